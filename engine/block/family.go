@@ -1,0 +1,119 @@
+// Package block is the language in which blocks are declared. One Family gives the engine its kernels, and the
+// generator its Python classes, GRC blocks and reference page.
+package block
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/kernel"
+)
+
+// Family declares a stock block in all its type variants.
+type Family struct {
+	// Stock is the stock block's module and name, less the variant's suffix: "filter.fir_filter".
+	Stock string
+	// Doc opens with one sentence. An equation follows, indented by a tab.
+	Doc string
+	// Differs says where the twin's results or limits are not those of stock, and why.
+	Differs  string
+	Variants []Variant
+	// Params are the constructor's arguments, in order.
+	Params []Param
+	// Messages are the input message ports.
+	Messages map[string]func(Message) ([]Change, error)
+	// Build states what the block computes. It runs again whenever a value changes. A family without one is a hier
+	// block of twins, written in Python.
+	Build func(*Builder)
+}
+
+// Name returns the family's name without its module.
+func (f *Family) Name() string { return f.Stock[strings.LastIndex(f.Stock, ".")+1:] }
+
+// Variant is one choice of types.
+type Variant struct {
+	// Suffix completes the name: "_ccf".
+	Suffix string
+	// Aliases are other suffixes under which stock offers the same block.
+	Aliases      []string
+	In, Out, Tap kernel.Type
+}
+
+var letters = map[byte]kernel.Type{
+	'b': kernel.U8, 's': kernel.I16, 'i': kernel.I32, 'f': kernel.F32, 'c': kernel.CF32, 'd': kernel.F64, 'z': kernel.CF64,
+}
+
+// Suffixes returns the variants that stock's letters spell: input, output, then taps. A leading v is kept in the
+// name alone. "ff=vff" makes vff an alias of ff.
+func Suffixes(list string) (variants []Variant) {
+	for _, word := range strings.Fields(list) {
+		names := strings.Split(word, "=")
+		types := strings.TrimPrefix(names[0], "v")
+		letter := func(i int) kernel.Type { return letters[types[min(i, len(types)-1)]] }
+		variant := Variant{Suffix: "_" + names[0], In: letter(0), Out: letter(1), Tap: letter(2)}
+		for _, alias := range names[1:] {
+			variant.Aliases = append(variant.Aliases, "_"+alias)
+		}
+		variants = append(variants, variant)
+	}
+	return variants
+}
+
+// Only returns the single variant of a family whose name has no suffix. A block that moves items without reading
+// them has no types: it passes Untyped.
+func Only(in, out kernel.Type) []Variant { return []Variant{{In: in, Out: out}} }
+
+// Untyped is the type of a port that takes any items of the right size.
+var Untyped kernel.Type
+
+// Twin is one variant of a family.
+type Twin struct {
+	*Family
+	Variant
+}
+
+// Name returns the stock block's name.
+func (t Twin) Name() string { return t.Family.Name() + t.Suffix }
+
+var families []*Family
+
+// Register adds a family to the registry.
+func Register(family Family) *Family {
+	families = append(families, &family)
+	return &family
+}
+
+// Families returns the registry, sorted by stock name.
+func Families() []*Family {
+	sorted := slices.Clone(families)
+	slices.SortStableFunc(sorted, func(a, b *Family) int { return strings.Compare(a.Stock, b.Stock) })
+	return sorted
+}
+
+// Find returns the twin that the engine runs under a name.
+func Find(name string) (Twin, error) {
+	for _, family := range families {
+		for _, variant := range family.Variants {
+			if twin := (Twin{family, variant}); family.Build != nil && twin.Name() == name {
+				return twin, nil
+			}
+		}
+	}
+	return Twin{}, errors.WithStack(BadArgument("no such block"))
+}
+
+// Message is the numbers of a PMT dictionary or pair, by key. An entry that is no number is NaN.
+type Message struct {
+	Entries map[string]float64
+	// Pair tells a pair from a dictionary.
+	Pair bool
+}
+
+// Change is what a message asks for.
+type Change struct {
+	Values Values
+	// At, if set, is the output item at which the change takes effect. A change that comes too late is dropped.
+	At *int64
+}

@@ -1,0 +1,231 @@
+package block
+
+import (
+	"fmt"
+	"math"
+	"math/cmplx"
+	"slices"
+	"strconv"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/kernel"
+)
+
+// BadArgument is an error in what the caller passed, as opposed to a fault.
+type BadArgument string
+
+func (e BadArgument) Error() string { return string(e) }
+
+func badf(format string, args ...any) error {
+	return errors.WithStack(BadArgument(fmt.Sprintf(format, args...)))
+}
+
+// Types that only parameters have. In, Out and Tap stand for those of the variant.
+var (
+	Bool = kernel.Type{Name: "bool", Size: 1, Class: kernel.Unsigned}
+	In   = kernel.Type{Name: "In"}
+	Out  = kernel.Type{Name: "Out"}
+	Tap  = kernel.Type{Name: "Tap"}
+)
+
+// Limits on what users may ask for.
+const (
+	MaxTaps       = 1 << 20
+	MaxDecimation = 1 << 24
+	MaxItemBytes  = 1 << 27
+	MaxStreams    = 4096
+)
+
+// Range is the numbers from Min to Max.
+type Range struct{ Min, Max float64 }
+
+// Finite is the range of all numbers but NaN and the infinities.
+var Finite = &Range{-math.MaxFloat64, math.MaxFloat64}
+
+// Enum is a stock enumeration, whose members count up from First.
+type Enum struct {
+	// Class is its name in Python: "analog.waveform_t". Its members lie in the same module.
+	Class   string
+	First   int
+	Members []string
+}
+
+// Param is one argument of a constructor.
+type Param struct {
+	Name string
+	Doc  string
+	Type kernel.Type
+	// Length, if set, makes it a list, and bounds that list's length.
+	Length *Range
+	// Range bounds the value, or each part of each element.
+	Range *Range
+	Enum  *Enum
+	// Default is a float64, int or bool; nil makes the argument required.
+	Default any
+
+	// Get and Set name stock's methods. Parameters with the same Set are that method's arguments, in order.
+	Get, Set string
+	// SetArg is the setter's keyword, where it is not Name.
+	SetArg string
+	// SetReports makes the setter return whether it took the value, and not raise.
+	SetReports bool
+	// Moves makes Get return what Build reports, because the value moves with the stream.
+	Moves bool
+}
+
+// Vlen is the vector length that most stock blocks take.
+var Vlen = Param{
+	Name: "vlen", Type: kernel.I64, Range: &Range{1, MaxItemBytes}, Default: 1, Doc: "Elements in each item.",
+}
+
+// ItemSize is the size of an untyped block's items.
+var ItemSize = Param{Name: "itemsize", Type: kernel.I64, Range: &Range{1, MaxItemBytes}, Doc: "Bytes in each item."}
+
+// Value is an argument: one number, or a list of them.
+type Value struct {
+	Numbers []complex128
+	List    bool
+}
+
+// Number returns a value of one real number.
+func Number(x float64) Value { return Value{Numbers: []complex128{complex(x, 0)}} }
+
+// Values are arguments by name.
+type Values map[string]Value
+
+// TypeOf returns a parameter's type in this variant.
+func (v Variant) TypeOf(p Param) kernel.Type {
+	if t, symbolic := map[kernel.Type]kernel.Type{In: v.In, Out: v.Out, Tap: v.Tap}[p.Type]; symbolic {
+		return t
+	}
+	return p.Type
+}
+
+// Param returns the parameter of a name.
+func (t Twin) Param(name string) (Param, error) {
+	i := slices.IndexFunc(t.Params, func(p Param) bool { return p.Name == name })
+	if i < 0 {
+		return Param{}, badf("has no parameter %q", name)
+	}
+	return t.Params[i], nil
+}
+
+// Arguments checks a constructor's arguments, and returns them with the defaults filled in.
+func (t Twin) Arguments(given Values) (Values, error) {
+	values, err := t.check(given)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range t.Params {
+		if _, ok := values[p.Name]; ok {
+			continue
+		}
+		switch number := p.Default.(type) {
+		case float64:
+			values[p.Name] = Number(number)
+		case int:
+			values[p.Name] = Number(float64(number))
+		case bool:
+			values[p.Name] = Number(map[bool]float64{true: 1}[number])
+		default:
+			return nil, badf("%s is missing", p.Name)
+		}
+	}
+	return values, nil
+}
+
+// Changes checks a setter's arguments.
+func (t Twin) Changes(given Values) (Values, error) {
+	for name := range given {
+		if p, err := t.Param(name); err == nil && p.Set == "" {
+			return nil, badf("%s cannot be changed", name)
+		}
+	}
+	return t.check(given)
+}
+
+// check returns the values, each rounded to its parameter's type.
+func (t Twin) check(given Values) (Values, error) {
+	values := Values{}
+	for name, value := range given {
+		p, err := t.Param(name)
+		if err != nil {
+			return nil, err
+		}
+		if values[name], err = p.check(t.TypeOf(p), value); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+func (p Param) check(t kernel.Type, value Value) (Value, error) {
+	count := float64(len(value.Numbers))
+	switch {
+	case p.Length == nil && (value.List || count != 1):
+		return value, badf("%s must be one number, got a list of %.0f", p.Name, count)
+	case p.Length != nil && !value.List:
+		return value, badf("%s must be a list, got one number", p.Name)
+	case p.Length != nil && p.Length.refuses(count) != "":
+		return value, badf("the length of %s must be %s, got %.0f", p.Name, p.Length.refuses(count), count)
+	}
+	rounded := Value{make([]complex128, len(value.Numbers)), value.List}
+	for i, number := range value.Numbers {
+		if rounded.Numbers[i] = number; t.Part() == kernel.F32 {
+			rounded.Numbers[i] = complex128(complex64(number))
+		}
+		if wanted := p.refuses(t, rounded.Numbers[i]); wanted != "" {
+			name := p.Name
+			if value.List {
+				name = fmt.Sprintf("%s[%d]", name, i)
+			}
+			return value, badf("%s must be %s, got %s", name, wanted, format(number))
+		}
+	}
+	return rounded, nil
+}
+
+// refuses returns what a number should have been, or "" if it will do.
+func (p Param) refuses(t kernel.Type, number complex128) string {
+	x := real(number)
+	switch {
+	case t.Class != kernel.Complex && imag(number) != 0:
+		return "real"
+	case p.Range != nil && (cmplx.IsNaN(number) || cmplx.IsInf(number)):
+		return "finite"
+	case t.Integer() && x != math.Trunc(x):
+		return "a whole number"
+	case p.Enum != nil && (x < float64(p.Enum.First) || x >= float64(p.Enum.First+len(p.Enum.Members))):
+		return "a member of " + p.Enum.Class
+	case p.Range != nil && p.Range.refuses(x) != "":
+		return p.Range.refuses(x)
+	case t.Class == kernel.Signed:
+		half := math.Ldexp(1, int(8*t.Size-1))
+		return (&Range{-half, half - 1}).refuses(x)
+	case t.Class == kernel.Unsigned:
+		return (&Range{0, math.Ldexp(1, int(8*t.Size)) - 1}).refuses(x)
+	}
+	return ""
+}
+
+func (r *Range) refuses(x float64) string {
+	switch {
+	case x < r.Min:
+		return "at least " + format(complex(r.Min, 0))
+	case x > r.Max:
+		return "at most " + format(complex(r.Max, 0))
+	}
+	return ""
+}
+
+func format(number complex128) string {
+	switch x := real(number); {
+	case imag(number) != 0:
+		return fmt.Sprintf("(%g%+gj)", x, imag(number))
+	case x == math.Trunc(x) && math.Abs(x) < 1e15:
+		return strconv.FormatFloat(x, 'f', -1, 64)
+	default:
+		return strconv.FormatFloat(x, 'g', -1, 64)
+	}
+}

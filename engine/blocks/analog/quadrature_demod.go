@@ -1,0 +1,21 @@
+package analog
+
+import (
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+var _ = block.Register(block.Family{
+	Stock: "analog.quadrature_demod",
+	Doc: `Measures how far the phase turns between consecutive samples.
+
+	y[n] = gain · arg(x[n] · conj(x[n−1]))`,
+	Variants: block.Suffixes("cf"),
+	Params:   []block.Param{{Name: "gain", Type: kernel.F32, Get: "gain", Set: "set_gain", Doc: "Output units per radian."}},
+	Build: func(b *block.Builder) {
+		b.History(2)
+		turn := shape.Call(kernels.File("quadrature_demod"), b.Arg("gain"))
+		b.Through(shape.Window{Func: turn, Step: 1, First: -1, Len: 2}, 1)
+	},
+})

@@ -1,0 +1,102 @@
+package analog
+
+import (
+	"math"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+var waveforms = &block.Enum{
+	Class: "analog.waveform_t", First: 100,
+	Members: []string{"GR_CONST_WAVE", "GR_SIN_WAVE", "GR_COS_WAVE", "GR_SQR_WAVE", "GR_TRI_WAVE", "GR_SAW_WAVE"},
+}
+
+var _ = block.Register(block.Family{
+	Stock: "analog.sig_source",
+	Doc: `Generates a constant, or a sine, cosine, square, triangle or sawtooth wave.
+
+	y[n] = ampl · waveform(2π · wave_freq · n / sampling_freq + phase) + offset
+
+The frequency is rounded as stock rounds it, to about 1 part in 10⁷, so that the two stay in step for ever. A pair or
+a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".`,
+	Differs:  "Its sine is computed. Stock reads a table that is good to 5e-6, so integer outputs may differ by that share.",
+	Variants: append(block.Suffixes("c f i s"), block.Variant{Suffix: "_b", In: kernel.I8, Out: kernel.I8}),
+	Params: []block.Param{
+		{
+			Name: "sampling_freq", Type: kernel.F64, Range: block.Finite, Get: "sampling_freq", Set: "set_sampling_freq",
+			Doc: "The sample rate.",
+		},
+		{Name: "waveform", Type: kernel.I32, Enum: waveforms, Get: "waveform", Set: "set_waveform", Doc: "The wave's shape."},
+		{
+			Name: "wave_freq", Type: kernel.F64, Range: block.Finite, Get: "frequency", Set: "set_frequency", SetArg: "frequency",
+			Doc: "The wave's frequency.",
+		},
+		{Name: "ampl", Type: kernel.F64, Get: "amplitude", Set: "set_amplitude", SetArg: "amplitude", Doc: "The amplitude."},
+		{Name: "offset", Type: block.Out, Default: 0, Get: "offset", Set: "set_offset", Doc: "A constant to add."},
+		{
+			Name: "phase", Type: kernel.F32, Range: block.Finite, Default: 0.0, Get: "phase", Set: "set_phase", Moves: true,
+			Doc: "The phase of the next sample, in radians.",
+		},
+	},
+	Messages: map[string]func(block.Message) ([]block.Change, error){"cmd": sigSourceCommand},
+	Build:    buildSigSource,
+})
+
+func buildSigSource(b *block.Builder) {
+	waveform := b.Int("waveform") - int64(waveforms.First)
+	constant := waveform == 0
+	var step kernel.Angle
+	// A constant has no use for a rate, and Companion's Constant Source passes 0.
+	if !constant {
+		if b.Float("sampling_freq") == 0 {
+			b.Refuse("sampling_freq must not be zero, got 0")
+		}
+		step = stockAngle(2 * math.Pi * b.Float("wave_freq") / b.Float("sampling_freq"))
+	}
+	phase := b.Oscillator(step, 1, func(running kernel.Angle) kernel.Angle {
+		if b.Before("phase") == nil || b.Set("phase") {
+			return stockAngle(b.Float("phase"))
+		}
+		return running
+	})
+	b.Report("phase", float64(float32(phase.At(b.At()).Radians())))
+
+	// Integers need more digits than a float32 has.
+	precision, parts := kernel.F32, int64(1)
+	if b.Out.Integer() {
+		precision = kernel.F64
+	} else if b.Out == kernel.CF32 {
+		parts = 2
+	}
+	wave := shape.Map(shape.Call(kernels.File("sig_source"), phase.Arg(),
+		kernel.Scalar("waveform", kernel.I32, complex(float64(waveform), 0)),
+		kernel.Scalar("ampl", precision, b.List("ampl")[0]), b.Arg("offset")))
+	wave.Defines = kernel.Defines{"Real": precision.Name, "PARTS": parts}
+	b.Output(b.Apply(wave, b.Out), 1)
+}
+
+// stockAngle rounds an angle as stock's oscillator does: to a float32 within ±π, and then to 32 bits of a turn.
+func stockAngle(radians float64) kernel.Angle {
+	const turn = float32(2 * math.Pi)
+	x := float32(radians)
+	x -= float32(float32(math.Floor(float64(x/turn)+0.5)) * turn)
+	return kernel.Angle(int64(x*(1<<32)/turn)) << 32
+}
+
+func sigSourceCommand(m block.Message) ([]block.Change, error) {
+	params := map[string]string{"freq": "wave_freq", "ampl": "ampl", "phase": "phase", "offset": "offset"}
+	var changes []block.Change
+	var err error
+	for key, number := range m.Entries {
+		if name, known := params[key]; known {
+			changes = append(changes, block.Change{Values: block.Values{name: block.Number(number)}})
+		} else {
+			err = errors.Errorf("unknown key %q", key)
+		}
+	}
+	return changes, err
+}

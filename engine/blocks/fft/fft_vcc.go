@@ -1,0 +1,60 @@
+package fft
+
+import (
+	"math"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+var _ = block.Register(block.Family{
+	Stock: "fft.fft_vcc",
+	Doc: `Takes the unnormalised Fourier transform of each vector, of any size.
+
+	forward: y = fftshift(fft(x · window))
+	reverse: y = fft_size · ifft(ifftshift(x · window))
+
+The shifts apply if shift is true.`,
+	Variants: block.Only(kernel.CF32, kernel.CF32),
+	Params: []block.Param{
+		{Name: "fft_size", Type: kernel.I64, Range: &block.Range{Min: 1, Max: 1 << 24}, Doc: "Elements in each vector."},
+		{Name: "forward", Type: block.Bool, Doc: "Whether to go from time to frequency."},
+		{
+			Name: "window", Type: kernel.F32, Length: &block.Range{Min: 0, Max: 1 << 24}, Set: "set_window", SetReports: true,
+			Doc: "fft_size weights, or none.",
+		},
+		{Name: "shift", Type: block.Bool, Default: false, Doc: "Whether zero frequency is in the middle of the spectrum."},
+		{
+			Name: "nthreads", Type: kernel.I32, Range: &block.Range{Min: 1, Max: math.MaxInt32}, Default: 1,
+			Get: "nthreads", Set: "set_nthreads", SetArg: "n", Doc: "Accepted as in stock, and not used.",
+		},
+	},
+	Build: func(b *block.Builder) {
+		size, forward, window := b.Int("fft_size"), b.Bool("forward"), b.List("window")
+		if len(window) == 0 {
+			window = make([]complex128, size)
+			for i := range window {
+				window[i] = 1
+			}
+		} else if int64(len(window)) != size {
+			b.Refuse("the length of window must be 0 or %d, got %d", size, len(window))
+		}
+		weigh := shape.Map(shape.Call(kernels.File("weigh"), kernel.Cycle("window", kernel.F32, window)))
+		x := b.Apply(weigh, b.Out, b.Input(b.In, size))
+		if b.Bool("shift") && !forward {
+			x = roll(b, x, size, size/2)
+		}
+		x = b.Apply(shape.FFT{Size: size, Forward: forward}, b.Out, x)
+		if b.Bool("shift") && forward {
+			x = roll(b, x, size, (size+1)/2)
+		}
+		b.Output(x, size)
+	},
+})
+
+// roll turns each vector so that its element first comes first.
+func roll(b *block.Builder, x block.Stream, size, first int64) block.Stream {
+	index := shape.Call(kernels.File("roll"), kernel.Const(size), kernel.Const(first))
+	return b.Apply(shape.Reshape{Func: index, In: size, Out: size}, x.Type, x)
+}

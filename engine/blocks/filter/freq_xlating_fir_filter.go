@@ -1,0 +1,55 @@
+package filter
+
+import (
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+)
+
+var _ = block.Register(block.Family{
+	Stock: "filter.freq_xlating_fir_filter",
+	Doc: `Moves a channel to zero frequency, filters it and decimates.
+
+	y[n] = Σ taps[k] · x[m] · exp(−jω · (m + (len(taps) − 1) / 2)),  m = n · decimation − k
+
+Here ω = 2π · center_freq / sampling_freq. A retune is continuous in phase at the filter's centre. It can also come
+as a pair, or as "freq" in a dictionary, on the freq port. A freq tag marks each change.`,
+	Differs:  "Its oscillator does not drift. " + tapChange,
+	Variants: block.Suffixes("ccc ccf fcc fcf scc scf"),
+	Params: []block.Param{
+		decimation,
+		taps,
+		{
+			Name: "center_freq", Type: kernel.F64, Range: block.Finite, Get: "center_freq", Set: "set_center_freq",
+			Doc: "The frequency that moves to zero.",
+		},
+		{Name: "sampling_freq", Type: kernel.F64, Range: block.Finite, Doc: "The input's sample rate."},
+	},
+	Messages: map[string]func(block.Message) ([]block.Change, error){"freq": retune},
+	Build: func(b *block.Builder) {
+		f, rate := fir(b), b.Float("sampling_freq")
+		if rate == 0 {
+			b.Refuse("sampling_freq must not be zero, got 0")
+		}
+		turns, before := b.Float("center_freq")/rate, 0.0
+		if old := b.Before("center_freq"); old != nil {
+			before = real(old[0]) / rate
+		}
+		mix := b.Oscillator(kernel.Turns(-turns), f.Decimation, func(phase kernel.Angle) kernel.Angle {
+			return phase + kernel.Turns((before-turns)*float64(len(f.Taps)-1)/2)
+		})
+		f.Mix = &mix
+		b.Through(f, 1)
+		if b.Set("center_freq") || b.Set("taps") {
+			b.Tag(block.Tag{Key: "freq", Value: b.Float("center_freq"), Signed: true})
+		}
+	},
+})
+
+func retune(m block.Message) (changes []block.Change, _ error) {
+	for key, frequency := range m.Entries {
+		if m.Pair || key == "freq" {
+			changes = append(changes, block.Change{Values: block.Values{"center_freq": block.Number(frequency)}})
+		}
+	}
+	return changes, nil
+}

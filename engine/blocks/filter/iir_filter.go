@@ -1,0 +1,56 @@
+package filter
+
+import (
+	"slices"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+var iirLength = &block.Range{Min: 0, Max: 65}
+
+var _ = block.Register(block.Family{
+	Stock: "filter.iir_filter",
+	Doc: `Filters with feedback. On a GPU it runs as a parallel scan.
+
+	y[n] = Σ fftaps[k] · x[n − k] ± Σ fbtaps[k] · y[n − k]
+
+The second sum starts at k = 1, so fbtaps[0] is ignored. It is added if oldstyle is true, and subtracted, as SciPy
+does, if it is false. New taps clear the filter's state.`,
+	Differs:  "Each list holds at most 65 taps, all finite.",
+	Variants: block.Suffixes("ccc ccd ccf ccz ffd"),
+	Params: []block.Param{
+		{Name: "fftaps", Type: block.Tap, Length: iirLength, Range: block.Finite, Set: "set_taps", Doc: "Feed-forward taps."},
+		{Name: "fbtaps", Type: block.Tap, Length: iirLength, Range: block.Finite, Set: "set_taps", Doc: "Feedback taps."},
+		{Name: "oldstyle", Type: block.Bool, Default: true, Doc: "Whether the feedback is added."},
+	},
+	Build: func(b *block.Builder) {
+		order := max(len(b.List("fftaps")), len(b.List("fbtaps")), 2) - 1
+		forward, back := make([]complex128, order+1), make([]complex128, order+1)
+		copy(forward, b.List("fftaps"))
+		copy(back, b.List("fbtaps"))
+		transition := make([][]complex128, order)
+		for k := range order {
+			if !b.Bool("oldstyle") {
+				back[k+1] = -back[k+1]
+			}
+			transition[k] = make([]complex128, order)
+			transition[k][0] = back[k+1]
+			if k > 0 {
+				transition[k-1][k] = 1
+			}
+		}
+		// The state is as precise as the taps.
+		state := b.In
+		if b.Tap.Part() == kernel.F64 {
+			state = map[kernel.Type]kernel.Type{kernel.F32: kernel.F64, kernel.CF32: kernel.CF64}[b.In]
+		}
+		b.Through(shape.Scan{
+			File: kernels.File("iir_filter"), State: state, Tap: b.Tap, Taps: slices.Concat(forward, back), Transition: transition,
+		}, 1)
+		if b.Set("fftaps") || b.Set("fbtaps") {
+			b.Forget()
+		}
+	},
+})

@@ -1,0 +1,1 @@
+DEVICE Out add(In a, In b) { return typed(add, In)(a, b); }

@@ -1,0 +1,1 @@
+DEVICE cf32 conjugate(cf32 x) { return cconj(x); }

@@ -1,0 +1,15 @@
+package general
+
+import (
+	"gocuda/engine/block"
+	"gocuda/engine/shape"
+)
+
+var _ = block.Register(block.Family{
+	Stock: "blocks.conjugate",
+	Doc: `Takes the complex conjugate.
+
+	y[n] = conj(x[n])`,
+	Variants: block.Suffixes("cc"),
+	Build:    func(b *block.Builder) { b.Through(shape.Map{File: kernels.File("conjugate")}, 1) },
+})

@@ -1,0 +1,29 @@
+package general
+
+import (
+	"math"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+var _ = block.Register(block.Family{
+	Stock: "blocks.nlog10",
+	Doc: `Takes a scaled logarithm, as for decibels.
+
+	y[i] = n · log10(x[i]) + k
+
+Inputs below the smallest normal float, zero and negative ones too, count as that float: -379.298 for n = 10.`,
+	Differs:  "NaN and infinity stay what they are, and k is added exactly at the ends of the range too. Stock gives finite numbers there.",
+	Variants: block.Suffixes("ff"),
+	Params: []block.Param{
+		{Name: "n", Type: kernel.F32, Default: 1.0, Doc: "The scale."},
+		block.Vlen,
+		{Name: "k", Type: kernel.F32, Default: 0.0, Doc: "The offset."},
+	},
+	Build: func(b *block.Builder) {
+		perOctave := kernel.Scalar("per_octave", kernel.F32, complex(b.Float("n")*math.Log10(2), 0))
+		b.Through(shape.Map(shape.Call(kernels.File("nlog10"), perOctave, b.Arg("k"))), b.Int("vlen"))
+	},
+})

@@ -1,0 +1,55 @@
+package general
+
+import (
+	"github.com/pkg/errors"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+var _ = block.Register(block.Family{
+	Stock: "blocks.rotator",
+	Doc: `Shifts a stream in frequency.
+
+	y[n] = x[n] · exp(j · phase_inc · n)
+
+A dictionary on the cmd port sets "inc", at the item that "offset" names if it has one. The phase is continuous
+across a change.`,
+	Differs:  "Its phase does not drift. Stock's does, by up to 1 rad in 20 million samples.",
+	Variants: block.Suffixes("cc"),
+	Params: []block.Param{
+		{
+			Name: "phase_inc", Type: kernel.F64, Range: block.Finite, Default: 0.0, Set: "set_phase_inc",
+			Doc: "Radians for each sample.",
+		},
+		{
+			Name: "tag_inc_updates", Type: block.Bool, Default: false,
+			Doc: "Whether a rot_phase_inc tag marks each change that a message makes.",
+		},
+	},
+	Messages: map[string]func(block.Message) ([]block.Change, error){"cmd": rotatorCommand},
+	Build: func(b *block.Builder) {
+		phase := b.Oscillator(kernel.Radians(b.Float("phase_inc")), 1, nil)
+		b.Through(shape.Map(shape.Call(kernels.File("rotator"), phase.Arg())), 1)
+		if b.ByMessage() && b.Bool("tag_inc_updates") {
+			b.Tag(block.Tag{Key: "rot_phase_inc", Value: float64(float32(b.Float("phase_inc")))})
+		}
+	},
+})
+
+func rotatorCommand(m block.Message) ([]block.Change, error) {
+	inc, ok := m.Entries["inc"]
+	if !ok {
+		return nil, errors.New(`the message has no "inc"`)
+	}
+	change := block.Change{Values: block.Values{"phase_inc": block.Number(inc)}}
+	if offset, ok := m.Entries["offset"]; ok {
+		if !(offset >= 0 && offset < 1<<63) {
+			return nil, errors.Errorf("offset must be an item's index, got %v", offset)
+		}
+		at := int64(offset)
+		change.At = &at
+	}
+	return []block.Change{change}, nil
+}

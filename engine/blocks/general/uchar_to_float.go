@@ -1,0 +1,16 @@
+package general
+
+import (
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+var _ = block.Register(block.Family{
+	Stock: "blocks.uchar_to_float",
+	Doc: `Turns unsigned bytes into floats from 0 to 255.
+
+	y[n] = x[n]`,
+	Variants: block.Only(kernel.U8, kernel.F32),
+	Build:    func(b *block.Builder) { b.Through(shape.Map{File: kernels.File("uchar_to_float")}, 1) },
+})

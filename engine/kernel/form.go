@@ -1,0 +1,92 @@
+package kernel
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"path"
+
+	"gocuda/engine/device"
+)
+
+// File is a kernel's source. A block's file defines a function with the file's own name.
+type File struct{ Name, Text string }
+
+// Folder is the embedded kernel files of a package.
+type Folder struct{ fs.FS }
+
+// File returns name.cu. If there is none, the text tells the compiler so.
+func (f Folder) File(name string) File {
+	text, err := fs.ReadFile(f.FS, name+".cu")
+	if err != nil {
+		return File{name, fmt.Sprintf("#error %v\n", err)}
+	}
+	return File{path.Base(name), string(text)}
+}
+
+//go:embed prelude/*.cu
+var prelude embed.FS
+
+// Prelude returns the files that every kernel starts with.
+func Prelude() []File {
+	folder := Folder{prelude}
+	return []File{folder.File("prelude/target"), folder.File("prelude/numbers"), folder.File("prelude/elementary")}
+}
+
+// Site is where a shape is to run.
+type Site struct {
+	Device device.Info
+	In     []Type
+	Out    Type
+}
+
+// Shape is a loop pattern with its block's maths and values filled in. It computes one stream from others.
+type Shape interface{ Form(Site) Form }
+
+// Defines are macros that hold while an op's files are compiled. In (the first input's type) and Out are given.
+type Defines map[string]any
+
+// Form is all that the planner knows about a shape. Exactly one of Inline, Loop and Call is set.
+type Form struct {
+	// Reach returns the elements of an input that some outputs depend on. It is asked about spans from index 0
+	// on, and its bounds never fall as those of the span rise.
+	Reach func(port int, out Span) Span
+	// Retain is how many input elements before those in reach must stay available, for a later form.
+	Retain int64
+
+	Files   []File
+	Defines Defines
+	Fields  []Field
+
+	Inline *Inline
+	Loop   *Loop
+	// Call runs a library on memory, so nothing fuses with it. It gets the addresses of the first input in reach
+	// and of the first output, and returns its number of launches.
+	Call func(q device.Queue, out, in device.Addr, count int64) int
+}
+
+// Inline is a form whose every element is an expression of its index. Any number of them fuse into a stage.
+// When a setter renews one, only its fields and its reach may change.
+type Inline struct {
+	// Expr computes element n. It reads its inputs as X0(index), X1(index), ..., and its fields from p.
+	Expr string
+	// Reads is how often Expr reads one input.
+	Reads int
+	// Pointwise promises that element n depends on element n of each input alone.
+	Pointwise bool
+}
+
+// Loop is a form whose last file defines the STAGE, and so owns the lanes. A stage has one: the inline forms
+// before it run as it reads INPUT, and the pointwise ones after it run as it writes OUTPUT.
+type Loop struct {
+	Lanes int
+	Tile  int64 // outputs of one group
+	// MaxGroups bounds one job; 0 means no bound.
+	MaxGroups int64
+	// Passes returns how often the kernel runs over a job of so many groups; nil means once.
+	Passes func(groups int) int
+	// State is the bytes that one job hands to the next. They start as zeros.
+	State int64
+	// Scratch is the bytes that a job's passes share.
+	Scratch int64
+}

@@ -1,0 +1,35 @@
+package shape
+
+import (
+	"maps"
+
+	"gocuda/engine/kernel"
+)
+
+// Reduce combines each Rows rows of Width elements into one row, with an associative and commutative f(a, b).
+type Reduce struct {
+	Func
+	Rows, Width int64
+}
+
+// Form implements kernel.Shape.
+func (r Reduce) Form(at kernel.Site) kernel.Form {
+	loop, slices := &kernel.Loop{Lanes: 1, Tile: min(2048, max(r.Width, 65536/r.Rows))}, int64(1)
+	if at.Device.Wide {
+		// A group is a grid of columns by slices. Wide rows keep a warp's worth of columns, for coalesced reads.
+		const pieces = 256
+		for slices*2 <= min(r.Rows/4, pieces/min(r.Width, 32)) {
+			slices *= 2
+		}
+		loop = &kernel.Loop{Lanes: lanes(at.Device, pieces), Tile: pieces / slices}
+	}
+	defines := kernel.Defines{"ROWS": r.Rows, "WIDTH": r.Width, "SLICES": slices, "COMBINE(a, b)": r.call("a", "b")}
+	maps.Copy(defines, r.Defines)
+	return kernel.Form{
+		Reach:   func(_ int, out kernel.Span) kernel.Span { return out.Rows(r.Width).Times(r.Rows * r.Width) },
+		Files:   []kernel.File{r.File, kernels.File("reduce")},
+		Defines: defines,
+		Fields:  r.fields(),
+		Loop:    loop,
+	}
+}

@@ -1,0 +1,10 @@
+module gocuda
+
+go 1.22
+
+require (
+	github.com/mattn/go-pointer v0.0.1
+	github.com/pkg/errors v0.9.1
+	github.com/stretchr/testify v1.10.0
+	gorgonia.org/cu v0.9.6
+)
