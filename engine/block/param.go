@@ -45,7 +45,7 @@ var Finite = &Range{-math.MaxFloat64, math.MaxFloat64}
 
 // Enum is a stock enumeration, whose members count up from First.
 type Enum struct {
-	// Class is its name in Python: "analog.waveform_t". Its members lie in the same module.
+	// Class is its name in Python: "analog.gr_waveform_t". Its members lie in the same module.
 	Class   string
 	First   int
 	Members []string

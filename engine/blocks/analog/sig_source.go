@@ -11,7 +11,7 @@ import (
 )
 
 var waveforms = &block.Enum{
-	Class: "analog.waveform_t", First: 100,
+	Class: "analog.gr_waveform_t", First: 100,
 	Members: []string{"GR_CONST_WAVE", "GR_SIN_WAVE", "GR_COS_WAVE", "GR_SQR_WAVE", "GR_TRI_WAVE", "GR_SAW_WAVE"},
 }
 

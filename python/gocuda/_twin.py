@@ -1,0 +1,77 @@
+"""The base of every generated twin. It constructs and sets; no sample passes through Python."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from . import _loader
+
+T = TypeVar("T")
+
+
+class Twin:
+    """Wraps the native block, and forwards to it the usual methods of ``gr.block``."""
+
+    def __init__(self, name: str, device: str | None, /, **arguments: Any) -> None:
+        self._name = name
+        native = _loader.native()
+        self._handle, self._block = native.make_block(name, _loader.device_for(name, device), self._pack(arguments))
+
+    def __getattr__(self, name: str) -> Any:
+        if "_block" not in vars(self):
+            raise AttributeError(f"{type(self).__name__} has no {name}: its __init__ has not run")
+        return getattr(self._block, name)
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *dir(self._block)})
+
+    def __repr__(self) -> str:
+        return f"<gocuda.{self._name} ({self._block.unique_id()})>"
+
+    def history(self) -> int:
+        """Returns how many input items one output depends on, as stock counts them."""
+        return int(_loader.native().block_history(self._handle))
+
+    def _pack(self, arguments: dict[str, Any]) -> Any:
+        values = _loader.native().Values()
+        for name, value in arguments.items():
+            numbers = _numbers(value)
+            if numbers is None:
+                raise TypeError(f"gocuda.{self._name}: {name} must be a number or a list of numbers, got {value!r:.80}")
+            values.put(name, numbers.tobytes(), numbers.ndim == 1)
+        return values
+
+    def _set(self, **arguments: Any) -> None:
+        _loader.native().block_set(self._handle, self._pack(arguments))
+
+    def _try_set(self, **arguments: Any) -> bool:
+        try:
+            self._set(**arguments)
+        except ValueError:
+            return False
+        return True
+
+    def _get_list(self, name: str, kind: Callable[[Any], T]) -> list[T]:
+        numbers = np.frombuffer(_loader.native().block_get(self._handle, name), np.complex128)
+        return [kind(number) for number in (numbers if kind is complex else numbers.real).tolist()]
+
+    def _get(self, name: str, kind: Callable[[Any], T]) -> T:
+        return self._get_list(name, kind)[0]
+
+    def _withhold_alias(self) -> None:
+        """For tests: puts no alias tag on the outputs, so that no twin links to them."""
+        _loader.native().withhold_alias(self._block)
+
+
+def _numbers(value: Any) -> np.ndarray[Any, Any] | None:
+    """Returns a number or a flat list of them as complex128, and None for anything else."""
+    if hasattr(type(value), "__members__"):  # one of stock's enumerations
+        value = int(value)
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind == "O":  # such as a Fraction, or an integer beyond 64 bits
+            array = np.array([number + 0j for number in array.flat]).reshape(array.shape)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return array.astype(np.complex128) if array.dtype.kind in "biufc" and array.ndim <= 1 else None
