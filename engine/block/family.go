@@ -22,6 +22,8 @@ type Family struct {
 	Variants []Variant
 	// Params are the constructor's arguments, in order.
 	Params []Param
+	// Presets are stock's other constructors of the same block.
+	Presets []Preset
 	// Messages are the input message ports.
 	Messages map[string]func(Message) ([]Change, error)
 	// Build states what the block computes. It runs again whenever a value changes. A family without one is a hier
@@ -31,6 +33,14 @@ type Family struct {
 
 // Name returns the family's name without its module.
 func (f *Family) Name() string { return f.Stock[strings.LastIndex(f.Stock, ".")+1:] }
+
+// Preset is a constructor that takes fewer arguments, because its name settles the others.
+type Preset struct {
+	// Suffix follows the variant's: "_fwd".
+	Suffix string
+	// Fixed holds the settled arguments, each a float64, int or bool.
+	Fixed map[string]any
+}
 
 // Variant is one choice of types.
 type Variant struct {

@@ -30,6 +30,10 @@ The shifts apply if shift is true.`,
 			Get: "nthreads", Set: "set_nthreads", SetArg: "n", Doc: "Accepted as in stock, and not used.",
 		},
 	},
+	Presets: []block.Preset{
+		{Suffix: "_fwd", Fixed: map[string]any{"forward": true}},
+		{Suffix: "_rev", Fixed: map[string]any{"forward": false}},
+	},
 	Build: func(b *block.Builder) {
 		size, forward, window := b.Int("fft_size"), b.Bool("forward"), b.List("window")
 		if len(window) == 0 {

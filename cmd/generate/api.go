@@ -1,0 +1,92 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+)
+
+// stockModule returns the module of gnuradio that holds a dotted name.
+func stockModule(name string) string {
+	module, _, _ := strings.Cut(name, ".")
+	return module
+}
+
+// publicName returns what follows "gocuda." in a family's names, less the suffix.
+func publicName(f *block.Family) string {
+	_, name, _ := strings.Cut(f.Stock, ".")
+	return name
+}
+
+func twins(f *block.Family) []block.Twin {
+	return each(f.Variants, func(v block.Variant) block.Twin { return block.Twin{Family: f, Variant: v} })
+}
+
+// setter is a method that changes some of the constructor's arguments.
+type setter struct {
+	name   string
+	params []block.Param
+}
+
+func setters(f *block.Family) (all []setter) {
+	for _, p := range f.Params {
+		if i := slices.IndexFunc(all, func(s setter) bool { return s.name == p.Set }); i >= 0 {
+			all[i].params = append(all[i].params, p)
+		} else if p.Set != "" {
+			all = append(all, setter{p.Set, []block.Param{p}})
+		}
+	}
+	return all
+}
+
+// setArg returns a parameter's keyword in its setter.
+func setArg(p block.Param) string {
+	if p.SetArg != "" {
+		return p.SetArg
+	}
+	return p.Name
+}
+
+// free returns the parameters that a preset leaves to the caller.
+func free(f *block.Family, preset block.Preset) []block.Param {
+	return slices.DeleteFunc(slices.Clone(f.Params), func(p block.Param) bool { return preset.Fixed[p.Name] != nil })
+}
+
+// member returns the Python name of an enumeration's i-th member.
+func member(e *block.Enum, i int) string {
+	return e.Class[:strings.LastIndex(e.Class, ".")+1] + e.Members[i]
+}
+
+// literal returns a parameter's value as Python source.
+func literal(p block.Param, value any) string {
+	switch value := value.(type) {
+	case bool:
+		return map[bool]string{true: "True", false: "False"}[value]
+	case int:
+		if p.Enum != nil {
+			return member(p.Enum, value-p.Enum.First)
+		}
+	case float64:
+		text := strings.Replace(strconv.FormatFloat(value, 'g', -1, 64), "e+", "e", 1)
+		if !strings.ContainsAny(text, ".e") {
+			text += ".0"
+		}
+		return text
+	}
+	return fmt.Sprint(value)
+}
+
+// numpyName returns the name by which the documentation calls a stream's type.
+func numpyName(t kernel.Type) string {
+	if t == block.Untyped {
+		return "any"
+	}
+	class := map[kernel.Class]string{
+		kernel.Signed: "int", kernel.Unsigned: "uint", kernel.Real: "float", kernel.Complex: "complex",
+	}
+	return fmt.Sprint(class[t.Class], 8*t.Size)
+}

@@ -1,0 +1,222 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+)
+
+const tab = "    "
+
+// pythonPackage returns a module of classes for each stock module, and an __init__ that gathers them. All is laid out
+// as ruff format leaves it.
+func pythonPackage(families []*block.Family) tree {
+	modules := map[string]*module{}
+	for _, f := range families {
+		if f.Build == nil {
+			continue
+		}
+		name := stockModule(f.Stock)
+		if modules[name] == nil {
+			modules[name] = &module{stockImports: map[string]bool{}}
+		}
+		for _, t := range twins(f) {
+			modules[name].twin(t)
+		}
+	}
+
+	files, index, all := tree{}, &module{}, []string{}
+	index.linef("# %s\n\"\"\"The twins that the engine runs.\"\"\"\n", notice)
+	for _, name := range sortedKeys(modules) {
+		m := modules[name]
+		files[pythonFolder+name+".py"] = m.header(name) + m.String()
+		slices.Sort(m.names)
+		index.exploded("", "from ."+name+" import (", m.names, ")")
+		all = append(all, m.names...)
+	}
+	slices.Sort(all)
+	index.linef("")
+	index.exploded("", "__all__ = [", each(all, strconv.Quote), "]")
+	files[pythonFolder+"__init__.py"] = index.String()
+	return files
+}
+
+// module is a Python module's definitions, and what they need imported.
+type module struct {
+	page
+	names        []string
+	stockImports map[string]bool
+	takesLists   bool
+}
+
+func (m *module) header(name string) string {
+	var standard, others page
+	if m.takesLists {
+		standard.linef("from collections.abc import Sequence\nfrom typing import Any, ClassVar")
+	} else {
+		standard.linef("from typing import ClassVar")
+	}
+	if len(m.stockImports) > 0 {
+		others.linef("from gnuradio import %s", strings.Join(sortedKeys(m.stockImports), ", "))
+	}
+	if m.takesLists {
+		others.linef("from numpy.typing import NDArray")
+	}
+	sections := []string{
+		fmt.Sprintf("# %s\n\"\"\"The twins of gnuradio.%s.\"\"\"\n", notice, name),
+		"from __future__ import annotations\n", standard.String(), others.String(), "from .._twin import Twin\n",
+	}
+	return strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n")
+}
+
+// twin defines a variant's class, its presets and its aliases.
+func (m *module) twin(t block.Twin) {
+	m.class(t.Name(), "Twin", classDoc(t), t.Stock+t.Suffix)
+	keywords := each(t.Params, func(p block.Param) string { return p.Name + "=" + p.Name })
+	m.constructor(t, t.Params, append([]string{strconv.Quote(t.Name()), "device"}, keywords...))
+	for _, p := range t.Params {
+		if p.Get != "" {
+			m.getter(t, p)
+		}
+	}
+	for _, s := range setters(t.Family) {
+		m.setter(t, s)
+	}
+	for _, preset := range t.Presets {
+		m.preset(t, preset)
+	}
+	for _, alias := range t.Aliases {
+		m.names = append(m.names, t.Family.Name()+alias)
+		m.linef("\n\n%s = %s", t.Family.Name()+alias, t.Name())
+	}
+}
+
+func (m *module) preset(t block.Twin, preset block.Preset) {
+	var fixed []string
+	arguments := each(t.Params, func(p block.Param) string {
+		if value := preset.Fixed[p.Name]; value != nil {
+			fixed = append(fixed, p.Name+"="+literal(p, value))
+			return literal(p, value)
+		}
+		return p.Name
+	})
+	doc := fmt.Sprintf("``%s`` with ``%s``.", t.Name(), strings.Join(fixed, ", "))
+	m.class(t.Name()+preset.Suffix, t.Name(), doc, t.Stock+t.Suffix+preset.Suffix)
+	m.constructor(t, free(t.Family, preset), append(arguments, "device=device"))
+}
+
+func (m *module) class(name, base, doc, stock string) {
+	m.names = append(m.names, name)
+	m.linef("\n\nclass %s(%s):", name, base)
+	m.docstring(tab, doc)
+	m.linef("\n%sstock: ClassVar[str] = %q", tab, stock)
+}
+
+func classDoc(t block.Twin) string {
+	const width = columns - len(tab+`"""`)
+	paragraphs := reflow(t.Doc, width)
+	if t.Differs != "" {
+		paragraphs = append(paragraphs, wrap("Unlike stock: "+t.Differs, width, ""))
+	}
+	args := each(t.Params, func(p block.Param) string { return p.Name + ": " + p.Doc })
+	args = each(append(args, "device: "+deviceDoc), func(arg string) string { return wrap(arg, width-len(tab), tab) })
+	return strings.Join(append(paragraphs, "Args:\n"+indent(strings.Join(args, "\n"), tab)), "\n\n")
+}
+
+const deviceDoc = `Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.`
+
+func (m *module) constructor(t block.Twin, params []block.Param, passed []string) {
+	signature := each(params, func(p block.Param) string {
+		if p.Default != nil {
+			return fmt.Sprintf("%s: %s = %s", p.Name, m.accepted(t, p), literal(p, p.Default))
+		}
+		return p.Name + ": " + m.accepted(t, p)
+	})
+	m.def("__init__", append(signature, "*", "device: str | None = None"), "None")
+	m.bracketed(tab+tab, "super().__init__(", passed, ")")
+}
+
+func (m *module) getter(t block.Twin, p block.Param) {
+	result := elementType(t.TypeOf(p))
+	value := fmt.Sprintf("self._get(%q, %s)", p.Name, result)
+	if p.Enum != nil {
+		result, value = p.Enum.Class, p.Enum.Class+"("+value+")"
+	} else if p.Length != nil {
+		result, value = "list["+result+"]", fmt.Sprintf("self._get_list(%q, %s)", p.Name, result)
+	}
+	m.def(p.Get, nil, result)
+	m.docstring(tab+tab, wrap(fmt.Sprintf("Returns ``%s``. %s", p.Name, p.Doc), methodDocWidth, ""))
+	m.linef("%sreturn %s", tab+tab, value)
+}
+
+const methodDocWidth = columns - len(tab+tab+`""""""`)
+
+func (m *module) setter(t block.Twin, s setter) {
+	names := each(s.params, func(p block.Param) string { return "``" + p.Name + "``" })
+	doc, result, call := "Sets "+strings.Join(names, " and ")+".", "None", "self._set("
+	if s.params[0].SetReports {
+		doc, result, call = doc+" Returns whether the value was taken.", "bool", "return self._try_set("
+	}
+	m.def(s.name, each(s.params, func(p block.Param) string { return setArg(p) + ": " + m.accepted(t, p) }), result)
+	m.docstring(tab+tab, wrap(doc, methodDocWidth, ""))
+	m.bracketed(tab+tab, call, each(s.params, func(p block.Param) string { return p.Name + "=" + setArg(p) }), ")")
+}
+
+// accepted returns the annotation of an argument.
+func (m *module) accepted(t block.Twin, p block.Param) string {
+	switch {
+	case p.Enum != nil:
+		m.stockImports[stockModule(p.Enum.Class)] = true
+		return p.Enum.Class
+	case p.Length != nil:
+		m.takesLists = true
+		return "Sequence[" + elementType(t.TypeOf(p)) + "] | NDArray[Any]"
+	}
+	return elementType(t.TypeOf(p))
+}
+
+func elementType(t kernel.Type) string {
+	switch {
+	case t == block.Bool:
+		return "bool"
+	case t.Integer():
+		return "int"
+	case t.Class == kernel.Complex:
+		return "complex"
+	}
+	return "float"
+}
+
+func (m *module) def(name string, params []string, result string) {
+	m.linef("")
+	m.bracketed(tab, "def "+name+"(", append([]string{"self"}, params...), ") -> "+result+":")
+}
+
+func (m *module) docstring(margin, text string) {
+	if text = strings.ReplaceAll(text, `\`, `\\`); strings.Contains(text, "\n") {
+		text += "\n"
+	}
+	m.linef("%s", indent(`"""`+text+`"""`, margin))
+}
+
+// bracketed writes a list on one line if it fits, and otherwise exploded.
+func (m *module) bracketed(margin, opening string, items []string, closing string) {
+	if line := margin + opening + strings.Join(items, ", ") + closing; fits(line, columns) {
+		m.linef("%s", line)
+	} else {
+		m.exploded(margin, opening, items, closing)
+	}
+}
+
+// exploded writes a list with a line for each item.
+func (m *module) exploded(margin, opening string, items []string, closing string) {
+	m.linef("%s", margin+opening)
+	for _, item := range items {
+		m.linef("%s,", margin+tab+item)
+	}
+	m.linef("%s", margin+closing)
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/pkg/errors"
+)
+
+const (
+	pythonFolder  = "python/gocuda/_generated/"
+	grcFolder     = "grc/"
+	referencePage = "docs/blocks.md"
+)
+
+// owned matches the files that only the generator may make. It removes those that it no longer does.
+var owned = []string{pythonFolder + "*.py", grcFolder + "*.block.yml"}
+
+// tree holds the text of files, by their paths from the repository's root.
+type tree map[string]string
+
+type fault string
+
+const (
+	stale    fault = "stale"
+	missing  fault = "missing"
+	leftOver fault = "left over"
+)
+
+// difference is a file that is not on disk as it is in the tree.
+type difference struct {
+	path  string
+	fault fault
+}
+
+func (t tree) compare(root string) ([]difference, error) {
+	disk := os.DirFS(root)
+	if _, err := fs.Stat(disk, "engine/blocks"); err != nil {
+		return nil, errors.Wrap(err, "not in the repository's root")
+	}
+	var differences []difference
+	for _, path := range sortedKeys(t) {
+		switch text, err := fs.ReadFile(disk, path); {
+		case errors.Is(err, fs.ErrNotExist):
+			differences = append(differences, difference{path, missing})
+		case err != nil:
+			return nil, errors.WithStack(err)
+		case string(text) != t[path]:
+			differences = append(differences, difference{path, stale})
+		}
+	}
+	for _, pattern := range owned {
+		paths, err := fs.Glob(disk, pattern)
+		if err != nil {
+			return nil, errors.WithStack(err)
+		}
+		for _, path := range paths {
+			if _, wanted := t[path]; !wanted {
+				differences = append(differences, difference{path, leftOver})
+			}
+		}
+	}
+	return differences, nil
+}
+
+// mend touches only the files that differ, so that the others keep their times.
+func (t tree) mend(root string, differences []difference) error {
+	for _, d := range differences {
+		path := filepath.Join(root, d.path)
+		var err error
+		if d.fault == leftOver {
+			err = os.Remove(path)
+		} else if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
+			err = os.WriteFile(path, []byte(t[d.path]), 0o644)
+		}
+		if err != nil {
+			return errors.WithStack(err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,39 @@
+"""The base of every hier twin."""
+
+import math
+import numbers
+from typing import ClassVar
+
+from gnuradio import gr
+
+
+class HierTwin(gr.hier_block2):  # type: ignore[misc, unused-ignore]
+    """A hier block with one input and one output, which checks its arguments in the words that the engine uses."""
+
+    stock: ClassVar[str]
+
+    def __init__(self, input_size: int, output_size: int) -> None:
+        self._name = self.stock.partition(".")[2]
+        super().__init__(self._name, gr.io_signature(1, 1, input_size), gr.io_signature(1, 1, output_size))
+
+    def _positive(self, name: str, value: float) -> float:
+        if self._finite(name, value) <= 0:
+            raise self._refusal(name, "above 0", value)
+        return float(value)
+
+    def _count(self, name: str, value: float) -> int:
+        if not self._finite(name, value).is_integer():
+            raise self._refusal(name, "a whole number", value)
+        if value < 1:
+            raise self._refusal(name, "at least 1", value)
+        return int(value)
+
+    def _finite(self, name: str, value: object) -> float:
+        if not isinstance(value, numbers.Real):
+            raise TypeError(f"gocuda.{self._name}: {name} must be a real number, got {value!r:.80}")
+        if not math.isfinite(value):
+            raise self._refusal(name, "finite", value)
+        return float(value)
+
+    def _refusal(self, name: str, wanted: str, value: object) -> ValueError:
+        return ValueError(f"gocuda.{self._name}: {name} must be {wanted}, got {value}")
