@@ -8,3 +8,5 @@ require (
 	github.com/stretchr/testify v1.10.0
 	gorgonia.org/cu v0.9.6
 )
+
+require go.yaml.in/yaml/v4 v4.0.0

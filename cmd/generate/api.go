@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -44,12 +45,7 @@ func setters(f *block.Family) (all []setter) {
 }
 
 // setArg returns a parameter's keyword in its setter.
-func setArg(p block.Param) string {
-	if p.SetArg != "" {
-		return p.SetArg
-	}
-	return p.Name
-}
+func setArg(p block.Param) string { return cmp.Or(p.SetArg, p.Name) }
 
 // free returns the parameters that a preset leaves to the caller.
 func free(f *block.Family, preset block.Preset) []block.Param {
@@ -90,3 +86,6 @@ func numpyName(t kernel.Type) string {
 	}
 	return fmt.Sprint(class[t.Class], 8*t.Size)
 }
+
+// spellsTaps reports whether a twin's suffix has a third letter, for the type of its taps.
+func spellsTaps(t block.Twin) bool { return len(strings.TrimLeft(t.Suffix, "_v")) == 3 }

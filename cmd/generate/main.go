@@ -7,6 +7,7 @@ package main
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"strings"
 
@@ -48,5 +49,11 @@ func run(root string, families []*block.Family, check bool) error {
 }
 
 func generate(families []*block.Family) (tree, error) {
-	return pythonPackage(families), nil
+	files, err := grcBlocks(families)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(files, pythonPackage(families))
+	files[referencePage] = reference(families)
+	return files, nil
 }

@@ -26,6 +26,8 @@ type Family struct {
 	Presets []Preset
 	// Messages are the input message ports.
 	Messages map[string]func(Message) ([]Change, error)
+	// Companions are the stock GRC blocks that make it.
+	Companions []Companion
 	// Build states what the block computes. It runs again whenever a value changes. A family without one is a hier
 	// block of twins, written in Python.
 	Build func(*Builder)

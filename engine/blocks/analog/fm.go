@@ -15,6 +15,10 @@ var _ = block.Register(block.Family{
 		{Name: "fs", Type: kernel.F64, Doc: "The sample rate."},
 		{Name: "tau", Type: kernel.F64, Default: 75e-6, Doc: "The time constant in seconds: 75 µs in the Americas, 50 µs in Europe."},
 	},
+	Companions: []block.Companion{{
+		ID: "analog_fm_deemph", Label: "FM Deemphasis", Category: block.Modulators,
+		Fields: []block.Field{block.SampleRate("fs")},
+	}},
 })
 
 var _ = block.Register(block.Family{
@@ -27,4 +31,5 @@ var _ = block.Register(block.Family{
 		{Name: "quad_rate", Type: kernel.F64, Doc: "The input's sample rate."},
 		{Name: "audio_decimation", Type: kernel.I64, Doc: "Inputs for each audio sample."},
 	},
+	Companions: []block.Companion{{ID: "analog_wfm_rcv", Label: "WBFM Receive", Category: block.Modulators}},
 })

@@ -13,6 +13,11 @@ var _ = block.Register(block.Family{
 	y[n] = gain · arg(x[n] · conj(x[n−1]))`,
 	Variants: block.Suffixes("cf"),
 	Params:   []block.Param{{Name: "gain", Type: kernel.F32, Get: "gain", Set: "set_gain", Doc: "Output units per radian."}},
+	Companions: []block.Companion{{
+		ID: "analog_quadrature_demod_cf", Label: "Quadrature Demod", Category: block.Modulators,
+		Fields:  []block.Field{{For: "gain", Default: "samp_rate/(2*math.pi*fsk_deviation_hz)"}},
+		Imports: []string{"import math"},
+	}},
 	Build: func(b *block.Builder) {
 		b.History(2)
 		turn := shape.Call(kernels.File("quadrature_demod"), b.Arg("gain"))

@@ -43,7 +43,26 @@ a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".`,
 		},
 	},
 	Messages: map[string]func(block.Message) ([]block.Change, error){"cmd": sigSourceCommand},
-	Build:    buildSigSource,
+	Companions: []block.Companion{{
+		ID: "analog_sig_source_x", Label: "Signal Source", Category: block.WaveformGenerators, Source: true,
+		Fields: []block.Field{
+			block.SampleRate("sampling_freq"),
+			{
+				For: "waveform", Default: "analog.GR_COS_WAVE",
+				Labels: []string{"Constant", "Sine", "Cosine", "Square", "Triangle", "Sawtooth"},
+			},
+			{For: "wave_freq", ID: "freq", Label: "Frequency", Default: "1000"},
+			{For: "ampl", ID: "amp", Label: "Amplitude", Default: "1"},
+		},
+	}, {
+		ID: "analog_const_source_x", Label: "Constant Source", Category: block.WaveformGenerators, Source: true,
+		Doc:    "A signal source that gives only its offset.",
+		Fields: []block.Field{{For: "offset", ID: "const", Label: "Constant"}},
+		Args: map[string]string{
+			"sampling_freq": "0", "waveform": "analog.GR_CONST_WAVE", "wave_freq": "0", "ampl": "0", "phase": "0",
+		},
+	}},
+	Build: buildSigSource,
 })
 
 func buildSigSource(b *block.Builder) {

@@ -34,6 +34,19 @@ The shifts apply if shift is true.`,
 		{Suffix: "_fwd", Fixed: map[string]any{"forward": true}},
 		{Suffix: "_rev", Fixed: map[string]any{"forward": false}},
 	},
+	Companions: []block.Companion{{
+		ID: "fft_vxx", Label: "FFT", Category: block.FourierAnalysis,
+		Types: []block.Choice{{Option: "complex", Twin: "fft_vcc"}},
+		Fields: []block.Field{
+			{For: "fft_size", Label: "FFT Size", Default: "1024"},
+			{For: "forward", Label: "Direction", Labels: []string{"Forward", "Reverse"}},
+			{For: "window", Default: "window.blackmanharris(1024)"},
+			{For: "shift", Default: "True"},
+			{For: "nthreads", Label: "Threads", Hide: "part"},
+		},
+		Inputs:  []block.Socket{{Vlen: "${fft_size}"}},
+		Outputs: []block.Socket{{Vlen: "${fft_size}"}},
+	}},
 	Build: func(b *block.Builder) {
 		size, forward, window := b.Int("fft_size"), b.Bool("forward"), b.List("window")
 		if len(window) == 0 {

@@ -21,6 +21,7 @@ var (
 		Name: "taps", Type: block.Tap, Length: &block.Range{Min: 1, Max: block.MaxTaps}, Get: "taps", Set: "set_taps",
 		Doc: "The impulse response.",
 	}
+	decimField = block.Field{For: "decimation", ID: "decim", Default: "1"}
 )
 
 var _ = block.Register(block.Family{
@@ -31,7 +32,12 @@ var _ = block.Register(block.Family{
 	Differs:  tapChange + " fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.",
 	Variants: block.Suffixes("ccc ccf fcc fff fsf scc"),
 	Params:   []block.Param{decimation, taps},
-	Build:    func(b *block.Builder) { b.Through(fir(b), 1) },
+	Companions: []block.Companion{{
+		ID: "fir_filter_xxx", Label: "Decimating FIR Filter", Category: block.Filters,
+		Fields: []block.Field{decimField, {ID: "samp_delay", Label: "Sample Delay", Type: "int", Default: "0", Hide: "part"}},
+		After:  []string{"declare_sample_delay(${samp_delay})"},
+	}},
+	Build: func(b *block.Builder) { b.Through(fir(b), 1) },
 })
 
 // fir sets the pace of a block that has the parameters decimation and taps, and returns its filter.

@@ -25,6 +25,12 @@ as a pair, or as "freq" in a dictionary, on the freq port. A freq tag marks each
 		{Name: "sampling_freq", Type: kernel.F64, Range: block.Finite, Doc: "The input's sample rate."},
 	},
 	Messages: map[string]func(block.Message) ([]block.Change, error){"freq": retune},
+	Companions: []block.Companion{{
+		ID: "freq_xlating_fir_filter_xxx", Label: "Frequency Xlating FIR Filter", Category: block.Channelizers,
+		Fields: []block.Field{
+			decimField, {For: "center_freq", Label: "Center Frequency", Default: "0"}, block.SampleRate("sampling_freq"),
+		},
+	}},
 	Build: func(b *block.Builder) {
 		f, rate := fir(b), b.Float("sampling_freq")
 		if rate == 0 {

@@ -25,6 +25,15 @@ does, if it is false. New taps clear the filter's state.`,
 		{Name: "fbtaps", Type: block.Tap, Length: iirLength, Range: block.Finite, Set: "set_taps", Doc: "Feedback taps."},
 		{Name: "oldstyle", Type: block.Bool, Default: true, Doc: "Whether the feedback is added."},
 	},
+	Companions: []block.Companion{{
+		ID: "iir_filter_xxx", Label: "IIR Filter", Category: block.Filters,
+		Fields: []block.Field{
+			{For: "type", Default: "ffd"},
+			{For: "fftaps", Label: "Feed-forward Taps"},
+			{For: "fbtaps", Label: "Feedback Taps"},
+			{For: "oldstyle", Label: "Old Style", Hide: "part"},
+		},
+	}},
 	Build: func(b *block.Builder) {
 		order := max(len(b.List("fftaps")), len(b.List("fbtaps")), 2) - 1
 		forward, back := make([]complex128, order+1), make([]complex128, order+1)

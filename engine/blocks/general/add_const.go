@@ -22,8 +22,9 @@ var _ = block.Register(block.Family{
 	Doc: `Adds a constant vector to each vector. Integers wrap.
 
 	y[n][i] = x[n][i] + k[i]`,
-	Variants: block.Suffixes("vcc vff vii vss vbb"),
-	Params:   []block.Param{constantVector("The constants; their number is the vector length.")},
+	Variants:   block.Suffixes("vcc vff vii vss vbb"),
+	Params:     []block.Param{constantVector("The constants; their number is the vector length.")},
+	Companions: constantCompanion("blocks_add_const_vxx", "Add Const", "0"),
 	Build: func(b *block.Builder) {
 		b.Through(shape.Map(shape.Call(kernels.File("add"), b.Arg("k"))), fixedLength(b, "k"))
 	},

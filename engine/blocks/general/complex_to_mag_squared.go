@@ -13,6 +13,9 @@ var _ = block.Register(block.Family{
 	y[n] = re(x[n])² + im(x[n])²`,
 	Variants: block.Only(kernel.CF32, kernel.F32),
 	Params:   []block.Param{block.Vlen},
+	Companions: []block.Companion{
+		{ID: "blocks_complex_to_mag_squared", Label: "Complex to Mag^2", Category: block.TypeConverters},
+	},
 	Build: func(b *block.Builder) {
 		b.Through(shape.Map{File: kernels.File("complex_to_mag_squared")}, b.Int("vlen"))
 	},

@@ -10,6 +10,7 @@ var _ = block.Register(block.Family{
 	Doc: `Takes the complex conjugate.
 
 	y[n] = conj(x[n])`,
-	Variants: block.Suffixes("cc"),
-	Build:    func(b *block.Builder) { b.Through(shape.Map{File: kernels.File("conjugate")}, 1) },
+	Variants:   block.Suffixes("cc"),
+	Companions: []block.Companion{{ID: "blocks_conjugate_cc", Label: "Complex Conjugate", Category: block.MathOperators}},
+	Build:      func(b *block.Builder) { b.Through(shape.Map{File: kernels.File("conjugate")}, 1) },
 })

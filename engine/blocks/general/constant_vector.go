@@ -11,6 +11,24 @@ func constantVector(doc string) block.Param {
 	}
 }
 
+// constantCompanion is the GRC block of a family that takes constantVector. At a vector length of 1 it makes the
+// scalar family of the same name.
+func constantCompanion(id, label, initial string) []block.Companion {
+	return []block.Companion{{
+		ID: id, Label: label, Category: block.MathOperators,
+		Doc:  "The constant is one number if the vector length is 1, and otherwise a list of that length.",
+		Twin: "${type.twin if vlen() > 1 else type.twin.replace('_v', '_')}",
+		Fields: []block.Field{
+			{
+				For: "k", ID: "const", Label: "Constant", Default: initial,
+				Type: "${type.k if vlen > 1 else type.k.replace('_vector', '')}",
+			},
+			{For: "vlen"},
+		},
+		Asserts: []string{"${vlen == 1 or len(const) == vlen}"},
+	}}
+}
+
 // fixedLength returns the length of a list that sets the size of the items, and so cannot change.
 func fixedLength(b *block.Builder, name string) int64 {
 	length := len(b.List(name))

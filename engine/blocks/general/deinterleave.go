@@ -19,6 +19,11 @@ var _ = block.Register(block.Family{
 			Doc: "Items that go to one output in a row.",
 		},
 	},
+	Companions: []block.Companion{{
+		ID: "blocks_deinterleave", Label: "Deinterleave", Category: block.StreamOperators,
+		Fields:  []block.Field{{For: "blocksize", Label: "Block Size", Hide: "part"}, block.StreamCount("num_streams", "Streams")},
+		Outputs: []block.Socket{{Count: "${num_streams}"}},
+	}},
 	Build: func(b *block.Builder) {
 		t, width := b.Element(b.Int("itemsize"))
 		x, items := b.Input(t, width), b.Int("blocksize")

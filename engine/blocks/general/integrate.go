@@ -16,6 +16,10 @@ var _ = block.Register(block.Family{
 		{Name: "decim", Type: kernel.I64, Range: &block.Range{Min: 1, Max: block.MaxDecimation}, Doc: "Items in each sum."},
 		block.Vlen,
 	},
+	Companions: []block.Companion{{
+		ID: "blocks_integrate_xx", Label: "Integrate", Category: block.MathOperators,
+		Fields: []block.Field{{For: "decim", Label: "Decimation"}},
+	}},
 	Build: func(b *block.Builder) {
 		b.Decimate(b.Int("decim"))
 		sum := shape.Reduce{Func: shape.Call(kernels.File("add")), Rows: b.Int("decim"), Width: b.Int("vlen")}

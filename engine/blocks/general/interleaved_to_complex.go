@@ -14,6 +14,7 @@ var (
 		Name: "scale_factor", Type: kernel.F32, Default: 1.0, Set: "set_scale_factor", SetArg: "new_value",
 		Doc: "The divisor.",
 	}
+	interleavedInput = []block.Socket{{Vlen: "${2 if vector_input else 1}"}}
 )
 
 var _ = block.Register(block.Family{
@@ -27,6 +28,10 @@ var _ = block.Register(block.Family{
 		{Name: "swap", Type: block.Bool, Default: false, Set: "set_swap", Doc: "Whether the imaginary part comes first."},
 		scaleFactor,
 	},
+	Companions: []block.Companion{{
+		ID: "blocks_interleaved_short_to_complex", Label: "IShort to Complex", Category: block.TypeConverters,
+		Inputs: interleavedInput,
+	}},
 	Build: func(b *block.Builder) { interleavedToComplex(b, b.Arg("swap")) },
 })
 
@@ -37,7 +42,11 @@ var _ = block.Register(block.Family{
 	y[n] = (x[2n] + j · x[2n+1]) / scale_factor`,
 	Variants: block.Only(kernel.I8, kernel.CF32),
 	Params:   []block.Param{vectorInput, scaleFactor},
-	Build:    func(b *block.Builder) { interleavedToComplex(b, kernel.Const(0)) },
+	Companions: []block.Companion{{
+		ID: "blocks_interleaved_char_to_complex", Label: "IChar to Complex", Category: block.TypeConverters,
+		Inputs: interleavedInput,
+	}},
+	Build: func(b *block.Builder) { interleavedToComplex(b, kernel.Const(0)) },
 })
 
 func interleavedToComplex(b *block.Builder, swap kernel.Arg) {

@@ -22,6 +22,7 @@ Inputs below the smallest normal float, zero and negative ones too, count as tha
 		block.Vlen,
 		{Name: "k", Type: kernel.F32, Default: 0.0, Doc: "The offset."},
 	},
+	Companions: []block.Companion{{ID: "blocks_nlog10_ff", Label: "Log10", Category: block.MathOperators}},
 	Build: func(b *block.Builder) {
 		perOctave := kernel.Scalar("per_octave", kernel.F32, complex(b.Float("n")*math.Log10(2), 0))
 		b.Through(shape.Map(shape.Call(kernels.File("nlog10"), perOctave, b.Arg("k"))), b.Int("vlen"))

@@ -29,6 +29,22 @@ across a change.`,
 		},
 	},
 	Messages: map[string]func(block.Message) ([]block.Change, error){"cmd": rotatorCommand},
+	Companions: []block.Companion{{
+		ID: "blocks_rotator_cc", Label: "Rotator", Category: block.MathOperators,
+		Fields: []block.Field{
+			{For: "phase_inc", Label: "Phase Increment"},
+			{For: "tag_inc_updates", ID: "tag_inc_update", Label: "Tag Changes", Hide: "part"},
+		},
+	}, {
+		ID: "blocks_freqshift_cc", Label: "Frequency Shift", Category: block.MathOperators,
+		Doc: "A rotator whose phase_inc is 2π · shift / sample rate.",
+		Fields: []block.Field{
+			{ID: "sample_rate", Label: "Sample Rate", Type: "real", Default: "samp_rate"},
+			{ID: "freq", Label: "Shift", Type: "real", Default: "0.0"},
+		},
+		Args:    map[string]string{"phase_inc": "2 * math.pi * ${freq} / ${sample_rate}", "tag_inc_updates": "False"},
+		Imports: []string{"import math"},
+	}},
 	Build: func(b *block.Builder) {
 		phase := b.Oscillator(kernel.Radians(b.Float("phase_inc")), 1, nil)
 		b.Through(shape.Map(shape.Call(kernels.File("rotator"), phase.Arg())), 1)

@@ -19,6 +19,11 @@ var _ = block.Register(block.Family{
 			Doc: "Input items in each vector.",
 		},
 	},
+	Companions: []block.Companion{{
+		ID: "blocks_stream_to_vector", Label: "Stream to Vector", Category: block.StreamOperators,
+		Fields:  []block.Field{{For: "nitems_per_block", ID: "num_items", Label: "Items", Default: "2"}},
+		Outputs: []block.Socket{{Vlen: "${vlen * num_items}"}},
+	}},
 	Build: func(b *block.Builder) {
 		t, width := b.Element(b.Int("itemsize"))
 		b.Decimate(b.Int("nitems_per_block"))

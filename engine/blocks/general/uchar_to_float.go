@@ -11,6 +11,7 @@ var _ = block.Register(block.Family{
 	Doc: `Turns unsigned bytes into floats from 0 to 255.
 
 	y[n] = x[n]`,
-	Variants: block.Only(kernel.U8, kernel.F32),
-	Build:    func(b *block.Builder) { b.Through(shape.Map{File: kernels.File("uchar_to_float")}, 1) },
+	Variants:   block.Only(kernel.U8, kernel.F32),
+	Companions: []block.Companion{{ID: "blocks_uchar_to_float", Label: "UChar to Float", Category: block.TypeConverters}},
+	Build:      func(b *block.Builder) { b.Through(shape.Map{File: kernels.File("uchar_to_float")}, 1) },
 })

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gocuda/engine/block"
+)
+
+const referenceIntroduction = `# Blocks
+
+Each twin is in ~gnuradio.gocuda~ under its stock name, with stock's arguments and the usual methods of a block. It
+also takes the keyword ~device~, such as ~"cpu"~ or ~"cuda:1"~. Setters may be called while the flowgraph runs.
+
+A suffix spells the types of the input, the output and the taps: ~c~ complex64, ~f~ float32, ~i~ int32, ~s~ int16,
+~b~ a byte, ~d~ float64, ~z~ complex128. A leading ~v~ stands for vectors.
+
+In GNU Radio Companion the twins are under *gocuda*. Each has the id of the stock block behind ~gocuda_~, and the same
+parameters.
+
+| Stock module | Twins |
+|---|---|`
+
+// reference returns the page that lists every family.
+func reference(families []*block.Family) string {
+	var p page
+	p.linef("<!-- %s -->\n%s", notice, strings.ReplaceAll(referenceIntroduction, "~", "`"))
+	links := map[string][]string{}
+	for _, f := range families {
+		link := fmt.Sprintf("[%s](#%s)", publicName(f), strings.ReplaceAll(publicName(f), ".", ""))
+		links[stockModule(f.Stock)] = append(links[stockModule(f.Stock)], link)
+	}
+	for _, module := range sortedKeys(links) {
+		p.linef("| %s | %s |", code(module), strings.Join(slices.Compact(links[module]), ", "))
+	}
+	for i, f := range families {
+		if i == 0 || f.Stock != families[i-1].Stock {
+			p.linef("\n## %s", publicName(f))
+		}
+		p.linef("\n%s", entry(f))
+	}
+	return p.String()
+}
+
+func entry(f *block.Family) string {
+	var signatures, facts []string
+	name := publicName(f) + f.Variants[0].Suffix
+	signatures = append(signatures, signature(name, f.Params))
+	for _, preset := range f.Presets {
+		signatures = append(signatures, signature(name+preset.Suffix, free(f, preset)))
+	}
+
+	fact := func(label string, items ...string) {
+		if text := strings.Join(items, ", "); text != "" {
+			facts = append(facts, wrap("- "+label+": "+text, columns, "  "))
+		}
+	}
+	for _, p := range f.Params {
+		fact(code(p.Name), p.Doc+members(p))
+	}
+	if v := f.Variants[0]; v.Suffix == "" {
+		fact("**Types**", numpyName(v.In)+" → "+numpyName(v.Out))
+	} else {
+		fact("**Variants**", each(f.Variants, suffixes)...)
+	}
+	fact("**Methods**", each(methods(f), code)...)
+	fact("**Message ports**", each(sortedKeys(f.Messages), code)...)
+	fact("**Companion**", each(f.Companions, func(c block.Companion) string { return c.Label })...)
+	fact("**Unlike stock**", f.Differs)
+
+	fenced := "```python\n" + strings.Join(signatures, "\n") + "\n```"
+	return strings.Join(slices.Concat([]string{fenced}, reflow(f.Doc, columns), []string{strings.Join(facts, "\n")}), "\n\n")
+}
+
+func signature(name string, params []block.Param) string {
+	arguments := each(params, func(p block.Param) string {
+		if p.Default != nil {
+			return p.Name + "=" + literal(p, p.Default)
+		}
+		return p.Name
+	})
+	return "gocuda." + name + "(" + strings.Join(arguments, ", ") + ")"
+}
+
+// members returns a sentence that lists an enumeration, or "" for any other parameter.
+func members(p block.Param) string {
+	if p.Enum == nil {
+		return ""
+	}
+	names := append([]string{member(p.Enum, 0)}, p.Enum.Members[1:]...)
+	return " One of " + strings.Join(each(names, code), ", ") + "."
+}
+
+func suffixes(v block.Variant) string {
+	return strings.Join(each(append([]string{v.Suffix}, v.Aliases...), code), " = ")
+}
+
+func methods(f *block.Family) (calls []string) {
+	for _, p := range f.Params {
+		if p.Get != "" {
+			calls = append(calls, p.Get+"()")
+		}
+	}
+	for _, s := range setters(f) {
+		calls = append(calls, s.name+"("+strings.Join(each(s.params, setArg), ", ")+")")
+	}
+	return calls
+}
+
+func code(text string) string { return "`" + text + "`" }
