@@ -1,0 +1,187 @@
+#!/usr/bin/env python3
+"""Receives broadcast FM on the GPU, from an I/Q recording or a live radio, and writes a WAV for each station.
+
+examples:
+  fm_receiver.py capture.cu8 --rate 2.4M --center 100M --station 99.5M 100.7M
+  fm_receiver.py capture.sigmf-meta --station -300k --output news.wav
+  fm_receiver.py --radio rtlsdr --station 100.7M --play
+"""
+
+import argparse
+import logging
+import re
+import signal
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from gnuradio import gocuda, gr
+
+import hertz
+import receiver
+import sinks
+import sources
+from band import Encoding, InputError
+
+INTERRUPTED = 128 + signal.SIGINT
+
+log = logging.getLogger(__name__)
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a mistake in one line."""
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+
+def frequency(text: str) -> float:
+    text = text.strip()
+    try:
+        value = hertz.parse(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number such as 2400000, 2.4e6 or 2.4M") from None
+    if 0 < abs(value) < 1e3 and not text.lower().endswith("hz"):
+        raise argparse.ArgumentTypeError(f"{text} would be {value:g} Hz; write {value:g}M, {value:g}k or {value:g}Hz")
+    return value
+
+
+def duration(text: str) -> float:
+    if not 0 < float(text) < 1e9:
+        raise ValueError(text)
+    return float(text)
+
+
+def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+    parser = Parser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    add = parser.add_argument
+    source = parser.add_mutually_exclusive_group(required=True).add_argument
+    source("recording", nargs="?", help="a raw I/Q, WAV or SigMF file; - for standard input")
+    source("--radio", metavar="DEVICE", help="a SoapySDR driver such as rtlsdr, or a whole device string")
+    add("-s", "--station", type=frequency, nargs="+", action="extend", metavar="HZ", help="frequencies or offsets")
+    add("-r", "--rate", type=frequency, metavar="HZ", help="sample rate (default: the file's; 2.4M for a radio)")
+    add("-c", "--center", type=frequency, metavar="HZ", help="centre frequency (default: the file's, if it says)")
+    add("-f", "--format", choices=Encoding.__members__, help="sample format (default: the file's; cs16 for a radio)")
+    add("-g", "--gain", type=float, metavar="DB", help="the radio's gain (default: automatic)")
+    add("-t", "--seconds", type=duration, help="stop after this much of the signal")
+    add("--deemphasis", type=int, choices=(50, 75), default=75, help="in µs: 75 in the Americas (default), else 50")
+    add("--explain", action="store_true", help="print the plan and the bytes that crossed to the device and back")
+    sink = parser.add_mutually_exclusive_group().add_argument
+    sink("-o", "--output", metavar="PATH", help="a WAV file or a folder (default: the current folder)")
+    sink("--play", action="store_true", help="play one station instead")
+    # argparse takes -300k for an option, but not with a space in front.
+    return parser.parse_args([f" {word}" if re.match(r"-\.?\d", word) else word for word in argv])
+
+
+def open_source(args: argparse.Namespace) -> sources.Source:
+    encoding = Encoding[args.format] if args.format else None
+    if args.radio is None:
+        path = Path("/dev/stdin" if args.recording == "-" else args.recording)
+        return sources.recording(path, encoding, args.rate, args.center)
+    rate, center = args.rate or sources.RADIO_RATE, args.center
+    if center is None:
+        if not args.station or min(args.station) < rate / 2:
+            raise InputError("a radio needs --center, or the frequency of each --station")
+        center = sources.center_for(args.station, rate)
+    return sources.radio(args.radio, encoding or Encoding.cs16, rate, center, args.gain)
+
+
+def output_paths(source: sources.Source, labels: Sequence[str], args: argparse.Namespace) -> list[Path]:
+    named = [] if args.recording in (None, "-") else [Path(args.recording)]
+    paths = sinks.wav_paths(args.output, named[0].stem if named else "fm", labels)
+    for path in paths:
+        sinks.check_writable(path, [*named, source.path] if source.path else [])
+    return paths
+
+
+def build(tb: Any, source: sources.Source, args: argparse.Namespace) -> list[sinks.Sink]:
+    """Wires the flowgraph. No file is overwritten until all else has been found in order."""
+    rate = receiver.Rates.choose(source.band.rate).audio
+    offsets = {source.band.label(offset): offset for offset in map(source.band.offset, args.station or [0])}
+    if args.play and len(offsets) > 1:
+        raise InputError(f"--play takes one station, got {len(offsets)}")
+    paths = [] if args.play else output_paths(source, list(offsets), args)
+    try:
+        stations = receiver.connect(tb, gocuda, source, list(offsets.values()), args.deemphasis * 1e-6)
+    except (RuntimeError, ValueError) as error:  # Such as a GOCUDA_DEVICE that cannot be opened.
+        raise InputError(str(error)) from None
+    if args.play:
+        return [sinks.speaker(tb, stations[0], rate)]
+    return [sinks.wav(tb, station, rate, path) for station, path in zip(stations, paths, strict=True)]
+
+
+def run(tb: Any, outputs: Sequence[sinks.Sink], total: float | None) -> None:
+    """Runs the flowgraph to its end, showing progress. However that comes, the WAVs are closed on return."""
+    finished = threading.Event()
+
+    def wait() -> None:
+        tb.wait()
+        finished.set()
+
+    terminal = sys.stderr.isatty()
+    began = time.monotonic()
+    tb.start()
+    threading.Thread(target=wait, daemon=True).start()
+    try:
+        while not finished.wait(0.25 if terminal else 5):
+            done = min(output.seconds() for output in outputs)
+            share = f" of {total:.1f} s ({done / total:.0%})" if total else " s"
+            line = f"{done:.1f}{share}, {done / (time.monotonic() - began):.1f}x real time"
+            print(f"\r{line}\033[K" if terminal else f"{line}\n", end="", file=sys.stderr, flush=True)
+            for output in outputs:
+                if output.is_dead():
+                    raise InputError(f"{output.name} has stopped taking audio")
+    finally:
+        tb.stop()
+        finished.wait(sinks.PATIENCE)  # A dead sink never ends, nor does a source that waits on a silent pipe.
+        if terminal:
+            print("\r\033[K", end="", file=sys.stderr, flush=True)
+
+
+def receive(args: argparse.Namespace) -> int:
+    source = open_source(args)
+    if args.seconds:
+        source = source.cut(args.seconds)
+    tb = gr.top_block("FM receiver")
+    outputs = build(tb, source, args)
+    print(f"Receiving {source.band}", flush=True)
+    status = 0
+    try:
+        run(tb, outputs, source.seconds)
+    except KeyboardInterrupt:
+        status = INTERRUPTED if source.seconds else 0  # An endless source has no other way to end.
+
+    if args.explain:
+        print(gocuda.explain())
+        print("{bytes_up} bytes up, {bytes_down} bytes down, {launches} launches".format(**gocuda.stats()))
+    for output in outputs:
+        print(f"{output.name}: {output.seconds():.2f} s at {output.rate:.0f} S/s")
+    for fault in gocuda.errors():
+        log.error("%s", fault)
+    if gocuda.errors():
+        return 1
+    if status == 0 and not any(output.seconds() for output in outputs):
+        raise InputError("too few samples came to give any audio")
+    return status
+
+
+def main() -> int:
+    logging.basicConfig(format="fm_receiver: %(message)s")
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        return receive(parse_arguments(sys.argv[1:]))
+    except InputError as error:
+        log.error("%s", error)
+    except OSError as error:
+        log.error("%s: %s", error.filename or "output", error.strerror)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())

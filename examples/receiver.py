@@ -1,0 +1,95 @@
+"""The signal chain of a mono broadcast FM receiver.
+
+Its blocks come from a namespace `ns`: gnuradio.gocuda, or stock GNU Radio to compare with.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gnuradio import gr
+from gnuradio.filter import firdes
+
+import hertz
+from band import Encoding, InputError
+from sources import Source
+
+DEVIATION = 75e3
+DEEMPHASIS = 75e-6
+LEVEL = 0.8
+"""The audio's amplitude at full deviation. The rest is headroom for a tuning error and for overshoot."""
+MIN_RATE, MAX_RATE = 180e3, 500e6
+
+
+@dataclass(frozen=True)
+class Rates:
+    """The two decimations that lead from the band to one station's channel, and on to its audio."""
+
+    band: float
+    channel_decimation: int
+    audio_decimation: int
+
+    @property
+    def channel(self) -> float:
+        return self.band / self.channel_decimation
+
+    @property
+    def audio(self) -> float:
+        return self.channel / self.audio_decimation
+
+    @staticmethod
+    def choose(band: float) -> "Rates":
+        """Prefers a whole audio rate, as a WAV header holds no other; then one near 48 kS/s; then a narrow channel."""
+        if not MIN_RATE <= band <= MAX_RATE:
+            limits = f"{hertz.show(MIN_RATE)} to {hertz.show(MAX_RATE)}"
+            raise InputError(f"broadcast FM needs a sample rate of {limits}, got {hertz.show(band)}")
+        firsts = range(math.ceil(band / 500e3), max(1, int(band / 240e3)) + 1)
+        options = [Rates(band, first, second) for first in firsts for second in range(3, 13)]
+        return min(
+            (rates for rates in options if 40e3 <= rates.audio <= 64e3),
+            key=lambda rates: (round(rates.audio, 6) % 1 != 0, round(abs(rates.audio - 48e3)), rates.channel),
+        )
+
+
+def connect(tb: Any, ns: Any, source: Source, offsets: Sequence[float], deemphasis: float = DEEMPHASIS) -> list[Any]:
+    """Wires a receiver for each offset behind the source. Returns the blocks that give their audio."""
+    rates = Rates.choose(source.band.rate)
+    channel_taps = firdes.low_pass(1, rates.band, min(100e3, 0.48 * rates.band), 40e3)
+    audio_taps = firdes.low_pass(LEVEL, rates.channel, 16.5e3, 3e3)  # Passes 15 kHz and stops the 19 kHz pilot.
+    samples = _to_complex(tb, ns, source)
+    return [
+        _row(
+            tb,
+            samples,
+            ns.freq_xlating_fir_filter_ccf(rates.channel_decimation, channel_taps, offset, rates.band),
+            ns.quadrature_demod_cf(rates.channel / (2 * math.pi * DEVIATION)),
+            ns.fir_filter_fff(rates.audio_decimation, audio_taps),
+            ns.fm_deemph(rates.audio, deemphasis),
+        )
+        for offset in offsets
+    ]
+
+
+def _to_complex(tb: Any, ns: Any, source: Source) -> Any:
+    """Converts with blocks of `ns`, so that integers travel to the device as integers."""
+    match source.band.encoding:
+        case Encoding.cf32:
+            return _row(tb, *source.row)
+        case Encoding.cs16:
+            return _row(tb, *source.row, ns.interleaved_short_to_complex(vector_input=True, scale_factor=32768))
+        case Encoding.cs8:
+            return _row(tb, *source.row, ns.interleaved_char_to_complex(vector_input=True, scale_factor=128))
+        case Encoding.cu8:
+            split, join = ns.deinterleave(gr.sizeof_float), ns.float_to_complex()
+            _row(tb, *source.row, ns.uchar_to_float(), ns.add_const_ff(-127.5), ns.multiply_const_ff(1 / 128), split)
+            tb.connect((split, 0), (join, 0))
+            tb.connect((split, 1), (join, 1))
+            return join
+
+
+def _row(tb: Any, *row: Any) -> Any:
+    """Connects blocks one after another, and returns the last."""
+    if len(row) > 1:
+        tb.connect(*row)
+    return row[-1]

@@ -1,0 +1,100 @@
+"""Stock GNU Radio sources for a recording or a live radio. Samples leave them as they were stored."""
+
+import logging
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gnuradio import blocks
+
+import containers
+from band import Band, Encoding, InputError
+
+RADIO_RATE = 2.4e6
+SOAPY_TYPES = {Encoding.cs8: "sc8", Encoding.cs16: "sc16", Encoding.cf32: "fc32"}
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Blocks to connect in a row, of which the last gives the band's samples."""
+
+    band: Band
+    row: Sequence[Any]
+    seconds: float | None = None
+    """How long the samples last, where that is known."""
+    path: Path | None = None
+    """The file that holds them."""
+
+    def cut(self, seconds: float) -> "Source":
+        """Returns a source that ends after the given time."""
+        encoding = self.band.encoding
+        items = round(seconds * self.band.rate) * encoding.sample_size // encoding.item_size
+        row = [*self.row, blocks.head(encoding.item_size, items)]
+        return Source(self.band, row, min(seconds, self.seconds or seconds), self.path)
+
+
+def recording(
+    path: Path, encoding: Encoding | None = None, rate: float | None = None, center: float | None = None
+) -> Source:
+    """Opens a file or a pipe. The arguments overrule what it says of itself."""
+    contents = containers.inspect(path)
+    if contents.size == 0:
+        raise InputError(f"{path} holds no samples")
+    encoding, rate = encoding or contents.encoding, contents.rate if rate is None else rate
+    if encoding is None:
+        raise InputError(f"{path}: unknown format; give --format {'|'.join(Encoding.__members__)}")
+    if not rate:
+        raise InputError(f"{path}: unknown sample rate; give --rate, such as --rate 2.4M")
+    band = Band(encoding, rate, contents.center if center is None else center)
+    if contents.size is None:
+        return Source(band, [blocks.file_source(encoding.item_size, str(contents.path))], path=contents.path)
+
+    samples, spare = divmod(contents.size, encoding.sample_size)
+    if samples == 0:
+        raise InputError(f"{path} holds less than one sample")
+    if spare:
+        log.warning("warning: %s ends in a partial sample (%d of %d bytes)", path, spare, encoding.sample_size)
+
+    # file_source skips whole items only, so behind a header of awkward length it reads smaller ones.
+    unit = math.gcd(contents.start, encoding.item_size)
+    row = [blocks.file_source(unit, str(contents.path), False, contents.start // unit, (contents.size - spare) // unit)]
+    if unit != encoding.item_size:
+        row.append(blocks.stream_to_vector(unit, encoding.item_size // unit))
+    return Source(band, row, samples / rate, contents.path)
+
+
+def radio(device: str, encoding: Encoding, rate: float, center: float, gain: float | None) -> Source:
+    """Opens a SoapySDR radio, given its driver's name or its device string. Without a gain it uses its AGC, if any."""
+    if encoding not in SOAPY_TYPES:
+        raise InputError(f"a radio cannot deliver {encoding.name}, only {', '.join(e.name for e in SOAPY_TYPES)}")
+    try:
+        from gnuradio import soapy
+    except ImportError:
+        raise InputError("--radio needs gnuradio.soapy, which this GNU Radio lacks") from None
+    try:
+        arguments = device if "=" in device else f"driver={device}"
+        block = soapy.source(arguments, SOAPY_TYPES[encoding], 1, "", "", [""], [""])
+        block.set_sample_rate(0, rate)
+        block.set_frequency(0, center)
+        if block.has_gain_mode(0):
+            block.set_gain_mode(0, gain is None)
+        if gain is not None:
+            block.set_gain(0, gain)
+    except (RuntimeError, ValueError) as error:
+        raise InputError(f"cannot open the radio {device}: {' '.join(str(error).split())}") from None
+    # Hardware rounds what it is asked for.
+    return Source(Band(encoding, block.get_sample_rate(0), block.get_frequency(0)), [block])
+
+
+def center_for(stations: Sequence[float], rate: float) -> float:
+    """Chooses a tuning that takes in all the stations and, given room, keeps the radio's DC spike out of them."""
+    step, clear = 25e3, 150e3
+    middle = (min(stations) + max(stations)) / 2
+    room = rate / 2 - (max(stations) - middle) - clear
+    shifts = sorted(range(-40, 41), key=abs)
+    tunings = [middle + shift * step for shift in shifts if abs(shift) * step <= max(room, 0)]
+    return max(tunings, key=lambda tuning: min(clear, *(abs(station - tuning) for station in stations)))
