@@ -1,0 +1,62 @@
+"""A synthetic FM band whose stations each hold a chord, and a measure of how well one was received."""
+
+import wave
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from band import Encoding
+from receiver import DEEMPHASIS, DEVIATION, LEVEL
+
+SETTLING = 0.01
+"""Seconds at the start of the audio, in which the receiver's filters fill."""
+
+
+@dataclass(frozen=True)
+class Station:
+    """A carrier at an offset from the centre, which sends tones of equal amplitude."""
+
+    offset: float
+    tones: Sequence[float]
+    modulation: float = 0.75
+    """The share of full deviation that the tones reach together, before pre-emphasis."""
+    preemphasis: float = DEEMPHASIS
+
+    def signal(self, t: NDArray[np.float64]) -> NDArray[np.complex128]:
+        """Returns the modulated carrier at the given times."""
+        phase = 2 * np.pi * self.offset * t
+        for tone in self.tones:
+            emphasis = abs(1 + 2j * np.pi * tone * self.preemphasis)
+            phase += DEVIATION * emphasis * self.modulation / len(self.tones) / tone * np.sin(2 * np.pi * tone * t)
+        return np.asarray(np.exp(1j * phase))
+
+    def fidelity(self, audio: NDArray[np.float64], rate: float) -> float:
+        """Returns the ratio, in dB, of the chord that was sent to all that differs from it, except in phase."""
+        audio = audio[round(SETTLING * rate) :]
+        t = np.arange(len(audio)) / rate
+        sent = np.zeros(len(audio))
+        for tone in self.tones:
+            angle = 2 * np.pi * tone * t
+            phase = np.angle(np.sum(audio * np.exp(-1j * angle) * np.hanning(len(t))))
+            sent += LEVEL * self.modulation / len(self.tones) * np.cos(angle + phase)
+        return float(10 * np.log10(np.sum(sent**2) / np.sum((audio - sent) ** 2)))
+
+
+def transmit(stations: Sequence[Station], rate: float, seconds: float, encoding: Encoding) -> bytes:
+    """Returns the stations as a radio would record them."""
+    t = np.arange(round(rate * seconds)) / rate
+    band = np.mean([station.signal(t) for station in stations], axis=0)
+    halves = 0.9 * band.view(np.float64)
+    if encoding is not Encoding.cf32:
+        full_scale = 2 ** (4 * encoding.sample_size - 1)
+        halves = np.round(full_scale * halves + (127.5 if encoding is Encoding.cu8 else 0))
+    return bytes(halves.astype(encoding.value).tobytes())
+
+
+def read_wav(path: Path) -> tuple[NDArray[np.float64], int]:
+    """Returns the samples of a 16-bit mono WAV, within ±1, and their rate."""
+    with wave.open(str(path)) as file:
+        return np.frombuffer(file.readframes(file.getnframes()), "<i2") / 32767, file.getframerate()
