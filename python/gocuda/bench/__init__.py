@@ -1,0 +1,101 @@
+"""`gocuda bench`: times the reference workloads with twins and with stock blocks, in one run."""
+
+import argparse
+import importlib
+import os
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from gnuradio import gr
+
+from .flowgraph import Stalled
+from .measure import Bench, Rate
+from .report import Report, Result
+from .workloads import WORKLOADS, Workload, source_only
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the command's arguments."""
+    parser.add_argument(
+        "workloads", nargs="*", metavar="WORKLOAD", help=f"any of {', '.join(WORKLOADS)} (default: all that have twins)"
+    )
+    parser.add_argument("--seconds", type=float, default=2.0, help="time for each measurement (default: %(default)s)")
+    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
+
+
+def run(args: argparse.Namespace) -> int:
+    """Returns the exit status: 1 if a workload failed or differed from stock, 2 for a bad argument or device."""
+    twins = importlib.import_module("..", __name__)
+    gr.logging().set_default_level(gr.log_levels.warn)  # Stock announces every buffer that a hier block enlarges.
+    try:
+        with _stdout_to_stderr():
+            report = benchmark(twins, args.workloads, args.seconds)
+    except (OSError, RuntimeError, ValueError) as error:
+        print(f"gocuda bench: {error}", file=sys.stderr)
+        return 2
+    print(report.json() if args.json else report.table())
+    return 0 if report.ok else 1
+
+
+def benchmark(twins: Any, names: Sequence[str], seconds: float) -> Report:
+    """Measures the named workloads, or else all whose blocks are in the namespace `twins`."""
+    if not 0 < seconds <= 3600:
+        raise ValueError(f"--seconds must be above 0 and at most 3600, got {seconds:g}")
+    chosen, left_out = _choose(twins, names)
+    results, failed = {}, {}
+    sources: dict[int, Rate] = {}
+    with tempfile.TemporaryDirectory(prefix="gocuda-bench-") as folder:
+        bench = Bench(Path(folder), seconds)
+        for workload in chosen:
+            print(f"measuring {workload.name}", file=sys.stderr, flush=True)
+            if workload.item_size not in sources:
+                sources[workload.item_size] = bench.best_stock_rate(replace(workload, build=source_only))
+            known = len(twins.errors())
+            try:
+                results[workload.name] = _measure(bench, workload, twins, sources[workload.item_size])
+            except Stalled as stall:
+                failed[workload.name] = str(stall)
+            if faults := twins.errors()[known:]:
+                failed[workload.name] = "; ".join(faults)
+    cores = len(os.sched_getaffinity(0))
+    return Report(twins.stats()["device"], twins.device_name(), cores, gr.version(), seconds, results, failed, left_out)
+
+
+def _choose(twins: Any, names: Sequence[str]) -> tuple[list[Workload], dict[str, list[str]]]:
+    chosen, left_out = [], {}
+    for name in dict.fromkeys(names or WORKLOADS):
+        if name not in WORKLOADS:
+            raise ValueError(f"no workload is called {name}; choose from {', '.join(WORKLOADS)}")
+        missing = sorted(block for block in WORKLOADS[name].blocks_used() if not hasattr(twins, block))
+        if missing and names:
+            raise ValueError(f"{name} cannot run: there is no twin of {', '.join(missing)}")
+        if missing:
+            left_out[name] = missing
+        else:
+            chosen.append(WORKLOADS[name])
+    return chosen, left_out
+
+
+def _measure(bench: Bench, workload: Workload, twins: Any, source: Rate) -> Result:
+    check = bench.agreement(workload, twins)
+    stock, gocuda = bench.best_stock_rate(workload), bench.rate(workload, twins)
+    return Result(source, stock, gocuda, gocuda.median / stock.median, gocuda.median / source.median, check)
+
+
+@contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """Keeps GNU Radio's log, which C++ writes to standard output, out of the report."""
+    sys.stdout.flush()
+    stdout = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(stdout, 1)
+        os.close(stdout)

@@ -1,0 +1,125 @@
+"""`gocuda bench`: its command line, its workloads, and its check of the twins against stock."""
+
+import json
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from gnuradio import blocks, filter, gocuda
+from gnuradio.gocuda import bench, stock
+from gnuradio.gocuda.bench import flowgraph, measure, signals
+from gnuradio.gocuda.bench.workloads import WORKLOADS
+
+TIMEOUT = 120
+
+
+def run(*args, status=0):
+    command = [sys.executable, "-m", "gnuradio.gocuda", "bench", *args]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT, check=False)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+class Only:
+    """Stands in for gocuda, with the given blocks as its only twins."""
+
+    def __init__(self, **twins):
+        self.faults = []
+        vars(self).update(twins, errors=self.faults.copy, stats=lambda: {"device": "none"}, device_name=lambda: "none")
+
+
+@pytest.fixture
+def workbench(tmp_path):
+    return measure.Bench(tmp_path, seconds=0.05)
+
+
+def test_json_holds_the_rates_and_the_check():
+    report = json.loads(run("wbfm", "iir", "--seconds", "0.1", "--json").stdout)
+    assert report["device"] and report["device_name"]
+    assert list(report["workloads"]) == ["wbfm", "iir"]
+    for result in report["workloads"].values():
+        for rate in (result["source"], result["stock"], result["gocuda"]):
+            assert 0 < rate["low"] <= rate["median"] <= rate["high"]
+        assert result["gocuda"]["buffer_bytes"] is None
+        assert result["speedup"] == result["gocuda"]["median"] / result["stock"]["median"]
+        assert result["check"]["ok"]
+
+
+def test_table():
+    *_, heading, row = run("chain", "--seconds", "0.1").stdout.splitlines()
+    assert heading.split()[:3] == ["workload", "source", "stock"]
+    assert re.fullmatch(r"chain( +[\d.]+ ± *\d+%){2} +(1 MiB|default) +[\d.]+ ± *\d+% +[\d.]+x +\d+% +as stock.*", row)
+
+
+@pytest.mark.parametrize(("args", "complaint"), [("nonesuch", "no workload is called"), ("--seconds 0", "--seconds")])
+def test_a_mistake_gets_one_line(args, complaint):
+    (line,) = run(*args.split(), status=2).stderr.splitlines()
+    assert complaint in line
+
+
+@pytest.mark.parametrize("name", WORKLOADS)
+def test_workload_agrees_with_stock(name, workbench):
+    """Without its twins a workload is compared with itself, which shows that it runs and repeats."""
+    workload = WORKLOADS[name]
+    ns = gocuda if all(hasattr(gocuda, block) for block in workload.blocks_used()) else stock.namespace
+    check = workbench.agreement(workload, ns)
+    assert check.ok, check
+
+
+def test_workloads_without_twins_are_left_out_or_refused():
+    twins = Only(iir_filter_ffd=filter.iir_filter_ffd)
+    report = bench.benchmark(twins, [], 0.05)
+    assert report.ok
+    assert list(report.workloads) == ["iir"]
+    assert set(report.left_out) == set(WORKLOADS) - {"iir"}
+    assert report.left_out["loops"] == ["agc2_cc", "costas_loop_cc"]
+    with pytest.raises(ValueError, match="no twin of fir_filter_ccc"):
+        bench.benchmark(twins, ["fir"], 0.05)
+
+
+def test_wrong_samples_fail_the_run():
+    def slightly_loud(feedforward, feedback, oldstyle):
+        return filter.iir_filter_ffd([1.001 * tap for tap in feedforward], feedback, oldstyle)
+
+    report = bench.benchmark(Only(iir_filter_ffd=slightly_loud), ["iir"], 0.05)
+    assert not report.ok
+    assert report.workloads["iir"].check.error == pytest.approx(1e-3, rel=0.01)
+    assert "DIFFERS" in report.table()
+
+
+def test_a_lost_item_or_a_nan_is_a_difference(workbench):
+    short = workbench.agreement(WORKLOADS["iir"], Only(iir_filter_ffd=lambda *_: blocks.skiphead(4, 1)))
+    assert (short.ok, short.extra_items) == (False, -1)
+    nan = workbench.agreement(WORKLOADS["iir"], Only(iir_filter_ffd=lambda *_: blocks.add_const_ff(np.nan)))
+    assert (nan.ok, nan.error) == (False, None)
+
+
+def test_a_fault_fails_the_run():
+    def faulty(*_):
+        twins.faults.append("the device is lost")
+        return blocks.head(4, 10)
+
+    twins = Only(iir_filter_ffd=faulty)
+    report = bench.benchmark(twins, ["iir"], 0.05)
+    assert not report.ok
+    assert "iir FAILED: the device is lost" in report.table()
+
+
+def test_a_stall_is_reported(workbench, monkeypatch):
+    monkeypatch.setattr(flowgraph, "PATIENCE", 0.2)
+    with pytest.raises(flowgraph.Stalled, match="stood still"):
+        workbench.rate(WORKLOADS["iir"], Only(iir_filter_ffd=lambda *_: blocks.keep_one_in_n(4, 2**31 - 1)))
+
+
+def test_coded_frames_decode_to_what_was_sent(workbench):
+    (bits,) = workbench.outputs(WORKLOADS["viterbi"], stock.namespace)
+    assert len(bits) > 100 * signals.FRAME_BITS
+    assert np.array_equal(bits, np.random.default_rng(0).integers(0, 2, len(bits)))
+
+
+def test_stock_namespace():
+    assert stock.namespace.fir_filter_ccf is stock.find("fir_filter_ccf") is filter.fir_filter_ccf
+    assert stock.namespace.pfb is filter.pfb
+    assert not hasattr(stock.namespace, "nonesuch")
