@@ -11,7 +11,7 @@ parameters:
 - id: tau
   label: Tau
   dtype: real
-  default: '7.5e-05'
+  default: '7.5e-5'
 - id: device
   label: Device
   dtype: raw

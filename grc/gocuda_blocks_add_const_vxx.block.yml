@@ -17,7 +17,7 @@ parameters:
   hide: part
 - id: const
   label: Constant
-  dtype: ${type.k if vlen > 1 else type.k.replace('_vector', '')}
+  dtype: ${type.k.replace('_vector', '') if vlen == 1 else type.k}
   default: '0'
 - id: vlen
   label: Vector Length
@@ -46,7 +46,7 @@ templates:
   imports: |-
     from gnuradio import gocuda
     from gnuradio import blocks
-  make: gocuda.${type.twin if vlen() > 1 else type.twin.replace('_v', '_')}(${const}, device=${device})
+  make: gocuda.${type.twin.replace('_v', '_') if vlen() == 1 else type.twin}(${const}, device=${device})
   callbacks:
   - set_k(${const})
 documentation: |-

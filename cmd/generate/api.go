@@ -57,6 +57,8 @@ func member(e *block.Enum, i int) string {
 	return e.Class[:strings.LastIndex(e.Class, ".")+1] + e.Members[i]
 }
 
+var shortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-")
+
 // literal returns a parameter's value as Python source.
 func literal(p block.Param, value any) string {
 	switch value := value.(type) {
@@ -67,7 +69,7 @@ func literal(p block.Param, value any) string {
 			return member(p.Enum, value-p.Enum.First)
 		}
 	case float64:
-		text := strings.Replace(strconv.FormatFloat(value, 'g', -1, 64), "e+", "e", 1)
+		text := shortExponent.Replace(strconv.FormatFloat(value, 'g', -1, 64))
 		if !strings.ContainsAny(text, ".e") {
 			text += ".0"
 		}

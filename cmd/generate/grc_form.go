@@ -56,6 +56,11 @@ func newForm(c block.Companion, family *block.Family, registry []*block.Family) 
 		}
 	}
 	f.fields = append(f.fields, deviceField)
+	for i, field := range f.fields {
+		if slices.ContainsFunc(f.fields[:i], func(other block.Field) bool { return other.ID == field.ID }) {
+			return nil, errors.Errorf("it has the id %q twice; For amends a derived field", field.ID)
+		}
+	}
 	return f, nil
 }
 

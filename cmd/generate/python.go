@@ -127,7 +127,8 @@ func classDoc(t block.Twin) string {
 	return strings.Join(append(paragraphs, "Args:\n"+indent(strings.Join(args, "\n"), tab)), "\n\n")
 }
 
-const deviceDoc = `Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.`
+const deviceDoc = `Where it runs, such as "cpu" or "cuda:1". ` +
+	"By default, where GOCUDA_DEVICE or GNU Radio's config says."
 
 func (m *module) constructor(t block.Twin, params []block.Param, passed []string) {
 	signature := each(params, func(p block.Param) string {

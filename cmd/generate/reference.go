@@ -70,7 +70,7 @@ func entry(f *block.Family) string {
 	fact("**Unlike stock**", f.Differs)
 
 	fenced := "```python\n" + strings.Join(signatures, "\n") + "\n```"
-	return strings.Join(slices.Concat([]string{fenced}, reflow(f.Doc, columns), []string{strings.Join(facts, "\n")}), "\n\n")
+	return fenced + "\n\n" + strings.Join(reflow(f.Doc, columns), "\n\n") + "\n\n" + strings.Join(facts, "\n")
 }
 
 func signature(name string, params []block.Param) string {

@@ -34,8 +34,10 @@ var _ = block.Register(block.Family{
 	Params:   []block.Param{decimation, taps},
 	Companions: []block.Companion{{
 		ID: "fir_filter_xxx", Label: "Decimating FIR Filter", Category: block.Filters,
-		Fields: []block.Field{decimField, {ID: "samp_delay", Label: "Sample Delay", Type: "int", Default: "0", Hide: "part"}},
-		After:  []string{"declare_sample_delay(${samp_delay})"},
+		Fields: []block.Field{
+			decimField, {ID: "samp_delay", Label: "Sample Delay", Type: "int", Default: "0", Hide: "part"},
+		},
+		After: []string{"declare_sample_delay(${samp_delay})"},
 	}},
 	Build: func(b *block.Builder) { b.Through(fir(b), 1) },
 })

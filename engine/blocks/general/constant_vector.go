@@ -17,11 +17,11 @@ func constantCompanion(id, label, initial string) []block.Companion {
 	return []block.Companion{{
 		ID: id, Label: label, Category: block.MathOperators,
 		Doc:  "The constant is one number if the vector length is 1, and otherwise a list of that length.",
-		Twin: "${type.twin if vlen() > 1 else type.twin.replace('_v', '_')}",
+		Twin: "${type.twin.replace('_v', '_') if vlen() == 1 else type.twin}",
 		Fields: []block.Field{
 			{
 				For: "k", ID: "const", Label: "Constant", Default: initial,
-				Type: "${type.k if vlen > 1 else type.k.replace('_vector', '')}",
+				Type: "${type.k.replace('_vector', '') if vlen == 1 else type.k}",
 			},
 			{For: "vlen"},
 		},

@@ -21,7 +21,9 @@ var _ = block.Register(block.Family{
 	},
 	Companions: []block.Companion{{
 		ID: "blocks_deinterleave", Label: "Deinterleave", Category: block.StreamOperators,
-		Fields:  []block.Field{{For: "blocksize", Label: "Block Size", Hide: "part"}, block.StreamCount("num_streams", "Streams")},
+		Fields: []block.Field{
+			{For: "blocksize", Label: "Block Size", Hide: "part"}, block.StreamCount("num_streams", "Streams"),
+		},
 		Outputs: []block.Socket{{Count: "${num_streams}"}},
 	}},
 	Build: func(b *block.Builder) {

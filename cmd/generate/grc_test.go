@@ -1,0 +1,96 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gocuda/engine/block"
+)
+
+func named(c block.Companion) block.Companion {
+	c.ID, c.Label, c.Category = "mixer_xx", "Mixer", block.Filters
+	return c
+}
+
+func derived(t *testing.T, c block.Companion, family *block.Family) grcBlock {
+	t.Helper()
+	f, err := newForm(named(c), family, append(block.Families(), mixer()))
+	require.NoError(t, err)
+	return f.block()
+}
+
+func ids(b grcBlock) []string { return each(b.Parameters, func(p grcParameter) string { return p.ID }) }
+
+func TestEveryStockNameHasACompanion(t *testing.T) {
+	counts := map[string]int{}
+	for _, f := range block.Families() {
+		counts[f.Stock] += len(f.Companions)
+	}
+	for name, count := range counts {
+		assert.Positive(t, count, name)
+	}
+}
+
+func TestOneLineGivesAWholeBlock(t *testing.T) {
+	b := derived(t, block.Companion{}, mixer())
+	assert.Equal(t, []string{"type", "gains", "bias", "order", "vlen", "device"}, ids(b))
+	assert.Equal(t, []string{"complex", "float"}, b.Parameters[0].Options)
+	assert.Equal(t, flowList{"complex_vector", "real_vector"}, b.Parameters[0].Attributes["gains"])
+	assert.Equal(t, []grcPort{
+		{Domain: "stream", Type: "${type.input}", Vlen: "${vlen}"}, {Domain: "message", ID: "cmd", Optional: true},
+	}, b.Inputs)
+	assert.Equal(t, []string{"${1 <= vlen <= 134217728}"}, b.Asserts)
+	assert.Equal(t, "gocuda.${type.twin}(${gains}, ${bias}, ${order}, ${vlen}, device=${device})", b.Templates.Make)
+	assert.Equal(t, []string{"set_mix(${gains}, ${bias})", "set_order(${order})"}, b.Templates.Callbacks)
+}
+
+func TestFixedArgumentHasNoFieldAndNoCallback(t *testing.T) {
+	b := derived(t, block.Companion{
+		Fields: []block.Field{{For: "bias", ID: "const"}},
+		Args:   map[string]string{"order": "gr.UP", "vlen": "1"},
+	}, mixer())
+	assert.Equal(t, []string{"type", "gains", "const", "device"}, ids(b))
+	assert.Equal(t, []string{"set_mix(${gains}, ${const})"}, b.Templates.Callbacks)
+	assert.Empty(t, b.Outputs[0].Vlen)
+}
+
+func TestOptionsMayMakeTwinsOfSeveralFamilies(t *testing.T) {
+	fir, err := block.Find("fir_filter_ccf")
+	require.NoError(t, err)
+	b := derived(t, block.Companion{
+		Types:  []block.Choice{{Option: "decimate", Twin: "fir_filter_ccf"}, {Option: "mix", Twin: "mixer_ff"}},
+		Fields: []block.Field{{ID: "cutoff_freq", Type: "real"}},
+		Args:   map[string]string{"taps": "design(${cutoff_freq})"},
+	}, fir.Family)
+	assert.Equal(t, flowList{"fir_filter_ccf", "mixer_ff"}, b.Parameters[0].Attributes["twin"])
+	assert.Equal(t, "Cutoff Freq", b.Parameters[2].Label)
+	assert.Equal(t, []string{"set_taps(design(${cutoff_freq}))"}, b.Templates.Callbacks)
+}
+
+func TestOtherFieldsMayNameTheTwin(t *testing.T) {
+	b := derived(t, block.Companion{
+		Twin:   "mixer_${'cc' if in_type == 'complex' else 'ff'}",
+		Fields: []block.Field{{ID: "in_type", Type: "enum", Options: []string{"complex", "float"}}},
+	}, mixer())
+	assert.NotContains(t, ids(b), "type")
+}
+
+func TestBadCompanionIsNamed(t *testing.T) {
+	for want, companions := range map[string][]block.Companion{
+		"needs an ID, a Label and a Category": {{ID: "mixer_xx"}},
+		"is declared twice":                   {named(block.Companion{}), named(block.Companion{})},
+		`Args has "gain"`:                     {named(block.Companion{Args: map[string]string{"gain": "1"}})},
+		`no field for "gain"`:                 {named(block.Companion{Fields: []block.Field{{For: "gain"}}})},
+		"needs an ID and a Type":              {named(block.Companion{Fields: []block.Field{{ID: "gain"}}})},
+		`has the id "bias" twice`:             {named(block.Companion{Fields: []block.Field{{ID: "bias", Type: "int"}}})},
+		`no twin "mixer_ii"`:                  {named(block.Companion{Types: []block.Choice{{Twin: "mixer_ii"}}})},
+	} {
+		family := mixer()
+		family.Companions = companions
+		_, err := grcBlocks([]*block.Family{family})
+		require.ErrorContains(t, err, `blocks.mixer: Companion "mixer_xx"`)
+		require.ErrorContains(t, err, want)
+	}
+}

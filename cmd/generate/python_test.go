@@ -1,0 +1,72 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+)
+
+// mixer is a family with one of each kind of parameter.
+func mixer() *block.Family {
+	return &block.Family{
+		Stock:    "blocks.mixer",
+		Doc:      "Mixes.\n\n\ty = x",
+		Variants: block.Suffixes("cc=vcc ff"),
+		Params: []block.Param{
+			{Name: "gains", Type: block.In, Length: &block.Range{Max: 8}, Get: "gains", Set: "set_mix", Doc: "Gains."},
+			{Name: "bias", Type: kernel.F32, Default: 1e6, Set: "set_mix", SetArg: "b", Doc: "A bias."},
+			{
+				Name: "order", Type: kernel.I32, Default: 8, Get: "order", Set: "set_order", SetReports: true,
+				Enum: &block.Enum{Class: "gr.order_t", First: 7, Members: []string{"UP", "DOWN"}}, Doc: "An order.",
+			},
+			block.Vlen,
+		},
+		Presets:  []block.Preset{{Suffix: "_up", Fixed: map[string]any{"order": 7}}},
+		Messages: map[string]func(block.Message) ([]block.Change, error){"cmd": nil},
+		Build:    func(*block.Builder) {},
+	}
+}
+
+func TestPythonClass(t *testing.T) {
+	files := pythonPackage([]*block.Family{mixer()})
+	for _, want := range []string{
+		"from gnuradio import gr\n",
+		"class mixer_cc(Twin):\n    \"\"\"Mixes.\n\n        y = x\n",
+		`stock: ClassVar[str] = "blocks.mixer_cc"`,
+		"gains: Sequence[complex] | NDArray[Any],\n        bias: float = 1e6,\n        order: gr.order_t = gr.DOWN,",
+		`super().__init__("mixer_cc", device, gains=gains, bias=bias, order=order, vlen=vlen)`,
+		`return self._get_list("gains", float)`,
+		`return gr.order_t(self._get("order", int))`,
+		`self._set(gains=gains, bias=b)`,
+		`return self._try_set(order=order)`,
+		"class mixer_cc_up(mixer_cc):",
+		`super().__init__(gains, bias, gr.UP, vlen, device=device)`,
+		"mixer_vcc = mixer_cc\n",
+	} {
+		assert.Contains(t, files[pythonFolder+"blocks.py"], want)
+	}
+	assert.Contains(t, files[pythonFolder+"__init__.py"], `"mixer_vcc",`)
+}
+
+func TestHierBlockIsDocumentedButHasNoClass(t *testing.T) {
+	hier := mixer()
+	hier.Build = nil
+	assert.NotContains(t, pythonPackage([]*block.Family{hier}), pythonFolder+"blocks.py")
+	assert.Contains(t, reference([]*block.Family{hier}), "gocuda.mixer_cc(gains, bias=1e6, order=gr.DOWN, vlen=1)")
+}
+
+func TestFamiliesOfOneNameShareAHeading(t *testing.T) {
+	assert.Equal(t, 1, strings.Count(reference([]*block.Family{mixer(), mixer()}), "## mixer\n"))
+}
+
+func TestPythonLinesFit(t *testing.T) {
+	for path, text := range pythonPackage(block.Families()) {
+		for _, line := range strings.Split(text, "\n") {
+			assert.True(t, fits(line, columns), "%s: %s", path, line)
+		}
+	}
+}
