@@ -1,0 +1,235 @@
+"""The GRC blocks, against Companion's own loader and the stock blocks that they stand in for."""
+
+import inspect
+import os
+import runpy
+import subprocess
+import sys
+import wave
+from collections.abc import Iterator
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+from unittest.mock import Mock
+
+import numpy as np
+import pytest
+import yaml
+from gnuradio import gocuda, gr
+from gnuradio.grc.core import Constants, schema_checker
+from gnuradio.grc.core.platform import Platform
+
+ROOT = Path(__file__).parent.parent
+PREFIX = "gocuda_"
+FILES = {path.name.removesuffix(".block.yml").removeprefix(PREFIX): path for path in ROOT.glob("grc/*.block.yml")}
+TIMEOUT = 60
+
+# Stock's options that make a block which has no twin, by block and field.
+WITHOUT_TWIN = {("fft_vxx", "type"): {"float"}}
+
+# The length of each list, and the values of fields for which just any number will not do.
+LENGTH = 3
+VALUES = {("fft_vxx", "fft_size"): LENGTH}
+
+every_block = pytest.mark.parametrize("key", sorted(FILES))
+Settings = dict[str, str]
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """Keeps Companion's cache of blocks away from the user's."""
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def platform(home: Path) -> Any:
+    version = (gr.major_version(), gr.api_version(), gr.minor_version())
+    companion = Platform(name="test", prefs=gr.prefs(), version=gr.version(), version_parts=version)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Constants, "CACHE_FILE", str(home / Path(Constants.CACHE_FILE).relative_to(Path.home())))
+        companion.build_library()
+    return companion
+
+
+def add(graph: Any, key: str, settings: Settings) -> Any:
+    block = graph.new_block(key)
+    block.params["id"].set_value(f"block{len(graph.blocks)}")
+    for name, value in settings.items():
+        block.params[name].set_value(value)
+    # Twice, as when a file is loaded: a field's type may depend on a later field.
+    graph.rewrite()
+    graph.rewrite()
+    return block
+
+
+def place(platform: Any, key: str, settings: Settings) -> Any:
+    """Returns a block in a flowgraph of its own."""
+    graph = platform.make_flow_graph()
+    for name, value in {"id": "graph", "generate_options": "no_gui"}.items():
+        graph.options_block.params[name].set_value(value)
+    return add(graph, key, settings)
+
+
+def fields(key: str) -> list[str]:
+    """Returns the ids of our block's fields, less the device and those that Companion gives every block."""
+    return [field["id"] for field in yaml.safe_load(FILES[key].read_bytes())["parameters"] if field["id"] != "device"]
+
+
+def cases(platform: Any, key: str) -> Iterator[Settings]:
+    """Yields each option of each field in turn, for scalars and vectors. No two other fields have the same value."""
+    names, params = fields(key), place(platform, PREFIX + key, {}).params
+    options = [{name: option} for name in names for option in params[name].options] or [{}]
+    widths = [{"vlen": "1"}, {"vlen": str(LENGTH)}] if "vlen" in names else [{}]
+    for chosen in ({**option, **width} for option in options for width in widths):
+        params = place(platform, PREFIX + key, chosen).params
+        free = [name for name in names if not params[name].options]
+        numbers = {name: VALUES.get((key, name), sample(params[name].dtype, 4 + i)) for i, name in enumerate(free)}
+        yield {name: str(number) for name, number in numbers.items()} | chosen
+
+
+def sample(dtype: str, seed: int) -> Any:
+    if dtype.endswith("_vector"):
+        return [sample(dtype.removesuffix("_vector"), seed + i) for i in range(LENGTH)]
+    return {"int": seed, "real": seed + 0.5, "complex": seed + 0.5j}[dtype]
+
+
+@every_block
+def test_loads(platform: Any, key: str) -> None:
+    checker = schema_checker.Validator(schema_checker.BLOCK_SCHEME)
+    assert checker.run(yaml.safe_load(FILES[key].read_bytes()))
+    assert not checker.messages
+    ours, stock = platform.blocks[PREFIX + key], platform.blocks[key]
+    assert ours.category == ["gocuda", stock.category[-1]]
+
+
+@every_block
+def test_has_stocks_fields(platform: Any, key: str) -> None:
+    ours, stock = place(platform, PREFIX + key, {}).params, place(platform, key, {}).params
+    assert set(ours) == {*stock, "device"}
+    for name in fields(key):
+        if stock[name].options:
+            assert set(ours[name].options) == set(stock[name].options) - WITHOUT_TWIN.get((key, name), set()), name
+        # A saved flowgraph lacks the fields that are newer than it is, and gets their defaults.
+        if stock[name].default not in ("", ours[name].default):
+            assert float(ours[name].default) == float(stock[name].default), name
+
+
+def accepts(param: Any) -> str:
+    if set(param.options) == {"True", "False"}:
+        return "bool"
+    return str({"float": "real", "short": "int", "byte": "int"}.get(param.dtype, param.dtype))
+
+
+def streams(block: Any) -> list[tuple[Any, ...]]:
+    return [(p.is_sink, p.dtype, p.vlen, bool(p.optional)) for p in block.ports() if p.domain == "stream"]
+
+
+def messages(block: Any) -> set[str]:
+    return {port.key for port in block.ports() if port.domain == "message"}
+
+
+class Recorder:
+    """Stands in for a module. Its blocks are mocks that hold the twin which was asked for, and the arguments."""
+
+    def __init__(self, module: Any) -> None:
+        self.module = module
+
+    def __getattr__(self, name: str) -> Any:
+        twin: Any = getattr(gocuda, name, None)
+        if not hasattr(twin, "stock"):
+            return getattr(self.module, name)
+
+        def make(*args: Any, **keywords: Any) -> Mock:
+            bound = inspect.signature(twin).bind(*args, **keywords)
+            bound.apply_defaults()
+            return Mock(made=(twin, bound.arguments))
+
+        return make
+
+
+def record(block: Any) -> Any:
+    """Runs a block's code and its callbacks against a Recorder."""
+    namespace = {**block.parent.namespace, **block.block_namespace, "self": SimpleNamespace()}
+    for name in namespace.keys() & {"gocuda", "analog", "blocks", "fft", "filter"}:
+        namespace[name] = Recorder(namespace[name])
+    exec("\n".join([f"self.{block.name} = {block.templates.render('make')}", *block.get_callbacks()]), namespace)
+    return getattr(namespace["self"], block.name)
+
+
+@every_block
+def test_means_what_stock_means(platform: Any, key: str) -> None:
+    for settings in cases(platform, key):
+        ours, stock = place(platform, PREFIX + key, settings), place(platform, key, settings)
+        assert [accepts(ours.params[name]) for name in settings] == [accepts(stock.params[name]) for name in settings]
+        assert streams(ours) == streams(stock), settings
+        assert messages(ours) >= messages(stock)
+        assert ours.parent.namespace.keys() >= stock.parent.namespace.keys(), "users' expressions need these imports"
+        made, wanted = record(ours), record(stock)
+        assert made.made == wanted.made
+        assert [call for call in wanted.method_calls if call not in made.method_calls] == []
+
+
+def surround(block: Any) -> None:
+    """Connects a stock block to each port."""
+    graph = block.parent
+    for port in list(block.ports()):
+        if port.domain == "message":
+            graph.connect(add(graph, "blocks_message_strobe", {}).sources[0], port)
+            continue
+        settings = {"type": port.dtype, "vlen": str(port.vlen)}
+        if port.is_sink:
+            graph.connect(add(graph, "blocks_null_source", settings).sources[0], port)
+        else:
+            graph.connect(port, add(graph, "blocks_null_sink", settings).sinks[0])
+
+
+@every_block
+def test_generates_code_that_connects(platform: Any, key: str, tmp_path: Path) -> None:
+    for settings in cases(platform, key):
+        block = place(platform, PREFIX + key, settings | {"device": '"cpu"'})
+        surround(block)
+        block.parent.rewrite()
+        block.parent.validate()
+        assert block.parent.get_error_messages() == [], settings
+        generator = platform.Generator(block.parent, str(tmp_path))
+        generator.write()
+        script = runpy.run_path(generator.file_path)
+        top = script["graph"]()
+        for callback in block.get_callbacks():
+            exec(callback, script | {"self": top})
+
+
+@pytest.mark.parametrize(
+    ("key", "settings"),
+    [
+        ("fir_filter_xxx", {"decim": "0"}),
+        ("blocks_add_xx", {"num_inputs": "0"}),
+        ("blocks_add_const_vxx", {"vlen": "3", "const": "[1, 2]"}),
+    ],
+)
+def test_asserts(platform: Any, key: str, settings: Settings) -> None:
+    block = place(platform, PREFIX + key, settings)
+    block.validate()
+    assert any("Assertion" in message and "failed" in message for message in block.get_error_messages())
+
+
+def test_example_recovers_a_tone(home: Path, tmp_path: Path) -> None:
+    rate, offset, tone, deviation, seconds = 1.2e6, -300e3, 1e3, 50e3, 0.25
+    t = np.arange(round(rate * seconds)) / rate
+    band = np.exp(1j * (2 * np.pi * offset * t + deviation / tone * np.sin(2 * np.pi * tone * t)))
+    np.round(127.5 + 100 * band.view(np.float64)).astype(np.uint8).tofile(tmp_path / "band.cu8")
+
+    example = ROOT / "examples/fm_receiver.grc"
+    subprocess.run(["grcc", "-o", tmp_path, example], env=os.environ | {"HOME": str(home)}, check=True, timeout=TIMEOUT)
+    arguments = ["--input-file=band.cu8", "--output-file=audio.wav", f"--samp-rate={rate}", f"--offset={offset}"]
+    subprocess.run([sys.executable, "fm_receiver_grc.py", *arguments], cwd=tmp_path, check=True, timeout=TIMEOUT)
+
+    with wave.open(str(tmp_path / "audio.wav")) as file:
+        audio_rate = file.getframerate()
+        audio = np.frombuffer(file.readframes(file.getnframes()), np.int16) / 2**15
+    assert (audio_rate, len(audio)) == (48_000, 48_000 * seconds)
+    settled = audio[len(audio) // 5 :]
+    level = 2 * abs(np.mean(settled * np.exp(-2j * np.pi * tone / audio_rate * np.arange(len(settled)))))
+    deemphasis = abs(1 + 2j * np.pi * tone * 75e-6)
+    assert level == pytest.approx(0.8 * deviation / 75e3 / deemphasis, rel=0.02)
+    assert level**2 / 2 == pytest.approx(np.mean(settled**2), rel=1e-3), "the tone is all that there is"
