@@ -1,0 +1,56 @@
+"""What holds for every test: poison is on, a fault fails it, and nothing it starts outlives it."""
+
+import faulthandler
+import os
+import sys
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from gnuradio import gocuda  # noqa: E402
+from harness import graph, modes  # noqa: E402
+
+# Flowgraphs have deadlines of their own. These end the process, for a hang that holds Python's lock.
+TEST_SECONDS = 600
+EXIT_SECONDS = 60
+TERMINAL = pytest.StashKey[int]()
+
+
+def pytest_addoption(parser, pluginmanager):
+    parser.addoption("--all", action="store_true", help="take every variant through every check, and add slow cases")
+    # That plugin installs signal handlers again as it ends, which would displace Go's.
+    pluginmanager.set_blocked("faulthandler")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: runs only with --all")
+    config.stash[TERMINAL] = os.dup(sys.__stderr__.fileno())
+
+
+def pytest_unconfigure(config):
+    faulthandler.dump_traceback_later(EXIT_SECONDS, exit=True, file=config.stash[TERMINAL])
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
+@pytest.fixture(autouse=True)
+def _guard(pytestconfig, monkeypatch):
+    faulthandler.dump_traceback_later(TEST_SECONDS, exit=True, file=pytestconfig.stash[TERMINAL])
+    monkeypatch.setenv("GOCUDA_DEBUG", "poison")
+    known = len(gocuda.errors())
+    yield
+    graph.end_all()
+    faulthandler.cancel_dump_traceback_later()
+    assert gocuda.errors()[known:] == []
+
+
+@pytest.fixture(params=["native", "wide"])
+def each_layout(request):
+    """Runs a test with the device's own kernels, and again with those that are laid out for a GPU."""
+    with modes.debug("wide") if request.param == "wide" else modes.debug():
+        yield

@@ -1,0 +1,34 @@
+"""Compares twins with live stock blocks, and with closed forms where stock is wrong. Start at `twin`."""
+
+from .case import twin
+from .changes import call, message
+from .compare import Tolerance, assert_close, assert_same
+from .ends import Tag
+from .graph import Graph, same_as_stock, through, until
+from .modes import debug, slow
+from .plan import Plan
+from .process import python
+from .signals import constant, constants, fm_tone, noise, taps
+
+__all__ = [
+    "Graph",
+    "Plan",
+    "Tag",
+    "Tolerance",
+    "assert_close",
+    "assert_same",
+    "call",
+    "constant",
+    "constants",
+    "debug",
+    "fm_tone",
+    "message",
+    "noise",
+    "python",
+    "same_as_stock",
+    "slow",
+    "taps",
+    "through",
+    "twin",
+    "until",
+]

@@ -1,0 +1,108 @@
+"""Declares the cases that compare twins with stock."""
+
+import fnmatch
+import importlib
+import re
+from collections import namedtuple
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from gnuradio.gocuda import stock
+
+from . import checks
+from .compare import Tolerance
+from .signals import resolve
+
+Types = namedtuple("Types", "input output taps")
+LETTERS = dict(b=np.uint8, s=np.int16, i=np.int32, f=np.float32, c=np.complex64, d=np.float64, z=np.complex128)
+
+
+@dataclass(frozen=True)
+class Case:
+    """One block with its arguments and its input. `twin.follows_stock` explains the fields."""
+
+    name: str
+    types: Types
+    arguments: dict
+    inputs: int
+    outputs: int
+    signal: object
+    items: int | None
+    refuses: dict
+    tolerance: Tolerance
+
+    def make(self, namespace, **replaced):
+        arguments = {name: resolve(value, self.types) for name, value in self.arguments.items()}
+        return getattr(namespace, self.name)(**{**arguments, **replaced})
+
+
+class twin:
+    """Names the twins of all stock blocks that match a pattern, and gives their constructor's keywords.
+
+        test_fir_filter = twin("fir_filter_???", decimation=3, taps=taps(31)).follows_stock(
+            changes=[call("set_taps", taps(31, seed=2))], refuses={"decimation": 0}
+        )
+
+    An argument that is a function is called with the variant's Types, as `taps(31)` and `constant()` are.
+    """
+
+    def __init__(self, pattern, /, **arguments):
+        self._names, self._arguments = stock_names(pattern), arguments
+
+    def follows_stock(
+        self,
+        signal=None,
+        *,
+        items=None,
+        types=None,
+        inputs=1,
+        outputs=1,
+        changes=(),
+        refuses=None,
+        lead=None,
+        brief=False,
+        rtol=None,
+        atol=0,
+        why="",
+    ):
+        """Returns a test that takes each variant through everything in checks.py. Assign it to a test's name.
+
+        signal: the elements for every input, or a function of the Types that returns them. The default is noise.
+        items: how much noise each input gets, or how many items are taken from a source.
+        types: stock's letters for input, output and taps, if the name does not end in them.
+        inputs, outputs: how many streams to connect.
+        changes: each a `call` or a `message`, which is applied in mid-stream in a run of its own.
+        refuses: for some keywords, a value that must raise ValueError.
+        lead: the suffix of the variant that meets every check without --all. The default is the first.
+        brief: without --all, the lead too meets only the first checks. It suits a family's further cases.
+        rtol, atol, why: the Tolerance.
+        """
+        leader = next(name for name in self._names if name.endswith(lead or ""))
+        tolerance, rows = Tolerance(rtol, atol, why), []
+        for name in self._names:
+            variant = _types(types or re.search(r"_v?([bsifcdz]{1,3})$", name)[1])
+            case = Case(name, variant, self._arguments, inputs, outputs, signal, items, refuses or {}, tolerance)
+            for label, check in checks.for_case(case, changes):
+                quick = check in checks.FIRST or (name == leader and not brief)
+                rows.append(pytest.param(case, check, id=f"{name}-{label}", marks=() if quick else pytest.mark.slow))
+
+        @pytest.mark.parametrize(("case", "check"), rows)
+        def test(case, check):
+            check(case)
+
+        test.twins = self._names
+        return test
+
+
+def _types(letters):
+    """The last letter stands for those that are left out."""
+    return Types(*(LETTERS[letter] for letter in letters.ljust(3, letters[-1])))
+
+
+def stock_names(pattern):
+    """Returns the names of the stock blocks that match a pattern, from the first module that has any."""
+    for module in stock.MODULES:
+        if names := fnmatch.filter(dir(importlib.import_module(f"gnuradio.{module}")), pattern):
+            return names
+    raise LookupError(f"no stock block matches {pattern}")

@@ -1,0 +1,155 @@
+"""What every twin must show. Each check takes a Case, and gets its expected values from the live stock block."""
+
+import functools
+import importlib
+import inspect
+
+import numpy as np
+import pytest
+from gnuradio import gocuda, gr
+from gnuradio.gocuda import stock
+
+from . import interface as reading
+from .changes import await_messages
+from .compare import assert_close, assert_same
+from .graph import until
+from .modes import debug
+from .rig import Rig
+
+STOCK = stock.namespace
+
+
+def interface(case):
+    """Signatures, getters and ports are stock's, and a bad argument is named."""
+    ours, theirs = case.make(gocuda), case.make(STOCK)
+    module, _, name = type(ours).stock.rpartition(".")
+    assert getattr(importlib.import_module(f"gnuradio.{module}"), name) is stock.find(case.name)
+    assert inspect.signature(type(ours)).parameters["device"].kind is inspect.Parameter.KEYWORD_ONLY
+
+    _assert_takes(type(ours), stock.find(case.name))
+    for method in reading.methods(theirs):
+        _assert_takes(getattr(ours, method), getattr(theirs, method))
+    _assert_reads(_readings(ours, theirs), _readings(theirs, theirs))
+    assert reading.ports(ours) == reading.ports(theirs)
+    if isinstance(theirs, gr.hier_block2):
+        assert [name for name in vars(theirs) if name[0] != "_" and not hasattr(ours, name)] == []
+    else:
+        assert ours.history() == theirs.history()
+
+    for keyword in (keyword for keyword, value in case.arguments.items() if not isinstance(value, str)):
+        with pytest.raises(TypeError, match=rf"^gocuda\.{case.name}: .*{keyword}.* got 'text'"):
+            case.make(gocuda, **{keyword: "text"})
+    for keyword, value in case.refuses.items():
+        with pytest.raises(ValueError, match=rf"^gocuda\.{case.name}: .*{keyword}.* got "):
+            case.make(gocuda, **{keyword: value})
+
+
+def samples(case):
+    """Counts, samples and tags are stock's."""
+    expected = Rig(case, STOCK).run()
+    assert all(capture.samples.any() for capture in expected.captures), "the case must give something to compare"
+    assert_same(Rig(case, gocuda).run(), expected, case.tolerance)
+
+
+def wide(case):
+    """So they are with the kernels that are laid out for a GPU."""
+    with debug("wide"):
+        samples(case)
+
+
+def chunks(case):
+    """So they are when the input comes in uneven pieces, when calls have an odd size, and item by item."""
+    expected = Rig(case, STOCK).run()
+    assert_same(Rig(case, gocuda, pieces=[1, 2, 1, 3, 7, 64, 5, 257, 1021, 4099]).run(), expected, case.tolerance)
+    assert_same(_limited(Rig(case, gocuda), 61).run(), expected, case.tolerance)
+    assert_same(_limited(Rig(case, gocuda, items=150), 1).run(), Rig(case, STOCK, items=150).run(), case.tolerance)
+
+
+def short(case):
+    """So they are for streams of no items, of one, and of a few."""
+    for items in 0, 1, 11:
+        assert_same(Rig(case, gocuda, items=items).run(), Rig(case, STOCK, items=items).run(), case.tolerance)
+
+
+def fused(case):
+    """So they are between twins, fused or not, and then only the ends of the flowgraph cross."""
+    expected = Rig(case, STOCK, neighbours=True).run()
+    for flags in [], ["nofuse"]:
+        with debug(*flags):
+            actual = Rig(case, gocuda, neighbours=True).run()
+        assert_same(actual, expected, case.tolerance)
+        assert actual.counted("bytes_up") <= actual.input_bytes
+        if case.inputs:
+            assert actual.counted("bytes_down") == sum(capture.samples.nbytes for capture in actual.captures)
+
+
+def rerun(case):
+    """A second run() starts from the state that stock keeps, and from no other."""
+    assert_same(Rig(case, gocuda).run().run_again(), Rig(case, STOCK).run().run_again(), case.tolerance)
+
+
+def changed(case, change):
+    """A setter or a message takes effect at the same item as in stock, alone and between twins, and shows alike."""
+    for neighbours in False, True:
+        expected, their_answer = _run_changed(case, STOCK, change, neighbours)
+        actual, our_answer = _run_changed(case, gocuda, change, neighbours)
+        assert_same(actual, expected, case.tolerance)
+        _assert_reads(our_answer, their_answer)
+
+
+FIRST = interface, samples
+
+
+def for_case(case, changes):
+    """Returns each check that applies, with its name."""
+    # How far a source has run when its reader ends is a matter of timing.
+    checks = [*FIRST, wide, chunks, short, fused, *([rerun] if case.inputs else [])]
+    return [(check.__name__, check) for check in checks] + [
+        (change.__name__, functools.partial(changed, change=change)) for change in changes
+    ]
+
+
+def _run_changed(case, namespace, change, neighbours):
+    """Applies a change half way through the input. A source has no gate before it, and is changed before it starts."""
+    rig, model = Rig(case, namespace, neighbours=neighbours, gate=0), case.make(STOCK)
+    if not case.inputs:
+        answer = {"returned": change(rig.block, case.types), **_readings(rig.block, model)}
+        return rig.run(), answer
+    half = min(rig.lengths) // 2
+    counts = [capture.count for capture in Rig(case, STOCK, items=half).run().captures]
+    for feed in rig.feeds:
+        feed.gate = half
+    rig.start()
+    until(lambda: all(capture.count >= count for capture, count in zip(rig.captures, counts, strict=True)))
+    returned = change(rig.block, case.types)
+    await_messages(rig.block)
+    return rig.finish(), {"returned": returned, **_readings(rig.block, model)}
+
+
+def _limited(rig, items):
+    """Bounds the calls of the block, or of those that a hier block shows."""
+    hier = isinstance(rig.block, gr.hier_block2)
+    for block in vars(rig.block).values() if hier else [rig.block]:
+        if hasattr(block, "set_max_noutput_items"):
+            block.set_max_noutput_items(items * block.output_multiple())
+    return rig
+
+
+def _assert_takes(ours, theirs):
+    """A twin may take further arguments, with defaults, because another release of stock does."""
+    actual, expected = reading.parameters(ours), reading.parameters(theirs)
+    assert actual[: len(expected)] == expected
+    assert all(default is not reading.REQUIRED for _, default in actual[len(expected) :])
+
+
+def _readings(block, stock_block):
+    return {name: getattr(block, name)() for name in reading.getters(stock_block)}
+
+
+def _assert_reads(actual, expected):
+    for name, value in expected.items():
+        assert type(actual[name]) is type(value), name
+        if np.asarray(value).dtype.kind in "fc":
+            assert_close(np.atleast_1d(actual[name]), np.atleast_1d(value))
+        else:
+            assert actual[name] == value, name

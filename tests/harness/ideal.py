@@ -1,0 +1,40 @@
+"""Closed forms in float64, for where stock drifts, shifts or is too slow."""
+
+import operator
+from collections import deque
+from fractions import Fraction
+
+import numpy as np
+
+
+def fir(x, taps, decimation=1):
+    """Returns y[n] = Σ taps[k] · x[n · decimation − k], for each whole group of inputs."""
+    x, taps = np.asarray(x), np.asarray(taps)
+    size = 1 << (len(x) + len(taps)).bit_length()
+    y = np.fft.ifft(np.fft.fft(x.astype(np.complex128), size) * np.fft.fft(taps.astype(np.complex128), size))
+    y = y[: len(x) // decimation * decimation : decimation]
+    return y if np.iscomplexobj(x) or np.iscomplexobj(taps) else y.real
+
+
+def iir(x, forward, back, settles):
+    """Returns y[n] = Σ forward[k] · x[n − k] − Σ back[k] · y[n − k], if its response dies within `settles` samples."""
+    response, past = [], deque([0.0] * (len(back) - 1), len(back) - 1)
+    for n in range(settles):
+        past.appendleft((forward[n] if n < len(forward) else 0) - sum(map(operator.mul, back[1:], past)))
+        response.append(past[0])
+    assert np.abs(response[-100:]).max() < 1e-12 * np.abs(response).max()
+    return fir(x, response)
+
+
+def butterworth(order, cutoff, high=False):
+    """Returns the forward and feedback taps of a low- or high-pass filter. The cutoff is in cycles a sample."""
+    poles = np.tan(np.pi * cutoff) * np.exp(1j * np.pi * (0.5 + (np.arange(order) + 0.5) / order))
+    poles, passed = (1 + poles) / (1 - poles), -1 if high else 1
+    gain = np.abs(np.prod(passed - poles)) / 2**order
+    return (gain * np.poly([-passed] * order)).tolist(), np.poly(poles).real.tolist()
+
+
+def oscillator(turns, n):
+    """Returns exp(2πj · turns · n) for whole n, with the phase reduced exactly however large n is."""
+    step = np.uint64(round(Fraction(turns) * 2**64) % 2**64)
+    return np.exp(2j * np.pi * ((np.asarray(n).astype(np.uint64) * step) / 2.0**64))
