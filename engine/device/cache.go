@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/pkg/errors"
+
+	"gocuda/engine/env"
 )
 
 // cacheLimit bounds the cache on disk. The oldest files go first.
@@ -19,9 +21,9 @@ const cacheLimit = 256 << 20
 // CacheDir returns the folder of compiled kernels, and creates it if need be. The files there are code that we
 // load, so a folder that another user owns or can write to is an error.
 func CacheDir() (string, error) {
-	base, err := os.UserCacheDir()
-	if err != nil {
-		return "", errors.WithStack(err)
+	base := env.Get("XDG_CACHE_HOME", filepath.Join(env.Get("HOME", ""), ".cache"))
+	if !filepath.IsAbs(base) {
+		return "", errors.New("neither XDG_CACHE_HOME nor HOME names a folder")
 	}
 	dir := filepath.Join(base, "gocuda", "kernels")
 	if err := os.MkdirAll(dir, 0o700); err != nil {

@@ -15,8 +15,15 @@ class Twin:
 
     def __init__(self, name: str, device: str | None, /, **arguments: Any) -> None:
         self._name = name
-        native = _loader.native()
-        self._handle, self._block = native.make_block(name, _loader.device_for(name, device), self._pack(arguments))
+        if not isinstance(device, str | None):
+            raise TypeError(f"gocuda.{name}: device must be a name such as 'cpu' or 'cuda:0', got {device!r}")
+        self._handle = _loader.native().Block(name, device or _loader.default_device(), self._pack(arguments))
+        self._block = _loader.gr_block(self._handle)
+
+    @property
+    def _engine(self) -> Any:
+        _loader.native()  # raises in a forked child
+        return self._handle
 
     def __getattr__(self, name: str) -> Any:
         if "_block" not in vars(self):
@@ -31,7 +38,7 @@ class Twin:
 
     def history(self) -> int:
         """Returns how many input items one output depends on, as stock counts them."""
-        return int(_loader.native().block_history(self._handle))
+        return int(self._engine.history())
 
     def _pack(self, arguments: dict[str, Any]) -> Any:
         values = _loader.native().Values()
@@ -43,7 +50,7 @@ class Twin:
         return values
 
     def _set(self, **arguments: Any) -> None:
-        _loader.native().block_set(self._handle, self._pack(arguments))
+        self._engine.set(self._pack(arguments))
 
     def _try_set(self, **arguments: Any) -> bool:
         try:
@@ -53,7 +60,7 @@ class Twin:
         return True
 
     def _get_list(self, name: str, kind: Callable[[Any], T]) -> list[T]:
-        numbers = np.frombuffer(_loader.native().block_get(self._handle, name), np.complex128)
+        numbers = np.frombuffer(self._engine.get(name), np.complex128)
         return [kind(number) for number in (numbers if kind is complex else numbers.real).tolist()]
 
     def _get(self, name: str, kind: Callable[[Any], T]) -> T:
@@ -61,7 +68,7 @@ class Twin:
 
     def _withhold_alias(self) -> None:
         """For tests: puts no alias tag on the outputs, so that no twin links to them."""
-        _loader.native().withhold_alias(self._block)
+        self._engine.withhold_alias()
 
 
 def _numbers(value: Any) -> np.ndarray[Any, Any] | None:

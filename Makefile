@@ -1,0 +1,48 @@
+# A front for CMake. Every target that builds installs what is missing first.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+# Where tools/fetch-conda puts the programs that Debian lacks.
+TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gocuda/tools
+RUN := $(BUILD)/run
+export PATH := $(PATH):/usr/local/go/bin:$(TOOLS)/linters/bin
+
+.PHONY: all demo test test-all lint generate install gpu-kit clean
+
+all:
+	@tools/prepare build
+	@cmake -S . -B $(BUILD) --log-level=NOTICE -DCMAKE_INSTALL_PREFIX=$(abspath $(PREFIX)) $(CMAKE_FLAGS)
+	@cmake --build $(BUILD) --parallel 2 -- --no-print-directory
+
+demo: all
+	@$(RUN) python examples/demo.py
+
+test-all: GO_TEST_FLAGS := -race
+test-all: PYTEST_FLAGS := --all
+test test-all: all
+	@tools/prepare test
+	$(RUN) go test $(GO_TEST_FLAGS) ./...
+	$(RUN) python -m pytest $(PYTEST_FLAGS)
+
+lint: all
+	@tools/fetch-conda $(TOOLS)/linters ruff mypy numpy golangci-lint
+	@test -z "$$(gofmt -l capi cmd cuda engine | tee /dev/stderr)"
+	go vet ./...
+	$(RUN) go vet ./...
+	$(RUN) golangci-lint run
+	$(RUN) go run ./cmd/generate -check
+	ruff check
+	mypy
+
+generate:
+	go run ./cmd/generate
+
+install: all
+	cmake --install $(BUILD)
+
+gpu-kit:
+	@tools/prepare build
+	tools/make-kit .kit $(TOOLS)/kit
+
+clean:
+	rm -rf $(BUILD) .kit

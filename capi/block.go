@@ -1,0 +1,134 @@
+package main
+
+// #include "gocuda.h"
+import "C"
+
+import (
+	"strings"
+	"unsafe"
+
+	pointer "github.com/mattn/go-pointer"
+
+	"gocuda/engine"
+	"gocuda/engine/block"
+)
+
+// twin is what a gocuda_block stands for.
+type twin struct {
+	*engine.Block
+	// call is kept between calls, so that the sample path allocates nothing.
+	call engine.Call
+	// The size of an item on each side, for this run.
+	inputBytes, outputBytes int64
+}
+
+func withTwin(handle *C.gocuda_block, call func(*twin) error) error {
+	return with(unsafe.Pointer(handle), call)
+}
+
+//export gocuda_block_new
+func gocuda_block_new(name, device C.gocuda_text, arguments *C.gocuda_values, handle **C.gocuda_block) *C.gocuda_error {
+	return try(func() error {
+		if handle == nil {
+			return errNull
+		}
+		return withValues(arguments, func(values block.Values) error {
+			b, err := engine.New(C.GoString(name), C.GoString(device), values)
+			if err == nil {
+				*handle = (*C.gocuda_block)(pointer.Save(&twin{Block: b}))
+			}
+			return err
+		})
+	})
+}
+
+//export gocuda_block_free
+func gocuda_block_free(handle *C.gocuda_block) {
+	if handle != nil {
+		gocuda_block_stop(handle)
+		release[*twin](unsafe.Pointer(handle))
+	}
+}
+
+func itemBytes(side block.Side) int64 {
+	if len(side.Ports) == 0 {
+		return 0
+	}
+	return side.Ports[0].Bytes()
+}
+
+func sideToC(side block.Side) C.gocuda_side {
+	return C.gocuda_side{min_streams: C.int(side.Min), max_streams: C.int(side.Max), item_bytes: C.int64_t(itemBytes(side))}
+}
+
+//export gocuda_block_layout
+func gocuda_block_layout(handle *C.gocuda_block, layout *C.gocuda_layout) *C.gocuda_error {
+	return try(func() error {
+		if layout == nil {
+			return errNull
+		}
+		return withTwin(handle, func(t *twin) error {
+			l, err := t.Layout()
+			*layout = C.gocuda_layout{
+				inputs: sideToC(l.Inputs), outputs: sideToC(l.Outputs),
+				rate_out: C.int64_t(l.RateOut), rate_in: C.int64_t(l.RateIn), multiple: C.int64_t(l.Multiple),
+				history: C.int64_t(l.History), input_items: C.int64_t(l.InputItems), output_items: C.int64_t(l.OutputItems),
+			}
+			return err
+		})
+	})
+}
+
+//export gocuda_block_message_ports
+func gocuda_block_message_ports(handle *C.gocuda_block) *C.char {
+	var names strings.Builder
+	orFault(func() error {
+		return withTwin(handle, func(t *twin) error {
+			for _, port := range t.MessagePorts() {
+				names.WriteString(port + "\n")
+			}
+			return nil
+		})
+	})
+	return C.CString(names.String())
+}
+
+//export gocuda_block_set
+func gocuda_block_set(handle *C.gocuda_block, changes *C.gocuda_values) *C.gocuda_error {
+	return try(func() error { return withTwin(handle, func(t *twin) error { return withValues(changes, t.Set) }) })
+}
+
+//export gocuda_block_get
+func gocuda_block_get(handle *C.gocuda_block, name C.gocuda_text, pairs **C.double, count *C.size_t) *C.gocuda_error {
+	return try(func() error {
+		if pairs == nil || count == nil {
+			return errNull
+		}
+		return withTwin(handle, func(t *twin) error {
+			value, err := t.Get(C.GoString(name))
+			if err == nil {
+				bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(value.Numbers))), 16*len(value.Numbers))
+				*pairs, *count = (*C.double)(C.CBytes(bytes)), C.size_t(len(value.Numbers))
+			}
+			return err
+		})
+	})
+}
+
+//export gocuda_block_post
+func gocuda_block_post(handle *C.gocuda_block, port C.gocuda_text, entries *C.gocuda_values, pair C.int) {
+	orFault(func() error {
+		return withTwin(handle, func(t *twin) error {
+			return withValues(entries, func(values block.Values) error {
+				message := block.Message{Entries: map[string]float64{}, Pair: pair != 0}
+				for key, value := range values {
+					for _, number := range value.Numbers {
+						message.Entries[key] = real(number)
+					}
+				}
+				t.Post(C.GoString(port), message)
+				return nil
+			})
+		})
+	})
+}

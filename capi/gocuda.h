@@ -1,0 +1,169 @@
+/* The C interface of the gocuda engine. The same calls serve every block.
+ *
+ * No call exits, aborts or throws. Those that can fail return an error, or NULL. Any thread may make any call, but
+ * a block's wire, start, forecast, work and stop come from one thread at a time. */
+#ifndef GOCUDA_H
+#define GOCUDA_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* cgo cannot write const in the prototypes that it exports, so it needs types that hold it. */
+typedef const char *gocuda_text;
+typedef const double *gocuda_numbers;
+
+typedef enum { GOCUDA_BAD_ARGUMENT = 1, GOCUDA_FAULT } gocuda_error_kind;
+
+typedef struct {
+  gocuda_error_kind kind;
+  char *message;
+} gocuda_error;
+
+/* Frees an error, or any text or array that a call returned. */
+void gocuda_free(void *memory);
+
+/* ---- Values: arguments by name ---- */
+
+typedef struct gocuda_values gocuda_values;
+
+gocuda_values *gocuda_values_new(void);
+void gocuda_values_free(gocuda_values *values);
+/* Adds count numbers, each a real and an imaginary part. list tells a list of one from a number. */
+gocuda_error *gocuda_values_put(gocuda_values *values, gocuda_text name, gocuda_numbers pairs, size_t count, int list);
+
+/* ---- Blocks ---- */
+
+typedef struct gocuda_block gocuda_block;
+
+typedef struct {
+  int min_streams, max_streams;
+  int64_t item_bytes;
+} gocuda_side;
+
+typedef struct {
+  gocuda_side inputs, outputs;
+  /* The relative rate is rate_out / rate_in, and outputs come multiple at a time. */
+  int64_t rate_out, rate_in, multiple;
+  /* What the stock block's history() returns. The engine keeps the history itself. */
+  int64_t history;
+  /* The buffer sizes that the block would like, in items. */
+  int64_t input_items, output_items;
+} gocuda_layout;
+
+/* device is "auto", "cpu" or "cuda[:N]"; NULL or "" stands for GOCUDA_DEVICE. */
+gocuda_error *gocuda_block_new(gocuda_text name, gocuda_text device, gocuda_values *arguments, gocuda_block **block);
+/* Stops the block if it is running. */
+void gocuda_block_free(gocuda_block *block);
+gocuda_error *gocuda_block_layout(gocuda_block *block, gocuda_layout *layout);
+/* Returns the names of the input message ports, each followed by a newline. */
+char *gocuda_block_message_ports(gocuda_block *block);
+
+/* Changes parameters together, from the block's next item on. */
+gocuda_error *gocuda_block_set(gocuda_block *block, gocuda_values *changes);
+/* Returns a parameter as count pairs of real and imaginary parts. */
+gocuda_error *gocuda_block_get(gocuda_block *block, gocuda_text name, double **pairs, size_t *count);
+/* Delivers the entries of a dictionary, or of a pair. A message that the block cannot follow is logged. */
+void gocuda_block_post(gocuda_block *block, gocuda_text port, gocuda_values *entries, int pair);
+
+/* ---- Running ---- */
+
+typedef struct {
+  /* Covers every address that work will be given. Blocks that share a buffer pass the same memory. */
+  void *memory;
+  size_t bytes;
+  /* For an output: how many read it, and how many items must fit for the sake of those that are not twins. */
+  int readers;
+  int64_t floor;
+} gocuda_buffer;
+
+typedef struct {
+  gocuda_text alias;
+  int inputs, outputs;
+  gocuda_buffer *input_buffers, *output_buffers;
+  /* Returns the alias tag on an input, or NULL. The text need only last until the next call. It is called between
+   * start and stop, from the thread of whichever twin works first, and must not call the engine. */
+  gocuda_text (*upstream_alias)(void *context, int port);
+  void *context;
+} gocuda_hookup;
+
+typedef struct {
+  const void *data;
+  int64_t available;
+  /* Set by forecast to the items that work needs, and by work to those that it consumed. */
+  int64_t count;
+} gocuda_input;
+
+typedef struct {
+  void *data;
+  /* Items that the slowest reader has yet to take, and whether a reader has finished. */
+  int64_t backlog;
+  int done;
+} gocuda_output;
+
+typedef struct {
+  int inputs, outputs;
+  gocuda_input *input;
+  gocuda_output *output;
+  /* Work produces at most space items, and a multiple of multiple. */
+  int64_t space, multiple;
+  /* Set by work. */
+  int64_t produced;
+  int tags;
+} gocuda_call;
+
+typedef struct {
+  int64_t offset;
+  char key[64];
+  double value;
+  /* Whether the block's alias is the tag's source. */
+  int is_signed;
+} gocuda_tag;
+
+typedef enum {
+  GOCUDA_READY,
+  /* A reader must take some output first. The caller waits; the engine never does. */
+  GOCUDA_FULL,
+  /* The block will produce nothing more. After a fault, the report has the reason. */
+  GOCUDA_FINISHED
+} gocuda_status;
+
+/* Says how many ports are connected, which may change the layout. */
+gocuda_error *gocuda_block_wire(gocuda_block *block, int inputs, int outputs);
+/* Begins a run, with all counts at 0. Every twin of a flowgraph starts before any of them forecasts. */
+gocuda_error *gocuda_block_start(gocuda_block *block, gocuda_hookup *hookup);
+/* Reads the outputs' backlog and done, and multiple. */
+gocuda_status gocuda_block_forecast(gocuda_block *block, gocuda_call *call);
+/* Follows a forecast that was ready. */
+gocuda_status gocuda_block_work(gocuda_block *block, gocuda_call *call);
+/* Returns one of the tags that the last work made for output 0. */
+gocuda_error *gocuda_block_tag(gocuda_block *block, int index, gocuda_tag *tag);
+void gocuda_block_stop(gocuda_block *block);
+
+/* ---- The process ---- */
+
+typedef enum { GOCUDA_INFO, GOCUDA_WARNING, GOCUDA_ERROR } gocuda_level;
+typedef void (*gocuda_logger)(gocuda_level level, gocuda_text line);
+
+/* The logger must not call the engine. NULL, as at first, drops the lines. */
+void gocuda_set_logger(gocuda_logger logger);
+/* Logs and remembers an error of the caller's own that has ended a flowgraph. */
+void gocuda_fault(gocuda_text message);
+/* Returns JSON: {"stats": {...}, "errors": [...]}. */
+char *gocuda_report(void);
+/* Opens a device, and returns JSON: {"name": ..., "model": ...}. */
+gocuda_error *gocuda_device(gocuda_text device, char **description);
+/* Returns JSON: [{"name": ..., "detail": ..., "remedy": ...}], on what the back ends need. */
+char *gocuda_diagnose(void);
+/* Describes the islands of some blocks, or with none all that have started. */
+char *gocuda_explain(gocuda_block **blocks, size_t count);
+/* Ends all work, so that the process can exit while flowgraphs run. */
+void gocuda_shutdown(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

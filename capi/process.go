@@ -1,0 +1,99 @@
+package main
+
+// #include <stdlib.h>
+// #include "gocuda.h"
+//
+// static void call_logger(gocuda_logger logger, gocuda_level level, gocuda_text line) { logger(level, line); }
+import "C"
+
+import (
+	"encoding/json"
+	"unsafe"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine"
+)
+
+//export gocuda_free
+func gocuda_free(memory unsafe.Pointer) { C.free(memory) }
+
+//export gocuda_set_logger
+func gocuda_set_logger(logger C.gocuda_logger) {
+	if logger == nil {
+		engine.SetLogger(nil)
+		return
+	}
+	engine.SetLogger(func(level engine.Level, line string) {
+		text := C.CString(line)
+		defer C.free(unsafe.Pointer(text))
+		C.call_logger(logger, C.gocuda_level(level), text)
+	})
+}
+
+//export gocuda_fault
+func gocuda_fault(message C.gocuda_text) { engine.Fault(errors.New(C.GoString(message))) }
+
+// asJSON returns what a call makes, or null if it fails.
+func asJSON(call func() any) *C.char {
+	text := []byte("null")
+	orFault(func() error {
+		encoded, err := json.Marshal(call())
+		if err == nil {
+			text = encoded
+		}
+		return errors.WithStack(err)
+	})
+	return C.CString(string(text))
+}
+
+//export gocuda_report
+func gocuda_report() *C.char {
+	return asJSON(func() any {
+		return map[string]any{"stats": engine.ReadStats(), "errors": append([]string{}, engine.Faults()...)}
+	})
+}
+
+//export gocuda_device
+func gocuda_device(name C.gocuda_text, description **C.char) *C.gocuda_error {
+	return try(func() error {
+		if description == nil {
+			return errNull
+		}
+		d, err := engine.OpenDevice(C.GoString(name))
+		if err == nil {
+			*description = asJSON(func() any { return map[string]string{"name": d.Info().Name, "model": d.Info().Model} })
+		}
+		return errors.WithMessage(err, "gocuda")
+	})
+}
+
+//export gocuda_diagnose
+func gocuda_diagnose() *C.char { return asJSON(func() any { return engine.Diagnose() }) }
+
+//export gocuda_explain
+func gocuda_explain(handles **C.gocuda_block, count C.size_t) *C.char {
+	var text string
+	orFault(func() error {
+		var blocks []*engine.Block
+		for _, handle := range unsafe.Slice(handles, count) {
+			if err := withTwin(handle, func(t *twin) error {
+				blocks = append(blocks, t.Block)
+				return nil
+			}); err != nil {
+				return err
+			}
+		}
+		text = engine.Explain(blocks...)
+		return nil
+	})
+	return C.CString(text)
+}
+
+//export gocuda_shutdown
+func gocuda_shutdown() {
+	orFault(func() error {
+		engine.Shutdown()
+		return nil
+	})
+}

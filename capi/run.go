@@ -1,0 +1,130 @@
+package main
+
+// #include "gocuda.h"
+//
+// static gocuda_text upstream_alias(gocuda_hookup *hookup, int port) {
+//   return hookup->upstream_alias ? hookup->upstream_alias(hookup->context, port) : NULL;
+// }
+import "C"
+
+import (
+	"unsafe"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine"
+	"gocuda/engine/block"
+)
+
+//export gocuda_block_wire
+func gocuda_block_wire(handle *C.gocuda_block, inputs, outputs C.int) *C.gocuda_error {
+	return try(func() error {
+		return withTwin(handle, func(t *twin) error { return t.Wire(int(inputs), int(outputs)) })
+	})
+}
+
+func buffersFromC(first *C.gocuda_buffer, count C.int) (buffers []engine.Buffer) {
+	for _, b := range unsafe.Slice(first, count) {
+		buffers = append(buffers, engine.Buffer{
+			Memory: unsafe.Slice((*byte)(b.memory), b.bytes), Readers: int(b.readers), Floor: int64(b.floor),
+		})
+	}
+	return buffers
+}
+
+//export gocuda_block_start
+func gocuda_block_start(handle *C.gocuda_block, hookup *C.gocuda_hookup) *C.gocuda_error {
+	return try(func() error {
+		if hookup == nil {
+			return errNull
+		}
+		callback := C.gocuda_hookup{upstream_alias: hookup.upstream_alias, context: hookup.context}
+		return withTwin(handle, func(t *twin) error {
+			err := t.Start(engine.Hookup{
+				Alias:         C.GoString(hookup.alias),
+				Inputs:        buffersFromC(hookup.input_buffers, hookup.inputs),
+				Outputs:       buffersFromC(hookup.output_buffers, hookup.outputs),
+				UpstreamAlias: func(port int) string { return C.GoString(C.upstream_alias(&callback, C.int(port))) },
+			})
+			if err == nil {
+				recipe := t.Recipe()
+				t.call = engine.Call{Inputs: make([]engine.Input, hookup.inputs), Outputs: make([]engine.Output, hookup.outputs)}
+				t.inputBytes, t.outputBytes = itemBytes(recipe.Inputs), itemBytes(recipe.Outputs)
+			}
+			return err
+		})
+	})
+}
+
+//export gocuda_block_stop
+func gocuda_block_stop(handle *C.gocuda_block) {
+	orFault(func() error {
+		return withTwin(handle, func(t *twin) error {
+			t.Stop()
+			return nil
+		})
+	})
+}
+
+// exchange passes a call to the engine, and its results back. Only work passes samples.
+func exchange(handle *C.gocuda_block, call *C.gocuda_call, work bool) C.gocuda_status {
+	status := engine.Finished
+	orFault(func() error {
+		return withTwin(handle, func(t *twin) error {
+			c := &t.call
+			if call == nil || int(call.inputs) != len(c.Inputs) || int(call.outputs) != len(c.Outputs) {
+				return errors.Errorf("gocuda.%s: a call does not match the ports that the block started with", t.Name())
+			}
+			inputs, outputs := unsafe.Slice(call.input, call.inputs), unsafe.Slice(call.output, call.outputs)
+			c.Space, c.Multiple = int64(call.space), int64(call.multiple)
+			if work {
+				for port, in := range inputs {
+					c.Inputs[port].Data = unsafe.Slice((*byte)(in.data), int64(in.available)*t.inputBytes)
+				}
+				for port, out := range outputs {
+					c.Outputs[port].Data = unsafe.Slice((*byte)(out.data), c.Space*t.outputBytes)
+				}
+				status = t.Work(c)
+				call.produced, call.tags = C.int64_t(c.Produced), C.int(len(c.Tags))
+			} else {
+				for port, out := range outputs {
+					c.Outputs[port].Backlog, c.Outputs[port].Done = int64(out.backlog), out.done != 0
+				}
+				status = t.Forecast(c)
+			}
+			for port := range inputs {
+				inputs[port].count = C.int64_t(c.Inputs[port].Count)
+			}
+			return nil
+		})
+	})
+	return C.gocuda_status(status)
+}
+
+//export gocuda_block_forecast
+func gocuda_block_forecast(handle *C.gocuda_block, call *C.gocuda_call) C.gocuda_status {
+	return exchange(handle, call, false)
+}
+
+//export gocuda_block_work
+func gocuda_block_work(handle *C.gocuda_block, call *C.gocuda_call) C.gocuda_status {
+	return exchange(handle, call, true)
+}
+
+//export gocuda_block_tag
+func gocuda_block_tag(handle *C.gocuda_block, index C.int, result *C.gocuda_tag) *C.gocuda_error {
+	return try(func() error {
+		return withTwin(handle, func(t *twin) error {
+			if result == nil || index < 0 || int(index) >= len(t.call.Tags) {
+				return errors.WithStack(block.BadArgument("gocuda: no such tag"))
+			}
+			tag := t.call.Tags[index]
+			*result = C.gocuda_tag{offset: C.int64_t(tag.Offset), value: C.double(tag.Value)}
+			copy(unsafe.Slice((*byte)(unsafe.Pointer(&result.key[0])), len(result.key)-1), tag.Key)
+			if tag.Signed {
+				result.is_signed = 1
+			}
+			return nil
+		})
+	})
+}

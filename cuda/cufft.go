@@ -1,0 +1,89 @@
+//go:build cuda
+
+package cuda
+
+// #include <cuda.h>
+//
+// int (*gocuda_cufft_plan)(int *plan, int size, int type, int count);
+// int (*gocuda_cufft_set_stream)(int plan, CUstream stream);
+// int (*gocuda_cufft_execute)(int plan, CUdeviceptr in, CUdeviceptr out, int direction);
+// int (*gocuda_cufft_destroy)(int plan);
+//
+// enum { COMPLEX_TO_COMPLEX = 0x29 };
+// static int make_plan(int *plan, int size, int count, void *stream) {
+//   int result = gocuda_cufft_plan(plan, size, COMPLEX_TO_COMPLEX, count);
+//   return result ? result : gocuda_cufft_set_stream(*plan, stream);
+// }
+// static int execute(int plan, CUdeviceptr in, CUdeviceptr out, int forward) {
+//   return gocuda_cufft_execute(plan, in, out, forward ? -1 : 1);
+// }
+// static void destroy(int plan) { gocuda_cufft_destroy(plan); }
+import "C"
+
+import (
+	"fmt"
+	"math/bits"
+	"sync"
+	"unsafe"
+
+	"github.com/pkg/errors"
+
+	"gocuda/cuda/nvrtc"
+	"gocuda/engine/device"
+	"gocuda/engine/device/dl"
+)
+
+// loadCuFFT returns the library's name. Its version is one less than its toolkit's.
+var loadCuFFT = sync.OnceValues(func() (string, error) {
+	var candidates []string
+	for major := min(toolkit(), nvrtc.Newest); major >= nvrtc.Oldest; major-- {
+		candidates = append(candidates, nvrtc.Places(fmt.Sprint("libcufft.so.", major-1))...)
+	}
+	library, err := dl.Open(candidates...)
+	if err == nil {
+		err = library.Bind(map[string]**[0]byte{
+			"cufftPlan1d": &C.gocuda_cufft_plan, "cufftSetStream": &C.gocuda_cufft_set_stream,
+			"cufftExecC2C": &C.gocuda_cufft_execute, "cufftDestroy": &C.gocuda_cufft_destroy,
+		})
+	}
+	if err != nil {
+		return "", errors.WithMessage(err, "cannot load cuFFT")
+	}
+	return library.Name, nil
+})
+
+type fftPlan C.int
+
+func (p fftPlan) destroy() { C.destroy(C.int(p)) }
+
+// Transform splits the count into powers of two, because a plan is for one count and takes milliseconds to make.
+func (q *queue) Transform(dst, src device.Addr, fft device.FFT) (launches int) {
+	for left := fft.Count; left > 0; left -= fft.Count {
+		fft.Count = 1 << (bits.Len64(uint64(left)) - 1)
+		q.do("transforming", func() error { return q.transform(dst, src, fft) })
+		dst, src = dst.Plus(fft.Count*fft.Size*8), src.Plus(fft.Count*fft.Size*8)
+		launches++
+	}
+	return launches
+}
+
+func (q *queue) transform(dst, src device.Addr, fft device.FFT) error {
+	if _, err := loadCuFFT(); err != nil {
+		return err
+	}
+	plan, known := q.plans[fft]
+	if !known {
+		if result := C.make_plan((*C.int)(&plan), C.int(fft.Size), C.int(fft.Count), unsafe.Pointer(q.stream.C())); result != 0 {
+			return errors.Errorf("cuFFT has no plan for %d transforms of size %d (error %d)", fft.Count, fft.Size, result)
+		}
+		q.plans[fft] = plan
+	}
+	forward := C.int(0)
+	if fft.Forward {
+		forward = 1
+	}
+	if result := C.execute(C.int(plan), C.CUdeviceptr(src), C.CUdeviceptr(dst), forward); result != 0 {
+		return errors.Errorf("cuFFT error %d", result)
+	}
+	return nil
+}

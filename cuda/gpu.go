@@ -1,0 +1,137 @@
+//go:build cuda
+
+package cuda
+
+// #include <cuda.h>
+import "C"
+
+import (
+	"fmt"
+	"runtime"
+	"sync"
+	"unsafe"
+
+	"github.com/pkg/errors"
+	"gorgonia.org/cu"
+
+	"gocuda/cuda/nvrtc"
+	"gocuda/engine/device"
+)
+
+type gpu struct {
+	info device.Info
+	// context is the card's primary one, which CuPy and PyTorch use too.
+	context      cu.CUContext
+	compiler     *nvrtc.Compiler
+	architecture int
+}
+
+// Open returns a card. It fails if anything is missing that kernels need.
+func Open(number int) (device.Device, error) {
+	if _, err := loadDriver(); err != nil {
+		return nil, err
+	}
+	if count, err := cu.NumDevices(); err != nil || number >= count {
+		return nil, errors.Errorf("the NVIDIA driver sees %d GPUs", count)
+	}
+	card := cu.Device(number)
+	model, err := card.Name()
+	if err != nil {
+		return nil, errors.Wrap(err, "cuDeviceGetName")
+	}
+	attributes, err := card.Attributes(cu.ComputeCapabilityMajor, cu.ComputeCapabilityMinor, cu.MaxThreadsPerBlock, cu.MaxSharedMemoryPerBlock)
+	if err != nil {
+		return nil, errors.Wrap(err, "cuDeviceGetAttribute")
+	}
+	g := &gpu{architecture: attributes[0]*10 + attributes[1], info: device.Info{
+		Name: fmt.Sprint("cuda:", number), Model: model, Wide: true, MaxLanes: attributes[2], SharedBytes: attributes[3],
+	}}
+	if g.compiler, err = nvrtc.Load(toolkit()); err != nil {
+		return nil, err
+	}
+	if _, err := g.compiler.Target(g.architecture); err != nil {
+		return nil, err
+	}
+	if g.context, err = card.RetainPrimaryCtx(); err != nil {
+		return nil, errors.Wrap(err, "cuDevicePrimaryCtxRetain")
+	}
+	return g, nil
+}
+
+// do makes a driver call in the card's context. A context belongs to a thread, and goroutines move; the thread gets
+// its own context back, since it may be Python's.
+func (g *gpu) do(what string, call func() error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := cu.PushCurrentCtx(g.context); err != nil {
+		return errors.Wrap(err, what)
+	}
+	defer func() { _, _ = cu.PopCurrentCtx() }()
+	return errors.Wrap(call(), what)
+}
+
+func (g *gpu) Info() device.Info { return g.info }
+
+func (g *gpu) Compile(source string) (device.Kernel, bool, error) {
+	key := fmt.Sprint(g.compiler.Key(), g.architecture, source)
+	binary, compiled, err := device.Cached(key, func() ([]byte, error) { return g.compiler.Compile(source, g.architecture) })
+	if err != nil {
+		return nil, false, err
+	}
+	var function cu.Function
+	err = g.do("loading a kernel", func() error {
+		// LoadData copies the whole string, zeros included, so it takes a CUBIN as well as PTX.
+		module, err := cu.LoadData(string(binary))
+		if err == nil {
+			function, err = module.Function("stage")
+		}
+		return err
+	})
+	return function, compiled, err
+}
+
+func (g *gpu) Alloc(bytes int64) (device.Addr, error) {
+	var addr cu.DevicePtr
+	err := g.do("cuMemAlloc", func() (err error) {
+		addr, err = cu.MemAlloc(bytes)
+		return err
+	})
+	return device.Addr(addr), err
+}
+
+func (g *gpu) Free(addr device.Addr) {
+	_ = g.do("cuMemFree", func() error { return cu.MemFree(cu.DevicePtr(addr)) })
+}
+
+// pinned counts the users of each page-locked buffer. One may be read and written by several islands and cards.
+var pinned = struct {
+	sync.Mutex
+	users map[unsafe.Pointer]int
+}{users: map[unsafe.Pointer]int{}}
+
+func (g *gpu) Pin(host []byte) (release func()) {
+	start := unsafe.Pointer(unsafe.SliceData(host))
+	pinned.Lock()
+	defer pinned.Unlock()
+	if pinned.users[start] == 0 && g.do("cuMemHostRegister", func() error {
+		return check(C.cuMemHostRegister(start, C.size_t(len(host)), C.CU_MEMHOSTREGISTER_PORTABLE))
+	}) != nil {
+		return func() {}
+	}
+	pinned.users[start]++
+	return func() {
+		pinned.Lock()
+		defer pinned.Unlock()
+		if pinned.users[start]--; pinned.users[start] == 0 {
+			delete(pinned.users, start)
+			_ = g.do("cuMemHostUnregister", func() error { return check(C.cuMemHostUnregister(start)) })
+		}
+	}
+}
+
+func check(result C.CUresult) error {
+	if result != C.CUDA_SUCCESS {
+		return errors.Errorf("CUDA error %d", result)
+	}
+	return nil
+}

@@ -1,0 +1,166 @@
+// Package nvrtc compiles kernels with NVIDIA's run-time compiler. It needs no GPU, driver or headers.
+package nvrtc
+
+// #include <stdlib.h>
+//
+// typedef struct {
+//   int (*version)(int *major, int *minor);
+//   int (*count_architectures)(int *count);
+//   int (*architectures)(int *list);
+//   int (*create)(void **program, const char *source, const char *name, int headers, void *texts, void *names);
+//   int (*compile)(void *program, int count, char **options);
+//   int (*destroy)(void **program);
+// } functions;
+// typedef struct {
+//   int (*size)(void *program, size_t *size);
+//   int (*read)(void *program, char *bytes);
+// } product;
+//
+// static int version(functions *f, int *major, int *minor) { return f->version(major, minor); }
+// static int count_architectures(functions *f, int *count) { return f->count_architectures(count); }
+// static int architectures(functions *f, int *list) { return f->architectures(list); }
+// static int create(functions *f, void **program, char *source) { return f->create(program, source, "stage", 0, 0, 0); }
+// static int compile(functions *f, void *program, int count, char **options) { return f->compile(program, count, options); }
+// static void destroy(functions *f, void *program) { f->destroy(&program); }
+// static int product_size(product *p, void *program, size_t *size) { return p->size(program, size); }
+// static int product_read(product *p, void *program, char *bytes) { return p->read(program, bytes); }
+import "C"
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/device/dl"
+	"gocuda/engine/env"
+)
+
+// The major versions of CUDA that can be used.
+const (
+	Oldest = 12
+	Newest = 13
+)
+
+// buildToolkit is the toolkit that the build found. The linker sets it.
+var buildToolkit string
+
+// Places returns where to look for one of the toolkit's libraries, in order.
+func Places(library string) (places []string) {
+	within := func(roots ...string) {
+		for _, root := range slices.DeleteFunc(roots, func(root string) bool { return root == "" }) {
+			places = append(places, filepath.Join(root, "lib64", library), filepath.Join(root, "lib", library))
+		}
+	}
+	within(env.Get("CUDA_HOME", ""))
+	places = append(places, library)
+	within(env.Get("CUDA_PATH", ""), env.Get("CONDA_PREFIX", ""), buildToolkit, "/usr/local/cuda", "/opt/cuda")
+	return places
+}
+
+// Compiler is a loaded NVRTC.
+type Compiler struct {
+	name, version   string
+	architectures   []C.int
+	functions       C.functions
+	log, cubin, ptx C.product
+}
+
+// Load returns the newest NVRTC whose major version is no more than newest, which is the driver's.
+func Load(newest int) (*Compiler, error) {
+	if newest < Oldest {
+		return nil, errors.Errorf("the NVIDIA driver runs CUDA %d, and gocuda needs %d or later", newest, Oldest)
+	}
+	var candidates []string
+	for major := min(newest, Newest); major >= Oldest; major-- {
+		candidates = append(candidates, Places(fmt.Sprint("libnvrtc.so.", major))...)
+	}
+	library, err := dl.Open(candidates...)
+	if err != nil {
+		return nil, errors.WithMessagef(err, "there is no NVRTC for CUDA %d or earlier", newest)
+	}
+	var f C.functions
+	var log, cubin, ptx C.product
+	if err := library.Bind(map[string]**[0]byte{
+		"nvrtcVersion": &f.version, "nvrtcGetNumSupportedArchs": &f.count_architectures, "nvrtcGetSupportedArchs": &f.architectures,
+		"nvrtcCreateProgram": &f.create, "nvrtcCompileProgram": &f.compile, "nvrtcDestroyProgram": &f.destroy,
+		"nvrtcGetProgramLogSize": &log.size, "nvrtcGetProgramLog": &log.read,
+		"nvrtcGetCUBINSize": &cubin.size, "nvrtcGetCUBIN": &cubin.read,
+		"nvrtcGetPTXSize": &ptx.size, "nvrtcGetPTX": &ptx.read,
+	}); err != nil {
+		return nil, err
+	}
+	var major, minor, count C.int
+	if C.version(&f, &major, &minor) != 0 || C.count_architectures(&f, &count) != 0 || count == 0 {
+		return nil, errors.Errorf("%s does not answer", library.Name)
+	}
+	architectures := make([]C.int, count)
+	C.architectures(&f, &architectures[0])
+	return &Compiler{library.Name, fmt.Sprintf("%d.%d", major, minor), architectures, f, log, cubin, ptx}, nil
+}
+
+func (c *Compiler) String() string {
+	if c == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s (%s)", c.version, c.name)
+}
+
+// options keep IEEE arithmetic. Line numbers cost nothing, and let ncu and compute-sanitizer name a kernel's file.
+var options = []string{"--std=c++17", "--generate-line-info", "--disable-warnings"}
+
+// Key returns all, beside the source and the architecture, that a binary depends on.
+func (c *Compiler) Key() string { return fmt.Sprint("NVRTC ", c.version, options) }
+
+// Target returns what to compile for a card whose compute capability is architecture / 10: its own machine code, or
+// PTX for the driver to finish if the card is newer than the compiler.
+func (c *Compiler) Target(architecture int) (string, error) {
+	i, known := slices.BinarySearch(c.architectures, C.int(architecture))
+	switch {
+	case known:
+		return fmt.Sprint("sm_", architecture), nil
+	case i > 0:
+		return fmt.Sprint("compute_", c.architectures[i-1]), nil
+	}
+	return "", errors.Errorf("NVRTC %s cannot compile for a card as old as sm_%d; that of CUDA 12 can", c.version, architecture)
+}
+
+// Compile returns a module for a card.
+func (c *Compiler) Compile(source string, architecture int) ([]byte, error) {
+	target, err := c.Target(architecture)
+	if err != nil {
+		return nil, err
+	}
+	var texts []*C.char
+	for _, text := range slices.Concat([]string{source, "--gpu-architecture=" + target}, options) {
+		texts = append(texts, C.CString(text))
+		defer C.free(unsafe.Pointer(texts[len(texts)-1]))
+	}
+	f := c.functions
+	var program unsafe.Pointer
+	if result := C.create(&f, &program, texts[0]); result != 0 {
+		return nil, errors.Errorf("NVRTC error %d", result)
+	}
+	defer C.destroy(&f, program)
+	if result := C.compile(&f, program, C.int(len(texts)-1), &texts[1]); result != 0 {
+		log, _ := read(c.log, program)
+		return nil, errors.Errorf("NVRTC error %d\n%s", result, strings.TrimRight(string(log), "\x00\n"))
+	}
+	if strings.HasPrefix(target, "sm_") {
+		return read(c.cubin, program)
+	}
+	return read(c.ptx, program)
+}
+
+func read(product C.product, program unsafe.Pointer) ([]byte, error) {
+	var size C.size_t
+	if C.product_size(&product, program, &size) == 0 && size > 0 {
+		if bytes := make([]byte, size); C.product_read(&product, program, (*C.char)(unsafe.Pointer(&bytes[0]))) == 0 {
+			return bytes, nil
+		}
+	}
+	return nil, errors.New("NVRTC produced nothing")
+}

@@ -1,0 +1,166 @@
+//go:build cuda
+
+package cuda
+
+import (
+	"math/bits"
+	"time"
+	"unsafe"
+
+	"github.com/pkg/errors"
+	"gorgonia.org/cu"
+
+	"gocuda/engine/device"
+)
+
+// queue is a CUDA stream.
+type queue struct {
+	gpu    *gpu
+	stream cu.Stream
+	// args is where kernels read their arguments. The stream's order keeps one launch's from the next one's.
+	args      cu.DevicePtr
+	argsBytes int
+	plans     map[device.FFT]fftPlan
+	err       error
+}
+
+func (g *gpu) NewQueue() (device.Queue, error) {
+	q := &queue{gpu: g, plans: map[device.FFT]fftPlan{}}
+	q.do("cuStreamCreate", func() (err error) {
+		q.stream, err = cu.MakeStream(cu.NonBlocking)
+		return err
+	})
+	return q, q.err
+}
+
+func (q *queue) do(what string, call func() error) {
+	if q.err == nil {
+		q.err = q.gpu.do(what, call)
+	}
+}
+
+func start(host []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(host)) }
+
+func (q *queue) Upload(dst device.Addr, src []byte) {
+	q.do("uploading", func() error { return cu.MemcpyHtoDAsync(cu.DevicePtr(dst), start(src), int64(len(src)), q.stream) })
+}
+
+func (q *queue) Download(dst []byte, src device.Addr) {
+	q.do("downloading", func() error { return cu.MemcpyDtoHAsync(start(dst), cu.DevicePtr(src), int64(len(dst)), q.stream) })
+}
+
+func (q *queue) Copy(dst, src device.Addr, bytes int64) {
+	if bytes > 0 {
+		q.do("copying", func() error { return cu.MemcpyDtoDAsync(cu.DevicePtr(dst), cu.DevicePtr(src), bytes, q.stream) })
+	}
+}
+
+func (q *queue) Fill(dst device.Addr, value byte, bytes int64) {
+	if bytes > 0 {
+		q.do("filling", func() error { return cu.MemsetD8Async(cu.DevicePtr(dst), value, bytes, q.stream) })
+	}
+}
+
+func (q *queue) Launch(k device.Kernel, grid device.Grid, passes int, args []byte) {
+	q.do("launching", func() error {
+		err := q.fitArgs(len(args))
+		if err == nil {
+			err = cu.MemcpyHtoDAsync(q.args, start(args), int64(len(args)), q.stream)
+		}
+		for pass := int64(0); pass < int64(passes) && err == nil; pass++ {
+			params := []unsafe.Pointer{unsafe.Pointer(&q.args), unsafe.Pointer(&pass)}
+			err = k.(cu.Function).Launch(grid.Groups, grid.Jobs, 1, grid.Lanes, 1, 1, 0, q.stream, params)
+		}
+		return err
+	})
+}
+
+func (q *queue) fitArgs(bytes int) (err error) {
+	if bytes <= q.argsBytes {
+		return nil
+	}
+	if err := q.freeArgs(); err != nil {
+		return err
+	}
+	q.argsBytes = max(1<<bits.Len(uint(bytes)), 64<<10)
+	q.args, err = cu.MemAlloc(int64(q.argsBytes))
+	return err
+}
+
+func (q *queue) freeArgs() error {
+	err := q.stream.Synchronize()
+	if q.args != 0 {
+		_ = cu.MemFree(q.args)
+	}
+	q.args, q.argsBytes = 0, 0
+	return err
+}
+
+func (q *queue) Mark(e device.Event) {
+	marked := e.(*event)
+	q.do("cuEventRecord", func() error { return marked.event.Record(q.stream) })
+	marked.err = q.err
+}
+
+func (q *queue) After(e device.Event) {
+	q.do("cuStreamWaitEvent", func() error { return q.stream.Wait(e.(*event).event, 0) })
+}
+
+// Drain waits even after a failure: copies that were queued before it may still be using host memory.
+func (q *queue) Drain() error {
+	if err := q.gpu.do("waiting for the GPU", q.stream.Synchronize); q.err == nil {
+		q.err = err
+	}
+	return q.err
+}
+
+func (q *queue) Err() error { return q.err }
+
+func (q *queue) Close() {
+	_ = q.gpu.do("cuStreamDestroy", func() error {
+		_ = q.freeArgs()
+		for _, plan := range q.plans {
+			plan.destroy()
+		}
+		return q.stream.Destroy()
+	})
+}
+
+// A wait polls for this long before it sleeps. Most are shorter, and waking a thread takes about as long again.
+const pollTime = 200 * time.Microsecond
+
+type event struct {
+	gpu   *gpu
+	event cu.Event
+	err   error
+}
+
+func (g *gpu) NewEvent() (device.Event, error) {
+	e := &event{gpu: g}
+	err := g.do("cuEventCreate", func() (err error) {
+		e.event, err = cu.MakeEvent(cu.DisableTiming | cu.BlockingSyncEvent)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *event) Wait() error {
+	if e.err != nil {
+		return e.err
+	}
+	return e.gpu.do("waiting for the GPU", func() error {
+		for began := time.Now(); time.Since(began) < pollTime; {
+			if err := e.event.Query(); !errors.Is(err, cu.NotReady) {
+				return err
+			}
+		}
+		return e.event.Synchronize()
+	})
+}
+
+func (e *event) Close() {
+	_ = e.gpu.do("cuEventDestroy", func() error { return cu.DestroyEvent(&e.event) })
+}

@@ -1,0 +1,183 @@
+// Package engine runs twins. It links neighbours into islands, keeps their counts, and has them computed on a
+// device. It knows nothing of GNU Radio: a scheduler, or a test, calls Start, Forecast, Work and Stop.
+package engine
+
+import (
+	"slices"
+	"sort"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/block"
+	_ "gocuda/engine/blocks" // fills the registry
+	"gocuda/engine/device"
+)
+
+// Block is a twin. It outlives its runs, and keeps its values and its state between them. Its methods are safe for
+// concurrent use, but only one thread at a time calls Start, Forecast, Work and Stop.
+type Block struct {
+	id     int64
+	twin   block.Twin
+	device device.Device
+	island atomic.Pointer[island] // from the plan until Stop
+
+	// What follows is guarded by lock.
+	recipe    *block.Recipe
+	saved     [][]byte       // each step's state at the end of the last run
+	scheduled []block.Change // sorted by At
+	tags      []Tag          // on items that have not been produced yet
+	node      *node          // from Start until Stop
+}
+
+var blockCount atomic.Int64
+
+// Tag is a stream tag for a block's first output.
+type Tag struct {
+	block.Tag
+	Offset int64
+}
+
+// New returns a twin on a device, which is named as for OpenDevice.
+func New(name, deviceName string, arguments block.Values) (_ *Block, err error) {
+	defer func() { err = errors.WithMessage(err, "gocuda."+name) }()
+	b := &Block{id: blockCount.Add(1)}
+	if b.twin, err = block.Find(name); err != nil {
+		return nil, err
+	}
+	if arguments, err = b.twin.Arguments(arguments); err != nil {
+		return nil, err
+	}
+	if b.recipe, err = b.twin.Recipe(block.Occasion{Changes: arguments}); err != nil {
+		return nil, err
+	}
+	if b.device, err = OpenDevice(deviceName); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+// lock takes the lock that guards the block: its island's while it has one, and otherwise the board's.
+func (b *Block) lock() *sync.Mutex {
+	for {
+		guard, isl := &board.Mutex, b.island.Load()
+		if isl != nil {
+			guard = &isl.Mutex
+		}
+		if guard.Lock(); b.island.Load() == isl {
+			return guard
+		}
+		guard.Unlock()
+	}
+}
+
+func (b *Block) named(err error) error { return errors.WithMessage(err, "gocuda."+b.twin.Name()) }
+
+// Name returns the stock block's name.
+func (b *Block) Name() string { return b.twin.Name() }
+
+// Recipe returns what the block computes now.
+func (b *Block) Recipe() *block.Recipe {
+	defer b.lock().Unlock()
+	return b.recipe
+}
+
+// MessagePorts returns the names of the input message ports.
+func (b *Block) MessagePorts() (ports []string) {
+	for port := range b.twin.Messages {
+		ports = append(ports, port)
+	}
+	slices.Sort(ports)
+	return ports
+}
+
+// position returns the first output item whose parameters are still open.
+func (b *Block) position() int64 {
+	if b.node == nil {
+		return 0
+	}
+	return b.node.decided
+}
+
+// next returns the recipe that follows the present one at the block's position.
+func (b *Block) next(o block.Occasion) (*block.Recipe, error) {
+	o.Previous, o.At = b.recipe, b.position()
+	if o.Wiring == (block.Wiring{}) {
+		o.Wiring = b.recipe.Wiring
+	}
+	return b.twin.Recipe(o)
+}
+
+// Get returns a parameter's value.
+func (b *Block) Get(name string) (block.Value, error) {
+	p, err := b.twin.Param(name)
+	if err != nil {
+		return block.Value{}, b.named(err)
+	}
+	defer b.lock().Unlock()
+	if !p.Moves {
+		return b.recipe.Values[name], nil
+	}
+	now, err := b.next(block.Occasion{})
+	return block.Number(now.Readings[name]), b.named(err)
+}
+
+// Set changes parameters together, from the block's next item on. If it fails, nothing has changed.
+func (b *Block) Set(changes block.Values) error {
+	changes, err := b.twin.Changes(changes)
+	if err != nil {
+		return b.named(err)
+	}
+	defer b.lock().Unlock()
+	return b.named(b.change(block.Occasion{Changes: changes}))
+}
+
+// change puts a new recipe in force at the block's position.
+func (b *Block) change(o block.Occasion) error {
+	recipe, err := b.next(o)
+	if err != nil {
+		return err
+	}
+	if b.recipe = recipe; recipe.Forget {
+		b.saved = nil
+	}
+	for _, declared := range recipe.Tags {
+		tag := Tag{declared, b.position()}
+		b.tags = slices.DeleteFunc(b.tags, func(t Tag) bool { return t.Key == tag.Key && t.Offset == tag.Offset })
+		b.tags = append(b.tags, tag)
+	}
+	if b.island.Load() != nil {
+		b.node.renew(recipe)
+	}
+	return nil
+}
+
+// Post hands the block a message. One that it cannot follow is logged, and the stream goes on.
+func (b *Block) Post(port string, message block.Message) {
+	handler, ok := b.twin.Messages[port]
+	if !ok {
+		b.warn(errors.Errorf("has no message port %q", port))
+		return
+	}
+	changes, err := handler(message)
+	b.warn(errors.WithMessagef(err, "on port %s", port))
+	defer b.lock().Unlock()
+	for _, c := range changes {
+		switch c.Values, err = b.twin.Changes(c.Values); {
+		case err != nil:
+			b.warn(errors.WithMessagef(err, "on port %s", port))
+		case c.At == nil:
+			b.warn(b.change(block.Occasion{Changes: c.Values, ByMessage: true}))
+		case *c.At >= b.position():
+			i := sort.Search(len(b.scheduled), func(i int) bool { return *b.scheduled[i].At > *c.At })
+			b.scheduled = slices.Insert(b.scheduled, i, c)
+		}
+	}
+}
+
+func (b *Block) warn(err error) {
+	if err != nil {
+		log(Warning, b.named(err).Error())
+	}
+}

@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+	"unsafe"
+)
+
+// board is where started twins wait for the handshake. Its lock guards every block that is in no island.
+var board = noticeBoard{byAlias: map[string]*node{}, byBuffer: map[*byte][]*node{}}
+
+type noticeBoard struct {
+	sync.Mutex
+	byAlias  map[string]*node
+	byBuffer map[*byte][]*node
+}
+
+func (b Buffer) key() *byte { return unsafe.SliceData(b.Memory) }
+
+func (n *node) buffers() []Buffer { return slices.Concat(n.hookup.Inputs, n.hookup.Outputs) }
+
+func (nb *noticeBoard) add(n *node) {
+	nb.byAlias[n.hookup.Alias] = n
+	for _, buffer := range n.buffers() {
+		nb.byBuffer[buffer.key()] = append(nb.byBuffer[buffer.key()], n)
+	}
+}
+
+func (nb *noticeBoard) remove(n *node) {
+	if nb.byAlias[n.hookup.Alias] == n {
+		delete(nb.byAlias, n.hookup.Alias)
+	}
+	for _, buffer := range n.buffers() {
+		key := buffer.key()
+		if nb.byBuffer[key] = slices.DeleteFunc(nb.byBuffer[key], func(m *node) bool { return m == n }); len(nb.byBuffer[key]) == 0 {
+			delete(nb.byBuffer, key)
+		}
+	}
+}
+
+// reachable returns first and all that neighbours leads to from there.
+func reachable(first *node, neighbours func(*node) []*node) []*node {
+	found, seen := []*node{first}, map[*node]bool{first: true}
+	for i := 0; i < len(found); i++ {
+		for _, n := range neighbours(found[i]) {
+			if !seen[n] {
+				found, seen[n] = append(found, n), true
+			}
+		}
+	}
+	return found
+}
+
+// handshake links the twins that share buffers with a node, directly or through each other, takes them off the board,
+// and returns their islands, locked. Those twins are of one flowgraph, so all have started.
+func (nb *noticeBoard) handshake(first *node) (islands []*island) {
+	group := reachable(first, func(n *node) (sharers []*node) {
+		for _, buffer := range n.buffers() {
+			sharers = append(sharers, nb.byBuffer[buffer.key()]...)
+		}
+		return sharers
+	})
+	slices.SortFunc(group, olderFirst)
+	for _, n := range group {
+		for port := range n.inputs {
+			nb.link(n, port)
+		}
+	}
+	for _, n := range group {
+		if n.island == nil {
+			members := reachable(n, nb.islanders)
+			slices.SortFunc(members, olderFirst)
+			islands = append(islands, newIsland(members))
+		}
+	}
+	for _, n := range group {
+		nb.remove(n)
+	}
+	for _, isl := range islands {
+		isl.Lock()
+		for _, n := range isl.nodes {
+			n.block.island.Store(isl)
+		}
+	}
+	return islands
+}
+
+// link joins an input to the twin that its tag names, if that writes this very buffer on the same device.
+func (nb *noticeBoard) link(n *node, port int) {
+	writer, in := nb.byAlias[n.hookup.UpstreamAlias(port)], n.inputs[port]
+	if writer == nil || writer.block.device != n.block.device {
+		return
+	}
+	for _, out := range writer.outputs {
+		if out.buffer.key() == in.buffer.key() {
+			in.link, out.links = out, append(out.links, in)
+		}
+	}
+}
+
+// islanders returns the twins that a node is linked to, or shares an upload with.
+func (nb *noticeBoard) islanders(n *node) (found []*node) {
+	for _, in := range n.inputs {
+		if in.link != nil {
+			found = append(found, in.link.node)
+			continue
+		}
+		for _, other := range nb.byBuffer[in.buffer.key()] {
+			uploadsToo := func(o *input) bool { return o.link == nil && o.buffer.key() == in.buffer.key() }
+			if other.block.device == n.block.device && slices.ContainsFunc(other.inputs, uploadsToo) {
+				found = append(found, other)
+			}
+		}
+	}
+	for _, out := range n.outputs {
+		for _, in := range out.links {
+			found = append(found, in.node)
+		}
+	}
+	return found
+}

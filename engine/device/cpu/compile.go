@@ -1,0 +1,102 @@
+package cpu
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/device"
+	"gocuda/engine/device/dl"
+	"gocuda/engine/env"
+)
+
+const compileTimeout = 2 * time.Minute
+
+// options keep IEEE arithmetic: they only let the compiler assume that nothing reads errno or traps.
+var options = []string{
+	"-std=gnu11", "-O3", map[bool]string{true: "-march=native", false: "-mcpu=native"}[runtime.GOARCH == "amd64"],
+	"-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing", "-Werror=implicit-function-declaration",
+	"-shared", "-fPIC", "-pipe",
+}
+
+func compiler() string { return env.Get("GOCUDA_CC", "cc") }
+
+// versions holds the first line of each compiler's --version.
+var versions sync.Map
+
+func compilerVersion(cc string) (string, error) {
+	if version, known := versions.Load(cc); known {
+		return version.(string), nil
+	}
+	output, err := runCompiler(cc, "", "--version")
+	if err != nil {
+		return "", errors.WithMessage(err, "the CPU back end needs a C compiler; install gcc, or name one in GOCUDA_CC")
+	}
+	version, _, _ := strings.Cut(output, "\n")
+	versions.Store(cc, version)
+	return version, nil
+}
+
+func runCompiler(cc, source string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), compileTimeout)
+	defer cancel()
+	command := exec.CommandContext(ctx, cc, args...)
+	command.Stdin, command.WaitDelay = strings.NewReader(source), time.Second
+	output, err := command.CombinedOutput()
+	if err != nil {
+		return "", errors.New(strings.TrimSpace(cc + ": " + err.Error() + "\n" + string(output)))
+	}
+	return string(output), nil
+}
+
+func (*cpu) Compile(source string) (device.Kernel, bool, error) {
+	cc := compiler()
+	version, err := compilerVersion(cc)
+	if err != nil {
+		return nil, false, err
+	}
+	// The library is loaded from a private copy, which nothing can change between the check and the load.
+	dir, err := scratchDir()
+	if err != nil {
+		return nil, false, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	path := filepath.Join(dir, "stage.so")
+
+	key := strings.Join([]string{version, strings.Join(options, " "), cpuinfo("model name"), cpuinfo("flags|Features"), source}, "\n")
+	binary, compiled, err := device.Cached(key, func() ([]byte, error) {
+		if _, err := runCompiler(cc, source, slices.Concat(options, []string{"-o", path, "-x", "c", "-", "-lm"})...); err != nil {
+			return nil, err
+		}
+		binary, err := os.ReadFile(path)
+		return binary, errors.WithStack(err)
+	})
+	if err == nil && !compiled {
+		err = errors.WithStack(os.WriteFile(path, binary, 0o700))
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	library, err := dl.Open(path)
+	if err != nil {
+		return nil, compiled, errors.WithMessage(err, "cannot load a kernel; if TMPDIR is mounted noexec, set it to another folder")
+	}
+	stage := library.Symbol("stage")
+	if stage == nil {
+		return nil, compiled, errors.New("the kernel defines no STAGE")
+	}
+	return stage, compiled, nil
+}
+
+func scratchDir() (string, error) {
+	dir, err := os.MkdirTemp(env.Get("TMPDIR", ""), "gocuda-")
+	return dir, errors.Wrap(err, "cannot make a folder for a kernel")
+}

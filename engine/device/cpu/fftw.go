@@ -1,0 +1,97 @@
+package cpu
+
+// #include <stdlib.h>
+//
+// void *(*gocuda_fftw_plan)(int size, void *in, void *out, int sign, unsigned flags);
+// void (*gocuda_fftw_execute)(void *plan, void *in, void *out);
+// void (*gocuda_fftw_lock_planner)(void);
+//
+// static void lock_planner(void) { gocuda_fftw_lock_planner(); }
+// static void *make_plan(int size, void *in, void *out, int sign, unsigned flags) {
+//   return gocuda_fftw_plan(size, in, out, sign, flags);
+// }
+// static void execute(void *plan, char *in, char *out, long stride, long first, long end) {
+//   for (long i = first; i < end; i++) gocuda_fftw_execute(plan, in + i * stride, out + i * stride);
+// }
+import "C"
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/device"
+	"gocuda/engine/device/dl"
+)
+
+// FFTW's flags. An estimate does not touch the arrays.
+const (
+	unaligned     = 1 << 1
+	preserveInput = 1 << 4
+	estimate      = 1 << 6
+)
+
+// loadFFTW returns the library's name. GNU Radio plans with the same library under a lock that we cannot take, so
+// FFTW is told to guard its planner itself.
+var loadFFTW = sync.OnceValues(func() (string, error) {
+	library, err := dl.Open("libfftw3f_threads.so.3")
+	if err == nil {
+		err = library.Bind(map[string]**[0]byte{
+			"fftwf_plan_dft_1d":              &C.gocuda_fftw_plan,
+			"fftwf_execute_dft":              &C.gocuda_fftw_execute,
+			"fftwf_make_planner_thread_safe": &C.gocuda_fftw_lock_planner,
+		})
+	}
+	if err != nil {
+		return "", errors.WithMessage(err, "cannot load FFTW")
+	}
+	C.lock_planner()
+	return library.Name, nil
+})
+
+type planKey struct {
+	size             int64
+	forward, aligned bool
+}
+
+var (
+	plansLock sync.Mutex
+	plans     = map[planKey]unsafe.Pointer{}
+)
+
+func planFor(dst, src device.Addr, fft device.FFT) (unsafe.Pointer, error) {
+	if _, err := loadFFTW(); err != nil {
+		return nil, err
+	}
+	plansLock.Lock()
+	defer plansLock.Unlock()
+	key := planKey{fft.Size, fft.Forward, (dst|src|device.Addr(fft.Size*8))%64 == 0}
+	if plans[key] == nil {
+		sign, flags := 1, estimate|preserveInput
+		if fft.Forward {
+			sign = -1
+		}
+		if !key.aligned {
+			flags |= unaligned
+		}
+		if plans[key] = C.make_plan(C.int(fft.Size), pointer(src), pointer(dst), C.int(sign), C.uint(flags)); plans[key] == nil {
+			return nil, errors.Errorf("FFTW has no plan for size %d", fft.Size)
+		}
+	}
+	return plans[key], nil
+}
+
+func (q *queue) Transform(dst, src device.Addr, fft device.FFT) int {
+	if q.err != nil {
+		return 0
+	}
+	var plan unsafe.Pointer
+	if plan, q.err = planFor(dst, src, fft); q.err != nil {
+		return 0
+	}
+	share(fft.Count, max(1<<16/fft.Size, 1), func(first, end int64) {
+		C.execute(plan, (*C.char)(pointer(src)), (*C.char)(pointer(dst)), C.long(fft.Size*8), C.long(first), C.long(end))
+	})
+	return 1
+}

@@ -1,0 +1,81 @@
+package cpu
+
+// typedef void (*stage_function)(const void *args, long long pass, int group, int job);
+//
+// static void run_groups(void *stage, const void *args, int pass, int groups, long first, long end) {
+//   for (long i = first; i < end; i++) ((stage_function)stage)(args, pass, i % groups, i / groups);
+// }
+import "C"
+
+import (
+	"runtime"
+	"sync"
+	"unsafe"
+
+	"gocuda/engine/device"
+)
+
+// A core is not woken for fewer groups than this.
+const groupsPerCore = 4
+
+// queue does each piece of work at once.
+type queue struct{ err error }
+
+type event struct{ err error }
+
+func (e *event) Wait() error { return e.err }
+func (*event) Close()        {}
+
+func (q *queue) Upload(dst device.Addr, src []byte) {
+	if q.err == nil {
+		copy(memory(dst, int64(len(src))), src)
+	}
+}
+
+func (q *queue) Download(dst []byte, src device.Addr) {
+	if q.err == nil {
+		copy(dst, memory(src, int64(len(dst))))
+	}
+}
+
+func (q *queue) Copy(dst, src device.Addr, bytes int64) { q.Upload(dst, memory(src, bytes)) }
+
+func (q *queue) Fill(dst device.Addr, value byte, bytes int64) {
+	if q.err != nil || bytes == 0 {
+		return
+	}
+	filled := memory(dst, bytes)
+	filled[0] = value
+	for done := 1; done < len(filled); done *= 2 {
+		copy(filled[done:], filled[:done])
+	}
+}
+
+func (q *queue) Launch(k device.Kernel, grid device.Grid, passes int, args []byte) {
+	for pass := 0; pass < passes && q.err == nil; pass++ {
+		share(int64(grid.Groups*grid.Jobs), groupsPerCore, func(first, end int64) {
+			C.run_groups(k.(unsafe.Pointer), unsafe.Pointer(&args[0]), C.int(pass), C.int(grid.Groups), C.long(first), C.long(end))
+		})
+	}
+}
+
+// share splits a count among the cores, giving each no less than least, and waits for them.
+func share(count, least int64, work func(first, end int64)) {
+	cores := max(min(count/least, int64(runtime.GOMAXPROCS(0))), 1)
+	var others sync.WaitGroup
+	for core := int64(1); core < cores; core++ {
+		others.Add(1)
+		go func() {
+			defer others.Done()
+			work(count*core/cores, count*(core+1)/cores)
+		}()
+	}
+	work(0, count/cores)
+	others.Wait()
+}
+
+func (q *queue) Mark(e device.Event) { e.(*event).err = q.err }
+func (*queue) After(device.Event)    {}
+func (q *queue) Drain() error        { return q.err }
+func (q *queue) Err() error          { return q.err }
+func (*queue) Close()                {}

@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"sync"
+
+	"github.com/pkg/errors"
+
+	"gocuda/cuda"
+	"gocuda/engine/block"
+	"gocuda/engine/device"
+	"gocuda/engine/device/cpu"
+	"gocuda/engine/env"
+)
+
+var (
+	devicesLock sync.Mutex
+	devices     = map[string]device.Device{}
+	deviceName  = regexp.MustCompile(`^(cpu|cuda|opencl)(?::(\d{1,4}))?$`)
+)
+
+// OpenDevice returns the device of a name: "auto", or "cpu", "cuda" or "opencl" with an optional ":N". The empty name
+// stands for GOCUDA_DEVICE, and that for "auto". Each number of "cpu" is a device with memory of its own.
+func OpenDevice(name string) (device.Device, error) {
+	if name == "" {
+		name = env.Get("GOCUDA_DEVICE", "auto")
+	}
+	if name == "auto" {
+		return autoDevice(), nil
+	}
+	match := deviceName.FindStringSubmatch(name)
+	if match == nil {
+		return nil, errors.WithStack(block.BadArgument(fmt.Sprintf("device must be auto, cpu or cuda[:N], got %q", name)))
+	}
+	number, _ := strconv.Atoi(match[2])
+	d, err := openNumbered(match[1], number)
+	return d, errors.WithMessagef(err, "cannot open device %s", name)
+}
+
+func openNumbered(kind string, number int) (d device.Device, err error) {
+	devicesLock.Lock()
+	defer devicesLock.Unlock()
+	key := fmt.Sprint(kind, ":", number)
+	if d = devices[key]; d != nil {
+		return d, nil
+	}
+	switch kind {
+	case "cpu":
+		d = cpu.New(number)
+	case "cuda":
+		if d, err = cuda.Open(number); err != nil {
+			return nil, err
+		}
+	default:
+		return nil, errors.New("gocuda has no OpenCL back end")
+	}
+	devices[key] = d
+	return d, nil
+}
+
+var autoDevice = sync.OnceValue(func() device.Device {
+	d, err := openNumbered("cuda", 0)
+	reason := ""
+	if err != nil {
+		d, _ = openNumbered("cpu", 0)
+		reason = ", because " + err.Error()
+	}
+	log(Info, fmt.Sprintf("using %s (%s)%s", d.Info().Name, d.Info().Model, reason))
+	return d
+})
+
+// Diagnose reports what the back ends need, and whether this machine has it.
+func Diagnose() []device.Finding {
+	dir, err := device.CacheDir()
+	cache := device.Found("kernel cache", dir, err, "Set XDG_CACHE_HOME to a folder of your own, or each run compiles again.")
+	return append(append(cuda.Diagnose(), cpu.Diagnose()...), cache)
+}

@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"time"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/plan"
+)
+
+// graph is an island's blocks, as the planner sees them.
+type graph struct {
+	// ops lie with inputs before their readers.
+	ops []*plan.Op
+	// uploads has the op of each host buffer that the island reads.
+	uploads map[*byte]*plan.Op
+}
+
+func (isl *island) graph() (*graph, error) {
+	g := &graph{uploads: map[*byte]*plan.Op{}}
+	for _, n := range isl.nodes {
+		b := n.block
+		if b.twin.In == block.Untyped {
+			wiring := b.recipe.Wiring
+			wiring.Element = n.element()
+			if err := b.change(block.Occasion{Wiring: wiring}); err != nil {
+				return nil, b.named(err)
+			}
+		}
+		g.add(n)
+	}
+	isl.sizeWindows()
+	return g, nil
+}
+
+// element returns the type that a node's neighbours would have it move: what is written to it, or else what is read.
+func (n *node) element() kernel.Type {
+	for _, in := range n.inputs {
+		if in.link != nil {
+			return in.link.port.Type
+		}
+	}
+	return n.readAs()
+}
+
+func (n *node) readAs() kernel.Type {
+	for _, out := range n.outputs {
+		for _, in := range out.links {
+			if reader := in.node.block; reader.twin.In != block.Untyped {
+				return reader.recipe.Inputs.Ports[in.port].Type
+			}
+			if t := in.node.readAs(); t != block.Untyped {
+				return t
+			}
+		}
+	}
+	return block.Untyped
+}
+
+func (g *graph) add(n *node) {
+	recipe := n.block.recipe
+	n.pace = recipe.Pace
+	for _, step := range recipe.Steps {
+		op := &plan.Op{Owner: n.hookup.Alias, Out: step.Out, Form: n.form(step)}
+		for _, in := range step.In {
+			op.In = append(op.In, plan.Edge{From: g.source(n, in), Type: in.Type})
+		}
+		n.ops, g.ops = append(n.ops, op), append(g.ops, op)
+	}
+	for port, out := range n.outputs {
+		out.port = recipe.Outputs.Ports[port]
+		out.op().Exported = !out.ghost()
+	}
+}
+
+func (g *graph) source(n *node, stream block.Stream) *plan.Op {
+	if !stream.Port {
+		return n.ops[stream.Index]
+	}
+	in := n.inputs[stream.Index]
+	if in.link != nil {
+		return in.link.op()
+	}
+	key := in.buffer.key()
+	if g.uploads[key] == nil {
+		g.uploads[key] = &plan.Op{Out: kernel.U8}
+		g.ops = append(g.ops, g.uploads[key])
+	}
+	return g.uploads[key]
+}
+
+// sizeWindows gives each output the slack that stock would have there, and its share of the horizon.
+func (isl *island) sizeWindows() {
+	depths, deepest := map[*node]int64{}, int64(0)
+	// A node is alone if nothing forks on the way from the sources through it. Its output is then on no branch that
+	// could wait for another, so it needs less slack, and its controls are quicker.
+	alone := map[*node]bool{}
+	for _, n := range isl.nodes {
+		depths[n], alone[n] = 1, len(n.outputs) == 1 && n.outputs[0].buffer.Readers == 1
+		for _, in := range n.inputs {
+			if alone[n] = alone[n] && in.link != nil && alone[in.link.node]; in.link != nil {
+				depths[n] = max(depths[n], depths[in.link.node]+1)
+			}
+		}
+		deepest = max(deepest, depths[n])
+	}
+	now := time.Now()
+	for _, n := range isl.nodes {
+		for _, out := range n.outputs {
+			floor := stockBufferBytes / out.port.Bytes()
+			if alone[n] && out.ghost() {
+				floor /= 8
+			}
+			floor = max(floor, out.buffer.Floor, 2*n.pace.Multiple())
+			for _, in := range out.links {
+				floor = max(floor, 2*(granule(in.node.pace, in.port)+in.node.block.recipe.History))
+			}
+			out.window = window{floor: floor, size: floor, share: deepest, since: now}
+			out.op().Slack = floor * out.port.Width
+		}
+	}
+}

@@ -1,0 +1,197 @@
+package engine
+
+import (
+	"sync"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/device"
+	"gocuda/engine/plan"
+	"gocuda/engine/run"
+)
+
+// island is twins on one device that are joined by links or share an upload. Its lock guards them and their machine.
+type island struct {
+	sync.Mutex
+	// nodes lie with writers before their readers.
+	nodes   []*node
+	device  device.Device
+	info    device.Info
+	debug   debugFlags
+	machine *run.Machine
+	running int
+	err     error
+}
+
+// openIslands are those that hold a machine.
+var openIslands sync.Map
+
+func newIsland(members []*node) *island {
+	isl := &island{device: members[0].block.device, debug: readDebugFlags(), running: len(members)}
+	isl.info = isl.device.Info()
+	isl.info.Wide = isl.info.Wide || isl.debug.wide
+	var add func(*node)
+	add = func(n *node) {
+		if n.island != nil {
+			return
+		}
+		n.island = isl
+		for _, in := range n.inputs {
+			if in.link != nil {
+				add(in.link.node)
+			}
+		}
+		isl.nodes = append(isl.nodes, n)
+	}
+	for _, n := range members {
+		add(n)
+	}
+	return isl
+}
+
+// openAndUnlock plans and compiles an island that the handshake left locked.
+func (isl *island) openAndUnlock() {
+	defer isl.Unlock()
+	defer func() {
+		if cause := recover(); cause != nil {
+			isl.fail(Panicked(cause))
+		}
+	}()
+	isl.fail(isl.open())
+}
+
+func (isl *island) open() error {
+	g, err := isl.graph()
+	if err != nil {
+		return err
+	}
+	stages := plan.Cut(g.ops, !isl.debug.nofuse)
+	options := run.Options{Sync: isl.debug.sync, Poison: isl.debug.poison}
+	if isl.debug.source {
+		options.Show = func(source string) { log(Info, source) }
+	}
+	if isl.machine, err = run.New(isl.device, isl.info, g.ops, stages, options); err != nil {
+		return err
+	}
+	openIslands.Store(isl, nil)
+	isl.describe(g, stages)
+	isl.findSiblings()
+
+	uploads := map[*byte]*run.Upload{}
+	for buffer, op := range g.uploads {
+		if uploads[buffer], err = isl.machine.Upload(op, isl.advance); err != nil {
+			return err
+		}
+	}
+	for _, n := range isl.nodes {
+		if err := isl.attach(n, uploads); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// attach joins a node to the machine, and pins the buffers through which its samples cross.
+func (isl *island) attach(n *node, uploads map[*byte]*run.Upload) (err error) {
+	for i, op := range n.ops {
+		n.streams = append(n.streams, isl.machine.Stream(op))
+		if i < len(n.block.saved) {
+			n.streams[i].Restore(n.block.saved[i])
+		}
+	}
+	for _, in := range n.inputs {
+		if in.link == nil {
+			in.upload = uploads[in.buffer.key()]
+			n.unpin = append(n.unpin, isl.device.Pin(in.buffer.Memory))
+		}
+	}
+	for _, out := range n.outputs {
+		if !out.ghost() {
+			n.unpin = append(n.unpin, isl.device.Pin(out.buffer.Memory))
+		}
+	}
+	n.arrival, err = isl.device.NewEvent()
+	return err
+}
+
+// findSiblings marks the nodes whose stages share launches with another block's.
+func (isl *island) findSiblings() {
+	owners := map[string]*node{}
+	for _, n := range isl.nodes {
+		owners[n.hookup.Alias] = n
+	}
+	for _, group := range isl.machine.Siblings() {
+		if group[0].Root().Owner == group[len(group)-1].Root().Owner {
+			continue
+		}
+		for _, stage := range group {
+			for _, op := range stage.Ops {
+				owners[op.Owner].sibling = true
+			}
+		}
+	}
+}
+
+// advance launches what has been published. Siblings publish from threads of their own, at different moments, so each
+// is first pulled up to its input: otherwise every one of them would need a launch to itself.
+func (isl *island) advance() {
+	for _, n := range isl.nodes {
+		if n.sibling && n.awake {
+			n.pull()
+		}
+	}
+	isl.machine.Advance()
+}
+
+// fail ends the island's work. Only the first error is reported.
+func (isl *island) fail(err error) {
+	if err != nil && isl.err == nil {
+		isl.err = err
+		Fault(errors.WithMessagef(err, "gocuda: %s on %s", isl.nodes[len(isl.nodes)-1].hookup.Alias, isl.info.Name))
+	}
+}
+
+func (isl *island) failed() bool {
+	if isl.err == nil {
+		isl.fail(isl.machine.Err())
+	}
+	return isl.err != nil
+}
+
+// leave takes a stopping node's state back, and lets go of the scheduler's buffers.
+func (isl *island) leave(n *node) {
+	n.awake, n.block.saved = false, nil
+	for _, stream := range n.streams {
+		if !isl.failed() {
+			n.block.saved = append(n.block.saved, stream.Save())
+		}
+	}
+	if n.arrival != nil {
+		n.arrival.Close()
+	}
+	if isl.failed() && isl.machine != nil {
+		isl.machine.Drain() // a download may have been queued and not waited for
+	}
+	for _, unpin := range n.unpin {
+		unpin()
+	}
+	if isl.running--; isl.running == 0 && isl.machine != nil {
+		isl.machine.Close()
+		openIslands.Delete(isl)
+	}
+}
+
+// Shutdown quietly ends the work of every island, so that none uses a driver that is being unloaded.
+func Shutdown() {
+	SetLogger(nil)
+	openIslands.Range(func(key, _ any) bool {
+		isl := key.(*island)
+		isl.Lock()
+		defer isl.Unlock()
+		if isl.err == nil && isl.running > 0 {
+			isl.err = errors.New("the process is exiting")
+			isl.machine.Drain()
+		}
+		return true
+	})
+}

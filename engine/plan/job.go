@@ -1,0 +1,83 @@
+package plan
+
+import (
+	"encoding/binary"
+
+	"gocuda/engine/device"
+	"gocuda/engine/kernel"
+)
+
+// Every member of a kernel's structs starts on a word.
+const wordBytes = 8
+
+// Job is the share of one stage in a launch. The address of a stream is where its element 0 would be.
+type Job struct {
+	Span kernel.Span
+	// Careful means that some op is read before index 0, or under more than one record.
+	Careful                         bool
+	Out, StateIn, StateOut, Scratch device.Addr
+	// Rings match the stage's Reads.
+	Rings []device.Addr
+	// Records has, for each of the stage's ops, the records that the job touches, oldest first. Each op has one or more.
+	Records [][][]byte
+}
+
+// Record returns an op's parameters as its kernel reads them, for the elements from an index on.
+func Record(from int64, fields []kernel.Field, addressOf func(table []byte) device.Addr) []byte {
+	record := appendWords(nil, from)
+	for _, field := range fields {
+		if field.Table {
+			record = appendWords(record, addressOf(field.Data))
+			continue
+		}
+		var word [wordBytes]byte
+		copy(word[:], field.Data)
+		record = append(record, word[:]...)
+	}
+	return record
+}
+
+// Pack appends a launch's arguments: an array of jobs of one form, and then the older records that they point to.
+func Pack(args []byte, jobs []Job, passes int) []byte {
+	var older []byte
+	olderAt := len(jobs) * jobs[0].bytes()
+	for _, job := range jobs {
+		careful := int64(0)
+		if job.Careful {
+			careful = 1
+		}
+		args = appendWords(args, job.Span.Lo, job.Span.Len(), careful, int64(passes))
+		args = appendWords(args, job.Out, job.StateIn, job.StateOut, job.Scratch)
+		args = appendWords(args, job.Rings...)
+		for _, records := range job.Records {
+			last := len(records) - 1
+			args = append(args, records[last]...)
+			// An op with one record points at that, so that an element outside the job's reach reads valid memory.
+			at := len(args) - len(records[last])
+			if last > 0 {
+				at = olderAt + len(older)
+			}
+			args = binary.LittleEndian.AppendUint32(args, uint32(at))
+			args = binary.LittleEndian.AppendUint32(args, uint32(last))
+			for _, record := range records[:last] {
+				older = append(older, record...)
+			}
+		}
+	}
+	return append(args, older...)
+}
+
+func (j Job) bytes() int {
+	size := (8 + len(j.Rings)) * wordBytes
+	for _, records := range j.Records {
+		size += len(records[0]) + wordBytes
+	}
+	return size
+}
+
+func appendWords[T int64 | device.Addr](data []byte, words ...T) []byte {
+	for _, word := range words {
+		data = binary.LittleEndian.AppendUint64(data, uint64(word))
+	}
+	return data
+}

@@ -1,0 +1,150 @@
+// Package plan cuts an island's ops into stages, and writes each stage's kernel.
+package plan
+
+import (
+	"slices"
+
+	"gocuda/engine/kernel"
+)
+
+// Op computes one stream. An op with no form is an upload.
+type Op struct {
+	// Owner names the block that the op belongs to.
+	Owner string
+	In    []Edge
+	Out   kernel.Type
+	Form  *kernel.Form
+	// Exported means that the host reads the stream.
+	Exported bool
+	// Slack is how many elements a reader may leave waiting, however slow it is. It is 0 inside a block.
+	Slack int64
+}
+
+// Edge is an op's input. GNU Radio matches only item sizes, so the type need not be the one that was written.
+type Edge struct {
+	From *Op
+	Type kernel.Type
+}
+
+// Stage is the ops that run as one kernel. Only its root's stream is stored.
+type Stage struct {
+	// Ops lie with inputs before their readers, so the root is last.
+	Ops []*Op
+	// Anchor is the op that owns the loop or calls a library, if there is one.
+	Anchor *Op
+	// Reads are the stored streams that the stage reads.
+	Reads []*Op
+	// Level is the length of the longest chain of stages before this one.
+	Level int
+}
+
+// Root returns the op whose stream the stage stores.
+func (s *Stage) Root() *Op { return s.Ops[len(s.Ops)-1] }
+
+const (
+	// maxEvaluations bounds how often a stage computes each element of one op.
+	maxEvaluations = 4
+	// maxWaitingBytes bounds the input that a stage may have to hold because a block inside it has run ahead of its root.
+	maxWaitingBytes = 64 << 20
+	// maxOps keeps a kernel's parameters in registers, and its compile time short.
+	maxOps = 64
+)
+
+// place is an op's position in its stage.
+type place struct {
+	stage *Stage
+	// aligned means that the root's element n needs this op's element n alone, and once.
+	aligned     bool
+	evaluations int
+	waiting     int64 // elements of the op's stream that can be ahead of the root
+}
+
+type reader struct {
+	op   *Op
+	port int
+}
+
+// Cut returns the stages of ops that lie with inputs before their readers, sorted by level.
+func Cut(ops []*Op, fuse bool) []*Stage {
+	readers, places := map[*Op][]reader{}, map[*Op]place{}
+	var stages []*Stage
+	for i := len(ops) - 1; i >= 0; i-- {
+		op := ops[i]
+		if op.Form == nil {
+			continue
+		}
+		at, joins := join(op, readers[op], places)
+		if !joins || !fuse {
+			at = place{stage: &Stage{}, aligned: true, evaluations: 1}
+			stages = append(stages, at.stage)
+		}
+		places[op] = at
+		at.stage.Ops = slices.Insert(at.stage.Ops, 0, op)
+		if op.Form.Inline == nil {
+			at.stage.Anchor = op
+		}
+		for port, edge := range op.In {
+			readers[edge.From] = append(readers[edge.From], reader{op, port})
+		}
+	}
+	slices.Reverse(stages)
+	for _, stage := range stages {
+		stage.link(places)
+	}
+	slices.SortStableFunc(stages, func(a, b *Stage) int { return a.Level - b.Level })
+	return stages
+}
+
+// join returns the op's place in the stage of its readers, if it can run there.
+func join(op *Op, readers []reader, places map[*Op]place) (at place, ok bool) {
+	if op.Exported || op.Form.Call != nil || len(readers) == 0 {
+		return at, false
+	}
+	at = place{stage: places[readers[0].op].stage, aligned: true}
+	for _, r := range readers {
+		above, form := places[r.op], r.op.Form
+		if above.stage != at.stage || form.Call != nil || !op.Out.ReadsAs(r.op.In[r.port].Type) {
+			return at, false
+		}
+		reads := 1
+		if form.Inline != nil {
+			reads = form.Inline.Reads
+		}
+		at.evaluations += above.evaluations * reads
+		at.aligned = at.aligned && above.aligned && form.Inline != nil && form.Inline.Pointwise
+		at.waiting = max(at.waiting, inputFor(r.op, r.port, above.waiting)+op.Slack)
+	}
+	for port, edge := range op.In {
+		if inputFor(op, port, at.waiting) > maxWaitingBytes/edge.Type.Size {
+			return at, false
+		}
+	}
+	if len(at.stage.Ops) >= maxOps {
+		return at, false
+	}
+	if op.Form.Loop != nil {
+		return at, at.aligned && at.stage.Anchor == nil
+	}
+	return at, at.evaluations <= maxEvaluations
+}
+
+// inputFor returns how many more input elements an op takes for so many more outputs.
+func inputFor(op *Op, port int, outputs int64) int64 {
+	return op.Form.Reach(port, kernel.Span{Hi: 1 + outputs}).Hi - op.Form.Reach(port, kernel.Span{Hi: 1}).Hi
+}
+
+// link finds what the stage reads. The stages that write those streams are linked already.
+func (s *Stage) link(places map[*Op]place) {
+	for _, op := range s.Ops {
+		for _, edge := range op.In {
+			from := places[edge.From].stage
+			if from == s || slices.Contains(s.Reads, edge.From) {
+				continue
+			}
+			s.Reads = append(s.Reads, edge.From)
+			if from != nil {
+				s.Level = max(s.Level, from.Level+1)
+			}
+		}
+	}
+}

@@ -1,0 +1,192 @@
+package plan
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gocuda/engine/kernel"
+)
+
+// Source returns the stage's kernel around a loop: its anchor's present form, or one that has no input if it has
+// no anchor. Names come from positions in the stage, so stages of one form have one source.
+//
+// Each op becomes a function from an index to an element, which calls those of its inputs. A loop's file sees:
+//
+//	OPEN_TILE(first, count)  declares the stage s, and the outputs of this group; returns if there are none
+//	PARAMS                   its fields, of type Params
+//	INPUT(n)                 element n of its input, through the ops before it
+//	OUTPUT(n, y)             stores its element n, through the ops after it
+//
+// INPUT and OUTPUT need careful in scope, as CAREFULLY provides.
+func (s *Stage) Source(loop *kernel.Form) string {
+	r := &renderer{Stage: s, loop: loop, fed: map[*Op]bool{}}
+	r.printf("#define LANES %d\n#define TILE %d\n", loop.Loop.Lanes, loop.Loop.Tile)
+	for _, file := range kernel.Prelude() {
+		r.file(file)
+	}
+	r.printf("#line 1 \"stage\"\n")
+	r.structs()
+	for i, op := range s.Ops {
+		r.op(i, op)
+	}
+	r.entry()
+	return r.text.String()
+}
+
+type renderer struct {
+	*Stage
+	text strings.Builder
+	loop *kernel.Form
+	// fed are the anchor and the ops after it, whose functions take its element as y.
+	fed map[*Op]bool
+}
+
+func (r *renderer) printf(format string, args ...any) { fmt.Fprintf(&r.text, format, args...) }
+
+func (r *renderer) file(f kernel.File) { r.printf("#line 1 \"%s.cu\"\n%s\n", f.Name, f.Text) }
+
+func (r *renderer) form(op *Op) *kernel.Form {
+	if op == r.Anchor {
+		return r.loop
+	}
+	return op.Form
+}
+
+// structs declares what Record and Pack write.
+func (r *renderer) structs() {
+	job := "i64 first, count, careful, passes;\n  u64 out, state_in, state_out, scratch;"
+	for i := range r.Reads {
+		job += fmt.Sprintf("\n  u64 ring%d;", i)
+	}
+	for i, op := range r.Ops {
+		r.printf("typedef struct {\n  i64 from;\n")
+		for _, field := range r.form(op).Fields {
+			t := field.Type
+			if field.Table {
+				t = kernel.U64
+			}
+			r.printf("  %s %s ALIGNED(%d);\n", t.Name, field.Name, wordBytes)
+		}
+		r.printf("} Params%d;\n", i)
+		job += fmt.Sprintf("\n  Params%[1]d op%[1]d;\n  i32 older%[1]d, epochs%[1]d;", i)
+	}
+	r.printf("typedef struct {\n  %s\n} Job;\n", job)
+	r.printf("typedef struct {\n  Job job;\n  GLOBAL const u8 *args;\n  GLOBAL u8 *heap;\n} Stage;\n")
+}
+
+// element returns the expression for element n of an edge.
+func (r *renderer) element(edge Edge) string {
+	if ring := slices.Index(r.Reads, edge.From); ring >= 0 {
+		return fmt.Sprintf("(careful && (n) < 0 ? zero_%[1]s() : cast_%[1]s_%[1]s(AT(const %[1]s, s->job.ring%[2]d)[n]))",
+			edge.Type.Name, ring)
+	}
+	return r.call(edge.From)
+}
+
+func (r *renderer) call(op *Op) string {
+	switch i := slices.Index(r.Ops, op); {
+	case op == r.Anchor:
+		return "(y)"
+	case r.fed[op]:
+		return fmt.Sprintf("op%d(s, n, careful, y)", i)
+	default:
+		return fmt.Sprintf("op%d(s, n, careful)", i)
+	}
+}
+
+var (
+	functions = regexp.MustCompile(`(?m)^DEVICE [^(]*?(\w+)\(`)
+	macros    = regexp.MustCompile(`(?m)^#define (\w+)`)
+)
+
+// define writes the macros under which an op's files are compiled, and returns their names.
+func (r *renderer) define(defines ...kernel.Defines) (names []string) {
+	for _, group := range defines {
+		var heads []string
+		for head := range group {
+			heads = append(heads, head)
+		}
+		slices.Sort(heads)
+		for _, head := range heads {
+			r.printf("#define %s %v\n", head, group[head])
+			name, _, _ := strings.Cut(head, "(")
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func typesOf(op *Op) kernel.Defines {
+	types := kernel.Defines{"Out": op.Out.Name}
+	if len(op.In) > 0 {
+		types["In"] = op.In[0].Type.Name
+	}
+	return types
+}
+
+// op writes an inline op's files, with names of their own, and its function.
+func (r *renderer) op(i int, op *Op) {
+	r.fed[op] = op == r.Anchor || slices.ContainsFunc(op.In, func(e Edge) bool { return r.fed[e.From] })
+	if op == r.Anchor {
+		return
+	}
+	own := typesOf(op)
+	for port, edge := range op.In {
+		own[fmt.Sprintf("X%d(n)", port)] = r.element(edge)
+	}
+	for _, file := range op.Form.Files {
+		for _, match := range functions.FindAllStringSubmatch(file.Text, -1) {
+			own[match[1]] = fmt.Sprintf("%s_%d", match[1], i)
+		}
+	}
+	names := r.define(own, op.Form.Defines)
+	for _, file := range op.Form.Files {
+		r.file(file)
+		for _, match := range macros.FindAllStringSubmatch(file.Text, -1) {
+			names = append(names, match[1])
+		}
+	}
+
+	r.printf("#line 1 \"op%d\"\nDEVICE Out op%[1]d(const Stage *s, i64 n, bool careful", i)
+	if r.fed[op] {
+		r.printf(", %s y", r.Anchor.Out.Name)
+	}
+	r.printf(") {\n  if (careful && n < 0) return typed(zero, Out)();\n")
+	if len(op.Form.Fields) > 0 {
+		r.printf(`  Params%[1]d p = s->job.op%[1]d;
+  if (careful && n < p.from)
+    p = *(GLOBAL const Params%[1]d *)epoch_at(s->args + s->job.older%[1]d, sizeof p, s->job.epochs%[1]d, n);
+`, i)
+	}
+	r.printf("  return %s;\n}\n", op.Form.Inline.Expr)
+	for _, name := range names {
+		r.printf("#undef %s\n", name)
+	}
+}
+
+// entry writes the loop's files, and what they see.
+func (r *renderer) entry() {
+	root, output := r.Root(), "OUTPUT(n)"
+	if r.Anchor != nil {
+		i := slices.Index(r.Ops, r.Anchor)
+		output = "OUTPUT(n, y)"
+		r.define(typesOf(r.Anchor), kernel.Defines{"Params": fmt.Sprint("Params", i), "PARAMS": fmt.Sprint("s->job.op", i)})
+		for port, edge := range r.Anchor.In {
+			r.define(kernel.Defines{strings.Replace(fmt.Sprintf("INPUT%d(n)", port), "INPUT0", "INPUT", 1): r.element(edge)})
+		}
+	}
+	// The cast makes a complex value go by its parts, which lets the host's compiler vectorise.
+	r.printf("#define %s (AT(%s, s->job.out)[n] = cast_%[2]s_%[2]s(%s))\n", output, root.Out.Name, r.call(root))
+	r.printf(`#define OPEN_TILE(first_, count_) \
+  const Stage opened = {((GLOBAL const Job *)args)[JOB], args, HEAP}, *s = &opened; \
+  if ((i64)GROUP * TILE >= s->job.count) return; \
+  const i64 first_ = s->job.first + (i64)GROUP * TILE; \
+  const int count_ = (int)MIN(s->job.count - (i64)GROUP * TILE, TILE)
+`)
+	r.define(r.loop.Defines)
+	for _, file := range r.loop.Files {
+		r.file(file)
+	}
+}

@@ -1,0 +1,69 @@
+package run
+
+import (
+	"crypto/sha256"
+	"runtime"
+	"sync"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/device"
+)
+
+type kernelKey struct {
+	device device.Device
+	source [sha256.Size]byte
+}
+
+// kernels holds a func() (device.Kernel, error) for each kernelKey, so that a process loads each kernel once.
+var kernels sync.Map
+
+// compilers bounds how many compilations run at once.
+var compilers = make(chan struct{}, runtime.NumCPU())
+
+// compile gives the stage the kernel for its form.
+func (s *stage) compile() (err error) {
+	if s.form.Loop == nil {
+		return nil
+	}
+	d, source := s.machine.device, s.Source(s.form)
+	if show := s.machine.options.Show; show != nil {
+		show(source)
+	}
+	key := kernelKey{d, sha256.Sum256([]byte(source))}
+	load, _ := kernels.LoadOrStore(key, sync.OnceValues(func() (device.Kernel, error) {
+		compilers <- struct{}{}
+		defer func() { <-compilers }()
+		k, compiled, err := d.Compile(source)
+		if compiled {
+			Counters.Compiles.Add(1)
+		}
+		return k, err
+	}))
+	if s.kernel, err = load.(func() (device.Kernel, error))(); err != nil {
+		kernels.Delete(key)
+	}
+	return err
+}
+
+// compileAll compiles the stages side by side.
+func (m *Machine) compileAll(stages []*stage) {
+	failures := make([]error, len(stages))
+	var all sync.WaitGroup
+	for i, s := range stages {
+		all.Add(1)
+		go func() {
+			defer all.Done()
+			defer func() {
+				if cause := recover(); cause != nil {
+					failures[i] = errors.Errorf("panic: %v", cause)
+				}
+			}()
+			failures[i] = s.compile()
+		}()
+	}
+	all.Wait()
+	for i, s := range stages {
+		s.blame(failures[i])
+	}
+}

@@ -1,0 +1,99 @@
+package run
+
+import (
+	"math/bits"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/device"
+)
+
+// Blocks up to this size are kept for reuse: giving one back to the driver waits for the device.
+const largestPooled = 1 << 20
+
+// heap is the device memory of one machine. A freed block may be handed out while queued work still uses it, so
+// its next user goes through the same queue, or waits for it.
+type heap struct {
+	device device.Device
+	queue  device.Queue
+	poison bool
+	fail   func(error)
+	sizes  map[device.Addr]int64
+	pool   map[int64][]device.Addr
+	tables map[string]*table
+}
+
+// table is constant data, held once however many epochs use it.
+type table struct {
+	content string
+	addr    device.Addr
+	users   int
+}
+
+func newHeap(d device.Device, queue device.Queue, poison bool, fail func(error)) *heap {
+	return &heap{d, queue, poison, fail, map[device.Addr]int64{}, map[int64][]device.Addr{}, map[string]*table{}}
+}
+
+// alloc returns at least so many bytes, and their true number. That is 0 if the machine has failed for want of them.
+func (h *heap) alloc(bytes int64) (addr device.Addr, size int64) {
+	size = 1 << bits.Len64(uint64(max(bytes, 256)-1))
+	if free := h.pool[size]; len(free) > 0 {
+		addr, h.pool[size] = free[len(free)-1], free[:len(free)-1]
+	} else {
+		var err error
+		if addr, err = h.device.Alloc(size); err != nil {
+			h.fail(errors.Wrapf(err, "cannot allocate %d bytes on %s", size, h.device.Info().Name))
+			return 0, 0
+		}
+		h.sizes[addr] = size
+	}
+	h.spoil(addr, size)
+	return addr, size
+}
+
+// spoil marks memory that holds no sample.
+func (h *heap) spoil(addr device.Addr, bytes int64) {
+	if h.poison {
+		h.queue.Fill(addr, 0xff, bytes)
+	}
+}
+
+func (h *heap) free(addr device.Addr) {
+	switch size := h.sizes[addr]; {
+	case size > largestPooled:
+		h.fail(h.queue.Drain())
+		h.device.Free(addr)
+		delete(h.sizes, addr)
+	case size > 0:
+		h.pool[size] = append(h.pool[size], addr)
+	}
+}
+
+// hold returns a table of the data.
+func (h *heap) hold(data []byte) *table {
+	t := h.tables[string(data)]
+	if t == nil {
+		addr, size := h.alloc(int64(len(data)))
+		if size > 0 {
+			h.queue.Upload(addr, data)
+		}
+		t = &table{content: string(data), addr: addr}
+		h.tables[t.content] = t
+	}
+	t.users++
+	return t
+}
+
+func (h *heap) release(t *table) {
+	if t.users--; t.users == 0 {
+		delete(h.tables, t.content)
+		h.free(t.addr)
+	}
+}
+
+func (h *heap) close() {
+	for addr := range h.sizes {
+		h.device.Free(addr)
+	}
+	clear(h.sizes)
+}

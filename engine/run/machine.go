@@ -1,0 +1,175 @@
+// Package run executes a plan on one device: it keeps the rings, and launches what has been decided.
+//
+// Every stream is a function of its element index. A change of parameters starts a new epoch at an index, so fused
+// history can be computed again at any time and comes out the same.
+package run
+
+import (
+	"sync/atomic"
+
+	"gocuda/engine/device"
+	"gocuda/engine/kernel"
+	"gocuda/engine/plan"
+)
+
+// Counters are totals for the process. Bytes count samples, not parameters.
+var Counters struct{ BytesUp, BytesDown, Launches, Compiles atomic.Int64 }
+
+// Options are the debugging aids of a machine.
+type Options struct {
+	// Sync waits for each launch, so that a fault names its stage.
+	Sync bool
+	// Poison fills memory that holds no sample with NaN.
+	Poison bool
+	// Show, if set, is given the source of each kernel.
+	Show func(source string)
+}
+
+// Machine runs the stages of one island. It is not safe for concurrent use. After a failure it does nothing more.
+type Machine struct {
+	device  device.Device
+	info    device.Info
+	options Options
+	queue   device.Queue
+	heap    *heap
+	streams map[*plan.Op]*Stream
+	levels  [][]*stage
+	uploads []*Upload
+	args    []byte
+	err     error
+}
+
+// New returns a machine with its kernels compiled. The ops' forms were made for info.
+func New(d device.Device, info device.Info, ops []*plan.Op, stages []*plan.Stage, options Options) (*Machine, error) {
+	queue, err := d.NewQueue()
+	if err != nil {
+		return nil, err
+	}
+	m := &Machine{device: d, info: info, options: options, queue: queue, streams: map[*plan.Op]*Stream{}}
+	m.heap = newHeap(d, queue, options.Poison, m.fail)
+	for _, op := range ops {
+		m.streams[op] = newStream(m, op)
+	}
+	var all []*stage
+	for _, planned := range stages {
+		if planned.Level == len(m.levels) {
+			m.levels = append(m.levels, nil)
+		}
+		s := newStage(m, planned)
+		m.levels[planned.Level], all = append(m.levels[planned.Level], s), append(all, s)
+	}
+	m.compileAll(all)
+	if err := m.Err(); err != nil {
+		m.Close()
+		return nil, err
+	}
+	return m, nil
+}
+
+// Stream returns an op's stream.
+func (m *Machine) Stream(op *plan.Op) *Stream { return m.streams[op] }
+
+// Siblings returns the groups of stages that share their launches.
+func (m *Machine) Siblings() (groups [][]*plan.Stage) {
+	for _, level := range m.levels {
+		for _, batch := range batches(level) {
+			var group []*plan.Stage
+			for _, s := range batch {
+				group = append(group, s.Stage)
+			}
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}
+
+// Advance launches every stage up to what has been decided. Stages of one form go in one launch.
+func (m *Machine) Advance() {
+	for _, level := range m.levels {
+		for m.Err() == nil {
+			var due []*stage
+			for _, s := range level {
+				if s.done < s.root.decided {
+					s.prepare()
+					due = append(due, s)
+				}
+			}
+			if len(due) == 0 {
+				break
+			}
+			for _, batch := range batches(due) {
+				m.launch(batch)
+			}
+		}
+	}
+}
+
+// batches groups stages by their kernel. A stage that calls a library goes alone.
+func batches(stages []*stage) (groups [][]*stage) {
+	index := map[device.Kernel]int{}
+	for _, s := range stages {
+		if i, known := index[s.kernel]; known && s.kernel != nil {
+			groups[i] = append(groups[i], s)
+			continue
+		}
+		index[s.kernel], groups = len(groups), append(groups, []*stage{s})
+	}
+	return groups
+}
+
+func (m *Machine) launch(batch []*stage) {
+	jobs, longest := make([]plan.Job, len(batch)), int64(0)
+	for i, s := range batch {
+		jobs[i] = s.job()
+		longest = max(longest, jobs[i].Span.Len())
+	}
+	if m.Err() != nil {
+		return
+	}
+	first, launches := batch[0], 1
+	if first.form.Call != nil {
+		launches = first.call(jobs[0])
+	} else {
+		loop := first.form.Loop
+		grid := device.Grid{Groups: int(kernel.CeilDiv(longest, loop.Tile)), Lanes: loop.Lanes, Jobs: len(jobs)}
+		if loop.Passes != nil {
+			launches = loop.Passes(grid.Groups)
+		}
+		m.args = plan.Pack(m.args[:0], jobs, launches)
+		m.queue.Launch(first.kernel, grid, launches, m.args)
+	}
+	Counters.Launches.Add(int64(launches))
+	if m.options.Sync {
+		first.blame(m.queue.Drain())
+	}
+	for i, s := range batch {
+		s.finish(jobs[i].Span)
+	}
+}
+
+// Mark makes an event stand for all the work queued so far.
+func (m *Machine) Mark(event device.Event) { m.queue.Mark(event) }
+
+// Drain waits for all the work queued so far.
+func (m *Machine) Drain() { m.fail(m.queue.Drain()) }
+
+func (m *Machine) fail(err error) {
+	if m.err == nil {
+		m.err = err
+	}
+}
+
+// Err returns the machine's first failure.
+func (m *Machine) Err() error {
+	m.fail(m.queue.Err())
+	return m.err
+}
+
+// Close waits for the device, and releases all that the machine holds.
+func (m *Machine) Close() {
+	for _, upload := range m.uploads {
+		upload.close()
+	}
+	m.queue.Close()
+	m.heap.close()
+}

@@ -1,0 +1,171 @@
+package run
+
+import (
+	"math"
+	"slices"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/device"
+	"gocuda/engine/kernel"
+	"gocuda/engine/plan"
+	"gocuda/engine/shape"
+)
+
+// stage is a planned stage while it runs.
+type stage struct {
+	*plan.Stage
+	machine      *Machine
+	root, anchor *Stream
+	// streams are the stage's Reads and then its Ops; inputs gives each op's inputs as positions there.
+	streams []*Stream
+	inputs  [][]int
+	// done is how many of the root's elements have been launched.
+	done int64
+
+	// form is the loop or call of the next job, and kernel is what was compiled for it.
+	form   *kernel.Form
+	kernel device.Kernel
+}
+
+func newStage(m *Machine, planned *plan.Stage) *stage {
+	s := &stage{Stage: planned, machine: m, root: m.streams[planned.Root()], anchor: m.streams[planned.Anchor]}
+	ops := slices.Concat(planned.Reads, planned.Ops)
+	for _, op := range ops {
+		s.streams = append(s.streams, m.streams[op])
+	}
+	for _, read := range s.reads() {
+		read.readers = append(read.readers, s)
+	}
+	for _, op := range planned.Ops {
+		var inputs []int
+		for _, edge := range op.In {
+			inputs = append(inputs, slices.Index(ops, edge.From))
+		}
+		s.inputs = append(s.inputs, inputs)
+	}
+	if s.anchor != nil {
+		s.form = planned.Anchor.Form
+	} else {
+		each := shape.Each(m.info)
+		s.form = &each
+	}
+	return s
+}
+
+func (s *stage) reads() []*Stream { return s.streams[:len(s.Reads)] }
+func (s *stage) ops() []*Stream   { return s.streams[len(s.Reads):] }
+
+func (s *stage) blame(err error) {
+	s.machine.fail(errors.Wrapf(err, "in the stage that ends in %s", s.Root().Owner))
+}
+
+// prepare takes up the anchor's form for the next job.
+func (s *stage) prepare() {
+	if s.anchor == nil {
+		return
+	}
+	if form := s.anchor.epochs[s.anchor.epochAt(s.done)].form; form != s.form {
+		s.form = form
+		s.blame(s.compile())
+	}
+}
+
+// spans returns what some of the root's elements need of each of the stage's streams: bytes of those that it reads,
+// and elements of its ops. It also reports whether any is read before its start. With retain, it returns what all
+// elements from there on may need.
+func (s *stage) spans(out kernel.Span, retain bool) (spans []kernel.Span, early bool) {
+	spans = make([]kernel.Span, len(s.streams))
+	spans[len(spans)-1] = out
+	for i := len(s.Ops) - 1; i >= 0; i-- {
+		op, span := s.ops()[i], spans[len(s.Reads)+i]
+		if retain {
+			span.Hi = max(span.Lo, op.decided) + 1
+		}
+		if span.Empty() {
+			continue
+		}
+		for port, input := range s.inputs[i] {
+			in := op.reach(port, span, retain)
+			early = early || in.Lo < 0
+			if in.Lo = max(in.Lo, 0); retain {
+				in.Hi = max(in.Hi, in.Lo+1)
+			}
+			if input < len(s.Reads) {
+				in = in.Times(op.op.In[port].Type.Size)
+			}
+			spans[input] = spans[input].Union(in)
+		}
+	}
+	return spans, early
+}
+
+func (s *stage) future() []kernel.Span {
+	spans, _ := s.spans(kernel.Span{Lo: s.done, Hi: s.done + 1}, true)
+	return spans
+}
+
+// oldestByte returns the first byte of a stored stream that the stage may still read.
+func (s *stage) oldestByte(read *Stream) int64 { return s.future()[slices.Index(s.streams, read)].Lo }
+
+// job returns the next job, with room made for its output. One job runs under one form of the anchor.
+func (s *stage) job() plan.Job {
+	job := plan.Job{Span: kernel.Span{Lo: s.done, Hi: s.root.decided}}
+	if loop := s.form.Loop; loop != nil {
+		groups := loop.MaxGroups
+		if groups == 0 {
+			groups = math.MaxInt32
+		}
+		job.Span.Hi = min(job.Span.Hi, s.done+groups*loop.Tile)
+	}
+	if a := s.anchor; a != nil {
+		i := a.epochAt(s.done)
+		if i+1 < len(a.epochs) {
+			job.Span.Hi = min(job.Span.Hi, a.epochs[i+1].from)
+		}
+		if s.form.Loop != nil {
+			a.fitState(a.epochs[i])
+			job.StateIn, job.StateOut, job.Scratch = a.state.now, a.state.next, a.state.scratch
+		}
+	}
+	s.root.reserve(job.Span.Hi * s.Root().Out.Size)
+	job.Out = s.root.ring.at(0)
+
+	var spans []kernel.Span
+	spans, job.Careful = s.spans(job.Span, false)
+	for i, read := range s.reads() {
+		if held := read.ring.held; held.Union(spans[i]) != held {
+			s.blame(errors.Errorf("bytes %v of its input are wanted, but %v are held; this is a bug in gocuda", spans[i], held))
+		}
+		job.Rings = append(job.Rings, read.ring.at(0))
+	}
+	for i, op := range s.ops() {
+		span := spans[len(s.Reads)+i]
+		var records [][]byte
+		for _, e := range op.epochs[op.epochAt(span.Lo) : op.epochAt(max(span.Lo, span.Hi-1))+1] {
+			records = append(records, e.record)
+		}
+		job.Records, job.Careful = append(job.Records, records), job.Careful || len(records) > 1
+	}
+	return job
+}
+
+// call runs a job through the anchor's library.
+func (s *stage) call(job plan.Job) (launches int) {
+	in := s.form.Reach(0, job.Span).Lo * s.Anchor.In[0].Type.Size
+	return s.form.Call(s.machine.queue, job.Out.Plus(job.Span.Lo*s.Anchor.Out.Size), job.Rings[0].Plus(in), job.Span.Len())
+}
+
+// finish notes that a job has been launched, and drops the epochs that no later job can need.
+func (s *stage) finish(span kernel.Span) {
+	s.done, s.root.ring.held.Hi = span.Hi, span.Hi*s.Root().Out.Size
+	if a := s.anchor; a != nil {
+		a.state.now, a.state.next = a.state.next, a.state.now
+	}
+	if slices.ContainsFunc(s.ops(), func(op *Stream) bool { return len(op.epochs) > 1 }) {
+		for i, needed := range s.future()[len(s.Reads):] {
+			op := s.ops()[i]
+			op.drop(0, op.epochAt(needed.Lo))
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package run
+
+import "gocuda/engine/device"
+
+// state is what one job of a loop hands to the next. Its groups run at once, so a job reads one copy and writes another.
+type state struct {
+	bytes, scratchBytes int64
+	now, next, scratch  device.Addr
+}
+
+// fitState makes the stream's state suit the epoch that is about to run.
+func (s *Stream) fitState(e *epoch) {
+	loop, heap, st := e.form.Loop, s.machine.heap, &s.state
+	if loop.Scratch > st.scratchBytes {
+		heap.free(st.scratch)
+		st.scratch, st.scratchBytes = heap.alloc(loop.Scratch)
+	}
+	if loop.State != st.bytes {
+		heap.free(st.now)
+		heap.free(st.next)
+		st.now, _ = heap.alloc(loop.State)
+		st.next, _ = heap.alloc(loop.State)
+		st.bytes, e.forget = loop.State, true
+	}
+	if e.forget && s.machine.Err() == nil {
+		s.machine.queue.Fill(st.now, 0, st.bytes)
+	}
+	e.forget = false
+}
+
+func (s *Stream) stateful() bool {
+	loop := s.latest().form.Loop
+	return loop != nil && loop.State > 0
+}
+
+// Save returns the op's state after the elements that have been decided, or nil if it has none.
+func (s *Stream) Save() []byte {
+	m := s.machine
+	if !s.stateful() {
+		return nil
+	}
+	m.Advance()
+	if s.fitState(s.latest()); m.Err() != nil {
+		return nil
+	}
+	saved := make([]byte, s.state.bytes)
+	m.queue.Download(saved, s.state.now)
+	m.Drain()
+	return saved
+}
+
+// Restore starts the op from a state that Save returned, if that is of the right size.
+func (s *Stream) Restore(saved []byte) {
+	if !s.stateful() {
+		return
+	}
+	if s.fitState(s.latest()); s.machine.Err() == nil && int64(len(saved)) == s.state.bytes {
+		s.machine.queue.Upload(s.state.now, saved)
+	}
+}

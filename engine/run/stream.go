@@ -1,0 +1,139 @@
+package run
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"gocuda/engine/device"
+	"gocuda/engine/kernel"
+	"gocuda/engine/plan"
+)
+
+// Stream is an op while it runs.
+type Stream struct {
+	op      *plan.Op
+	machine *Machine
+	inputs  []*Stream
+	// epochs are sorted by index. The last holds from its index on.
+	epochs []*epoch
+	// decided is how many elements have their parameters fixed and their inputs on the way.
+	decided int64
+	state   state
+
+	// A stream that is uploaded, or is the root of a stage, is stored.
+	ring    ring
+	readers []*stage
+	// taken is how many bytes the host has read, if it reads any.
+	taken int64
+}
+
+// epoch is an op's form from an index on.
+type epoch struct {
+	from   int64
+	form   *kernel.Form
+	record []byte
+	tables []*table
+	// forget asks for the state to be cleared before the epoch's first element.
+	forget bool
+}
+
+func newStream(m *Machine, op *plan.Op) *Stream {
+	s := &Stream{op: op, machine: m, ring: ring{heap: m.heap}, taken: math.MaxInt64}
+	for _, edge := range op.In {
+		s.inputs = append(s.inputs, m.streams[edge.From])
+	}
+	if op.Exported {
+		s.taken = 0
+	}
+	if op.Form != nil {
+		s.Renew(op.Form, false)
+	}
+	return s
+}
+
+func (s *Stream) latest() *epoch { return s.epochs[len(s.epochs)-1] }
+
+// Decide fixes the parameters of the elements before an index, and lets Advance compute them. The ops that feed this
+// one from inside its block follow; those of other blocks have been decided already.
+func (s *Stream) Decide(elements int64) {
+	if elements <= s.decided {
+		return
+	}
+	s.decided = elements
+	for port, input := range s.inputs {
+		if input.op.Owner == s.op.Owner {
+			input.Decide(s.latest().form.Reach(port, kernel.Span{Lo: elements - 1, Hi: elements}).Hi)
+		}
+	}
+}
+
+// Renew gives the op a form for the elements that are not yet decided. With forget, its state is cleared there.
+func (s *Stream) Renew(form *kernel.Form, forget bool) {
+	e := &epoch{from: s.decided, form: form, forget: forget}
+	e.record = plan.Record(e.from, form.Fields, func(data []byte) device.Addr {
+		e.tables = append(e.tables, s.machine.heap.hold(data))
+		return e.tables[len(e.tables)-1].addr
+	})
+	if last := len(s.epochs) - 1; last >= 0 && s.latest().from == e.from {
+		e.forget = e.forget || s.latest().forget
+		s.drop(last, last+1)
+	}
+	s.epochs = append(s.epochs, e)
+}
+
+func (s *Stream) drop(first, end int) {
+	for _, e := range s.epochs[first:end] {
+		for _, t := range e.tables {
+			s.machine.heap.release(t)
+		}
+	}
+	s.epochs = slices.Delete(s.epochs, first, end)
+}
+
+// epochAt returns the position of the epoch that holds at an index, or of the oldest that is left.
+func (s *Stream) epochAt(index int64) int {
+	return max(sort.Search(len(s.epochs), func(i int) bool { return s.epochs[i].from > index })-1, 0)
+}
+
+// reach returns the elements of an input that a span of outputs depends on. With retain it adds those that later
+// forms may ask for.
+func (s *Stream) reach(port int, out kernel.Span, retain bool) (in kernel.Span) {
+	for i := s.epochAt(out.Lo); i < len(s.epochs) && s.epochs[i].from < out.Hi; i++ {
+		e, part := s.epochs[i], out
+		part.Lo = max(part.Lo, e.from)
+		if i+1 < len(s.epochs) {
+			part.Hi = min(part.Hi, s.epochs[i+1].from)
+		}
+		span := e.form.Reach(port, part)
+		if retain {
+			span.Lo -= e.form.Retain
+		}
+		in = in.Union(span)
+	}
+	return in
+}
+
+// reserve makes room in the ring for the bytes before end.
+func (s *Stream) reserve(end int64) {
+	if s.ring.fits(end) {
+		return
+	}
+	keep := s.taken
+	for _, reader := range s.readers {
+		keep = min(keep, reader.oldestByte(s))
+	}
+	s.ring.slide(keep, end)
+}
+
+// Computed reports whether the next bytes for the host have been launched.
+func (s *Stream) Computed(bytes int) bool { return s.taken+int64(bytes) <= s.ring.held.Hi }
+
+// Download queues a copy of the stream's next bytes to the host. They must have been computed.
+func (s *Stream) Download(host []byte) {
+	if m := s.machine; m.Err() == nil {
+		m.queue.Download(host, s.ring.at(s.taken))
+		s.taken += int64(len(host))
+		Counters.BytesDown.Add(int64(len(host)))
+	}
+}

@@ -1,0 +1,10 @@
+"""GPU twins of GNU Radio's blocks: the same names, arguments and samples, in one flat namespace."""
+
+from . import _generated, hier
+from ._generated import *  # noqa: F403
+from ._status import device_name, errors, explain, stats
+from .hier import *  # noqa: F403
+
+__all__ = ["device_name", "errors", "explain", "stats"]
+__all__ += _generated.__all__
+__all__ += hier.__all__

@@ -1,0 +1,27 @@
+"""The command line: ``gocuda``, or ``python -m gnuradio.gocuda``."""
+
+import argparse
+import sys
+
+from . import bench, doctor
+
+COMMANDS = {
+    "doctor": (doctor, "say what was found, what is missing, and what to do about it"),
+    "bench": (bench, "time the reference workloads beside stock GNU Radio"),
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="gocuda", description="GPU twins of GNU Radio's blocks.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, (module, summary) in COMMANDS.items():
+        module.add_arguments(commands.add_parser(name, help=summary, description=summary.capitalize() + "."))
+    args = parser.parse_args()
+    try:
+        return int(COMMANDS[args.command][0].run(args))
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

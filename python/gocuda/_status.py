@@ -1,0 +1,41 @@
+"""What the engine has done in this process."""
+
+import json
+from typing import Any
+
+from . import _loader
+from ._twin import Twin
+
+
+def _default_device() -> dict[str, str]:
+    return dict(json.loads(_loader.native().device(_loader.default_device())))
+
+
+def stats() -> dict[str, Any]:
+    """Returns this process's counters.
+
+    ``device`` is where twins run unless they name another. ``bytes_up`` and ``bytes_down`` count the samples that
+    crossed, on the CPU back end too. ``launches`` counts kernels and library calls, and ``compiles`` the kernels that
+    were not in the cache.
+    """
+    return {"device": _default_device()["name"], **json.loads(_loader.native().report())["stats"]}
+
+
+def device_name() -> str:
+    """Returns the model of the device on which twins run unless they name another."""
+    return _default_device()["model"]
+
+
+def errors() -> list[str]:
+    """Returns the faults that have ended flowgraphs, oldest first."""
+    return list(json.loads(_loader.native().report())["errors"])
+
+
+def explain(*twins: Twin) -> str:
+    """Describes the islands, stages, devices and crossings of the twins started so far, or only of those given."""
+    if not twins:
+        return str(_loader.native().explain())
+    for twin in twins:
+        if not isinstance(twin, Twin):
+            raise TypeError(f"gocuda.explain takes twins that are no hier blocks, got {twin!r}")
+    return "".join(dict.fromkeys(twin._engine.explain() for twin in twins))

@@ -1,0 +1,65 @@
+"""``gocuda doctor``: what was found, what is missing, and what to do about it."""
+
+import argparse
+import json
+import platform
+import threading
+from dataclasses import asdict, dataclass
+
+import numpy as np
+from gnuradio import blocks, gr
+
+from . import _loader, device_name, errors, fir_filter_fff, multiply_const_ff, stats
+
+SELF_TEST_SECONDS = 60
+
+
+@dataclass
+class Finding:
+    name: str
+    detail: str
+    remedy: str = ""  # empty if all is well
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the findings as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    """Returns 0 if a flowgraph runs on the default device. A machine without a GPU passes."""
+    findings = [Finding("GNU Radio", f"{gr.version()}, Python {platform.python_version()}")]
+    try:
+        findings += [Finding(**found) for found in json.loads(_loader.native().diagnose())]
+        findings.append(Finding("device", f"{stats()['device']} ({device_name()})"))
+        findings.append(_self_test())
+    except ImportError as error:
+        findings.append(Finding("engine", str(error), "Build and install gocuda again, against this GNU Radio."))
+    except (RuntimeError, ValueError) as error:
+        findings.append(Finding("device", str(error), "Mend the above, or set GOCUDA_DEVICE to auto or cpu."))
+
+    if args.json:
+        print(json.dumps([asdict(finding) for finding in findings], indent=2))
+    else:
+        for finding in findings:
+            print(f"{'missing' if finding.remedy else 'ok':8}{finding.name:15}{finding.detail}")
+            if finding.remedy:
+                print(f"{'':23}{finding.remedy}")
+    return 1 if findings[-1].remedy else 0
+
+
+def _self_test() -> Finding:
+    """Runs two fused twins, and checks their samples."""
+    samples, taps = np.sin(np.arange(1000)), [0.5, 0.25, 0.125]
+    graph, sink = gr.top_block(), blocks.vector_sink_f()
+    graph.connect(blocks.vector_source_f(samples), multiply_const_ff(2), fir_filter_fff(1, taps), sink)
+    watchdog = threading.Timer(SELF_TEST_SECONDS, graph.stop)
+    watchdog.start()
+    try:
+        graph.run()
+    finally:
+        watchdog.cancel()
+    expected = np.convolve(2 * samples, taps)[: len(samples)]
+    if len(sink.data()) == len(expected) and np.allclose(sink.data(), expected, atol=1e-5):
+        return Finding("self-test", "a fused filter compiled, ran and gave the right samples")
+    cause = errors()[-1] if errors() else "a fused filter gave wrong samples"
+    return Finding("self-test", cause, "Mend what is missing above. GOCUDA_DEBUG=plan,source,sync shows more.")

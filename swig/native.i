@@ -1,0 +1,103 @@
+// The Python module over the C interface. Only the package's own code uses it.
+%module(threads="1") native
+
+%{
+#include <gnuradio/logger.h>
+#include <pybind11/pybind11.h>
+
+#include "native_block.h"
+
+using Twin = std::shared_ptr<gocuda::NativeBlock>;
+// Numbers, as the bytes of complex128 values.
+using Bytes = std::string;
+
+static void log_line(gocuda_level level, const char *line) noexcept {
+  static gr::logger *const logger = new gr::logger("gocuda");  // never destroyed: threads may log during exit
+  if (level == GOCUDA_INFO) logger->info("{}", line);
+  if (level == GOCUDA_WARNING) logger->warn("{}", line);
+  if (level == GOCUDA_ERROR) logger->error("{}", line);
+}
+%}
+
+%include <exception.i>
+%include <std_string.i>
+
+%exception {
+  try {
+    $action
+  } catch (const std::invalid_argument &error) {
+    SWIG_exception(SWIG_ValueError, error.what());
+  } catch (const std::exception &error) {
+    SWIG_exception(SWIG_RuntimeError, error.what());
+  }
+}
+
+%typemap(in) const Bytes & (Bytes copy) {
+  char *data;
+  Py_ssize_t size;
+  if (PyBytes_AsStringAndSize($input, &data, &size)) SWIG_fail;
+  $1 = &copy.assign(data, size);
+}
+%typemap(out) Bytes { $result = PyBytes_FromStringAndSize(static_cast<Bytes &>($1).data(), static_cast<Bytes &>($1).size()); }
+
+%init %{ gocuda_set_logger(log_line); %}
+
+// These touch Python objects. Every other call lets go of the GIL, since it may wait for a compiler or a device.
+%nothread Block::gr_block;
+
+%inline %{
+class Values {
+ public:
+  void put(const std::string &name, const Bytes &numbers, bool list) {
+    const auto pairs = reinterpret_cast<const double *>(numbers.data());
+    gocuda::check(gocuda_values_put(get(), name.c_str(), pairs, numbers.size() / (2 * sizeof(double)), list));
+  }
+#ifndef SWIG
+  gocuda_values *get() const { return values_.get(); }
+
+ private:
+  gocuda::Values values_ = gocuda::make_values();
+#endif
+};
+
+class Block {
+ public:
+  Block(const std::string &name, const std::string &device, const Values &arguments)
+      : twin_(gocuda::make_native_block(name, device, arguments.get())) {}
+
+  // The block as GNU Radio's own bindings know it. This is the only use of pybind11, and ties a build to its GNU Radio.
+  PyObject *gr_block() const { return pybind11::cast(gr::block_sptr(twin_)).release().ptr(); }
+
+  void set(const Values &changes) { gocuda::check(gocuda_block_set(twin_->handle(), changes.get())); }
+
+  Bytes get(const std::string &name) const {
+    double *pairs;
+    size_t count;
+    gocuda::check(gocuda_block_get(twin_->handle(), name.c_str(), &pairs, &count));
+    const gocuda::Owned<double> owned{pairs, gocuda_free};
+    return Bytes(reinterpret_cast<char *>(pairs), count * 2 * sizeof(double));
+  }
+
+  long history() const { return gocuda::layout_of(twin_->handle()).history; }
+  void withhold_alias() { twin_->withhold_alias(); }
+
+  std::string explain() const {
+    gocuda_block *handle = twin_->handle();
+    return gocuda::take(gocuda_explain(&handle, 1));
+  }
+
+ private:
+  Twin twin_;
+};
+
+std::string explain() { return gocuda::take(gocuda_explain(nullptr, 0)); }
+std::string report() { return gocuda::take(gocuda_report()); }
+std::string diagnose() { return gocuda::take(gocuda_diagnose()); }
+void shut_down() { gocuda_shutdown(); }
+
+std::string device(const std::string &name) {
+  char *description;
+  gocuda::check(gocuda_device(name.c_str(), &description));
+  return gocuda::take(description);
+}
+%}

@@ -1,0 +1,244 @@
+#include "native_block.h"
+
+#include <gnuradio/block_detail.h>
+#include <gnuradio/io_signature.h>
+
+#include <algorithm>
+#include <climits>
+#include <numeric>
+#include <sstream>
+
+#include "alias_tag.h"
+#include "messages.h"
+
+namespace gocuda {
+namespace {
+
+gr::io_signature::sptr signature(const gocuda_side &side) {
+  return gr::io_signature::make(side.min_streams, side.max_streams, side.item_bytes);
+}
+
+gocuda_buffer describe(const gr::buffer &buffer, size_t item_bytes) {
+  // The memory is mapped twice in a row, and a call may run on into the second mapping.
+  return {const_cast<char *>(buffer.base()), 2 * buffer.bufsize() * item_bytes, static_cast<int>(buffer.nreaders()), 0};
+}
+
+// The buffer that GNU Radio would allocate for the sake of the readers that are not twins.
+int64_t stock_readers_need(gr::buffer &buffer) {
+  double items = 0;
+  for (size_t i = 0; i < buffer.nreaders(); i++) {
+    const gr::block_sptr reader = buffer.reader(i)->link();
+    if (dynamic_cast<NativeBlock *>(reader.get())) continue;
+    items = std::max(items, 2 * (reader->output_multiple() / reader->relative_rate() + reader->history()));
+  }
+  return static_cast<int64_t>(std::min<double>(items, INT_MAX));
+}
+
+}  // namespace
+
+gocuda_layout layout_of(gocuda_block *handle) {
+  gocuda_layout layout;
+  check(gocuda_block_layout(handle, &layout));
+  return layout;
+}
+
+std::shared_ptr<NativeBlock> make_native_block(const std::string &name, const std::string &device, gocuda_values *arguments) {
+  gocuda_block *made = nullptr;
+  check(gocuda_block_new(name.c_str(), device.c_str(), arguments, &made));
+  NativeBlock::Handle handle{made, gocuda_block_free};
+  const gocuda_layout layout = layout_of(made);
+  return gnuradio::make_block_sptr<NativeBlock>(name, std::move(handle), layout);
+}
+
+NativeBlock::NativeBlock(const std::string &name, Handle handle, const gocuda_layout &layout)
+    : gr::block(name, signature(layout.inputs), signature(layout.outputs)), handle_(std::move(handle)) {
+  set_relative_rate(layout.rate_out, layout.rate_in);
+  if (layout.multiple > 1) set_output_multiple(layout.multiple);
+  std::istringstream ports(take(gocuda_block_message_ports(handle_.get())));
+  for (std::string port; std::getline(ports, port);) {
+    message_port_register_in(pmt::intern(port));
+    set_msg_handler(pmt::intern(port), [this, port](const pmt::pmt_t &message) {
+      try {
+        post_message(handle_.get(), port, message);
+      } catch (const std::exception &error) {
+        d_logger->warn("cannot follow a message on port {}: {}", port, error.what());
+      }
+    });
+  }
+}
+
+// The scheduler calls this before it allocates buffers, on every start and unlock.
+bool NativeBlock::check_topology(int inputs, int outputs) {
+  check(gocuda_block_wire(handle(), inputs, outputs));
+  const gocuda_layout layout = layout_of(handle());
+  restore_buffers(layout);
+  enlarge_buffers(layout, outputs);
+  return true;
+}
+
+void NativeBlock::enlarge_buffers(const gocuda_layout &layout, int outputs) {
+  if (output_multiple() % layout.multiple) set_output_multiple(std::lcm<int64_t>(output_multiple(), layout.multiple));
+  // A buffer holds twice what its reader takes for one multiple, so a low rate enlarges the one upstream.
+  const int64_t taken = (output_multiple() * layout.rate_in + layout.rate_out - 1) / layout.rate_out;
+  set_relative_rate(output_multiple(), std::max(layout.input_items / 2, taken));
+  users_bounds_.emplace();
+  for (int port = 0; port < outputs; port++) {
+    // Ports beyond those that the user has bounded follow the first.
+    if (static_cast<size_t>(port) >= d_max_output_buffer.size()) d_max_output_buffer.push_back(users_bounds_->at(0).max);
+    if (static_cast<size_t>(port) >= d_min_output_buffer.size()) d_min_output_buffer.push_back(users_bounds_->at(0).min);
+    users_bounds_->push_back({d_min_output_buffer[port], d_max_output_buffer[port]});
+    d_min_output_buffer[port] = std::max<long>(d_min_output_buffer[port], layout.output_items);
+  }
+}
+
+void NativeBlock::restore_buffers(const gocuda_layout &layout) {
+  set_relative_rate(layout.rate_out, layout.rate_in);
+  for (size_t port = 0; users_bounds_ && port < users_bounds_->size(); port++) {
+    d_min_output_buffer[port] = (*users_bounds_)[port].min;
+    d_max_output_buffer[port] = (*users_bounds_)[port].max;
+  }
+  users_bounds_.reset();
+}
+
+// An exception from start, work or stop would hang or abort the process, so a failure finishes the block instead.
+bool NativeBlock::start() {
+  if (!detail()) return true;
+  {
+    // A flowgraph may be started again before the threads of its last run have ended.
+    std::unique_lock guard(runner_mutex_);
+    if (!runner_left_.wait_for(guard, std::chrono::seconds(10), [this] { return runner_ == std::thread::id(); })) return false;
+    runner_ = std::this_thread::get_id();
+  }
+  try {
+    begin_run();
+  } catch (const std::exception &error) {
+    gocuda_fault(error.what());
+    finished_ = true;
+  }
+  return !finished_;
+}
+
+void NativeBlock::begin_run() {
+  const gr::block_detail_sptr ports = detail();
+  inputs_.assign(ports->ninputs(), {});
+  outputs_.assign(ports->noutputs(), {});
+  call_ = {ports->ninputs(), ports->noutputs(), inputs_.data(), outputs_.data(), 0, 1, 0, 0};
+  finished_ = false;
+  starved_below_ = 0;
+  const gocuda_layout layout = layout_of(handle());
+  restore_buffers(layout);
+
+  std::vector<gocuda_buffer> inputs, outputs;
+  for (int port = 0; port < ports->ninputs(); port++) {
+    input_buffers_.push_back(ports->input(port)->buffer());
+    inputs.push_back(describe(*input_buffers_.back(), layout.inputs.item_bytes));
+  }
+  for (int port = 0; port < ports->noutputs(); port++) {
+    gr::buffer &buffer = *output_buffers_.emplace_back(ports->output(port));
+    outputs.push_back(describe(buffer, layout.outputs.item_bytes));
+    outputs.back().floor = std::max<int64_t>({stock_readers_need(buffer), min_output_buffer(port), 2 * output_multiple()});
+    if (!withhold_alias_) put_alias_tag(buffer, alias_pmt());
+  }
+  const auto upstream_alias = [](void *context, int port) noexcept {
+    NativeBlock &self = *static_cast<NativeBlock *>(context);
+    self.upstream_alias_ = read_alias_tag(*self.input_buffers_[port]);
+    return self.upstream_alias_.c_str();
+  };
+  const std::string name = alias();
+  gocuda_hookup hookup{name.c_str(), call_.inputs, call_.outputs, inputs.data(), outputs.data(), upstream_alias, this};
+  check(gocuda_block_start(handle(), &hookup));
+}
+
+bool NativeBlock::stop() {
+  std::lock_guard guard(runner_mutex_);
+  if (runner_ != std::this_thread::get_id()) return true;
+  gocuda_block_stop(handle());
+  input_buffers_.clear();
+  output_buffers_.clear();
+  runner_ = {};
+  runner_left_.notify_all();
+  return true;
+}
+
+gocuda_status NativeBlock::ask() {
+  for (size_t port = 0; port < output_buffers_.size(); port++) {
+    gr::buffer &buffer = *output_buffers_[port];
+    gr::thread::scoped_lock guard(*buffer.mutex());
+    outputs_[port].backlog = 0;
+    for (size_t i = 0; i < buffer.nreaders(); i++)
+      outputs_[port].backlog = std::max<int64_t>(outputs_[port].backlog, buffer.reader(i)->items_available());
+    outputs_[port].done = buffer.done();
+  }
+  call_.multiple = output_multiple();
+  return finished_ ? GOCUDA_FINISHED : gocuda_block_forecast(handle(), &call_);
+}
+
+bool NativeBlock::starved() {
+  for (int port = 0; port < call_.inputs; port++) {
+    const gr::buffer_reader_sptr reader = detail()->input(port);
+    gr::thread::scoped_lock guard(*reader->mutex());
+    if (reader->items_available() < inputs_[port].count) return true;
+  }
+  return false;
+}
+
+// Waits as the scheduler does at a full buffer: a reader or a message wakes it, and stopping interrupts it.
+void NativeBlock::wait_for_room() {
+  const gr::block_detail_sptr ports = detail();
+  gr::tpb_detail &signals = ports->d_tpb;
+  gocuda_status status;
+  while ((status = ask()) == GOCUDA_FULL && !starved()) {
+    gr::thread::scoped_lock guard(signals.mutex);
+    while (!signals.output_changed) signals.output_cond.wait(guard);
+    signals.output_changed = false;
+    guard.unlock();
+    handle_messages();
+  }
+  finished_ = status == GOCUDA_FINISHED;
+}
+
+void NativeBlock::handle_messages() {
+  for (const auto &queue : msg_queue) {
+    if (!has_msg_handler(queue.first)) continue;
+    while (const pmt::pmt_t message = delete_head_nowait(queue.first)) dispatch_msg(queue.first, message);
+  }
+}
+
+// The wait is here because work holds its buffers, and a neighbour that produced nothing would wait for them.
+void NativeBlock::forecast(int noutput_items, gr_vector_int &required) {
+  if (noutput_items >= starved_below_) wait_for_room();
+  starved_below_ = !finished_ && (noutput_items < starved_below_ || starved()) ? noutput_items : 0;
+  for (size_t port = 0; port < required.size(); port++)
+    required[port] = finished_ ? 0 : std::min<int64_t>(inputs_[port].count, INT_MAX);
+}
+
+int NativeBlock::general_work(int noutput_items, gr_vector_int &available, gr_vector_const_void_star &input_items,
+                              gr_vector_void_star &output_items) {
+  if (inputs_.empty()) {
+    // A source gets no forecast.
+    try {
+      wait_for_room();
+    } catch (const boost::thread_interrupted &) {
+      detail()->post_work_cleanup();
+      throw;
+    }
+  }
+  starved_below_ = 0;
+  for (size_t port = 0; port < inputs_.size(); port++) inputs_[port] = {input_items[port], available[port], 0};
+  for (size_t port = 0; port < outputs_.size(); port++) outputs_[port].data = output_items[port];
+  call_.space = noutput_items;
+  if (finished_ || gocuda_block_work(handle(), &call_) == GOCUDA_FINISHED) return WORK_DONE;
+  add_tags();
+  for (size_t port = 0; port < inputs_.size(); port++) consume(port, inputs_[port].count);
+  return call_.produced;
+}
+
+void NativeBlock::add_tags() {
+  for (int i = 0; i < call_.tags; i++) {
+    gocuda_tag tag;
+    if (Owned<gocuda_error>(gocuda_block_tag(handle(), i, &tag), gocuda_free)) continue;
+    add_item_tag(0, tag.offset, pmt::intern(tag.key), pmt::from_double(tag.value), tag.is_signed ? alias_pmt() : pmt::PMT_F);
+  }
+}
+
+}  // namespace gocuda

@@ -1,0 +1,76 @@
+// The one gr::block behind every twin. It forwards the scheduler's calls to the engine, which takes every decision.
+#pragma once
+
+#include <gnuradio/block.h>
+#include <gnuradio/buffer.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "engine.h"
+
+namespace gocuda {
+
+class NativeBlock : public gr::block {
+ public:
+  using Handle = std::unique_ptr<gocuda_block, decltype(&gocuda_block_free)>;
+
+  NativeBlock(const std::string &name, Handle handle, const gocuda_layout &layout);
+
+  gocuda_block *handle() const { return handle_.get(); }
+  // For tests: puts no alias tag on the outputs from the next start on.
+  void withhold_alias() { withhold_alias_ = true; }
+
+  bool check_topology(int inputs, int outputs) override;
+  bool start() override;
+  bool stop() override;
+  void forecast(int noutput_items, gr_vector_int &required) override;
+  int general_work(int noutput_items, gr_vector_int &available, gr_vector_const_void_star &input_items,
+                   gr_vector_void_star &output_items) override;
+
+ private:
+  // What the user asked of an output's buffer; -1 for nothing.
+  struct BufferBounds {
+    long min, max;
+  };
+
+  void enlarge_buffers(const gocuda_layout &layout, int outputs);
+  void restore_buffers(const gocuda_layout &layout);
+  void begin_run();
+  gocuda_status ask();
+  bool starved();
+  void wait_for_room();
+  void handle_messages();
+  void add_tags();
+
+  Handle handle_;
+  std::atomic<bool> withhold_alias_{false};
+  // Set from check_topology until start, while the block's rate and bounds are those that get it large buffers.
+  std::optional<std::vector<BufferBounds>> users_bounds_;
+
+  // The thread that called start, until it calls stop.
+  std::mutex runner_mutex_;
+  std::condition_variable runner_left_;
+  std::thread::id runner_;
+
+  // The engine knows the buffers' addresses for the whole run, whatever the flowgraph does meanwhile.
+  std::vector<gr::buffer_sptr> input_buffers_, output_buffers_;
+  std::string upstream_alias_;
+  std::vector<gocuda_input> inputs_;
+  std::vector<gocuda_output> outputs_;
+  gocuda_call call_{};
+  bool finished_ = false;
+  // The scheduler halves its request until the input suffices. Once the least has failed, it need not be asked again.
+  int starved_below_ = 0;
+};
+
+// Makes the twin of a name. Throws as check does.
+std::shared_ptr<NativeBlock> make_native_block(const std::string &name, const std::string &device, gocuda_values *arguments);
+
+gocuda_layout layout_of(gocuda_block *handle);
+
+}  // namespace gocuda
