@@ -98,6 +98,7 @@ func (r *renderer) call(op *Op) string {
 
 var (
 	functions = regexp.MustCompile(`(?m)^DEVICE [^(]*?(\w+)\(`)
+	calls     = regexp.MustCompile(`\w+\(`)
 	macros    = regexp.MustCompile(`(?m)^#define (\w+)`)
 )
 
@@ -126,6 +127,24 @@ func typesOf(op *Op) kernel.Defines {
 	return types
 }
 
+// renamer returns what adds a number to each function that the files define, since two ops may use one file.
+func renamer(files []kernel.File, number int) func(text string) string {
+	defined := map[string]bool{}
+	for _, file := range files {
+		for _, match := range functions.FindAllStringSubmatch(file.Text, -1) {
+			defined[match[1]+"("] = true
+		}
+	}
+	return func(text string) string {
+		return calls.ReplaceAllStringFunc(text, func(call string) string {
+			if !defined[call] {
+				return call
+			}
+			return fmt.Sprintf("%s_%d(", strings.TrimSuffix(call, "("), number)
+		})
+	}
+}
+
 // op writes an inline op's files, with names of their own, and its function.
 func (r *renderer) op(i int, op *Op) {
 	r.fed[op] = op == r.Anchor || slices.ContainsFunc(op.In, func(e Edge) bool { return r.fed[e.From] })
@@ -136,14 +155,9 @@ func (r *renderer) op(i int, op *Op) {
 	for port, edge := range op.In {
 		own[fmt.Sprintf("X%d(n)", port)] = r.element(edge)
 	}
+	names, rename := r.define(own, op.Form.Defines), renamer(op.Form.Files, i)
 	for _, file := range op.Form.Files {
-		for _, match := range functions.FindAllStringSubmatch(file.Text, -1) {
-			own[match[1]] = fmt.Sprintf("%s_%d", match[1], i)
-		}
-	}
-	names := r.define(own, op.Form.Defines)
-	for _, file := range op.Form.Files {
-		r.file(file)
+		r.file(kernel.File{Name: file.Name, Text: rename(file.Text)})
 		for _, match := range macros.FindAllStringSubmatch(file.Text, -1) {
 			names = append(names, match[1])
 		}
@@ -160,7 +174,7 @@ func (r *renderer) op(i int, op *Op) {
     p = *(GLOBAL const Params%[1]d *)epoch_at(s->args + s->job.older%[1]d, sizeof p, s->job.epochs%[1]d, n);
 `, i)
 	}
-	r.printf("  return %s;\n}\n", op.Form.Inline.Expr)
+	r.printf("  return %s;\n}\n", rename(op.Form.Inline.Expr))
 	for _, name := range names {
 		r.printf("#undef %s\n", name)
 	}

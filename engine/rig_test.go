@@ -1,0 +1,182 @@
+package engine
+
+import (
+	"fmt"
+	"math/rand"
+	"syscall"
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/require"
+
+	"gocuda/engine/block"
+)
+
+// rig is a scheduler on one thread. It calls its blocks in a random order, with random sizes.
+type rig struct {
+	*testing.T
+	random *rand.Rand
+	parts  []*part
+	// largest bounds a call.
+	largest int
+}
+
+type part struct {
+	*Block
+	alias   string
+	inputs  []*reading
+	outputs []*wire
+}
+
+// wire is a buffer that holds a whole stream.
+type wire struct {
+	memory  []byte
+	bytes   int64 // of an item
+	written int64
+	alias   string
+	readers []*reading
+	// host means that the test reads it too.
+	host bool
+}
+
+type reading struct {
+	*wire
+	read int64
+}
+
+func newRig(t *testing.T, debug string) *rig {
+	t.Setenv("GOCUDA_DEBUG", "poison,"+debug)
+	return &rig{T: t, random: rand.New(rand.NewSource(1)), largest: 3000}
+}
+
+// wire maps memory of its own, because a GPU pins it.
+func (r *rig) wire(itemBytes int64) *wire {
+	memory, err := syscall.Mmap(-1, 0, 16<<20, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	require.NoError(r, err)
+	r.Cleanup(func() { require.NoError(r, syscall.Munmap(memory)) })
+	return &wire{memory: memory, bytes: itemBytes}
+}
+
+func (r *rig) source(samples []float32) *wire {
+	w := r.wire(4)
+	w.written = int64(len(samples))
+	copy(w.floats(), samples)
+	return w
+}
+
+func (w *wire) floats() []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(&w.memory[0])), w.written*w.bytes/4)
+}
+
+func (r *rig) noise(count int) []float32 {
+	samples := make([]float32, count)
+	for i := range samples {
+		samples[i] = float32(r.random.NormFloat64())
+	}
+	return samples
+}
+
+func list(numbers ...float64) block.Value {
+	value := block.Value{List: true}
+	for _, number := range numbers {
+		value.Numbers = append(value.Numbers, complex(number, 0))
+	}
+	return value
+}
+
+// add makes a block with its fewest outputs.
+func (r *rig) add(name string, arguments block.Values, inputs ...*wire) *part {
+	b, err := New(name, "", arguments)
+	require.NoError(r, err)
+	return r.place(b, inputs...)
+}
+
+func (r *rig) place(b *Block, inputs ...*wire) *part {
+	p := &part{Block: b, alias: fmt.Sprint(b.Name(), "_", b.id)}
+	for _, w := range inputs {
+		in := &reading{wire: w}
+		w.readers, p.inputs = append(w.readers, in), append(p.inputs, in)
+	}
+	for _, port := range b.Recipe().Outputs.Ports {
+		p.outputs = append(p.outputs, r.wire(port.Bytes()))
+		p.outputs[len(p.outputs)-1].alias = p.alias
+	}
+	r.parts = append(r.parts, p)
+	return p
+}
+
+func (p *part) out() *wire { return p.outputs[0] }
+
+// start starts every block. Outputs that no block reads go to the host.
+func (r *rig) start() {
+	for _, p := range r.parts {
+		hookup := Hookup{Alias: p.alias, UpstreamAlias: func(port int) string { return p.inputs[port].alias }}
+		for _, in := range p.inputs {
+			hookup.Inputs = append(hookup.Inputs, Buffer{Memory: in.memory})
+		}
+		for _, out := range p.outputs {
+			readers := len(out.readers)
+			if out.host || readers == 0 {
+				readers++
+			}
+			hookup.Outputs = append(hookup.Outputs, Buffer{Memory: out.memory, Readers: readers})
+		}
+		require.NoError(r, p.Start(hookup))
+		r.Cleanup(p.Stop)
+	}
+}
+
+// step gives a block one call, and reports whether it got on.
+func (r *rig) step(p *part) bool {
+	layout, err := p.Layout()
+	require.NoError(r, err)
+	c := &Call{Inputs: make([]Input, len(p.inputs)), Multiple: layout.Multiple}
+	c.Space = int64(1+r.random.Intn(r.largest)) * c.Multiple
+	for _, out := range p.outputs {
+		output := Output{Data: out.memory[out.written*out.bytes:]}
+		for _, in := range out.readers {
+			output.Backlog = max(output.Backlog, out.written-in.read)
+		}
+		c.Outputs = append(c.Outputs, output)
+	}
+	status := p.Forecast(c)
+	require.NotEqual(r, Finished, status, Faults())
+	for port, in := range p.inputs {
+		if in.written-in.read < c.Inputs[port].Count {
+			return false
+		}
+		c.Inputs[port].Data = in.memory[in.read*in.bytes : in.written*in.bytes]
+	}
+	if status == Full {
+		return false
+	}
+	require.Equal(r, Ready, p.Work(c), Faults())
+	for port, in := range p.inputs {
+		in.read += c.Inputs[port].Count
+	}
+	for _, out := range p.outputs {
+		out.written += c.Produced
+	}
+	return true
+}
+
+// drain calls the blocks until none gets on.
+func (r *rig) drain() {
+	for moved := true; moved; {
+		moved = false
+		for _, i := range r.random.Perm(len(r.parts)) {
+			moved = r.step(r.parts[i]) || moved
+		}
+	}
+}
+
+// counted returns how much the counters grow during a call.
+func counted(call func()) Stats {
+	before := ReadStats()
+	call()
+	after := ReadStats()
+	return Stats{
+		after.BytesUp - before.BytesUp, after.BytesDown - before.BytesDown,
+		after.Launches - before.Launches, after.Compiles - before.Compiles,
+	}
+}
