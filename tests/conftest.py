@@ -9,6 +9,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from gnuradio import gocuda  # noqa: E402
+
 from harness import graph, modes  # noqa: E402
 
 # Flowgraphs have deadlines of their own. These end the process, for a hang that holds Python's lock.
@@ -17,10 +18,8 @@ EXIT_SECONDS = 60
 TERMINAL = pytest.StashKey[int]()
 
 
-def pytest_addoption(parser, pluginmanager):
+def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="take every variant through every check, and add slow cases")
-    # That plugin installs signal handlers again as it ends, which would displace Go's.
-    pluginmanager.set_blocked("faulthandler")
 
 
 def pytest_configure(config):

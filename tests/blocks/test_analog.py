@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from gnuradio import analog, blocks, gocuda
+
 from harness import Graph, Tolerance, assert_close, call, fm_tone, message, noise, same_as_stock, through, twin
 
 ARCTANGENT = {"rtol": 3e-6, "why": "stock's arctangent is a table"}

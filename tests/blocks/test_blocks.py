@@ -6,6 +6,7 @@ import numpy as np
 import pmt
 import pytest
 from gnuradio import analog, blocks, gocuda
+
 from harness import (
     Graph,
     Tolerance,

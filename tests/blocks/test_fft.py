@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from gnuradio import fft, gocuda
+
 from harness import assert_close, call, noise, slow, taps, through, twin
 
 test_fft = twin("fft_vcc", fft_size=64, forward=True, window=taps(64), shift=True).follows_stock(
@@ -11,6 +12,9 @@ test_fft = twin("fft_vcc", fft_size=64, forward=True, window=taps(64), shift=Tru
     refuses={"fft_size": 0, "window": [1.0] * 3},
 )
 test_fft_reverse = twin("fft_vcc", fft_size=15, forward=False, window=taps(15), shift=True).follows_stock(
+    types="ccf", brief=True
+)
+test_fft_by_direction = twin("fft_vcc_???", fft_size=64, window=taps(64), shift=True).follows_stock(
     types="ccf", brief=True
 )
 test_fft_plain = twin("fft_vcc", fft_size=15, forward=True, window=[]).follows_stock(types="c", brief=True)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from gnuradio import filter, gocuda
+
 from harness import Graph, Tolerance, assert_close, call, ideal, message, noise, slow, taps, through, twin, until
 
 FIR = {"decimation": 3, "taps": taps(31)}

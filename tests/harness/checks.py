@@ -62,13 +62,15 @@ def chunks(case):
     expected = Rig(case, STOCK).run()
     assert_same(Rig(case, gocuda, pieces=[1, 2, 1, 3, 7, 64, 5, 257, 1021, 4099]).run(), expected, case.tolerance)
     assert_same(_limited(Rig(case, gocuda), 61).run(), expected, case.tolerance)
-    assert_same(_limited(Rig(case, gocuda, items=150), 1).run(), Rig(case, STOCK, items=150).run(), case.tolerance)
+    singly = _limited(Rig(case, gocuda, items=150), 1).run()
+    assert_same(singly, Rig(case, STOCK, items=150).run(), case.tolerance.for_parts_of(expected))
 
 
 def short(case):
     """So they are for streams of no items, of one, and of a few."""
+    tolerance = case.tolerance.for_parts_of(Rig(case, STOCK).run())
     for items in 0, 1, 11:
-        assert_same(Rig(case, gocuda, items=items).run(), Rig(case, STOCK, items=items).run(), case.tolerance)
+        assert_same(Rig(case, gocuda, items=items).run(), Rig(case, STOCK, items=items).run(), tolerance)
 
 
 def fused(case):

@@ -26,6 +26,11 @@ class Tolerance:
         rtol = self.rtol if self.rtol is not None else 0 if exact else ROUNDING
         return self.atol + rtol * np.abs(expected[np.isfinite(expected)]).max(initial=0)
 
+    def for_parts_of(self, graph):
+        """Returns the tolerance for a short piece of a flowgraph's streams, whose own peak may be tiny."""
+        bounds = [self.bound(c.samples.astype(complex), c.samples.dtype.kind in "iu") for c in graph.captures]
+        return Tolerance(rtol=0, atol=max(bounds), why="it is that of the whole stream")
+
 
 TIGHT = Tolerance()
 

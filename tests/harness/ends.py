@@ -56,18 +56,19 @@ class Capture(gr.sync_block):
     """Keeps the items and tags that reach it. While `stalled` it takes nothing.
 
     With `late_tags` it also keeps tags that were added after their items had passed, as some stock blocks' are.
+    It adds `plus` to each sample.
     """
 
-    def __init__(self, dtype, item_bytes, stalled=False, late_tags=False):
+    def __init__(self, dtype, item_bytes, stalled=False, late_tags=False, plus=0):
         super().__init__("capture", _port(item_bytes), None)
         self.stalled, self.count = stalled, 0
         self._dtype, self._width, self._late_tags = dtype, item_bytes // np.dtype(dtype).itemsize, late_tags
-        self._pieces, self._tags = [], {}
+        self._pieces, self._tags, self._plus = [], {}, dtype(plus)
 
     @property
     def samples(self):
         """The items so far: a row each if they are vectors."""
-        elements = np.frombuffer(b"".join(self._pieces), self._dtype)
+        elements = np.frombuffer(b"".join(self._pieces), self._dtype) + self._plus
         return elements if self._width == 1 else elements.reshape(-1, self._width)
 
     @property

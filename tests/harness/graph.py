@@ -23,6 +23,7 @@ class Graph:
         self.top = gr.top_block()
         self.blocks, self.feeds, self.captures = [], [], []
         self._late_tags, self._seconds, self._before = late_tags, seconds, gocuda.stats()
+        self.errors_before = len(gocuda.errors())
 
     def feed(self, items, **options):
         """Returns a new Feed."""
@@ -116,10 +117,12 @@ def end_all():
 
 
 def until(condition):
-    """Waits for a condition, and fails if it does not come."""
+    """Waits for a condition, and fails if it does not come, or if a fault has ended a flowgraph."""
     __tracebackhide__ = True
     end = time.monotonic() + DEADLINE
     while not condition():
+        if _started and (faults := gocuda.errors()[_started[0].errors_before :]):
+            pytest.fail(faults[0])
         if time.monotonic() > end:
             pytest.fail(f"still waiting after {DEADLINE} s")
         time.sleep(0.001)

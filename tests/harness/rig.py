@@ -15,28 +15,32 @@ SUFFIXES = {"complex64": "cc", "float32": "ff", "int32": "ii", "int16": "ss", "u
 class Rig(Graph):
     """The case's `block`, from stock or from gocuda, with tagged inputs.
 
-    `items` cuts the streams short. `neighbours` puts a block from the same namespace on each of its ports.
+    `items` cuts the streams short. `neighbours` puts a block that adds a constant on each of its ports.
     Other options go to the feeds.
     """
 
     def __init__(self, case, namespace, items=None, neighbours=False, **options):
         super().__init__(late_tags=namespace is not gocuda)
         self.block, self.lengths, self.input_bytes = case.make(namespace), [], 0
-
-        def beside(dtype, item_bytes):
-            return [_neighbour(namespace, np.dtype(dtype), item_bytes)] if neighbours else []
-
         for port in range(case.inputs):
             item_bytes = self.block.input_signature().sizeof_stream_item(port)
             rows = _input(case, port, item_bytes)
             feed = self.feed(rows[:items], tags=_tags(port, len(rows)), **options)
-            self.row(feed, *beside(case.types.input, item_bytes), (self.block, port))
+            before = [_neighbour(namespace, case.types.input, item_bytes)] if neighbours else []
+            self.row(feed, *before, (self.block, port))
             self.lengths.append(len(rows))
             self.input_bytes += rows[:items].nbytes
         for port in range(case.outputs):
-            item_bytes = self.block.output_signature().sizeof_stream_item(port)
-            end = [] if case.inputs else [blocks.head(item_bytes, (case.items or ELEMENTS) if items is None else items)]
-            self.capture((self.block, port), *beside(case.types.output, item_bytes), *end, dtype=case.types.output)
+            dtype, item_bytes = case.types.output, self.block.output_signature().sizeof_stream_item(port)
+            after, plus = [], 0
+            if neighbours and namespace is gocuda:
+                after.append(_neighbour(gocuda, dtype, item_bytes))
+            elif neighbours:
+                # A stock neighbour would miss the tags that come late, so the capture does its sum.
+                plus = _constant(dtype)
+            if not case.inputs:
+                after.append(blocks.head(item_bytes, (case.items or ELEMENTS) if items is None else items))
+            self.capture((self.block, port), *after, dtype=dtype, plus=plus)
 
 
 def _input(case, port, item_bytes):
@@ -54,5 +58,9 @@ def _tags(port, count):
 
 def _neighbour(namespace, dtype, item_bytes):
     """Adds a constant, so that a fused block which takes its history from before the stream's start goes wrong."""
-    k = 3 if dtype.kind in "iu" else 0.25
-    return getattr(namespace, f"add_const_v{SUFFIXES[dtype.name]}")([k] * (item_bytes // dtype.itemsize))
+    dtype = np.dtype(dtype)
+    return getattr(namespace, f"add_const_v{SUFFIXES[dtype.name]}")([_constant(dtype)] * (item_bytes // dtype.itemsize))
+
+
+def _constant(dtype):
+    return 3 if np.dtype(dtype).kind in "iu" else 0.25

@@ -1,0 +1,75 @@
+"""One install runs everywhere: how a device is chosen, and how kernels are kept between processes."""
+
+import os
+import re
+
+from gnuradio import gocuda
+
+from harness import noise, python, through
+
+RUN = """
+top, sink = gr.top_block(), blocks.vector_sink_c()
+top.connect(blocks.vector_source_c([1, 1j]), gocuda.multiply_const_cc(2), gocuda.conjugate_cc(), sink)
+top.run()
+assert (sink.data(), gocuda.errors()) == ([2, -2j], [])
+"""
+
+
+def test_the_suite_runs_on_the_device_that_was_asked_for():
+    asked = os.environ.get("GOCUDA_DEVICE", "auto")
+    through(noise(10), gocuda.conjugate_cc())
+    assert re.match("cpu|cuda|opencl" if asked == "auto" else asked, gocuda.stats()["device"])
+
+
+def test_import_loads_neither_go_nor_the_driver_and_auto_logs_once():
+    script = """
+import re
+def loaded():
+    return set(re.findall(r"[^/]*(?:gocuda[^/]*|libcuda|libnvrtc)\\.so.*", open("/proc/self/maps").read()))
+gocuda.fir_filter_ccf.__doc__
+assert not loaded(), loaded()
+gocuda.conjugate_cc()
+assert loaded()
+"""
+    printed = python(script + RUN + RUN + "print('took', gocuda.stats()['device'])", GOCUDA_DEVICE="auto")
+    kind = re.search(r"^took ([a-z]+)", printed, re.MULTILINE)[1]
+    logged = [line for line in printed.splitlines() if not line.startswith("took") and "gocuda" in line]
+    assert len(logged) == 1, printed
+    assert kind in logged[0].lower().replace("gocuda", "")
+
+
+def test_a_device_named_in_the_environment_is_opened_or_raises():
+    script = """
+        try:
+            gocuda.conjugate_cc()
+        except RuntimeError as error:
+            print("raised:", error)
+        gocuda.conjugate_cc(device="cpu")
+    """
+    assert re.search("raised: .*cuda:99", python(script, GOCUDA_DEVICE="cuda:99"))
+
+
+def test_gnu_radios_configuration_names_the_device(monkeypatch):
+    monkeypatch.delenv("GOCUDA_DEVICE", raising=False)
+    assert " on cpu:1" in python(RUN + "print(gocuda.explain())", GR_CONF_GOCUDA_DEVICE="cpu:1")
+
+
+def compiles(cache):
+    printed = python(RUN + "print('compiles', gocuda.stats()['compiles'])", XDG_CACHE_HOME=cache)
+    return int(re.search(r"^compiles (\d+)", printed, re.MULTILINE)[1])
+
+
+def test_kernels_are_cached_on_disk_and_a_corrupt_cache_is_survived(tmp_path):
+    assert compiles(tmp_path) == 1
+    kernels = [path for path in (tmp_path / "gocuda").rglob("*") if path.is_file()]
+    assert kernels
+    for path in kernels:
+        content = path.read_bytes()
+        path.write_bytes(content[:200] + bytes(len(content) - 200))
+    assert compiles(tmp_path) == 1
+    assert compiles(tmp_path) == 0
+
+
+def test_a_cache_that_cannot_be_written_costs_only_a_compilation(tmp_path):
+    (tmp_path / "gocuda").write_text("a file, where the folder belongs")
+    assert compiles(tmp_path) == 1
