@@ -4,6 +4,7 @@ package cuda
 
 import (
 	"math/bits"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -129,6 +130,11 @@ func (q *queue) Close() {
 // A wait polls for this long before it sleeps. Most are shorter, and waking a thread takes about as long again.
 const pollTime = 200 * time.Microsecond
 
+// With more threads waiting than this, the rest sleep at once: polling would keep the driver from those that launch.
+const maxPollers = 4
+
+var pollers atomic.Int32
+
 type event struct {
 	gpu   *gpu
 	event cu.Event
@@ -152,7 +158,9 @@ func (e *event) Wait() error {
 		return e.err
 	}
 	return e.gpu.do("waiting for the GPU", func() error {
-		for began := time.Now(); time.Since(began) < pollTime; {
+		polling := pollers.Add(1) <= maxPollers
+		defer pollers.Add(-1)
+		for began := time.Now(); polling && time.Since(began) < pollTime; {
 			if err := e.event.Query(); !errors.Is(err, cu.NotReady) {
 				return err
 			}

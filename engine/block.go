@@ -21,9 +21,10 @@ type Block struct {
 	id     int64
 	twin   block.Twin
 	device device.Device
-	island atomic.Pointer[island] // from the plan until Stop
 
-	// What follows is guarded by lock.
+	// mu guards what follows, and the counts of the block's node. It is the innermost lock, after the board's and
+	// the island's, and is never held while a device or a compiler works.
+	mu        sync.Mutex
 	recipe    *block.Recipe
 	saved     [][]byte       // each step's state at the end of the last run
 	scheduled []block.Change // sorted by At
@@ -58,18 +59,9 @@ func New(name, deviceName string, arguments block.Values) (_ *Block, err error) 
 	return b, nil
 }
 
-// lock takes the lock that guards the block: its island's while it has one, and otherwise the board's.
 func (b *Block) lock() *sync.Mutex {
-	for {
-		guard, isl := &board.Mutex, b.island.Load()
-		if isl != nil {
-			guard = &isl.Mutex
-		}
-		if guard.Lock(); b.island.Load() == isl {
-			return guard
-		}
-		guard.Unlock()
-	}
+	b.mu.Lock()
+	return &b.mu
 }
 
 func (b *Block) named(err error) error { return errors.WithMessage(err, "gocuda."+b.twin.Name()) }
@@ -97,7 +89,7 @@ func (b *Block) position() int64 {
 	if b.node == nil {
 		return 0
 	}
-	return b.node.decided
+	return b.node.decided.Load()
 }
 
 // next returns the recipe that follows the present one at the block's position.
@@ -147,7 +139,7 @@ func (b *Block) change(o block.Occasion) error {
 		b.tags = slices.DeleteFunc(b.tags, func(t Tag) bool { return t.Key == tag.Key && t.Offset == tag.Offset })
 		b.tags = append(b.tags, tag)
 	}
-	if b.island.Load() != nil {
+	if b.node != nil {
 		b.node.renew(recipe)
 	}
 	return nil

@@ -6,7 +6,7 @@ import (
 	"unsafe"
 )
 
-// board is where started twins wait for the handshake. Its lock guards every block that is in no island.
+// board is where started twins wait for the handshake.
 var board = noticeBoard{byAlias: map[string]*node{}, byBuffer: map[*byte][]*node{}}
 
 type noticeBoard struct {
@@ -38,6 +38,16 @@ func (nb *noticeBoard) remove(n *node) {
 	}
 }
 
+// withdraw returns a node's island, or takes it off the board if it has none yet.
+func (nb *noticeBoard) withdraw(n *node) *island {
+	nb.Lock()
+	defer nb.Unlock()
+	if n.island == nil {
+		nb.remove(n)
+	}
+	return n.island
+}
+
 // reachable returns first and all that neighbours leads to from there.
 func reachable(first *node, neighbours func(*node) []*node) []*node {
 	found, seen := []*node{first}, map[*node]bool{first: true}
@@ -52,8 +62,14 @@ func reachable(first *node, neighbours func(*node) []*node) []*node {
 }
 
 // handshake links the twins that share buffers with a node, directly or through each other, takes them off the board,
-// and returns their islands, locked. Those twins are of one flowgraph, so all have started.
+// and returns their islands, locked. Those twins are of one flowgraph, so all have started. If a neighbour has made
+// the handshake already, it returns none.
 func (nb *noticeBoard) handshake(first *node) (islands []*island) {
+	nb.Lock()
+	defer nb.Unlock()
+	if first.island != nil {
+		return nil
+	}
 	group := reachable(first, func(n *node) (sharers []*node) {
 		for _, buffer := range n.buffers() {
 			sharers = append(sharers, nb.byBuffer[buffer.key()]...)
@@ -78,9 +94,6 @@ func (nb *noticeBoard) handshake(first *node) (islands []*island) {
 	}
 	for _, isl := range islands {
 		isl.Lock()
-		for _, n := range isl.nodes {
-			n.block.island.Store(isl)
-		}
 	}
 	return islands
 }

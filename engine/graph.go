@@ -19,18 +19,29 @@ type graph struct {
 func (isl *island) graph() (*graph, error) {
 	g := &graph{uploads: map[*byte]*plan.Op{}}
 	for _, n := range isl.nodes {
-		b := n.block
-		if b.twin.In == block.Untyped {
-			wiring := b.recipe.Wiring
-			wiring.Element = n.element()
-			if err := b.change(block.Occasion{Wiring: wiring}); err != nil {
-				return nil, b.named(err)
-			}
+		recipe, err := n.settle()
+		if err != nil {
+			return nil, err
 		}
-		g.add(n)
+		g.add(n, recipe)
 	}
 	isl.sizeWindows()
 	return g, nil
+}
+
+// settle returns the recipe with which a node starts.
+func (n *node) settle() (*block.Recipe, error) {
+	b := n.block
+	element := block.Untyped
+	if b.twin.In == block.Untyped {
+		element = n.element()
+	}
+	defer b.lock().Unlock()
+	wiring := b.recipe.Wiring
+	wiring.Element = element
+	err := b.change(block.Occasion{Wiring: wiring})
+	n.renewals = nil
+	return b.recipe, b.named(err)
 }
 
 // element returns the type that a node's neighbours would have it move: what is written to it, or else what is read.
@@ -47,7 +58,7 @@ func (n *node) readAs() kernel.Type {
 	for _, out := range n.outputs {
 		for _, in := range out.links {
 			if reader := in.node.block; reader.twin.In != block.Untyped {
-				return reader.recipe.Inputs.Ports[in.port].Type
+				return reader.Recipe().Inputs.Ports[in.port].Type
 			}
 			if t := in.node.readAs(); t != block.Untyped {
 				return t
@@ -57,9 +68,7 @@ func (n *node) readAs() kernel.Type {
 	return block.Untyped
 }
 
-func (g *graph) add(n *node) {
-	recipe := n.block.recipe
-	n.pace = recipe.Pace
+func (g *graph) add(n *node, recipe *block.Recipe) {
 	for _, step := range recipe.Steps {
 		op := &plan.Op{Owner: n.hookup.Alias, Out: step.Out, Form: n.form(step)}
 		for _, in := range step.In {
@@ -111,9 +120,10 @@ func (isl *island) sizeWindows() {
 			if alone[n] && out.ghost() {
 				floor /= 8
 			}
-			floor = max(floor, out.buffer.Floor, 2*n.pace.Multiple())
+			floor = max(floor, out.buffer.Floor, 2*n.block.Recipe().Pace.Multiple())
 			for _, in := range out.links {
-				floor = max(floor, 2*(granule(in.node.pace, in.port)+in.node.block.recipe.History))
+				reader := in.node.block.Recipe()
+				floor = max(floor, 2*(granule(reader.Pace, in.port)+reader.History))
 			}
 			out.window = window{floor: floor, size: floor, share: deepest, since: now}
 			out.op().Slack = floor * out.port.Width

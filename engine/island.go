@@ -2,6 +2,7 @@ package engine
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/pkg/errors"
 
@@ -10,7 +11,7 @@ import (
 	"gocuda/engine/run"
 )
 
-// island is twins on one device that are joined by links or share an upload. Its lock guards them and their machine.
+// island is twins on one device that are joined by links or share an upload. Its lock guards their machine.
 type island struct {
 	sync.Mutex
 	// nodes lie with writers before their readers.
@@ -20,7 +21,8 @@ type island struct {
 	debug   debugFlags
 	machine *run.Machine
 	running int
-	err     error
+	// ended is set at the first failure, or when the process exits.
+	ended atomic.Bool
 }
 
 // openIslands are those that hold a machine.
@@ -79,7 +81,7 @@ func (isl *island) open() error {
 
 	uploads := map[*byte]*run.Upload{}
 	for buffer, op := range g.uploads {
-		if uploads[buffer], err = isl.machine.Upload(op, isl.advance); err != nil {
+		if uploads[buffer], err = isl.machine.Upload(op, isl.afterAdvancing); err != nil {
 			return err
 		}
 	}
@@ -93,10 +95,13 @@ func (isl *island) open() error {
 
 // attach joins a node to the machine, and pins the buffers through which its samples cross.
 func (isl *island) attach(n *node, uploads map[*byte]*run.Upload) (err error) {
+	guard := n.block.lock()
+	saved := n.block.saved
+	guard.Unlock()
 	for i, op := range n.ops {
 		n.streams = append(n.streams, isl.machine.Stream(op))
-		if i < len(n.block.saved) {
-			n.streams[i].Restore(n.block.saved[i])
+		if i < len(saved) {
+			n.streams[i].Restore(saved[i])
 		}
 	}
 	for _, in := range n.inputs {
@@ -136,49 +141,71 @@ func (isl *island) findSiblings() {
 // is first pulled up to its input: otherwise every one of them would need a launch to itself.
 func (isl *island) advance() {
 	for _, n := range isl.nodes {
-		if n.sibling && n.awake {
+		if n.sibling {
 			n.pull()
 		}
+	}
+	// Counts only grow, so a writer that is asked after its readers has decided all that they need.
+	for i := len(isl.nodes) - 1; i >= 0; i-- {
+		isl.nodes[i].tellMachine()
 	}
 	isl.machine.Advance()
 }
 
+// use runs a call on the machine, unless the island has ended, and reports whether it is still going.
+func (isl *island) use(call func()) bool {
+	isl.Lock()
+	defer isl.Unlock()
+	if !isl.ended.Load() {
+		call()
+		isl.fail(isl.machine.Err())
+	}
+	return !isl.ended.Load()
+}
+
+// afterAdvancing is use, once all that has been published is launched.
+func (isl *island) afterAdvancing(call func()) bool {
+	return isl.use(func() {
+		isl.advance()
+		call()
+	})
+}
+
 // fail ends the island's work. Only the first error is reported.
 func (isl *island) fail(err error) {
-	if err != nil && isl.err == nil {
-		isl.err = err
+	if err != nil && !isl.ended.Swap(true) {
 		Fault(errors.WithMessagef(err, "gocuda: %s on %s", isl.nodes[len(isl.nodes)-1].hookup.Alias, isl.info.Name))
 	}
 }
 
-func (isl *island) failed() bool {
-	if isl.err == nil {
-		isl.fail(isl.machine.Err())
-	}
-	return isl.err != nil
-}
-
-// leave takes a stopping node's state back, and lets go of the scheduler's buffers.
-func (isl *island) leave(n *node) {
-	n.awake, n.block.saved = false, nil
-	for _, stream := range n.streams {
-		if !isl.failed() {
-			n.block.saved = append(n.block.saved, stream.Save())
+// leave returns a stopping node's state, and lets go of the scheduler's buffers.
+func (isl *island) leave(n *node) (saved [][]byte) {
+	guard := n.block.lock()
+	n.awake = false
+	guard.Unlock()
+	isl.afterAdvancing(func() {
+		for _, stream := range n.streams {
+			saved = append(saved, stream.Save())
 		}
+	})
+
+	isl.Lock()
+	defer isl.Unlock()
+	if isl.ended.Load() && isl.machine != nil {
+		isl.machine.Drain() // a download may have been queued and not waited for
 	}
 	if n.arrival != nil {
 		n.arrival.Close()
-	}
-	if isl.failed() && isl.machine != nil {
-		isl.machine.Drain() // a download may have been queued and not waited for
 	}
 	for _, unpin := range n.unpin {
 		unpin()
 	}
 	if isl.running--; isl.running == 0 && isl.machine != nil {
+		isl.ended.Store(true)
 		isl.machine.Close()
 		openIslands.Delete(isl)
 	}
+	return saved
 }
 
 // Shutdown quietly ends the work of every island, so that none uses a driver that is being unloaded.
@@ -186,12 +213,10 @@ func Shutdown() {
 	SetLogger(nil)
 	openIslands.Range(func(key, _ any) bool {
 		isl := key.(*island)
-		isl.Lock()
-		defer isl.Unlock()
-		if isl.err == nil && isl.running > 0 {
-			isl.err = errors.New("the process is exiting")
+		isl.use(func() {
+			isl.ended.Store(true)
 			isl.machine.Drain()
-		}
+		})
 		return true
 	})
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/pkg/errors"
 
@@ -79,6 +80,8 @@ func (b *Block) Start(hookup Hookup) error {
 	if err := b.Wire(len(hookup.Inputs), len(hookup.Outputs)); err != nil {
 		return err
 	}
+	board.Lock()
+	defer board.Unlock()
 	defer b.lock().Unlock()
 	if b.node != nil {
 		return b.named(errors.New("is running already"))
@@ -88,18 +91,25 @@ func (b *Block) Start(hookup Hookup) error {
 	return nil
 }
 
+func (b *Block) running() *node {
+	defer b.lock().Unlock()
+	return b.node
+}
+
 // Stop ends the block's run. Its neighbours may go on, and the last of an island to stop releases the island.
 func (b *Block) Stop() {
-	defer b.lock().Unlock()
-	n := b.node
+	n := b.running()
 	if n == nil {
 		return
 	}
-	if isl := b.island.Load(); isl != nil {
-		defer b.island.Store(nil)
-		isl.leave(n)
-	} else {
-		board.remove(n)
+	var saved [][]byte
+	isl := board.withdraw(n)
+	if isl != nil {
+		saved = isl.leave(n)
+	}
+	defer b.lock().Unlock()
+	if isl != nil && !slices.ContainsFunc(n.renewals, func(r renewal) bool { return r.forget }) {
+		b.saved = saved
 	}
 	// Oscillators go on from where they are, and a change that met no item still gets its tag.
 	if recipe, err := b.next(block.Occasion{Restart: true}); err == nil {

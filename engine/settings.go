@@ -15,7 +15,7 @@ const (
 	// outputBufferBytes is the size of a twin's output buffer. A ghost buffer's pages are never touched.
 	outputBufferBytes = 4 << 20
 	// defaultInputBuffer is the size to which a stock block's buffer is enlarged when a twin reads it.
-	defaultInputBuffer = "2097152"
+	defaultInputBuffer = "4194304"
 )
 
 // inputBufferBytes returns the setting GOCUDA_INPUT_BUFFER.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -50,43 +51,37 @@ const (
 	Finished
 )
 
-// enter returns the block's node with its island locked, after the handshake if no neighbour has made it yet.
-// It returns nil, with nothing locked, if the block is not running.
-func (b *Block) enter() *node {
-	for {
-		guard := b.lock()
-		if b.island.Load() != nil {
-			return b.node
-		}
-		islands := func() []*island {
-			defer guard.Unlock()
-			if b.node == nil {
-				return nil
-			}
-			return board.handshake(b.node)
-		}()
-		if islands == nil {
-			return nil
-		}
-		for _, isl := range islands {
+// enter returns the block's node, once its island is open, or nil if it cannot work.
+func (b *Block) enter(c *Call) *node {
+	n := b.running()
+	if n == nil {
+		return nil
+	}
+	if !n.joined {
+		for _, isl := range board.handshake(n) {
 			isl.openAndUnlock()
 		}
+		n.joined = n.island.use(func() {})
 	}
+	if len(c.Inputs) != len(n.inputs) || len(c.Outputs) != len(n.outputs) || c.Multiple < 1 {
+		n.island.fail(errors.Errorf("a call to %s does not match its ports", n.hookup.Alias))
+	}
+	if n.island.ended.Load() {
+		return nil
+	}
+	return n
 }
 
 // Forecast says what Work needs, and whether it has room.
 func (b *Block) Forecast(c *Call) Status {
-	n := b.enter()
+	n := b.enter(c)
 	if n == nil {
 		return Finished
 	}
-	defer n.island.Unlock()
+	defer b.lock().Unlock()
 	n.awake = true
-	if !n.fits(c) || n.island.failed() {
-		return Finished
-	}
 	for port, in := range n.inputs {
-		c.Inputs[port].Count = n.pace.Needs(port, n.produced+c.Multiple) - in.consumed
+		c.Inputs[port].Count = n.pace().Needs(port, n.produced+c.Multiple) - in.consumed
 	}
 	status, now := Ready, time.Now()
 	for port, out := range n.outputs {
@@ -100,15 +95,6 @@ func (b *Block) Forecast(c *Call) Status {
 	return status
 }
 
-// fits checks a call against the hookup.
-func (n *node) fits(c *Call) bool {
-	if len(c.Inputs) != len(n.inputs) || len(c.Outputs) != len(n.outputs) || c.Multiple < 1 {
-		n.island.fail(errors.Errorf("a call to %s does not match its ports", n.hookup.Alias))
-		return false
-	}
-	return true
-}
-
 // limit returns the most items in all that the output's window allows.
 func (o *output) limit(multiple int64) int64 {
 	return o.window.taken + max(o.window.size, o.window.floor+multiple-1)
@@ -118,46 +104,52 @@ func (o *output) limit(multiple int64) int64 {
 // a Forecast. Between twins it moves no sample.
 func (b *Block) Work(c *Call) Status {
 	c.Produced, c.Tags = 0, c.Tags[:0]
-	n := b.enter()
-	if n == nil {
+	n := b.enter(c)
+	if n == nil || !n.upload(c) {
 		return Finished
 	}
-	downloading, ok := n.publish(c)
-	if !ok {
+	n.publish(c)
+	if !n.download(c) {
 		return Finished
-	}
-	if downloading {
-		if err := n.arrival.Wait(); err != nil {
-			defer b.lock().Unlock()
-			n.island.fail(err)
-			return Finished
-		}
 	}
 	return Ready
 }
 
-// publish does all of Work but the wait for its downloads, and unlocks the island.
-func (n *node) publish(c *Call) (downloading, ok bool) {
-	isl := n.island
-	defer isl.Unlock()
-	if !n.fits(c) || isl.failed() {
-		return false, false
-	}
+// end returns the most output items in all that a call allows, if no more input can be had than bound gives.
+func (n *node) end(c *Call, bound func(*input) int64) int64 {
 	end := n.produced + c.Space
 	for _, out := range n.outputs {
 		end = min(end, out.limit(c.Multiple))
 	}
 	end = n.furthest(n.produced, end, c.Multiple, func(in *input) int64 {
-		return in.consumed + int64(len(c.Inputs[in.port].Data))/in.bytes
+		return min(in.consumed+int64(len(c.Inputs[in.port].Data))/in.bytes, bound(in))
 	})
 	for port, in := range n.inputs {
-		c.Inputs[port].Count = n.pace.Needs(port, end) - in.consumed
+		c.Inputs[port].Count = n.pace().Needs(port, end) - in.consumed
 	}
-	n.upload(c)
-	if isl.failed() {
-		return false, false
-	}
+	return end
+}
 
+// upload sends what the call will consume from the host, and reports whether it arrived.
+func (n *node) upload(c *Call) bool {
+	if !slices.ContainsFunc(n.inputs, func(in *input) bool { return in.link == nil }) {
+		return true
+	}
+	guard := n.block.lock()
+	n.end(c, func(*input) int64 { return math.MaxInt64 })
+	guard.Unlock()
+	for port, in := range n.inputs {
+		if in.link == nil {
+			n.island.fail(in.upload.Send(in.consumed*in.bytes, c.Inputs[port].Data[:c.Inputs[port].Count*in.bytes]))
+		}
+	}
+	return !n.island.ended.Load()
+}
+
+// publish settles the call's counts and tags.
+func (n *node) publish(c *Call) {
+	defer n.block.lock().Unlock()
+	end := n.end(c, (*input).onDevice)
 	n.decide(end)
 	c.Produced, n.produced = end-n.produced, end
 	for port, in := range n.inputs {
@@ -169,44 +161,42 @@ func (n *node) publish(c *Call) (downloading, ok bool) {
 		}
 		return tag.Offset < end
 	})
-	downloading = n.download(c)
-	return downloading, !isl.failed()
 }
 
-// upload sends what the call consumes from the host. The island is unlocked during each copy.
-func (n *node) upload(c *Call) {
-	for port, in := range n.inputs {
-		if count := c.Inputs[port].Count; in.link == nil && in.consumed+count > in.onDevice() {
-			func() {
-				n.island.Unlock()
-				defer n.island.Lock()
-				in.upload.Send(n.island, in.consumed*in.bytes, c.Inputs[port].Data[:count*in.bytes])
-			}()
+// download fetches the call's items that the host reads, and reports whether they arrived.
+func (n *node) download(c *Call) bool {
+	isl := n.island
+	host := func(port int) []byte { return c.Outputs[port].Data[:c.Produced*n.outputs[port].port.Bytes()] }
+	wanted := false
+	for port, out := range n.outputs {
+		if wanted = wanted || !out.ghost(); out.ghost() && isl.debug.poison {
+			poison(host(port))
 		}
 	}
-}
-
-// download queues the copies of the call's items that the host reads, and reports whether there are any.
-func (n *node) download(c *Call) (queued bool) {
-	isl := n.island
-	for port, out := range n.outputs {
-		host := c.Outputs[port].Data[:c.Produced*out.port.Bytes()]
-		switch {
-		case len(host) == 0:
-		case !out.ghost():
-			if !out.stream().Computed(len(host)) {
+	if !wanted || c.Produced == 0 {
+		return true
+	}
+	queued := isl.use(func() {
+		for port, out := range n.outputs {
+			if out.ghost() {
+				continue
+			}
+			if !out.stream().Computed(len(host(port))) {
 				isl.advance()
 			}
-			out.stream().Download(host)
-			queued = true
-		case isl.debug.poison:
-			for i := range host {
-				host[i] = 0xff
-			}
+			out.stream().Download(host(port))
 		}
-	}
-	if queued {
 		isl.machine.Mark(n.arrival)
+	})
+	if queued {
+		isl.fail(n.arrival.Wait())
 	}
-	return queued
+	return !isl.ended.Load()
+}
+
+// poison fills memory with what is NaN in every floating type.
+func poison(memory []byte) {
+	for i := range memory {
+		memory[i] = 0xff
+	}
 }

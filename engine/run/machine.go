@@ -85,6 +85,9 @@ func (m *Machine) Siblings() (groups [][]*plan.Stage) {
 
 // Advance launches every stage up to what has been decided. Stages of one form go in one launch.
 func (m *Machine) Advance() {
+	for _, upload := range m.uploads {
+		upload.stream.ring.held.Hi = upload.Arrived()
+	}
 	for _, level := range m.levels {
 		for m.Err() == nil {
 			var due []*stage

@@ -33,13 +33,12 @@ func (s *Stream) stateful() bool {
 	return loop != nil && loop.State > 0
 }
 
-// Save returns the op's state after the elements that have been decided, or nil if it has none.
+// Save returns the op's state after the elements that have been launched, or nil if it has none.
 func (s *Stream) Save() []byte {
 	m := s.machine
 	if !s.stateful() {
 		return nil
 	}
-	m.Advance()
 	if s.fitState(s.latest()); m.Err() != nil {
 		return nil
 	}

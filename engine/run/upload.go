@@ -1,25 +1,27 @@
 package run
 
 import (
-	"sync"
+	"sync/atomic"
 
 	"gocuda/engine/device"
 	"gocuda/engine/plan"
 )
 
 // Upload brings one host buffer to the device, once for all its readers. It has a queue of its own, so that copies
-// overlap the machine's kernels and downloads.
+// overlap the machine's kernels and downloads. Unlike its machine, it is safe for concurrent use.
 type Upload struct {
-	mu      sync.Mutex // held for the whole of a Send, and taken before the machine's lock
 	stream  *Stream
 	queue   device.Queue
 	event   device.Event
-	advance func()
+	borrow  func(call func()) bool
+	arrived atomic.Int64
+	// turn is set while a reader copies, and closed when it has done. All who wait then wake at once.
+	turn atomic.Pointer[chan struct{}]
 }
 
-// Upload returns the way into an op that has no form. When its ring is full it calls advance, under the machine's
-// lock, to have the machine advanced.
-func (m *Machine) Upload(op *plan.Op, advance func()) (*Upload, error) {
+// Upload returns the way into an op that has no form. It needs the machine only when its ring is full. It then calls
+// borrow, which advances the machine, runs the call with sole use of it, and reports whether it still works.
+func (m *Machine) Upload(op *plan.Op, borrow func(call func()) bool) (*Upload, error) {
 	queue, err := m.device.NewQueue()
 	if err != nil {
 		return nil, err
@@ -29,51 +31,48 @@ func (m *Machine) Upload(op *plan.Op, advance func()) (*Upload, error) {
 		queue.Close()
 		return nil, err
 	}
-	u := &Upload{stream: m.streams[op], queue: queue, event: event, advance: advance}
+	u := &Upload{stream: m.streams[op], queue: queue, event: event, borrow: borrow}
 	m.uploads = append(m.uploads, u)
 	return u, nil
 }
 
-// Arrived returns how many bytes are on the device. The caller holds the machine's lock.
-func (u *Upload) Arrived() int64 { return u.stream.ring.held.Hi }
+// Arrived returns how many bytes are on the device.
+func (u *Upload) Arrived() int64 { return u.arrived.Load() }
 
-// Send returns once the stream's bytes from an index on, which host holds, are on the device. It copies those that
-// no other reader has sent. The caller does not hold the lock that guards the machine.
-func (u *Upload) Send(lock sync.Locker, index int64, host []byte) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
+// Send returns once the stream's bytes from an index on, which host holds, are on the device, or the machine has
+// failed. It copies those that no other reader has sent.
+func (u *Upload) Send(index int64, host []byte) error {
 	end := index + int64(len(host))
-	dst, count := u.reserve(lock, end)
-	if count <= 0 {
-		return
+	for u.Arrived() < end {
+		if theirs := u.turn.Load(); theirs != nil {
+			<-*theirs
+		} else if mine := make(chan struct{}); u.turn.CompareAndSwap(nil, &mine) {
+			defer close(mine)
+			defer u.turn.Store(nil)
+			return u.copy(host[min(u.Arrived(), end)-index:])
+		}
 	}
-	u.queue.Upload(dst, host[int64(len(host))-count:])
-	u.queue.Mark(u.event)
-	err := u.event.Wait()
-
-	lock.Lock()
-	defer lock.Unlock()
-	u.stream.machine.fail(err)
-	u.stream.ring.held.Hi = end
-	Counters.BytesUp.Add(count)
+	return nil
 }
 
-// reserve returns the place and the number of the bytes before end that have not arrived.
-func (u *Upload) reserve(lock sync.Locker, end int64) (dst device.Addr, count int64) {
-	lock.Lock()
-	defer lock.Unlock()
-	m, ring := u.stream.machine, &u.stream.ring
-	if !ring.fits(end) {
-		u.advance() // what has been read need not be kept
+func (u *Upload) copy(host []byte) error {
+	ring, end := &u.stream.ring, u.Arrived()+int64(len(host))
+	if len(host) == 0 || !ring.fits(end) && !u.borrow(func() {
 		u.stream.reserve(end)
 		// Queued kernels, and the slide, read where the copy will write.
-		m.queue.Mark(u.event)
+		u.stream.machine.Mark(u.event)
 		u.queue.After(u.event)
+	}) {
+		return nil
 	}
-	if m.Err() != nil {
-		return 0, 0
+	u.queue.Upload(ring.at(u.Arrived()), host)
+	u.queue.Mark(u.event)
+	if err := u.event.Wait(); err != nil {
+		return err
 	}
-	return ring.at(ring.held.Hi), end - ring.held.Hi
+	u.arrived.Store(end)
+	Counters.BytesUp.Add(int64(len(host)))
+	return nil
 }
 
 func (u *Upload) close() {
