@@ -22,7 +22,7 @@ test-all: PYTEST_FLAGS := --all
 test test-all: all
 	@tools/prepare test
 	$(RUN) go test $(GO_TEST_FLAGS) ./...
-	$(RUN) python -m pytest $(PYTEST_FLAGS)
+	$(RUN) python -m pytest -n auto $(PYTEST_FLAGS)
 
 lint: all
 	@tools/fetch-conda $(TOOLS)/linters ruff mypy numpy golangci-lint

@@ -92,8 +92,12 @@ def test_one_sample_does_not_wait_for_a_batch():
 def test_a_new_frequency_passes_a_throttle_within_half_a_second():
     graph, source = Graph(), gocuda.sig_source_c(RATE, analog.GR_COS_WAVE, 1000, 1)
     out = graph.capture(source, gocuda.fir_filter_ccf(1, [0.25, 0.5, 0.25]), blocks.throttle(8, RATE))
+    # The throttle would make up for the compiler's time in a burst, which is no slow sink. So compile first.
     graph.start()
-    until(lambda: out.count > RATE // 2)
+    until(lambda: out.count)
+    before = graph.stop().captures[0].count
+    graph.start()
+    until(lambda: out.count > before + RATE // 2)
     source.set_frequency(3000)
     heard = out.count
     until(lambda: out.count > heard + RATE // 2)

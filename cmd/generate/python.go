@@ -77,7 +77,7 @@ func (m *module) header(name string) string {
 func (m *module) twin(t block.Twin) {
 	m.class(t.Name(), "Twin", classDoc(t), t.Stock+t.Suffix)
 	keywords := each(t.Params, func(p block.Param) string { return p.Name + "=" + p.Name })
-	m.constructor(t, t.Params, append([]string{strconv.Quote(t.Name()), "device"}, keywords...))
+	m.constructor(t, t.Params, append([]string{"device"}, keywords...))
 	for _, p := range t.Params {
 		if p.Get != "" {
 			m.getter(t, p)

@@ -38,7 +38,7 @@ func TestPythonClass(t *testing.T) {
 		"class mixer_cc(Twin):\n    \"\"\"Mixes.\n\n        y = x\n",
 		`stock: ClassVar[str] = "blocks.mixer_cc"`,
 		"gains: Sequence[complex] | NDArray[Any],\n        bias: float = 1e6,\n        order: gr.order_t = gr.DOWN,",
-		`super().__init__("mixer_cc", device, gains=gains, bias=bias, order=order, vlen=vlen)`,
+		`super().__init__(device, gains=gains, bias=bias, order=order, vlen=vlen)`,
 		`return self._get_list("gains", float)`,
 		`return gr.order_t(self._get("order", int))`,
 		`self._set(gains=gains, bias=b)`,

@@ -104,12 +104,15 @@ func Families() []*Family {
 	return sorted
 }
 
-// Find returns the twin that the engine runs under a name.
+// Find returns the twin that the engine runs under a name, which may be a preset's.
 func Find(name string) (Twin, error) {
 	for _, family := range families {
 		for _, variant := range family.Variants {
-			if twin := (Twin{family, variant}); family.Build != nil && twin.Name() == name {
-				return twin, nil
+			for _, preset := range append([]Preset{{}}, family.Presets...) {
+				twin := Twin{family, variant}
+				if twin.Suffix += preset.Suffix; family.Build != nil && twin.Name() == name {
+					return twin, nil
+				}
 			}
 		}
 	}

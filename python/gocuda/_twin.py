@@ -1,7 +1,7 @@
 """The base of every generated twin. It constructs and sets; no sample passes through Python."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -13,8 +13,10 @@ T = TypeVar("T")
 class Twin:
     """Wraps the native block, and forwards to it the usual methods of ``gr.block``."""
 
-    def __init__(self, name: str, device: str | None, /, **arguments: Any) -> None:
-        self._name = name
+    stock: ClassVar[str]
+
+    def __init__(self, device: str | None, /, **arguments: Any) -> None:
+        self._name = name = self.stock.rpartition(".")[2]
         if not isinstance(device, str | None):
             raise TypeError(f"gocuda.{name}: device must be a name such as 'cpu' or 'cuda:0', got {device!r}")
         self._handle = _loader.native().Block(name, device or _loader.default_device(), self._pack(arguments))

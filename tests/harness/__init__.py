@@ -7,7 +7,7 @@ from .ends import Tag
 from .graph import Graph, same_as_stock, through, until
 from .modes import debug, slow
 from .plan import Plan
-from .process import python
+from .process import command, python
 from .signals import constant, constants, fm_tone, noise, taps
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "assert_close",
     "assert_same",
     "call",
+    "command",
     "constant",
     "constants",
     "debug",

@@ -23,7 +23,7 @@ class quadrature_demod_cf(Twin):
     stock: ClassVar[str] = "analog.quadrature_demod_cf"
 
     def __init__(self, gain: float, *, device: str | None = None) -> None:
-        super().__init__("quadrature_demod_cf", device, gain=gain)
+        super().__init__(device, gain=gain)
 
     def gain(self) -> float:
         """Returns ``gain``. Output units per radian."""
@@ -69,7 +69,6 @@ class sig_source_c(Twin):
         device: str | None = None,
     ) -> None:
         super().__init__(
-            "sig_source_c",
             device,
             sampling_freq=sampling_freq,
             waveform=waveform,
@@ -163,7 +162,6 @@ class sig_source_f(Twin):
         device: str | None = None,
     ) -> None:
         super().__init__(
-            "sig_source_f",
             device,
             sampling_freq=sampling_freq,
             waveform=waveform,
@@ -257,7 +255,6 @@ class sig_source_i(Twin):
         device: str | None = None,
     ) -> None:
         super().__init__(
-            "sig_source_i",
             device,
             sampling_freq=sampling_freq,
             waveform=waveform,
@@ -351,7 +348,6 @@ class sig_source_s(Twin):
         device: str | None = None,
     ) -> None:
         super().__init__(
-            "sig_source_s",
             device,
             sampling_freq=sampling_freq,
             waveform=waveform,
@@ -445,7 +441,6 @@ class sig_source_b(Twin):
         device: str | None = None,
     ) -> None:
         super().__init__(
-            "sig_source_b",
             device,
             sampling_freq=sampling_freq,
             waveform=waveform,

@@ -26,7 +26,7 @@ class add_cc(Twin):
     stock: ClassVar[str] = "blocks.add_cc"
 
     def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("add_cc", device, vlen=vlen)
+        super().__init__(device, vlen=vlen)
 
 
 add_vcc = add_cc
@@ -47,7 +47,7 @@ class add_ff(Twin):
     stock: ClassVar[str] = "blocks.add_ff"
 
     def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("add_ff", device, vlen=vlen)
+        super().__init__(device, vlen=vlen)
 
 
 add_vff = add_ff
@@ -68,7 +68,7 @@ class add_ii(Twin):
     stock: ClassVar[str] = "blocks.add_ii"
 
     def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("add_ii", device, vlen=vlen)
+        super().__init__(device, vlen=vlen)
 
 
 add_vii = add_ii
@@ -89,7 +89,7 @@ class add_ss(Twin):
     stock: ClassVar[str] = "blocks.add_ss"
 
     def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("add_ss", device, vlen=vlen)
+        super().__init__(device, vlen=vlen)
 
 
 add_vss = add_ss
@@ -108,7 +108,7 @@ class add_const_cc(Twin):
     stock: ClassVar[str] = "blocks.add_const_cc"
 
     def __init__(self, k: complex, *, device: str | None = None) -> None:
-        super().__init__("add_const_cc", device, k=k)
+        super().__init__(device, k=k)
 
     def k(self) -> complex:
         """Returns ``k``. The constant."""
@@ -132,7 +132,7 @@ class add_const_ff(Twin):
     stock: ClassVar[str] = "blocks.add_const_ff"
 
     def __init__(self, k: float, *, device: str | None = None) -> None:
-        super().__init__("add_const_ff", device, k=k)
+        super().__init__(device, k=k)
 
     def k(self) -> float:
         """Returns ``k``. The constant."""
@@ -156,7 +156,7 @@ class add_const_ii(Twin):
     stock: ClassVar[str] = "blocks.add_const_ii"
 
     def __init__(self, k: int, *, device: str | None = None) -> None:
-        super().__init__("add_const_ii", device, k=k)
+        super().__init__(device, k=k)
 
     def k(self) -> int:
         """Returns ``k``. The constant."""
@@ -180,7 +180,7 @@ class add_const_ss(Twin):
     stock: ClassVar[str] = "blocks.add_const_ss"
 
     def __init__(self, k: int, *, device: str | None = None) -> None:
-        super().__init__("add_const_ss", device, k=k)
+        super().__init__(device, k=k)
 
     def k(self) -> int:
         """Returns ``k``. The constant."""
@@ -204,7 +204,7 @@ class add_const_bb(Twin):
     stock: ClassVar[str] = "blocks.add_const_bb"
 
     def __init__(self, k: int, *, device: str | None = None) -> None:
-        super().__init__("add_const_bb", device, k=k)
+        super().__init__(device, k=k)
 
     def k(self) -> int:
         """Returns ``k``. The constant."""
@@ -228,7 +228,7 @@ class add_const_vcc(Twin):
     stock: ClassVar[str] = "blocks.add_const_vcc"
 
     def __init__(self, k: Sequence[complex] | NDArray[Any], *, device: str | None = None) -> None:
-        super().__init__("add_const_vcc", device, k=k)
+        super().__init__(device, k=k)
 
     def k(self) -> list[complex]:
         """Returns ``k``. The constants; their number is the vector length."""
@@ -252,7 +252,7 @@ class add_const_vff(Twin):
     stock: ClassVar[str] = "blocks.add_const_vff"
 
     def __init__(self, k: Sequence[float] | NDArray[Any], *, device: str | None = None) -> None:
-        super().__init__("add_const_vff", device, k=k)
+        super().__init__(device, k=k)
 
     def k(self) -> list[float]:
         """Returns ``k``. The constants; their number is the vector length."""
@@ -276,7 +276,7 @@ class add_const_vii(Twin):
     stock: ClassVar[str] = "blocks.add_const_vii"
 
     def __init__(self, k: Sequence[int] | NDArray[Any], *, device: str | None = None) -> None:
-        super().__init__("add_const_vii", device, k=k)
+        super().__init__(device, k=k)
 
     def k(self) -> list[int]:
         """Returns ``k``. The constants; their number is the vector length."""
@@ -300,7 +300,7 @@ class add_const_vss(Twin):
     stock: ClassVar[str] = "blocks.add_const_vss"
 
     def __init__(self, k: Sequence[int] | NDArray[Any], *, device: str | None = None) -> None:
-        super().__init__("add_const_vss", device, k=k)
+        super().__init__(device, k=k)
 
     def k(self) -> list[int]:
         """Returns ``k``. The constants; their number is the vector length."""
@@ -324,7 +324,7 @@ class add_const_vbb(Twin):
     stock: ClassVar[str] = "blocks.add_const_vbb"
 
     def __init__(self, k: Sequence[int] | NDArray[Any], *, device: str | None = None) -> None:
-        super().__init__("add_const_vbb", device, k=k)
+        super().__init__(device, k=k)
 
     def k(self) -> list[int]:
         """Returns ``k``. The constants; their number is the vector length."""
@@ -348,7 +348,7 @@ class complex_to_mag_squared(Twin):
     stock: ClassVar[str] = "blocks.complex_to_mag_squared"
 
     def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("complex_to_mag_squared", device, vlen=vlen)
+        super().__init__(device, vlen=vlen)
 
 
 class conjugate_cc(Twin):
@@ -363,7 +363,7 @@ class conjugate_cc(Twin):
     stock: ClassVar[str] = "blocks.conjugate_cc"
 
     def __init__(self, *, device: str | None = None) -> None:
-        super().__init__("conjugate_cc", device)
+        super().__init__(device)
 
 
 class deinterleave(Twin):
@@ -380,7 +380,7 @@ class deinterleave(Twin):
     stock: ClassVar[str] = "blocks.deinterleave"
 
     def __init__(self, itemsize: int, blocksize: int = 1, *, device: str | None = None) -> None:
-        super().__init__("deinterleave", device, itemsize=itemsize, blocksize=blocksize)
+        super().__init__(device, itemsize=itemsize, blocksize=blocksize)
 
 
 class float_to_complex(Twin):
@@ -396,7 +396,7 @@ class float_to_complex(Twin):
     stock: ClassVar[str] = "blocks.float_to_complex"
 
     def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("float_to_complex", device, vlen=vlen)
+        super().__init__(device, vlen=vlen)
 
 
 class integrate_cc(Twin):
@@ -413,7 +413,7 @@ class integrate_cc(Twin):
     stock: ClassVar[str] = "blocks.integrate_cc"
 
     def __init__(self, decim: int, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("integrate_cc", device, decim=decim, vlen=vlen)
+        super().__init__(device, decim=decim, vlen=vlen)
 
 
 class integrate_ff(Twin):
@@ -430,7 +430,7 @@ class integrate_ff(Twin):
     stock: ClassVar[str] = "blocks.integrate_ff"
 
     def __init__(self, decim: int, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("integrate_ff", device, decim=decim, vlen=vlen)
+        super().__init__(device, decim=decim, vlen=vlen)
 
 
 class integrate_ii(Twin):
@@ -447,7 +447,7 @@ class integrate_ii(Twin):
     stock: ClassVar[str] = "blocks.integrate_ii"
 
     def __init__(self, decim: int, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("integrate_ii", device, decim=decim, vlen=vlen)
+        super().__init__(device, decim=decim, vlen=vlen)
 
 
 class integrate_ss(Twin):
@@ -464,7 +464,7 @@ class integrate_ss(Twin):
     stock: ClassVar[str] = "blocks.integrate_ss"
 
     def __init__(self, decim: int, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("integrate_ss", device, decim=decim, vlen=vlen)
+        super().__init__(device, decim=decim, vlen=vlen)
 
 
 class interleaved_char_to_complex(Twin):
@@ -481,7 +481,7 @@ class interleaved_char_to_complex(Twin):
     stock: ClassVar[str] = "blocks.interleaved_char_to_complex"
 
     def __init__(self, vector_input: bool = False, scale_factor: float = 1.0, *, device: str | None = None) -> None:
-        super().__init__("interleaved_char_to_complex", device, vector_input=vector_input, scale_factor=scale_factor)
+        super().__init__(device, vector_input=vector_input, scale_factor=scale_factor)
 
     def set_scale_factor(self, new_value: float) -> None:
         """Sets ``scale_factor``."""
@@ -510,13 +510,7 @@ class interleaved_short_to_complex(Twin):
         *,
         device: str | None = None,
     ) -> None:
-        super().__init__(
-            "interleaved_short_to_complex",
-            device,
-            vector_input=vector_input,
-            swap=swap,
-            scale_factor=scale_factor,
-        )
+        super().__init__(device, vector_input=vector_input, swap=swap, scale_factor=scale_factor)
 
     def set_swap(self, swap: bool) -> None:
         """Sets ``swap``."""
@@ -542,7 +536,7 @@ class multiply_cc(Twin):
     stock: ClassVar[str] = "blocks.multiply_cc"
 
     def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("multiply_cc", device, vlen=vlen)
+        super().__init__(device, vlen=vlen)
 
 
 multiply_vcc = multiply_cc
@@ -563,7 +557,7 @@ class multiply_ff(Twin):
     stock: ClassVar[str] = "blocks.multiply_ff"
 
     def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("multiply_ff", device, vlen=vlen)
+        super().__init__(device, vlen=vlen)
 
 
 multiply_vff = multiply_ff
@@ -584,7 +578,7 @@ class multiply_ii(Twin):
     stock: ClassVar[str] = "blocks.multiply_ii"
 
     def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("multiply_ii", device, vlen=vlen)
+        super().__init__(device, vlen=vlen)
 
 
 multiply_vii = multiply_ii
@@ -605,7 +599,7 @@ class multiply_ss(Twin):
     stock: ClassVar[str] = "blocks.multiply_ss"
 
     def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("multiply_ss", device, vlen=vlen)
+        super().__init__(device, vlen=vlen)
 
 
 multiply_vss = multiply_ss
@@ -625,7 +619,7 @@ class multiply_const_cc(Twin):
     stock: ClassVar[str] = "blocks.multiply_const_cc"
 
     def __init__(self, k: complex, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("multiply_const_cc", device, k=k, vlen=vlen)
+        super().__init__(device, k=k, vlen=vlen)
 
     def k(self) -> complex:
         """Returns ``k``. The factor."""
@@ -650,7 +644,7 @@ class multiply_const_ff(Twin):
     stock: ClassVar[str] = "blocks.multiply_const_ff"
 
     def __init__(self, k: float, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("multiply_const_ff", device, k=k, vlen=vlen)
+        super().__init__(device, k=k, vlen=vlen)
 
     def k(self) -> float:
         """Returns ``k``. The factor."""
@@ -675,7 +669,7 @@ class multiply_const_ii(Twin):
     stock: ClassVar[str] = "blocks.multiply_const_ii"
 
     def __init__(self, k: int, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("multiply_const_ii", device, k=k, vlen=vlen)
+        super().__init__(device, k=k, vlen=vlen)
 
     def k(self) -> int:
         """Returns ``k``. The factor."""
@@ -700,7 +694,7 @@ class multiply_const_ss(Twin):
     stock: ClassVar[str] = "blocks.multiply_const_ss"
 
     def __init__(self, k: int, vlen: int = 1, *, device: str | None = None) -> None:
-        super().__init__("multiply_const_ss", device, k=k, vlen=vlen)
+        super().__init__(device, k=k, vlen=vlen)
 
     def k(self) -> int:
         """Returns ``k``. The factor."""
@@ -724,7 +718,7 @@ class multiply_const_vcc(Twin):
     stock: ClassVar[str] = "blocks.multiply_const_vcc"
 
     def __init__(self, k: Sequence[complex] | NDArray[Any], *, device: str | None = None) -> None:
-        super().__init__("multiply_const_vcc", device, k=k)
+        super().__init__(device, k=k)
 
     def k(self) -> list[complex]:
         """Returns ``k``. The factors; their number is the vector length."""
@@ -748,7 +742,7 @@ class multiply_const_vff(Twin):
     stock: ClassVar[str] = "blocks.multiply_const_vff"
 
     def __init__(self, k: Sequence[float] | NDArray[Any], *, device: str | None = None) -> None:
-        super().__init__("multiply_const_vff", device, k=k)
+        super().__init__(device, k=k)
 
     def k(self) -> list[float]:
         """Returns ``k``. The factors; their number is the vector length."""
@@ -772,7 +766,7 @@ class multiply_const_vii(Twin):
     stock: ClassVar[str] = "blocks.multiply_const_vii"
 
     def __init__(self, k: Sequence[int] | NDArray[Any], *, device: str | None = None) -> None:
-        super().__init__("multiply_const_vii", device, k=k)
+        super().__init__(device, k=k)
 
     def k(self) -> list[int]:
         """Returns ``k``. The factors; their number is the vector length."""
@@ -796,7 +790,7 @@ class multiply_const_vss(Twin):
     stock: ClassVar[str] = "blocks.multiply_const_vss"
 
     def __init__(self, k: Sequence[int] | NDArray[Any], *, device: str | None = None) -> None:
-        super().__init__("multiply_const_vss", device, k=k)
+        super().__init__(device, k=k)
 
     def k(self) -> list[int]:
         """Returns ``k``. The factors; their number is the vector length."""
@@ -827,7 +821,7 @@ class nlog10_ff(Twin):
     stock: ClassVar[str] = "blocks.nlog10_ff"
 
     def __init__(self, n: float = 1.0, vlen: int = 1, k: float = 0.0, *, device: str | None = None) -> None:
-        super().__init__("nlog10_ff", device, n=n, vlen=vlen, k=k)
+        super().__init__(device, n=n, vlen=vlen, k=k)
 
 
 class rotator_cc(Twin):
@@ -849,7 +843,7 @@ class rotator_cc(Twin):
     stock: ClassVar[str] = "blocks.rotator_cc"
 
     def __init__(self, phase_inc: float = 0.0, tag_inc_updates: bool = False, *, device: str | None = None) -> None:
-        super().__init__("rotator_cc", device, phase_inc=phase_inc, tag_inc_updates=tag_inc_updates)
+        super().__init__(device, phase_inc=phase_inc, tag_inc_updates=tag_inc_updates)
 
     def set_phase_inc(self, phase_inc: float) -> None:
         """Sets ``phase_inc``."""
@@ -870,7 +864,7 @@ class stream_to_vector(Twin):
     stock: ClassVar[str] = "blocks.stream_to_vector"
 
     def __init__(self, itemsize: int, nitems_per_block: int, *, device: str | None = None) -> None:
-        super().__init__("stream_to_vector", device, itemsize=itemsize, nitems_per_block=nitems_per_block)
+        super().__init__(device, itemsize=itemsize, nitems_per_block=nitems_per_block)
 
 
 class uchar_to_float(Twin):
@@ -885,4 +879,4 @@ class uchar_to_float(Twin):
     stock: ClassVar[str] = "blocks.uchar_to_float"
 
     def __init__(self, *, device: str | None = None) -> None:
-        super().__init__("uchar_to_float", device)
+        super().__init__(device)

@@ -40,15 +40,7 @@ class fft_vcc(Twin):
         *,
         device: str | None = None,
     ) -> None:
-        super().__init__(
-            "fft_vcc",
-            device,
-            fft_size=fft_size,
-            forward=forward,
-            window=window,
-            shift=shift,
-            nthreads=nthreads,
-        )
+        super().__init__(device, fft_size=fft_size, forward=forward, window=window, shift=shift, nthreads=nthreads)
 
     def nthreads(self) -> int:
         """Returns ``nthreads``. Accepted as in stock, and not used."""

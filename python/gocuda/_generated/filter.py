@@ -29,7 +29,7 @@ class fir_filter_ccc(Twin):
     stock: ClassVar[str] = "filter.fir_filter_ccc"
 
     def __init__(self, decimation: int, taps: Sequence[complex] | NDArray[Any], *, device: str | None = None) -> None:
-        super().__init__("fir_filter_ccc", device, decimation=decimation, taps=taps)
+        super().__init__(device, decimation=decimation, taps=taps)
 
     def taps(self) -> list[complex]:
         """Returns ``taps``. The impulse response."""
@@ -58,7 +58,7 @@ class fir_filter_ccf(Twin):
     stock: ClassVar[str] = "filter.fir_filter_ccf"
 
     def __init__(self, decimation: int, taps: Sequence[float] | NDArray[Any], *, device: str | None = None) -> None:
-        super().__init__("fir_filter_ccf", device, decimation=decimation, taps=taps)
+        super().__init__(device, decimation=decimation, taps=taps)
 
     def taps(self) -> list[float]:
         """Returns ``taps``. The impulse response."""
@@ -87,7 +87,7 @@ class fir_filter_fcc(Twin):
     stock: ClassVar[str] = "filter.fir_filter_fcc"
 
     def __init__(self, decimation: int, taps: Sequence[complex] | NDArray[Any], *, device: str | None = None) -> None:
-        super().__init__("fir_filter_fcc", device, decimation=decimation, taps=taps)
+        super().__init__(device, decimation=decimation, taps=taps)
 
     def taps(self) -> list[complex]:
         """Returns ``taps``. The impulse response."""
@@ -116,7 +116,7 @@ class fir_filter_fff(Twin):
     stock: ClassVar[str] = "filter.fir_filter_fff"
 
     def __init__(self, decimation: int, taps: Sequence[float] | NDArray[Any], *, device: str | None = None) -> None:
-        super().__init__("fir_filter_fff", device, decimation=decimation, taps=taps)
+        super().__init__(device, decimation=decimation, taps=taps)
 
     def taps(self) -> list[float]:
         """Returns ``taps``. The impulse response."""
@@ -145,7 +145,7 @@ class fir_filter_fsf(Twin):
     stock: ClassVar[str] = "filter.fir_filter_fsf"
 
     def __init__(self, decimation: int, taps: Sequence[float] | NDArray[Any], *, device: str | None = None) -> None:
-        super().__init__("fir_filter_fsf", device, decimation=decimation, taps=taps)
+        super().__init__(device, decimation=decimation, taps=taps)
 
     def taps(self) -> list[float]:
         """Returns ``taps``. The impulse response."""
@@ -174,7 +174,7 @@ class fir_filter_scc(Twin):
     stock: ClassVar[str] = "filter.fir_filter_scc"
 
     def __init__(self, decimation: int, taps: Sequence[complex] | NDArray[Any], *, device: str | None = None) -> None:
-        super().__init__("fir_filter_scc", device, decimation=decimation, taps=taps)
+        super().__init__(device, decimation=decimation, taps=taps)
 
     def taps(self) -> list[complex]:
         """Returns ``taps``. The impulse response."""
@@ -216,14 +216,7 @@ class freq_xlating_fir_filter_ccc(Twin):
         *,
         device: str | None = None,
     ) -> None:
-        super().__init__(
-            "freq_xlating_fir_filter_ccc",
-            device,
-            decimation=decimation,
-            taps=taps,
-            center_freq=center_freq,
-            sampling_freq=sampling_freq,
-        )
+        super().__init__(device, decimation=decimation, taps=taps, center_freq=center_freq, sampling_freq=sampling_freq)
 
     def taps(self) -> list[complex]:
         """Returns ``taps``. The impulse response."""
@@ -273,14 +266,7 @@ class freq_xlating_fir_filter_ccf(Twin):
         *,
         device: str | None = None,
     ) -> None:
-        super().__init__(
-            "freq_xlating_fir_filter_ccf",
-            device,
-            decimation=decimation,
-            taps=taps,
-            center_freq=center_freq,
-            sampling_freq=sampling_freq,
-        )
+        super().__init__(device, decimation=decimation, taps=taps, center_freq=center_freq, sampling_freq=sampling_freq)
 
     def taps(self) -> list[float]:
         """Returns ``taps``. The impulse response."""
@@ -330,14 +316,7 @@ class freq_xlating_fir_filter_fcc(Twin):
         *,
         device: str | None = None,
     ) -> None:
-        super().__init__(
-            "freq_xlating_fir_filter_fcc",
-            device,
-            decimation=decimation,
-            taps=taps,
-            center_freq=center_freq,
-            sampling_freq=sampling_freq,
-        )
+        super().__init__(device, decimation=decimation, taps=taps, center_freq=center_freq, sampling_freq=sampling_freq)
 
     def taps(self) -> list[complex]:
         """Returns ``taps``. The impulse response."""
@@ -387,14 +366,7 @@ class freq_xlating_fir_filter_fcf(Twin):
         *,
         device: str | None = None,
     ) -> None:
-        super().__init__(
-            "freq_xlating_fir_filter_fcf",
-            device,
-            decimation=decimation,
-            taps=taps,
-            center_freq=center_freq,
-            sampling_freq=sampling_freq,
-        )
+        super().__init__(device, decimation=decimation, taps=taps, center_freq=center_freq, sampling_freq=sampling_freq)
 
     def taps(self) -> list[float]:
         """Returns ``taps``. The impulse response."""
@@ -444,14 +416,7 @@ class freq_xlating_fir_filter_scc(Twin):
         *,
         device: str | None = None,
     ) -> None:
-        super().__init__(
-            "freq_xlating_fir_filter_scc",
-            device,
-            decimation=decimation,
-            taps=taps,
-            center_freq=center_freq,
-            sampling_freq=sampling_freq,
-        )
+        super().__init__(device, decimation=decimation, taps=taps, center_freq=center_freq, sampling_freq=sampling_freq)
 
     def taps(self) -> list[complex]:
         """Returns ``taps``. The impulse response."""
@@ -501,14 +466,7 @@ class freq_xlating_fir_filter_scf(Twin):
         *,
         device: str | None = None,
     ) -> None:
-        super().__init__(
-            "freq_xlating_fir_filter_scf",
-            device,
-            decimation=decimation,
-            taps=taps,
-            center_freq=center_freq,
-            sampling_freq=sampling_freq,
-        )
+        super().__init__(device, decimation=decimation, taps=taps, center_freq=center_freq, sampling_freq=sampling_freq)
 
     def taps(self) -> list[float]:
         """Returns ``taps``. The impulse response."""
@@ -554,7 +512,7 @@ class iir_filter_ccc(Twin):
         *,
         device: str | None = None,
     ) -> None:
-        super().__init__("iir_filter_ccc", device, fftaps=fftaps, fbtaps=fbtaps, oldstyle=oldstyle)
+        super().__init__(device, fftaps=fftaps, fbtaps=fbtaps, oldstyle=oldstyle)
 
     def set_taps(self, fftaps: Sequence[complex] | NDArray[Any], fbtaps: Sequence[complex] | NDArray[Any]) -> None:
         """Sets ``fftaps`` and ``fbtaps``."""
@@ -588,7 +546,7 @@ class iir_filter_ccd(Twin):
         *,
         device: str | None = None,
     ) -> None:
-        super().__init__("iir_filter_ccd", device, fftaps=fftaps, fbtaps=fbtaps, oldstyle=oldstyle)
+        super().__init__(device, fftaps=fftaps, fbtaps=fbtaps, oldstyle=oldstyle)
 
     def set_taps(self, fftaps: Sequence[float] | NDArray[Any], fbtaps: Sequence[float] | NDArray[Any]) -> None:
         """Sets ``fftaps`` and ``fbtaps``."""
@@ -622,7 +580,7 @@ class iir_filter_ccf(Twin):
         *,
         device: str | None = None,
     ) -> None:
-        super().__init__("iir_filter_ccf", device, fftaps=fftaps, fbtaps=fbtaps, oldstyle=oldstyle)
+        super().__init__(device, fftaps=fftaps, fbtaps=fbtaps, oldstyle=oldstyle)
 
     def set_taps(self, fftaps: Sequence[float] | NDArray[Any], fbtaps: Sequence[float] | NDArray[Any]) -> None:
         """Sets ``fftaps`` and ``fbtaps``."""
@@ -656,7 +614,7 @@ class iir_filter_ccz(Twin):
         *,
         device: str | None = None,
     ) -> None:
-        super().__init__("iir_filter_ccz", device, fftaps=fftaps, fbtaps=fbtaps, oldstyle=oldstyle)
+        super().__init__(device, fftaps=fftaps, fbtaps=fbtaps, oldstyle=oldstyle)
 
     def set_taps(self, fftaps: Sequence[complex] | NDArray[Any], fbtaps: Sequence[complex] | NDArray[Any]) -> None:
         """Sets ``fftaps`` and ``fbtaps``."""
@@ -690,7 +648,7 @@ class iir_filter_ffd(Twin):
         *,
         device: str | None = None,
     ) -> None:
-        super().__init__("iir_filter_ffd", device, fftaps=fftaps, fbtaps=fbtaps, oldstyle=oldstyle)
+        super().__init__(device, fftaps=fftaps, fbtaps=fbtaps, oldstyle=oldstyle)
 
     def set_taps(self, fftaps: Sequence[float] | NDArray[Any], fbtaps: Sequence[float] | NDArray[Any]) -> None:
         """Sets ``fftaps`` and ``fbtaps``."""
