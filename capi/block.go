@@ -18,8 +18,10 @@ type twin struct {
 	*engine.Block
 	// call is kept between calls, so that the sample path allocates nothing.
 	call engine.Call
-	// The size of an item on each side, for this run.
-	inputBytes, outputBytes int64
+	// inputs and outputs are the ports of this run.
+	inputs, outputs []block.Port
+	// tagText is what the last gocuda_tag points to.
+	tagText *C.char
 }
 
 func withTwin(handle *C.gocuda_block, call func(*twin) error) error {
@@ -50,15 +52,19 @@ func gocuda_block_free(handle *C.gocuda_block) {
 	}
 }
 
-func itemBytes(side block.Side) int64 {
-	if len(side.Ports) == 0 {
-		return 0
+func sideToC(side block.Side) C.gocuda_side {
+	result := C.gocuda_side{min_streams: C.int(side.Min), max_streams: C.int(side.Max)}
+	for port := 0; len(side.Sizes) > 0 && port < len(result.item_bytes); port++ {
+		result.item_bytes[port] = C.int64_t(side.Sizes[min(port, len(side.Sizes)-1)])
 	}
-	return side.Ports[0].Bytes()
+	return result
 }
 
-func sideToC(side block.Side) C.gocuda_side {
-	return C.gocuda_side{min_streams: C.int(side.Min), max_streams: C.int(side.Max), item_bytes: C.int64_t(itemBytes(side))}
+func flag(set bool) C.int {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 //export gocuda_block_layout
@@ -73,6 +79,7 @@ func gocuda_block_layout(handle *C.gocuda_block, layout *C.gocuda_layout) *C.goc
 				inputs: sideToC(l.Inputs), outputs: sideToC(l.Outputs),
 				rate_out: C.int64_t(l.RateOut), rate_in: C.int64_t(l.RateIn), multiple: C.int64_t(l.Multiple),
 				history: C.int64_t(l.History), input_items: C.int64_t(l.InputItems), output_items: C.int64_t(l.OutputItems),
+				tag_policy: C.gocuda_tag_policy(l.Tags.Policy), sample_delay: C.int64_t(l.Tags.Delay), reads_tags: flag(l.Tags.Reads()),
 			}
 			return err
 		})
@@ -120,13 +127,7 @@ func gocuda_block_post(handle *C.gocuda_block, port C.gocuda_text, entries *C.go
 	orFault(func() error {
 		return withTwin(handle, func(t *twin) error {
 			return withValues(entries, func(values block.Values) error {
-				message := block.Message{Entries: map[string]float64{}, Pair: pair != 0}
-				for key, value := range values {
-					for _, number := range value.Numbers {
-						message.Entries[key] = real(number)
-					}
-				}
-				t.Post(C.GoString(port), message)
+				t.Post(C.GoString(port), block.Message{Entries: values, Pair: pair != 0})
 				return nil
 			})
 		})

@@ -34,15 +34,23 @@ gocuda_values *gocuda_values_new(void);
 void gocuda_values_free(gocuda_values *values);
 /* Adds count numbers, each a real and an imaginary part. list tells a list of one from a number. */
 gocuda_error *gocuda_values_put(gocuda_values *values, gocuda_text name, gocuda_numbers pairs, size_t count, int list);
+/* Adds a string of any bytes. With list, it is appended to those that the name has; NULL then adds none. */
+gocuda_error *gocuda_values_put_text(gocuda_values *values, gocuda_text name, gocuda_text text, size_t bytes, int list);
 
 /* ---- Blocks ---- */
 
 typedef struct gocuda_block gocuda_block;
 
+#define GOCUDA_SIZES 8
+
 typedef struct {
   int min_streams, max_streams;
-  int64_t item_bytes;
+  /* The size of an item on each port. The last stands for the rest. */
+  int64_t item_bytes[GOCUDA_SIZES];
 } gocuda_side;
+
+/* The scheduler moves tags by the first two. By the last, work returns them as copies. */
+typedef enum { GOCUDA_ALL_TO_ALL, GOCUDA_ONE_TO_ONE, GOCUDA_DROPPED, GOCUDA_MOVED } gocuda_tag_policy;
 
 typedef struct {
   gocuda_side inputs, outputs;
@@ -52,6 +60,10 @@ typedef struct {
   int64_t history;
   /* The buffer sizes that the block would like, in items. */
   int64_t input_items, output_items;
+  gocuda_tag_policy tag_policy;
+  int64_t sample_delay;
+  /* Whether the block must see its incoming tags. */
+  int reads_tags;
 } gocuda_layout;
 
 /* device is "auto", "cpu" or "cuda[:N]"; NULL or "" stands for GOCUDA_DEVICE. */
@@ -66,7 +78,8 @@ char *gocuda_block_message_ports(gocuda_block *block);
 gocuda_error *gocuda_block_set(gocuda_block *block, gocuda_values *changes);
 /* Returns a parameter as count pairs of real and imaginary parts. */
 gocuda_error *gocuda_block_get(gocuda_block *block, gocuda_text name, double **pairs, size_t *count);
-/* Delivers the entries of a dictionary, or of a pair. A message that the block cannot follow is logged. */
+/* Delivers the entries of a dictionary or of a pair, or a bare value as the entry "". A message that the block cannot
+ * follow is logged. */
 void gocuda_block_post(gocuda_block *block, gocuda_text port, gocuda_values *entries, int pair);
 
 /* ---- Running ---- */
@@ -102,6 +115,8 @@ typedef struct {
   /* Items that the slowest reader has yet to take, and whether a reader has finished. */
   int64_t backlog;
   int done;
+  /* Set by work to the items that it produced. */
+  int64_t count;
 } gocuda_output;
 
 typedef struct {
@@ -110,15 +125,33 @@ typedef struct {
   gocuda_output *output;
   /* Work produces at most space items, and a multiple of multiple. */
   int64_t space, multiple;
-  /* Set by work. */
-  int64_t produced;
+  /* Set by work: the relative rate from now on, and how many tags must go out before the items do. */
+  int64_t rate_out, rate_in;
   int tags;
 } gocuda_call;
 
+typedef enum {
+  /* The value is in number, or for the next three in integer. */
+  GOCUDA_REAL,
+  GOCUDA_COMPLEX,
+  GOCUDA_INTEGER,
+  GOCUDA_UNSIGNED,
+  GOCUDA_FLAG,
+  /* text is the whole tag, as the caller gave it in a parameter. */
+  GOCUDA_SERIALIZED,
+  /* It is the incoming tag whose id is in integer. */
+  GOCUDA_COPY
+} gocuda_tag_kind;
+
 typedef struct {
+  int port;
   int64_t offset;
-  char key[64];
-  double value;
+  gocuda_tag_kind kind;
+  /* The key. It lasts until the next call for a tag of this block. */
+  gocuda_text text;
+  size_t text_bytes;
+  double number[2];
+  int64_t integer;
   /* Whether the block's alias is the tag's source. */
   int is_signed;
 } gocuda_tag;
@@ -137,9 +170,13 @@ gocuda_error *gocuda_block_wire(gocuda_block *block, int inputs, int outputs);
 gocuda_error *gocuda_block_start(gocuda_block *block, gocuda_hookup *hookup);
 /* Reads the outputs' backlog and done, and multiple. */
 gocuda_status gocuda_block_forecast(gocuda_block *block, gocuda_call *call);
+/* Shows a block that reads tags one on its input, with the numbers in its value. Each tag on the items that work will
+ * be given is shown once before it, in the order of their offsets. */
+void gocuda_block_see_tag(gocuda_block *block, int64_t id, int port, int64_t offset, gocuda_text key,
+                          gocuda_numbers pairs, size_t count, int list);
 /* Follows a forecast that was ready. */
 gocuda_status gocuda_block_work(gocuda_block *block, gocuda_call *call);
-/* Returns one of the tags that the last work made for output 0. */
+/* Returns one of the tags that the last work made. */
 gocuda_error *gocuda_block_tag(gocuda_block *block, int index, gocuda_tag *tag);
 void gocuda_block_stop(gocuda_block *block);
 

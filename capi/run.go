@@ -13,7 +13,6 @@ import (
 	"github.com/pkg/errors"
 
 	"gocuda/engine"
-	"gocuda/engine/block"
 )
 
 //export gocuda_block_wire
@@ -49,7 +48,7 @@ func gocuda_block_start(handle *C.gocuda_block, hookup *C.gocuda_hookup) *C.gocu
 			if err == nil {
 				recipe := t.Recipe()
 				t.call = engine.Call{Inputs: make([]engine.Input, hookup.inputs), Outputs: make([]engine.Output, hookup.outputs)}
-				t.inputBytes, t.outputBytes = itemBytes(recipe.Inputs), itemBytes(recipe.Outputs)
+				t.inputs, t.outputs = recipe.Inputs.Ports, recipe.Outputs.Ports
 			}
 			return err
 		})
@@ -61,6 +60,7 @@ func gocuda_block_stop(handle *C.gocuda_block) {
 	orFault(func() error {
 		return withTwin(handle, func(t *twin) error {
 			t.Stop()
+			t.keepText("")
 			return nil
 		})
 	})
@@ -79,13 +79,16 @@ func exchange(handle *C.gocuda_block, call *C.gocuda_call, work bool) C.gocuda_s
 			c.Space, c.Multiple = int64(call.space), int64(call.multiple)
 			if work {
 				for port, in := range inputs {
-					c.Inputs[port].Data = unsafe.Slice((*byte)(in.data), int64(in.available)*t.inputBytes)
+					c.Inputs[port].Data = unsafe.Slice((*byte)(in.data), int64(in.available)*t.inputs[port].Bytes())
 				}
 				for port, out := range outputs {
-					c.Outputs[port].Data = unsafe.Slice((*byte)(out.data), c.Space*t.outputBytes)
+					c.Outputs[port].Data = unsafe.Slice((*byte)(out.data), c.Space*t.outputs[port].Bytes())
 				}
 				status = t.Work(c)
-				call.produced, call.tags = C.int64_t(c.Produced), C.int(len(c.Tags))
+				call.rate_out, call.rate_in, call.tags = C.int64_t(c.RateOut), C.int64_t(c.RateIn), C.int(len(c.Tags))
+				for port := range outputs {
+					outputs[port].count = C.int64_t(c.Outputs[port].Count)
+				}
 			} else {
 				for port, out := range outputs {
 					c.Outputs[port].Backlog, c.Outputs[port].Done = int64(out.backlog), out.done != 0
@@ -109,22 +112,4 @@ func gocuda_block_forecast(handle *C.gocuda_block, call *C.gocuda_call) C.gocuda
 //export gocuda_block_work
 func gocuda_block_work(handle *C.gocuda_block, call *C.gocuda_call) C.gocuda_status {
 	return exchange(handle, call, true)
-}
-
-//export gocuda_block_tag
-func gocuda_block_tag(handle *C.gocuda_block, index C.int, result *C.gocuda_tag) *C.gocuda_error {
-	return try(func() error {
-		return withTwin(handle, func(t *twin) error {
-			if result == nil || index < 0 || int(index) >= len(t.call.Tags) {
-				return errors.WithStack(block.BadArgument("gocuda: no such tag"))
-			}
-			tag := t.call.Tags[index]
-			*result = C.gocuda_tag{offset: C.int64_t(tag.Offset), value: C.double(tag.Value)}
-			copy(unsafe.Slice((*byte)(unsafe.Pointer(&result.key[0])), len(result.key)-1), tag.Key)
-			if tag.Signed {
-				result.is_signed = 1
-			}
-			return nil
-		})
-	})
 }

@@ -29,8 +29,28 @@ func gocuda_values_put(values *C.gocuda_values, name C.gocuda_text, pairs C.gocu
 			return errNull
 		}
 		return withValues(values, func(v block.Values) error {
-			numbers := unsafe.Slice((*complex128)(unsafe.Pointer(pairs)), count)
-			v[C.GoString(name)] = block.Value{Numbers: slices.Clone(numbers), List: list != 0}
+			v[C.GoString(name)] = valueFromC(pairs, count, list)
+			return nil
+		})
+	})
+}
+
+func valueFromC(pairs C.gocuda_numbers, count C.size_t, list C.int) block.Value {
+	return block.Value{Numbers: slices.Clone(unsafe.Slice((*complex128)(unsafe.Pointer(pairs)), count)), List: list != 0}
+}
+
+//export gocuda_values_put_text
+func gocuda_values_put_text(values *C.gocuda_values, name, text C.gocuda_text, bytes C.size_t, list C.int) *C.gocuda_error {
+	return try(func() error {
+		return withValues(values, func(v block.Values) error {
+			value := block.Value{List: list != 0}
+			if value.List {
+				value.Texts = v[C.GoString(name)].Texts
+			}
+			if text != nil {
+				value.Texts = append(value.Texts, string(unsafe.Slice((*byte)(unsafe.Pointer(text)), bytes)))
+			}
+			v[C.GoString(name)] = value
 			return nil
 		})
 	})

@@ -28,17 +28,11 @@ type Block struct {
 	recipe    *block.Recipe
 	saved     [][]byte       // each step's state at the end of the last run
 	scheduled []block.Change // sorted by At
-	tags      []Tag          // on items that have not been produced yet
+	tags      []block.Tag    // on items that have not been produced yet
 	node      *node          // from Start until Stop
 }
 
 var blockCount atomic.Int64
-
-// Tag is a stream tag for a block's first output.
-type Tag struct {
-	block.Tag
-	Offset int64
-}
 
 // New returns a twin on a device, which is named as for OpenDevice.
 func New(name, deviceName string, arguments block.Values) (_ *Block, err error) {
@@ -84,12 +78,15 @@ func (b *Block) MessagePorts() (ports []string) {
 	return ports
 }
 
-// position returns the first output item whose parameters are still open.
-func (b *Block) position() int64 {
-	if b.node == nil {
-		return 0
+// position returns the first tick whose parameters are still open.
+func (b *Block) position() (at block.Position) {
+	if b.node != nil {
+		at.Ticks = b.node.decided
+		for _, in := range b.node.inputs {
+			at.Consumed = append(at.Consumed, in.needed.Load())
+		}
 	}
-	return b.node.decided.Load()
+	return at
 }
 
 // next returns the recipe that follows the present one at the block's position.
@@ -107,12 +104,29 @@ func (b *Block) Get(name string) (block.Value, error) {
 	if err != nil {
 		return block.Value{}, b.named(err)
 	}
+	if gauge, ok := b.Recipe().Gauges[name]; ok {
+		return gauge.Read(b.state(gauge.Step)), nil
+	}
 	defer b.lock().Unlock()
 	if !p.Moves {
 		return b.recipe.Values[name], nil
 	}
 	now, err := b.next(block.Occasion{})
-	return block.Number(now.Readings[name]), b.named(err)
+	return now.Readings[name], b.named(err)
+}
+
+// state returns a step's state after all that the block has decided, or else at the end of its last run.
+func (b *Block) state(step int) (state []byte) {
+	if n := b.running(); n != nil {
+		if isl := board.islandOf(n); isl != nil && isl.afterAdvancing(func() { state = n.streams[step].Save() }) {
+			return state
+		}
+	}
+	defer b.lock().Unlock()
+	if step < len(b.saved) {
+		return b.saved[step]
+	}
+	return nil
 }
 
 // Set changes parameters together, from the block's next item on. If it fails, nothing has changed.
@@ -134,9 +148,9 @@ func (b *Block) change(o block.Occasion) error {
 	if b.recipe = recipe; recipe.Forget {
 		b.saved = nil
 	}
-	for _, declared := range recipe.Tags {
-		tag := Tag{declared, b.position()}
-		b.tags = slices.DeleteFunc(b.tags, func(t Tag) bool { return t.Key == tag.Key && t.Offset == tag.Offset })
+	for _, tag := range recipe.Tags.Marks {
+		tag.Offset = b.position().Ticks
+		b.tags = slices.DeleteFunc(b.tags, func(t block.Tag) bool { return t.Key == tag.Key && t.Offset == tag.Offset })
 		b.tags = append(b.tags, tag)
 	}
 	if b.node != nil {
@@ -161,7 +175,7 @@ func (b *Block) Post(port string, message block.Message) {
 			b.warn(errors.WithMessagef(err, "on port %s", port))
 		case c.At == nil:
 			b.warn(b.change(block.Occasion{Changes: c.Values, ByMessage: true}))
-		case *c.At >= b.position():
+		case *c.At >= b.position().Ticks:
 			i := sort.Search(len(b.scheduled), func(i int) bool { return *b.scheduled[i].At > *c.At })
 			b.scheduled = slices.Insert(b.scheduled, i, c)
 		}

@@ -38,6 +38,12 @@ func (nb *noticeBoard) remove(n *node) {
 	}
 }
 
+func (nb *noticeBoard) islandOf(n *node) *island {
+	nb.Lock()
+	defer nb.Unlock()
+	return n.island
+}
+
 // withdraw returns a node's island, or takes it off the board if it has none yet.
 func (nb *noticeBoard) withdraw(n *node) *island {
 	nb.Lock()

@@ -68,7 +68,7 @@ func (isl *island) uploadLines(g *graph) (lines []string) {
 	readers := map[*plan.Op][]string{}
 	for _, n := range isl.nodes {
 		for port, in := range n.inputs {
-			if op := g.uploads[in.buffer.key()]; in.link == nil {
+			if op := g.uploads[in.buffer.key()]; in.uploaded {
 				readers[op] = append(readers[op], portName(n, port, len(n.inputs)))
 			}
 		}

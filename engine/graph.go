@@ -69,10 +69,15 @@ func (n *node) readAs() kernel.Type {
 }
 
 func (g *graph) add(n *node, recipe *block.Recipe) {
-	for _, step := range recipe.Steps {
-		op := &plan.Op{Owner: n.hookup.Alias, Out: step.Out, Form: n.form(step)}
+	n.first, n.regathered = recipe, make([]bool, len(recipe.Steps))
+	for i, step := range recipe.Steps {
+		op := &plan.Op{Owner: n.hookup.Alias, Out: step.Out, Form: n.form(recipe, i)}
 		for _, in := range step.In {
 			op.In = append(op.In, plan.Edge{From: g.source(n, in), Type: in.Type})
+		}
+		if whole, ok := op.Regathers(); ok {
+			n.regathered[i] = true
+			op.In, op.Form = []plan.Edge{whole}, n.form(recipe, i)
 		}
 		n.ops, g.ops = append(n.ops, op), append(g.ops, op)
 	}
@@ -90,6 +95,7 @@ func (g *graph) source(n *node, stream block.Stream) *plan.Op {
 	if in.link != nil {
 		return in.link.op()
 	}
+	in.uploaded = true
 	key := in.buffer.key()
 	if g.uploads[key] == nil {
 		g.uploads[key] = &plan.Op{Out: kernel.U8}
@@ -120,10 +126,10 @@ func (isl *island) sizeWindows() {
 			if alone[n] && out.ghost() {
 				floor /= 8
 			}
-			floor = max(floor, out.buffer.Floor, 2*n.block.Recipe().Pace.Multiple())
+			floor = max(floor, out.buffer.Floor, 2*n.block.Recipe().Pace.Multiple)
 			for _, in := range out.links {
 				reader := in.node.block.Recipe()
-				floor = max(floor, 2*(granule(reader.Pace, in.port)+reader.History))
+				floor = max(floor, 2*(reader.Pace.Granule()+reader.History))
 			}
 			out.window = window{floor: floor, size: floor, share: deepest, since: now}
 			out.op().Slack = floor * out.port.Width

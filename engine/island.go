@@ -89,6 +89,7 @@ func (isl *island) open() error {
 		if err := isl.attach(n, uploads); err != nil {
 			return err
 		}
+		n.tellMachine()
 	}
 	return nil
 }
@@ -103,9 +104,10 @@ func (isl *island) attach(n *node, uploads map[*byte]*run.Upload) (err error) {
 		if i < len(saved) {
 			n.streams[i].Restore(saved[i])
 		}
+		n.stores = n.stores || n.streams[i].Stored()
 	}
 	for _, in := range n.inputs {
-		if in.link == nil {
+		if in.uploaded {
 			in.upload = uploads[in.buffer.key()]
 			n.unpin = append(n.unpin, isl.device.Pin(in.buffer.Memory))
 		}

@@ -14,6 +14,7 @@ import (
 type Layout struct {
 	Inputs, Outputs block.Side
 	History         int64
+	Tags            block.TagRules
 	// RateOut over RateIn is the block's relative rate.
 	RateOut, RateIn int64
 	// Multiple is the fewest outputs that come at once.
@@ -42,19 +43,18 @@ func (b *Block) Layout() (Layout, error) {
 		return Layout{}, b.named(err)
 	}
 	r := b.Recipe()
-	layout := Layout{Inputs: r.Inputs, Outputs: r.Outputs, History: r.History, Multiple: r.Pace.Multiple()}
-	layout.RateOut, layout.RateIn = r.Pace.Rate()
-	for port, input := range r.Inputs.Ports {
-		layout.InputItems = max(layout.InputItems, bytes/input.Bytes(), 2*granule(r.Pace, port))
+	layout := Layout{
+		Inputs: r.Inputs, Outputs: r.Outputs, History: r.History, Tags: r.Tags,
+		RateOut: r.Pace.Out, RateIn: r.Pace.In, Multiple: r.Pace.Multiple,
+	}
+	for _, input := range r.Inputs.Ports {
+		layout.InputItems = max(layout.InputItems, bytes/input.Bytes(), 2*r.Pace.Granule())
 	}
 	for _, output := range r.Outputs.Ports {
 		layout.OutputItems = max(layout.OutputItems, kernel.CeilDiv(outputBufferBytes, output.Bytes()), 2*layout.Multiple)
 	}
 	return layout, nil
 }
-
-// granule returns the input that a block needs for its fewest outputs.
-func granule(pace block.Pace, port int) int64 { return pace.Needs(port, pace.Multiple()) }
 
 // Buffer is one of the scheduler's buffers, as a block sees it at Start.
 type Buffer struct {

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"sort"
 	"sync/atomic"
 
 	"gocuda/engine/block"
@@ -9,6 +8,7 @@ import (
 	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
 	"gocuda/engine/run"
+	"gocuda/engine/shape"
 )
 
 // node is a block during one run.
@@ -18,31 +18,41 @@ type node struct {
 	island  *island
 	inputs  []*input
 	outputs []*output
-	// ops and streams match the recipe's steps.
+	// first is the recipe that the run began with. ops, streams and regathered match its steps.
+	first   *block.Recipe
 	ops     []*plan.Op
 	streams []*run.Stream
+	// regathered marks a step that only undoes an earlier block's, and so reads that block's input instead.
+	regathered []bool
+	// stores means that some step is the root of a stage. flushed is the tick at which flush last launched it.
+	stores  bool
+	flushed int64
 	// sibling means that the node is in a stage that shares launches with other blocks' stages.
 	sibling bool
 	arrival device.Event // of the node's downloads
 	unpin   []func()
+	// totals is room for the offer of the call in hand.
+	totals []int64
 	// joined means that the block's own thread has seen the island open.
 	joined bool
 
 	// The rest changes under the block's lock, so that a call between twins never waits for the island.
 
-	// produced counts the output items that the scheduler has been given. decided counts those whose parameters
-	// are fixed; it leads only while the node is pulled along by a sibling.
-	produced int64
-	decided  atomic.Int64
+	// produced counts the ticks that the scheduler has been given. decided counts those whose parameters are fixed;
+	// it leads only while the node is pulled along by a sibling.
+	produced, decided int64
+	// steering are the tags that will change parameters.
+	steering []block.Incoming
 	// renewals are the changes that the machine has not been told of.
 	renewals []renewal
 	// awake means that the scheduler has called since Start, and so has delivered the messages that were waiting.
 	awake bool
 }
 
-// renewal is a recipe that holds from an output item on.
+// renewal is a recipe that holds from a tick on, where its outputs have given so many items.
 type renewal struct {
 	at     int64
+	given  []int64
 	recipe *block.Recipe
 	forget bool
 }
@@ -52,12 +62,15 @@ type input struct {
 	port   int
 	buffer Buffer
 	bytes  int64 // of an item
-	// An input is either linked or uploaded.
+	// An input is linked, or uploaded, or else no step reads it.
 	link     *output
+	uploaded bool
 	upload   *run.Upload
 	consumed int64
-	// needed is how many items the node's decided outputs take.
+	// needed is how many items the node has consumed, or will for the ticks that it has decided.
 	needed atomic.Int64
+	// moving are the tags that the block has yet to pass on.
+	moving []block.Incoming
 }
 
 type output struct {
@@ -66,6 +79,9 @@ type output struct {
 	port   block.Port
 	links  []*input
 	window window
+	// produced and decided are the node's, in items of this output.
+	produced int64
+	decided  atomic.Int64
 }
 
 // ghost reports whether every reader has linked, so that no sample need come down.
@@ -76,7 +92,7 @@ func (o *output) op() *plan.Op { return o.node.ops[o.port.Index] }
 func (o *output) stream() *run.Stream { return o.node.streams[o.port.Index] }
 
 func newNode(b *Block, hookup Hookup) *node {
-	n := &node{block: b, hookup: hookup}
+	n := &node{block: b, hookup: hookup, totals: make([]int64, len(hookup.Inputs)+len(hookup.Outputs))}
 	for port, buffer := range hookup.Inputs {
 		n.inputs = append(n.inputs, &input{node: n, port: port, buffer: buffer, bytes: b.recipe.Inputs.Ports[port].Bytes()})
 	}
@@ -86,105 +102,66 @@ func newNode(b *Block, hookup Hookup) *node {
 	return n
 }
 
-func (n *node) form(step block.Step) *kernel.Form {
+func (n *node) form(recipe *block.Recipe, index int) *kernel.Form {
+	step := recipe.Steps[index]
 	site := kernel.Site{Device: n.island.info, Out: step.Out}
 	for _, in := range step.In {
 		site.In = append(site.In, in.Type)
+	}
+	if n.regathered[index] {
+		step.Shape = shape.Same{}
 	}
 	form := step.Shape.Form(site)
 	return &form
 }
 
-func (n *node) pace() block.Pace { return n.block.recipe.Pace }
+func (n *node) pace() *block.Pace { return &n.block.recipe.Pace }
 
-// renew puts a recipe in force from the first item that is not decided.
+// now returns the node's counts, as the start of a renewal.
+func (n *node) now() renewal {
+	r := renewal{at: n.decided}
+	for _, out := range n.outputs {
+		r.given = append(r.given, out.decided.Load())
+	}
+	return r
+}
+
+// renew puts a recipe in force from the first tick that is not decided.
 func (n *node) renew(recipe *block.Recipe) {
-	next := renewal{n.decided.Load(), recipe, recipe.Forget}
+	next := n.now()
+	next.recipe, next.forget = recipe, recipe.Forget
 	if last := len(n.renewals) - 1; last >= 0 && n.renewals[last].at == next.at {
 		next.forget, n.renewals = next.forget || n.renewals[last].forget, n.renewals[:last]
 	}
 	n.renewals = append(n.renewals, next)
 }
 
-// news returns what the node has decided, and the renewals since it was last asked.
-func (n *node) news() (decided int64, renewals []renewal) {
+// news returns the renewals since the node was last asked, followed by its present counts. It also has the machine
+// hold the input that the node has not consumed, if a change of pace could want it.
+func (n *node) news() (renewals []renewal) {
 	defer n.block.lock().Unlock()
-	renewals, n.renewals = n.renewals, nil
-	return n.decided.Load(), renewals
+	for i, step := range n.first.Steps {
+		for port, in := range step.In {
+			if in.Port && !n.first.Pace.Fixed && !n.regathered[i] {
+				n.streams[i].Hold(port, n.inputs[in.Index].consumed*n.first.Inputs.Ports[in.Index].Width)
+			}
+		}
+	}
+	renewals, n.renewals = append(n.renewals, n.now()), nil
+	return renewals
 }
 
 // tellMachine passes the news on. The caller holds the island's lock.
 func (n *node) tellMachine() {
-	decide := func(items int64) {
-		for _, out := range n.outputs {
-			out.stream().Decide(items * out.port.Width)
+	for _, r := range n.news() {
+		for port, out := range n.outputs {
+			out.stream().Decide(r.given[port] * out.port.Width)
+		}
+		for _, kept := range n.first.Kept {
+			n.streams[kept.Index].Decide(r.at * kept.Width)
+		}
+		for i := 0; r.recipe != nil && i < len(n.streams); i++ {
+			n.streams[i].Renew(n.form(r.recipe, i), r.forget)
 		}
 	}
-	decided, renewals := n.news()
-	for _, r := range renewals {
-		decide(r.at)
-		for i, stream := range n.streams {
-			stream.Renew(n.form(r.recipe.Steps[i]), r.forget)
-		}
-	}
-	decide(decided)
-}
-
-// decide fixes the parameters of the output items before an index, and makes the changes that were scheduled there.
-func (n *node) decide(items int64) {
-	b := n.block
-	for len(b.scheduled) > 0 && *b.scheduled[0].At < items {
-		due := b.scheduled[0]
-		b.scheduled = b.scheduled[1:]
-		n.decided.Store(max(n.decided.Load(), *due.At))
-		b.warn(b.change(block.Occasion{Changes: due.Values, ByMessage: true}))
-	}
-	n.decided.Store(max(n.decided.Load(), items))
-	for _, in := range n.inputs {
-		in.needed.Store(n.pace().Needs(in.port, n.decided.Load()))
-	}
-}
-
-// furthest returns the most output items in all that the inputs allow, going up from a count in steps of a multiple,
-// to a limit. supplied gives an input's items in all.
-func (n *node) furthest(from, limit, multiple int64, supplied func(*input) int64) int64 {
-	steps, pace := int(max(limit-from, 0)/multiple), n.pace()
-	for _, in := range n.inputs {
-		have := supplied(in)
-		steps = sort.Search(steps, func(step int) bool { return pace.Needs(in.port, from+int64(step+1)*multiple) > have })
-	}
-	return from + int64(steps)*multiple
-}
-
-// onDevice returns how many items of an input the device has, or can compute.
-func (in *input) onDevice() int64 {
-	if in.link != nil {
-		return in.link.node.decided.Load()
-	}
-	return in.upload.Arrived() / in.bytes
-}
-
-// pull decides all that the node's own work calls would be free to produce now.
-func (n *node) pull() {
-	defer n.block.lock().Unlock()
-	if !n.awake {
-		return
-	}
-	limit := int64(1) << 62
-	for _, out := range n.outputs {
-		limit = min(limit, out.slowestReader()+out.window.size)
-	}
-	n.decide(n.furthest(n.decided.Load(), limit, n.pace().Multiple(), (*input).onDevice))
-}
-
-// slowestReader returns how many items every reader is known to have taken.
-func (o *output) slowestReader() int64 {
-	taken := o.window.taken
-	if o.ghost() {
-		taken = o.node.decided.Load()
-		for _, in := range o.links {
-			taken = min(taken, in.needed.Load())
-		}
-	}
-	return taken
 }

@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"maps"
 	"os/exec"
 	"strings"
 	"sync"
@@ -37,9 +38,15 @@ func anyArguments(twin block.Twin) block.Values {
 	arguments := block.Values{}
 	for _, p := range twin.Params {
 		switch {
-		case p.Default != nil:
+		case p.Default != nil, p.Type == block.Object:
+		case p.Type == block.Text && p.Length != nil:
+			arguments[p.Name] = list()
+		case p.Type == block.Text:
+			arguments[p.Name] = block.Value{Texts: append(p.Choices, "text")[:1]}
 		case p.Enum != nil:
 			arguments[p.Name] = number(float64(p.Enum.First))
+		case p.Type == block.Bool:
+			arguments[p.Name] = number(1)
 		case p.Length != nil:
 			arguments[p.Name] = list(0.5, 0.25, 0.125, 0.125)
 			if twin.TypeOf(p).Integer() {
@@ -49,6 +56,7 @@ func anyArguments(twin block.Twin) block.Values {
 			arguments[p.Name] = number(4)
 		}
 	}
+	maps.Copy(arguments, twin.Example)
 	return arguments
 }
 

@@ -154,8 +154,8 @@ func (r *rig) step(p *part) bool {
 	for port, in := range p.inputs {
 		in.read += c.Inputs[port].Count
 	}
-	for _, out := range p.outputs {
-		out.written += c.Produced
+	for port, out := range p.outputs {
+		out.written += c.Outputs[port].Count
 	}
 	return true
 }

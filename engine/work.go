@@ -1,11 +1,13 @@
 package engine
 
 import (
-	"math"
 	"slices"
 	"time"
 
 	"github.com/pkg/errors"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
 )
 
 // Call is what passes between the scheduler and a block in Forecast and Work.
@@ -15,9 +17,12 @@ type Call struct {
 	// Space is the most items that Work may produce, and Multiple what their number must be a multiple of.
 	Space, Multiple int64
 
-	// Produced and Tags are results of Work.
-	Produced int64
-	Tags     []Tag
+	// Seen are the tags that have come on the inputs since the last Work, if the block reads tags.
+	Seen []block.Incoming
+
+	// The results of Work are the tags to add before its items show, and the relative rate from now on.
+	Tags            []block.Tag
+	RateOut, RateIn int64
 }
 
 // Input is one input in a call.
@@ -36,6 +41,8 @@ type Output struct {
 	Backlog int64
 	// Done means that a reader has finished.
 	Done bool
+	// Count is a result of Work: the items that it produced.
+	Count int64
 }
 
 // Status tells the scheduler what to do next.
@@ -80,13 +87,18 @@ func (b *Block) Forecast(c *Call) Status {
 	}
 	defer b.lock().Unlock()
 	n.awake = true
+	pace, next := n.pace(), n.produced+c.Multiple
+	if next > pace.End {
+		return Finished
+	}
+	// Whatever a tick needs may come an item at a time.
 	for port, in := range n.inputs {
-		c.Inputs[port].Count = n.pace().Needs(port, n.produced+c.Multiple) - in.consumed
+		c.Inputs[port].Count = min(max(pace.Needs(port, next)-in.consumed, 0), 1)
 	}
 	status, now := Ready, time.Now()
 	for port, out := range n.outputs {
-		out.window.observe(now, n.produced-c.Outputs[port].Backlog)
-		if out.limit(c.Multiple) < n.produced+c.Multiple {
+		out.window.observe(now, out.produced-c.Outputs[port].Backlog)
+		if out.limit(c.Multiple) < pace.Items(port, next) {
 			if status = max(status, Full); c.Outputs[port].Done {
 				status = Finished
 			}
@@ -95,15 +107,10 @@ func (b *Block) Forecast(c *Call) Status {
 	return status
 }
 
-// limit returns the most items in all that the output's window allows.
-func (o *output) limit(multiple int64) int64 {
-	return o.window.taken + max(o.window.size, o.window.floor+multiple-1)
-}
-
 // Work uploads what it consumes from the host, publishes its counts, and downloads what the host reads. It follows
 // a Forecast. Between twins it moves no sample.
 func (b *Block) Work(c *Call) Status {
-	c.Produced, c.Tags = 0, c.Tags[:0]
+	c.Tags = c.Tags[:0]
 	n := b.enter(c)
 	if n == nil || !n.upload(c) {
 		return Finished
@@ -115,70 +122,43 @@ func (b *Block) Work(c *Call) Status {
 	return Ready
 }
 
-// end returns the most output items in all that a call allows, if no more input can be had than bound gives.
-func (n *node) end(c *Call, bound func(*input) int64) int64 {
-	end := n.produced + c.Space
-	for _, out := range n.outputs {
-		end = min(end, out.limit(c.Multiple))
-	}
-	end = n.furthest(n.produced, end, c.Multiple, func(in *input) int64 {
-		return min(in.consumed+int64(len(c.Inputs[in.port].Data))/in.bytes, bound(in))
-	})
-	for port, in := range n.inputs {
-		c.Inputs[port].Count = n.pace().Needs(port, end) - in.consumed
-	}
-	return end
-}
-
 // upload sends what the call will consume from the host, and reports whether it arrived.
 func (n *node) upload(c *Call) bool {
-	if !slices.ContainsFunc(n.inputs, func(in *input) bool { return in.link == nil }) {
+	if !slices.ContainsFunc(n.inputs, func(in *input) bool { return in.uploaded }) {
 		return true
 	}
 	guard := n.block.lock()
-	n.end(c, func(*input) int64 { return math.MaxInt64 })
+	o := n.offer(c)
+	if n.first.Tags.Steer == nil { // otherwise there is no telling, and all that is offered goes up
+		n.reach(o)
+	}
 	guard.Unlock()
 	for port, in := range n.inputs {
-		if in.link == nil {
-			n.island.fail(in.upload.Send(in.consumed*in.bytes, c.Inputs[port].Data[:c.Inputs[port].Count*in.bytes]))
+		if in.uploaded {
+			n.island.fail(in.upload.Send(in.consumed*in.bytes, c.Inputs[port].Data[:(o.inputs[port]-in.consumed)*in.bytes]))
 		}
 	}
 	return !n.island.ended.Load()
 }
 
-// publish settles the call's counts and tags.
-func (n *node) publish(c *Call) {
-	defer n.block.lock().Unlock()
-	end := n.end(c, (*input).onDevice)
-	n.decide(end)
-	c.Produced, n.produced = end-n.produced, end
-	for port, in := range n.inputs {
-		in.consumed += c.Inputs[port].Count
-	}
-	n.block.tags = slices.DeleteFunc(n.block.tags, func(tag Tag) bool {
-		if tag.Offset < end {
-			c.Tags = append(c.Tags, tag)
-		}
-		return tag.Offset < end
-	})
-}
-
 // download fetches the call's items that the host reads, and reports whether they arrived.
 func (n *node) download(c *Call) bool {
 	isl := n.island
-	host := func(port int) []byte { return c.Outputs[port].Data[:c.Produced*n.outputs[port].port.Bytes()] }
+	host := func(port int) []byte {
+		return c.Outputs[port].Data[:c.Outputs[port].Count*n.outputs[port].port.Bytes()]
+	}
 	wanted := false
 	for port, out := range n.outputs {
-		if wanted = wanted || !out.ghost(); out.ghost() && isl.debug.poison {
+		if wanted = wanted || !out.ghost() && c.Outputs[port].Count > 0; out.ghost() && isl.debug.poison {
 			poison(host(port))
 		}
 	}
-	if !wanted || c.Produced == 0 {
-		return true
+	if !wanted {
+		return n.flush()
 	}
 	queued := isl.use(func() {
 		for port, out := range n.outputs {
-			if out.ghost() {
+			if out.ghost() || c.Outputs[port].Count == 0 {
 				continue
 			}
 			if !out.stream().Computed(len(host(port))) {
@@ -188,10 +168,36 @@ func (n *node) download(c *Call) bool {
 		}
 		isl.machine.Mark(n.arrival)
 	})
-	if queued {
+	if n.flushed = n.produced; queued {
 		isl.fail(n.arrival.Wait())
 	}
 	return !isl.ended.Load()
+}
+
+// flushBytes is how much of a stored stream may be published before it is launched, though no download asks for it.
+const flushBytes = 16 << 20
+
+// flush launches a stored stream that has run far ahead, as one does into a sink on the device. It first waits for
+// the last such launch, so that the device's queue stays short.
+func (n *node) flush() bool {
+	isl := n.island
+	if n.stores && (n.produced-n.flushed)*n.tickBytes() >= flushBytes {
+		n.flushed = n.produced
+		isl.fail(n.arrival.Wait())
+		isl.afterAdvancing(func() { isl.machine.Mark(n.arrival) })
+	}
+	return !isl.ended.Load()
+}
+
+// tickBytes returns roughly the most that one tick moves on either side of the block.
+func (n *node) tickBytes() (bytes int64) {
+	for _, in := range n.inputs {
+		bytes = max(bytes, in.bytes*kernel.CeilDiv(n.first.Pace.In, n.first.Pace.Out))
+	}
+	for _, out := range n.outputs {
+		bytes = max(bytes, out.port.Bytes())
+	}
+	return bytes
 }
 
 // poison fills memory with what is NaN in every floating type.

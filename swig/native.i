@@ -8,7 +8,7 @@
 #include "native_block.h"
 
 using Twin = std::shared_ptr<gocuda::NativeBlock>;
-// Numbers, as the bytes of complex128 values.
+// A string, or numbers as the bytes of complex128 values.
 using Bytes = std::string;
 
 static void log_line(gocuda_level level, const char *line) noexcept {
@@ -51,6 +51,9 @@ class Values {
   void put(const std::string &name, const Bytes &numbers, bool list) {
     const auto pairs = reinterpret_cast<const double *>(numbers.data());
     gocuda::check(gocuda_values_put(get(), name.c_str(), pairs, numbers.size() / (2 * sizeof(double)), list));
+  }
+  void put_text(const std::string &name, const Bytes &text, bool list) {
+    gocuda::check(gocuda_values_put_text(get(), name.c_str(), text.data(), text.size(), list));
   }
 #ifndef SWIG
   gocuda_values *get() const { return values_.get(); }

@@ -15,7 +15,9 @@ namespace gocuda {
 namespace {
 
 gr::io_signature::sptr signature(const gocuda_side &side) {
-  return gr::io_signature::make(side.min_streams, side.max_streams, side.item_bytes);
+  std::vector<int> sizes(side.item_bytes, side.item_bytes + GOCUDA_SIZES);
+  while (sizes.size() > 1 && sizes.back() == sizes[sizes.size() - 2]) sizes.pop_back();
+  return gr::io_signature::makev(side.min_streams, side.max_streams, sizes);
 }
 
 gocuda_buffer describe(const gr::buffer &buffer, size_t item_bytes) {
@@ -54,6 +56,9 @@ NativeBlock::NativeBlock(const std::string &name, Handle handle, const gocuda_la
     : gr::block(name, signature(layout.inputs), signature(layout.outputs)), handle_(std::move(handle)) {
   set_relative_rate(layout.rate_out, layout.rate_in);
   if (layout.multiple > 1) set_output_multiple(layout.multiple);
+  const tag_propagation_policy_t policies[] = {TPP_ALL_TO_ALL, TPP_ONE_TO_ONE, TPP_DONT, TPP_CUSTOM};
+  set_tag_propagation_policy(policies[layout.tag_policy]);
+  if (layout.sample_delay) declare_sample_delay(layout.sample_delay);
   std::istringstream ports(take(gocuda_block_message_ports(handle_.get())));
   for (std::string port; std::getline(ports, port);) {
     message_port_register_in(pmt::intern(port));
@@ -122,20 +127,23 @@ void NativeBlock::begin_run() {
   const gr::block_detail_sptr ports = detail();
   inputs_.assign(ports->ninputs(), {});
   outputs_.assign(ports->noutputs(), {});
-  call_ = {ports->ninputs(), ports->noutputs(), inputs_.data(), outputs_.data(), 0, 1, 0, 0};
+  call_ = {ports->ninputs(), ports->noutputs(), inputs_.data(), outputs_.data(), 0, 1, 0, 0, 0};
   finished_ = false;
   starved_below_ = 0;
   const gocuda_layout layout = layout_of(handle());
   restore_buffers(layout);
+  call_.rate_out = layout.rate_out;
+  call_.rate_in = layout.rate_in;
+  tags_.reset(layout.reads_tags ? ports->ninputs() : 0);
 
   std::vector<gocuda_buffer> inputs, outputs;
   for (int port = 0; port < ports->ninputs(); port++) {
     input_buffers_.push_back(ports->input(port)->buffer());
-    inputs.push_back(describe(*input_buffers_.back(), layout.inputs.item_bytes));
+    inputs.push_back(describe(*input_buffers_.back(), input_signature()->sizeof_stream_item(port)));
   }
   for (int port = 0; port < ports->noutputs(); port++) {
     gr::buffer &buffer = *output_buffers_.emplace_back(ports->output(port));
-    outputs.push_back(describe(buffer, layout.outputs.item_bytes));
+    outputs.push_back(describe(buffer, output_signature()->sizeof_stream_item(port)));
     outputs.back().floor = std::max<int64_t>({stock_readers_need(buffer), min_output_buffer(port), 2 * output_multiple()});
     if (!withhold_alias_) put_alias_tag(buffer, alias_pmt());
   }
@@ -227,18 +235,30 @@ int NativeBlock::general_work(int noutput_items, gr_vector_int &available, gr_ve
   for (size_t port = 0; port < inputs_.size(); port++) inputs_[port] = {input_items[port], available[port], 0};
   for (size_t port = 0; port < outputs_.size(); port++) outputs_[port].data = output_items[port];
   call_.space = noutput_items;
-  if (finished_ || gocuda_block_work(handle(), &call_) == GOCUDA_FINISHED) return WORK_DONE;
-  add_tags();
-  for (size_t port = 0; port < inputs_.size(); port++) consume(port, inputs_[port].count);
-  return call_.produced;
+  if (finished_) return WORK_DONE;
+  try {
+    return work(available);
+  } catch (const std::exception &error) {
+    gocuda_fault(error.what());
+    return WORK_DONE;
+  }
 }
 
-void NativeBlock::add_tags() {
-  for (int i = 0; i < call_.tags; i++) {
-    gocuda_tag tag;
-    if (Owned<gocuda_error>(gocuda_block_tag(handle(), i, &tag), gocuda_free)) continue;
-    add_item_tag(0, tag.offset, pmt::intern(tag.key), pmt::from_double(tag.value), tag.is_signed ? alias_pmt() : pmt::PMT_F);
-  }
+int NativeBlock::work(const gr_vector_int &available) {
+  gr::block_detail &ports = *detail();
+  const std::pair rate{call_.rate_out, call_.rate_in};
+  tags_.show(handle(), ports, available, unique_id());
+  if (gocuda_block_work(handle(), &call_) == GOCUDA_FINISHED) return WORK_DONE;
+  tags_.add(handle(), call_.tags, ports, alias_pmt(), tag_propagation_policy() == TPP_CUSTOM);
+  if (rate != std::pair{call_.rate_out, call_.rate_in}) set_relative_rate(call_.rate_out, call_.rate_in);
+  for (size_t port = 0; port < inputs_.size(); port++) consume(port, inputs_[port].count);
+  tags_.forget_consumed(ports);
+
+  // The scheduler moves tags after work, so items that are produced here would be out before theirs.
+  const int64_t count = outputs_.empty() ? inputs_[0].count : outputs_[0].count;
+  if (std::all_of(outputs_.begin(), outputs_.end(), [&](const gocuda_output &out) { return out.count == count; })) return count;
+  for (size_t port = 0; port < outputs_.size(); port++) produce(port, outputs_[port].count);
+  return WORK_CALLED_PRODUCE;
 }
 
 }  // namespace gocuda

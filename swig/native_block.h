@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "engine.h"
+#include "tags.h"
 
 namespace gocuda {
 
@@ -45,7 +46,7 @@ class NativeBlock : public gr::block {
   bool starved();
   void wait_for_room();
   void handle_messages();
-  void add_tags();
+  int work(const gr_vector_int &available);
 
   Handle handle_;
   std::atomic<bool> withhold_alias_{false};
@@ -63,6 +64,7 @@ class NativeBlock : public gr::block {
   std::vector<gocuda_input> inputs_;
   std::vector<gocuda_output> outputs_;
   gocuda_call call_{};
+  Tags tags_;
   bool finished_ = false;
   // The scheduler halves its request until the input suffices. Once the least has failed, it need not be asked again.
   int starved_below_ = 0;

@@ -49,7 +49,7 @@ func setArg(p block.Param) string { return cmp.Or(p.SetArg, p.Name) }
 
 // free returns the parameters that a preset leaves to the caller.
 func free(f *block.Family, preset block.Preset) []block.Param {
-	return slices.DeleteFunc(slices.Clone(f.Params), func(p block.Param) bool { return preset.Fixed[p.Name] != nil })
+	return slices.DeleteFunc(f.Public(), func(p block.Param) bool { return preset.Fixed[p.Name] != nil })
 }
 
 // member returns the Python name of an enumeration's i-th member.
@@ -64,6 +64,13 @@ func literal(p block.Param, value any) string {
 	switch value := value.(type) {
 	case bool:
 		return map[bool]string{true: "True", false: "False"}[value]
+	case string:
+		if p.Type == block.Text {
+			return strconv.Quote(value)
+		}
+	case []float64:
+		items := each(value, func(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) })
+		return "(" + strings.Join(items, ", ") + map[bool]string{true: ",)", false: ")"}[len(items) == 1]
 	case int:
 		if p.Enum != nil {
 			return member(p.Enum, value-p.Enum.First)

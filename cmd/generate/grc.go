@@ -152,7 +152,7 @@ func (f *form) templates() grcTemplates {
 	imports := []string{"from gnuradio import gocuda", "from gnuradio import " + stockModule(f.family.Stock)}
 
 	class := f.byType("twin", func(t block.Twin) string { return publicName(t.Family) + t.Suffix })
-	arguments := append(each(f.family.Params, f.argument), "device=${device}")
+	arguments := append(each(f.family.Public(), f.argument), "device=${device}")
 	statements := []string{"gocuda." + cmp.Or(f.Twin, class) + "(" + strings.Join(arguments, ", ") + ")"}
 	for _, call := range f.After {
 		statements = append(statements, "self.${id}."+call)
@@ -160,6 +160,9 @@ func (f *form) templates() grcTemplates {
 
 	var callbacks []string
 	for _, s := range setters(f.family) {
+		if s.params[0].Hidden {
+			continue
+		}
 		if passed := strings.Join(each(s.params, f.argument), ", "); strings.Contains(passed, "${") {
 			callbacks = append(callbacks, s.name+"("+passed+")")
 		}
@@ -181,7 +184,7 @@ func (f *form) documentation() string {
 		paragraphs = append(paragraphs, "Unlike stock: "+f.family.Differs)
 	}
 	var fields []string
-	for _, p := range f.family.Params {
+	for _, p := range f.family.Public() {
 		switch field := f.field(p.Name); {
 		case field == nil:
 		case field.Label == title(p.Name):

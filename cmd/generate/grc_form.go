@@ -138,7 +138,7 @@ func (f *form) derive() {
 			Labels:  each(f.choices, func(c choice) string { return c.label }),
 		})
 	}
-	for _, p := range f.family.Params {
+	for _, p := range f.family.Public() {
 		if _, computed := f.Args[p.Name]; computed {
 			continue
 		}
@@ -157,7 +157,9 @@ func (f *form) isItemSize(p block.Param) bool {
 func (f *form) paramField(p block.Param) block.Field {
 	field := block.Field{For: p.Name, ID: p.Name, Label: title(p.Name)}
 	field.Type = f.byType(p.Name, func(t block.Twin) string { return fieldType(t, p) })
-	if p.Default != nil {
+	if text, ok := p.Default.(string); ok {
+		field.Default = text
+	} else if p.Default != nil {
 		field.Default = literal(p, p.Default)
 	}
 	if p.Length == nil && p.Range != block.Finite {
@@ -246,8 +248,10 @@ func portType(t kernel.Type) string {
 func fieldType(t block.Twin, p block.Param) string {
 	name := strings.Replace(elementType(t.TypeOf(p)), "float", "real", 1)
 	switch {
-	case p.Enum != nil:
+	case p.Enum != nil, p.Type == block.Object:
 		return "raw"
+	case p.Type == block.Text:
+		return "string"
 	case p.Length != nil:
 		return name + "_vector"
 	}

@@ -22,7 +22,7 @@ func pythonPackage(families []*block.Family) tree {
 		}
 		name := stockModule(f.Stock)
 		if modules[name] == nil {
-			modules[name] = &module{stockImports: map[string]bool{}}
+			modules[name] = &module{stockImports: map[string]bool{}, bases: map[string]bool{}}
 		}
 		for _, t := range twins(f) {
 			modules[name].twin(t)
@@ -50,13 +50,17 @@ type module struct {
 	page
 	names        []string
 	stockImports map[string]bool
+	bases        map[string]bool
 	takesLists   bool
+	takesObjects bool
 }
 
 func (m *module) header(name string) string {
-	var standard, others page
+	var standard, others, own page
 	if m.takesLists {
 		standard.linef("from collections.abc import Sequence\nfrom typing import Any, ClassVar")
+	} else if m.takesObjects {
+		standard.linef("from typing import Any, ClassVar")
 	} else {
 		standard.linef("from typing import ClassVar")
 	}
@@ -66,18 +70,32 @@ func (m *module) header(name string) string {
 	if m.takesLists {
 		others.linef("from numpy.typing import NDArray")
 	}
+	if m.bases[""] {
+		own.linef("from .._twin import Twin")
+	}
+	for _, module := range sortedKeys(m.bases) {
+		if module != "" {
+			own.linef("from ..bases import %s as _%[1]s", module)
+		}
+	}
 	sections := []string{
 		fmt.Sprintf("# %s\n\"\"\"The twins of gnuradio.%s.\"\"\"\n", notice, name),
-		"from __future__ import annotations\n", standard.String(), others.String(), "from .._twin import Twin\n",
+		"from __future__ import annotations\n", standard.String(), others.String(), own.String(),
 	}
 	return strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n")
 }
 
 // twin defines a variant's class, its presets and its aliases.
 func (m *module) twin(t block.Twin) {
-	m.class(t.Name(), "Twin", classDoc(t), t.Stock+t.Suffix)
-	keywords := each(t.Params, func(p block.Param) string { return p.Name + "=" + p.Name })
-	m.constructor(t, t.Params, append([]string{"device"}, keywords...))
+	base := "Twin"
+	if m.bases[stockModule(t.Base)] = true; t.Base != "" {
+		base = "_" + t.Base
+	}
+	m.class(t.Name(), base, classDoc(t), t.Stock+t.Suffix)
+	m.namesOf(t, block.Text, "_texts")
+	m.namesOf(t, block.Object, "_objects")
+	keywords := each(t.Public(), func(p block.Param) string { return p.Name + "=" + p.Name })
+	m.constructor(t, t.Public(), append([]string{"device"}, keywords...))
 	for _, p := range t.Params {
 		if p.Get != "" {
 			m.getter(t, p)
@@ -95,9 +113,25 @@ func (m *module) twin(t block.Twin) {
 	}
 }
 
+// namesOf lists the parameters of a type in a class attribute, if there are any.
+func (m *module) namesOf(t block.Twin, kind kernel.Type, attribute string) {
+	var names []string
+	for _, p := range t.Params {
+		if p.Type == kind {
+			names = append(names, strconv.Quote(p.Name))
+		}
+	}
+	if len(names) == 1 {
+		names[0] += ","
+	}
+	if names != nil {
+		m.linef("%s%s = (%s)", tab, attribute, strings.Join(names, ", "))
+	}
+}
+
 func (m *module) preset(t block.Twin, preset block.Preset) {
 	var fixed []string
-	arguments := each(t.Params, func(p block.Param) string {
+	arguments := each(t.Public(), func(p block.Param) string {
 		if value := preset.Fixed[p.Name]; value != nil {
 			fixed = append(fixed, p.Name+"="+literal(p, value))
 			return literal(p, value)
@@ -122,7 +156,7 @@ func classDoc(t block.Twin) string {
 	if t.Differs != "" {
 		paragraphs = append(paragraphs, wrap("Unlike stock: "+t.Differs, width, ""))
 	}
-	args := each(t.Params, func(p block.Param) string { return p.Name + ": " + p.Doc })
+	args := each(t.Public(), func(p block.Param) string { return p.Name + ": " + p.Doc })
 	args = each(append(args, "device: "+deviceDoc), func(arg string) string { return wrap(arg, width-len(tab), tab) })
 	return strings.Join(append(paragraphs, "Args:\n"+indent(strings.Join(args, "\n"), tab)), "\n\n")
 }
@@ -144,7 +178,12 @@ func (m *module) constructor(t block.Twin, params []block.Param, passed []string
 func (m *module) getter(t block.Twin, p block.Param) {
 	result := elementType(t.TypeOf(p))
 	value := fmt.Sprintf("self._get(%q, %s)", p.Name, result)
-	if p.Enum != nil {
+	if p.Type == block.Text || p.Type == block.Object {
+		result, value = m.accepted(t, p), fmt.Sprintf("self._kept[%q]", p.Name)
+		if p.Type == block.Text {
+			value = "str(" + value + ")"
+		}
+	} else if p.Enum != nil {
 		result, value = p.Enum.Class, p.Enum.Class+"("+value+")"
 	} else if p.Length != nil {
 		result, value = "list["+result+"]", fmt.Sprintf("self._get_list(%q, %s)", p.Name, result)
@@ -170,6 +209,8 @@ func (m *module) setter(t block.Twin, s setter) {
 // accepted returns the annotation of an argument.
 func (m *module) accepted(t block.Twin, p block.Param) string {
 	switch {
+	case p.Type == block.Object:
+		m.takesObjects = true
 	case p.Enum != nil:
 		m.stockImports[stockModule(p.Enum.Class)] = true
 		return p.Enum.Class
@@ -182,8 +223,8 @@ func (m *module) accepted(t block.Twin, p block.Param) string {
 
 func elementType(t kernel.Type) string {
 	switch {
-	case t == block.Bool:
-		return "bool"
+	case t == block.Bool, t == block.Text, t == block.Object:
+		return t.Name
 	case t.Integer():
 		return "int"
 	case t.Class == kernel.Complex:

@@ -46,7 +46,7 @@ func reference(families []*block.Family) string {
 func entry(f *block.Family) string {
 	var signatures, facts []string
 	name := publicName(f) + f.Variants[0].Suffix
-	signatures = append(signatures, signature(name, f.Params))
+	signatures = append(signatures, signature(name, f.Public()))
 	for _, preset := range f.Presets {
 		signatures = append(signatures, signature(name+preset.Suffix, free(f, preset)))
 	}
@@ -56,7 +56,7 @@ func entry(f *block.Family) string {
 			facts = append(facts, wrap("- "+label+": "+text, columns, "  "))
 		}
 	}
-	for _, p := range f.Params {
+	for _, p := range f.Public() {
 		fact(code(p.Name), p.Doc+members(p))
 	}
 	if v := f.Variants[0]; v.Suffix == "" {
@@ -105,7 +105,7 @@ func methods(f *block.Family) (calls []string) {
 	for _, s := range setters(f) {
 		calls = append(calls, s.name+"("+strings.Join(each(s.params, setArg), ", ")+")")
 	}
-	return calls
+	return append(calls, f.Methods...)
 }
 
 func code(text string) string { return "`" + text + "`" }

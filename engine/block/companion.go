@@ -45,12 +45,20 @@ type Category string
 
 // The categories, named as in stock's tree.
 const (
+	BooleanOperators   Category = "Boolean Operators"
+	ByteOperators      Category = "Byte Operators"
 	Channelizers       Category = "Channelizers"
 	Filters            Category = "Filters"
 	FourierAnalysis    Category = "Fourier Analysis"
+	LevelControllers   Category = "Level Controllers"
 	MathOperators      Category = "Math Operators"
+	MeasurementTools   Category = "Measurement Tools"
+	Misc               Category = "Misc"
 	Modulators         Category = "Modulators"
+	Resamplers         Category = "Resamplers"
 	StreamOperators    Category = "Stream Operators"
+	StreamTagTools     Category = "Stream Tag Tools"
+	SymbolCoding       Category = "Symbol Coding"
 	TypeConverters     Category = "Type Converters"
 	WaveformGenerators Category = "Waveform Generators"
 )

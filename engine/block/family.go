@@ -22,10 +22,17 @@ type Family struct {
 	Variants []Variant
 	// Params are the constructor's arguments, in order.
 	Params []Param
+	// Example gives arguments with which tests can build the kernels, where 4 for each number will not do.
+	Example Values
 	// Presets are stock's other constructors of the same block.
 	Presets []Preset
 	// Messages are the input message ports.
-	Messages map[string]func(Message) ([]Change, error)
+	Messages Handlers
+	// Base names a hand-written subclass of Twin in python/gocuda/bases, as "streams.Head", from which the generated
+	// classes derive. It turns objects into hidden parameters, and has the methods that no parameter describes.
+	Base string
+	// Methods lists those of the Base, for the reference page: "reset()".
+	Methods []string
 	// Companions are the stock GRC blocks that make it.
 	Companions []Companion
 	// Build states what the block computes. It runs again whenever a value changes. A family without one is a hier
@@ -117,18 +124,4 @@ func Find(name string) (Twin, error) {
 		}
 	}
 	return Twin{}, errors.WithStack(BadArgument("no such block"))
-}
-
-// Message is the numbers of a PMT dictionary or pair, by key. An entry that is no number is NaN.
-type Message struct {
-	Entries map[string]float64
-	// Pair tells a pair from a dictionary.
-	Pair bool
-}
-
-// Change is what a message asks for.
-type Change struct {
-	Values Values
-	// At, if set, is the output item at which the change takes effect. A change that comes too late is dropped.
-	At *int64
 }

@@ -6,6 +6,7 @@ import (
 	"math/cmplx"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/pkg/errors"
 
@@ -24,9 +25,12 @@ func badf(format string, args ...any) error {
 // Types that only parameters have. In, Out and Tap stand for those of the variant.
 var (
 	Bool = kernel.Type{Name: "bool", Size: 1, Class: kernel.Unsigned}
-	In   = kernel.Type{Name: "In"}
-	Out  = kernel.Type{Name: "Out"}
-	Tap  = kernel.Type{Name: "Tap"}
+	Text = kernel.Type{Name: "str"}
+	// Object is a Python object. The engine never sees it: the family's Base turns it into hidden parameters.
+	Object = kernel.Type{Name: "Any"}
+	In     = kernel.Type{Name: "In"}
+	Out    = kernel.Type{Name: "Out"}
+	Tap    = kernel.Type{Name: "Tap"}
 )
 
 // Limits on what users may ask for.
@@ -61,8 +65,12 @@ type Param struct {
 	// Range bounds the value, or each part of each element.
 	Range *Range
 	Enum  *Enum
-	// Default is a float64, int or bool; nil makes the argument required.
+	// Choices, if set, are the only strings that a Text may be.
+	Choices []string
+	// Default is a float64, int, bool, string or []float64; nil makes the argument required. An Object's is Python source.
 	Default any
+	// Hidden keeps it out of the constructor. A setter, the family's Base, a message or a tag sets it.
+	Hidden bool
 
 	// Get and Set name stock's methods. Parameters with the same Set are that method's arguments, in order.
 	Get, Set string
@@ -70,7 +78,7 @@ type Param struct {
 	SetArg string
 	// SetReports makes the setter return whether it took the value, and not raise.
 	SetReports bool
-	// Moves makes Get return what Build reports, because the value moves with the stream.
+	// Moves makes Get return what Build reports or gauges, because the value moves with the stream.
 	Moves bool
 }
 
@@ -82,14 +90,24 @@ var Vlen = Param{
 // ItemSize is the size of an untyped block's items.
 var ItemSize = Param{Name: "itemsize", Type: kernel.I64, Range: &Range{1, MaxItemBytes}, Doc: "Bytes in each item."}
 
-// Value is an argument: one number, or a list of them.
+// Value is an argument: one number or string, or a list of them.
 type Value struct {
 	Numbers []complex128
+	Texts   []string
 	List    bool
 }
 
 // Number returns a value of one real number.
 func Number(x float64) Value { return Value{Numbers: []complex128{complex(x, 0)}} }
+
+// Reals returns real numbers as a parameter holds them.
+func Reals(numbers []float64) []complex128 {
+	list := make([]complex128, len(numbers))
+	for i, x := range numbers {
+		list[i] = complex(x, 0)
+	}
+	return list
+}
 
 // Values are arguments by name.
 type Values map[string]Value
@@ -111,14 +129,19 @@ func (t Twin) Param(name string) (Param, error) {
 	return t.Params[i], nil
 }
 
+// Public returns the parameters of the constructor.
+func (f *Family) Public() []Param {
+	return slices.DeleteFunc(slices.Clone(f.Params), func(p Param) bool { return p.Hidden })
+}
+
 // Arguments checks a constructor's arguments, and returns them with the defaults filled in.
 func (t Twin) Arguments(given Values) (Values, error) {
-	values, err := t.check(given)
+	values, err := t.Check(given)
 	if err != nil {
 		return nil, err
 	}
 	for _, p := range t.Params {
-		if _, ok := values[p.Name]; ok {
+		if _, ok := values[p.Name]; ok || p.Type == Object {
 			continue
 		}
 		switch number := p.Default.(type) {
@@ -128,6 +151,10 @@ func (t Twin) Arguments(given Values) (Values, error) {
 			values[p.Name] = Number(float64(number))
 		case bool:
 			values[p.Name] = Number(map[bool]float64{true: 1}[number])
+		case string:
+			values[p.Name] = Value{Texts: []string{number}}
+		case []float64:
+			values[p.Name] = Value{Numbers: Reals(number), List: true}
 		default:
 			return nil, badf("%s is missing", p.Name)
 		}
@@ -138,15 +165,15 @@ func (t Twin) Arguments(given Values) (Values, error) {
 // Changes checks a setter's arguments.
 func (t Twin) Changes(given Values) (Values, error) {
 	for name := range given {
-		if p, err := t.Param(name); err == nil && p.Set == "" {
+		if p, err := t.Param(name); err == nil && p.Set == "" && !p.Hidden {
 			return nil, badf("%s cannot be changed", name)
 		}
 	}
-	return t.check(given)
+	return t.Check(given)
 }
 
-// check returns the values, each rounded to its parameter's type.
-func (t Twin) check(given Values) (Values, error) {
+// Check returns the values, each rounded to its parameter's type.
+func (t Twin) Check(given Values) (Values, error) {
 	values := Values{}
 	for name, value := range given {
 		p, err := t.Param(name)
@@ -161,8 +188,12 @@ func (t Twin) check(given Values) (Values, error) {
 }
 
 func (p Param) check(t kernel.Type, value Value) (Value, error) {
-	count := float64(len(value.Numbers))
+	count := float64(len(value.Numbers) + len(value.Texts))
 	switch {
+	case t == Text && len(value.Numbers) > 0:
+		return value, badf("%s must be a string, got %s", p.Name, format(value.Numbers[0]))
+	case t != Text && len(value.Texts) > 0:
+		return value, badf("%s must be a number, got %q", p.Name, value.Texts[0])
 	case p.Length == nil && (value.List || count != 1):
 		return value, badf("%s must be one number, got a list of %.0f", p.Name, count)
 	case p.Length != nil && !value.List:
@@ -170,7 +201,12 @@ func (p Param) check(t kernel.Type, value Value) (Value, error) {
 	case p.Length != nil && p.Length.refuses(count) != "":
 		return value, badf("the length of %s must be %s, got %.0f", p.Name, p.Length.refuses(count), count)
 	}
-	rounded := Value{make([]complex128, len(value.Numbers)), value.List}
+	for _, text := range value.Texts {
+		if p.Choices != nil && !slices.Contains(p.Choices, text) {
+			return value, badf("%s must be one of %s, got %q", p.Name, strings.Join(p.Choices, ", "), text)
+		}
+	}
+	rounded := Value{make([]complex128, len(value.Numbers)), value.Texts, value.List}
 	for i, number := range value.Numbers {
 		if rounded.Numbers[i] = number; t.Part() == kernel.F32 {
 			rounded.Numbers[i] = complex128(complex64(number))

@@ -16,52 +16,6 @@ type Step struct {
 	Out   kernel.Type
 }
 
-// Port is a stream as GNU Radio sees it: items of Width elements.
-type Port struct {
-	Stream
-	Width int64
-}
-
-// Bytes returns the size of an item.
-func (p Port) Bytes() int64 { return p.Width * p.Type.Size }
-
-// Side is a block's inputs or its outputs.
-type Side struct {
-	Ports []Port
-	// Min and Max bound how many may be connected.
-	Min, Max int
-}
-
-// Pace ties a block's item counts together. All its outputs advance as one.
-type Pace interface {
-	// Needs returns how many items an input must have supplied for so many outputs in all.
-	Needs(port int, produced int64) int64
-	// Multiple is the fewest outputs that come at once.
-	Multiple() int64
-	// Rate is the outputs for so many inputs, by which tags move.
-	Rate() (out, in int64)
-}
-
-// Ratio is the pace of a block that takes In items from each input for every Out that it gives.
-type Ratio struct{ In, Out int64 }
-
-// Needs implements Pace.
-func (r Ratio) Needs(_ int, produced int64) int64 { return kernel.CeilDiv(produced, r.Out) * r.In }
-
-// Multiple implements Pace.
-func (r Ratio) Multiple() int64 { return r.Out }
-
-// Rate implements Pace.
-func (r Ratio) Rate() (out, in int64) { return r.Out, r.In }
-
-// Tag is a stream tag that a block puts on its first output, where a change takes effect.
-type Tag struct {
-	Key   string
-	Value float64
-	// Signed makes the block's alias the tag's source.
-	Signed bool
-}
-
 // Recipe is what a block computes under one set of values. Across a change, a block's recipes have the same ports
 // and the same steps, wired alike.
 type Recipe struct {
@@ -69,16 +23,42 @@ type Recipe struct {
 	Wiring          Wiring
 	Inputs, Outputs Side
 	Steps           []Step
-	Pace            Pace
+	// Kept are the results that are computed though no output shows them.
+	Kept []Port
+	Pace Pace
 	// History is what stock's history() returns.
 	History int64
-	Tags    []Tag
+	Tags    TagRules
 	// Forget clears the steps' state where this recipe takes over.
 	Forget bool
 	// Readings are the values of parameters that move, where this recipe takes over.
-	Readings map[string]float64
+	Readings Values
+	// Gauges read the other parameters that move from the state of a step.
+	Gauges map[string]Gauge
 
-	memo map[string]any
+	start Position
+	memo  map[string]any
+}
+
+// Gauge reads a parameter from the state of a step.
+type Gauge struct {
+	Step int
+	// Read is given no bytes before the step has run.
+	Read func(state []byte) Value
+}
+
+// Position is how far a block has come in a run.
+type Position struct {
+	Ticks int64
+	// Consumed are the items taken from each input. It is empty before the run.
+	Consumed []int64
+}
+
+func (p Position) consumed(port int) int64 {
+	if port >= len(p.Consumed) {
+		return 0
+	}
+	return p.Consumed[port]
 }
 
 // Wiring is what a block learns from its flowgraph.

@@ -68,13 +68,21 @@ type Form struct {
 // Inline is a form whose every element is an expression of its index. Any number of them fuse into a stage.
 // When a setter renews one, only its fields and its reach may change.
 type Inline struct {
-	// Expr computes element n. It reads its inputs as X0(index), X1(index), ..., and its fields from p.
+	// Expr computes element n. It reads its inputs as X0(index), X1(index), ..., or if they are of one type as
+	// X(port, index), and its fields from p. So may a function of its files that is declared with INPUTS.
 	Expr string
-	// Reads is how often Expr reads one input.
+	// Reads is how often each element of an input is read, on average and rounded up.
 	Reads int
 	// Pointwise promises that element n depends on element n of each input alone.
 	Pointwise bool
+	// Deals marks one share of a stream, and Gathers the run length of a form that takes from its inputs in turn.
+	// Where the second undoes the first, the planner drops both.
+	Deals   *Share
+	Gathers int64
 }
+
+// Share is every Ways-th run of Run elements, starting with run number Way.
+type Share struct{ Way, Ways, Run int64 }
 
 // Loop is a form whose last file defines the STAGE, and so owns the lanes. A stage has one: the inline forms
 // before it run as it reads INPUT, and the pointwise ones after it run as it writes OUTPUT.

@@ -83,6 +83,33 @@ func (t Type) appendPart(data []byte, v float64) []byte {
 	return binary.LittleEndian.AppendUint64(data, bits)[:int64(len(data))+t.Size]
 }
 
+// Decode returns the values that Encode would store as this data.
+func (t Type) Decode(data []byte) (values []complex128) {
+	for part := t.Part(); int64(len(data)) >= t.Size; data = data[t.Size:] {
+		value := complex(part.decodePart(data), 0)
+		if t.Class == Complex {
+			value = complex(real(value), part.decodePart(data[part.Size:]))
+		}
+		values = append(values, value)
+	}
+	return values
+}
+
+func (t Type) decodePart(data []byte) float64 {
+	var word [8]byte
+	copy(word[:], data[:t.Size])
+	switch bits, unused := binary.LittleEndian.Uint64(word[:]), 64-8*t.Size; {
+	case t == F32:
+		return float64(math.Float32frombits(uint32(bits)))
+	case t == F64:
+		return math.Float64frombits(bits)
+	case t.Class == Signed:
+		return float64(int64(bits) << unused >> unused)
+	default:
+		return float64(bits)
+	}
+}
+
 // Span is the element indices from Lo up to, but not including, Hi. Streams are zero before index 0.
 type Span struct{ Lo, Hi int64 }
 

@@ -26,6 +26,29 @@ type Edge struct {
 	Type kernel.Type
 }
 
+func (op *Op) share() *kernel.Share {
+	if op.Form == nil || op.Form.Inline == nil {
+		return nil
+	}
+	return op.Form.Inline.Deals
+}
+
+// Regathers returns the stream that an op puts together again, if it gathers all the shares of one in their order.
+func (op *Op) Regathers() (whole Edge, ok bool) {
+	if op.Form.Inline == nil || op.Form.Inline.Gathers == 0 {
+		return whole, false
+	}
+	for port, edge := range op.In {
+		share := edge.From.share()
+		if share == nil || share.Way != int64(port) || share.Ways != int64(len(op.In)) ||
+			share.Run*edge.From.Out.Size != op.Form.Inline.Gathers*edge.Type.Size ||
+			edge.From.In[0].From != op.In[0].From.In[0].From {
+			return whole, false
+		}
+	}
+	return Edge{op.In[0].From.In[0].From, op.In[0].Type}, true
+}
+
 // Stage is the ops that run as one kernel. Only its root's stream is stored.
 type Stage struct {
 	// Ops lie with inputs before their readers, so the root is last.
@@ -70,7 +93,7 @@ func Cut(ops []*Op, fuse bool) []*Stage {
 	var stages []*Stage
 	for i := len(ops) - 1; i >= 0; i-- {
 		op := ops[i]
-		if op.Form == nil {
+		if op.Form == nil || op.share() != nil && !op.Exported && len(readers[op]) == 0 {
 			continue
 		}
 		at, joins := join(op, readers[op], places)

@@ -155,6 +155,9 @@ func (r *renderer) op(i int, op *Op) {
 	for port, edge := range op.In {
 		own[fmt.Sprintf("X%d(n)", port)] = r.element(edge)
 	}
+	if len(op.In) > 0 && !slices.ContainsFunc(op.In, func(e Edge) bool { return e.Type != op.In[0].Type }) {
+		own["X(port, n)"] = choice(0, len(op.In))
+	}
 	names, rename := r.define(own, op.Form.Defines), renamer(op.Form.Files, i)
 	for _, file := range op.Form.Files {
 		r.file(kernel.File{Name: file.Name, Text: rename(file.Text)})
@@ -178,6 +181,14 @@ func (r *renderer) op(i int, op *Op) {
 	for _, name := range names {
 		r.printf("#undef %s\n", name)
 	}
+}
+
+// choice returns the expression for element n of whichever input, from first up to end, port names.
+func choice(first, end int) string {
+	if middle := (first + end) / 2; middle > first {
+		return fmt.Sprintf("((port) < %d ? %s : %s)", middle, choice(first, middle), choice(middle, end))
+	}
+	return fmt.Sprintf("X%d(n)", first)
 }
 
 // entry writes the loop's files, and what they see.

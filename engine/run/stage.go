@@ -30,6 +30,7 @@ type stage struct {
 
 func newStage(m *Machine, planned *plan.Stage) *stage {
 	s := &stage{Stage: planned, machine: m, root: m.streams[planned.Root()], anchor: m.streams[planned.Anchor]}
+	s.root.stored = true
 	ops := slices.Concat(planned.Reads, planned.Ops)
 	for _, op := range ops {
 		s.streams = append(s.streams, m.streams[op])
@@ -87,6 +88,9 @@ func (s *stage) spans(out kernel.Span, retain bool) (spans []kernel.Span, early 
 		}
 		for port, input := range s.inputs[i] {
 			in := op.reach(port, span, retain)
+			if in.Empty() {
+				continue
+			}
 			early = early || in.Lo < 0
 			if in.Lo = max(in.Lo, 0); retain {
 				in.Hi = max(in.Hi, in.Lo+1)

@@ -20,8 +20,11 @@ type Stream struct {
 	// decided is how many elements have their parameters fixed and their inputs on the way.
 	decided int64
 	state   state
+	// holds are the first elements of each input that a later form may start from.
+	holds []int64
 
 	// A stream that is uploaded, or is the root of a stage, is stored.
+	stored  bool
 	ring    ring
 	readers []*stage
 	// taken is how many bytes the host has read, if it reads any.
@@ -41,7 +44,7 @@ type epoch struct {
 func newStream(m *Machine, op *plan.Op) *Stream {
 	s := &Stream{op: op, machine: m, ring: ring{heap: m.heap}, taken: math.MaxInt64}
 	for _, edge := range op.In {
-		s.inputs = append(s.inputs, m.streams[edge.From])
+		s.inputs, s.holds = append(s.inputs, m.streams[edge.From]), append(s.holds, math.MaxInt64)
 	}
 	if op.Exported {
 		s.taken = 0
@@ -67,6 +70,12 @@ func (s *Stream) Decide(elements int64) {
 		}
 	}
 }
+
+// Hold keeps an input's elements from an index on, though no form reaches them yet.
+func (s *Stream) Hold(port int, index int64) { s.holds[port] = index }
+
+// Stored reports whether the stream is the root of a stage.
+func (s *Stream) Stored() bool { return s.stored }
 
 // Renew gives the op a form for the elements that are not yet decided. With forget, its state is cleared there.
 func (s *Stream) Renew(form *kernel.Form, forget bool) {
@@ -106,10 +115,13 @@ func (s *Stream) reach(port int, out kernel.Span, retain bool) (in kernel.Span) 
 			part.Hi = min(part.Hi, s.epochs[i+1].from)
 		}
 		span := e.form.Reach(port, part)
-		if retain {
+		if retain && !span.Empty() {
 			span.Lo -= e.form.Retain
 		}
 		in = in.Union(span)
+	}
+	if hold := s.holds[port]; retain && hold != math.MaxInt64 {
+		in = in.Union(kernel.Span{Lo: hold - s.latest().form.Retain, Hi: hold + 1})
 	}
 	return in
 }

@@ -14,7 +14,7 @@ type FFT struct {
 // Form implements kernel.Shape.
 func (f FFT) Form(kernel.Site) kernel.Form {
 	return kernel.Form{
-		Reach: func(_ int, out kernel.Span) kernel.Span { return out.Rows(f.Size).Times(f.Size) },
+		Reach: Rowwise(f.Size, f.Size),
 		Call: func(q device.Queue, out, in device.Addr, count int64) int {
 			return q.Transform(out, in, device.FFT{Size: f.Size, Count: count / f.Size, Forward: f.Forward})
 		},

@@ -57,7 +57,7 @@ func (w Window) Form(kernel.Site) kernel.Form {
 	reach := func(_ int, out kernel.Span) kernel.Span {
 		return kernel.Span{Lo: out.Lo*w.Step + w.First, Hi: (out.Hi-1)*w.Step + w.First + w.Len}
 	}
-	return w.inline(reach, kernel.Inline{Expr: w.call(samples...), Reads: int(w.Len)})
+	return w.inline(reach, kernel.Inline{Expr: w.call(samples...), Reads: int(kernel.CeilDiv(w.Len, w.Step))})
 }
 
 // Reshape is y[n] = x[f(n)], where each row of Out outputs comes from the matching row of In inputs.
@@ -68,6 +68,51 @@ type Reshape struct {
 
 // Form implements kernel.Shape.
 func (r Reshape) Form(kernel.Site) kernel.Form {
-	reach := func(_ int, out kernel.Span) kernel.Span { return out.Rows(r.Out).Times(r.In) }
-	return r.inline(reach, kernel.Inline{Expr: fmt.Sprintf("X0(%s)", r.call("n")), Reads: 1})
+	return r.inline(Rowwise(r.In, r.Out), kernel.Inline{Expr: fmt.Sprintf("X0(%s)", r.call("n")), Reads: 1})
+}
+
+// Indexed is y[n] = f(INPUTS, n), where the function reads the elements that it wants with X0(i) or X(port, i).
+type Indexed struct {
+	Func
+	// Reach is that of kernel.Form. The function reads nothing outside it; an index below 0 gives zero.
+	Reach func(port int, out kernel.Span) kernel.Span
+	// Reads is how often each element of an input is read, on average. The blocks before a high count do not fuse.
+	Reads int64
+	// Retain is how many elements before the block's next input a later recipe may want.
+	Retain int64
+}
+
+// Form implements kernel.Shape.
+func (x Indexed) Form(kernel.Site) kernel.Form {
+	form := x.inline(x.Reach, kernel.Inline{Expr: x.call("s", "careful", "n"), Reads: int(min(max(x.Reads, 1), 1<<10))})
+	form.Retain = x.Retain
+	return form
+}
+
+// Rowwise returns the reach of a shape whose every row of out elements comes from the matching row of in elements.
+func Rowwise(in, out int64) func(int, kernel.Span) kernel.Span {
+	return func(_ int, span kernel.Span) kernel.Span { return span.Rows(out).Times(in) }
+}
+
+// Deal is one share of a stream that is dealt out in runs. All shares have one kernel, and so one launch.
+type Deal kernel.Share
+
+// Form implements kernel.Shape.
+func (d Deal) Form(at kernel.Site) kernel.Form {
+	index := Call(kernels.File("deal"), kernel.Integer("way", d.Way), kernel.Const(d.Ways), kernel.Const(d.Run))
+	form := Reshape{Func: index, In: d.Ways * d.Run, Out: d.Run}.Form(at)
+	form.Inline.Deals = (*kernel.Share)(&d)
+	return form
+}
+
+// Gather takes Run elements from each input in turn. Behind the shares of one Deal, neither costs anything.
+type Gather struct{ Run int64 }
+
+// Form implements kernel.Shape.
+func (g Gather) Form(at kernel.Site) kernel.Form {
+	ways := int64(len(at.In))
+	take := Call(kernels.File("gather"), kernel.Const(ways), kernel.Const(g.Run))
+	form := Indexed{Func: take, Reach: Rowwise(g.Run, ways*g.Run)}.Form(at)
+	form.Inline.Gathers = g.Run
+	return form
 }

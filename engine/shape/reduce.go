@@ -26,7 +26,7 @@ func (r Reduce) Form(at kernel.Site) kernel.Form {
 	defines := kernel.Defines{"ROWS": r.Rows, "WIDTH": r.Width, "SLICES": slices, "COMBINE(a, b)": r.call("a", "b")}
 	maps.Copy(defines, r.Defines)
 	return kernel.Form{
-		Reach:   func(_ int, out kernel.Span) kernel.Span { return out.Rows(r.Width).Times(r.Rows * r.Width) },
+		Reach:   Rowwise(r.Rows*r.Width, r.Width),
 		Files:   []kernel.File{r.File, kernels.File("reduce")},
 		Defines: defines,
 		Fields:  r.fields(),

@@ -14,13 +14,18 @@ class Twin:
     """Wraps the native block, and forwards to it the usual methods of ``gr.block``."""
 
     stock: ClassVar[str]
+    # The parameters that are strings or lists of bytes, and those that are objects, which the engine never sees.
+    _texts: ClassVar[tuple[str, ...]] = ()
+    _objects: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, device: str | None, /, **arguments: Any) -> None:
         self._name = name = self.stock.rpartition(".")[2]
+        self._kept: dict[str, Any] = {}
         if not isinstance(device, str | None):
             raise TypeError(f"gocuda.{name}: device must be a name such as 'cpu' or 'cuda:0', got {device!r}")
         self._handle = _loader.native().Block(name, device or _loader.default_device(), self._pack(arguments))
         self._block = _loader.gr_block(self._handle)
+        self._keep(arguments)
 
     @property
     def _engine(self) -> Any:
@@ -42,17 +47,38 @@ class Twin:
         """Returns how many input items one output depends on, as stock counts them."""
         return int(self._engine.history())
 
+    def _translate(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Returns the hidden parameters that follow from a constructor's or a setter's arguments."""
+        return {}
+
+    def _wrong_type(self, name: str, wanted: str, value: Any) -> TypeError:
+        return TypeError(f"gocuda.{self._name}: {name} must be {wanted}, got {value!r:.80}")
+
     def _pack(self, arguments: dict[str, Any]) -> Any:
         values = _loader.native().Values()
-        for name, value in arguments.items():
-            numbers = _numbers(value)
-            if numbers is None:
-                raise TypeError(f"gocuda.{self._name}: {name} must be a number or a list of numbers, got {value!r:.80}")
-            values.put(name, numbers.tobytes(), numbers.ndim == 1)
+        for name, value in {**arguments, **self._translate(arguments)}.items():
+            if name in self._objects:
+                continue
+            if name in self._texts and isinstance(value, str):
+                values.put_text(name, value.encode(), False)
+            elif name in self._texts:
+                if not isinstance(value, list) or not all(isinstance(text, bytes) for text in value):
+                    raise self._wrong_type(name, "a string", value)
+                values.put(name, b"", True)
+                for text in value:
+                    values.put_text(name, text, True)
+            elif (numbers := as_numbers(value)) is not None:
+                values.put(name, numbers.tobytes(), numbers.ndim == 1)
+            else:
+                raise self._wrong_type(name, "a number or a list of numbers", value)
         return values
+
+    def _keep(self, arguments: dict[str, Any]) -> None:
+        self._kept.update({name: arguments[name] for name in (*self._texts, *self._objects) if name in arguments})
 
     def _set(self, **arguments: Any) -> None:
         self._engine.set(self._pack(arguments))
+        self._keep(arguments)
 
     def _try_set(self, **arguments: Any) -> bool:
         try:
@@ -73,7 +99,7 @@ class Twin:
         self._engine.withhold_alias()
 
 
-def _numbers(value: Any) -> np.ndarray[Any, Any] | None:
+def as_numbers(value: Any) -> np.ndarray[Any, Any] | None:
     """Returns a number or a flat list of them as complex128, and None for anything else."""
     if hasattr(type(value), "__members__"):  # one of stock's enumerations
         value = int(value)

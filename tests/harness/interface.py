@@ -16,7 +16,9 @@ def parameters(function):
     if line:
         return [_parse(argument) for argument in _split(line[1])[1:]]
     found = inspect.signature(function).parameters.values()
-    return [(p.name, p.default) for p in found if p.kind is p.POSITIONAL_OR_KEYWORD]
+    # A twin's default is a tuple where stock's is a list.
+    found = [(p.name, p.default) for p in found if p.kind is p.POSITIONAL_OR_KEYWORD]
+    return [(name, list(default) if isinstance(default, tuple) else default) for name, default in found]
 
 
 def _split(text):

@@ -42,7 +42,7 @@ a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".`,
 			Doc: "The phase of the next sample, in radians.",
 		},
 	},
-	Messages: map[string]func(block.Message) ([]block.Change, error){"cmd": sigSourceCommand},
+	Messages: block.Handlers{"cmd": sigSourceCommand},
 	Companions: []block.Companion{{
 		ID: "analog_sig_source_x", Label: "Signal Source", Category: block.WaveformGenerators, Source: true,
 		Fields: []block.Field{
@@ -110,9 +110,9 @@ func sigSourceCommand(m block.Message) ([]block.Change, error) {
 	params := map[string]string{"freq": "wave_freq", "ampl": "ampl", "phase": "phase", "offset": "offset"}
 	var changes []block.Change
 	var err error
-	for key, number := range m.Entries {
+	for key, value := range m.Entries {
 		if name, known := params[key]; known {
-			changes = append(changes, block.Change{Values: block.Values{name: block.Number(number)}})
+			changes = append(changes, block.Change{Values: block.Values{name: value}})
 		} else {
 			err = errors.Errorf("unknown key %q", key)
 		}

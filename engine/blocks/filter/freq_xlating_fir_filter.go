@@ -24,7 +24,7 @@ as a pair, or as "freq" in a dictionary, on the freq port. A freq tag marks each
 		},
 		{Name: "sampling_freq", Type: kernel.F64, Range: block.Finite, Doc: "The input's sample rate."},
 	},
-	Messages: map[string]func(block.Message) ([]block.Change, error){"freq": retune},
+	Messages: block.Handlers{"freq": block.Sets("center_freq", "freq")},
 	Companions: []block.Companion{{
 		ID: "freq_xlating_fir_filter_xxx", Label: "Frequency Xlating FIR Filter", Category: block.Channelizers,
 		Fields: []block.Field{
@@ -50,12 +50,3 @@ as a pair, or as "freq" in a dictionary, on the freq port. A freq tag marks each
 		}
 	},
 })
-
-func retune(m block.Message) (changes []block.Change, _ error) {
-	for key, frequency := range m.Entries {
-		if m.Pair || key == "freq" {
-			changes = append(changes, block.Change{Values: block.Values{"center_freq": block.Number(frequency)}})
-		}
-	}
-	return changes, nil
-}

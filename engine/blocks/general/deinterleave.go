@@ -30,12 +30,8 @@ var _ = block.Register(block.Family{
 		t, width := b.Element(b.Int("itemsize"))
 		x, items := b.Input(t, width), b.Int("blocksize")
 		b.Outputs(width, 1, block.MaxStreams, func(port, ports int) block.Stream {
-			ways, run := int64(ports), items*width
-			b.Pace(block.Ratio{In: ways * items, Out: items})
-			// The way is a field, so that all outputs share one kernel and one launch.
-			way := kernel.Integer("way", int64(port))
-			index := shape.Call(kernels.File("deinterleave"), way, kernel.Const(ways), kernel.Const(run))
-			return b.Apply(shape.Reshape{Func: index, In: ways * run, Out: run}, t, x)
+			b.Pace(block.Ratio(int64(ports)*items, items))
+			return b.Apply(shape.Deal{Way: int64(port), Ways: int64(ports), Run: items * width}, t, x)
 		})
 	},
 })

@@ -28,7 +28,7 @@ across a change.`,
 			Doc: "Whether a rot_phase_inc tag marks each change that a message makes.",
 		},
 	},
-	Messages: map[string]func(block.Message) ([]block.Change, error){"cmd": rotatorCommand},
+	Messages: block.Handlers{"cmd": rotatorCommand},
 	Companions: []block.Companion{{
 		ID: "blocks_rotator_cc", Label: "Rotator", Category: block.MathOperators,
 		Fields: []block.Field{
@@ -55,12 +55,12 @@ across a change.`,
 })
 
 func rotatorCommand(m block.Message) ([]block.Change, error) {
-	inc, ok := m.Entries["inc"]
+	inc, ok := m.Number("inc")
 	if !ok {
 		return nil, errors.New(`the message has no "inc"`)
 	}
 	change := block.Change{Values: block.Values{"phase_inc": block.Number(inc)}}
-	if offset, ok := m.Entries["offset"]; ok {
+	if offset, ok := m.Number("offset"); ok {
 		if !(offset >= 0 && offset < 1<<63) {
 			return nil, errors.Errorf("offset must be an item's index, got %v", offset)
 		}

@@ -102,6 +102,9 @@ typedef float f32;
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CEIL_DIV(count, by) (((count) + (by) - 1) / (by))
 
+// The first parameters of a function that reads an op's inputs by itself.
+#define INPUTS const Stage *s, bool careful
+
 // A job is careful if it reads before the start of a stream, or across a change of parameters. The statement is
 // compiled both ways, so that other jobs pay for neither check.
 #define CAREFULLY(statement)    \

@@ -1,0 +1,62 @@
+package block
+
+import (
+	"math"
+
+	"gocuda/engine/kernel"
+)
+
+// Never is more items than any stream has.
+const Never = int64(1) << 62
+
+// Pace ties a block's item counts together. A block's progress is counted in ticks, which are its output items
+// unless Gives says otherwise. A sink's are its input items.
+//
+// A block takes its input as soon as that comes, up to what its next tick needs. So a tick may need more than any
+// buffer holds, and a block whose next tick Needs Never drops all that it gets.
+type Pace struct {
+	// Needs returns how many items an input must have supplied for so many ticks in all. It never falls, and is asked
+	// only about ticks from the recipe's own on.
+	Needs func(port int, ticks int64) int64
+	// Gives returns an output's items after so many ticks, where the outputs do not advance as one.
+	Gives func(port int, ticks int64) int64
+	// Out over In is the relative rate, by which the scheduler moves tags and sizes buffers.
+	Out, In int64
+	// Multiple is the fewest ticks that come at once. It is the same in all of a block's recipes.
+	Multiple int64
+	// End is the tick at which the block finishes.
+	End int64
+	// Fixed promises that every recipe of a run has this pace. The engine may then decide ticks ahead of the block's
+	// own calls, to share a launch with its siblings.
+	Fixed bool
+}
+
+// Ratio is the fixed pace of a block that takes so many items from each input for so many that it gives.
+func Ratio(in, out int64) Pace {
+	pace := Varying(in, out, func(_ int, ticks int64) int64 { return kernel.CeilDiv(ticks, out) * in })
+	pace.Multiple, pace.Fixed = out, true
+	return pace
+}
+
+// Varying is any other pace, with its usual ratio. It goes a tick at a time, and has no end.
+func Varying(in, out int64, needs func(port int, ticks int64) int64) Pace {
+	return Pace{Needs: needs, In: in, Out: out, Multiple: 1, End: Never}
+}
+
+// Fraction returns a positive rate of outputs for each input as whole numbers, for Varying.
+func Fraction(rate float64) (in, out int64) {
+	_, exponent := math.Frexp(rate)
+	in = 1 << min(max(31-exponent, 0), 61)
+	return in, max(int64(math.Round(rate*float64(in))), 1)
+}
+
+// Items returns an output's items after so many ticks.
+func (p Pace) Items(port int, ticks int64) int64 {
+	if p.Gives == nil {
+		return ticks
+	}
+	return p.Gives(port, ticks)
+}
+
+// Granule returns the input that usually goes into the fewest ticks.
+func (p Pace) Granule() int64 { return kernel.CeilDiv(p.Multiple*p.In, p.Out) }

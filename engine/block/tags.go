@@ -1,0 +1,87 @@
+package block
+
+// Tag is a stream tag that a block puts on an output.
+type Tag struct {
+	Port   int
+	Offset int64
+	Key    string
+	// Value is a float64, int64, uint64, complex128 or bool. A Serialized or a Copy stands for the whole tag.
+	Value any
+	// Signed makes the block's alias the tag's source.
+	Signed bool
+}
+
+// Serialized is a tag as the scheduler gave it: for GNU Radio, a serialized PMT tuple of key, value and source.
+type Serialized string
+
+// Copy stands for the incoming tag of this ID.
+type Copy int64
+
+// Incoming is a tag on one of a block's inputs.
+type Incoming struct {
+	ID     int64
+	Port   int
+	Offset int64
+	Key    string
+	// Value has no numbers if the tag holds something else.
+	Value Value
+}
+
+// To returns the tag as it goes on from an output.
+func (t Incoming) To(port int, offset int64) Tag {
+	return Tag{Port: port, Offset: offset, Value: Copy(t.ID)}
+}
+
+// Policy is how tags pass a block.
+type Policy int
+
+// The policies. The first two leave it to the scheduler, which scales each offset by the block's relative rate.
+const (
+	AllToAll Policy = iota
+	OneToOne
+	Dropped
+	// Moved is set by MoveTags.
+	Moved
+)
+
+// TagRules are what a recipe does with tags. Whether a block moves tags, and the keys that steer it, are the same in
+// all of its recipes.
+type TagRules struct {
+	Policy Policy
+	// Delay is the block's sample delay, which the scheduler adds to each offset.
+	Delay int64
+	// Marks go on the tick from which the recipe holds.
+	Marks []Tag
+	Emit  func(from, to int64) []Tag
+	Move  func(Incoming) []Tag
+	Steer map[string]func(Value) Values
+}
+
+// Reads reports whether the block must be shown its incoming tags.
+func (r TagRules) Reads() bool { return r.Move != nil || r.Steer != nil }
+
+// Tag marks the item from which this recipe holds.
+func (b *Builder) Tag(tag Tag) { b.recipe.Tags.Marks = append(b.recipe.Tags.Marks, tag) }
+
+// Propagate sets the policy that the block is made with.
+func (b *Builder) Propagate(policy Policy) { b.recipe.Tags.Policy = policy }
+
+// SampleDelay sets the sample delay that the block is made with.
+func (b *Builder) SampleDelay(items int64) { b.recipe.Tags.Delay = items }
+
+// EmitTags has the block ask for the tags on each span of ticks that it produces under this recipe.
+func (b *Builder) EmitTags(emit func(from, to int64) []Tag) { b.recipe.Tags.Emit = emit }
+
+// MoveTags has the block ask what becomes of each tag whose item it consumes under this recipe.
+func (b *Builder) MoveTags(move func(Incoming) []Tag) {
+	b.recipe.Tags.Policy, b.recipe.Tags.Move = Moved, move
+}
+
+// Steer makes the tags of a key on input 0 change parameters. The block first gives all that the items before such
+// a tag allow, so in the new recipe Consumed(0) is the tag's offset. The parameters need no setter.
+func (b *Builder) Steer(key string, changes func(Value) Values) {
+	if b.recipe.Tags.Steer == nil {
+		b.recipe.Tags.Steer = map[string]func(Value) Values{}
+	}
+	b.recipe.Tags.Steer[key] = changes
+}

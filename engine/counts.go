@@ -1,0 +1,231 @@
+package engine
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/block"
+)
+
+// offer is what a node may do in one call, as totals since the start of the run. The block's lock guards all here.
+type offer struct {
+	// inputs are the items that each input has supplied, and outputs those that each has room for.
+	inputs, outputs []int64
+	ticks, multiple int64
+}
+
+func (n *node) offer(c *Call) offer {
+	o := offer{n.totals[:len(n.inputs)], n.totals[len(n.inputs):], n.produced + c.Space, c.Multiple}
+	for port, in := range n.inputs {
+		o.inputs[port] = in.consumed + int64(len(c.Inputs[port].Data))/in.bytes
+	}
+	for port, out := range n.outputs {
+		o.outputs[port] = min(out.produced+c.Space, out.limit(c.Multiple))
+	}
+	return o
+}
+
+// limit returns the most items in all that the output's window allows.
+func (o *output) limit(multiple int64) int64 {
+	return o.window.taken + max(o.window.size, o.window.floor+multiple-1)
+}
+
+// furthest returns the most ticks in all that an offer allows, going up from a count.
+func (n *node) furthest(from int64, o offer) int64 {
+	pace := n.pace()
+	steps := int(max(min(o.ticks, pace.End)-from, 0) / o.multiple)
+	bound := func(count func(int, int64) int64, port int, most int64) {
+		beyond := func(step int) bool { return count(port, from+int64(step+1)*o.multiple) > most }
+		if steps > 0 && beyond(steps-1) {
+			steps = sort.Search(steps, beyond)
+		}
+	}
+	for port, room := range o.outputs {
+		bound(pace.Items, port, room)
+	}
+	for port, supplied := range o.inputs {
+		bound(pace.Needs, port, supplied)
+	}
+	return from + int64(steps)*o.multiple
+}
+
+// reach returns the ticks in all that an offer allows, and lowers its inputs to what the node then consumes. If it
+// is input that the next tick lacks, the node takes what there is towards that tick.
+func (n *node) reach(o offer) int64 {
+	pace, end, starved := n.pace(), n.furthest(n.produced, o), false
+	next := min(end+o.multiple, max(pace.End, end))
+	for port, supplied := range o.inputs {
+		starved = starved || next > end && pace.Needs(port, next) > supplied
+	}
+	if !starved {
+		next = end
+	}
+	for port, in := range n.inputs {
+		if next == n.produced {
+			o.inputs[port] = in.consumed
+		} else {
+			o.inputs[port] = max(min(o.inputs[port], pace.Needs(port, next)), in.consumed)
+		}
+	}
+	return end
+}
+
+// publish settles the call's counts and tags. Each tag that steers the block begins another stretch.
+func (n *node) publish(c *Call) {
+	defer n.block.lock().Unlock()
+	n.see(c.Seen)
+	c.Seen = c.Seen[:0]
+	whole := n.offer(c)
+	for port, in := range n.inputs {
+		whole.inputs[port], c.Inputs[port].Count = min(whole.inputs[port], in.onDevice()), 0
+	}
+	for port := range n.outputs {
+		c.Outputs[port].Count = 0
+	}
+	for len(n.steering) > 0 {
+		tag, before := n.steering[0], whole
+		before.inputs = slices.Clone(whole.inputs)
+		before.inputs[0] = min(before.inputs[0], tag.Offset)
+		n.proceed(c, n.reach(before), before.inputs)
+		if n.inputs[0].consumed < tag.Offset || n.pace().Needs(0, n.produced+c.Multiple) <= tag.Offset {
+			whole.ticks = n.produced
+			copy(whole.inputs, before.inputs)
+			break
+		}
+		n.steering = n.steering[1:]
+		n.steer(tag, before)
+	}
+	n.proceed(c, n.reach(whole), whole.inputs)
+	c.RateOut, c.RateIn = n.pace().Out, n.pace().In
+}
+
+// proceed takes the node to a tick, and each input to a count.
+func (n *node) proceed(c *Call, end int64, consumed []int64) {
+	for port, in := range n.inputs {
+		c.Inputs[port].Count += consumed[port] - in.consumed
+		in.consumed = consumed[port]
+	}
+	n.decide(end)
+	c.Tags = n.tags(c.Tags, end)
+	for port, out := range n.outputs {
+		if end > n.produced {
+			items := n.pace().Items(port, end)
+			c.Outputs[port].Count, out.produced = c.Outputs[port].Count+items-out.produced, items
+		}
+	}
+	n.produced = end
+}
+
+// steer makes the change that a tag asks for. One that the block cannot follow is logged.
+func (n *node) steer(tag block.Incoming, before offer) {
+	b := n.block
+	if pace := n.pace(); pace.Fixed {
+		// A user's output multiple may have kept back ticks that belong before the tag.
+		n.decide(n.furthest(n.produced, offer{before.inputs, nil, n.produced + before.multiple, pace.Multiple}))
+	}
+	changes, err := b.twin.Check(b.recipe.Tags.Steer[tag.Key](tag.Value))
+	if err == nil {
+		err = b.change(block.Occasion{Changes: changes})
+	}
+	b.warn(errors.WithMessagef(err, "in the %s tag on item %d", tag.Key, tag.Offset))
+}
+
+// see takes note of the tags that have come.
+func (n *node) see(tags []block.Incoming) {
+	rules := n.block.recipe.Tags
+	for _, tag := range tags {
+		if rules.Steer[tag.Key] != nil && tag.Port == 0 {
+			n.steering = append(n.steering, tag)
+		}
+		if in := n.inputs[tag.Port]; rules.Move != nil {
+			in.moving = append(in.moving, tag)
+		}
+	}
+}
+
+// tags appends those that go out as the node comes to a tick.
+func (n *node) tags(tags []block.Tag, end int64) []block.Tag {
+	b := n.block
+	for _, in := range n.inputs {
+		for ; len(in.moving) > 0 && in.moving[0].Offset < in.consumed; in.moving = in.moving[1:] {
+			tags = append(tags, b.recipe.Tags.Move(in.moving[0])...)
+		}
+	}
+	if emit := b.recipe.Tags.Emit; emit != nil && end > n.produced {
+		tags = append(tags, emit(n.produced, end)...)
+	}
+	b.tags = slices.DeleteFunc(b.tags, func(tag block.Tag) bool {
+		if tag.Offset < end {
+			tags = append(tags, tag)
+		}
+		return tag.Offset < end
+	})
+	return tags
+}
+
+// decide fixes the parameters of the ticks before one, and makes the changes that were scheduled there.
+func (n *node) decide(ticks int64) {
+	b := n.block
+	for len(b.scheduled) > 0 && *b.scheduled[0].At < ticks {
+		due := b.scheduled[0]
+		b.scheduled = b.scheduled[1:]
+		n.decide(*due.At)
+		b.warn(b.change(block.Occasion{Changes: due.Values, ByMessage: true}))
+	}
+	pace, further := n.pace(), ticks > n.decided
+	for port, in := range n.inputs {
+		needed := max(in.needed.Load(), in.consumed)
+		if further {
+			needed = max(needed, pace.Needs(port, ticks))
+		}
+		in.needed.Store(needed)
+	}
+	if further {
+		n.decided = ticks
+		for port, out := range n.outputs {
+			out.decided.Store(pace.Items(port, ticks))
+		}
+	}
+}
+
+// onDevice returns how many items of an input the device has, or can compute.
+func (in *input) onDevice() int64 {
+	switch {
+	case in.link != nil:
+		return in.link.decided.Load()
+	case in.uploaded:
+		return in.upload.Arrived() / in.bytes
+	}
+	return block.Never
+}
+
+// pull decides all that the node's own work calls would be free to produce now.
+func (n *node) pull() {
+	defer n.block.lock().Unlock()
+	rules := n.block.recipe.Tags
+	if !n.awake || !n.pace().Fixed || rules.Reads() || rules.Emit != nil || len(n.outputs) == 0 {
+		return
+	}
+	o := offer{ticks: block.Never, multiple: n.pace().Multiple}
+	for _, in := range n.inputs {
+		o.inputs = append(o.inputs, in.onDevice())
+	}
+	for _, out := range n.outputs {
+		o.ticks = min(o.ticks, out.slowestReader()+out.window.size)
+	}
+	n.decide(n.furthest(n.decided, o))
+}
+
+// slowestReader returns how many items every reader is known to have taken.
+func (o *output) slowestReader() int64 {
+	taken := o.window.taken
+	if o.ghost() {
+		taken = o.decided.Load()
+		for _, in := range o.links {
+			taken = min(taken, in.needed.Load())
+		}
+	}
+	return taken
+}

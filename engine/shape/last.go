@@ -1,0 +1,17 @@
+package shape
+
+import "gocuda/engine/kernel"
+
+// Last keeps the latest row of Width elements as its state, for a gauge. It has one output for each row, a byte that
+// means nothing.
+type Last struct{ Width int64 }
+
+// Form implements kernel.Shape.
+func (l Last) Form(at kernel.Site) kernel.Form {
+	return kernel.Form{
+		Reach:   Rowwise(l.Width, 1),
+		Files:   []kernel.File{kernels.File("last")},
+		Defines: kernel.Defines{"WIDTH": l.Width},
+		Loop:    &kernel.Loop{Lanes: lanes(at.Device, min(l.Width, 256)), Tile: 1 << 30, MaxGroups: 1, State: l.Width * at.In[0].Size},
+	}
+}

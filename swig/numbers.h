@@ -1,0 +1,55 @@
+// Reads the numbers in a PMT.
+#pragma once
+
+#include <pmt/pmt.h>
+
+#include <complex>
+#include <vector>
+
+namespace gocuda {
+
+struct Numbers {
+  std::vector<std::complex<double>> values;
+  bool list = false;
+  // How many vectors a vector of vectors held.
+  size_t rows = 0;
+
+  // Holds none if any part of the PMT is neither a number, a flag nor a vector of them.
+  explicit Numbers(const pmt::pmt_t &value) {
+    if (!append(value, 0)) *this = Numbers();
+  }
+
+  const double *pairs() const { return reinterpret_cast<const double *>(values.data()); }
+
+ private:
+  Numbers() = default;
+
+  template <class T>
+  bool extend(const std::vector<T> &elements) {
+    for (const T &element : elements) values.emplace_back(element);
+    return true;
+  }
+
+  bool append(const pmt::pmt_t &value, int depth) {
+    if (pmt::is_bool(value)) return extend<double>({pmt::to_bool(value) ? 1.0 : 0.0});
+    if (pmt::is_uint64(value)) return extend<double>({static_cast<double>(pmt::to_uint64(value))});
+    if (pmt::is_number(value)) return extend<std::complex<double>>({pmt::to_complex(value)});
+    list = true;
+    rows += depth == 1;
+    if (pmt::is_u8vector(value)) return extend(pmt::u8vector_elements(value));
+    if (pmt::is_s8vector(value)) return extend(pmt::s8vector_elements(value));
+    if (pmt::is_s16vector(value)) return extend(pmt::s16vector_elements(value));
+    if (pmt::is_s32vector(value)) return extend(pmt::s32vector_elements(value));
+    if (pmt::is_f32vector(value)) return extend(pmt::f32vector_elements(value));
+    if (pmt::is_f64vector(value)) return extend(pmt::f64vector_elements(value));
+    if (pmt::is_c32vector(value)) return extend(pmt::c32vector_elements(value));
+    if (pmt::is_c64vector(value)) return extend(pmt::c64vector_elements(value));
+    if (depth > 1 || !(pmt::is_vector(value) || pmt::is_tuple(value))) return false;
+    for (size_t i = 0; i < pmt::length(value); i++) {
+      if (!append(pmt::is_vector(value) ? pmt::vector_ref(value, i) : pmt::tuple_ref(value, i), depth + 1)) return false;
+    }
+    return true;
+  }
+};
+
+}  // namespace gocuda

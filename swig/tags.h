@@ -1,0 +1,92 @@
+// Carries stream tags between GNU Radio's buffers and the engine.
+#pragma once
+
+#include <gnuradio/block_detail.h>
+#include <gnuradio/buffer_reader.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "engine.h"
+#include "numbers.h"
+
+namespace gocuda {
+
+class Tags {
+ public:
+  // Begins a run in which the engine is shown the tags of so many inputs.
+  void reset(int inputs) { inputs_.assign(inputs, {}); }
+
+  // Shows the engine the tags on the items that have come since the last call.
+  void show(gocuda_block *block, gr::block_detail &ports, const gr_vector_int &available, long reader) {
+    for (size_t port = 0; port < inputs_.size(); port++) {
+      Input &input = inputs_[port];
+      const uint64_t end = ports.nitems_read(port) + available[port];
+      if (end <= input.shown) continue;
+      ports.get_tags_in_range(found_, port, input.shown, end, reader);
+      std::stable_sort(found_.begin(), found_.end(), gr::tag_t::offset_compare);
+      for (const gr::tag_t &tag : found_) {
+        const Numbers numbers(tag.value);
+        const int64_t id = (input.forgotten + input.tags.size()) * inputs_.size() + port;
+        const std::string key = pmt::is_symbol(tag.key) ? pmt::symbol_to_string(tag.key) : "";
+        gocuda_block_see_tag(block, id, port, tag.offset, key.c_str(), numbers.pairs(), numbers.values.size(), numbers.list);
+        input.tags.push_back(tag);
+      }
+      input.shown = end;
+    }
+  }
+
+  // Adds the tags that the last work made. Copies are left out once the user has chosen another policy.
+  void add(gocuda_block *block, int count, gr::block_detail &ports, const pmt::pmt_t &alias, bool copies) const {
+    for (int i = 0; i < count; i++) {
+      gocuda_tag made;
+      check(gocuda_block_tag(block, i, &made));
+      if (made.port >= ports.noutputs() || (made.kind == GOCUDA_COPY && !copies)) continue;
+      gr::tag_t tag = build(made, alias);
+      tag.offset = made.offset;
+      ports.add_item_tag(made.port, tag);
+    }
+  }
+
+  void forget_consumed(gr::block_detail &ports) {
+    for (size_t port = 0; port < inputs_.size(); port++) {
+      Input &input = inputs_[port];
+      for (; !input.tags.empty() && input.tags.front().offset < ports.nitems_read(port); input.forgotten++) input.tags.pop_front();
+    }
+  }
+
+ private:
+  struct Input {
+    uint64_t shown = 0, forgotten = 0;
+    std::deque<gr::tag_t> tags;
+  };
+
+  gr::tag_t build(const gocuda_tag &made, const pmt::pmt_t &alias) const {
+    if (made.kind == GOCUDA_COPY) {
+      const Input &input = inputs_.at(made.integer % std::max<size_t>(inputs_.size(), 1));
+      return input.tags.at(made.integer / inputs_.size() - input.forgotten);
+    }
+    const std::string text = made.text ? std::string(made.text, made.text_bytes) : "";
+    gr::tag_t tag;
+    if (made.kind == GOCUDA_SERIALIZED) {
+      const pmt::pmt_t parts = pmt::deserialize_str(text);
+      tag.key = pmt::tuple_ref(parts, 0);
+      tag.value = pmt::tuple_ref(parts, 1);
+      tag.srcid = pmt::tuple_ref(parts, 2);
+      return tag;
+    }
+    tag.key = pmt::intern(text);
+    tag.srcid = made.is_signed ? alias : pmt::PMT_F;
+    tag.value = made.kind == GOCUDA_REAL       ? pmt::from_double(made.number[0])
+                : made.kind == GOCUDA_COMPLEX  ? pmt::from_complex(made.number[0], made.number[1])
+                : made.kind == GOCUDA_INTEGER  ? pmt::from_long(made.integer)
+                : made.kind == GOCUDA_UNSIGNED ? pmt::from_uint64(made.integer)
+                                               : pmt::from_bool(made.integer);
+    return tag;
+  }
+
+  std::vector<Input> inputs_;
+  std::vector<gr::tag_t> found_;
+};
+
+}  // namespace gocuda
