@@ -3,8 +3,9 @@
 from . import _generated, hier
 from ._generated import *  # noqa: F403
 from ._status import device_name, errors, explain, stats
+from ._swap import NoTwinError, enable
 from .hier import *  # noqa: F403
 
-__all__ = ["device_name", "errors", "explain", "stats"]
+__all__ = ["NoTwinError", "device_name", "enable", "errors", "explain", "stats"]
 __all__ += _generated.__all__
 __all__ += hier.__all__

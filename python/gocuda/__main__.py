@@ -3,10 +3,12 @@
 import argparse
 import sys
 
-from . import bench, doctor
+from . import bench, convert, doctor, run
 
 COMMANDS = {
     "doctor": (doctor, "say what was found, what is missing, and what to do about it"),
+    "run": (run, "run an unmodified program, with twins in place of stock blocks"),
+    "convert": (convert, "put twins in place of the stock blocks of a .grc file"),
     "bench": (bench, "time the reference workloads beside stock GNU Radio"),
 }
 

@@ -3,15 +3,17 @@
 import importlib
 from typing import Any
 
+from ._stand_in import all_stock
+
 MODULES = ("blocks", "filter", "analog", "fft", "digital", "channels", "fec")
 
 
 def find(name: str) -> Any:
-    """Returns what stock GNU Radio calls `name`, or raises AttributeError. Imports no more modules than it must."""
+    """Returns what stock GNU Radio calls `name`, even after gocuda.enable(), or raises AttributeError."""
     for module in MODULES:
         found = getattr(importlib.import_module(f"gnuradio.{module}"), name, None)
         if found is not None:
-            return found
+            return all_stock(found)
     raise AttributeError(f"stock GNU Radio has no {name!r} in {', '.join(MODULES)}")
 
 

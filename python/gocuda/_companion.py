@@ -1,0 +1,158 @@
+"""Converts Companion's files. It evaluates nothing in them, and changes no byte but for a prefix on blocks' ids."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml  # type: ignore[import-untyped, unused-ignore]
+from gnuradio import gr
+from gnuradio.grc.core.Config import Config
+
+PREFIX = "gocuda_"
+# These have ports, but only join other blocks.
+WIRING = {"pad_sink", "pad_source", "virtual_sink", "virtual_source"}
+
+Fields = dict[str, dict[str, Any]]
+
+
+class ConversionError(Exception):
+    """Why a file cannot be converted, in one line."""
+
+
+@dataclass
+class Result:
+    """The new file, the name and id of each block that was replaced, and those of each that was left, with why."""
+
+    content: bytes = b""
+    replaced: list[tuple[str, str]] = field(default_factory=list)
+    left: list[tuple[str, str, str]] = field(default_factory=list)
+
+
+class Library:
+    """The blocks on Companion's path."""
+
+    def __init__(self) -> None:
+        self._texts: dict[str, bytes] = {}
+        for entry in map(Path, Config(version=gr.version(), prefs=gr.prefs()).block_paths):
+            for path in [entry] if entry.is_file() else sorted(entry.rglob("*.block.yml")):
+                # Parsing them all would take seconds.
+                if path.is_file() and (
+                    key := re.search(rb"^id: *['\"]?(\w+)", text := path.read_bytes(), re.MULTILINE)
+                ):
+                    self._texts[key[1].decode()] = text
+        if not any(key.startswith(PREFIX) for key in self._texts):
+            raise ConversionError("Companion cannot find gocuda's blocks; add their folder to GRC_BLOCKS_PATH")
+        self._fields: dict[str, Fields] = {}
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._texts
+
+    def fields(self, key: str) -> Fields:
+        """Returns a block's parameters by id. An unknown block has none."""
+        if key in self and key not in self._fields:
+            self._fields[key] = {found["id"]: found for found in yaml.safe_load(self._texts[key]).get("parameters", [])}
+        return self._fields.get(key, {})
+
+
+def convert(content: bytes, library: Library) -> Result:
+    """Converts a flowgraph, disabled and bypassed blocks included."""
+    text = _decode(content)
+    graph, id_nodes = _parse(text)
+    if any(block["name"] == "gocuda" for block in graph["blocks"]):
+        raise ConversionError("a block is named gocuda, which would hide the module; rename it")
+    cpp = graph["options"].get("parameters", {}).get("output_language") == "cpp"
+    connected = _connected(graph)
+
+    result, places = Result(), set()
+    for block, node in zip(graph["blocks"], id_nodes, strict=True):
+        name, key = str(block["name"]), block["id"]
+        if PREFIX + key not in library:
+            if name in connected and key not in WIRING and not key.startswith(PREFIX):
+                result.left.append((name, key, "it has no twin"))
+        elif cpp:
+            result.left.append((name, key, "the flowgraph generates C++, and twins are for Python"))
+        elif reason := _obstacle(block.get("parameters", {}), library.fields(key), library.fields(PREFIX + key)):
+            result.left.append((name, key, reason))
+        else:
+            result.replaced.append((name, key))
+            places.add(text.rindex(key, node.start_mark.index, node.end_mark.index))
+    for place in sorted(places, reverse=True):
+        text = text[:place] + PREFIX + text[place:]
+    result.content = text.encode()
+    return result
+
+
+def _decode(content: bytes) -> str:
+    if re.match(rb"(\xef\xbb\xbf)?\s*<(\?xml|\?grc|flow_graph)", content):
+        raise ConversionError("this is the XML of Companion 3.7; open it in Companion and save it, then convert that")
+    try:
+        return content.decode()
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ConversionError(
+            f"line {line} is not UTF-8, which is all that Companion reads; save it as UTF-8"
+        ) from None
+
+
+def _parse(text: str) -> tuple[dict[str, Any], list[Any]]:
+    """Returns a flowgraph, and the YAML node of each block's id."""
+    try:
+        loader = yaml.SafeLoader(text)
+        root = loader.get_single_node()
+        graph = root and loader.construct_document(root)
+    except (yaml.YAMLError, ValueError) as error:
+        raise ConversionError(f"not valid YAML: {' '.join(str(error).split())}") from None
+
+    def has_parameters(block: Any) -> bool:
+        return isinstance(block, dict) and isinstance(block.get("parameters", {}), dict)
+
+    if not isinstance(graph, dict) or not has_parameters(graph.get("options")):
+        raise ConversionError("not a Companion flowgraph: it has no options")
+    graph["blocks"] = blocks = graph.get("blocks") or []
+    if not isinstance(blocks, list):
+        raise ConversionError("not a Companion flowgraph: its blocks are no list")
+    nodes = _member(root, "blocks").value if blocks else []
+    for block, node in zip(blocks, nodes, strict=True):
+        if not has_parameters(block) or "name" not in block or not isinstance(block.get("id"), str):
+            raise ConversionError(f"the block at line {node.start_mark.line + 1} needs a name, an id and parameters")
+    return graph, [_member(node, "id") for node in nodes]
+
+
+def _member(mapping: Any, name: str) -> Any:
+    return [value for key, value in mapping.value if key.value == name][-1]
+
+
+def _connected(graph: dict[str, Any]) -> set[str]:
+    """Returns the names in the connections, which later Companions may save as mappings."""
+    connections = graph.get("connections")
+    names: set[str] = set()
+    for ends in connections if isinstance(connections, list) else []:
+        if isinstance(ends, dict | list):
+            names.update(map(str, ends.values() if isinstance(ends, dict) else ends[::2]))
+    return names
+
+
+def _obstacle(settings: dict[str, Any], stock: Fields, twin: Fields) -> str | None:
+    """Says why the twin cannot take a block's settings. Companion ignores those that stock does not know."""
+    for name, theirs in stock.items():
+        if name not in twin:
+            if name in settings:
+                return f"its twin has no parameter {name}"
+            continue
+        ours = twin[name]
+        value = str(settings.get(name, _default(theirs)))
+        if ours.get("dtype") == "enum" or (_options(ours) and value in _options(theirs)):
+            if value not in _options(ours):
+                return f"its twin has no option {value} for {name}"
+            if name not in settings and value != _default(ours):
+                return f"its twin has another default for {name}; save the file in Companion first"
+    return None
+
+
+def _options(parameter: dict[str, Any]) -> list[str]:
+    return [str(option) for option in parameter.get("options", [])]
+
+
+def _default(parameter: dict[str, Any]) -> str:
+    return str(parameter.get("default", next(iter(_options(parameter)), "")))

@@ -1,0 +1,79 @@
+"""``gocuda run``: runs an unmodified GNU Radio program, with twins in place of stock blocks."""
+
+import argparse
+import builtins
+import os
+import shutil
+import sys
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+
+from . import enable, errors
+
+USAGE_ERROR = 2
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [-h] [--strict] [--keep NAME]... script.py [argument ...]"
+    add = parser.add_argument
+    add("--strict", action="store_true", help="make it an error if a twin cannot serve a call")
+    add("--keep", action="append", default=[], metavar="NAME", help="leave a family or a block alone: fir_filter")
+    add(
+        "program",
+        nargs=argparse.REMAINDER,
+        metavar="script.py",
+        help="a Python file, here or on PATH, and its arguments",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    """Returns the program's exit status, or 1 if it claims success though a fault ended one of its flowgraphs."""
+    argv = args.program[1:] if args.program[:1] == ["--"] else args.program
+    if not argv:
+        return _refuse("give a Python program to run")
+    path = argv[0] if os.path.exists(argv[0]) else shutil.which(argv[0]) or argv[0]
+    try:
+        source = Path(path).read_bytes()
+        enable(strict=args.strict, keep=args.keep)
+    except OSError as error:
+        return _refuse(f"{path}: {error.strerror}")
+    except ValueError as error:
+        return _refuse(str(error))
+
+    main = _become(path, argv[1:])
+    try:
+        exec(compile(source, str(main.__file__), "exec", dont_inherit=True), vars(main))
+    except SystemExit as ending:
+        if ending.code not in (None, 0):
+            raise
+    except Exception as error:
+        trace = error.__traceback__ and error.__traceback__.tb_next  # from the program's first frame
+        sys.excepthook(type(error), error.with_traceback(trace), trace)
+        return 1
+    engine_loaded = f"{__package__}.native" in sys.modules
+    return 1 if engine_loaded and _faults() else 0
+
+
+def _faults() -> list[str]:
+    try:
+        return errors()
+    except RuntimeError:  # in a child that the program forked
+        return []
+
+
+def _become(path: str, arguments: list[str]) -> ModuleType:
+    """Sets the interpreter up as ``python path`` does. Unlike with runpy, that lasts for threads and exit handlers."""
+    main = ModuleType("__main__")
+    file = os.path.abspath(path)
+    vars(main).update(__file__=file, __builtins__=builtins, __loader__=SourceFileLoader("__main__", file))
+    sys.modules["__main__"] = main
+    sys.argv = [path, *arguments]
+    if not getattr(sys.flags, "safe_path", False):
+        sys.path[0] = os.path.dirname(os.path.realpath(path))
+    return main
+
+
+def _refuse(message: str) -> int:
+    print(f"gocuda run: {message}", file=sys.stderr)
+    return USAGE_ERROR

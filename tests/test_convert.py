@@ -1,0 +1,176 @@
+"""`gocuda convert`."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from gnuradio import gr
+
+pytest.importorskip("gnuradio.grc", reason="this GNU Radio has no Companion")
+
+from gnuradio.gocuda import _companion
+from gnuradio.grc.core import Constants
+from gnuradio.grc.core.platform import Platform
+
+from harness import command
+from harness.graph import DEADLINE
+
+CONVERTED = (Path(__file__).parents[1] / "examples/fm_receiver.grc").read_bytes()
+STOCK = CONVERTED.replace(b"id: gocuda_", b"id: ")
+SHIPPED = sorted(Path(gr.prefix(), "share/gnuradio/examples").rglob("*.grc"))
+
+
+@pytest.fixture(scope="module")
+def library():
+    return _companion.Library()
+
+
+def flowgraph(*blocks, options=""):
+    lines = "".join(f"- {{name: b{i}, {block}}}\n" for i, block in enumerate(blocks))
+    wires = "".join(f"- [b{i}, '0', b{i + 1}, '0']\n" for i in range(len(blocks) - 1))
+    return f"options:\n  parameters: {{{options}}}\nblocks:\n{lines}connections:\n{wires}".encode()
+
+
+def test_command(tmp_path):
+    source, result = tmp_path / "in.grc", tmp_path / "out.grc"
+    source.write_bytes(STOCK)
+    done = command("convert", source, "-o", result)
+    assert done.returncode == 0, done.stdout
+    assert (source.read_bytes(), result.read_bytes()) == (STOCK, CONVERTED)
+    assert "replaced  demodulator (analog_wfm_rcv)\n" in done.stdout
+    assert "left      recording (blocks_file_source): it has no twin\n" in done.stdout
+    assert done.stdout.endswith("out.grc: 7 replaced, 2 left\n")
+
+
+def test_overwrites_its_input_only_when_asked(tmp_path):
+    source, link = tmp_path / "in.grc", tmp_path / "link.grc"
+    source.write_bytes(STOCK)
+    link.symlink_to(source)
+    done = command("convert", source, "-o", link)
+    assert (done.returncode, source.read_bytes()) == (2, STOCK)
+    assert "--in-place" in done.stdout
+    assert command("convert", source, "--in-place").returncode == 0
+    assert source.read_bytes() == CONVERTED
+
+
+def test_a_refusal_is_one_line_and_writes_nothing(tmp_path):
+    (tmp_path / "old.grc").write_text("<?xml version='1.0' encoding='utf-8'?>\n<flow_graph>\n</flow_graph>\n")
+    for name, cause in ("old.grc", "XML of Companion 3.7"), ("absent.grc", "No such file"):
+        done = command("convert", tmp_path / name, "-o", tmp_path / "out.grc")
+        assert (done.returncode, done.stdout.count("\n")) == (2, 1)
+        assert name in done.stdout
+        assert cause in done.stdout
+    assert not (tmp_path / "out.grc").exists()
+
+
+SAVED = {
+    "crlf": lambda text: text.replace(b"\n", b"\r\n"),
+    "byte-order mark": lambda text: b"\xef\xbb\xbf" + text,
+    "comments": lambda text: "# µ → 📻\n".encode() + re.sub(rb"(id: (?:gocuda_)?)(.*)", rb"\1\2  # id: \2", text),
+    "quotes": lambda text: re.sub(rb"(?m)^  id: (.*)", rb'  id: "\1"', text),
+    "disabled": lambda text: text.replace(b"state: enabled", b"state: disabled"),
+    "bypassed": lambda text: text.replace(b"state: enabled", b"state: bypassed"),
+    "3.8": lambda text: re.sub(rb" +(bus_\w+|grc_version): .*\n", b"", text).replace(b"state: enabled", b"state: true"),
+    "an id in a comment": lambda text: text.replace(b"Headroom for a tuning error.", b"'a\n\n      id: blocks_add_xx'"),
+}
+
+
+@pytest.mark.parametrize("how", SAVED)
+def test_changes_only_the_ids(library, how):
+    assert _companion.convert(SAVED[how](STOCK), library).content == SAVED[how](CONVERTED)
+
+
+def test_converting_again_changes_nothing(library):
+    result = _companion.convert(CONVERTED, library)
+    assert (result.content, result.replaced, len(result.left)) == (CONVERTED, [], 2)
+
+
+def test_leaves_what_the_twin_lacks(tmp_path, monkeypatch):
+    kinds = "{id: type, dtype: enum, options: [%s]}, {id: wave, dtype: raw, options: [%s]}"
+    (tmp_path / "a.block.yml").write_text(f"id: mill\nparameters: [{kinds % ('c, f, s', 'SIN, SAW')}, {{id: gain}}]")
+    (tmp_path / "b.block.yml").write_text(f"id: gocuda_mill\nparameters: [{kinds % ('f, c', 'SIN')}]")
+    monkeypatch.setenv("GRC_BLOCKS_PATH", str(tmp_path))
+    reasons = {
+        "type: s": "its twin has no option s for type",
+        "type: c, wave: SAW": "its twin has no option SAW for wave",
+        "type: c, gain: '2'": "its twin has no parameter gain",
+        "wave: SIN": "its twin has another default for type; save the file in Companion first",
+        "type: f, wave: chosen_wave, forgotten_by_stock: '1'": None,
+    }
+    content = flowgraph(*(f"id: mill, parameters: {{{settings}}}" for settings in reasons), "id: unheard_of")
+    result = _companion.convert(content, _companion.Library())
+    assert [reason for _, _, reason in result.left] == [*filter(None, reasons.values()), "it has no twin"]
+    assert result.content == content.replace(b"b4, id: mill", b"b4, id: gocuda_mill")
+
+
+def test_leaves_a_flowgraph_for_cpp(library):
+    content = flowgraph("id: blocks_conjugate_cc", options="output_language: cpp")
+    result = _companion.convert(content, library)
+    assert result.content == content
+    assert "C++" in result.left[0][2]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "not a Companion flowgraph"),
+        (b"id: blocks_add_xx\n", "not a Companion flowgraph"),
+        (b"\xef\xbb\xbf<flow_graph>", "3.7"),
+        (STOCK.decode().encode("utf-16"), "line 1 is not UTF-8"),
+        (STOCK.replace(b"\nblocks:", b"\n<<<<<<< HEAD\nblocks:"), "not valid YAML: .* line 35"),
+        (flowgraph("parameters: {}"), "block at line 4"),
+        (STOCK.replace(b"name: volume", b"name: gocuda"), "rename it"),
+    ],
+    ids=range(7),
+)
+def test_names_the_cause(library, content, cause):
+    with pytest.raises(_companion.ConversionError, match=cause):
+        _companion.convert(content, library)
+
+
+def test_grcc_accepts_the_result(library, tmp_path):
+    (tmp_path / "out.grc").write_bytes(_companion.convert(b"\xef\xbb\xbf" + SAVED["crlf"](STOCK), library).content)
+    subprocess.run(
+        ["grcc", "out.grc"], cwd=tmp_path, env=os.environ | {"HOME": str(tmp_path)}, check=True, timeout=DEADLINE
+    )
+    assert "gocuda.wfm_rcv(" in (tmp_path / "fm_receiver_grc.py").read_text()
+
+
+@pytest.fixture(scope="module")
+def compiles(tmp_path_factory):
+    """Returns a function that does what grcc does, and says whether that gave Python. It runs no flowgraph."""
+    home = tmp_path_factory.mktemp("home")
+    version = (gr.major_version(), gr.api_version(), gr.minor_version())
+    platform = Platform(name="test", prefs=gr.prefs(), version=gr.version(), version_parts=version)
+    platform.config.hier_block_lib_dir = str(home)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Constants, "CACHE_FILE", str(home / "cache.json"))
+        platform.build_library()
+
+    def compiles(path):
+        try:
+            _, script = platform.load_and_generate_flow_graph(str(path), str(path.parent))
+            return bool(script and (not script.endswith(".py") or compile(Path(script).read_bytes(), script, "exec")))
+        except SyntaxError:
+            return False
+
+    return compiles
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", SHIPPED, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_shipped_example(library, compiles, path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    content, copy = path.read_bytes(), tmp_path / path.name
+    if content.startswith(b"<?xml"):
+        with pytest.raises(_companion.ConversionError, match=r"3\.7"):
+            _companion.convert(content, library)
+        return
+    result = _companion.convert(content, library)
+    assert result.content.replace(b"id: gocuda_", b"id: ") == content.replace(b"id: gocuda_", b"id: ")
+    copy.write_bytes(result.content)
+    if result.replaced and not compiles(copy):
+        copy.write_bytes(content)
+        assert not compiles(copy), "Companion accepts the original, and not the result"

@@ -1,0 +1,321 @@
+"""`gocuda run` and `gocuda.enable`. Each test has a process of its own, as there is no way back to stock."""
+
+import json
+import signal
+import subprocess
+import sys
+import textwrap
+
+import pytest
+from gnuradio.gocuda import _registry
+
+from harness import command, python
+from harness.graph import DEADLINE
+
+IMPORTS = "from gnuradio import analog, blocks, fft, filter, gr\n"
+# Stock takes any number of taps.
+TOO_LONG = "filter.fir_filter_fff(1, [0.0] * (2**20 + 1))"
+IS_TWIN = "def is_twin(block): return type(block).__module__.startswith('gnuradio.gocuda')\n"
+
+
+@pytest.fixture
+def script(tmp_path):
+    def write(text):
+        path = tmp_path / "program.py"
+        path.write_text(IMPORTS + IS_TWIN + textwrap.dedent(text))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def run(script):
+    """Returns all that a program prints, on one line, after checking its exit status."""
+
+    def run(text, *options, arguments=(), status=0, **environment):
+        done = command("run", *options, script(text), *arguments, **environment)
+        assert done.returncode == status, done.stdout
+        return " ".join(done.stdout.split())
+
+    return run
+
+
+def test_every_twin_takes_its_stock_blocks_place():
+    python("""
+        import importlib
+        from gnuradio.gocuda import _registry, _stand_in
+        pairs = _registry.pairs()
+        everything = [getattr(gocuda, name) for name in gocuda.__all__]
+        assert {pair.twin for pair in pairs} >= {twin for twin in everything if hasattr(twin, "stock")}
+        gocuda.enable()
+        for pair in pairs:
+            module, _, name = pair.twin.stock.rpartition(".")
+            found = getattr(importlib.import_module("gnuradio." + module), name)
+            assert _stand_in.is_stand_in(found), pair.name
+            assert not isinstance(found, type) or issubclass(pair.twin, found), pair.name
+    """)
+
+
+def test_finds_twins_in_modules_and_factories():
+    python("""
+        import types
+        from gnuradio import digital, fec, filter
+        from gnuradio.gocuda import stock
+        class decoder:
+            stock = "fec.repetition_decoder"
+            make = staticmethod(lambda frame_size, rep: "code")
+        def function(points): return "function"
+        function.stock = "digital.psk_constellation"
+        class nested:
+            stock = "filter.pfb.channelizer_hier_ccf"
+            def __init__(self, channels): pass
+        gocuda.a_code, gocuda.function, gocuda.module = decoder, function, types.ModuleType("module")
+        gocuda.module.nested = nested
+        gocuda.__all__ += ["a_code", "function", "module"]
+        gocuda.enable(strict=True)
+        assert fec.repetition_decoder.make(8, 3) == fec.repetition_decoder_make(8, 3) == "code"
+        assert fec.code.repetition_decoder.make(8, 3) == "code"
+        assert digital.psk_constellation(4) == "function"
+        assert type(filter.pfb.channelizer_hier_ccf(4)) is nested
+        assert isinstance(stock.namespace.repetition_decoder_make(8, 3), fec.generic_decoder)
+        gocuda.enable(keep=["repetition_decoder", "psk_constellation"])
+        assert isinstance(fec.repetition_decoder.make(8, 3), fec.generic_decoder)
+        assert digital.psk_constellation(4).arity() == 4
+    """)
+
+
+def test_gives_the_same_samples_and_reports(script, tmp_path):
+    path = script("""
+        import json, sys
+        import numpy as np
+        tb, sink = gr.top_block(), blocks.file_sink(gr.sizeof_float, sys.argv[1])
+        first, second = blocks.throttle(gr.sizeof_gr_complex, 1e9), blocks.throttle(gr.sizeof_gr_complex, 1e9)
+        second.set_block_alias("second brake")
+        np.exp(1j * np.sin(np.arange(4000) / 50)).astype(np.complex64).tofile(sys.argv[1] + ".in")
+        tb.connect(blocks.file_source(gr.sizeof_gr_complex, sys.argv[1] + ".in"), blocks.conjugate_cc(), first, second)
+        tb.connect(second, blocks.conjugate_cc(), analog.wfm_rcv(192e3, 4), blocks.throttle(gr.sizeof_float, 1e9), sink)
+        tb.run()
+        sink.close()
+        print(json.dumps(np.fromfile(sys.argv[1], np.float32).tolist()))
+    """)
+    stock, ours = (
+        subprocess.run(
+            [sys.executable, *how, path, tmp_path / "audio"],
+            capture_output=True,
+            text=True,
+            timeout=DEADLINE,
+            check=True,
+        )
+        for how in ([], ["-m", "gnuradio.gocuda", "run", "--strict"])
+    )
+    wanted, got = (json.loads(done.stdout.splitlines()[-1]) for done in (stock, ours))
+    assert len(wanted) == 1000
+    assert got == pytest.approx(wanted, abs=1e-5)
+    assert "blocks.conjugate_cc(2)" in ours.stderr
+    assert "gocuda: stock blocks that split islands: second brake, throttle0\n" in ours.stderr
+
+
+def test_reaches_every_way_to_a_block(run):
+    output = run("""
+        from gnuradio.analog import analog_python
+        from gnuradio.analog.wfm_rcv import wfm_rcv
+        from gnuradio.filter import fir_filter_fff
+        made = [fir_filter_fff(decimation=1, taps=[1]), analog_python.quadrature_demod_cf(1), wfm_rcv(192e3, 4)]
+        made += [blocks.add_vff(2), fft.fft_vcc(8, True, []), fft.fft_vcc_rev(8, [])]
+        assert all(map(is_twin, made))
+
+        from gnuradio import digital
+        assert is_twin(digital.gmsk_demod().fmdemod), "a stock hier block without a twin has twins within"
+
+        assert isinstance(made[0], fir_filter_fff) and not isinstance(made[0], filter.fir_filter_ccf)
+        assert isinstance(made[2], analog.wfm_rcv) and isinstance(made[2], gr.hier_block2)
+        assert fir_filter_fff.__name__ == "fir_filter_fff"
+
+        from gnuradio.gocuda import stock
+        plain = stock.namespace.fir_filter_fff(1, [1])
+        assert type(plain) is stock.find("fir_filter_fff") and not is_twin(plain) and isinstance(plain, fir_filter_fff)
+        receiver = stock.namespace.wfm_rcv(192e3, 4)
+        assert not any(map(is_twin, [receiver, receiver.fm_demod, receiver.deemph]))
+        assert not is_twin(stock.namespace.fft_vcc(8, True, []))
+        assert not is_twin(stock.namespace.gmsk_demod().fmdemod)
+        assert not is_twin(stock.namespace.pfb.arb_resampler_ccf(1.5).pfb)
+    """)
+    assert "analog.quadrature_demod_cf(2)" in output
+    assert "could not" not in output
+
+
+def test_subclasses(run):
+    output = run("""
+        class Old(analog.wfm_rcv):
+            def __init__(self):
+                analog.wfm_rcv.__init__(self, 192e3, 4)
+        class New(analog.wfm_rcv):
+            def __init__(self, rate):
+                super().__init__(rate, 4)
+        for made in Old(), New(192e3):
+            assert is_twin(made.fm_demod) and isinstance(made, analog.wfm_rcv)
+        assert isinstance(Old(), Old) and not isinstance(Old(), New) and not isinstance(analog.wfm_rcv(192e3, 4), Old)
+
+        class Doubler(blocks.multiply_const_ff):
+            def __init__(self):
+                super().__init__(2)
+        assert Doubler().k() == 2
+    """)
+    assert "could not replace 1 block: blocks.multiply_const_ff " in output
+    assert "Doubler is a subclass of it" in output
+
+
+def test_a_call_that_the_twin_cannot_serve_gets_stock(run):
+    output = run(f"assert not is_twin({TOO_LONG}) and not is_twin({TOO_LONG})")
+    assert output.count("filter.fir_filter_fff stays stock: gocuda.fir_filter_fff: ") == 1
+    assert "could not replace 2 blocks" in output
+
+
+def test_strict_makes_that_an_error_and_leaves_stocks_errors(run):
+    output = run(
+        f"""
+        from gnuradio.gocuda import stock
+        def raised(call):
+            try:
+                call()
+            except Exception as error:
+                return type(error), str(error), error.__context__
+        for name, arguments in ("fft_vcc", (8, True, [1, 2])), ("multiply_const_ff", ("two",)):
+            ours = getattr(fft if name == "fft_vcc" else blocks, name)
+            assert raised(lambda: ours(*arguments)) == raised(lambda: stock.find(name)(*arguments)) != None
+        {TOO_LONG}
+        """,
+        "--strict",
+        status=1,
+    )
+    assert "NoTwinError: filter.fir_filter_fff cannot be replaced: " in output
+
+
+def test_a_device_that_cannot_be_opened_is_no_reason_for_stock(run):
+    output = run("blocks.conjugate_cc()", status=1, GOCUDA_DEVICE="cuda:99")
+    assert "cuda:99" in output
+    assert "stays stock" not in output
+
+
+def test_a_forked_child_gets_stock(run):
+    output = run("""
+        import os
+        assert is_twin(blocks.conjugate_cc())
+        if os.fork() == 0:
+            os._exit(is_twin(blocks.conjugate_cc()))
+        assert os.wait()[1] == 0
+    """)
+    assert "replaced 1 block" in output
+
+
+def test_keep(run):
+    output = run(
+        """
+        assert not any(map(is_twin, [filter.fir_filter_ccf(1, [1]), blocks.add_ff(), fft.fft_vcc_fwd(8, [])]))
+        assert all(map(is_twin, [blocks.add_cc(), blocks.add_const_ff(1)]))
+        assert is_twin(filter.freq_xlating_fir_filter_ccf(1, [1], 0, 1))
+        receiver = analog.wfm_rcv(192e3, 4)
+        assert is_twin(receiver.fm_demod) and not is_twin(receiver.audio_filter)
+        """,
+        *("--keep", "fir_filter", "--keep", "add_vff", "--keep=fft_vcc", "--keep", "analog.fm_deemph"),
+    )
+    assert "kept, as asked, 5 blocks: analog.fm_deemph, blocks.add_ff, " in output
+    assert "iir_filter" not in output
+
+
+def test_the_name_of_a_family_names_no_other():
+    named = {pair.twin.stock for pair in _registry.pairs() if "multiply" in pair.names()}
+    assert named == {f"blocks.multiply_{suffix}" for suffix in ("cc", "ff", "ii", "ss")}
+
+
+def test_the_program_is_main_with_its_own_arguments(run, tmp_path):
+    (tmp_path / "neighbour.py").write_text("from gnuradio.blocks import conjugate_cc")
+    output = run(
+        """
+        import atexit, pickle, sys
+        import neighbour
+        assert __name__ == "__main__" and sys.argv == [__file__, "--", "--strict", "-h", "a b"], sys.argv
+        assert issubclass(neighbour.conjugate_cc, blocks.conjugate_cc)
+        class Note: pass
+        atexit.register(lambda: print(type(pickle.loads(pickle.dumps(Note()))).__name__, len(sys.argv)))
+        atexit.register(lambda: print("engine:", "gnuradio.gocuda.native" in sys.modules))
+        sys.exit(7)
+        """,
+        arguments=["--", "--strict", "-h", "a b"],
+        status=7,
+    )
+    assert "engine: False Note 5" in output
+    assert "gocuda: replaced no blocks" in output
+
+
+def test_a_traceback_starts_in_the_program(run):
+    output = run("1 / 0", status=1)
+    assert "ZeroDivisionError" in output
+    assert output.count("File ") == 1
+
+
+def test_a_fault_fails_the_run(run, tmp_path):
+    program = """
+        tb = gr.top_block()
+        tb.connect(blocks.vector_source_c([1j]), blocks.conjugate_cc(), blocks.vector_sink_c())
+        tb.run()
+    """
+    broken = {"GOCUDA_DEVICE": "cpu", "GOCUDA_CC": tmp_path / "no-such-compiler", "XDG_CACHE_HOME": tmp_path}
+    assert "no-such-compiler" in run(program, status=1, **broken)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "give a Python program"),
+        (["no-such-program.py"], "no-such-program.py: No such file"),
+        (["--keep", "fir_filtre", __file__], "did you mean fir_filter?"),
+    ],
+)
+def test_mistakes(arguments, message):
+    done = command("run", *arguments)
+    assert (done.returncode, done.stdout.count("\n")) == (2, 1)
+    assert message in done.stdout
+
+
+@pytest.mark.parametrize(("handled", "number"), [(True, signal.SIGTERM), (False, signal.SIGINT)])
+def test_signals_end_an_endless_flowgraph(script, handled, number):
+    path = script(f"""
+        import signal, sys, threading
+        tb = gr.top_block()
+        tb.connect(analog.sig_source_c(1, analog.GR_SIN_WAVE, 0.1, 1), blocks.throttle(8, 1e4), blocks.null_sink(8))
+        def handler(number, frame):  # as Companion writes it
+            tb.stop()
+            tb.wait()
+            sys.exit(0)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        if {handled}:
+            signal.signal(signal.SIGTERM, handler)
+        tb.start()
+        threading.Timer(0.3, print, ["running"], dict(flush=True)).start()
+        tb.wait()
+    """)
+    arguments = [sys.executable, "-m", "gnuradio.gocuda", "run", path]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert "running\n" in iter(process.stdout.readline, "")
+            process.send_signal(number)
+            _, report = process.communicate(timeout=DEADLINE)
+        finally:
+            process.kill()
+    assert process.returncode == 0, report
+    assert "analog.sig_source_c" in report
+
+
+def test_enable_from_code():
+    output = python("""
+        import sys
+        from gnuradio.blocks import conjugate_cc as early
+        before = early()
+        gocuda.enable()
+        assert "gnuradio.gocuda.native" not in sys.modules
+        assert type(early()) is gocuda.conjugate_cc and isinstance(before, early)
+        gocuda.enable(keep="conjugate", report=False)
+        assert type(early()) is type(before)
+    """)
+    assert "replaced" not in output
