@@ -9,7 +9,10 @@ require (
 	gorgonia.org/cu v0.9.6
 )
 
-require go.yaml.in/yaml/v4 v4.0.0
+require (
+	go.yaml.in/yaml/v4 v4.0.0
+	gonum.org/v1/gonum v0.15.1
+)
 
 require (
 	github.com/davecgh/go-spew v1.1.1 // indirect

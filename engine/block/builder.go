@@ -87,6 +87,11 @@ func (b *Builder) Arg(name string) kernel.Arg {
 	return kernel.Cycle(name, t, b.List(name))
 }
 
+// Amend replaces a list, for its getter and for later recipes.
+func (b *Builder) Amend(name string, list []complex128) {
+	b.recipe.Values[name] = Value{Numbers: list, List: true}
+}
+
 // Set reports whether a setter, a message or a tag has just given a parameter.
 func (b *Builder) Set(name string) bool {
 	_, given := b.occasion.Changes[name]

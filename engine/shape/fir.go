@@ -7,17 +7,50 @@ import (
 	"gocuda/engine/kernel"
 )
 
-// FIR is y[n] = Σ Taps[k] · x[n·Decimation − k]. The number of taps reaches the kernel at launch.
+// FIR is y[n] = Σ Taps[k] · u[n·Decimation + Advance − k], where u is the input with Interpolation − 1 zeros after each
+// sample. It takes the cheapest of three ways: directly, by phases, or by overlap-save. New taps compile nothing
+// unless their number changes that choice, or the overlap.
 type FIR struct {
-	Decimation int64
-	Taps       []complex128
-	Tap        kernel.Type
+	// An Interpolation of 0 stands for 1.
+	Interpolation, Decimation, Advance int64
+	Taps                               []complex128
+	Tap                                kernel.Type
 	// Mix, if set, turns each input by this oscillator first.
 	Mix *kernel.Oscillator
 	// Memory is how many past inputs are kept, so that longer taps can follow these.
 	Memory int64
 	// Horizon is the first input that is still known; those before it count as zero.
 	Horizon int64
+}
+
+func (f FIR) phases() int64 { return max(f.Interpolation, 1) }
+
+// Depth returns how many inputs one output depends on.
+func (f FIR) Depth() int64 { return kernel.CeilDiv(int64(len(f.Taps)), f.phases()) }
+
+// period returns the fewest outputs after which the phases repeat, and the inputs that they take.
+func (f FIR) period() (outputs, inputs int64) {
+	a, b := f.phases(), f.Decimation
+	for b > 0 {
+		a, b = b, a%b
+	}
+	return f.phases() / a, f.Decimation / a
+}
+
+// Newest returns the last input that an output depends on.
+func (f FIR) Newest(n int64) int64 {
+	up := f.phases()
+	return n/up*f.Decimation + (n%up*f.Decimation+f.Advance)/up
+}
+
+// branch returns the taps of one phase, oldest first.
+func (f FIR) branch(phase int64) []complex128 {
+	taps := make([]complex128, f.Depth())
+	for k := phase; k < int64(len(f.Taps)); k += f.phases() {
+		taps[k/f.phases()] = f.Taps[k]
+	}
+	slices.Reverse(taps)
+	return taps
 }
 
 // Form implements kernel.Shape.
@@ -29,34 +62,39 @@ func (f FIR) Form(at kernel.Site) kernel.Form {
 	if sample == kernel.CF32 || f.Tap == kernel.CF32 {
 		sum = kernel.CF32
 	}
-	history := int64(len(f.Taps) - 1)
+	period, stride := f.period()
 	form := kernel.Form{
 		Reach: func(_ int, out kernel.Span) kernel.Span {
-			return kernel.Span{Lo: max(out.Lo*f.Decimation-history, f.Horizon), Hi: (out.Hi-1)*f.Decimation + 1}
+			return kernel.Span{Lo: max(f.Newest(out.Lo)-(f.Depth()-1), f.Horizon), Hi: f.Newest(out.Hi-1) + 1}
 		},
-		Retain: max(f.Memory-history, 0),
+		Retain: max(f.Memory-(f.Depth()-1), 0),
 		Files:  []kernel.File{kernels.File("fir")},
 		Defines: kernel.Defines{
-			"DECIMATION": f.Decimation, "Sample": sample.Name, "Tap": f.Tap.Name, "Sum": sum.Name,
+			"INTERPOLATION": f.phases(), "DECIMATION": f.Decimation, "PERIOD": period, "STRIDE": stride,
+			"Sample": sample.Name, "Tap": f.Tap.Name, "Sum": sum.Name, "SAMPLE_PARTS": sample.Size / 4, "SUM_PARTS": sum.Size / 4,
 		},
-		Fields: fieldsOf(kernel.Integer("length", history+1), kernel.Integer("horizon", f.Horizon)),
+		Fields: fieldsOf(
+			kernel.Integer("length", f.Depth()), kernel.Integer("advance", f.Advance), kernel.Integer("horizon", f.Horizon)),
 	}
 	if f.Mix != nil {
 		form.Defines["MIX"] = f.Mix.Arg().Expr
 		form.Fields = append(form.Fields, f.Mix.Arg().Fields...)
 	}
-	oldestFirst := slices.Clone(f.Taps)
-	slices.Reverse(oldestFirst)
-	if at.Device.Wide {
-		f.polyphase(&form, at.Device, sample, sum, oldestFirst)
-	} else {
-		f.planar(&form, sample, oldestFirst)
+	switch {
+	case f.transformsPay(at.Device, sample, sum):
+		f.overlapSave(&form, at.Device, sum)
+	case !at.Device.Wide:
+		f.planar(&form)
+	case f.phases() > 1:
+		f.resample(&form, at.Device, sample)
+	default:
+		f.polyphase(&form, at.Device, sample, sum)
 	}
 	return form
 }
 
-// polyphase lays the filter out for many lanes.
-func (f FIR) polyphase(form *kernel.Form, d device.Info, sample, sum kernel.Type, taps []complex128) {
+// polyphase lays out for many lanes a filter that does not interpolate.
+func (f FIR) polyphase(form *kernel.Form, d device.Info, sample, sum kernel.Type) {
 	// An odd run spreads the lanes' reads over the banks of shared memory.
 	const run, pieces = 9, 384
 	shared := int64(min(d.SharedBytes, 40<<10))
@@ -67,20 +105,47 @@ func (f FIR) polyphase(form *kernel.Form, d device.Info, sample, sum kernel.Type
 	form.Defines["DEPTH"] = rows - runs*run + 1
 	form.Defines["SHARED_BYTES"] = max(shared, runs*phases*run*sum.Size)
 	form.Files = append(form.Files, kernels.File("fir_polyphase"))
-	form.Fields = append(form.Fields, kernel.Table("taps", f.Tap, taps).Fields...)
+	form.Fields = append(form.Fields, kernel.Table("taps", f.Tap, f.branch(0)).Fields...)
 	form.Loop = &kernel.Loop{Lanes: lanes(d, runs*phases), Tile: runs * run}
 }
 
-// planar lays the filter out for one lane with vector instructions.
-func (f FIR) planar(form *kernel.Form, sample kernel.Type, taps []complex128) {
-	planes := slices.Clone(taps)
-	if f.Tap == kernel.CF32 {
-		for _, tap := range taps {
-			planes = append(planes, complex(imag(tap), 0))
+// resample lays out for many lanes a filter that interpolates.
+func (f FIR) resample(form *kernel.Form, d device.Info, sample kernel.Type) {
+	const depth, mostPieces = 512, 512
+	period, stride := f.period()
+	room := int64(min(d.SharedBytes, 32<<10))/sample.Size - depth
+	fitting := max(room*period/stride, 1)
+	// Outputs that lie whole periods apart have the same taps, so one lane takes a run of them.
+	pieces, run := min(fitting, 256), int64(1)
+	if period <= min(fitting, mostPieces) {
+		pieces = max(pieces/period, 1) * period
+		run = min(fitting/pieces, 8)
+	}
+	taps := make([]complex128, f.Depth()*period)
+	for n := range period {
+		for k, tap := range f.branch((n*f.Decimation + f.Advance) % f.phases()) {
+			taps[int64(k)*period+n] = tap
 		}
 	}
-	form.Defines["SAMPLE_PARTS"], form.Defines["TAP_PARTS"] = sample.Size/4, f.Tap.Size/4
+	form.Defines["RUN"], form.Defines["PIECES"], form.Defines["DEPTH"] = run, pieces, depth
+	form.Files = append(form.Files, kernels.File("fir_resample"))
+	form.Fields = append(form.Fields, kernel.Table("taps", f.Tap, taps).Fields...)
+	form.Loop = &kernel.Loop{Lanes: lanes(d, pieces), Tile: pieces * run}
+}
+
+// planar lays the filter out for one lane with vector instructions.
+func (f FIR) planar(form *kernel.Form) {
+	var planes []complex128
+	for phase := range f.phases() {
+		taps := f.branch(phase)
+		planes = append(planes, taps...)
+		for k := 0; f.Tap == kernel.CF32 && k < len(taps); k++ {
+			planes = append(planes, complex(imag(taps[k]), 0))
+		}
+	}
+	period, stride := f.period()
+	form.Defines["TAP_PARTS"] = f.Tap.Size / 4
 	form.Files = append(form.Files, kernels.File("fir_planar"))
 	form.Fields = append(form.Fields, kernel.Table("taps", kernel.F32, planes).Fields...)
-	form.Loop = &kernel.Loop{Lanes: 1, Tile: min(max(32768/f.Decimation, 1), 2048)}
+	form.Loop = &kernel.Loop{Lanes: 1, Tile: min(max(32768*period/stride, 1), 2048*min(period, 4))}
 }

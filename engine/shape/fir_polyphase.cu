@@ -1,4 +1,4 @@
-// The FIR filter for many lanes.
+// The FIR filter that does not interpolate, for many lanes.
 //
 // The input is seen as rows of DECIMATION samples, and each column, or phase, is a filter that does not decimate.
 // A piece of work is one phase of RUN consecutive outputs: it slides a window down its column in registers, so that
@@ -49,7 +49,7 @@ STAGE {
   OPEN_TILE(first, count);
   Params p = PARAMS;
   int length = (int)p.length, runs = CEIL_DIV(count, RUN);
-  i64 end = (first + count - 1) * DECIMATION + 1;
+  i64 end = newest_input(p, first + count - 1) + 1;
 
   Sum sums[PER_LANE][RUN];
   for (int mine = 0; mine < PER_LANE; mine++) {

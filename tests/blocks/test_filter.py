@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from gnuradio import filter, gocuda
+from gnuradio.fft import window
 
 from harness import Graph, Tolerance, assert_close, call, ideal, message, noise, slow, taps, through, twin, until
 
@@ -54,16 +55,71 @@ def summing(count):
 @pytest.mark.parametrize("decimation", [1, 3, 130, 1001, slow(2), slow(40), slow(128), slow(1000), slow(40_000)])
 @pytest.mark.usefixtures("each_layout")
 def test_fir_of_any_length(decimation):
-    for count in 1, 2, 9, 129, 1000, 12_001:
+    for count in 1, 2, 9, 129, 512, 1000, 2049, 3073, 12_001:
         x, h = noise(count + max(8000, 30 * decimation) + 1), random_taps(count)
         assert_close(through(x, gocuda.fir_filter_ccf(decimation, h)), ideal.fir(x, h, decimation), summing(count))
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("decimation", "count"), [(1, 60_000), (1001, 1_200_000)])
 @pytest.mark.usefixtures("each_layout")
-def test_fir_of_the_most_taps():
-    x, h = noise(1_200_000), random_taps(1 << 20)
-    assert_close(through(x, gocuda.fir_filter_ccf(1001, h)), ideal.fir(x, h, 1001), summing(len(h)))
+def test_fir_of_the_most_taps(decimation, count):
+    x, h = noise(count), random_taps(1 << 20)
+    assert_close(through(x, gocuda.fir_filter_ccf(decimation, h)), ideal.fir(x, h, decimation), summing(len(h)))
+
+
+test_long_fir_filter = twin("fir_filter_?[cf]?", decimation=2, taps=taps(1100)).follows_stock(
+    changes=[call("set_taps", taps(1100, seed=2))], lead="fff", rtol=3e-6, why="stock sums 1,100 products in float32"
+)
+
+
+@pytest.mark.usefixtures("each_layout")
+def test_nan_in_a_long_filter_spoils_no_more_than_is_documented():
+    x, h = noise(40_000), random_taps(1000)
+    expected = ideal.fir(x, h)
+    x[20_000] = np.nan
+    y, clean = through(x, gocuda.fir_filter_ccf(1, h)), np.r_[: 20_000 - 4096, 21_000 + 4096 : 40_000]
+    assert np.isnan(y[20_000:21_000]).all()
+    assert_close(y[clean], expected[clean])
+
+
+def keeping_its_tail(stock_block):
+    """Stock's direct filter gives the whole stream that its FFT filter cuts short."""
+
+    class Direct(getattr(filter, stock_block.name().replace("fft", "fir"))):
+        def nthreads(self):
+            return 1
+
+    return Direct(3, stock_block.taps())
+
+
+test_fft_filter = twin("fft_filter_???", **FIR).follows_stock(
+    changes=[NEW_TAPS], refuses={"decimation": 0, "taps": []}, lead="ccf", like=keeping_its_tail
+)
+
+
+@pytest.mark.parametrize("name", ["fft_filter_ccc", "freq_xlating_fft_filter_ccc"])
+def test_fft_filters_go_on_where_stock_stops(name):
+    x, arguments = noise(5100), (2, noise(400, seed=1) / 20, *[5e3, 48e3] * ("xlating" in name))
+    ours, stocks = (through(x, getattr(ns, name)(*arguments)) for ns in (gocuda, filter))
+    assert 0 < len(stocks) < len(ours) == 2550
+    assert_close(ours[: len(stocks)], stocks, Tolerance(rtol=1e-4, why="stock's phase is a float32 recurrence"))
+
+
+def test_freq_xlating_fft_filter_retunes():
+    x, h, tuner = noise(5000), random_taps(400), gocuda.freq_xlating_fft_filter_ccc(2, [1], 0, 48e3)
+    tuner.set_taps(h)
+    tuner.set_center_freq(6e3)
+    assert_close(through(x, tuner), ideal.fir(x * ideal.oscillator(-1 / 8, np.arange(5000)), h, 2))
+    with pytest.raises(ValueError, match="center_freq must be finite"):
+        tuner.set_center_freq(math.nan)
+
+
+test_freq_xlating_fft_filter_retunes.twins = ["freq_xlating_fft_filter_ccc"]
+
+test_hilbert = twin("hilbert_fc", ntaps=64, window=window.WIN_KAISER, param=5).follows_stock(
+    refuses={"ntaps": -1, "window": 99}
+)
 
 
 @pytest.mark.usefixtures("each_layout")

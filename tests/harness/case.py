@@ -31,10 +31,15 @@ class Case:
     items: int | None
     refuses: dict
     tolerance: Tolerance
+    like: object
 
     def make(self, namespace, **replaced):
         arguments = {name: resolve(value, self.types) for name, value in self.arguments.items()}
         return getattr(namespace, self.name)(**{**arguments, **replaced})
+
+    def make_to_run(self, namespace):
+        """Is `make`, unless something stands in for the stock block."""
+        return self.like(self.make(namespace)) if self.like and namespace is stock.namespace else self.make(namespace)
 
 
 class twin:
@@ -62,6 +67,7 @@ class twin:
         refuses=None,
         lead=None,
         brief=False,
+        like=None,
         rtol=None,
         atol=0,
         why="",
@@ -76,13 +82,14 @@ class twin:
         refuses: for some keywords, a value that must raise ValueError.
         lead: the suffix of the variant that meets every check without --all. The default is the first.
         brief: without --all, the lead too meets only the first checks. It suits a family's further cases.
+        like: where stock's stream is wrong, a function from the stock block to one that gives the right stream.
         rtol, atol, why: the Tolerance.
         """
         leader = next(name for name in self._names if name.endswith(lead or ""))
         tolerance, rows = Tolerance(rtol, atol, why), []
         for name in self._names:
             variant = _types(types or re.search(r"_v?([bsifcdz]{1,3})$", name)[1])
-            case = Case(name, variant, self._arguments, inputs, outputs, signal, items, refuses or {}, tolerance)
+            case = Case(name, variant, self._arguments, inputs, outputs, signal, items, refuses or {}, tolerance, like)
             for label, check in checks.for_case(case, changes):
                 quick = check in checks.FIRST or (name == leader and not brief)
                 rows.append(pytest.param(case, check, id=f"{name}-{label}", marks=() if quick else pytest.mark.slow))

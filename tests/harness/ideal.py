@@ -16,6 +16,17 @@ def fir(x, taps, decimation=1):
     return y if np.iscomplexobj(x) or np.iscomplexobj(taps) else y.real
 
 
+def resampled(x, taps, up, down, advance=0):
+    """Returns y[n] = Σ taps[n · down + advance − m · up] · x[m], for each n whose last input is in x."""
+    x, taps = np.asarray(x), np.asarray(taps)
+    places = np.arange(advance, len(x) * up, down)
+    y = np.zeros(len(places), np.result_type(x, taps, np.float64))
+    for phase in np.unique(places % up):
+        chosen, branch = places % up == phase, taps[phase::up]
+        y[chosen] = fir(x, branch)[places[chosen] // up] if len(branch) else 0
+    return y
+
+
 def iir(x, forward, back, settles):
     """Returns y[n] = Σ forward[k] · x[n − k] − Σ back[k] · y[n − k], if its response dies within `settles` samples."""
     response, past = [], deque([0.0] * (len(back) - 1), len(back) - 1)

@@ -21,7 +21,7 @@ class Rig(Graph):
 
     def __init__(self, case, namespace, items=None, neighbours=False, **options):
         super().__init__(late_tags=namespace is not gocuda)
-        self.block, self.lengths, self.input_bytes = case.make(namespace), [], 0
+        self.block, self.lengths, self.input_bytes = case.make_to_run(namespace), [], 0
         for port in range(case.inputs):
             item_bytes = self.block.input_signature().sizeof_stream_item(port)
             rows = _input(case, port, item_bytes)

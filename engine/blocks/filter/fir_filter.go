@@ -10,7 +10,11 @@ import (
 const memory = 1 << 14
 
 const tapChange = "New taps of another length keep the stream's alignment and count, where stock shifts it. They start " +
-	"on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero."
+	"on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. " + transforms
+
+const transforms = "With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT. Rounding " +
+	"errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of " +
+	"those that it reaches."
 
 var (
 	decimation = block.Param{
@@ -21,6 +25,8 @@ var (
 		Name: "taps", Type: block.Tap, Length: &block.Range{Min: 1, Max: block.MaxTaps}, Get: "taps", Set: "set_taps",
 		Doc: "The impulse response.",
 	}
+	delayField = block.Field{ID: "samp_delay", Label: "Sample Delay", Type: "int", Default: "0", Hide: "part"}
+	delayCall  = []string{"declare_sample_delay(${samp_delay})"}
 	decimField = block.Field{For: "decimation", ID: "decim", Default: "1"}
 )
 
@@ -32,26 +38,27 @@ var _ = block.Register(block.Family{
 	Differs:  tapChange + " fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.",
 	Variants: block.Suffixes("ccc ccf fcc fff fsf scc"),
 	Params:   []block.Param{decimation, taps},
-	Companions: []block.Companion{{
+	Companions: append(designedFIRs(), block.Companion{
 		ID: "fir_filter_xxx", Label: "Decimating FIR Filter", Category: block.Filters,
-		Fields: []block.Field{
-			decimField, {ID: "samp_delay", Label: "Sample Delay", Type: "int", Default: "0", Hide: "part"},
-		},
-		After: []string{"declare_sample_delay(${samp_delay})"},
-	}},
+		Fields: []block.Field{decimField, delayField}, After: delayCall,
+	}),
 	Build: func(b *block.Builder) { b.Through(fir(b), 1) },
 })
 
 // fir sets the pace of a block that has the parameters decimation and taps, and returns its filter.
 func fir(b *block.Builder) shape.FIR {
-	f := shape.FIR{Decimation: b.Int("decimation"), Taps: b.List("taps"), Tap: b.Tap, Memory: memory}
-	b.Decimate(f.Decimation)
-	b.History(int64(len(f.Taps)))
-	f.Horizon = block.Remember(b, "horizon", func(last int64) int64 {
-		if b.At() == 0 {
-			return 0
+	b.Decimate(b.Int("decimation"))
+	b.History(int64(len(b.List("taps"))))
+	return withTaps(b, shape.FIR{Decimation: b.Int("decimation")})
+}
+
+// withTaps gives a filter the parameter taps, and as much of the past as the filter before it has kept.
+func withTaps(b *block.Builder, f shape.FIR) shape.FIR {
+	f.Taps, f.Tap, f.Memory = b.List("taps"), b.Tap, memory
+	return block.Remember(b, "fir", func(last shape.FIR) shape.FIR {
+		if b.At() > 0 {
+			f.Horizon = max(last.Horizon, f.Newest(b.At())-max(memory, last.Depth()-1))
 		}
-		return max(last, b.At()*f.Decimation-max(memory, int64(len(b.Before("taps"))-1)))
+		return f
 	})
-	return f
 }

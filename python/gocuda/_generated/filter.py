@@ -6,9 +6,146 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from gnuradio import fft
 from numpy.typing import NDArray
 
 from .._twin import Twin
+from ..bases import designed as _designed
+
+
+class fft_filter_ccc(Twin):
+    """Filters with a finite impulse response, and decimates. It is fir_filter, which uses FFTs wherever they pay.
+
+        y[n] = Σ taps[k] · x[n · decimation − k]
+
+    Unlike stock: It waits for no block to fill, and so keeps the stream's tail. New taps start on the past samples,
+    as fir_filter's do, where stock starts from silence. A NaN spoils the outputs within 4,096 inputs of those that
+    it reaches.
+
+    Args:
+        decimation: Inputs for each output.
+        taps: The impulse response.
+        nthreads: Accepted as in stock, and not used.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.fft_filter_ccc"
+
+    def __init__(
+        self,
+        decimation: int,
+        taps: Sequence[complex] | NDArray[Any],
+        nthreads: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, decimation=decimation, taps=taps, nthreads=nthreads)
+
+    def taps(self) -> list[complex]:
+        """Returns ``taps``. The impulse response."""
+        return self._get_list("taps", complex)
+
+    def nthreads(self) -> int:
+        """Returns ``nthreads``. Accepted as in stock, and not used."""
+        return self._get("nthreads", int)
+
+    def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+    def set_nthreads(self, n: int) -> None:
+        """Sets ``nthreads``."""
+        self._set(nthreads=n)
+
+
+class fft_filter_ccf(Twin):
+    """Filters with a finite impulse response, and decimates. It is fir_filter, which uses FFTs wherever they pay.
+
+        y[n] = Σ taps[k] · x[n · decimation − k]
+
+    Unlike stock: It waits for no block to fill, and so keeps the stream's tail. New taps start on the past samples,
+    as fir_filter's do, where stock starts from silence. A NaN spoils the outputs within 4,096 inputs of those that
+    it reaches.
+
+    Args:
+        decimation: Inputs for each output.
+        taps: The impulse response.
+        nthreads: Accepted as in stock, and not used.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.fft_filter_ccf"
+
+    def __init__(
+        self,
+        decimation: int,
+        taps: Sequence[float] | NDArray[Any],
+        nthreads: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, decimation=decimation, taps=taps, nthreads=nthreads)
+
+    def taps(self) -> list[float]:
+        """Returns ``taps``. The impulse response."""
+        return self._get_list("taps", float)
+
+    def nthreads(self) -> int:
+        """Returns ``nthreads``. Accepted as in stock, and not used."""
+        return self._get("nthreads", int)
+
+    def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+    def set_nthreads(self, n: int) -> None:
+        """Sets ``nthreads``."""
+        self._set(nthreads=n)
+
+
+class fft_filter_fff(Twin):
+    """Filters with a finite impulse response, and decimates. It is fir_filter, which uses FFTs wherever they pay.
+
+        y[n] = Σ taps[k] · x[n · decimation − k]
+
+    Unlike stock: It waits for no block to fill, and so keeps the stream's tail. New taps start on the past samples,
+    as fir_filter's do, where stock starts from silence. A NaN spoils the outputs within 4,096 inputs of those that
+    it reaches.
+
+    Args:
+        decimation: Inputs for each output.
+        taps: The impulse response.
+        nthreads: Accepted as in stock, and not used.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.fft_filter_fff"
+
+    def __init__(
+        self,
+        decimation: int,
+        taps: Sequence[float] | NDArray[Any],
+        nthreads: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, decimation=decimation, taps=taps, nthreads=nthreads)
+
+    def taps(self) -> list[float]:
+        """Returns ``taps``. The impulse response."""
+        return self._get_list("taps", float)
+
+    def nthreads(self) -> int:
+        """Returns ``nthreads``. Accepted as in stock, and not used."""
+        return self._get("nthreads", int)
+
+    def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+    def set_nthreads(self, n: int) -> None:
+        """Sets ``nthreads``."""
+        self._set(nthreads=n)
 
 
 class fir_filter_ccc(Twin):
@@ -17,8 +154,10 @@ class fir_filter_ccc(Twin):
         y[n] = Σ taps[k] · x[n · decimation − k]
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. fir_filter_fsf rounds
-    to nearest and saturates; stock wraps, and with an older VOLK truncates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches.
+    fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.
 
     Args:
         decimation: Inputs for each output.
@@ -46,8 +185,10 @@ class fir_filter_ccf(Twin):
         y[n] = Σ taps[k] · x[n · decimation − k]
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. fir_filter_fsf rounds
-    to nearest and saturates; stock wraps, and with an older VOLK truncates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches.
+    fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.
 
     Args:
         decimation: Inputs for each output.
@@ -75,8 +216,10 @@ class fir_filter_fcc(Twin):
         y[n] = Σ taps[k] · x[n · decimation − k]
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. fir_filter_fsf rounds
-    to nearest and saturates; stock wraps, and with an older VOLK truncates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches.
+    fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.
 
     Args:
         decimation: Inputs for each output.
@@ -104,8 +247,10 @@ class fir_filter_fff(Twin):
         y[n] = Σ taps[k] · x[n · decimation − k]
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. fir_filter_fsf rounds
-    to nearest and saturates; stock wraps, and with an older VOLK truncates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches.
+    fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.
 
     Args:
         decimation: Inputs for each output.
@@ -133,8 +278,10 @@ class fir_filter_fsf(Twin):
         y[n] = Σ taps[k] · x[n · decimation − k]
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. fir_filter_fsf rounds
-    to nearest and saturates; stock wraps, and with an older VOLK truncates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches.
+    fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.
 
     Args:
         decimation: Inputs for each output.
@@ -162,8 +309,10 @@ class fir_filter_scc(Twin):
         y[n] = Σ taps[k] · x[n · decimation − k]
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. fir_filter_fsf rounds
-    to nearest and saturates; stock wraps, and with an older VOLK truncates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches.
+    fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.
 
     Args:
         decimation: Inputs for each output.
@@ -195,7 +344,9 @@ class freq_xlating_fir_filter_ccc(Twin):
 
     Unlike stock: Its oscillator does not drift. New taps of another length keep the stream's alignment and count,
     where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones
-    count as zero.
+    count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT.
+    Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 4,096
+    inputs of those that it reaches.
 
     Args:
         decimation: Inputs for each output.
@@ -245,7 +396,9 @@ class freq_xlating_fir_filter_ccf(Twin):
 
     Unlike stock: Its oscillator does not drift. New taps of another length keep the stream's alignment and count,
     where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones
-    count as zero.
+    count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT.
+    Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 4,096
+    inputs of those that it reaches.
 
     Args:
         decimation: Inputs for each output.
@@ -295,7 +448,9 @@ class freq_xlating_fir_filter_fcc(Twin):
 
     Unlike stock: Its oscillator does not drift. New taps of another length keep the stream's alignment and count,
     where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones
-    count as zero.
+    count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT.
+    Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 4,096
+    inputs of those that it reaches.
 
     Args:
         decimation: Inputs for each output.
@@ -345,7 +500,9 @@ class freq_xlating_fir_filter_fcf(Twin):
 
     Unlike stock: Its oscillator does not drift. New taps of another length keep the stream's alignment and count,
     where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones
-    count as zero.
+    count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT.
+    Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 4,096
+    inputs of those that it reaches.
 
     Args:
         decimation: Inputs for each output.
@@ -395,7 +552,9 @@ class freq_xlating_fir_filter_scc(Twin):
 
     Unlike stock: Its oscillator does not drift. New taps of another length keep the stream's alignment and count,
     where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones
-    count as zero.
+    count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT.
+    Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 4,096
+    inputs of those that it reaches.
 
     Args:
         decimation: Inputs for each output.
@@ -445,7 +604,9 @@ class freq_xlating_fir_filter_scf(Twin):
 
     Unlike stock: Its oscillator does not drift. New taps of another length keep the stream's alignment and count,
     where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones
-    count as zero.
+    count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT.
+    Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 4,096
+    inputs of those that it reaches.
 
     Args:
         decimation: Inputs for each output.
@@ -483,6 +644,35 @@ class freq_xlating_fir_filter_scf(Twin):
     def set_center_freq(self, center_freq: float) -> None:
         """Sets ``center_freq``."""
         self._set(center_freq=center_freq)
+
+
+class hilbert_fc(_designed.Hilbert):
+    """Makes the analytic signal: the input, delayed, plus j times its Hilbert transform.
+
+        y[n] = x[n − ntaps / 2] + j · Σ firdes.hilbert(ntaps, window, param)[k] · x[n − k]
+
+    Unlike stock: With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT.
+    Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 4,096
+    inputs of those that it reaches.
+
+    Args:
+        ntaps: The filter's length, rounded up to odd.
+        window: The window of the design.
+        param: The parameter of a window that has one, such as Kaiser's beta.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.hilbert_fc"
+
+    def __init__(
+        self,
+        ntaps: int,
+        window: fft.window.win_type = fft.window.WIN_HAMMING,
+        param: float = 6.76,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, ntaps=ntaps, window=window, param=param)
 
 
 class iir_filter_ccc(Twin):
@@ -653,3 +843,579 @@ class iir_filter_ffd(Twin):
     def set_taps(self, fftaps: Sequence[float] | NDArray[Any], fbtaps: Sequence[float] | NDArray[Any]) -> None:
         """Sets ``fftaps`` and ``fbtaps``."""
         self._set(fftaps=fftaps, fbtaps=fbtaps)
+
+
+class interp_fir_filter_ccc(Twin):
+    """Interpolates, with a finite impulse response.
+
+        y[n] = Σ taps[n − m · interpolation] · x[m]
+
+    The taps are padded with zeros to a multiple of the interpolation.
+
+    Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches. The fsf
+    variant rounds to nearest and saturates.
+
+    Args:
+        interpolation: Outputs for each input.
+        taps: The impulse response.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.interp_fir_filter_ccc"
+
+    def __init__(
+        self,
+        interpolation: int,
+        taps: Sequence[complex] | NDArray[Any],
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, interpolation=interpolation, taps=taps)
+
+    def taps(self) -> list[complex]:
+        """Returns ``taps``. The impulse response."""
+        return self._get_list("taps", complex)
+
+    def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+
+class interp_fir_filter_ccf(Twin):
+    """Interpolates, with a finite impulse response.
+
+        y[n] = Σ taps[n − m · interpolation] · x[m]
+
+    The taps are padded with zeros to a multiple of the interpolation.
+
+    Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches. The fsf
+    variant rounds to nearest and saturates.
+
+    Args:
+        interpolation: Outputs for each input.
+        taps: The impulse response.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.interp_fir_filter_ccf"
+
+    def __init__(self, interpolation: int, taps: Sequence[float] | NDArray[Any], *, device: str | None = None) -> None:
+        super().__init__(device, interpolation=interpolation, taps=taps)
+
+    def taps(self) -> list[float]:
+        """Returns ``taps``. The impulse response."""
+        return self._get_list("taps", float)
+
+    def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+
+class interp_fir_filter_fcc(Twin):
+    """Interpolates, with a finite impulse response.
+
+        y[n] = Σ taps[n − m · interpolation] · x[m]
+
+    The taps are padded with zeros to a multiple of the interpolation.
+
+    Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches. The fsf
+    variant rounds to nearest and saturates.
+
+    Args:
+        interpolation: Outputs for each input.
+        taps: The impulse response.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.interp_fir_filter_fcc"
+
+    def __init__(
+        self,
+        interpolation: int,
+        taps: Sequence[complex] | NDArray[Any],
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, interpolation=interpolation, taps=taps)
+
+    def taps(self) -> list[complex]:
+        """Returns ``taps``. The impulse response."""
+        return self._get_list("taps", complex)
+
+    def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+
+class interp_fir_filter_fff(Twin):
+    """Interpolates, with a finite impulse response.
+
+        y[n] = Σ taps[n − m · interpolation] · x[m]
+
+    The taps are padded with zeros to a multiple of the interpolation.
+
+    Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches. The fsf
+    variant rounds to nearest and saturates.
+
+    Args:
+        interpolation: Outputs for each input.
+        taps: The impulse response.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.interp_fir_filter_fff"
+
+    def __init__(self, interpolation: int, taps: Sequence[float] | NDArray[Any], *, device: str | None = None) -> None:
+        super().__init__(device, interpolation=interpolation, taps=taps)
+
+    def taps(self) -> list[float]:
+        """Returns ``taps``. The impulse response."""
+        return self._get_list("taps", float)
+
+    def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+
+class interp_fir_filter_fsf(Twin):
+    """Interpolates, with a finite impulse response.
+
+        y[n] = Σ taps[n − m · interpolation] · x[m]
+
+    The taps are padded with zeros to a multiple of the interpolation.
+
+    Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches. The fsf
+    variant rounds to nearest and saturates.
+
+    Args:
+        interpolation: Outputs for each input.
+        taps: The impulse response.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.interp_fir_filter_fsf"
+
+    def __init__(self, interpolation: int, taps: Sequence[float] | NDArray[Any], *, device: str | None = None) -> None:
+        super().__init__(device, interpolation=interpolation, taps=taps)
+
+    def taps(self) -> list[float]:
+        """Returns ``taps``. The impulse response."""
+        return self._get_list("taps", float)
+
+    def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+
+class interp_fir_filter_scc(Twin):
+    """Interpolates, with a finite impulse response.
+
+        y[n] = Σ taps[n − m · interpolation] · x[m]
+
+    The taps are padded with zeros to a multiple of the interpolation.
+
+    Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches. The fsf
+    variant rounds to nearest and saturates.
+
+    Args:
+        interpolation: Outputs for each input.
+        taps: The impulse response.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.interp_fir_filter_scc"
+
+    def __init__(
+        self,
+        interpolation: int,
+        taps: Sequence[complex] | NDArray[Any],
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, interpolation=interpolation, taps=taps)
+
+    def taps(self) -> list[complex]:
+        """Returns ``taps``. The impulse response."""
+        return self._get_list("taps", complex)
+
+    def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+
+class rational_resampler_ccc(_designed.Resampler):
+    """Changes the sample rate by the ratio of interpolation to decimation.
+
+        y[n] = Σ taps[n · decimation + (depth − 1 − m) · interpolation] · x[m]
+
+    Here depth is the number of taps over the interpolation, rounded up, so the first output has a full history. With
+    no taps it reduces the ratio to its lowest terms, and designs a Kaiser low-pass filter.
+
+    Unlike stock: It gives every output that its input determines, and passes on every tag; stock's count varies from
+    run to run. New taps of another length keep the stream's alignment and count, where stock shifts it. They start
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches. The fsf
+    variant rounds to nearest and saturates.
+
+    Args:
+        interpolation: The ratio's numerator.
+        decimation: Its denominator.
+        taps: The impulse response at the interpolated rate, or none.
+        fractional_bw: The designed filter's passband, as a share below 0.5 of the lower rate. 0 or less stands for
+            0.4.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.rational_resampler_ccc"
+
+    def __init__(
+        self,
+        interpolation: int,
+        decimation: int,
+        taps: Sequence[complex] | NDArray[Any] = (),
+        fractional_bw: float = 0.0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            interpolation=interpolation,
+            decimation=decimation,
+            taps=taps,
+            fractional_bw=fractional_bw,
+        )
+
+    def interpolation(self) -> int:
+        """Returns ``interpolation``. The ratio's numerator."""
+        return self._get("interpolation", int)
+
+    def decimation(self) -> int:
+        """Returns ``decimation``. Its denominator."""
+        return self._get("decimation", int)
+
+    def taps(self) -> list[complex]:
+        """Returns ``taps``. The impulse response at the interpolated rate, or none."""
+        return self._get_list("taps", complex)
+
+    def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+
+class rational_resampler_ccf(_designed.Resampler):
+    """Changes the sample rate by the ratio of interpolation to decimation.
+
+        y[n] = Σ taps[n · decimation + (depth − 1 − m) · interpolation] · x[m]
+
+    Here depth is the number of taps over the interpolation, rounded up, so the first output has a full history. With
+    no taps it reduces the ratio to its lowest terms, and designs a Kaiser low-pass filter.
+
+    Unlike stock: It gives every output that its input determines, and passes on every tag; stock's count varies from
+    run to run. New taps of another length keep the stream's alignment and count, where stock shifts it. They start
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches. The fsf
+    variant rounds to nearest and saturates.
+
+    Args:
+        interpolation: The ratio's numerator.
+        decimation: Its denominator.
+        taps: The impulse response at the interpolated rate, or none.
+        fractional_bw: The designed filter's passband, as a share below 0.5 of the lower rate. 0 or less stands for
+            0.4.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.rational_resampler_ccf"
+
+    def __init__(
+        self,
+        interpolation: int,
+        decimation: int,
+        taps: Sequence[float] | NDArray[Any] = (),
+        fractional_bw: float = 0.0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            interpolation=interpolation,
+            decimation=decimation,
+            taps=taps,
+            fractional_bw=fractional_bw,
+        )
+
+    def interpolation(self) -> int:
+        """Returns ``interpolation``. The ratio's numerator."""
+        return self._get("interpolation", int)
+
+    def decimation(self) -> int:
+        """Returns ``decimation``. Its denominator."""
+        return self._get("decimation", int)
+
+    def taps(self) -> list[float]:
+        """Returns ``taps``. The impulse response at the interpolated rate, or none."""
+        return self._get_list("taps", float)
+
+    def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+
+class rational_resampler_fcc(_designed.Resampler):
+    """Changes the sample rate by the ratio of interpolation to decimation.
+
+        y[n] = Σ taps[n · decimation + (depth − 1 − m) · interpolation] · x[m]
+
+    Here depth is the number of taps over the interpolation, rounded up, so the first output has a full history. With
+    no taps it reduces the ratio to its lowest terms, and designs a Kaiser low-pass filter.
+
+    Unlike stock: It gives every output that its input determines, and passes on every tag; stock's count varies from
+    run to run. New taps of another length keep the stream's alignment and count, where stock shifts it. They start
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches. The fsf
+    variant rounds to nearest and saturates.
+
+    Args:
+        interpolation: The ratio's numerator.
+        decimation: Its denominator.
+        taps: The impulse response at the interpolated rate, or none.
+        fractional_bw: The designed filter's passband, as a share below 0.5 of the lower rate. 0 or less stands for
+            0.4.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.rational_resampler_fcc"
+
+    def __init__(
+        self,
+        interpolation: int,
+        decimation: int,
+        taps: Sequence[complex] | NDArray[Any] = (),
+        fractional_bw: float = 0.0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            interpolation=interpolation,
+            decimation=decimation,
+            taps=taps,
+            fractional_bw=fractional_bw,
+        )
+
+    def interpolation(self) -> int:
+        """Returns ``interpolation``. The ratio's numerator."""
+        return self._get("interpolation", int)
+
+    def decimation(self) -> int:
+        """Returns ``decimation``. Its denominator."""
+        return self._get("decimation", int)
+
+    def taps(self) -> list[complex]:
+        """Returns ``taps``. The impulse response at the interpolated rate, or none."""
+        return self._get_list("taps", complex)
+
+    def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+
+class rational_resampler_fff(_designed.Resampler):
+    """Changes the sample rate by the ratio of interpolation to decimation.
+
+        y[n] = Σ taps[n · decimation + (depth − 1 − m) · interpolation] · x[m]
+
+    Here depth is the number of taps over the interpolation, rounded up, so the first output has a full history. With
+    no taps it reduces the ratio to its lowest terms, and designs a Kaiser low-pass filter.
+
+    Unlike stock: It gives every output that its input determines, and passes on every tag; stock's count varies from
+    run to run. New taps of another length keep the stream's alignment and count, where stock shifts it. They start
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches. The fsf
+    variant rounds to nearest and saturates.
+
+    Args:
+        interpolation: The ratio's numerator.
+        decimation: Its denominator.
+        taps: The impulse response at the interpolated rate, or none.
+        fractional_bw: The designed filter's passband, as a share below 0.5 of the lower rate. 0 or less stands for
+            0.4.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.rational_resampler_fff"
+
+    def __init__(
+        self,
+        interpolation: int,
+        decimation: int,
+        taps: Sequence[float] | NDArray[Any] = (),
+        fractional_bw: float = 0.0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            interpolation=interpolation,
+            decimation=decimation,
+            taps=taps,
+            fractional_bw=fractional_bw,
+        )
+
+    def interpolation(self) -> int:
+        """Returns ``interpolation``. The ratio's numerator."""
+        return self._get("interpolation", int)
+
+    def decimation(self) -> int:
+        """Returns ``decimation``. Its denominator."""
+        return self._get("decimation", int)
+
+    def taps(self) -> list[float]:
+        """Returns ``taps``. The impulse response at the interpolated rate, or none."""
+        return self._get_list("taps", float)
+
+    def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+
+class rational_resampler_fsf(_designed.Resampler):
+    """Changes the sample rate by the ratio of interpolation to decimation.
+
+        y[n] = Σ taps[n · decimation + (depth − 1 − m) · interpolation] · x[m]
+
+    Here depth is the number of taps over the interpolation, rounded up, so the first output has a full history. With
+    no taps it reduces the ratio to its lowest terms, and designs a Kaiser low-pass filter.
+
+    Unlike stock: It gives every output that its input determines, and passes on every tag; stock's count varies from
+    run to run. New taps of another length keep the stream's alignment and count, where stock shifts it. They start
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches. The fsf
+    variant rounds to nearest and saturates.
+
+    Args:
+        interpolation: The ratio's numerator.
+        decimation: Its denominator.
+        taps: The impulse response at the interpolated rate, or none.
+        fractional_bw: The designed filter's passband, as a share below 0.5 of the lower rate. 0 or less stands for
+            0.4.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.rational_resampler_fsf"
+
+    def __init__(
+        self,
+        interpolation: int,
+        decimation: int,
+        taps: Sequence[float] | NDArray[Any] = (),
+        fractional_bw: float = 0.0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            interpolation=interpolation,
+            decimation=decimation,
+            taps=taps,
+            fractional_bw=fractional_bw,
+        )
+
+    def interpolation(self) -> int:
+        """Returns ``interpolation``. The ratio's numerator."""
+        return self._get("interpolation", int)
+
+    def decimation(self) -> int:
+        """Returns ``decimation``. Its denominator."""
+        return self._get("decimation", int)
+
+    def taps(self) -> list[float]:
+        """Returns ``taps``. The impulse response at the interpolated rate, or none."""
+        return self._get_list("taps", float)
+
+    def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+
+class rational_resampler_scc(_designed.Resampler):
+    """Changes the sample rate by the ratio of interpolation to decimation.
+
+        y[n] = Σ taps[n · decimation + (depth − 1 − m) · interpolation] · x[m]
+
+    Here depth is the number of taps over the interpolation, rounded up, so the first output has a full history. With
+    no taps it reduces the ratio to its lowest terms, and designs a Kaiser low-pass filter.
+
+    Unlike stock: It gives every output that its input determines, and passes on every tag; stock's count varies from
+    run to run. New taps of another length keep the stream's alignment and count, where stock shifts it. They start
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches. The fsf
+    variant rounds to nearest and saturates.
+
+    Args:
+        interpolation: The ratio's numerator.
+        decimation: Its denominator.
+        taps: The impulse response at the interpolated rate, or none.
+        fractional_bw: The designed filter's passband, as a share below 0.5 of the lower rate. 0 or less stands for
+            0.4.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.rational_resampler_scc"
+
+    def __init__(
+        self,
+        interpolation: int,
+        decimation: int,
+        taps: Sequence[complex] | NDArray[Any] = (),
+        fractional_bw: float = 0.0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            interpolation=interpolation,
+            decimation=decimation,
+            taps=taps,
+            fractional_bw=fractional_bw,
+        )
+
+    def interpolation(self) -> int:
+        """Returns ``interpolation``. The ratio's numerator."""
+        return self._get("interpolation", int)
+
+    def decimation(self) -> int:
+        """Returns ``decimation``. Its denominator."""
+        return self._get("decimation", int)
+
+    def taps(self) -> list[complex]:
+        """Returns ``taps``. The impulse response at the interpolated rate, or none."""
+        return self._get_list("taps", complex)
+
+    def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)

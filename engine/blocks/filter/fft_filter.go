@@ -1,0 +1,68 @@
+package filter
+
+import (
+	"math"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+)
+
+var threadsField = block.Field{For: "nthreads", Label: "Threads", Hide: "part"}
+
+var _ = block.Register(block.Family{
+	Stock: "filter.fft_filter",
+	Doc: `Filters with a finite impulse response, and decimates. It is fir_filter, which uses FFTs wherever they pay.
+
+	y[n] = Σ taps[k] · x[n · decimation − k]`,
+	Differs: "It waits for no block to fill, and so keeps the stream's tail. New taps start on the past samples, as " +
+		"fir_filter's do, where stock starts from silence. A NaN spoils the outputs within 4,096 inputs of those that it reaches.",
+	Variants: block.Suffixes("ccc ccf fff"),
+	Params: []block.Param{
+		decimation,
+		taps,
+		{
+			Name: "nthreads", Type: kernel.I32, Range: &block.Range{Min: 1, Max: math.MaxInt32}, Default: 1,
+			Get: "nthreads", Set: "set_nthreads", SetArg: "n", Doc: "Accepted as in stock, and not used.",
+		},
+	},
+	Companions: []block.Companion{
+		{
+			ID: "fft_filter_xxx", Label: "FFT Filter", Category: block.Filters,
+			Fields: []block.Field{decimField, threadsField, delayField}, After: delayCall,
+		},
+		lowPass.companion(block.Companion{
+			ID: "filter_fft_low_pass_filter", Label: "FFT Low Pass Filter", Fields: []block.Field{decimField, threadsField},
+		}),
+		raisedCosine.companion(block.Companion{
+			ID: "filter_fft_rrc_filter", Label: "FFT Root Raised Cosine Filter", Fields: []block.Field{decimField, threadsField},
+		}),
+	},
+	Build: func(b *block.Builder) {
+		b.Through(fir(b), 1)
+		b.History(1)
+	},
+})
+
+var _ = block.Register(block.Family{
+	Stock: "filter.freq_xlating_fft_filter",
+	Doc: `Moves a channel to zero frequency, filters it and decimates.
+
+	fft_filter_ccc, with its taps moved to center_freq → rotator_cc`,
+	Differs:  "Its oscillator does not drift, and it keeps the stream's tail.",
+	Variants: block.Suffixes("ccc"),
+	Params: []block.Param{
+		{Name: "decim", Type: kernel.I64, Doc: decimation.Doc},
+		{Name: "taps", Type: block.Tap, Length: taps.Length, Set: "set_taps", Doc: taps.Doc},
+		{Name: "center_freq", Type: kernel.F64, Set: "set_center_freq", Doc: "The frequency that moves to zero."},
+		{Name: "samp_rate", Type: kernel.F64, Doc: "The input's sample rate."},
+	},
+	Methods: []string{"set_nthreads(nthreads)", "declare_sample_delay(samp_delay)"},
+	Companions: []block.Companion{{
+		ID: "freq_xlating_fft_filter_ccc", Label: "Frequency Xlating FFT Filter", Category: block.Channelizers,
+		Fields: []block.Field{
+			{For: "decim", Label: "Decimation", Default: "1"}, {For: "center_freq", Label: "Center Frequency", Default: "0"},
+			block.SampleRate("samp_rate"), delayField, {ID: "nthreads", Label: "Threads", Type: "int", Default: "1", Hide: "part"},
+		},
+		After: append([]string{"set_nthreads(${nthreads})"}, delayCall...), Callbacks: []string{"set_nthreads(${nthreads})"},
+	}},
+})

@@ -1,0 +1,100 @@
+package filter
+
+import (
+	"slices"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+var (
+	interpolation = block.Param{
+		Name: "interpolation", Type: kernel.I64, Range: &block.Range{Min: 1, Max: block.MaxTaps}, Doc: "Outputs for each input.",
+	}
+	interpField = block.Field{For: "interpolation", ID: "interp", Default: "1"}
+)
+
+const resamplerDiffers = tapChange + " The fsf variant rounds to nearest and saturates."
+
+var _ = block.Register(block.Family{
+	Stock: "filter.interp_fir_filter",
+	Doc: `Interpolates, with a finite impulse response.
+
+	y[n] = Σ taps[n − m · interpolation] · x[m]
+
+The taps are padded with zeros to a multiple of the interpolation.`,
+	Differs:  resamplerDiffers,
+	Variants: block.Suffixes("ccc ccf fcc fff fsf scc"),
+	Params:   []block.Param{interpolation, taps},
+	Companions: []block.Companion{{
+		ID: "interp_fir_filter_xxx", Label: "Interpolating FIR Filter", Category: block.Filters,
+		Fields: []block.Field{interpField, delayField}, After: delayCall,
+	}},
+	Build: func(b *block.Builder) {
+		b.History(padTaps(b))
+		b.Pace(block.Ratio(1, b.Int("interpolation")))
+		b.Through(withTaps(b, shape.FIR{Interpolation: b.Int("interpolation"), Decimation: 1}), 1)
+	},
+})
+
+var _ = block.Register(block.Family{
+	Stock: "filter.rational_resampler",
+	Doc: `Changes the sample rate by the ratio of interpolation to decimation.
+
+	y[n] = Σ taps[n · decimation + (depth − 1 − m) · interpolation] · x[m]
+
+Here depth is the number of taps over the interpolation, rounded up, so the first output has a full history. With no taps
+it reduces the ratio to its lowest terms, and designs a Kaiser low-pass filter.`,
+	Differs: "It gives every output that its input determines, and passes on every tag; stock's count varies from run to " +
+		"run. " + resamplerDiffers,
+	Variants: block.Suffixes("ccc ccf fcc fff fsf scc"),
+	Params: []block.Param{
+		{Name: "interpolation", Type: kernel.I64, Range: interpolation.Range, Get: "interpolation", Doc: "The ratio's numerator."},
+		{Name: "decimation", Type: kernel.I64, Range: decimation.Range, Get: "decimation", Doc: "Its denominator."},
+		{
+			Name: "taps", Type: block.Tap, Length: taps.Length, Default: []float64{}, Get: "taps", Set: "set_taps",
+			Doc: "The impulse response at the interpolated rate, or none.",
+		},
+		{
+			Name: "fractional_bw", Type: kernel.F32, Default: 0.0,
+			Doc: "The designed filter's passband, as a share below 0.5 of the lower rate. 0 or less stands for 0.4.",
+		},
+	},
+	Base:    "designed.Resampler",
+	Example: block.Values{"decimation": block.Number(3), "taps": {Numbers: make([]complex128, 20), List: true}},
+	Companions: []block.Companion{{
+		ID: "rational_resampler_xxx", Label: "Rational Resampler", Category: block.Resamplers,
+		Types: []block.Choice{
+			{Option: "ccc", Twin: "rational_resampler_ccc"}, {Option: "ccf", Twin: "rational_resampler_ccf"},
+			{Option: "fcc", Twin: "rational_resampler_fcc"}, {Option: "fff", Twin: "rational_resampler_fff"},
+		},
+		Fields: []block.Field{
+			interpField, decimField, {For: "taps", Default: "[]"},
+			{ID: "fbw", Label: "Fractional Bandwidth", Type: "real", Default: "0"},
+		},
+		Args: map[string]string{"fractional_bw": "${fbw if fbw else -1.0}"},
+	}},
+	Build: func(b *block.Builder) {
+		f := shape.FIR{Interpolation: b.Int("interpolation"), Decimation: b.Int("decimation")}
+		depth := padTaps(b)
+		f.Advance = block.Remember(b, "advance", func(last int64) int64 {
+			if b.At() > 0 {
+				return last
+			}
+			return (depth - 1) * f.Interpolation
+		})
+		pace := block.Varying(f.Decimation, f.Interpolation, func(_ int, ticks int64) int64 { return f.Newest(ticks-1) + 1 })
+		pace.Fixed = true
+		b.Pace(pace)
+		b.Through(withTaps(b, f), 1)
+	},
+})
+
+// padTaps fills the last row of taps with zeros, as stock's getter shows them, and returns the number of rows.
+func padTaps(b *block.Builder) int64 {
+	taps, phases := b.List("taps"), b.Int("interpolation")
+	depth := kernel.CeilDiv(int64(len(taps)), phases)
+	b.Amend("taps", slices.Concat(taps, make([]complex128, depth*phases-int64(len(taps)))))
+	return depth
+}

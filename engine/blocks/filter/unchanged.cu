@@ -1,0 +1,1 @@
+DEVICE Out unchanged(In x) { return x; }

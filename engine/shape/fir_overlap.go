@@ -1,0 +1,77 @@
+package shape
+
+import (
+	"math"
+	"math/cmplx"
+	"sync"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+
+	"gocuda/engine/device"
+	"gocuda/engine/kernel"
+)
+
+// points is the size of the transform in fft4096.cu, and pointsBytes the shared memory that it takes.
+const (
+	points      = 4096
+	pointsBytes = (points + points/16) * 8
+)
+
+// overlap returns how many taps one transform applies, and how many transforms apply them all.
+func (f FIR) overlap() (span, parts int64) {
+	taps := int64(len(f.Taps))
+	for _, span = range []int64{512, 1024, 2048, 3072} {
+		if taps <= span {
+			return span, 1
+		}
+	}
+	return points / 2, kernel.CeilDiv(taps, points/2)
+}
+
+// transformsPay compares the two ways by their real multiplications for each output.
+func (f FIR) transformsPay(d device.Info, sample, sum kernel.Type) bool {
+	// What one transform costs for each point, with its trips through memory. It errs on the side of the direct way,
+	// whose rounding errors stay beside the samples that caused them.
+	const perPoint = 150
+	span, parts := f.overlap()
+	direct := f.Depth() * sample.Size / 4 * f.Tap.Size / 4
+	transformed := perPoint * (parts + 1) * points / max((points-span)/f.Decimation, 1) * sum.Size / 8
+	return transformed < direct && d.SharedBytes >= pointsBytes
+}
+
+// overlapSave lays the filter out as transforms, each of which gives a block of outputs.
+func (f FIR) overlapSave(form *kernel.Form, d device.Info, sum kernel.Type) {
+	span, parts := f.overlap()
+	transform, part := fourier.NewCmplxFFT(points), make([]complex128, points)
+	spectra := make([]complex128, parts*points)
+	for i := range parts {
+		clear(part)
+		copy(part[:span], f.Taps[i*span:])
+		// The kernel holds frequency a + 16b + 256c as point c of piece 16a + b.
+		for k, gain := range transform.Coefficients(part, part) {
+			spectra[int(i)*points+k/256*256+k%16*16+k/16%16] = gain / points
+		}
+	}
+	// One lane transforms a vector of blocks at once, and a real filter takes two blocks as one complex one.
+	vector, block := int64(8), max((points-span)/f.Decimation, 1)
+	form.Loop = &kernel.Loop{Lanes: 1}
+	if d.Wide {
+		vector, form.Loop.Lanes = 1, lanes(d, points/16)
+	}
+	form.Loop.Tile = block * vector * 8 / sum.Size
+	form.Defines["SPAN"], form.Defines["BLOCK"], form.Defines["VECTOR"] = span, block, vector
+	form.Files = append(form.Files, kernels.File("fft4096"), kernels.File("fir_overlap"))
+	form.Fields = append(form.Fields,
+		fieldsOf(kernel.Integer("parts", parts), kernel.Table("spectra", kernel.CF32, spectra), twiddles())...)
+}
+
+// twiddles are those of fft4096.cu: for the pass of stride 256 and then for that of stride 16, by output and then by piece.
+var twiddles = sync.OnceValue(func() kernel.Arg {
+	var table []complex128
+	for _, stride := range []int{256, 16} {
+		for i := range 16 * stride {
+			table = append(table, cmplx.Rect(1, -2*math.Pi*float64(i/stride*(i%stride))/float64(16*stride)))
+		}
+	}
+	return kernel.Table("twiddles", kernel.CF32, table)
+})
