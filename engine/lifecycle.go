@@ -48,7 +48,7 @@ func (b *Block) Layout() (Layout, error) {
 		RateOut: r.Pace.Out, RateIn: r.Pace.In, Multiple: r.Pace.Multiple,
 	}
 	for _, input := range r.Inputs.Ports {
-		layout.InputItems = max(layout.InputItems, bytes/input.Bytes(), 2*r.Pace.Granule())
+		layout.InputItems = max(layout.InputItems, bytes/input.Bytes(), 2*(r.Pace.Granule()+r.History))
 	}
 	for _, output := range r.Outputs.Ports {
 		layout.OutputItems = max(layout.OutputItems, kernel.CeilDiv(outputBufferBytes, output.Bytes()), 2*layout.Multiple)

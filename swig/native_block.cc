@@ -83,6 +83,8 @@ bool NativeBlock::check_topology(int inputs, int outputs) {
 
 void NativeBlock::enlarge_buffers(const gocuda_layout &layout, int outputs) {
   if (output_multiple() % layout.multiple) set_output_multiple(std::lcm<int64_t>(output_multiple(), layout.multiple));
+  // Under a bound below one multiple, the scheduler would call for ever and get nothing.
+  if (is_set_max_noutput_items()) set_max_noutput_items(std::max(max_noutput_items(), output_multiple()));
   // A buffer holds twice what its reader takes for one multiple, so a low rate enlarges the one upstream.
   const int64_t taken = (output_multiple() * layout.rate_in + layout.rate_out - 1) / layout.rate_out;
   set_relative_rate(output_multiple(), std::max(layout.input_items / 2, taken));

@@ -29,7 +29,7 @@ class Tolerance:
     def for_parts_of(self, graph):
         """Returns the tolerance for a short piece of a flowgraph's streams, whose own peak may be tiny."""
         bounds = [self.bound(c.samples.astype(complex), c.samples.dtype.kind in "iu") for c in graph.captures]
-        return Tolerance(rtol=0, atol=max(bounds), why="it is that of the whole stream")
+        return Tolerance(rtol=0, atol=max(bounds, default=0), why="it is that of the whole stream")
 
 
 TIGHT = Tolerance()

@@ -383,6 +383,36 @@ class deinterleave(Twin):
         super().__init__(device, itemsize=itemsize, blocksize=blocksize)
 
 
+class delay(Twin):
+    """Puts zeros in front of each stream.
+
+        y[n] = x[n − delay]
+
+    Raising the delay inserts zeros, and lowering it skips items. A number or a pair on the dly port sets it.
+
+    Unlike stock: The items that it inserts are zeros, where stock's are stale memory. A change before the start
+    counts once, and not twice.
+
+    Args:
+        itemsize: Bytes in each item.
+        delay: The delay, in items.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.delay"
+
+    def __init__(self, itemsize: int, delay: int, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, delay=delay)
+
+    def dly(self) -> int:
+        """Returns ``delay``. The delay, in items."""
+        return self._get("delay", int)
+
+    def set_dly(self, d: int) -> None:
+        """Sets ``delay``."""
+        self._set(delay=d)
+
+
 class float_to_complex(Twin):
     """Joins a real part and, if it is connected, an imaginary part.
 
@@ -467,6 +497,23 @@ class integrate_ss(Twin):
         super().__init__(device, decim=decim, vlen=vlen)
 
 
+class interleave(Twin):
+    """Takes items from its inputs in turn, blocksize at a time.
+
+        y[n · inputs + k] = xk[n], for a blocksize of 1
+
+    Args:
+        itemsize: Bytes in each item.
+        blocksize: Items that come from one input in a row.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.interleave"
+
+    def __init__(self, itemsize: int, blocksize: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, blocksize=blocksize)
+
+
 class interleaved_char_to_complex(Twin):
     """Turns pairs of signed bytes into complex samples.
 
@@ -519,6 +566,30 @@ class interleaved_short_to_complex(Twin):
     def set_scale_factor(self, new_value: float) -> None:
         """Sets ``scale_factor``."""
         self._set(scale_factor=new_value)
+
+
+class keep_one_in_n(Twin):
+    """Keeps the last of every n items. Setting n starts a new group.
+
+        y[k] = x[k·n + n − 1]
+
+    Unlike stock: A tag always goes to the item that is kept of its group. Stock misplaces tags after a change of n,
+    and rounds their offsets to float32.
+
+    Args:
+        itemsize: Bytes in each item.
+        n: Items in each group.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.keep_one_in_n"
+
+    def __init__(self, itemsize: int, n: int, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, n=n)
+
+    def set_n(self, n: int) -> None:
+        """Sets ``n``."""
+        self._set(n=n)
 
 
 class multiply_cc(Twin):
@@ -824,6 +895,36 @@ class nlog10_ff(Twin):
         super().__init__(device, n=n, vlen=vlen, k=k)
 
 
+class null_sink(Twin):
+    """Drops its inputs. A twin before it still computes its stream, but nothing is copied to or from the device.
+
+    Args:
+        sizeof_stream_item: Bytes in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.null_sink"
+
+    def __init__(self, sizeof_stream_item: int, *, device: str | None = None) -> None:
+        super().__init__(device, sizeof_stream_item=sizeof_stream_item)
+
+
+class null_source(Twin):
+    """Gives zeros on each output.
+
+        y[n] = 0
+
+    Args:
+        sizeof_stream_item: Bytes in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.null_source"
+
+    def __init__(self, sizeof_stream_item: int, *, device: str | None = None) -> None:
+        super().__init__(device, sizeof_stream_item=sizeof_stream_item)
+
+
 class rotator_cc(Twin):
     """Shifts a stream in frequency.
 
@@ -850,6 +951,23 @@ class rotator_cc(Twin):
         self._set(phase_inc=phase_inc)
 
 
+class stream_to_streams(Twin):
+    """Deals items to its outputs in turn.
+
+        yk[n] = x[n · nstreams + k]
+
+    Args:
+        itemsize: Bytes in each item.
+        nstreams: The number of streams.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.stream_to_streams"
+
+    def __init__(self, itemsize: int, nstreams: int, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, nstreams=nstreams)
+
+
 class stream_to_vector(Twin):
     """Groups items into vectors. Between twins it moves nothing.
 
@@ -867,6 +985,40 @@ class stream_to_vector(Twin):
         super().__init__(device, itemsize=itemsize, nitems_per_block=nitems_per_block)
 
 
+class streams_to_stream(Twin):
+    """Takes an item from each input in turn.
+
+        y[n · nstreams + k] = xk[n]
+
+    Args:
+        itemsize: Bytes in each item.
+        nstreams: The number of streams.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.streams_to_stream"
+
+    def __init__(self, itemsize: int, nstreams: int, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, nstreams=nstreams)
+
+
+class streams_to_vector(Twin):
+    """Makes a vector of an item from each input.
+
+        y[n][k] = xk[n]
+
+    Args:
+        itemsize: Bytes in each item.
+        nstreams: The number of streams.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.streams_to_vector"
+
+    def __init__(self, itemsize: int, nstreams: int, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, nstreams=nstreams)
+
+
 class uchar_to_float(Twin):
     """Turns unsigned bytes into floats from 0 to 255.
 
@@ -880,3 +1032,37 @@ class uchar_to_float(Twin):
 
     def __init__(self, *, device: str | None = None) -> None:
         super().__init__(device)
+
+
+class vector_to_stream(Twin):
+    """Splits vectors into items. Between twins it moves nothing.
+
+        y[n · nitems_per_block + i] = x[n][i]
+
+    Args:
+        itemsize: Bytes in each item.
+        nitems_per_block: Output items in each vector.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.vector_to_stream"
+
+    def __init__(self, itemsize: int, nitems_per_block: int, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, nitems_per_block=nitems_per_block)
+
+
+class vector_to_streams(Twin):
+    """Sends each element of a vector to an output of its own.
+
+        yk[n] = x[n][k]
+
+    Args:
+        itemsize: Bytes in each item.
+        nstreams: The number of streams.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.vector_to_streams"
+
+    def __init__(self, itemsize: int, nstreams: int, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, nstreams=nstreams)

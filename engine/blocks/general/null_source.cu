@@ -1,0 +1,1 @@
+DEVICE Out null_source(void) { return typed(zero, Out)(); }
