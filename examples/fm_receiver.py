@@ -8,45 +8,22 @@ examples:
 """
 
 import argparse
-import logging
 import re
-import signal
 import sys
 import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from gnuradio import gocuda, gr
 
-import hertz
+import cli
 import receiver
 import sinks
 import sources
 from band import Encoding, InputError
-
-INTERRUPTED = 128 + signal.SIGINT
-
-log = logging.getLogger(__name__)
-
-
-class Parser(argparse.ArgumentParser):
-    """Reports a mistake in one line."""
-
-    def error(self, message: str) -> NoReturn:
-        raise InputError(message)
-
-
-def frequency(text: str) -> float:
-    text = text.strip()
-    try:
-        value = hertz.parse(text)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number such as 2400000, 2.4e6 or 2.4M") from None
-    if 0 < abs(value) < 1e3 and not text.lower().endswith("hz"):
-        raise argparse.ArgumentTypeError(f"{text} would be {value:g} Hz; write {value:g}M, {value:g}k or {value:g}Hz")
-    return value
+from cli import frequency
 
 
 def duration(text: str) -> float:
@@ -56,7 +33,7 @@ def duration(text: str) -> float:
 
 
 def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
-    parser = Parser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = cli.Parser(__doc__)
     add = parser.add_argument
     source = parser.add_mutually_exclusive_group(required=True).add_argument
     source("recording", nargs="?", help="a raw I/Q, WAV or SigMF file; - for standard input")
@@ -68,7 +45,6 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     add("-g", "--gain", type=float, metavar="DB", help="the radio's gain (default: automatic)")
     add("-t", "--seconds", type=duration, help="stop after this much of the signal")
     add("--deemphasis", type=int, choices=(50, 75), default=75, help="in µs: 75 in the Americas (default), else 50")
-    add("--explain", action="store_true", help="print the plan and the bytes that crossed to the device and back")
     sink = parser.add_mutually_exclusive_group().add_argument
     sink("-o", "--output", metavar="PATH", help="a WAV file or a folder (default: the current folder)")
     sink("--play", action="store_true", help="play one station instead")
@@ -79,8 +55,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
 def open_source(args: argparse.Namespace) -> sources.Source:
     encoding = Encoding[args.format] if args.format else None
     if args.radio is None:
-        path = Path("/dev/stdin" if args.recording == "-" else args.recording)
-        return sources.recording(path, encoding, args.rate, args.center)
+        return sources.recording(cli.input_path(args.recording), encoding, args.rate, args.center)
     rate, center = args.rate or sources.RADIO_RATE, args.center
     if center is None:
         if not args.station or min(args.station) < rate / 2:
@@ -104,10 +79,8 @@ def build(tb: Any, source: sources.Source, args: argparse.Namespace) -> list[sin
     if args.play and len(offsets) > 1:
         raise InputError(f"--play takes one station, got {len(offsets)}")
     paths = [] if args.play else output_paths(source, list(offsets), args)
-    try:
+    with cli.building():
         stations = receiver.connect(tb, gocuda, source, list(offsets.values()), args.deemphasis * 1e-6)
-    except (RuntimeError, ValueError) as error:  # Such as a GOCUDA_DEVICE that cannot be opened.
-        raise InputError(str(error)) from None
     if args.play:
         return [sinks.speaker(tb, stations[0], rate)]
     return [sinks.wav(tb, station, rate, path) for station, path in zip(stations, paths, strict=True)]
@@ -152,35 +125,19 @@ def receive(args: argparse.Namespace) -> int:
     try:
         run(tb, outputs, source.seconds)
     except KeyboardInterrupt:
-        status = INTERRUPTED if source.seconds else 0  # An endless source has no other way to end.
+        status = cli.INTERRUPTED if source.seconds else 0  # An endless source has no other way to end.
 
     if args.explain:
-        print(gocuda.explain())
-        print("{bytes_up} bytes up, {bytes_down} bytes down, {launches} launches".format(**gocuda.stats()))
+        print(cli.explanation())
     for output in outputs:
         print(f"{output.name}: {output.seconds():.2f} s at {output.rate:.0f} S/s")
-    for fault in gocuda.errors():
-        log.error("%s", fault)
-    if gocuda.errors():
-        return 1
-    if status == 0 and not any(output.seconds() for output in outputs):
+    if status == 0 and not gocuda.errors() and not any(output.seconds() for output in outputs):
         raise InputError("too few samples came to give any audio")
     return status
 
 
 def main() -> int:
-    logging.basicConfig(format="fm_receiver: %(message)s")
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
-    try:
-        return receive(parse_arguments(sys.argv[1:]))
-    except InputError as error:
-        log.error("%s", error)
-    except OSError as error:
-        log.error("%s: %s", error.filename or "output", error.strerror)
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    return 2
+    return cli.main("fm_receiver", lambda: receive(parse_arguments(sys.argv[1:])))
 
 
 if __name__ == "__main__":

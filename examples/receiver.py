@@ -8,12 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from gnuradio import gr
 from gnuradio.filter import firdes
 
 import hertz
-from band import Encoding, InputError
-from sources import Source
+from band import InputError
+from sources import Source, chain
 
 DEVIATION = 75e3
 DEEMPHASIS = 75e-6
@@ -57,9 +56,9 @@ def connect(tb: Any, ns: Any, source: Source, offsets: Sequence[float], deemphas
     rates = Rates.choose(source.band.rate)
     channel_taps = firdes.low_pass(1, rates.band, min(100e3, 0.48 * rates.band), 40e3)
     audio_taps = firdes.low_pass(LEVEL, rates.channel, 16.5e3, 3e3)  # Passes 15 kHz and stops the 19 kHz pilot.
-    samples = _to_complex(tb, ns, source)
+    samples = source.to_complex(tb, ns)
     return [
-        _row(
+        chain(
             tb,
             samples,
             ns.freq_xlating_fir_filter_ccf(rates.channel_decimation, channel_taps, offset, rates.band),
@@ -69,27 +68,3 @@ def connect(tb: Any, ns: Any, source: Source, offsets: Sequence[float], deemphas
         )
         for offset in offsets
     ]
-
-
-def _to_complex(tb: Any, ns: Any, source: Source) -> Any:
-    """Converts with blocks of `ns`, so that integers travel to the device as integers."""
-    match source.band.encoding:
-        case Encoding.cf32:
-            return _row(tb, *source.row)
-        case Encoding.cs16:
-            return _row(tb, *source.row, ns.interleaved_short_to_complex(vector_input=True, scale_factor=32768))
-        case Encoding.cs8:
-            return _row(tb, *source.row, ns.interleaved_char_to_complex(vector_input=True, scale_factor=128))
-        case Encoding.cu8:
-            split, join = ns.deinterleave(gr.sizeof_float), ns.float_to_complex()
-            _row(tb, *source.row, ns.uchar_to_float(), ns.add_const_ff(-127.5), ns.multiply_const_ff(1 / 128), split)
-            tb.connect((split, 0), (join, 0))
-            tb.connect((split, 1), (join, 1))
-            return join
-
-
-def _row(tb: Any, *row: Any) -> Any:
-    """Connects blocks one after another, and returns the last."""
-    if len(row) > 1:
-        tb.connect(*row)
-    return row[-1]

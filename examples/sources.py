@@ -1,4 +1,4 @@
-"""Stock GNU Radio sources for a recording or a live radio. Samples leave them as they were stored."""
+"""Sources for a recording or a live radio. Samples leave stock's blocks as they were stored."""
 
 import logging
 import math
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gnuradio import blocks
+from gnuradio import blocks, gr
 
 import containers
 from band import Band, Encoding, InputError
@@ -35,6 +35,32 @@ class Source:
         items = round(seconds * self.band.rate) * encoding.sample_size // encoding.item_size
         row = [*self.row, blocks.head(encoding.item_size, items)]
         return Source(self.band, row, min(seconds, self.seconds or seconds), self.path)
+
+    def to_complex(self, tb: Any, ns: Any) -> Any:
+        """Wires the source, and returns the block that gives its samples as complex numbers with a full scale of 1.
+
+        The converters come from `ns`. With gocuda's, integers travel to the device as integers.
+        """
+        match self.band.encoding:
+            case Encoding.cf32:
+                return chain(tb, *self.row)
+            case Encoding.cs16:
+                return chain(tb, *self.row, ns.interleaved_short_to_complex(vector_input=True, scale_factor=32768))
+            case Encoding.cs8:
+                return chain(tb, *self.row, ns.interleaved_char_to_complex(vector_input=True, scale_factor=128))
+            case Encoding.cu8:
+                split, join = ns.deinterleave(gr.sizeof_float), ns.float_to_complex()
+                chain(tb, *self.row, ns.uchar_to_float(), ns.add_const_ff(-127.5), ns.multiply_const_ff(1 / 128), split)
+                tb.connect((split, 0), (join, 0))
+                tb.connect((split, 1), (join, 1))
+                return join
+
+
+def chain(tb: Any, *row: Any) -> Any:
+    """Connects blocks one after another, and returns the last."""
+    if len(row) > 1:
+        tb.connect(*row)
+    return row[-1]
 
 
 def recording(

@@ -1,0 +1,104 @@
+"""What the examples' command lines share: options, one-line errors and exit statuses."""
+
+import argparse
+import logging
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn
+
+from gnuradio import gocuda
+
+import containers
+import hertz
+import sources
+from band import Encoding, InputError
+
+INTERRUPTED = 128 + signal.SIGINT
+
+log = logging.getLogger(__name__)
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a mistake in one line."""
+
+    def __init__(self, description: str | None) -> None:
+        super().__init__(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+        self.add_argument("--explain", action="store_true", help="print the plan and the bytes that crossed")
+
+    def add_recording(self) -> None:
+        """Adds the arguments that `open_recording` reads."""
+        self.add_argument("recording", help="a raw I/Q, WAV or SigMF file; - for standard input")
+        self.add_argument("-f", "--format", choices=Encoding.__members__, help="sample format (default: the file's)")
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+
+def frequency(text: str) -> float:
+    text = text.strip()
+    try:
+        value = hertz.parse(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number such as 2400000, 2.4e6 or 2.4M") from None
+    if 0 < abs(value) < 1e3 and not text.lower().endswith("hz"):
+        raise argparse.ArgumentTypeError(f"{text} would be {value:g} Hz; write {value:g}M, {value:g}k or {value:g}Hz")
+    return value
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def input_path(name: str) -> Path:
+    return Path("/dev/stdin" if name == "-" else name)
+
+
+def open_recording(args: argparse.Namespace, rate: float | None, center: float | None = None) -> sources.Source:
+    """Opens the recording. A rate or a centre overrules the file's."""
+    return sources.recording(input_path(args.recording), Encoding[args.format] if args.format else None, rate, center)
+
+
+def open_recording_at(args: argparse.Namespace, rate: float) -> sources.Source:
+    """Opens the recording for a receiver that works at one rate, and refuses it if it claims another."""
+    claimed = containers.inspect(input_path(args.recording)).rate
+    if claimed not in (None, rate):
+        raise InputError(f"{args.recording} is at {hertz.show(claimed or 0)}S/s, and this needs {hertz.show(rate)}S/s")
+    return open_recording(args, rate)
+
+
+@contextmanager
+def building() -> Iterator[None]:
+    """Puts a block's refusal down to the user's input, as with a GOCUDA_DEVICE that cannot be opened."""
+    try:
+        yield
+    except (RuntimeError, ValueError) as error:
+        raise InputError(str(error)) from None
+
+
+def explanation() -> str:
+    crossings = "{bytes_up} bytes up, {bytes_down} bytes down, {launches} launches".format(**gocuda.stats())
+    return f"{gocuda.explain()}\n{crossings}"
+
+
+def main(name: str, program: Callable[[], int]) -> int:
+    """Returns the program's status; or 1 after a fault on the device, 2 for bad input, and 130 for Ctrl-C."""
+    logging.basicConfig(format=f"{name}: %(message)s")
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        status = program()
+    except InputError as error:
+        log.error("%s", error)
+    except OSError as error:
+        log.error("%s: %s", error.filename or "output", error.strerror)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    else:
+        for fault in gocuda.errors():
+            log.error("%s", fault)
+        return 1 if gocuda.errors() else status
+    return 2
