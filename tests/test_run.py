@@ -108,7 +108,7 @@ def test_gives_the_same_samples_and_reports(script, tmp_path):
         )
         for how in ([], ["-m", "gnuradio.gocuda", "run", "--strict"])
     )
-    wanted, got = (json.loads(done.stdout.splitlines()[-1]) for done in (stock, ours))
+    wanted, got = (json.loads(done.stdout) for done in (stock, ours))
     assert len(wanted) == 1000
     assert got == pytest.approx(wanted, abs=1e-5)
     assert "blocks.conjugate_cc(2)" in ours.stderr

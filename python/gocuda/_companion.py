@@ -102,7 +102,9 @@ def _parse(text: str) -> tuple[dict[str, Any], list[Any]]:
         root = loader.get_single_node()
         graph = root and loader.construct_document(root)
     except (yaml.YAMLError, ValueError) as error:
-        raise ConversionError(f"not valid YAML: {' '.join(str(error).split())}") from None
+        cause = " ".join(str(getattr(error, "problem", error)).split())
+        mark = getattr(error, "problem_mark", None)
+        raise ConversionError(f"not valid YAML{f' at line {mark.line + 1}' if mark else ''}: {cause}") from None
 
     def has_parameters(block: Any) -> bool:
         return isinstance(block, dict) and isinstance(block.get("parameters", {}), dict)

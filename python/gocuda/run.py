@@ -9,9 +9,12 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
+from gnuradio import gr
+
 from . import enable, errors
 
 USAGE_ERROR = 2
+LOG_FILE = "GR_CONF_LOG_LOG_FILE"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +35,7 @@ def run(args: argparse.Namespace) -> int:
     argv = args.program[1:] if args.program[:1] == ["--"] else args.program
     if not argv:
         return _refuse("give a Python program to run")
+    _keep_log_off_stdout()
     path = argv[0] if os.path.exists(argv[0]) else shutil.which(argv[0]) or argv[0]
     try:
         source = Path(path).read_bytes()
@@ -53,6 +57,12 @@ def run(args: argparse.Namespace) -> int:
         return 1
     engine_loaded = f"{__package__}.native" in sys.modules
     return 1 if engine_loaded and _faults() else 0
+
+
+def _keep_log_off_stdout() -> None:
+    """A program may write samples there. GNU Radio opens its log on import, so moving it takes a new interpreter."""
+    if LOG_FILE not in os.environ and gr.prefs().get_string("LOG", "log_file", "") == "stdout":
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {LOG_FILE: "stderr"})
 
 
 def _faults() -> list[str]:

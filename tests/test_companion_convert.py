@@ -7,9 +7,6 @@ from pathlib import Path
 
 import pytest
 from gnuradio import gr
-
-pytest.importorskip("gnuradio.grc", reason="this GNU Radio has no Companion")
-
 from gnuradio.gocuda import _companion
 from gnuradio.grc.core import Constants
 from gnuradio.grc.core.platform import Platform
@@ -119,7 +116,7 @@ def test_leaves_a_flowgraph_for_cpp(library):
         (b"id: blocks_add_xx\n", "not a Companion flowgraph"),
         (b"\xef\xbb\xbf<flow_graph>", "3.7"),
         (STOCK.decode().encode("utf-16"), "line 1 is not UTF-8"),
-        (STOCK.replace(b"\nblocks:", b"\n<<<<<<< HEAD\nblocks:"), "not valid YAML: .* line 35"),
+        (STOCK.replace(b"\nblocks:", b"\n<<<<<<< HEAD\nblocks:"), "not valid YAML at line 3[56]: "),
         (flowgraph("parameters: {}"), "block at line 4"),
         (STOCK.replace(b"name: volume", b"name: gocuda"), "rename it"),
     ],
