@@ -63,11 +63,14 @@ func (n *node) reach(o offer) int64 {
 		next = end
 	}
 	for port, in := range n.inputs {
-		if next == n.produced {
-			o.inputs[port] = in.consumed
-		} else {
-			o.inputs[port] = max(min(o.inputs[port], pace.Needs(port, next)), in.consumed)
+		wanted := in.consumed
+		if next > n.produced {
+			wanted = pace.Needs(port, next)
 		}
+		if pace.Takes != nil {
+			wanted = max(wanted, pace.Takes(port, end))
+		}
+		o.inputs[port] = max(min(o.inputs[port], wanted), in.consumed)
 	}
 	return end
 }
@@ -175,6 +178,9 @@ func (n *node) decide(ticks int64) {
 		b.warn(b.change(block.Occasion{Changes: due.Values, ByMessage: true}))
 	}
 	pace, further := n.pace(), ticks > n.decided
+	if further && pace.Whole != nil {
+		ticks = pace.Whole(ticks)
+	}
 	for port, in := range n.inputs {
 		needed := max(in.needed.Load(), in.consumed)
 		if further {

@@ -62,6 +62,7 @@ type grcPort struct {
 	Vlen     string `yaml:"vlen,omitempty"`
 	Count    string `yaml:"multiplicity,omitempty"`
 	Optional bool   `yaml:"optional,omitempty"`
+	Hide     string `yaml:"hide,omitempty"`
 }
 
 type grcTemplates struct {
@@ -102,7 +103,7 @@ func (f *form) block() grcBlock {
 		b.Inputs = f.ports(f.Inputs, f.byType("input", func(t block.Twin) string { return portType(t.In) }))
 	}
 	for _, name := range sortedKeys(f.family.Messages) {
-		b.Inputs = append(b.Inputs, grcPort{Domain: "message", ID: name, Optional: true})
+		b.Inputs = append(b.Inputs, grcPort{Domain: "message", ID: name, Optional: true, Hide: f.HideMessages})
 	}
 	if !f.Sink {
 		b.Outputs = f.ports(f.Outputs, f.byType("output", func(t block.Twin) string { return portType(t.Out) }))

@@ -225,14 +225,11 @@ func (f *form) value(name string) string {
 
 // argument returns the template of what the block passes for a parameter.
 func (f *form) argument(p block.Param) string {
-	if computed, ok := f.Args[p.Name]; ok {
-		return computed
-	}
 	if f.isItemSize(p) {
 		size := f.byType("size", func(t block.Twin) string { return fmt.Sprint(t.In.Size) })
-		return size + " * " + f.value(block.Vlen.Name)
+		return cmp.Or(f.Args[p.Name], size+" * "+f.value(block.Vlen.Name))
 	}
-	return f.value(p.Name)
+	return cmp.Or(f.Args[p.Name], f.value(p.Name))
 }
 
 // portType returns GRC's name for a stream's type.

@@ -165,14 +165,17 @@ const deviceDoc = `Where it runs, such as "cpu" or "cuda:1". ` +
 	"By default, where GOCUDA_DEVICE or GNU Radio's config says."
 
 func (m *module) constructor(t block.Twin, params []block.Param, passed []string) {
-	signature := each(params, func(p block.Param) string {
-		if p.Default != nil {
-			return fmt.Sprintf("%s: %s = %s", p.Name, m.accepted(t, p), literal(p, p.Default))
-		}
-		return p.Name + ": " + m.accepted(t, p)
-	})
+	signature := each(params, func(p block.Param) string { return m.parameter(t, p, p.Name, p.Default != nil) })
 	m.def("__init__", append(signature, "*", "device: str | None = None"), "None")
 	m.bracketed(tab+tab, "super().__init__(", passed, ")")
+}
+
+// parameter returns an entry of a signature.
+func (m *module) parameter(t block.Twin, p block.Param, name string, optional bool) string {
+	if optional {
+		return fmt.Sprintf("%s: %s = %s", name, m.accepted(t, p), literal(p, p.Default))
+	}
+	return name + ": " + m.accepted(t, p)
 }
 
 func (m *module) getter(t block.Twin, p block.Param) {
@@ -180,6 +183,9 @@ func (m *module) getter(t block.Twin, p block.Param) {
 	value := fmt.Sprintf("self._get(%q, %s)", p.Name, result)
 	if p.Type == block.Text || p.Type == block.Object {
 		result, value = m.accepted(t, p), fmt.Sprintf("self._kept[%q]", p.Name)
+		if p.Hidden && p.Default != nil {
+			value = fmt.Sprintf("self._kept.get(%q, %s)", p.Name, literal(p, p.Default))
+		}
 		if p.Type == block.Text {
 			value = "str(" + value + ")"
 		}
@@ -201,7 +207,7 @@ func (m *module) setter(t block.Twin, s setter) {
 	if s.params[0].SetReports {
 		doc, result, call = doc+" Returns whether the value was taken.", "bool", "return self._try_set("
 	}
-	m.def(s.name, each(s.params, func(p block.Param) string { return setArg(p) + ": " + m.accepted(t, p) }), result)
+	m.def(s.name, each(s.params, func(p block.Param) string { return m.parameter(t, p, setArg(p), p.SetOptional) }), result)
 	m.docstring(tab+tab, wrap(doc, methodDocWidth, ""))
 	m.bracketed(tab+tab, call, each(s.params, func(p block.Param) string { return p.Name + "=" + setArg(p) }), ")")
 }

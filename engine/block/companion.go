@@ -11,7 +11,7 @@ package block
 //
 // The other members state where stock's block departs from that. Their strings are GRC's templates, as in "${vlen}".
 // The type field has the attributes twin, input and output, and one named after each parameter that holds its GRC
-// type, wherever these differ among the options.
+// type, wherever these differ among the options. That of an untyped block has size too.
 type Companion struct {
 	// ID is the stock block's: "blocks_add_xx".
 	ID       string
@@ -38,6 +38,8 @@ type Companion struct {
 	// Inputs and Outputs replace the one stream on that side. A Source has no inputs, and a Sink no outputs.
 	Inputs, Outputs []Socket
 	Source, Sink    bool
+	// HideMessages says when the message ports are not drawn.
+	HideMessages string
 }
 
 // Category is a branch of Companion's tree of blocks.

@@ -18,6 +18,11 @@ type Pace struct {
 	// Needs returns how many items an input must have supplied for so many ticks in all. It never falls, and is asked
 	// only about ticks from the recipe's own on.
 	Needs func(port int, ticks int64) int64
+	// Takes, if set, returns how many items an input gives up in so many ticks if it has them. No tick waits for more
+	// than it Needs.
+	Takes func(port int, ticks int64) int64
+	// Whole, if set, rounds ticks up to where a change of parameters may take effect. Those ticks need no more input.
+	Whole func(ticks int64) int64
 	// Gives returns an output's items after so many ticks, where the outputs do not advance as one.
 	Gives func(port int, ticks int64) int64
 	// Out over In is the relative rate, by which the scheduler moves tags and sizes buffers.
@@ -41,6 +46,21 @@ func Ratio(in, out int64) Pace {
 // Varying is any other pace, with its usual ratio. It goes a tick at a time, and has no end.
 func Varying(in, out int64, needs func(port int, ticks int64) int64) Pace {
 	return Pace{Needs: needs, In: in, Out: out, Multiple: 1, End: Never}
+}
+
+// Groups sets the pace of a block that turns each group of in items into out, where setters change those numbers. A
+// change waits for the end of the group that is being given. It returns the item at which this recipe's first group
+// begins, whose output begins at At.
+func (b *Builder) Groups(in, out int64) (origin int64) {
+	at := b.At()
+	if at > 0 {
+		origin = b.occasion.Previous.Pace.Needs(0, at)
+	}
+	groups := func(ticks int64) int64 { return kernel.CeilDiv(max(ticks-at, 0), out) }
+	pace := Varying(in, out, func(_ int, ticks int64) int64 { return origin + groups(ticks)*in })
+	pace.Whole = func(ticks int64) int64 { return at + groups(ticks)*out }
+	b.Pace(pace)
+	return origin
 }
 
 // Fraction returns a positive rate of outputs for each input as whole numbers, for Varying.

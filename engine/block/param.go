@@ -76,6 +76,8 @@ type Param struct {
 	Get, Set string
 	// SetArg is the setter's keyword, where it is not Name.
 	SetArg string
+	// SetOptional gives the setter's argument the Default too.
+	SetOptional bool
 	// SetReports makes the setter return whether it took the value, and not raise.
 	SetReports bool
 	// Moves makes Get return what Build reports or gauges, because the value moves with the stream.

@@ -72,12 +72,17 @@ func (b *Builder) Output(result Stream, width int64) {
 // that of a step of its own.
 func (b *Builder) Outputs(width int64, least, most int, result func(port, ports int) Stream) {
 	b.MixedOutputs(least, most, result, Item{Width: width})
-	b.recipe.Outputs.Sizes[0] = b.recipe.Outputs.Ports[0].Bytes()
+	for _, port := range b.recipe.Outputs.Ports {
+		b.recipe.Outputs.Sizes[0] = port.Bytes()
+	}
 }
 
 // MixedOutputs is Outputs with an item for each port. The last stands for the rest.
 func (b *Builder) MixedOutputs(least, most int, result func(port, ports int) Stream, items ...Item) {
-	side, ports := newSide(least, most, items), max(b.recipe.Wiring.Outputs, least, 1)
+	side, ports := newSide(least, most, items), max(b.recipe.Wiring.Outputs, least)
+	if b.recipe.Wiring == (Wiring{}) {
+		ports = max(ports, 1)
+	}
 	for port := range ports {
 		side.Ports = append(side.Ports, Port{result(port, ports), items[min(port, len(items)-1)].Width})
 	}

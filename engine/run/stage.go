@@ -138,7 +138,7 @@ func (s *stage) job() plan.Job {
 	var spans []kernel.Span
 	spans, job.Careful = s.spans(job.Span, false)
 	for i, read := range s.reads() {
-		if held := read.ring.held; held.Union(spans[i]) != held {
+		if held := read.ring.held; !spans[i].Empty() && held.Union(spans[i]) != held {
 			s.blame(errors.Errorf("bytes %v of its input are wanted, but %v are held; this is a bug in gocuda", spans[i], held))
 		}
 		job.Rings = append(job.Rings, read.ring.at(0))

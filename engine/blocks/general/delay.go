@@ -72,11 +72,3 @@ func buildDelay(b *block.Builder) {
 		return b.Apply(later, t, x)
 	})
 }
-
-// toAll returns a tag as it goes on from each of so many outputs.
-func toAll(tag block.Incoming, outputs int, offset int64) (tags []block.Tag) {
-	for port := range outputs {
-		tags = append(tags, tag.To(port, offset))
-	}
-	return tags
-}

@@ -1,8 +1,6 @@
 package general
 
 import (
-	"math"
-
 	"gocuda/engine/block"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
@@ -18,7 +16,7 @@ var _ = block.Register(block.Family{
 	Variants: block.Only(block.Untyped, block.Untyped),
 	Params: []block.Param{
 		block.ItemSize,
-		{Name: "n", Type: kernel.I64, Range: &block.Range{Min: 1, Max: math.MaxInt32}, Set: "set_n", Doc: "Items in each group."},
+		{Name: "n", Type: kernel.I64, Range: groupLength, Set: "set_n", Doc: "Items in each group."},
 	},
 	Companions: []block.Companion{{
 		ID: "blocks_keep_one_in_n", Label: "Keep 1 in N", Category: block.StreamOperators,

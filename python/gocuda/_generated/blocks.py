@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from numpy.typing import NDArray
 
 from .._twin import Twin
+from ..bases import streams as _streams
 
 
 class add_cc(Twin):
@@ -366,6 +367,33 @@ class conjugate_cc(Twin):
         super().__init__(device)
 
 
+class copy(Twin):
+    """Passes each stream as it is, or drops it while disabled. A flag on the en port switches it.
+
+        y[n] = x[n]
+
+    Unlike stock: Tags are dropped with their items, and stay on those that pass. Stock misplaces all after it has
+    been disabled.
+
+    Args:
+        itemsize: Bytes in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.copy"
+
+    def __init__(self, itemsize: int, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize)
+
+    def enabled(self) -> bool:
+        """Returns ``enabled``. Whether items pass."""
+        return self._get("enabled", bool)
+
+    def set_enabled(self, enable: bool) -> None:
+        """Sets ``enabled``."""
+        self._set(enabled=enable)
+
+
 class deinterleave(Twin):
     """Deals items to its outputs in turn, blocksize at a time.
 
@@ -427,6 +455,25 @@ class float_to_complex(Twin):
 
     def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
         super().__init__(device, vlen=vlen)
+
+
+class head(_streams.Head):
+    """Passes so many items, and then ends the stream. The count goes on through restarts, until reset().
+
+    Args:
+        sizeof_stream_item: Bytes in each item.
+        nitems: How many items to pass.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.head"
+
+    def __init__(self, sizeof_stream_item: int, nitems: int, *, device: str | None = None) -> None:
+        super().__init__(device, sizeof_stream_item=sizeof_stream_item, nitems=nitems)
+
+    def set_length(self, nitems: int) -> None:
+        """Sets ``nitems``."""
+        self._set(nitems=nitems)
 
 
 class integrate_cc(Twin):
@@ -566,6 +613,43 @@ class interleaved_short_to_complex(Twin):
     def set_scale_factor(self, new_value: float) -> None:
         """Sets ``scale_factor``."""
         self._set(scale_factor=new_value)
+
+
+class keep_m_in_n(Twin):
+    """Keeps m items of every whole group of n, from an offset on. Those beyond its end are taken from its start, and
+    come first.
+
+        y[k·m + i] = x[k·n + offset + i], where offset + m ≤ n
+
+    A change holds from the next group on.
+
+    Unlike stock: While setters leave m or offset too large for n, it takes the largest that fit, where stock reads
+    other memory. Tags keep their places after a change.
+
+    Args:
+        itemsize: Bytes in each item.
+        m: Items to keep of each group.
+        n: Items in each group.
+        offset: The first to keep.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.keep_m_in_n"
+
+    def __init__(self, itemsize: int, m: int, n: int, offset: int, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, m=m, n=n, offset=offset)
+
+    def set_m(self, m: int) -> None:
+        """Sets ``m``."""
+        self._set(m=m)
+
+    def set_n(self, n: int) -> None:
+        """Sets ``n``."""
+        self._set(n=n)
+
+    def set_offset(self, offset: int) -> None:
+        """Sets ``offset``."""
+        self._set(offset=offset)
 
 
 class keep_one_in_n(Twin):
@@ -872,6 +956,102 @@ class multiply_const_vss(Twin):
         self._set(k=k)
 
 
+class mute_cc(Twin):
+    """Gives zeros in place of its input while muted. A flag or a pair on the set_mute port switches it.
+
+        y[n] = 0 if mute, else x[n]
+
+    Args:
+        mute: Whether it is muted.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.mute_cc"
+
+    def __init__(self, mute: bool = False, *, device: str | None = None) -> None:
+        super().__init__(device, mute=mute)
+
+    def mute(self) -> bool:
+        """Returns ``mute``. Whether it is muted."""
+        return self._get("mute", bool)
+
+    def set_mute(self, mute: bool = False) -> None:
+        """Sets ``mute``."""
+        self._set(mute=mute)
+
+
+class mute_ff(Twin):
+    """Gives zeros in place of its input while muted. A flag or a pair on the set_mute port switches it.
+
+        y[n] = 0 if mute, else x[n]
+
+    Args:
+        mute: Whether it is muted.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.mute_ff"
+
+    def __init__(self, mute: bool = False, *, device: str | None = None) -> None:
+        super().__init__(device, mute=mute)
+
+    def mute(self) -> bool:
+        """Returns ``mute``. Whether it is muted."""
+        return self._get("mute", bool)
+
+    def set_mute(self, mute: bool = False) -> None:
+        """Sets ``mute``."""
+        self._set(mute=mute)
+
+
+class mute_ii(Twin):
+    """Gives zeros in place of its input while muted. A flag or a pair on the set_mute port switches it.
+
+        y[n] = 0 if mute, else x[n]
+
+    Args:
+        mute: Whether it is muted.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.mute_ii"
+
+    def __init__(self, mute: bool = False, *, device: str | None = None) -> None:
+        super().__init__(device, mute=mute)
+
+    def mute(self) -> bool:
+        """Returns ``mute``. Whether it is muted."""
+        return self._get("mute", bool)
+
+    def set_mute(self, mute: bool = False) -> None:
+        """Sets ``mute``."""
+        self._set(mute=mute)
+
+
+class mute_ss(Twin):
+    """Gives zeros in place of its input while muted. A flag or a pair on the set_mute port switches it.
+
+        y[n] = 0 if mute, else x[n]
+
+    Args:
+        mute: Whether it is muted.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.mute_ss"
+
+    def __init__(self, mute: bool = False, *, device: str | None = None) -> None:
+        super().__init__(device, mute=mute)
+
+    def mute(self) -> bool:
+        """Returns ``mute``. Whether it is muted."""
+        return self._get("mute", bool)
+
+    def set_mute(self, mute: bool = False) -> None:
+        """Sets ``mute``."""
+        self._set(mute=mute)
+
+
 class nlog10_ff(Twin):
     """Takes a scaled logarithm, as for decibels.
 
@@ -925,6 +1105,211 @@ class null_source(Twin):
         super().__init__(device, sizeof_stream_item=sizeof_stream_item)
 
 
+class probe_signal_c(Twin):
+    """Keeps the latest item. Nothing comes down from the device until level() is called.
+
+    Args:
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.probe_signal_c"
+
+    def __init__(self, *, device: str | None = None) -> None:
+        super().__init__(device)
+
+    def level(self) -> complex:
+        """Returns ``level``. The latest item, or zero."""
+        return self._get("level", complex)
+
+
+class probe_signal_f(Twin):
+    """Keeps the latest item. Nothing comes down from the device until level() is called.
+
+    Args:
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.probe_signal_f"
+
+    def __init__(self, *, device: str | None = None) -> None:
+        super().__init__(device)
+
+    def level(self) -> float:
+        """Returns ``level``. The latest item, or zero."""
+        return self._get("level", float)
+
+
+class probe_signal_i(Twin):
+    """Keeps the latest item. Nothing comes down from the device until level() is called.
+
+    Args:
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.probe_signal_i"
+
+    def __init__(self, *, device: str | None = None) -> None:
+        super().__init__(device)
+
+    def level(self) -> int:
+        """Returns ``level``. The latest item, or zero."""
+        return self._get("level", int)
+
+
+class probe_signal_s(Twin):
+    """Keeps the latest item. Nothing comes down from the device until level() is called.
+
+    Args:
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.probe_signal_s"
+
+    def __init__(self, *, device: str | None = None) -> None:
+        super().__init__(device)
+
+    def level(self) -> int:
+        """Returns ``level``. The latest item, or zero."""
+        return self._get("level", int)
+
+
+class probe_signal_b(Twin):
+    """Keeps the latest item. Nothing comes down from the device until level() is called.
+
+    Args:
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.probe_signal_b"
+
+    def __init__(self, *, device: str | None = None) -> None:
+        super().__init__(device)
+
+    def level(self) -> int:
+        """Returns ``level``. The latest item, or zero."""
+        return self._get("level", int)
+
+
+class probe_signal_vc(Twin):
+    """Keeps the latest vector. Nothing comes down from the device until level() is called.
+
+    Args:
+        size: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.probe_signal_vc"
+
+    def __init__(self, size: int, *, device: str | None = None) -> None:
+        super().__init__(device, size=size)
+
+    def level(self) -> list[complex]:
+        """Returns ``level``. The latest vector, or zeros."""
+        return self._get_list("level", complex)
+
+
+class probe_signal_vf(Twin):
+    """Keeps the latest vector. Nothing comes down from the device until level() is called.
+
+    Args:
+        size: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.probe_signal_vf"
+
+    def __init__(self, size: int, *, device: str | None = None) -> None:
+        super().__init__(device, size=size)
+
+    def level(self) -> list[float]:
+        """Returns ``level``. The latest vector, or zeros."""
+        return self._get_list("level", float)
+
+
+class probe_signal_vi(Twin):
+    """Keeps the latest vector. Nothing comes down from the device until level() is called.
+
+    Args:
+        size: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.probe_signal_vi"
+
+    def __init__(self, size: int, *, device: str | None = None) -> None:
+        super().__init__(device, size=size)
+
+    def level(self) -> list[int]:
+        """Returns ``level``. The latest vector, or zeros."""
+        return self._get_list("level", int)
+
+
+class probe_signal_vs(Twin):
+    """Keeps the latest vector. Nothing comes down from the device until level() is called.
+
+    Args:
+        size: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.probe_signal_vs"
+
+    def __init__(self, size: int, *, device: str | None = None) -> None:
+        super().__init__(device, size=size)
+
+    def level(self) -> list[int]:
+        """Returns ``level``. The latest vector, or zeros."""
+        return self._get_list("level", int)
+
+
+class probe_signal_vb(Twin):
+    """Keeps the latest vector. Nothing comes down from the device until level() is called.
+
+    Args:
+        size: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.probe_signal_vb"
+
+    def __init__(self, size: int, *, device: str | None = None) -> None:
+        super().__init__(device, size=size)
+
+    def level(self) -> list[int]:
+        """Returns ``level``. The latest vector, or zeros."""
+        return self._get_list("level", int)
+
+
+class repeat(Twin):
+    """Gives each item several times. A tag goes to the first.
+
+        y[n] = x[floor(n / repeat)]
+
+    A new count, from the setter or as a pair on the interpolation port, holds from the next input item on.
+
+    Unlike stock: Tags stay on their items after a change, where stock 3.10.5 misplaces them. The getter shows a new
+    count at once.
+
+    Args:
+        itemsize: Bytes in each item.
+        repeat: How often each item is given.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.repeat"
+
+    def __init__(self, itemsize: int, repeat: int, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, repeat=repeat)
+
+    def interpolation(self) -> int:
+        """Returns ``repeat``. How often each item is given."""
+        return self._get("repeat", int)
+
+    def set_interpolation(self, interp: int) -> None:
+        """Sets ``repeat``."""
+        self._set(repeat=interp)
+
+
 class rotator_cc(Twin):
     """Shifts a stream in frequency.
 
@@ -951,6 +1336,86 @@ class rotator_cc(Twin):
         self._set(phase_inc=phase_inc)
 
 
+class selector(Twin):
+    """Joins one of its inputs to one of its outputs, while it is enabled. The other outputs give nothing.
+
+    The other inputs are dropped at the same rate, as far as they have items, and are never waited for. A flag on the
+    en port switches it, and a number or a pair on iindex or oindex picks a port.
+
+    Unlike stock: The indices may be set before the flowgraph starts. One that is out of range raises ValueError, not
+    IndexError.
+
+    Args:
+        itemsize: Bytes in each item.
+        input_index: The input to pass.
+        output_index: Where it goes.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.selector"
+
+    def __init__(self, itemsize: int, input_index: int, output_index: int, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, input_index=input_index, output_index=output_index)
+
+    def input_index(self) -> int:
+        """Returns ``input_index``. The input to pass."""
+        return self._get("input_index", int)
+
+    def output_index(self) -> int:
+        """Returns ``output_index``. Where it goes."""
+        return self._get("output_index", int)
+
+    def enabled(self) -> bool:
+        """Returns ``enabled``. Whether items pass."""
+        return self._get("enabled", bool)
+
+    def set_input_index(self, input_index: int) -> None:
+        """Sets ``input_index``."""
+        self._set(input_index=input_index)
+
+    def set_output_index(self, output_index: int) -> None:
+        """Sets ``output_index``."""
+        self._set(output_index=output_index)
+
+    def set_enabled(self, enable: bool) -> None:
+        """Sets ``enabled``."""
+        self._set(enabled=enable)
+
+
+class skiphead(Twin):
+    """Drops the first items with their tags, and passes the rest. A restart drops no more.
+
+        y[n] = x[n + nitems_to_skip]
+
+    Unlike stock: Tags stay on their items after a restart, where stock goes on moving them.
+
+    Args:
+        itemsize: Bytes in each item.
+        nitems_to_skip: How many items to drop.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.skiphead"
+
+    def __init__(self, itemsize: int, nitems_to_skip: int, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, nitems_to_skip=nitems_to_skip)
+
+
+class stream_mux(Twin):
+    """Takes so many items from each input in turn, with their tags. It ends when the input whose turn it is has ended.
+
+    Args:
+        itemsize: Bytes in each item.
+        lengths: The items in each input's turn.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.stream_mux"
+
+    def __init__(self, itemsize: int, lengths: Sequence[int] | NDArray[Any], *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, lengths=lengths)
+
+
 class stream_to_streams(Twin):
     """Deals items to its outputs in turn.
 
@@ -966,6 +1431,42 @@ class stream_to_streams(Twin):
 
     def __init__(self, itemsize: int, nstreams: int, *, device: str | None = None) -> None:
         super().__init__(device, itemsize=itemsize, nstreams=nstreams)
+
+
+class stream_to_tagged_stream(Twin):
+    """Puts a length tag on the first item of each packet. Between twins it moves nothing.
+
+    set_packet_len changes the spacing from the next tag on, and set_packet_len_pmt the value that the tags hold.
+
+    Args:
+        itemsize: Bytes in each element.
+        vlen: Elements in each item.
+        packet_len: Items in each packet.
+        len_tag_key: The tags' key.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.stream_to_tagged_stream"
+    _texts = ("len_tag_key",)
+
+    def __init__(
+        self,
+        itemsize: int,
+        vlen: int,
+        packet_len: int,
+        len_tag_key: str,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, itemsize=itemsize, vlen=vlen, packet_len=packet_len, len_tag_key=len_tag_key)
+
+    def set_packet_len(self, packet_len: int) -> None:
+        """Sets ``packet_len``."""
+        self._set(packet_len=packet_len)
+
+    def set_packet_len_pmt(self, packet_len: int) -> None:
+        """Sets ``tag_value``."""
+        self._set(tag_value=packet_len)
 
 
 class stream_to_vector(Twin):
@@ -1019,6 +1520,34 @@ class streams_to_vector(Twin):
         super().__init__(device, itemsize=itemsize, nstreams=nstreams)
 
 
+class tag_gate(Twin):
+    """Passes items, and stops their tags: all of them, or those of a single key. Between twins it moves nothing.
+
+    Args:
+        item_size: Bytes in each item.
+        propagate_tags: Lets every tag pass.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.tag_gate"
+    _texts = ("single_key",)
+
+    def __init__(self, item_size: int, propagate_tags: bool = False, *, device: str | None = None) -> None:
+        super().__init__(device, item_size=item_size, propagate_tags=propagate_tags)
+
+    def single_key(self) -> str:
+        """Returns ``single_key``. The only key that is stopped, unless it is empty."""
+        return str(self._kept.get("single_key", ""))
+
+    def set_propagation(self, propagate_tags: bool) -> None:
+        """Sets ``propagate_tags``."""
+        self._set(propagate_tags=propagate_tags)
+
+    def set_single_key(self, single_key: str) -> None:
+        """Sets ``single_key``."""
+        self._set(single_key=single_key)
+
+
 class uchar_to_float(Twin):
     """Turns unsigned bytes into floats from 0 to 255.
 
@@ -1032,6 +1561,216 @@ class uchar_to_float(Twin):
 
     def __init__(self, *, device: str | None = None) -> None:
         super().__init__(device)
+
+
+class vector_source_c(_streams.VectorSource):
+    """Gives a list of elements, once or for ever. The list goes to the device once for each run.
+
+        y[n] = data[n mod len(data)]
+
+    Its place in the list outlasts a restart. rewind() and set_data go back to the start.
+
+    Unlike stock: Tags stay on their items after a rewind or a restart, and with vectors. They must hold values that
+    pmt.serialize_str takes, and do not make the block give whole lists at a time.
+
+    Args:
+        data: The elements.
+        repeat: Whether to start again at the end.
+        vlen: Elements in each item.
+        tags: The gr.tag_t to put on each pass, with offsets in items from its start.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.vector_source_c"
+    _texts = ("tag_bodies",)
+    _objects = ("tags",)
+
+    def __init__(
+        self,
+        data: Sequence[complex] | NDArray[Any],
+        repeat: bool = False,
+        vlen: int = 1,
+        tags: Any = (),
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, data=data, repeat=repeat, vlen=vlen, tags=tags)
+
+    def set_data(self, data: Sequence[complex] | NDArray[Any], tags: Any = ()) -> None:
+        """Sets ``data`` and ``tags``."""
+        self._set(data=data, tags=tags)
+
+    def set_repeat(self, repeat: bool) -> None:
+        """Sets ``repeat``."""
+        self._set(repeat=repeat)
+
+
+class vector_source_f(_streams.VectorSource):
+    """Gives a list of elements, once or for ever. The list goes to the device once for each run.
+
+        y[n] = data[n mod len(data)]
+
+    Its place in the list outlasts a restart. rewind() and set_data go back to the start.
+
+    Unlike stock: Tags stay on their items after a rewind or a restart, and with vectors. They must hold values that
+    pmt.serialize_str takes, and do not make the block give whole lists at a time.
+
+    Args:
+        data: The elements.
+        repeat: Whether to start again at the end.
+        vlen: Elements in each item.
+        tags: The gr.tag_t to put on each pass, with offsets in items from its start.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.vector_source_f"
+    _texts = ("tag_bodies",)
+    _objects = ("tags",)
+
+    def __init__(
+        self,
+        data: Sequence[float] | NDArray[Any],
+        repeat: bool = False,
+        vlen: int = 1,
+        tags: Any = (),
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, data=data, repeat=repeat, vlen=vlen, tags=tags)
+
+    def set_data(self, data: Sequence[float] | NDArray[Any], tags: Any = ()) -> None:
+        """Sets ``data`` and ``tags``."""
+        self._set(data=data, tags=tags)
+
+    def set_repeat(self, repeat: bool) -> None:
+        """Sets ``repeat``."""
+        self._set(repeat=repeat)
+
+
+class vector_source_i(_streams.VectorSource):
+    """Gives a list of elements, once or for ever. The list goes to the device once for each run.
+
+        y[n] = data[n mod len(data)]
+
+    Its place in the list outlasts a restart. rewind() and set_data go back to the start.
+
+    Unlike stock: Tags stay on their items after a rewind or a restart, and with vectors. They must hold values that
+    pmt.serialize_str takes, and do not make the block give whole lists at a time.
+
+    Args:
+        data: The elements.
+        repeat: Whether to start again at the end.
+        vlen: Elements in each item.
+        tags: The gr.tag_t to put on each pass, with offsets in items from its start.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.vector_source_i"
+    _texts = ("tag_bodies",)
+    _objects = ("tags",)
+
+    def __init__(
+        self,
+        data: Sequence[int] | NDArray[Any],
+        repeat: bool = False,
+        vlen: int = 1,
+        tags: Any = (),
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, data=data, repeat=repeat, vlen=vlen, tags=tags)
+
+    def set_data(self, data: Sequence[int] | NDArray[Any], tags: Any = ()) -> None:
+        """Sets ``data`` and ``tags``."""
+        self._set(data=data, tags=tags)
+
+    def set_repeat(self, repeat: bool) -> None:
+        """Sets ``repeat``."""
+        self._set(repeat=repeat)
+
+
+class vector_source_s(_streams.VectorSource):
+    """Gives a list of elements, once or for ever. The list goes to the device once for each run.
+
+        y[n] = data[n mod len(data)]
+
+    Its place in the list outlasts a restart. rewind() and set_data go back to the start.
+
+    Unlike stock: Tags stay on their items after a rewind or a restart, and with vectors. They must hold values that
+    pmt.serialize_str takes, and do not make the block give whole lists at a time.
+
+    Args:
+        data: The elements.
+        repeat: Whether to start again at the end.
+        vlen: Elements in each item.
+        tags: The gr.tag_t to put on each pass, with offsets in items from its start.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.vector_source_s"
+    _texts = ("tag_bodies",)
+    _objects = ("tags",)
+
+    def __init__(
+        self,
+        data: Sequence[int] | NDArray[Any],
+        repeat: bool = False,
+        vlen: int = 1,
+        tags: Any = (),
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, data=data, repeat=repeat, vlen=vlen, tags=tags)
+
+    def set_data(self, data: Sequence[int] | NDArray[Any], tags: Any = ()) -> None:
+        """Sets ``data`` and ``tags``."""
+        self._set(data=data, tags=tags)
+
+    def set_repeat(self, repeat: bool) -> None:
+        """Sets ``repeat``."""
+        self._set(repeat=repeat)
+
+
+class vector_source_b(_streams.VectorSource):
+    """Gives a list of elements, once or for ever. The list goes to the device once for each run.
+
+        y[n] = data[n mod len(data)]
+
+    Its place in the list outlasts a restart. rewind() and set_data go back to the start.
+
+    Unlike stock: Tags stay on their items after a rewind or a restart, and with vectors. They must hold values that
+    pmt.serialize_str takes, and do not make the block give whole lists at a time.
+
+    Args:
+        data: The elements.
+        repeat: Whether to start again at the end.
+        vlen: Elements in each item.
+        tags: The gr.tag_t to put on each pass, with offsets in items from its start.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.vector_source_b"
+    _texts = ("tag_bodies",)
+    _objects = ("tags",)
+
+    def __init__(
+        self,
+        data: Sequence[int] | NDArray[Any],
+        repeat: bool = False,
+        vlen: int = 1,
+        tags: Any = (),
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, data=data, repeat=repeat, vlen=vlen, tags=tags)
+
+    def set_data(self, data: Sequence[int] | NDArray[Any], tags: Any = ()) -> None:
+        """Sets ``data`` and ``tags``."""
+        self._set(data=data, tags=tags)
+
+    def set_repeat(self, repeat: bool) -> None:
+        """Sets ``repeat``."""
+        self._set(repeat=repeat)
 
 
 class vector_to_stream(Twin):

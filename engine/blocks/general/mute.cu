@@ -1,0 +1,1 @@
+DEVICE Out mute(In x, bool muted) { return muted ? typed(zero, Out)() : x; }

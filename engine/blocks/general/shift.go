@@ -1,0 +1,39 @@
+package general
+
+import (
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+// noPort is the input of an output that gives nothing.
+const noPort = -1
+
+// shift is y[n] = x[n + by], in items, where x is one of the step's inputs.
+func shift(port int, by, width int64) shape.Indexed {
+	return shape.Indexed{
+		Func: shape.Call(kernels.File("shift"),
+			kernel.Scalar("port", kernel.I32, complex(float64(port), 0)), kernel.Integer("by", by*width)),
+		Reach: func(asked int, out kernel.Span) kernel.Span {
+			if asked != port {
+				return kernel.Span{}
+			}
+			return kernel.Span{Lo: out.Lo + by*width, Hi: out.Hi + by*width}
+		},
+		// One input may have been taken an item ahead of another.
+		Retain: width,
+	}
+}
+
+// oneForOne is the pace of a block that takes an item for each tick, and may yet end or pause.
+func oneForOne() block.Pace {
+	return block.Varying(1, 1, func(_ int, ticks int64) int64 { return ticks })
+}
+
+// toAll returns a tag as it goes on from each of so many outputs.
+func toAll(tag block.Incoming, outputs int, offset int64) (tags []block.Tag) {
+	for port := range outputs {
+		tags = append(tags, tag.To(port, offset))
+	}
+	return tags
+}

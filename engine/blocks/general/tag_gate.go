@@ -1,0 +1,42 @@
+package general
+
+import (
+	"gocuda/engine/block"
+	"gocuda/engine/shape"
+)
+
+var _ = block.Register(block.Family{
+	Stock:    "blocks.tag_gate",
+	Doc:      `Passes items, and stops their tags: all of them, or those of a single key. Between twins it moves nothing.`,
+	Variants: block.Only(block.Untyped, block.Untyped),
+	Params: []block.Param{
+		renamed(block.ItemSize, "item_size"),
+		{Name: "propagate_tags", Type: block.Bool, Default: false, Set: "set_propagation", Doc: "Lets every tag pass."},
+		{
+			Name: "single_key", Type: block.Text, Default: "", Hidden: true, Get: "single_key", Set: "set_single_key",
+			Doc: "The only key that is stopped, unless it is empty.",
+		},
+	},
+	Companions: []block.Companion{{
+		ID: "blocks_tag_gate", Label: "Tag Gate", Category: block.StreamTagTools,
+		Fields:    []block.Field{{ID: "single_key", Type: "string", Default: `""`}},
+		After:     []string{"set_single_key(${single_key})"},
+		Callbacks: []string{"set_single_key(${single_key})"},
+	}},
+	Build: func(b *block.Builder) {
+		open, key := b.Bool("propagate_tags"), b.Text("single_key")
+		b.MoveTags(func(tag block.Incoming) []block.Tag {
+			if open || key != "" && tag.Key != key {
+				return []block.Tag{tag.To(0, tag.Offset)}
+			}
+			return nil
+		})
+		passItems(b, b.Int("item_size"))
+	},
+})
+
+// passItems declares a block whose output is its input.
+func passItems(b *block.Builder, itemBytes int64) {
+	t, width := b.Element(itemBytes)
+	b.Output(b.Apply(shape.Same{}, t, b.Input(t, width)), width)
+}
