@@ -89,12 +89,28 @@ type Share struct{ Way, Ways, Run int64 }
 type Loop struct {
 	Lanes int
 	Tile  int64 // outputs of one group
-	// MaxGroups bounds one job; 0 means no bound.
+	// MaxGroups bounds the tiles of one job; 0 means no bound.
 	MaxGroups int64
-	// Passes returns how often the kernel runs over a job of so many groups; nil means once.
-	Passes func(groups int) int
+	// Groups returns how many share a job of so many tiles; nil means one for each.
+	Groups func(tiles int) int
+	// Passes returns how often the kernel runs over a job of so many tiles; nil means once. In a launch that it
+	// shares, a job may get more groups and passes than it asks for.
+	Passes func(tiles int) int
 	// State is the bytes that one job hands to the next. They start as zeros.
 	State int64
 	// Scratch is the bytes that a job's passes share.
 	Scratch int64
+}
+
+// Grid returns the groups and passes for a job of so many outputs.
+func (l *Loop) Grid(outputs int64) (groups, passes int) {
+	tiles := int(CeilDiv(outputs, l.Tile))
+	groups, passes = tiles, 1
+	if l.Groups != nil {
+		groups = l.Groups(tiles)
+	}
+	if l.Passes != nil {
+		passes = l.Passes(tiles)
+	}
+	return groups, passes
 }

@@ -15,6 +15,7 @@ import (
 // Each op becomes a function from an index to an element, which calls those of its inputs. A loop's file sees:
 //
 //	OPEN_TILE(first, count)  declares the stage s, and the outputs of this group; returns if there are none
+//	OPEN_JOB                 declares s alone, for a loop that deals out its own tiles
 //	PARAMS                   its fields, of type Params
 //	INPUT(n)                 element n of its input, through the ops before it
 //	OUTPUT(n, y)             stores its element n, through the ops after it
@@ -204,8 +205,9 @@ func (r *renderer) entry() {
 	}
 	// The cast makes a complex value go by its parts, which lets the host's compiler vectorise.
 	r.printf("#define %s (AT(%s, s->job.out)[n] = cast_%[2]s_%[2]s(%s))\n", output, root.Out.Name, r.call(root))
-	r.printf(`#define OPEN_TILE(first_, count_) \
-  const Stage opened = {((GLOBAL const Job *)args)[JOB], args, HEAP}, *s = &opened; \
+	r.printf(`#define OPEN_JOB const Stage opened = {((GLOBAL const Job *)args)[JOB], args, HEAP}, *s = &opened
+#define OPEN_TILE(first_, count_) \
+  OPEN_JOB; \
   if ((i64)GROUP * TILE >= s->job.count) return; \
   const i64 first_ = s->job.first + (i64)GROUP * TILE; \
   const int count_ = (int)MIN(s->job.count - (i64)GROUP * TILE, TILE)

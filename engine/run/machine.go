@@ -121,10 +121,9 @@ func batches(stages []*stage) (groups [][]*stage) {
 }
 
 func (m *Machine) launch(batch []*stage) {
-	jobs, longest := make([]plan.Job, len(batch)), int64(0)
+	jobs := make([]plan.Job, len(batch))
 	for i, s := range batch {
 		jobs[i] = s.job()
-		longest = max(longest, jobs[i].Span.Len())
 	}
 	if m.Err() != nil {
 		return
@@ -133,10 +132,10 @@ func (m *Machine) launch(batch []*stage) {
 	if first.form.Call != nil {
 		launches = first.call(jobs[0])
 	} else {
-		loop := first.form.Loop
-		grid := device.Grid{Groups: int(kernel.CeilDiv(longest, loop.Tile)), Lanes: loop.Lanes, Jobs: len(jobs)}
-		if loop.Passes != nil {
-			launches = loop.Passes(grid.Groups)
+		grid := device.Grid{Lanes: first.form.Loop.Lanes, Jobs: len(jobs)}
+		for i, s := range batch {
+			groups, passes := s.form.Loop.Grid(jobs[i].Span.Len())
+			grid.Groups, launches = max(grid.Groups, groups), max(launches, passes)
 		}
 		m.args = plan.Pack(m.args[:0], jobs, launches)
 		m.queue.Launch(first.kernel, grid, launches, m.args)

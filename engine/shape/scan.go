@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"maps"
 	"math/bits"
 
 	"gocuda/engine/kernel"
@@ -15,54 +16,80 @@ type Scan struct {
 	Taps  []complex128
 	// Transition is the square matrix that steps the state when the input is zero.
 	Transition [][]complex128
+	// Width, if above 1, cuts the stream into rows of so many elements, and gives each column a state of its own.
+	Width int64
 }
 
 // Form implements kernel.Shape.
 func (s Scan) Form(at kernel.Site) kernel.Form {
-	order := int64(len(s.Transition))
+	order, part := int64(len(s.Transition)), s.State.Part()
 	form := kernel.Form{
-		Reach: sameSpan,
-		Files: []kernel.File{s.File, kernels.File("scan_serial")},
+		Files: []kernel.File{s.File, kernels.File("scan_linear")},
 		Defines: kernel.Defines{
 			"ORDER": order, "TAPS": len(s.Taps), "State": s.State.Name, "Tap": s.Tap.Name, "STEP": s.File.Name,
+			"Part": part.Name, "PARTS": order * s.State.Size / part.Size,
 		},
 		Fields: kernel.Table("taps", s.Tap, s.Taps).Fields,
-		Loop:   &kernel.Loop{Lanes: 1, Tile: 1 << 30, MaxGroups: 1, State: order * s.State.Size},
 	}
-	if at.Device.Wide {
-		s.parallel(&form, at)
+	layout := scan(&form, at, max(s.Width, 1), order*s.State.Size)
+	if !at.Device.Wide {
+		return form
+	}
+	// The scan jumps over 1, 2, 4, ... chunks, and then over 1, 2, 4, ... bands.
+	step := realMatrix(s.Transition, s.State.Class == kernel.Complex)
+	jumps, largest := step.power(layout.chunk).doublings(2*layout.levels()+1, part)
+	form.Fields = append(form.Fields, kernel.Table("jumps", part, jumps).Fields...)
+	form.Defines["FMA"] = map[kernel.Type]string{kernel.F32: "fmaf", kernel.F64: "fma"}[part]
+
+	// Large entries cancel each other, and what rounding leaves is then amplified once more. Twice the precision in
+	// the jumps brings the error back to that of the serial recurrence.
+	if largest > map[kernel.Type]float64{kernel.F32: 4, kernel.F64: 1024}[part] {
+		form.Defines["COMPENSATED"] = 1
 	}
 	return form
 }
 
-// parallel lays the recurrence out for many lanes.
-func (s Scan) parallel(form *kernel.Form, at kernel.Site) {
+// Running is y[n] = f(y[n − 1], x[n]), for an associative f of which zero is the identity. Its state is the last
+// output. On integers, every layout and any chunking give the same bits.
+type Running Func
+
+// Form implements kernel.Shape.
+func (r Running) Form(at kernel.Site) kernel.Form {
+	form := kernel.Form{
+		Files:   []kernel.File{r.File, kernels.File("scan_running")},
+		Defines: kernel.Defines{"COMBINE(a, b)": Func(r).call("a", "b")},
+		Fields:  Func(r).fields(),
+	}
+	maps.Copy(form.Defines, r.Defines)
+	scan(&form, at, 1, at.Out.Size)
+	return form
+}
+
+func (b bands) levels() int { return bits.Len64(uint64(b.chunks)) - 1 }
+
+// scan gives its loop to a form whose files define a Carry of so many bytes, a Rule, rule_of, advance and carry. It
+// returns the layout, if there are many lanes.
+func scan(form *kernel.Form, at kernel.Site, width, carryBytes int64) (layout bands) {
+	form.Reach = sameSpan
+	if !at.Device.Wide {
+		form.Files = append(form.Files, kernels.File("scan_serial"))
+		form.Defines["WIDTH"] = width
+		form.Loop = &kernel.Loop{Lanes: 1, Tile: 1 << 30, MaxGroups: 1, State: width * carryBytes}
+		return layout
+	}
 	// A chunk's length is odd, to spread the lanes' reads over the banks of shared memory.
-	length, chunks, stateBytes := int64(15), int64(256), form.Loop.State
-	for chunks*(stateBytes+length*at.Out.Size) > int64(at.Device.SharedBytes) {
-		chunks /= 2
+	layout = newBands(width, 256, 15)
+	for layout.pieces()*(carryBytes+layout.chunk*at.Out.Size)+layout.columns*carryBytes > int64(at.Device.SharedBytes) {
+		layout = newBands(width, layout.pieces()/2, layout.chunk)
 	}
-	part := s.State.Part()
-	step := realMatrix(s.Transition, s.State.Class == kernel.Complex)
-	// The scan jumps over 1, 2, 4, ... chunks, and then over 1, 2, 4, ... tiles.
-	levels := bits.Len64(uint64(chunks)) - 1
-	jumps, largest := step.power(length).doublings(2*levels, part)
+	layout.lay(form, at, 0)
+	form.Files = append(form.Files, kernels.File("scan_parallel"))
+	form.Defines["LEVELS"] = layout.levels()
 
-	// Large entries cancel each other, and what rounding leaves is then amplified once more. Twice the precision in
-	// the jumps brings the error back to that of the serial recurrence.
-	compensated := largest > map[kernel.Type]float64{kernel.F32: 4, kernel.F64: 1024}[part]
-
-	form.Files[1] = kernels.File("scan_parallel")
-	form.Fields = append(form.Fields, kernel.Table("jumps", part, jumps).Fields...)
-	form.Defines["Part"], form.Defines["PARTS"] = part.Name, len(step)
-	form.Defines["CHUNK"], form.Defines["CHUNKS"], form.Defines["LEVELS"] = length, chunks, levels
-	form.Defines["FMA"] = map[kernel.Type]string{kernel.F32: "fmaf", kernel.F64: "fma"}[part]
-	if compensated {
-		form.Defines["COMPENSATED"] = 1
-	}
-	form.Loop = &kernel.Loop{
-		Lanes: lanes(at.Device, chunks), Tile: chunks * length, MaxGroups: chunks,
-		Passes: func(groups int) int { return min(groups, 2) },
-		State:  stateBytes, Scratch: chunks * stateBytes,
-	}
+	// Each group reads the states after all earlier bands, which must stay a small part of its work.
+	loop := form.Loop
+	loop.MaxGroups = min(loop.MaxGroups, layout.rows(), layout.pieces())
+	loop.Passes = func(tiles int) int { return min(tiles, 2) }
+	loop.State, loop.Scratch = width*carryBytes, loop.MaxGroups*width*carryBytes
+	return layout
 }

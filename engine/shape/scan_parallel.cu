@@ -1,95 +1,100 @@
-// A linear recurrence as a parallel scan.
+// A recurrence as a parallel scan.
 //
-// A tile is CHUNKS chunks of CHUNK samples. Each lane runs its chunk from a zero state. By linearity, the true state
-// after a chunk is that result plus the state before it, carried across by a power of the transition matrix, and a
-// scan finds all of those at once. Each lane then runs its chunk again, from its true state.
+// Each lane runs its chunk from rest. The true state after a chunk is that result joined with the state before it,
+// carried across, and a scan finds all of those at once. Each lane then runs its chunk again, from its true state.
 //
-// Tiles are joined in the same way. If a job has several, pass 0 leaves the state after each in scratch memory, and
+// Bands are joined in the same way. If a job has several, pass 0 leaves the state after each in scratch memory, and
 // pass 1 scans those before it computes the outputs.
 
-typedef union {
-  State values[ORDER];
-  Part parts[PARTS];
-} Carry;
-
-// Adds to a state an earlier one, carried across 2^level chunks. Zeros are skipped: an unstable filter's jumps
-// overflow, and must leave silence silent.
-DEVICE void carry(LOCAL Carry *later, LOCAL const Carry *earlier, GLOBAL const Part *jumps, int level) {
-  GLOBAL const Part *entry = jumps + level * (2 * PARTS * PARTS);
-  for (int row = 0; row < PARTS; row++) {
-    Part sum = later->parts[row], error = 0;
-    for (int column = 0; column < PARTS; column++, entry += 2) {
-      Part x = earlier->parts[column];
-      if (x == 0) continue;
-#ifdef COMPENSATED
-      // FMA keeps the compiler from merging the product into the sum.
-      Part product = FMA(entry[0], x, (Part)0), total = sum + product, added = total - sum;
-      error += FMA(entry[0], x, -product) + entry[1] * x + ((sum - (total - added)) + (product - added));
-      sum = total;
-#else
-      sum += entry[0] * x;
-#endif
-    }
-    later->parts[row] = sum + error;
-  }
+// Carries the states of one chunk into those of another, a gap later.
+DEVICE void join(const Stage *s, LOCAL Carry *states, int chunk, int column, int gap, int level) {
+  LOCAL Carry *slot = states + chunk * COLUMNS + column;
+  Carry later = *slot;
+  carry(s, &later, slot - gap * COLUMNS, level);
+  *slot = later;
 }
 
-// Brent and Kung's scan, in place, over states that lie 2^level chunks apart.
-DEVICE void scan(LOCAL Carry *states, int count, GLOBAL const Part *jumps, int level) {
+// Brent and Kung's scan, in place, over rows of states that lie 2^level chunks apart.
+DEVICE void scan(const Stage *s, LOCAL Carry *states, int count, int level) {
   int gap = 1;
   BARRIER;
   for (; gap < count; gap *= 2, level++) {
-    EACH(j, count / (2 * gap)) carry(states + (2 * j + 2) * gap - 1, states + (2 * j + 1) * gap - 1, jumps, level);
+    EACH(j, count / (2 * gap) * COLUMNS) join(s, states, (j / COLUMNS * 2 + 2) * gap - 1, j % COLUMNS, gap, level);
     BARRIER;
   }
   for (gap /= 2, level--; gap >= 1; gap /= 2, level--) {
-    EACH(j, (count - gap) / (2 * gap)) carry(states + (2 * j + 3) * gap - 1, states + (2 * j + 2) * gap - 1, jumps, level);
+    EACH(j, (count - gap) / (2 * gap) * COLUMNS) join(s, states, (j / COLUMNS * 2 + 3) * gap - 1, j % COLUMNS, gap, level);
     BARRIER;
   }
 }
 
+DEVICE GLOBAL Carry *after_band(const Stage *s, Tile t, int band, int column) {
+  return AT(Carry, s->job.scratch) + (i64)band * WIDTH + t.left + column;
+}
+
+// Returns the states that a tile starts from, if it is not in the first band. Bands that lie CHUNKS apart are joined
+// first, so that there may be any number.
+DEVICE LOCAL Carry *join_bands(const Stage *s, Tile t, LOCAL Carry *states) {
+  int count = MIN(t.band, CHUNKS);
+  EACH(piece, count * COLUMNS) {
+    states[piece] = at_rest();
+    for (int band = (t.band - count + piece / COLUMNS) % CHUNKS; band < t.band && has_column(t, piece); band += CHUNKS) {
+      Carry later = *after_band(s, t, band, piece % COLUMNS);
+      if (band >= CHUNKS) carry(s, &later, states + piece, 2 * LEVELS);
+      states[piece] = later;
+    }
+  }
+  scan(s, states, count, LEVELS);
+  return states + (count - 1) * COLUMNS;
+}
+
+// The rows of the job in a piece, or less than none.
+DEVICE int rows_of(Tile t, int piece) {
+  int rows = t.rows - !has_element(t, (t.rows - 1) * COLUMNS + piece % COLUMNS);
+  return has_column(t, piece) ? MIN(rows - piece / COLUMNS * CHUNK, CHUNK) : -1;
+}
+
+DEVICE GLOBAL Carry *kept(const Stage *s, u64 states, Tile t, int piece) {
+  return AT(Carry, states) + (u64)(t.first + piece % COLUMNS) % WIDTH;
+}
+
 STAGE {
-  SHARED In tile[TILE];
-  SHARED Carry states[CHUNKS];
-  OPEN_TILE(first, count);
-  bool last = first + count == s->job.first + s->job.count, finishing = pass == s->job.passes - 1;
-  if (last && !finishing) return;
-  GLOBAL const Part *jumps = AT(const Part, PARAMS.jumps);
-  GLOBAL Carry *after_tile = AT(Carry, s->job.scratch);
-  Tap taps[TAPS];
-  for (int k = 0; k < TAPS; k++) taps[k] = AT(const Tap, PARAMS.taps)[k];
-  int chunks = CEIL_DIV(count, CHUNK);
+  SHARED In tile[ROWS * COLUMNS];
+  SHARED Carry states[PIECES], before[COLUMNS];
+  OPEN_JOB;
+  Tile t = tile_of(s, GROUP, 0);
+  bool finishing = pass == s->job.passes - 1;
+  if (t.rows == 0 || (t.last && !finishing)) return;
+  Rule rule = rule_of(s);
+  int chunks = CEIL_DIV(t.rows, CHUNK);
 
-  Carry zero, before;
-  for (int k = 0; k < PARTS; k++) zero.parts[k] = 0;
-  before = zero;
-  if (GROUP == 0) {
-    before = *AT(const Carry, s->job.state_in);
-  } else if (finishing) {
-    EACH(earlier, GROUP) states[earlier] = after_tile[earlier];
-    scan(states, GROUP, jumps, LEVELS);
-    before = states[GROUP - 1];
+  if (t.band > 0 && finishing) {
+    LOCAL Carry *joined = join_bands(s, t, states);
+    EACH(column, COLUMNS) before[column] = joined[column];
+  } else {
+    EACH(column, COLUMNS) before[column] = t.band > 0 ? at_rest() : *kept(s, s->job.state_in, t, column);
   }
-
-  CAREFULLY(EACH(i, count) tile[i] = INPUT(first + i));
+  CAREFULLY(EACH(i, t.rows * COLUMNS) if (has_element(t, i)) tile[i] = INPUT(index_of(t, i)));
   BARRIER;
-  EACH(chunk, chunks) {
-    Carry state = chunk == 0 ? before : zero;
-    for (int i = chunk * CHUNK; i < MIN((chunk + 1) * CHUNK, count); i++) STEP(tile[i], state.values, taps);
-    states[chunk] = state;
+  EACH(piece, chunks * COLUMNS) {
+    Carry state = piece < COLUMNS ? before[piece] : at_rest();
+    LOCAL In *x = tile + top_of(piece);
+    for (int row = 0, rows = rows_of(t, piece); row < rows; row++) advance(&rule, &state, x[row * COLUMNS]);
+    states[piece] = state;
   }
-  scan(states, chunks, jumps, 0);
+  scan(s, states, chunks, 0);
   if (!finishing) {
-    if (lane == 0) after_tile[GROUP] = states[CHUNKS - 1];
+    EACH(column, COLUMNS) if (has_column(t, column)) *after_band(s, t, t.band, column) = states[PIECES - COLUMNS + column];
     return;
   }
 
-  EACH(chunk, chunks) {
-    Carry state = before;
-    if (chunk > 0) state = states[chunk - 1];
-    for (int i = chunk * CHUNK; i < MIN((chunk + 1) * CHUNK, count); i++) tile[i] = STEP(tile[i], state.values, taps);
-    if (last && chunk == chunks - 1) *AT(Carry, s->job.state_out) = state;
+  EACH(piece, chunks * COLUMNS) {
+    Carry state = piece < COLUMNS ? before[piece] : states[piece - COLUMNS];
+    LOCAL In *x = tile + top_of(piece);
+    int rows = rows_of(t, piece);
+    for (int row = 0; row < rows; row++) x[row * COLUMNS] = advance(&rule, &state, x[row * COLUMNS]);
+    if (t.last && piece / COLUMNS == chunks - 1 && rows >= 0) *kept(s, s->job.state_out, t, piece) = state;
   }
   BARRIER;
-  CAREFULLY(EACH(i, count) OUTPUT(first + i, tile[i]));
+  CAREFULLY(EACH(i, t.rows * COLUMNS) if (has_element(t, i)) OUTPUT(index_of(t, i), tile[i]));
 }
