@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 
 	"gocuda/engine/device"
-	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
 )
 

@@ -49,6 +49,18 @@ func (s Scan) Form(at kernel.Site) kernel.Form {
 	return form
 }
 
+// OnePole returns y[n] = alpha · x[n] + (1 − alpha) · y[n − 1] on elements of a type. Its state has twice their
+// precision, without which a small alpha would stall.
+func OnePole(t kernel.Type, alpha float64, width int64) Scan {
+	state, taps := kernel.F64, []complex128{complex(alpha, 0), complex(1-alpha, 0)}
+	if t.Class == kernel.Complex {
+		state = kernel.CF64
+	}
+	return Scan{
+		File: kernels.File("one_pole"), State: state, Tap: kernel.F64, Taps: taps, Transition: [][]complex128{taps[1:]}, Width: width,
+	}
+}
+
 // Running is y[n] = f(y[n − 1], x[n]), for an associative f of which zero is the identity. Its state is the last
 // output. On integers, every layout and any chunking give the same bits.
 type Running Func

@@ -20,6 +20,9 @@ type Sliding struct {
 	Horizon int64
 }
 
+// Sum returns the function that adds two elements, for Sliding and Running. Integers wrap.
+func Sum() Func { return Call(kernels.File("sum_of")) }
+
 // Form implements kernel.Shape.
 func (w Sliding) Form(at kernel.Site) kernel.Form {
 	layout := newBands(w.Width, 64, 63)
@@ -74,5 +77,17 @@ func (r Resume) Form(at kernel.Site) kernel.Form {
 		Files:   []kernel.File{kernels.File("resume")},
 		Defines: kernel.Defines{"LENGTH": r.Len},
 		Loop:    loop,
+	}
+}
+
+// Shift is y[n] = x[n + By].
+type Shift struct{ By int64 }
+
+// Form implements kernel.Shape.
+func (s Shift) Form(kernel.Site) kernel.Form {
+	return kernel.Form{
+		Reach:  func(_ int, out kernel.Span) kernel.Span { return kernel.Span{Lo: out.Lo + s.By, Hi: out.Hi + s.By} },
+		Fields: kernel.Integer("by", s.By).Fields,
+		Inline: &kernel.Inline{Expr: "X0(n + p.by)", Reads: 1},
 	}
 }

@@ -2,6 +2,7 @@
 """The twins that the engine runs."""
 
 from .analog import (
+    feedforward_agc_cc,
     quadrature_demod_cf,
     sig_source_b,
     sig_source_c,
@@ -44,6 +45,10 @@ from .blocks import (
     interleaved_short_to_complex,
     keep_m_in_n,
     keep_one_in_n,
+    moving_average_cc,
+    moving_average_ff,
+    moving_average_ii,
+    moving_average_ss,
     multiply_cc,
     multiply_const_cc,
     multiply_const_ff,
@@ -103,6 +108,8 @@ from .fft import (
     fft_vcc_rev,
 )
 from .filter import (
+    dc_blocker_cc,
+    dc_blocker_ff,
     fft_filter_ccc,
     fft_filter_ccf,
     fft_filter_fff,
@@ -136,6 +143,8 @@ from .filter import (
     rational_resampler_fff,
     rational_resampler_fsf,
     rational_resampler_scc,
+    single_pole_iir_filter_cc,
+    single_pole_iir_filter_ff,
 )
 
 __all__ = [
@@ -160,8 +169,11 @@ __all__ = [
     "complex_to_mag_squared",
     "conjugate_cc",
     "copy",
+    "dc_blocker_cc",
+    "dc_blocker_ff",
     "deinterleave",
     "delay",
+    "feedforward_agc_cc",
     "fft_filter_ccc",
     "fft_filter_ccf",
     "fft_filter_fff",
@@ -203,6 +215,10 @@ __all__ = [
     "interp_fir_filter_scc",
     "keep_m_in_n",
     "keep_one_in_n",
+    "moving_average_cc",
+    "moving_average_ff",
+    "moving_average_ii",
+    "moving_average_ss",
     "multiply_cc",
     "multiply_const_cc",
     "multiply_const_ff",
@@ -251,6 +267,8 @@ __all__ = [
     "sig_source_f",
     "sig_source_i",
     "sig_source_s",
+    "single_pole_iir_filter_cc",
+    "single_pole_iir_filter_ff",
     "skiphead",
     "stream_mux",
     "stream_to_streams",

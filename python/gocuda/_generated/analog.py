@@ -10,6 +10,25 @@ from gnuradio import analog
 from .._twin import Twin
 
 
+class feedforward_agc_cc(Twin):
+    """Delays a stream, and scales each sample by the peak of those that follow it.
+
+        y[n] = reference · x[n − nsamples + 1] / max(envelope(x[n − nsamples + 1]), …, envelope(x[n]), 10⁻⁴)
+
+    The envelope is the larger of a sample's two parts plus 0.4 of the smaller, in magnitude.
+
+    Args:
+        nsamples: Samples in the window.
+        reference: The envelope that a peak comes out with.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.feedforward_agc_cc"
+
+    def __init__(self, nsamples: int, reference: float, *, device: str | None = None) -> None:
+        super().__init__(device, nsamples=nsamples, reference=reference)
+
+
 class quadrature_demod_cf(Twin):
     """Measures how far the phase turns between consecutive samples.
 

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from numpy.typing import NDArray
 
 from .._twin import Twin
+from ..bases import averages as _averages
 from ..bases import streams as _streams
 
 
@@ -674,6 +675,178 @@ class keep_one_in_n(Twin):
     def set_n(self, n: int) -> None:
         """Sets ``n``."""
         self._set(n=n)
+
+
+class moving_average_cc(_averages.MovingAverage):
+    """Sums the last length items, and scales the sum. Integers wrap. A long window costs little more than a short one.
+
+        y[n] = scale · (x[n − length + 1] + … + x[n])
+
+    Unlike stock: Each sum holds its own window alone. Stock's running sum keeps a NaN, and the rounding of a strong
+    burst, for up to max_iter items more. A new length keeps the stream's alignment and count, where stock shifts it.
+    It starts on the last 65,536 elements, or as many as the old window spanned; older ones count as zero.
+
+    Args:
+        length: Items in each sum.
+        scale: The factor: 1 / length for a mean.
+        max_iter: Accepted as in stock, and not used.
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.moving_average_cc"
+
+    def __init__(
+        self,
+        length: int,
+        scale: complex,
+        max_iter: int = 4096,
+        vlen: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, length=length, scale=scale, max_iter=max_iter, vlen=vlen)
+
+    def length(self) -> int:
+        """Returns ``length``. Items in each sum."""
+        return self._get("length", int)
+
+    def scale(self) -> complex:
+        """Returns ``scale``. The factor: 1 / length for a mean."""
+        return self._get("scale", complex)
+
+    def set_length_and_scale(self, length: int, scale: complex) -> None:
+        """Sets ``length`` and ``scale``."""
+        self._set(length=length, scale=scale)
+
+
+class moving_average_ff(_averages.MovingAverage):
+    """Sums the last length items, and scales the sum. Integers wrap. A long window costs little more than a short one.
+
+        y[n] = scale · (x[n − length + 1] + … + x[n])
+
+    Unlike stock: Each sum holds its own window alone. Stock's running sum keeps a NaN, and the rounding of a strong
+    burst, for up to max_iter items more. A new length keeps the stream's alignment and count, where stock shifts it.
+    It starts on the last 65,536 elements, or as many as the old window spanned; older ones count as zero.
+
+    Args:
+        length: Items in each sum.
+        scale: The factor: 1 / length for a mean.
+        max_iter: Accepted as in stock, and not used.
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.moving_average_ff"
+
+    def __init__(
+        self,
+        length: int,
+        scale: float,
+        max_iter: int = 4096,
+        vlen: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, length=length, scale=scale, max_iter=max_iter, vlen=vlen)
+
+    def length(self) -> int:
+        """Returns ``length``. Items in each sum."""
+        return self._get("length", int)
+
+    def scale(self) -> float:
+        """Returns ``scale``. The factor: 1 / length for a mean."""
+        return self._get("scale", float)
+
+    def set_length_and_scale(self, length: int, scale: float) -> None:
+        """Sets ``length`` and ``scale``."""
+        self._set(length=length, scale=scale)
+
+
+class moving_average_ii(_averages.MovingAverage):
+    """Sums the last length items, and scales the sum. Integers wrap. A long window costs little more than a short one.
+
+        y[n] = scale · (x[n − length + 1] + … + x[n])
+
+    Unlike stock: Each sum holds its own window alone. Stock's running sum keeps a NaN, and the rounding of a strong
+    burst, for up to max_iter items more. A new length keeps the stream's alignment and count, where stock shifts it.
+    It starts on the last 65,536 elements, or as many as the old window spanned; older ones count as zero.
+
+    Args:
+        length: Items in each sum.
+        scale: The factor: 1 / length for a mean.
+        max_iter: Accepted as in stock, and not used.
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.moving_average_ii"
+
+    def __init__(
+        self,
+        length: int,
+        scale: int,
+        max_iter: int = 4096,
+        vlen: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, length=length, scale=scale, max_iter=max_iter, vlen=vlen)
+
+    def length(self) -> int:
+        """Returns ``length``. Items in each sum."""
+        return self._get("length", int)
+
+    def scale(self) -> int:
+        """Returns ``scale``. The factor: 1 / length for a mean."""
+        return self._get("scale", int)
+
+    def set_length_and_scale(self, length: int, scale: int) -> None:
+        """Sets ``length`` and ``scale``."""
+        self._set(length=length, scale=scale)
+
+
+class moving_average_ss(_averages.MovingAverage):
+    """Sums the last length items, and scales the sum. Integers wrap. A long window costs little more than a short one.
+
+        y[n] = scale · (x[n − length + 1] + … + x[n])
+
+    Unlike stock: Each sum holds its own window alone. Stock's running sum keeps a NaN, and the rounding of a strong
+    burst, for up to max_iter items more. A new length keeps the stream's alignment and count, where stock shifts it.
+    It starts on the last 65,536 elements, or as many as the old window spanned; older ones count as zero.
+
+    Args:
+        length: Items in each sum.
+        scale: The factor: 1 / length for a mean.
+        max_iter: Accepted as in stock, and not used.
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.moving_average_ss"
+
+    def __init__(
+        self,
+        length: int,
+        scale: int,
+        max_iter: int = 4096,
+        vlen: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, length=length, scale=scale, max_iter=max_iter, vlen=vlen)
+
+    def length(self) -> int:
+        """Returns ``length``. Items in each sum."""
+        return self._get("length", int)
+
+    def scale(self) -> int:
+        """Returns ``scale``. The factor: 1 / length for a mean."""
+        return self._get("scale", int)
+
+    def set_length_and_scale(self, length: int, scale: int) -> None:
+        """Sets ``length`` and ``scale``."""
+        self._set(length=length, scale=scale)
 
 
 class multiply_cc(Twin):

@@ -10,7 +10,50 @@ from gnuradio import fft
 from numpy.typing import NDArray
 
 from .._twin import Twin
+from ..bases import averages as _averages
 from ..bases import designed as _designed
+
+
+class dc_blocker_cc(_averages.DcBlocker):
+    """Removes the mean, with linear phase. Here mean is a moving average of D samples.
+
+        short form: y[n] = x[n − (D − 1)] − mean(mean(x))[n]
+        long form:  y[n] = x[n − 2·(D − 1)] − mean(mean(mean(mean(x))))[n]
+
+    Unlike stock: It does not drift, and it recovers from a NaN. Stock's running sums keep every rounding, and a NaN,
+    for ever.
+
+    Args:
+        D: Samples in each mean.
+        long_form: Whether to narrow the notch, at twice the delay.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.dc_blocker_cc"
+
+    def __init__(self, D: int, long_form: bool, *, device: str | None = None) -> None:
+        super().__init__(device, D=D, long_form=long_form)
+
+
+class dc_blocker_ff(_averages.DcBlocker):
+    """Removes the mean, with linear phase. Here mean is a moving average of D samples.
+
+        short form: y[n] = x[n − (D − 1)] − mean(mean(x))[n]
+        long form:  y[n] = x[n − 2·(D − 1)] − mean(mean(mean(mean(x))))[n]
+
+    Unlike stock: It does not drift, and it recovers from a NaN. Stock's running sums keep every rounding, and a NaN,
+    for ever.
+
+    Args:
+        D: Samples in each mean.
+        long_form: Whether to narrow the notch, at twice the delay.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.dc_blocker_ff"
+
+    def __init__(self, D: int, long_form: bool = True, *, device: str | None = None) -> None:
+        super().__init__(device, D=D, long_form=long_form)
 
 
 class fft_filter_ccc(Twin):
@@ -1419,3 +1462,51 @@ class rational_resampler_scc(_designed.Resampler):
     def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
+
+
+class single_pole_iir_filter_cc(Twin):
+    """Smooths a stream, or each element of a vector. On a GPU it runs as a parallel scan.
+
+        y[n] = alpha · x[n] + (1 − alpha) · y[n − 1]
+
+    Unlike stock: Its state is a double. That of stock's single_pole_iir_filter_ff is a float, which stalls at a
+    small alpha.
+
+    Args:
+        alpha: The weight of each new item.
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.single_pole_iir_filter_cc"
+
+    def __init__(self, alpha: float, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, alpha=alpha, vlen=vlen)
+
+    def set_taps(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+
+class single_pole_iir_filter_ff(Twin):
+    """Smooths a stream, or each element of a vector. On a GPU it runs as a parallel scan.
+
+        y[n] = alpha · x[n] + (1 − alpha) · y[n − 1]
+
+    Unlike stock: Its state is a double. That of stock's single_pole_iir_filter_ff is a float, which stalls at a
+    small alpha.
+
+    Args:
+        alpha: The weight of each new item.
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.single_pole_iir_filter_ff"
+
+    def __init__(self, alpha: float, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, alpha=alpha, vlen=vlen)
+
+    def set_taps(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
