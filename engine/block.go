@@ -150,7 +150,9 @@ func (b *Block) change(o block.Occasion) error {
 	}
 	for _, tag := range recipe.Tags.Marks {
 		tag.Offset = b.position().Ticks
-		b.tags = slices.DeleteFunc(b.tags, func(t block.Tag) bool { return t.Key == tag.Key && t.Offset == tag.Offset })
+		if !tag.Stacks {
+			b.tags = slices.DeleteFunc(b.tags, func(t block.Tag) bool { return t.Key == tag.Key && t.Offset == tag.Offset })
+		}
 		b.tags = append(b.tags, tag)
 	}
 	if b.node != nil {

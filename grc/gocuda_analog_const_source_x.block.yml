@@ -48,7 +48,7 @@ documentation: |-
 
   The frequency is rounded as stock rounds it, to about 1 part in 10⁷, so that the two stay in step for ever. A pair or a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".
 
-  Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6, so integer outputs may differ by that share.
+  Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6, so integer outputs may differ by that share. Its phase does not drift, so a sample right on the jump of a square or sawtooth wave may take the other side.
 
   Constant (offset): A constant to add.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.

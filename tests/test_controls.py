@@ -124,6 +124,16 @@ def test_a_source_behind_a_stalled_sink_retunes_without_a_jump(change):
     assert_close(steps, np.exp(2j * np.pi * np.where(np.arange(len(steps)) < at, 1000, 3000) / RATE))
 
 
+def test_each_change_for_the_same_item_is_tagged():
+    graph, rotator = Graph(), gocuda.rotator_cc(0, True)
+    out = graph.capture(graph.feed(X), rotator)
+    for inc in 0.25, 0.5:
+        message("cmd", {"inc": inc, "offset": pmt.from_uint64(1000)})(rotator)
+    graph.run()
+    assert sorted((tag.offset, float(tag.value)) for tag in out.tags) == [(1000, 0.25), (1000, 0.5)]
+    assert_close(out.samples, X * np.exp(0.5j * np.maximum(np.arange(len(X)) - 1000, 0)))
+
+
 def test_a_message_from_another_block_reaches_a_twin():
     graph, rotator = Graph(), gocuda.rotator_cc(0, True)
     sender = blocks.message_strobe(pmt.to_pmt({"inc": 0.5}), 5)

@@ -9,6 +9,8 @@ type Tag struct {
 	Value any
 	// Signed makes the block's alias the tag's source.
 	Signed bool
+	// Stacks keeps the marks of this key that earlier changes left on the same item. Otherwise it replaces them.
+	Stacks bool
 }
 
 // Serialized is a tag as the scheduler gave it: for GNU Radio, a serialized PMT tuple of key, value and source.

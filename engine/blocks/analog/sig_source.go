@@ -23,7 +23,8 @@ var _ = block.Register(block.Family{
 
 The frequency is rounded as stock rounds it, to about 1 part in 10⁷, so that the two stay in step for ever. A pair or
 a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".`,
-	Differs:  "Its sine is computed. Stock reads a table that is good to 5e-6, so integer outputs may differ by that share.",
+	Differs: "Its sine is computed. Stock reads a table that is good to 5e-6, so integer outputs may differ by that share. " +
+		"Its phase does not drift, so a sample right on the jump of a square or sawtooth wave may take the other side.",
 	Variants: append(block.Suffixes("c f i s"), block.Variant{Suffix: "_b", In: kernel.I8, Out: kernel.I8}),
 	Params: []block.Param{
 		{

@@ -49,7 +49,7 @@ across a change.`,
 		phase := b.Oscillator(kernel.Radians(b.Float("phase_inc")), 1, nil)
 		b.Through(shape.Map(shape.Call(kernels.File("rotator"), phase.Arg())), 1)
 		if b.ByMessage() && b.Bool("tag_inc_updates") {
-			b.Tag(block.Tag{Key: "rot_phase_inc", Value: float64(float32(b.Float("phase_inc")))})
+			b.Tag(block.Tag{Key: "rot_phase_inc", Value: float64(float32(b.Float("phase_inc"))), Stacks: true})
 		}
 	},
 })

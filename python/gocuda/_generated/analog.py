@@ -62,7 +62,8 @@ class sig_source_c(Twin):
     pair or a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".
 
     Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6, so integer outputs may differ by
-    that share.
+    that share. Its phase does not drift, so a sample right on the jump of a square or sawtooth wave may take the
+    other side.
 
     Args:
         sampling_freq: The sample rate.
@@ -155,7 +156,8 @@ class sig_source_f(Twin):
     pair or a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".
 
     Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6, so integer outputs may differ by
-    that share.
+    that share. Its phase does not drift, so a sample right on the jump of a square or sawtooth wave may take the
+    other side.
 
     Args:
         sampling_freq: The sample rate.
@@ -248,7 +250,8 @@ class sig_source_i(Twin):
     pair or a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".
 
     Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6, so integer outputs may differ by
-    that share.
+    that share. Its phase does not drift, so a sample right on the jump of a square or sawtooth wave may take the
+    other side.
 
     Args:
         sampling_freq: The sample rate.
@@ -341,7 +344,8 @@ class sig_source_s(Twin):
     pair or a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".
 
     Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6, so integer outputs may differ by
-    that share.
+    that share. Its phase does not drift, so a sample right on the jump of a square or sawtooth wave may take the
+    other side.
 
     Args:
         sampling_freq: The sample rate.
@@ -434,7 +438,8 @@ class sig_source_b(Twin):
     pair or a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".
 
     Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6, so integer outputs may differ by
-    that share.
+    that share. Its phase does not drift, so a sample right on the jump of a square or sawtooth wave may take the
+    other side.
 
     Args:
         sampling_freq: The sample rate.
