@@ -100,6 +100,8 @@ type Loop struct {
 	State int64
 	// Scratch is the bytes that a job's passes share.
 	Scratch int64
+	// Deals offers to store each share of a Deal in runs of one, where those shares are all that read the loop.
+	Deals bool
 }
 
 // Grid returns the groups and passes for a job of so many outputs.

@@ -16,6 +16,8 @@ type Job struct {
 	// Careful means that some op is read before index 0, or under more than one record.
 	Careful                         bool
 	Out, StateIn, StateOut, Scratch device.Addr
+	// Shares match the stage's, and stand in for Out.
+	Shares []device.Addr
 	// Rings match the stage's Reads.
 	Rings []device.Addr
 	// Records has, for each of the stage's ops, the records that the job touches, oldest first. Each op has one or more.
@@ -37,7 +39,8 @@ func Record(from int64, fields []kernel.Field, addressOf func(table []byte) devi
 	return record
 }
 
-// Pack appends a launch's arguments: an array of jobs of one form, and then the older records that they point to.
+// Pack appends a launch's arguments: an array of jobs of one form, and then the lists of shares and the older records
+// that they point to.
 func Pack(args []byte, jobs []Job, passes int) []byte {
 	var older []byte
 	olderAt := len(jobs) * jobs[0].bytes()
@@ -45,6 +48,10 @@ func Pack(args []byte, jobs []Job, passes int) []byte {
 		careful := int64(0)
 		if job.Careful {
 			careful = 1
+		}
+		if job.Shares != nil {
+			job.Out = device.Addr(olderAt + len(older))
+			older = appendWords(older, job.Shares...)
 		}
 		args = appendWords(args, job.Span.Lo, job.Span.Len(), careful, int64(passes))
 		args = appendWords(args, job.Out, job.StateIn, job.StateOut, job.Scratch)

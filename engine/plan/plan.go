@@ -49,7 +49,7 @@ func (op *Op) Regathers() (whole Edge, ok bool) {
 	return Edge{op.In[0].From.In[0].From, op.In[0].Type}, true
 }
 
-// Stage is the ops that run as one kernel. Only its root's stream is stored.
+// Stage is the ops that run as one kernel. Only its root's stream is stored, or else its Shares.
 type Stage struct {
 	// Ops lie with inputs before their readers, so the root is last.
 	Ops []*Op
@@ -57,11 +57,13 @@ type Stage struct {
 	Anchor *Op
 	// Reads are the stored streams that the stage reads.
 	Reads []*Op
+	// Shares are those of a Deal that the root's loop stores, in their order.
+	Shares []*Op
 	// Level is the length of the longest chain of stages before this one.
 	Level int
 }
 
-// Root returns the op whose stream the stage stores.
+// Root returns the op whose stream the stage computes.
 func (s *Stage) Root() *Op { return s.Ops[len(s.Ops)-1] }
 
 const (
@@ -91,17 +93,24 @@ type reader struct {
 func Cut(ops []*Op, fuse bool) []*Stage {
 	readers, places := map[*Op][]reader{}, map[*Op]place{}
 	var stages []*Stage
+	dealt := map[*Op][]*Op{}
+	if fuse {
+		dealt = dealers(ops)
+	}
 	for i := len(ops) - 1; i >= 0; i-- {
 		op := ops[i]
-		if op.Form == nil || op.share() != nil && !op.Exported && len(readers[op]) == 0 {
+		if op.Form == nil || op.share() != nil && (dealt[op.In[0].From] != nil || !op.Exported && len(readers[op]) == 0) {
 			continue
 		}
 		at, joins := join(op, readers[op], places)
 		if !joins || !fuse {
-			at = place{stage: &Stage{}, aligned: true, evaluations: 1}
+			at = place{stage: &Stage{Shares: dealt[op]}, aligned: true, evaluations: 1}
 			stages = append(stages, at.stage)
 		}
 		places[op] = at
+		for _, share := range dealt[op] {
+			places[share] = at
+		}
 		at.stage.Ops = slices.Insert(at.stage.Ops, 0, op)
 		if op.Form.Inline == nil {
 			at.stage.Anchor = op
@@ -116,6 +125,26 @@ func Cut(ops []*Op, fuse bool) []*Stage {
 	}
 	slices.SortStableFunc(stages, func(a, b *Stage) int { return a.Level - b.Level })
 	return stages
+}
+
+// dealers returns the loops that store the shares of a Deal themselves, and those shares.
+func dealers(ops []*Op) map[*Op][]*Op {
+	dealt := map[*Op][]*Op{}
+	for _, op := range ops {
+		for _, edge := range op.In {
+			if from := edge.From; from.Form != nil && from.Form.Loop != nil && from.Form.Loop.Deals && !from.Exported {
+				dealt[from] = append(dealt[from], op)
+			}
+		}
+	}
+	for loop, readers := range dealt {
+		for way, op := range readers {
+			if share := op.share(); share == nil || *share != (kernel.Share{Way: int64(way), Ways: int64(len(readers)), Run: 1}) {
+				delete(dealt, loop)
+			}
+		}
+	}
+	return dealt
 }
 
 // join returns the op's place in the stage of its readers, if it can run there.

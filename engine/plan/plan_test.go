@@ -82,6 +82,23 @@ func TestAStreamWithReadersInTwoPlacesIsStored(t *testing.T) {
 	assert.Equal(t, "fork | left | right", s.cut())
 }
 
+func TestALoopThatDealsStoresItsShares(t *testing.T) {
+	dealt := func() (s *sketch, bank, last *Op) {
+		s = &sketch{}
+		bank = s.op("bank", shape.Channels{Size: 2, Stride: 2, Taps: []complex128{1}, Chosen: []int64{0, 1}}, s.upload())
+		s.op("first", shape.Deal{Way: 0, Ways: 2, Run: 1}, bank).Exported = true
+		return s, bank, s.op("second", shape.Deal{Way: 1, Ways: 2, Run: 1}, bank)
+	}
+	s, _, second := dealt()
+	s.op("after", point, second)
+	assert.Equal(t, "bank | after", s.cut())
+
+	s, bank, second := dealt()
+	second.Exported = true
+	s.op("whole", point, bank)
+	assert.Equal(t, "bank | first | second | whole", s.cut(), "another reader needs the stream itself")
+}
+
 func TestAStreamReadAsAnotherTypeIsStored(t *testing.T) {
 	s := &sketch{}
 	s.op("b", point, s.op("a", point, s.upload())).In[0].Type = kernel.I32

@@ -19,6 +19,7 @@ import (
 //	PARAMS                   its fields, of type Params
 //	INPUT(n)                 element n of its input, through the ops before it
 //	OUTPUT(n, y)             stores its element n, through the ops after it
+//	SHARE(way)               points to where a share's elements go instead; defined if the stage has Shares
 //
 // INPUT and OUTPUT need careful in scope, as CAREFULLY provides.
 func (s *Stage) Source(loop *kernel.Form) string {
@@ -205,6 +206,9 @@ func (r *renderer) entry() {
 	}
 	// The cast makes a complex value go by its parts, which lets the host's compiler vectorise.
 	r.printf("#define %s (AT(%s, s->job.out)[n] = cast_%[2]s_%[2]s(%s))\n", output, root.Out.Name, r.call(root))
+	if r.Shares != nil {
+		r.printf("#define SHARE(way) AT(Out, ((GLOBAL const u64 *)(s->args + s->job.out))[way])\n")
+	}
 	r.printf(`#define OPEN_JOB const Stage opened = {((GLOBAL const Job *)args)[JOB], args, HEAP}, *s = &opened
 #define OPEN_TILE(first_, count_) \
   OPEN_JOB; \

@@ -26,10 +26,14 @@ func (r *ring) fits(end int64) bool { return end-r.held.Lo <= r.capacity }
 
 // slide makes room for the bytes before end, and drops those before keep.
 func (r *ring) slide(keep, end int64) {
-	keep = max(min(keep, r.held.Hi), r.held.Lo) / ringAlignment * ringAlignment
-	from, live := r.at(keep), r.held.Hi-keep
+	keep = max(min(keep, r.held.Hi), r.held.Lo)
+	origin := keep / ringAlignment * ringAlignment
+	from, live := r.at(origin), r.held.Hi-origin
+	if keep == r.held.Hi {
+		live = 0 // a ring that has been read to its end costs no copy
+	}
 	// Within half the ring, the bytes cannot overlap their new place, and the slides stay rare.
-	if needed := end - keep; needed <= r.capacity/2 {
+	if needed := end - origin; needed <= r.capacity/2 {
 		r.heap.queue.Copy(r.addr, from, live)
 		r.heap.spoil(r.addr.Plus(live), r.capacity-live)
 	} else {
@@ -41,5 +45,5 @@ func (r *ring) slide(keep, end int64) {
 		r.heap.free(r.addr)
 		r.addr, r.capacity = addr, capacity
 	}
-	r.held.Lo = keep
+	r.held.Lo = origin
 }

@@ -17,6 +17,8 @@ type stage struct {
 	*plan.Stage
 	machine      *Machine
 	root, anchor *Stream
+	// stores are the root, or its shares.
+	stores []*Stream
 	// streams are the stage's Reads and then its Ops; inputs gives each op's inputs as positions there.
 	streams []*Stream
 	inputs  [][]int
@@ -30,7 +32,15 @@ type stage struct {
 
 func newStage(m *Machine, planned *plan.Stage) *stage {
 	s := &stage{Stage: planned, machine: m, root: m.streams[planned.Root()], anchor: m.streams[planned.Anchor]}
-	s.root.stored = true
+	for _, share := range planned.Shares {
+		s.stores = append(s.stores, m.streams[share])
+	}
+	if s.stores == nil {
+		s.stores = []*Stream{s.root}
+	}
+	for _, store := range s.stores {
+		store.stored = true
+	}
 	ops := slices.Concat(planned.Reads, planned.Ops)
 	for _, op := range ops {
 		s.streams = append(s.streams, m.streams[op])
@@ -132,8 +142,12 @@ func (s *stage) job() plan.Job {
 			job.StateIn, job.StateOut, job.Scratch = a.state.now, a.state.next, a.state.scratch
 		}
 	}
-	s.root.reserve(job.Span.Hi * s.Root().Out.Size)
-	job.Out = s.root.ring.at(0)
+	for _, store := range s.stores {
+		store.reserve(s.storedBytes(job.Span.Hi))
+		if job.Out = store.ring.at(0); s.Shares != nil {
+			job.Shares = append(job.Shares, job.Out)
+		}
+	}
 
 	var spans []kernel.Span
 	spans, job.Careful = s.spans(job.Span, false)
@@ -154,6 +168,11 @@ func (s *stage) job() plan.Job {
 	return job
 }
 
+// storedBytes returns what so many of the root's elements put in each of the stage's stores.
+func (s *stage) storedBytes(elements int64) int64 {
+	return elements / int64(len(s.stores)) * s.Root().Out.Size
+}
+
 // call runs a job through the anchor's library.
 func (s *stage) call(job plan.Job) (launches int) {
 	in := s.form.Reach(0, job.Span).Lo * s.Anchor.In[0].Type.Size
@@ -162,7 +181,10 @@ func (s *stage) call(job plan.Job) (launches int) {
 
 // finish notes that a job has been launched, and drops the epochs that no later job can need.
 func (s *stage) finish(span kernel.Span) {
-	s.done, s.root.ring.held.Hi = span.Hi, span.Hi*s.Root().Out.Size
+	s.done = span.Hi
+	for _, store := range s.stores {
+		store.ring.held.Hi = s.storedBytes(s.done)
+	}
 	if a := s.anchor; a != nil {
 		a.state.now, a.state.next = a.state.next, a.state.now
 	}

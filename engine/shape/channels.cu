@@ -1,0 +1,109 @@
+// A polyphase filter bank and its transform. A tile is ROWS rows of SIZE points, which never leave shared memory.
+//
+// The filter's lanes go across a row, so that they read neighbouring inputs. Those of the transform go down the rows,
+// so that they share their twiddles, and then store neighbouring items of one channel.
+
+#define PITCH (ROWS | 1)
+#define LARGEST_RADIX 7
+
+// Shares out a grid whose lines hold up to `most` cells. One lane gets nested loops, which vectorise.
+#if LANES == 1
+#define EACH_CELL(line, lines, cell, cells, most) for (int line = 0; line < (lines); line++) EACH(cell, cells)
+#else
+#define EACH_CELL(line, lines, cell, cells, most) \
+  EACH(i, (lines) * (most)) for (int line = (u32)i / (most), cell = (u32)i % (most), due = cell < (cells); due; due = 0)
+#endif
+
+// The inputs of a tile, counted from start. Those before known, or from end on, count as zero.
+typedef struct {
+  i64 start;
+  int known, end;
+} Inputs;
+
+DEVICE cf32 sample(INPUTS, Inputs in, int at) { return at >= in.known && at < in.end ? INPUT(in.start + at) : zero_cf32(); }
+
+// Applies up to RUN taps of a column. The window holds the RUN - 1 samples before the one at `at`.
+DEVICE void slide(INPUTS, Inputs in, int at, cf32 *sums, cf32 *window, GLOBAL const f32 *taps, int count) {
+  UNROLL for (int k = 0; k < RUN; k++) {
+    if (k < count) {
+      window[(k + RUN - 1) % RUN] = sample(s, careful, in, at + k * SIZE);
+      f32 tap = taps[k * SIZE];
+      UNROLL for (int j = 0; j < RUN; j++) sums[j] = mac_cf32_f32(sums[j], window[(k + j) % RUN], tap);
+    }
+  }
+}
+
+// A piece of work is one column of RUN rows that lie GAP apart. It slides a window down its inputs in registers.
+DEVICE void filter(INPUTS, Params p, LOCAL cf32 *points, i64 top, int rows) {
+  int depth = (int)p.depth, turned = (int)((u64)(top + 2) % SIZE);
+  Inputs in = {(top + 1) * STRIDE - depth * SIZE, 0, (rows - 1) * STRIDE + depth * SIZE};
+  in.known = (int)MIN(MAX(p.horizon - in.start, 0), in.end);
+  EACH_CELL(series, CEIL_DIV(rows, GAP * RUN) * GAP, column, SIZE, SIZE) {
+    int row = series / GAP * (GAP * RUN) + series % GAP, at = row * STRIDE + column, left = depth;
+    GLOBAL const f32 *taps = AT(const f32, p.taps) + column;
+    cf32 sums[RUN], window[RUN];
+    UNROLL for (int j = 0; j < RUN; j++) sums[j] = zero_cf32();
+    UNROLL for (int j = 0; j < RUN - 1; j++, at += SIZE) window[j] = sample(s, careful, in, at);
+    for (; left >= RUN; left -= RUN, at += RUN * SIZE, taps += RUN * SIZE) slide(s, careful, in, at, sums, window, taps, RUN);
+    slide(s, careful, in, at, sums, window, taps, left);
+    int point = SIZE - 1 - (u32)(column + (turned + row) * STRIDE) % SIZE;
+    UNROLL for (int j = 0; j < RUN; j++) points[point * PITCH + row + j * GAP] = sums[j];
+  }
+}
+
+// Returns one frequency of the inverse transform of radix points.
+DEVICE cf32 frequency(const cf32 *x, int c, const int radix, GLOBAL const cf32 *twiddles) {
+  if (radix == 4) {
+    f32 sign = c & 1 ? -1 : 1;
+    cf32 even = mac_cf32_f32(x[0], x[2], sign), odd = mac_cf32_f32(x[1], x[3], sign);
+    return mac_cf32_f32(even, c & 1 ? cf(-odd.im, odd.re) : odd, c & 2 ? -1 : 1);
+  }
+  cf32 sum = x[0];
+  UNROLL for (int k = 1; k < radix; k++) sum = mac_cf32_cf32(sum, x[k], twiddles[k * c % radix * (SIZE / radix)]);
+  return sum;
+}
+
+// Splits each transform of a length into radix shorter ones, in place.
+DEVICE void split(LOCAL cf32 *points, int rows, GLOBAL const cf32 *twiddles, const int radix, const int length) {
+  const int shorter = length / radix;
+  EACH_CELL(butterfly, SIZE / radix, row, rows, ROWS) {
+    int offset = butterfly % shorter;
+    LOCAL cf32 *point = points + (butterfly / shorter * length + offset) * PITCH + row;
+    cf32 x[LARGEST_RADIX];
+    UNROLL for (int k = 0; k < radix; k++) x[k] = point[k * shorter * PITCH];
+    UNROLL for (int c = 0; c < radix; c++) {
+      cf32 y = frequency(x, c, radix, twiddles);
+      point[c * shorter * PITCH] = c > 0 && shorter > 1 ? cmul(y, twiddles[offset * c * (SIZE / length)]) : y;
+    }
+  }
+  BARRIER;
+}
+
+// The passes leave transforms of length REST, the product of the large primes. These are summed directly.
+DEVICE cf32 channel(LOCAL const cf32 *row, GLOBAL const cf32 *twiddles, int place) {
+  int c = place % REST;
+  row += (place - c) * PITCH;
+  cf32 sum = row[0];
+  for (int k = 1; k < REST; k++) sum = mac_cf32_cf32(sum, row[k * PITCH], twiddles[k * c % REST * (SIZE / REST)]);
+  return sum;
+}
+
+STAGE {
+  SHARED cf32 points[SIZE * PITCH];
+  OPEN_TILE(first, count);
+  Params p = PARAMS;
+  GLOBAL const cf32 *twiddles = AT(const cf32, p.twiddles);
+  GLOBAL const i32 *places = AT(const i32, p.places);
+  i64 top = (u64)first / WAYS;
+  int rows = count / WAYS;
+
+  CAREFULLY(filter(s, careful, p, points, top, rows));
+  BARRIER;
+#define SPLIT(radix, length) split(points, rows, twiddles, radix, length)
+  PASSES(SPLIT)
+#ifdef SHARE
+  EACH_CELL(way, WAYS, row, rows, ROWS) SHARE(way)[top + row] = channel(points + row, twiddles, places[way]);
+#else
+  CAREFULLY(EACH(i, count) OUTPUT(first + i, channel(points + i / WAYS, twiddles, places[i % WAYS])));
+#endif
+}
