@@ -153,7 +153,13 @@ func (n *node) tags(tags []block.Tag, end int64) []block.Tag {
 	b := n.block
 	for _, in := range n.inputs {
 		for ; len(in.moving) > 0 && in.moving[0].Offset < in.consumed; in.moving = in.moving[1:] {
-			tags = append(tags, b.recipe.Tags.Move(in.moving[0])...)
+			for _, tag := range b.recipe.Tags.Move(in.moving[0]) {
+				// On an item that has left, no reader would see it.
+				if tag.Port < len(n.outputs) {
+					tag.Offset = max(tag.Offset, n.outputs[tag.Port].produced)
+				}
+				tags = append(tags, tag)
+			}
 		}
 	}
 	if emit := b.recipe.Tags.Emit; emit != nil && end > n.produced {
