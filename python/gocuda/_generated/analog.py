@@ -29,6 +29,67 @@ class feedforward_agc_cc(Twin):
         super().__init__(device, nsamples=nsamples, reference=reference)
 
 
+class frequency_modulator_fc(Twin):
+    """Turns a carrier by each sample. The phase is summed in 64-bit fixed point, so any chunking gives the same bits.
+
+        y[n] = exp(j · sensitivity · (x[0] + … + x[n]))
+
+    Unlike stock: Its phase does not drift, where stock's gathers a float32's rounding at every sample. A sample that
+    is not finite turns it by nothing; in stock that ends the modulation for good.
+
+    Args:
+        sensitivity: Radians a sample for each unit of input: 2π · deviation / sample rate.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.frequency_modulator_fc"
+
+    def __init__(self, sensitivity: float, *, device: str | None = None) -> None:
+        super().__init__(device, sensitivity=sensitivity)
+
+    def sensitivity(self) -> float:
+        """Returns ``sensitivity``. Radians a sample for each unit of input: 2π · deviation / sample rate."""
+        return self._get("sensitivity", float)
+
+    def set_sensitivity(self, sens: float) -> None:
+        """Sets ``sensitivity``."""
+        self._set(sensitivity=sens)
+
+
+class phase_modulator_fc(Twin):
+    """Makes each sample the phase of a carrier.
+
+        y[n] = exp(j · sensitivity · x[n])
+
+    Unlike stock: A phase of many turns keeps its precision. Stock rounds it to a float32 first.
+
+    Args:
+        sensitivity: Radians for each unit of input.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.phase_modulator_fc"
+
+    def __init__(self, sensitivity: float, *, device: str | None = None) -> None:
+        super().__init__(device, sensitivity=sensitivity)
+
+    def sensitivity(self) -> float:
+        """Returns ``sensitivity``. Radians for each unit of input."""
+        return self._get("sensitivity", float)
+
+    def phase(self) -> float:
+        """Returns ``phase``. The phase of the last sample. Setting it changes no output."""
+        return self._get("phase", float)
+
+    def set_sensitivity(self, s: float) -> None:
+        """Sets ``sensitivity``."""
+        self._set(sensitivity=s)
+
+    def set_phase(self, p: float) -> None:
+        """Sets ``phase``."""
+        self._set(phase=p)
+
+
 class quadrature_demod_cf(Twin):
     """Measures how far the phase turns between consecutive samples.
 

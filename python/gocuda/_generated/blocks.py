@@ -1736,6 +1736,64 @@ class uchar_to_float(Twin):
         super().__init__(device)
 
 
+class vco_c(Twin):
+    """Makes a tone whose frequency follows the input. vco_f gives the real part.
+
+        y[n] = amplitude · exp(j · sensitivity / sampling_rate · (x[0] + … + x[n − 1]))
+
+    Each step is rounded to 32 bits of a turn as stock rounds it, so that the two stay in step for ever.
+
+    Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6.
+
+    Args:
+        sampling_rate: The sample rate.
+        sensitivity: Radians a second for each unit of input.
+        amplitude: The amplitude.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.vco_c"
+
+    def __init__(
+        self,
+        sampling_rate: float,
+        sensitivity: float,
+        amplitude: float,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, sampling_rate=sampling_rate, sensitivity=sensitivity, amplitude=amplitude)
+
+
+class vco_f(Twin):
+    """Makes a tone whose frequency follows the input. vco_f gives the real part.
+
+        y[n] = amplitude · exp(j · sensitivity / sampling_rate · (x[0] + … + x[n − 1]))
+
+    Each step is rounded to 32 bits of a turn as stock rounds it, so that the two stay in step for ever.
+
+    Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6.
+
+    Args:
+        sampling_rate: The sample rate.
+        sensitivity: Radians a second for each unit of input.
+        amplitude: The amplitude.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.vco_f"
+
+    def __init__(
+        self,
+        sampling_rate: float,
+        sensitivity: float,
+        amplitude: float,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, sampling_rate=sampling_rate, sensitivity=sensitivity, amplitude=amplitude)
+
+
 class vector_source_c(_streams.VectorSource):
     """Gives a list of elements, once or for ever. The list goes to the device once for each run.
 

@@ -1,0 +1,10 @@
+DEVICE Angle fixed_turns(f32 count) {
+  f32 fraction = count - rintf(count);
+  return (Angle)(i64)((fraction == fraction ? fraction : 0) * 0x1p63f) << 1;
+}
+
+// x · (high + low) turns, to twice the precision of a float. FMA keeps the compiler from merging the product into a sum.
+DEVICE Angle angle_of(f32 x, f32 high, f32 low) {
+  f32 product = fmaf(x, high, 0.0f);
+  return fixed_turns(product) + fixed_turns(fmaf(x, high, -product) + x * low);
+}

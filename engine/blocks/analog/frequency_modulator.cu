@@ -1,0 +1,1 @@
+DEVICE cf32 frequency_modulator(Angle phase) { return cis(phase); }

@@ -1,0 +1,78 @@
+package analog
+
+import (
+	"math"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+var _ = block.Register(block.Family{
+	Stock: "analog.frequency_modulator",
+	Doc: `Turns a carrier by each sample. The phase is summed in 64-bit fixed point, so any chunking gives the same bits.
+
+	y[n] = exp(j · sensitivity · (x[0] + … + x[n]))`,
+	Differs: "Its phase does not drift, where stock's gathers a float32's rounding at every sample. " +
+		"A sample that is not finite turns it by nothing; in stock that ends the modulation for good.",
+	Variants: block.Suffixes("fc"),
+	Params: []block.Param{{
+		Name: "sensitivity", Type: kernel.F32, Range: block.Finite, Get: "sensitivity", Set: "set_sensitivity", SetArg: "sens",
+		Doc: "Radians a sample for each unit of input: 2π · deviation / sample rate.",
+	}},
+	Companions: []block.Companion{{ID: "analog_frequency_modulator_fc", Label: "Frequency Mod", Category: block.Modulators}},
+	Build: func(b *block.Builder) {
+		phase := b.Apply(shape.Running(shape.Sum()), kernel.U64, angles(b, b.Input(b.In, 1)))
+		b.Output(b.Apply(shape.Map(shape.Call(kernels.File("frequency_modulator"))), b.Out, phase), 1)
+	},
+})
+
+var _ = block.Register(block.Family{
+	Stock: "analog.phase_modulator",
+	Doc: `Makes each sample the phase of a carrier.
+
+	y[n] = exp(j · sensitivity · x[n])`,
+	Differs:  "A phase of many turns keeps its precision. Stock rounds it to a float32 first.",
+	Variants: block.Suffixes("fc"),
+	Params: []block.Param{
+		{
+			Name: "sensitivity", Type: kernel.F64, Range: block.Finite, Get: "sensitivity", Set: "set_sensitivity", SetArg: "s",
+			Doc: "Radians for each unit of input.",
+		},
+		{
+			Name: "phase", Type: kernel.F64, Default: 0.0, Hidden: true, Get: "phase", Set: "set_phase", SetArg: "p", Moves: true,
+			Doc: "The phase of the last sample. Setting it changes no output.",
+		},
+	},
+	Companions: []block.Companion{{ID: "analog_phase_modulator_fc", Label: "Phase Mod", Category: block.Modulators}},
+	Build: func(b *block.Builder) {
+		x := b.Input(b.In, 1)
+		b.Output(b.Apply(shape.Map(shape.Call(kernels.File("phase_modulator"))), b.Out, x, angles(b, x)), 1)
+		gaugePhase(b, x)
+	},
+})
+
+// angles returns the product of each sample and the sensitivity, as an Angle.
+func angles(b *block.Builder, x block.Stream) block.Stream {
+	turns := b.Float("sensitivity") / (2 * math.Pi)
+	high := float64(float32(turns))
+	scale := shape.Call(kernels.File("angle_of"),
+		kernel.Scalar("high", kernel.F32, complex(high, 0)), kernel.Scalar("low", kernel.F32, complex(turns-high, 0)))
+	return b.Apply(shape.Map(scale), kernel.U64, x)
+}
+
+// gaugePhase makes the parameter phase that of the last sample, or what has been set since.
+func gaugePhase(b *block.Builder, x block.Stream) {
+	mark := shape.Call(kernels.File("marked_phase"), kernel.Scalar("sensitivity", kernel.F32, b.List("sensitivity")[0]))
+	latest, set := b.Apply(shape.Last{Width: 1}, kernel.U8, b.Apply(shape.Map(mark), kernel.CF32, x)), b.Float("phase")
+	b.Keep(latest, 1)
+	if b.Set("phase") {
+		b.Forget()
+	}
+	b.Gauge("phase", latest, func(state []byte) block.Value {
+		if marked := kernel.CF32.Decode(state); len(marked) > 0 && imag(marked[0]) != 0 {
+			return block.Number(real(marked[0]))
+		}
+		return block.Number(set)
+	})
+}
