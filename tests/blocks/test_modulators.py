@@ -1,4 +1,4 @@
-"""The twins that put a signal on a carrier, and the hier twins that take it off again."""
+"""The twins that put a signal on a carrier."""
 
 import math
 from fractions import Fraction
@@ -7,11 +7,10 @@ import numpy as np
 import pytest
 from gnuradio import blocks, gocuda
 
-from harness import Graph, Tolerance, assert_close, call, debug, fm_tone, ideal, noise, slow, through, twin, until
+from harness import Graph, Tolerance, assert_close, call, debug, ideal, noise, slow, through, twin, until
 
 DRIFT = {"rtol": 5e-4, "why": "stock's phase gathers a float32's rounding at every sample"}
 SINE = {"rtol": 1e-5, "why": "stock's sine is a table"}
-ARCTANGENT = {"rtol": 3e-6, "why": "stock's arctangent is a table"}
 
 test_frequency_modulator = twin("frequency_modulator_fc", sensitivity=0.7).follows_stock(
     changes=[call("set_sensitivity", -0.1)], refuses={"sensitivity": math.inf}, **DRIFT
