@@ -140,7 +140,9 @@ typedef enum {
   /* text is the whole tag, as the caller gave it in a parameter. */
   GOCUDA_SERIALIZED,
   /* It is the incoming tag whose id is in integer. */
-  GOCUDA_COPY
+  GOCUDA_COPY,
+  /* It has a key and no value. */
+  GOCUDA_NOTHING
 } gocuda_tag_kind;
 
 typedef struct {

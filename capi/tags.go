@@ -58,6 +58,8 @@ func gocuda_block_tag(handle *C.gocuda_block, index C.int, result *C.gocuda_tag)
 				result.kind, result.integer = C.GOCUDA_UNSIGNED, C.int64_t(value)
 			case bool:
 				result.kind, result.integer = C.GOCUDA_FLAG, C.int64_t(flag(value))
+			case nil:
+				result.kind = C.GOCUDA_NOTHING
 			case block.Serialized:
 				result.kind, tag.Key = C.GOCUDA_SERIALIZED, string(value)
 			case block.Copy:

@@ -104,14 +104,15 @@ func (b *Block) Get(name string) (block.Value, error) {
 	if err != nil {
 		return block.Value{}, b.named(err)
 	}
-	if gauge, ok := b.Recipe().Gauges[name]; ok {
-		return gauge.Read(b.state(gauge.Step)), nil
-	}
-	defer b.lock().Unlock()
 	if !p.Moves {
-		return b.recipe.Values[name], nil
+		return b.Recipe().Values[name], nil
 	}
+	guard := b.lock()
 	now, err := b.next(block.Occasion{})
+	guard.Unlock()
+	if gauge, ok := now.Gauges[name]; ok {
+		return gauge.Read(b.state(gauge.Step)), b.named(err)
+	}
 	return now.Readings[name], b.named(err)
 }
 

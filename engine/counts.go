@@ -24,6 +24,9 @@ func (n *node) offer(c *Call) offer {
 	for port, out := range n.outputs {
 		o.outputs[port] = min(out.produced+c.Space, out.limit(c.Multiple))
 	}
+	if n.gated() {
+		o.outputs, o.ticks, o.multiple = nil, n.gatedTicks(c), 1
+	}
 	return o
 }
 
@@ -79,7 +82,9 @@ func (n *node) reach(o offer) int64 {
 func (n *node) publish(c *Call) {
 	defer n.block.lock().Unlock()
 	n.see(c.Seen)
-	c.Seen = c.Seen[:0]
+	if c.Seen = c.Seen[:0]; n.gated() {
+		n.passGatedTags(c)
+	}
 	whole := n.offer(c)
 	for port, in := range n.inputs {
 		whole.inputs[port], c.Inputs[port].Count = min(whole.inputs[port], in.onDevice()), 0
@@ -114,7 +119,7 @@ func (n *node) proceed(c *Call, end int64, consumed []int64) {
 	c.Tags = n.tags(c.Tags, end)
 	for port, out := range n.outputs {
 		if end > n.produced {
-			items := n.pace().Items(port, end)
+			items := n.items(port, end)
 			c.Outputs[port].Count, out.produced = c.Outputs[port].Count+items-out.produced, items
 		}
 	}
@@ -197,7 +202,7 @@ func (n *node) decide(ticks int64) {
 	if further {
 		n.decided = ticks
 		for port, out := range n.outputs {
-			out.decided.Store(pace.Items(port, ticks))
+			out.decided.Store(n.items(port, ticks))
 		}
 	}
 }
@@ -217,7 +222,7 @@ func (in *input) onDevice() int64 {
 func (n *node) pull() {
 	defer n.block.lock().Unlock()
 	rules := n.block.recipe.Tags
-	if !n.awake || !n.pace().Fixed || rules.Reads() || rules.Emit != nil || len(n.outputs) == 0 {
+	if !n.awake || !n.pace().Fixed || rules.Reads() || rules.Emit != nil || n.first.Survey.Watches != nil || len(n.outputs) == 0 {
 		return
 	}
 	o := offer{ticks: block.Never, multiple: n.pace().Multiple}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
 )
 
@@ -95,12 +96,27 @@ func (isl *island) stageLines(stages []*plan.Stage) (lines []string) {
 				owners = append(owners, op.Owner)
 			}
 		}
-		if stage.Anchor != nil && stage.Anchor.Form.Call != nil {
-			notes[stage] = "  (library call)"
+		if stage.Anchor != nil {
+			notes[stage] += isl.manner(stage.Anchor.Form)
 		}
 		lines = append(lines, fmt.Sprintf("stage %-2d %s%s", i+1, strings.Join(owners, " + "), notes[stage]))
 	}
 	return lines
+}
+
+// manner says how a form runs, unless that is as a plain kernel.
+func (isl *island) manner(form *kernel.Form) string {
+	switch {
+	case form.Call != nil:
+		return "  (library call)"
+	case form.Loop.Feedback == nil:
+		return ""
+	case !isl.info.Wide:
+		return "  (feedback: serial)"
+	case form.Loop.Feedback.Serial:
+		return "  (feedback: across signals, or else serial on the CPU)"
+	}
+	return "  (feedback: across time or signals, and serial on the CPU where neither pays)"
 }
 
 func (isl *island) downloadLines() (lines []string) {

@@ -81,6 +81,9 @@ func (g *graph) add(n *node, recipe *block.Recipe) {
 		}
 		n.ops, g.ops = append(n.ops, op), append(g.ops, op)
 	}
+	for _, watch := range recipe.Survey.Watches {
+		n.ops[watch.Step].Exported = true
+	}
 	for port, out := range n.outputs {
 		out.port = recipe.Outputs.Ports[port]
 		out.op().Exported = !out.ghost()

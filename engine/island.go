@@ -68,7 +68,11 @@ func (isl *island) open() error {
 		return err
 	}
 	stages := plan.Cut(g.ops, !isl.debug.nofuse)
-	options := run.Options{Sync: isl.debug.sync, Poison: isl.debug.poison}
+	host, err := OpenDevice("cpu")
+	if err != nil {
+		return err
+	}
+	options := run.Options{Host: host, Sync: isl.debug.sync, Poison: isl.debug.poison}
 	if isl.debug.source {
 		options.Show = func(source string) { log(Info, source) }
 	}

@@ -41,6 +41,7 @@ type node struct {
 	// produced counts the ticks that the scheduler has been given. decided counts those whose parameters are fixed;
 	// it leads only while the node is pulled along by a sibling.
 	produced, decided int64
+	survey            survey
 	// steering are the tags that will change parameters.
 	steering []block.Incoming
 	// renewals are the changes that the machine has not been told of.
@@ -93,6 +94,7 @@ func (o *output) stream() *run.Stream { return o.node.streams[o.port.Index] }
 
 func newNode(b *Block, hookup Hookup) *node {
 	n := &node{block: b, hookup: hookup, totals: make([]int64, len(hookup.Inputs)+len(hookup.Outputs))}
+	n.survey.slots = b.recipe.Survey.Slots
 	for port, buffer := range hookup.Inputs {
 		n.inputs = append(n.inputs, &input{node: n, port: port, buffer: buffer, bytes: b.recipe.Inputs.Ports[port].Bytes()})
 	}
@@ -121,7 +123,11 @@ func (n *node) pace() *block.Pace { return &n.block.recipe.Pace }
 func (n *node) now() renewal {
 	r := renewal{at: n.decided}
 	for _, out := range n.outputs {
-		r.given = append(r.given, out.decided.Load())
+		given := out.decided.Load()
+		if n.gated() {
+			given = n.decided * n.survey.slots // the rows from which its items are chosen
+		}
+		r.given = append(r.given, given)
 	}
 	return r
 }

@@ -66,14 +66,16 @@ func Panicked(cause any) error {
 
 // Stats are the process's counters.
 type Stats struct {
-	BytesUp   int64 `json:"bytes_up"`
-	BytesDown int64 `json:"bytes_down"`
-	Launches  int64 `json:"launches"`
-	Compiles  int64 `json:"compiles"`
+	BytesUp     int64 `json:"bytes_up"`
+	BytesDown   int64 `json:"bytes_down"`
+	Launches    int64 `json:"launches"`
+	Compiles    int64 `json:"compiles"`
+	LoopSteps   int64 `json:"loop_steps"`
+	SerialSteps int64 `json:"serial_steps"`
 }
 
 // ReadStats returns the counters now.
 func ReadStats() Stats {
 	c := &run.Counters
-	return Stats{c.BytesUp.Load(), c.BytesDown.Load(), c.Launches.Load(), c.Compiles.Load()}
+	return Stats{c.BytesUp.Load(), c.BytesDown.Load(), c.Launches.Load(), c.Compiles.Load(), c.LoopSteps.Load(), c.SerialSteps.Load()}
 }

@@ -91,6 +91,9 @@ func (b *Block) Forecast(c *Call) Status {
 	if next > pace.End {
 		return Finished
 	}
+	if n.gated() && n.waiting() >= c.Multiple {
+		next = n.produced
+	}
 	// Whatever a tick needs may come an item at a time.
 	for port, in := range n.inputs {
 		c.Inputs[port].Count = min(max(pace.Needs(port, next)-in.consumed, 0), 1)
@@ -98,7 +101,11 @@ func (b *Block) Forecast(c *Call) Status {
 	status, now := Ready, time.Now()
 	for port, out := range n.outputs {
 		out.window.observe(now, out.produced-c.Outputs[port].Backlog)
-		if out.limit(c.Multiple) < pace.Items(port, next) {
+		wanted := pace.Items(port, next)
+		if n.gated() {
+			wanted = out.produced + c.Multiple
+		}
+		if out.limit(c.Multiple) < wanted {
 			if status = max(status, Full); c.Outputs[port].Done {
 				status = Finished
 			}
@@ -116,7 +123,7 @@ func (b *Block) Work(c *Call) Status {
 		return Finished
 	}
 	n.publish(c)
-	if !n.download(c) {
+	if !n.learn(c) || !n.download(c) {
 		return Finished
 	}
 	return Ready

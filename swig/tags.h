@@ -79,6 +79,7 @@ class Tags {
     tag.srcid = made.is_signed ? alias : pmt::PMT_F;
     tag.value = made.kind == GOCUDA_REAL       ? pmt::from_double(made.number[0])
                 : made.kind == GOCUDA_COMPLEX  ? pmt::from_complex(made.number[0], made.number[1])
+                : made.kind == GOCUDA_NOTHING  ? pmt::PMT_NIL
                 : made.kind == GOCUDA_INTEGER  ? pmt::from_long(made.integer)
                 : made.kind == GOCUDA_UNSIGNED ? pmt::from_uint64(made.integer)
                                                : pmt::from_bool(made.integer);

@@ -53,6 +53,7 @@ type module struct {
 	bases        map[string]bool
 	takesLists   bool
 	takesObjects bool
+	asksRelease  bool
 }
 
 func (m *module) header(name string) string {
@@ -69,6 +70,9 @@ func (m *module) header(name string) string {
 	}
 	if m.takesLists {
 		others.linef("from numpy.typing import NDArray")
+	}
+	if m.asksRelease {
+		own.linef("from .._release import before")
 	}
 	if m.bases[""] {
 		own.linef("from .._twin import Twin")
@@ -172,6 +176,10 @@ func (m *module) constructor(t block.Twin, params []block.Param, passed []string
 
 // parameter returns an entry of a signature.
 func (m *module) parameter(t block.Twin, p block.Param, name string, optional bool) string {
+	if optional && p.Earlier != nil {
+		m.asksRelease = true
+		return fmt.Sprintf("%s: %s = %s if before(%q) else %s", name, m.accepted(t, p), literal(p, p.Earlier.Default), p.Earlier.Than, literal(p, p.Default))
+	}
 	if optional {
 		return fmt.Sprintf("%s: %s = %s", name, m.accepted(t, p), literal(p, p.Default))
 	}

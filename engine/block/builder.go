@@ -26,6 +26,7 @@ type Builder struct {
 	occasion Occasion
 	twin     Twin
 	recipe   *Recipe
+	assigned map[string][]float64
 	err      error
 }
 

@@ -61,6 +61,7 @@ const (
 	StreamOperators    Category = "Stream Operators"
 	StreamTagTools     Category = "Stream Tag Tools"
 	SymbolCoding       Category = "Symbol Coding"
+	Synchronizers      Category = "Synchronizers"
 	TypeConverters     Category = "Type Converters"
 	WaveformGenerators Category = "Waveform Generators"
 )

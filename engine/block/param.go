@@ -55,6 +55,12 @@ type Enum struct {
 	Members []string
 }
 
+// Earlier is the default that stock has in releases before some version.
+type Earlier struct {
+	Than    string
+	Default any
+}
+
 // Param is one argument of a constructor.
 type Param struct {
 	Name string
@@ -69,6 +75,7 @@ type Param struct {
 	Choices []string
 	// Default is a float64, int, bool, string or []float64; nil makes the argument required. An Object's is Python source.
 	Default any
+	Earlier *Earlier
 	// Hidden keeps it out of the constructor. A setter, the family's Base, a message or a tag sets it.
 	Hidden bool
 

@@ -29,6 +29,7 @@ type Recipe struct {
 	// History is what stock's history() returns.
 	History int64
 	Tags    TagRules
+	Survey  Survey
 	// Forget clears the steps' state where this recipe takes over.
 	Forget bool
 	// Readings are the values of parameters that move, where this recipe takes over.

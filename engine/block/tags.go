@@ -5,7 +5,7 @@ type Tag struct {
 	Port   int
 	Offset int64
 	Key    string
-	// Value is a float64, int64, uint64, complex128 or bool. A Serialized or a Copy stands for the whole tag.
+	// Value is a float64, int64, uint64, complex128, bool or nil. A Serialized or a Copy stands for the whole tag.
 	Value any
 	// Signed makes the block's alias the tag's source.
 	Signed bool
@@ -32,6 +32,14 @@ type Incoming struct {
 // To returns the tag as it goes on from an output.
 func (t Incoming) To(port int, offset int64) Tag {
 	return Tag{Port: port, Offset: offset, Value: Copy(t.ID)}
+}
+
+// ToAll returns the tag as it goes on from each of so many outputs.
+func (t Incoming) ToAll(outputs int, offset int64) (tags []Tag) {
+	for port := range outputs {
+		tags = append(tags, t.To(port, offset))
+	}
+	return tags
 }
 
 // Policy is how tags pass a block.

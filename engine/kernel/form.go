@@ -65,6 +65,9 @@ type Form struct {
 	Call func(q device.Queue, out, in device.Addr, count int64) int
 }
 
+// Alone reports whether nothing fuses with the form.
+func (f *Form) Alone() bool { return f.Call != nil || f.Loop != nil && f.Loop.Feedback != nil }
+
 // Inline is a form whose every element is an expression of its index. Any number of them fuse into a stage.
 // When a setter renews one, only its fields and its reach may change.
 type Inline struct {
@@ -102,6 +105,10 @@ type Loop struct {
 	Scratch int64
 	// Deals offers to store each share of a Deal in runs of one, where those shares are all that read the loop.
 	Deals bool
+	// Sparse, if above 0, makes each index a row of so many elements, which the loop may leave out. A job packs the
+	// others from its out on, and leaves their number as its state, an i64. Nothing after it fuses with it.
+	Sparse   int64
+	Feedback *Feedback
 }
 
 // Grid returns the groups and passes for a job of so many outputs.

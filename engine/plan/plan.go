@@ -149,13 +149,13 @@ func dealers(ops []*Op) map[*Op][]*Op {
 
 // join returns the op's place in the stage of its readers, if it can run there.
 func join(op *Op, readers []reader, places map[*Op]place) (at place, ok bool) {
-	if op.Exported || op.Form.Call != nil || len(readers) == 0 {
+	if op.Exported || op.Form.Alone() || len(readers) == 0 {
 		return at, false
 	}
 	at = place{stage: places[readers[0].op].stage, aligned: true}
 	for _, r := range readers {
 		above, form := places[r.op], r.op.Form
-		if above.stage != at.stage || form.Call != nil || !op.Out.ReadsAs(r.op.In[r.port].Type) {
+		if above.stage != at.stage || form.Alone() || !op.Out.ReadsAs(r.op.In[r.port].Type) {
 			return at, false
 		}
 		reads := 1
@@ -175,7 +175,7 @@ func join(op *Op, readers []reader, places map[*Op]place) (at place, ok bool) {
 		return at, false
 	}
 	if op.Form.Loop != nil {
-		return at, at.aligned && at.stage.Anchor == nil
+		return at, at.aligned && at.stage.Anchor == nil && op.Form.Loop.Sparse == 0
 	}
 	return at, at.evaluations <= maxEvaluations
 }

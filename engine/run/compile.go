@@ -26,12 +26,20 @@ func (s *stage) compile() (err error) {
 	if s.form.Loop == nil {
 		return nil
 	}
-	d, source := s.machine.device, s.Source(s.form)
+	source, last := s.Source(s.form), s.kernel
 	if show := s.machine.options.Show; show != nil {
 		show(source)
 	}
+	if s.kernel, err = load(s.machine.device, source); s.kernel != last {
+		s.hostKernel = nil
+	}
+	return err
+}
+
+// load returns the kernel of a source, which it compiles unless this process or the cache has it.
+func load(d device.Device, source string) (device.Kernel, error) {
 	key := kernelKey{d, sha256.Sum256([]byte(source))}
-	load, _ := kernels.LoadOrStore(key, sync.OnceValues(func() (device.Kernel, error) {
+	once, _ := kernels.LoadOrStore(key, sync.OnceValues(func() (device.Kernel, error) {
 		compilers <- struct{}{}
 		defer func() { <-compilers }()
 		k, compiled, err := d.Compile(source)
@@ -40,10 +48,11 @@ func (s *stage) compile() (err error) {
 		}
 		return k, err
 	}))
-	if s.kernel, err = load.(func() (device.Kernel, error))(); err != nil {
+	k, err := once.(func() (device.Kernel, error))()
+	if err != nil {
 		kernels.Delete(key)
 	}
-	return err
+	return k, err
 }
 
 // compileAll compiles the stages side by side.

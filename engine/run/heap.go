@@ -6,6 +6,8 @@ import (
 	"github.com/pkg/errors"
 
 	"gocuda/engine/device"
+	"gocuda/engine/kernel"
+	"gocuda/engine/plan"
 )
 
 // Blocks up to this size are kept for reuse: giving one back to the driver waits for the device.
@@ -67,6 +69,30 @@ func (h *heap) free(addr device.Addr) {
 	case size > 0:
 		h.pool[size] = append(h.pool[size], addr)
 	}
+}
+
+// room is memory that is used again and again, and grows when it must.
+type room struct {
+	addr  device.Addr
+	bytes int64
+}
+
+// fit returns the room's address, once it has at least so many bytes. What it held may be lost.
+func (h *heap) fit(r *room, bytes int64) device.Addr {
+	if bytes > r.bytes {
+		h.free(r.addr)
+		r.addr, r.bytes = h.alloc(bytes)
+	}
+	return r.addr
+}
+
+// record returns a form's parameters as its kernel reads them, and the tables that are held for them.
+func (h *heap) record(from int64, form *kernel.Form) (record []byte, tables []*table) {
+	record = plan.Record(from, form.Fields, func(data []byte) device.Addr {
+		tables = append(tables, h.hold(data))
+		return tables[len(tables)-1].addr
+	})
+	return record, tables
 }
 
 // hold returns a table of the data.

@@ -12,10 +12,12 @@ import (
 )
 
 // Counters are totals for the process. Bytes count samples, not parameters.
-var Counters struct{ BytesUp, BytesDown, Launches, Compiles atomic.Int64 }
+var Counters struct{ BytesUp, BytesDown, Launches, Compiles, LoopSteps, SerialSteps atomic.Int64 }
 
-// Options are the debugging aids of a machine.
+// Options are the settings of a machine.
 type Options struct {
+	// Host is the CPU, for loops that the device would run on one lane.
+	Host device.Device
 	// Sync waits for each launch, so that a fault names its stage.
 	Sync bool
 	// Poison fills memory that holds no sample with NaN.
@@ -35,7 +37,10 @@ type Machine struct {
 	levels  [][]*stage
 	uploads []*Upload
 	args    []byte
-	err     error
+	// orders is the scratch memory of feedback loops, and host is set once one has run on the CPU.
+	orders room
+	host   *host
+	err    error
 }
 
 // New returns a machine with its kernels compiled. The ops' forms were made for info.
@@ -127,10 +132,13 @@ func (m *Machine) launch(batch []*stage) {
 	if m.Err() != nil {
 		return
 	}
-	first, launches := batch[0], 1
-	if first.form.Call != nil {
+	first, launches := batch[0], 0
+	switch {
+	case first.form.Call != nil:
 		launches = first.call(jobs[0])
-	} else {
+	case first.form.Loop.Feedback != nil:
+		m.solve(batch, jobs)
+	default:
 		grid := device.Grid{Lanes: first.form.Loop.Lanes, Jobs: len(jobs)}
 		for i, s := range batch {
 			groups, passes := s.form.Loop.Grid(jobs[i].Span.Len())
@@ -173,4 +181,7 @@ func (m *Machine) Close() {
 	}
 	m.queue.Close()
 	m.heap.close()
+	if m.host != nil {
+		m.host.close()
+	}
 }

@@ -1,6 +1,8 @@
 package run
 
 import (
+	"encoding/binary"
+	"maps"
 	"math"
 	"slices"
 
@@ -28,6 +30,8 @@ type stage struct {
 	// form is the loop or call of the next job, and kernel is what was compiled for it.
 	form   *kernel.Form
 	kernel device.Kernel
+	// hostKernel is the same for the CPU, once a feedback loop has needed it.
+	hostKernel device.Kernel
 }
 
 func newStage(m *Machine, planned *plan.Stage) *stage {
@@ -134,20 +138,19 @@ func (s *stage) job() plan.Job {
 	}
 	if a := s.anchor; a != nil {
 		i := a.epochAt(s.done)
-		if i+1 < len(a.epochs) {
-			job.Span.Hi = min(job.Span.Hi, a.epochs[i+1].from)
+		next := i + 1
+		for next < len(a.epochs) && spansEpochs(s.form, a.epochs[next].form) {
+			next++
+		}
+		if next < len(a.epochs) {
+			job.Span.Hi = min(job.Span.Hi, a.epochs[next].from)
 		}
 		if s.form.Loop != nil {
 			a.fitState(a.epochs[i])
-			job.StateIn, job.StateOut, job.Scratch = a.state.now, a.state.next, a.state.scratch
+			job.StateIn, job.StateOut, job.Scratch = a.state.now, a.state.next, a.state.scratch.addr
 		}
 	}
-	for _, store := range s.stores {
-		store.reserve(s.storedBytes(job.Span.Hi))
-		if job.Out = store.ring.at(0); s.Shares != nil {
-			job.Shares = append(job.Shares, job.Out)
-		}
-	}
+	s.makeRoom(&job)
 
 	var spans []kernel.Span
 	spans, job.Careful = s.spans(job.Span, false)
@@ -168,9 +171,38 @@ func (s *stage) job() plan.Job {
 	return job
 }
 
+// makeRoom tells a job where its outputs go.
+func (s *stage) makeRoom(job *plan.Job) {
+	if row := s.sparseRow(); row > 0 {
+		s.root.reserve(s.root.Bytes() + job.Span.Len()*row)
+		job.Out = s.root.ring.at(s.root.Bytes())
+		return
+	}
+	for _, store := range s.stores {
+		store.reserve(s.storedBytes(job.Span.Hi))
+		if job.Out = store.ring.at(0); s.Shares != nil {
+			job.Shares = append(job.Shares, job.Out)
+		}
+	}
+}
+
+// sparseRow returns the bytes of a row, if the stage's loop may leave rows out.
+func (s *stage) sparseRow() int64 {
+	if s.form.Loop == nil {
+		return 0
+	}
+	return s.form.Loop.Sparse * s.Root().Out.Size
+}
+
 // storedBytes returns what so many of the root's elements put in each of the stage's stores.
 func (s *stage) storedBytes(elements int64) int64 {
 	return elements / int64(len(s.stores)) * s.Root().Out.Size
+}
+
+// spansEpochs reports whether one job can go on from a form into a later one.
+func spansEpochs(form, later *kernel.Form) bool {
+	return form.Loop != nil && form.Loop.Feedback != nil &&
+		len(form.Loop.Feedback.Words) == len(later.Loop.Feedback.Words) && maps.Equal(form.Defines, later.Defines)
 }
 
 // call runs a job through the anchor's library.
@@ -182,8 +214,14 @@ func (s *stage) call(job plan.Job) (launches int) {
 // finish notes that a job has been launched, and drops the epochs that no later job can need.
 func (s *stage) finish(span kernel.Span) {
 	s.done = span.Hi
-	for _, store := range s.stores {
-		store.ring.held.Hi = s.storedBytes(s.done)
+	if row := s.sparseRow(); row > 0 {
+		kept := make([]byte, 8)
+		s.machine.queue.Download(kept, s.anchor.state.next)
+		s.root.ring.held.Hi += int64(binary.LittleEndian.Uint64(kept)) * row
+	} else {
+		for _, store := range s.stores {
+			store.ring.held.Hi = s.storedBytes(s.done)
+		}
 	}
 	if a := s.anchor; a != nil {
 		a.state.now, a.state.next = a.state.next, a.state.now

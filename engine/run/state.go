@@ -1,20 +1,25 @@
 package run
 
-import "gocuda/engine/device"
+import (
+	"slices"
+
+	"gocuda/engine/device"
+)
 
 // state is what one job of a loop hands to the next. Its groups run at once, so a job reads one copy and writes another.
 type state struct {
-	bytes, scratchBytes int64
-	now, next, scratch  device.Addr
+	bytes     int64
+	now, next device.Addr
+	scratch   room
+	// A feedback loop has these instead, on the host.
+	carried []float32
+	tactic  tactic
 }
 
 // fitState makes the stream's state suit the epoch that is about to run.
 func (s *Stream) fitState(e *epoch) {
 	loop, heap, st := e.form.Loop, s.machine.heap, &s.state
-	if loop.Scratch > st.scratchBytes {
-		heap.free(st.scratch)
-		st.scratch, st.scratchBytes = heap.alloc(loop.Scratch)
-	}
+	heap.fit(&st.scratch, loop.Scratch)
 	if loop.State != st.bytes {
 		heap.free(st.now)
 		heap.free(st.next)
@@ -28,6 +33,11 @@ func (s *Stream) fitState(e *epoch) {
 	e.forget = false
 }
 
+func (s *Stream) feedsBack() bool {
+	loop := s.latest().form.Loop
+	return loop != nil && loop.Feedback != nil
+}
+
 func (s *Stream) stateful() bool {
 	loop := s.latest().form.Loop
 	return loop != nil && loop.State > 0
@@ -36,6 +46,9 @@ func (s *Stream) stateful() bool {
 // Save returns the op's state after the elements that have been launched, or nil if it has none.
 func (s *Stream) Save() []byte {
 	m := s.machine
+	if s.feedsBack() {
+		return slices.Clone(bytesOf(s.carried()))
+	}
 	if !s.stateful() {
 		return nil
 	}
@@ -50,6 +63,9 @@ func (s *Stream) Save() []byte {
 
 // Restore starts the op from a state that Save returned, if that is of the right size.
 func (s *Stream) Restore(saved []byte) {
+	if s.feedsBack() {
+		copy(bytesOf(s.carried()), saved)
+	}
 	if !s.stateful() {
 		return
 	}

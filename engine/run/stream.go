@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sort"
 
-	"gocuda/engine/device"
 	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
 )
@@ -66,7 +65,8 @@ func (s *Stream) Decide(elements int64) {
 	s.decided = elements
 	for port, input := range s.inputs {
 		if input.op.Owner == s.op.Owner {
-			input.Decide(s.latest().form.Reach(port, kernel.Span{Lo: elements - 1, Hi: elements}).Hi)
+			needed := s.latest().form.Reach(port, kernel.Span{Lo: elements - 1, Hi: elements}).Hi
+			input.Decide(kernel.CeilDiv(needed*s.op.In[port].Type.Size, input.op.Out.Size))
 		}
 	}
 }
@@ -80,10 +80,7 @@ func (s *Stream) Stored() bool { return s.stored }
 // Renew gives the op a form for the elements that are not yet decided. With forget, its state is cleared there.
 func (s *Stream) Renew(form *kernel.Form, forget bool) {
 	e := &epoch{from: s.decided, form: form, forget: forget}
-	e.record = plan.Record(e.from, form.Fields, func(data []byte) device.Addr {
-		e.tables = append(e.tables, s.machine.heap.hold(data))
-		return e.tables[len(e.tables)-1].addr
-	})
+	e.record, e.tables = s.machine.heap.record(e.from, form)
 	if last := len(s.epochs) - 1; last >= 0 && s.latest().from == e.from {
 		e.forget = e.forget || s.latest().forget
 		s.drop(last, last+1)
@@ -136,6 +133,19 @@ func (s *Stream) reserve(end int64) {
 		keep = min(keep, reader.oldestByte(s))
 	}
 	s.ring.slide(keep, end)
+}
+
+// Bytes returns how much of a stored stream has been launched.
+func (s *Stream) Bytes() int64 { return s.ring.held.Hi }
+
+// Collect returns all that has been launched of an exported stream since the last call. It is not counted as samples.
+func (s *Stream) Collect() []byte {
+	fresh := make([]byte, s.Bytes()-s.taken)
+	if len(fresh) > 0 {
+		s.machine.queue.Download(fresh, s.ring.at(s.taken))
+	}
+	s.taken = s.Bytes()
+	return fresh
 }
 
 // Computed reports whether the next bytes for the host have been launched.

@@ -8,7 +8,7 @@ from .graph import Graph, same_as_stock, through, until
 from .modes import debug, slow
 from .plan import Plan
 from .process import command, python
-from .signals import constant, constants, fm_tone, noise, taps
+from .signals import constant, constants, fm_tone, noise, psk, taps
 
 __all__ = [
     "Graph",
@@ -25,6 +25,7 @@ __all__ = [
     "fm_tone",
     "message",
     "noise",
+    "psk",
     "python",
     "same_as_stock",
     "slow",

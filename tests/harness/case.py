@@ -32,6 +32,7 @@ class Case:
     refuses: dict
     tolerance: Tolerance
     like: object
+    gauges: tuple
 
     def make(self, namespace, **replaced):
         arguments = {name: resolve(value, self.types) for name, value in self.arguments.items()}
@@ -68,6 +69,7 @@ class twin:
         lead=None,
         brief=False,
         like=None,
+        gauges=(),
         rtol=None,
         atol=0,
         why="",
@@ -83,13 +85,16 @@ class twin:
         lead: the suffix of the variant that meets every check without --all. The default is the first.
         brief: without --all, the lead too meets only the first checks. It suits a family's further cases.
         like: where stock's stream is wrong, a function from the stock block to one that gives the right stream.
+        gauges: the getters that read a state which the samples move, and so have the tolerance of the samples.
         rtol, atol, why: the Tolerance.
         """
         leader = next(name for name in self._names if name.endswith(lead or ""))
         tolerance, rows = Tolerance(rtol, atol, why), []
         for name in self._names:
             variant = _types(types or re.search(r"_v?([bsifcdz]{1,3})$", name)[1])
-            case = Case(name, variant, self._arguments, inputs, outputs, signal, items, refuses or {}, tolerance, like)
+            case = Case(
+                name, variant, self._arguments, inputs, outputs, signal, items, refuses or {}, tolerance, like, gauges
+            )
             for label, check in checks.for_case(case, changes):
                 quick = check in checks.FIRST or (name == leader and not brief)
                 rows.append(pytest.param(case, check, id=f"{name}-{label}", marks=() if quick else pytest.mark.slow))

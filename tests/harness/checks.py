@@ -96,6 +96,8 @@ def changed(case, change):
         expected, their_answer = _run_changed(case, STOCK, change, neighbours)
         actual, our_answer = _run_changed(case, gocuda, change, neighbours)
         assert_same(actual, expected, case.tolerance)
+        for name in case.gauges:
+            assert_close([our_answer[name]], [their_answer.pop(name)], case.tolerance.for_parts_of(expected))
         _assert_reads(our_answer, their_answer)
 
 

@@ -35,3 +35,10 @@ def taps(count, seed=1):
 def resolve(value, types):
     """Returns a value as it is, or what a function makes of the variant's types."""
     return value(types) if callable(value) else value
+
+
+def psk(count, order, offset=0.004, seed=0):
+    """Returns a symbol a sample, well above its noise, on a carrier that is so many radians a sample off."""
+    turns = (np.random.default_rng(seed).integers(0, order, count) + 0.5 * (order > 2)) / order
+    carrier = np.exp(1j * (2 * np.pi * turns + 0.2 + offset * np.arange(count)))
+    return (0.8 * carrier + 0.03 * noise(count, seed=seed + 1)).astype(np.complex64)

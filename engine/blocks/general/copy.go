@@ -45,7 +45,7 @@ func buildCopy(b *block.Builder) {
 		pace.Gives, from, outputs = func(int, int64) int64 { return given }, noPort, 0
 	}
 	b.Pace(pace)
-	b.MoveTags(func(tag block.Incoming) []block.Tag { return toAll(tag, outputs, tag.Offset-dropped) })
+	b.MoveTags(func(tag block.Incoming) []block.Tag { return tag.ToAll(outputs, tag.Offset-dropped) })
 
 	t, width := b.Element(b.Int("itemsize"))
 	b.Parallel(block.Item{Type: t, Width: width}, width, 1, block.MaxStreams, func(x block.Stream) block.Stream {

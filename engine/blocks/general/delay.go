@@ -58,7 +58,7 @@ func buildDelay(b *block.Builder) {
 	outputs := b.Wiring().Outputs
 	b.MoveTags(func(tag block.Incoming) []block.Tag {
 		// The tag of a skipped item goes to the next that is given.
-		return toAll(tag, outputs, max(tag.Offset+delay, b.At()))
+		return tag.ToAll(outputs, max(tag.Offset+delay, b.At()))
 	})
 
 	later := shape.Indexed{

@@ -29,11 +29,3 @@ func shift(port int, by, width int64) shape.Indexed {
 func oneForOne() block.Pace {
 	return block.Varying(1, 1, func(_ int, ticks int64) int64 { return ticks })
 }
-
-// toAll returns a tag as it goes on from each of so many outputs.
-func toAll(tag block.Incoming, outputs int, offset int64) (tags []block.Tag) {
-	for port := range outputs {
-		tags = append(tags, tag.To(port, offset))
-	}
-	return tags
-}

@@ -11,14 +11,19 @@ typedef u64 Angle;
 // The angle in turns, from -0.5 to 0.5.
 DEVICE f32 turns(Angle angle) { return (f32)(i32)(angle >> 32) * 0x1p-32f; }
 
-// cos(angle) + j sin(angle)
-DEVICE cf32 cis(Angle angle) {
-  u32 top = (u32)(angle >> 32), quadrant = (top + 0x20000000u) >> 30;
-  f32 x = (f32)(i32)(top << 2) * 0x1p-32f, xx = x * x;  // quarter turns from the nearest axis
+// cos + j sin of so many whole quarter turns and x more, where x is within ±0.5.
+DEVICE cf32 cis_near_axis(u32 quadrant, f32 x) {
+  f32 xx = x * x;
   f32 sine = x * (1.57079632f + xx * (-0.645963478f + xx * (0.0796802229f + xx * -0.0046021631f)));
   f32 cosine = 1 + xx * (-1.23370055f + xx * (0.25366941f + xx * (-0.020861529f + xx * 0.000906741646f)));
   f32 re = quadrant & 1 ? -sine : cosine, im = quadrant & 1 ? cosine : sine;
   return cf(quadrant & 2 ? -re : re, quadrant & 2 ? -im : im);
+}
+
+// cos(angle) + j sin(angle)
+DEVICE cf32 cis(Angle angle) {
+  u32 top = (u32)(angle >> 32);
+  return cis_near_axis((top + 0x20000000u) >> 30, (f32)(i32)(top << 2) * 0x1p-32f);
 }
 
 #ifdef ON_HOST

@@ -56,6 +56,12 @@ typedef unsigned long u64;
 #define rintf rint
 #define log2f log2
 #define atan2f atan2
+#define sqrtf sqrt
+#define floorf floor
+#define expf exp
+#define logf log
+#define sinf sin
+#define cosf cos
 
 #else
 
@@ -88,6 +94,12 @@ typedef _Bool bool;
 #define fmaf __builtin_fmaf
 #define fabsf __builtin_fabsf
 #define rintf __builtin_rintf
+#define sqrtf __builtin_sqrtf
+#define floorf __builtin_floorf
+#define expf __builtin_expf
+#define logf __builtin_logf
+#define sinf __builtin_sinf
+#define cosf __builtin_cosf
 
 #endif
 

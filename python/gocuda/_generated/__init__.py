@@ -2,9 +2,15 @@
 """The twins that the engine runs."""
 
 from .analog import (
+    agc2_cc,
+    agc2_ff,
+    agc_cc,
+    agc_ff,
     feedforward_agc_cc,
     frequency_modulator_fc,
     phase_modulator_fc,
+    pwr_squelch_cc,
+    pwr_squelch_ff,
     quadrature_demod_cf,
     sig_source_b,
     sig_source_c,
@@ -106,6 +112,9 @@ from .blocks import (
     vector_to_stream,
     vector_to_streams,
 )
+from .digital import (
+    costas_loop_cc,
+)
 from .fft import (
     fft_vcc,
     fft_vcc_fwd,
@@ -170,9 +179,14 @@ __all__ = [
     "add_vff",
     "add_vii",
     "add_vss",
+    "agc2_cc",
+    "agc2_ff",
+    "agc_cc",
+    "agc_ff",
     "complex_to_mag_squared",
     "conjugate_cc",
     "copy",
+    "costas_loop_cc",
     "dc_blocker_cc",
     "dc_blocker_ff",
     "deinterleave",
@@ -258,6 +272,8 @@ __all__ = [
     "probe_signal_vf",
     "probe_signal_vi",
     "probe_signal_vs",
+    "pwr_squelch_cc",
+    "pwr_squelch_ff",
     "quadrature_demod_cf",
     "rational_resampler_ccc",
     "rational_resampler_ccf",

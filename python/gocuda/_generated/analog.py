@@ -7,7 +7,301 @@ from typing import ClassVar
 
 from gnuradio import analog
 
+from .._release import before
 from .._twin import Twin
+from ..bases import squelch as _squelch
+
+
+class agc_cc(Twin):
+    """Brings the magnitude to a reference. Below max_gain the gain is a linear recurrence, so however slow it is, it
+    runs across time.
+
+        y[n] = gain · x[n];  gain += rate · (reference − |y[n]|)
+
+    Unlike stock: Run across time, its gain stays within 3e-5 of the serial loop's.
+
+    Args:
+        rate: How fast the gain follows.
+        reference: The output's magnitude.
+        gain: The gain to go on from.
+        max_gain: The highest gain, or 0 for none. As in stock, the default before GNU Radio 3.10.7 is 65536.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.agc_cc"
+
+    def __init__(
+        self,
+        rate: float = 0.0001,
+        reference: float = 1.0,
+        gain: float = 1.0,
+        max_gain: float = 65536.0 if before("3.10.7") else 0.0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, rate=rate, reference=reference, gain=gain, max_gain=max_gain)
+
+    def rate(self) -> float:
+        """Returns ``rate``. How fast the gain follows."""
+        return self._get("rate", float)
+
+    def reference(self) -> float:
+        """Returns ``reference``. The output's magnitude."""
+        return self._get("reference", float)
+
+    def gain(self) -> float:
+        """Returns ``gain``. The gain to go on from."""
+        return self._get("gain", float)
+
+    def max_gain(self) -> float:
+        """Returns ``max_gain``. The highest gain, or 0 for none. As in stock, the default before GNU Radio 3.10.7 is
+        65536.
+        """
+        return self._get("max_gain", float)
+
+    def set_rate(self, rate: float) -> None:
+        """Sets ``rate``."""
+        self._set(rate=rate)
+
+    def set_reference(self, reference: float) -> None:
+        """Sets ``reference``."""
+        self._set(reference=reference)
+
+    def set_gain(self, gain: float) -> None:
+        """Sets ``gain``."""
+        self._set(gain=gain)
+
+    def set_max_gain(self, max_gain: float) -> None:
+        """Sets ``max_gain``."""
+        self._set(max_gain=max_gain)
+
+
+class agc_ff(Twin):
+    """Brings the magnitude to a reference. Below max_gain the gain is a linear recurrence, so however slow it is, it
+    runs across time.
+
+        y[n] = gain · x[n];  gain += rate · (reference − |y[n]|)
+
+    Unlike stock: Run across time, its gain stays within 3e-5 of the serial loop's.
+
+    Args:
+        rate: How fast the gain follows.
+        reference: The output's magnitude.
+        gain: The gain to go on from.
+        max_gain: The highest gain, or 0 for none. As in stock, the default before GNU Radio 3.10.7 is 65536.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.agc_ff"
+
+    def __init__(
+        self,
+        rate: float = 0.0001,
+        reference: float = 1.0,
+        gain: float = 1.0,
+        max_gain: float = 65536.0 if before("3.10.7") else 0.0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, rate=rate, reference=reference, gain=gain, max_gain=max_gain)
+
+    def rate(self) -> float:
+        """Returns ``rate``. How fast the gain follows."""
+        return self._get("rate", float)
+
+    def reference(self) -> float:
+        """Returns ``reference``. The output's magnitude."""
+        return self._get("reference", float)
+
+    def gain(self) -> float:
+        """Returns ``gain``. The gain to go on from."""
+        return self._get("gain", float)
+
+    def max_gain(self) -> float:
+        """Returns ``max_gain``. The highest gain, or 0 for none. As in stock, the default before GNU Radio 3.10.7 is
+        65536.
+        """
+        return self._get("max_gain", float)
+
+    def set_rate(self, rate: float) -> None:
+        """Sets ``rate``."""
+        self._set(rate=rate)
+
+    def set_reference(self, reference: float) -> None:
+        """Sets ``reference``."""
+        self._set(reference=reference)
+
+    def set_gain(self, gain: float) -> None:
+        """Sets ``gain``."""
+        self._set(gain=gain)
+
+    def set_max_gain(self, max_gain: float) -> None:
+        """Sets ``max_gain``."""
+        self._set(max_gain=max_gain)
+
+
+class agc2_cc(Twin):
+    """Brings the magnitude to a reference, at one of two rates.
+
+        y[n] = gain · x[n];  gain −= rate · (|y[n]| − reference)
+
+    The rate is attack_rate where |y[n]| − reference exceeds the gain, or for agc2_ff where its absolute value does.
+
+    Unlike stock: Run across time, its gain stays within 3e-5 of the serial loop's.
+
+    Args:
+        attack_rate: How fast the gain follows a large error.
+        decay_rate: How fast it follows a small one.
+        reference: The output's magnitude.
+        gain: The gain to go on from.
+        max_gain: The highest gain, or 0 for none. As in stock, the default before GNU Radio 3.10.7 is 65536.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.agc2_cc"
+
+    def __init__(
+        self,
+        attack_rate: float = 0.1,
+        decay_rate: float = 0.01,
+        reference: float = 1.0,
+        gain: float = 1.0,
+        max_gain: float = 65536.0 if before("3.10.7") else 0.0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            attack_rate=attack_rate,
+            decay_rate=decay_rate,
+            reference=reference,
+            gain=gain,
+            max_gain=max_gain,
+        )
+
+    def attack_rate(self) -> float:
+        """Returns ``attack_rate``. How fast the gain follows a large error."""
+        return self._get("attack_rate", float)
+
+    def decay_rate(self) -> float:
+        """Returns ``decay_rate``. How fast it follows a small one."""
+        return self._get("decay_rate", float)
+
+    def reference(self) -> float:
+        """Returns ``reference``. The output's magnitude."""
+        return self._get("reference", float)
+
+    def gain(self) -> float:
+        """Returns ``gain``. The gain to go on from."""
+        return self._get("gain", float)
+
+    def max_gain(self) -> float:
+        """Returns ``max_gain``. The highest gain, or 0 for none. As in stock, the default before GNU Radio 3.10.7 is
+        65536.
+        """
+        return self._get("max_gain", float)
+
+    def set_attack_rate(self, rate: float) -> None:
+        """Sets ``attack_rate``."""
+        self._set(attack_rate=rate)
+
+    def set_decay_rate(self, rate: float) -> None:
+        """Sets ``decay_rate``."""
+        self._set(decay_rate=rate)
+
+    def set_reference(self, reference: float) -> None:
+        """Sets ``reference``."""
+        self._set(reference=reference)
+
+    def set_gain(self, gain: float) -> None:
+        """Sets ``gain``."""
+        self._set(gain=gain)
+
+    def set_max_gain(self, max_gain: float) -> None:
+        """Sets ``max_gain``."""
+        self._set(max_gain=max_gain)
+
+
+class agc2_ff(Twin):
+    """Brings the magnitude to a reference, at one of two rates.
+
+        y[n] = gain · x[n];  gain −= rate · (|y[n]| − reference)
+
+    The rate is attack_rate where |y[n]| − reference exceeds the gain, or for agc2_ff where its absolute value does.
+
+    Unlike stock: Run across time, its gain stays within 3e-5 of the serial loop's.
+
+    Args:
+        attack_rate: How fast the gain follows a large error.
+        decay_rate: How fast it follows a small one.
+        reference: The output's magnitude.
+        gain: The gain to go on from.
+        max_gain: The highest gain, or 0 for none. As in stock, the default before GNU Radio 3.10.7 is 65536.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.agc2_ff"
+
+    def __init__(
+        self,
+        attack_rate: float = 0.1,
+        decay_rate: float = 0.01,
+        reference: float = 1.0,
+        gain: float = 1.0,
+        max_gain: float = 65536.0 if before("3.10.7") else 0.0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            attack_rate=attack_rate,
+            decay_rate=decay_rate,
+            reference=reference,
+            gain=gain,
+            max_gain=max_gain,
+        )
+
+    def attack_rate(self) -> float:
+        """Returns ``attack_rate``. How fast the gain follows a large error."""
+        return self._get("attack_rate", float)
+
+    def decay_rate(self) -> float:
+        """Returns ``decay_rate``. How fast it follows a small one."""
+        return self._get("decay_rate", float)
+
+    def reference(self) -> float:
+        """Returns ``reference``. The output's magnitude."""
+        return self._get("reference", float)
+
+    def gain(self) -> float:
+        """Returns ``gain``. The gain to go on from."""
+        return self._get("gain", float)
+
+    def max_gain(self) -> float:
+        """Returns ``max_gain``. The highest gain, or 0 for none. As in stock, the default before GNU Radio 3.10.7 is
+        65536.
+        """
+        return self._get("max_gain", float)
+
+    def set_attack_rate(self, rate: float) -> None:
+        """Sets ``attack_rate``."""
+        self._set(attack_rate=rate)
+
+    def set_decay_rate(self, rate: float) -> None:
+        """Sets ``decay_rate``."""
+        self._set(decay_rate=rate)
+
+    def set_reference(self, reference: float) -> None:
+        """Sets ``reference``."""
+        self._set(reference=reference)
+
+    def set_gain(self, gain: float) -> None:
+        """Sets ``gain``."""
+        self._set(gain=gain)
+
+    def set_max_gain(self, max_gain: float) -> None:
+        """Sets ``max_gain``."""
+        self._set(max_gain=max_gain)
 
 
 class feedforward_agc_cc(Twin):
@@ -88,6 +382,134 @@ class phase_modulator_fc(Twin):
     def set_phase(self, p: float) -> None:
         """Sets ``phase``."""
         self._set(phase=p)
+
+
+class pwr_squelch_cc(_squelch.Squelch):
+    """Mutes or drops the stream while its smoothed power is below a threshold.
+
+        power += alpha · (|x[n]|² − power)
+
+    The tags squelch_sob and squelch_eob mark where it opens and closes.
+
+    Unlike stock: With gate, an incoming tag goes to the next item that is given; stock keeps its offset. A change of
+    ramp between 0 and another length works, where stock's may stay muted or never close.
+
+    Args:
+        db: The threshold, in dB.
+        alpha: The weight of each new sample in the power.
+        ramp: Samples over which it fades in and out.
+        gate: Drops the muted items.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.pwr_squelch_cc"
+
+    def __init__(
+        self,
+        db: float,
+        alpha: float = 0.0001,
+        ramp: int = 0,
+        gate: bool = False,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, db=db, alpha=alpha, ramp=ramp, gate=gate)
+
+    def threshold(self) -> float:
+        """Returns ``db``. The threshold, in dB."""
+        return self._get("db", float)
+
+    def ramp(self) -> int:
+        """Returns ``ramp``. Samples over which it fades in and out."""
+        return self._get("ramp", int)
+
+    def gate(self) -> bool:
+        """Returns ``gate``. Drops the muted items."""
+        return self._get("gate", bool)
+
+    def unmuted(self) -> bool:
+        """Returns ``unmuted``. Whether it is open."""
+        return self._get("unmuted", bool)
+
+    def set_threshold(self, db: float) -> None:
+        """Sets ``db``."""
+        self._set(db=db)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+    def set_ramp(self, ramp: int) -> None:
+        """Sets ``ramp``."""
+        self._set(ramp=ramp)
+
+    def set_gate(self, gate: bool) -> None:
+        """Sets ``gate``."""
+        self._set(gate=gate)
+
+
+class pwr_squelch_ff(_squelch.Squelch):
+    """Mutes or drops the stream while its smoothed power is below a threshold.
+
+        power += alpha · (|x[n]|² − power)
+
+    The tags squelch_sob and squelch_eob mark where it opens and closes.
+
+    Unlike stock: With gate, an incoming tag goes to the next item that is given; stock keeps its offset. A change of
+    ramp between 0 and another length works, where stock's may stay muted or never close.
+
+    Args:
+        db: The threshold, in dB.
+        alpha: The weight of each new sample in the power.
+        ramp: Samples over which it fades in and out.
+        gate: Drops the muted items.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.pwr_squelch_ff"
+
+    def __init__(
+        self,
+        db: float,
+        alpha: float = 0.0001,
+        ramp: int = 0,
+        gate: bool = False,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, db=db, alpha=alpha, ramp=ramp, gate=gate)
+
+    def threshold(self) -> float:
+        """Returns ``db``. The threshold, in dB."""
+        return self._get("db", float)
+
+    def ramp(self) -> int:
+        """Returns ``ramp``. Samples over which it fades in and out."""
+        return self._get("ramp", int)
+
+    def gate(self) -> bool:
+        """Returns ``gate``. Drops the muted items."""
+        return self._get("gate", bool)
+
+    def unmuted(self) -> bool:
+        """Returns ``unmuted``. Whether it is open."""
+        return self._get("unmuted", bool)
+
+    def set_threshold(self, db: float) -> None:
+        """Sets ``db``."""
+        self._set(db=db)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+    def set_ramp(self, ramp: int) -> None:
+        """Sets ``ramp``."""
+        self._set(ramp=ramp)
+
+    def set_gate(self, gate: bool) -> None:
+        """Sets ``gate``."""
+        self._set(gate=gate)
 
 
 class quadrature_demod_cf(Twin):

@@ -1,0 +1,73 @@
+package block
+
+import (
+	"maps"
+
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+// Fresh reports whether this is the constructor's recipe.
+func (b *Builder) Fresh() bool { return b.occasion.Previous == nil }
+
+// Assign gives a variable of the block's loop a value, before its next step. It comes before Loop.
+func (b *Builder) Assign(variable string, values ...float64) {
+	if b.assigned == nil {
+		b.assigned = map[string][]float64{}
+	}
+	b.assigned[variable] = values
+}
+
+// Loop applies the block's feedback loop. A variable that is named as a parameter starts from it, follows its setter,
+// and answers its getter.
+func (b *Builder) Loop(loop shape.Feedback, out kernel.Type, in ...Stream) Stream {
+	// What was assigned waits for a step.
+	loop.Assigned = Remember(b, "assigned", func(last map[string][]float64) map[string][]float64 {
+		assigned := map[string][]float64{}
+		if b.Passed() == 0 {
+			maps.Copy(assigned, last)
+		}
+		for _, v := range loop.State {
+			if value, ok := b.recipe.Values[v.Name]; ok && (b.Fresh() || b.Set(v.Name)) {
+				assigned[v.Name] = Floats(value.Numbers)
+			}
+		}
+		maps.Copy(assigned, b.assigned)
+		return assigned
+	})
+	result, word := b.Apply(loop, out, in...), 0
+	for _, v := range loop.State {
+		first, count := word, max(v.Len, 1)
+		word += count
+		b.Gauge(v.Name, result, func(state []byte) Value {
+			values := make([]complex128, count)
+			if assigned, waiting := loop.Assigned[v.Name]; waiting {
+				copy(values, Reals(assigned))
+			} else if len(state) > 4*first {
+				copy(values, kernel.F32.Decode(state[4*first:]))
+			}
+			return Value{Numbers: values, List: v.Len > 0}
+		})
+	}
+	return result
+}
+
+// Floats returns the real parts of a parameter's numbers.
+func Floats(numbers []complex128) []float64 {
+	list := make([]float64, len(numbers))
+	for i, x := range numbers {
+		list[i] = real(x)
+	}
+	return list
+}
+
+// Column returns one element of each row of a stream, whose rows are read as so many elements of a type.
+func (b *Builder) Column(rows Stream, t kernel.Type, width, column int64) Stream {
+	if rows.Type = t; width == 1 {
+		return rows
+	}
+	return b.Apply(shape.Column{Width: width, At: column}, t, rows)
+}
+
+// Derive replaces a number, for its getter and for later recipes.
+func (b *Builder) Derive(name string, value float64) { b.recipe.Values[name] = Number(value) }

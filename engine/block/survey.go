@@ -1,0 +1,50 @@
+package block
+
+import (
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+// Survey is what a block must learn from its samples before it can say what it gives. Each of its calls then waits for
+// the device, and only counts and findings come back.
+type Survey struct {
+	// Slots, if above 0, makes the block gated. Its ticks are then its input items, and each has so many rows that may
+	// become items of the outputs.
+	Slots int64
+	// Ready, if set, returns how many of a gated block's items may be given so far.
+	Ready   func() int64
+	Watches []Watch
+}
+
+// Watch is a step whose rows come back to the host.
+type Watch struct {
+	Step  int
+	Width int64
+	Found func(tick int64, details []float64) []Tag
+}
+
+// Gated makes the count of the block's items depend on its samples. It usually gives out items for in, and at most
+// slots for one. The tag of an input item goes to the next item that is given, after the block's SampleDelay.
+func (b *Builder) Gated(in, out, slots int64) {
+	b.recipe.Survey.Slots = slots
+	b.Pace(Varying(in, out, func(_ int, ticks int64) int64 { return ticks }))
+	outputs := b.Wiring().Outputs
+	b.MoveTags(func(tag Incoming) []Tag { return tag.ToAll(outputs, tag.Offset) })
+}
+
+// Gate returns an output of a gated block: the values whose flags are not zero. All outputs have the same flags.
+func (b *Builder) Gate(flags, values Stream) Stream {
+	return b.Apply(shape.Select{Width: 1}, values.Type, flags, values)
+}
+
+// HoldBack has a gated block keep the items from the count that ready returns on, until their tags are known.
+func (b *Builder) HoldBack(ready func() int64) { b.recipe.Survey.Ready = ready }
+
+// Watch calls found, in order, for each tick whose flag is not zero, with that tick's row of width float32 details. Its
+// tags go out with the call that gives the tick, so they must not lie on items of earlier ticks.
+func (b *Builder) Watch(flags, details Stream, width int64, found func(tick int64, details []float64) []Tag) {
+	details.Type = kernel.F32
+	rows := b.Apply(shape.Select{Width: width, Stamped: true}, kernel.F32, flags, details)
+	b.Keep(rows, 1)
+	b.recipe.Survey.Watches = append(b.recipe.Survey.Watches, Watch{rows.Index, width, found})
+}

@@ -1,0 +1,78 @@
+package analog
+
+import (
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+const agcDiffers = "Run across time, its gain stays within 3e-5 of the serial loop's."
+
+func agcRate(name string, initial float64, doc string) block.Param {
+	return block.Param{
+		Name: name, Type: kernel.F32, Range: block.Finite, Default: initial, Get: name, Set: "set_" + name, SetArg: "rate", Doc: doc,
+	}
+}
+
+// agcParams returns the rates, and then what every AGC takes.
+func agcParams(rates ...block.Param) []block.Param {
+	return append(rates, block.Param{
+		Name: "reference", Type: kernel.F32, Range: block.Finite, Default: 1.0, Get: "reference", Set: "set_reference",
+		Doc: "The output's magnitude.",
+	}, block.Param{
+		Name: "gain", Type: kernel.F32, Range: block.Finite, Default: 1.0, Get: "gain", Set: "set_gain", Moves: true,
+		Doc: "The gain to go on from.",
+	}, maxGain)
+}
+
+var maxGain = block.Param{
+	Name: "max_gain", Type: kernel.F32, Range: block.Finite, Default: 0.0, Earlier: &block.Earlier{Than: "3.10.7", Default: 65536.0},
+	Get: "max_gain", Set: "set_max_gain", Doc: "The highest gain, or 0 for none. As in stock, the default before GNU Radio 3.10.7 is 65536.",
+}
+
+func agcCompanion(id, label string) []block.Companion {
+	return []block.Companion{{
+		ID: id, Label: label, Category: block.LevelControllers, Fields: []block.Field{{For: "max_gain", Default: "65536"}},
+	}}
+}
+
+var _ = block.Register(block.Family{
+	Stock: "analog.agc",
+	Doc: `Brings the magnitude to a reference. Below max_gain the gain is a linear recurrence, so however slow it is, it runs
+across time.
+
+	y[n] = gain · x[n];  gain += rate · (reference − |y[n]|)`,
+	Differs:    agcDiffers,
+	Variants:   block.Suffixes("cc ff"),
+	Params:     agcParams(agcRate("rate", 1e-4, "How fast the gain follows.")),
+	Companions: agcCompanion("analog_agc_xx", "AGC"),
+	Build: func(b *block.Builder) {
+		applyAGC(b, kernel.Defines{"ATTACKS": 0, "NEVER_NEGATIVE": 0}, kernel.Const(0), b.Arg("rate"))
+	},
+})
+
+var _ = block.Register(block.Family{
+	Stock: "analog.agc2",
+	Doc: `Brings the magnitude to a reference, at one of two rates.
+
+	y[n] = gain · x[n];  gain −= rate · (|y[n]| − reference)
+
+The rate is attack_rate where |y[n]| − reference exceeds the gain, or for agc2_ff where its absolute value does.`,
+	Differs:  agcDiffers,
+	Variants: block.Suffixes("cc ff"),
+	Params: agcParams(
+		agcRate("attack_rate", 1e-1, "How fast the gain follows a large error."),
+		agcRate("decay_rate", 1e-2, "How fast it follows a small one.")),
+	Companions: agcCompanion("analog_agc2_xx", "AGC2"),
+	Build: func(b *block.Builder) {
+		attacks := map[kernel.Type]string{kernel.CF32: "(excess > gain)", kernel.F32: "(fabsf(excess) > gain)"}[b.In]
+		applyAGC(b, kernel.Defines{"ATTACKS": attacks, "NEVER_NEGATIVE": 1}, b.Arg("attack_rate"), b.Arg("decay_rate"))
+	},
+})
+
+func applyAGC(b *block.Builder, rules kernel.Defines, attack, decay kernel.Arg) {
+	step := shape.Call(kernels.File("agc"), b.Arg("reference"), b.Arg("max_gain"), attack, decay)
+	step.Defines = rules
+	gain := []kernel.Variable{{Name: "gain", Tolerance: 2e-5, Relative: true}}
+	b.Output(b.Loop(shape.Feedback{Func: step, State: gain}, b.Out, b.Input(b.In, 1)), 1)
+}

@@ -1,0 +1,24 @@
+#define MUTED 0
+#define RISING 1
+#define OPENED 2
+#define OPEN 3
+#define FALLING 4
+
+// Gives the envelope, which is negative for an item that is dropped, and the sum of the events that have happened.
+DEVICE void squelch(State *state, In power, Out *y, f32 threshold, f32 ramp, bool gate) {
+  bool quiet = power < threshold;
+  int mode = (int)state->mode, events = mode == OPENED ? BEGINS : 0;
+  f32 ramped = state->ramped;
+  if (mode == MUTED) mode = quiet ? MUTED : ramp > 0 ? RISING : OPENED;
+  else if (mode == RISING) mode = ++ramped < ramp ? RISING : OPENED;
+  else if (mode == FALLING) mode = --ramped > 0 ? FALLING : MUTED;
+  else mode = !quiet ? OPEN : ramp > 0 ? FALLING : MUTED, ramped = ramp;
+
+  bool dropping = gate && mode == MUTED;
+  events += (mode == MUTED && state->mode != MUTED ? ENDS : 0) + (dropping != (state->dropping != 0) ? FLIPS : 0);
+  f32 envelope = mode != MUTED;
+  if ((mode == RISING || mode == FALLING) && ramped < ramp) envelope = 0.5f - cosf(PI * ramped / ramp) / 2;
+  y[0] = dropping ? -1 : envelope, y[1] = events;
+  state->mode = mode, state->ramped = mode == RISING || mode == FALLING ? ramped : 0;
+  state->dropping = dropping, state->unmuted = mode != MUTED && mode != FALLING;
+}

@@ -1,0 +1,95 @@
+package analog
+
+import (
+	"math"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+var _ = block.Register(block.Family{
+	Stock: "analog.pwr_squelch",
+	Doc: `Mutes or drops the stream while its smoothed power is below a threshold.
+
+	power += alpha · (|x[n]|² − power)
+
+The tags squelch_sob and squelch_eob mark where it opens and closes.`,
+	Differs: "With gate, an incoming tag goes to the next item that is given; stock keeps its offset. " +
+		"A change of ramp between 0 and another length works, where stock's may stay muted or never close.",
+	Variants: block.Suffixes("cc ff"),
+	Params: []block.Param{
+		{Name: "db", Type: kernel.F64, Range: block.Finite, Get: "threshold", Set: "set_threshold", Doc: "The threshold, in dB."},
+		{
+			Name: "alpha", Type: kernel.F64, Range: &block.Range{Min: 0, Max: 1}, Default: 1e-4, Set: "set_alpha",
+			Doc: "The weight of each new sample in the power.",
+		},
+		{
+			Name: "ramp", Type: kernel.I32, Range: &block.Range{Min: 0, Max: 1 << 24}, Default: 0, Get: "ramp", Set: "set_ramp",
+			Doc: "Samples over which it fades in and out.",
+		},
+		{Name: "gate", Type: block.Bool, Default: false, Get: "gate", Set: "set_gate", Doc: "Drops the muted items."},
+		{Name: "unmuted", Type: block.Bool, Default: false, Hidden: true, Get: "unmuted", Moves: true, Doc: "Whether it is open."},
+	},
+	Example: block.Values{"alpha": block.Number(0.5)},
+	Base:    "squelch.Squelch",
+	Methods: []string{"squelch_range()"},
+	Companions: []block.Companion{{
+		ID: "analog_pwr_squelch_xx", Label: "Power Squelch", Category: block.LevelControllers,
+		Fields: []block.Field{{For: "db", ID: "threshold", Label: "Threshold (dB)"}, {For: "gate", Default: "True"}},
+	}},
+	Build: buildPowerSquelch,
+})
+
+// The events of squelch.cu. At the last, it starts or stops dropping.
+const (
+	squelchBegins = 1 << iota
+	squelchEnds
+	squelchFlips
+)
+
+func buildPowerSquelch(b *block.Builder) {
+	x := b.Input(b.In, 1)
+	power := b.Apply(shape.Map{File: kernels.File("power")}, kernel.F32, x)
+	power = b.Apply(shape.OnePole(kernel.F32, b.Float("alpha"), 1), kernel.F32, power)
+
+	step := shape.Call(kernels.File("squelch"), kernel.Scalar("threshold", kernel.F32, complex(math.Pow(10, b.Float("db")/10), 0)),
+		kernel.Scalar("ramp", kernel.F32, b.List("ramp")[0]), b.Arg("gate"))
+	step.Defines = kernel.Defines{"BEGINS": squelchBegins, "ENDS": squelchEnds, "FLIPS": squelchFlips}
+	tally := block.Remember(b, "tally", func(last *dropTally) *dropTally {
+		if b.At() > 0 {
+			return last
+		}
+		b.Assign("dropping", 0)
+		return &dropTally{}
+	})
+	state := []kernel.Variable{{Name: "mode"}, {Name: "ramped"}, {Name: "dropping"}, {Name: "unmuted"}}
+	rows := b.Loop(shape.Feedback{Func: step, State: state, Width: 2}, kernel.F32, power)
+	envelope, events := b.Column(rows, kernel.F32, 2, 0), b.Column(rows, kernel.F32, 2, 1)
+
+	b.Gated(1, 1, 1)
+	b.Watch(events, events, 1, tally.tags)
+	passes := b.Apply(shape.Map{File: kernels.File("passes")}, kernel.U8, envelope)
+	b.Output(b.Gate(passes, b.Apply(shape.Map{File: kernels.File("enveloped")}, b.Out, x, envelope)), 1)
+}
+
+// dropTally follows the items that a squelch has dropped, to place its tags.
+type dropTally struct {
+	dropped, since int64
+	dropping       bool
+}
+
+func (d *dropTally) tags(tick int64, details []float64) (tags []block.Tag) {
+	events := int(details[0])
+	if d.dropping {
+		d.dropped += tick - d.since
+	}
+	d.since, d.dropping = tick, d.dropping != (events&squelchFlips != 0)
+	if events&squelchBegins != 0 {
+		tags = append(tags, block.Tag{Key: "squelch_sob", Offset: tick - d.dropped})
+	}
+	if events&squelchEnds != 0 {
+		tags = append(tags, block.Tag{Key: "squelch_eob", Offset: tick - d.dropped})
+	}
+	return tags
+}

@@ -1,0 +1,104 @@
+// Package control is the second-order loop with which GNU Radio's carrier blocks track a phase and a frequency.
+package control
+
+import (
+	_ "embed"
+	"math"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+)
+
+//go:embed control.cu
+var text string
+
+// File defines advance and phasor, for a step whose State has Variables.
+var File = kernel.File{Name: "control", Text: text}
+
+// Doc says what every such loop does.
+const Doc = `
+
+The loop adds beta · error to its frequency, and that plus alpha · error to its phase. Setting the bandwidth or the
+damping factor sets alpha and beta. Frequencies are in radians a sample.`
+
+// Differs says how closely every such loop follows stock.
+const Differs = "Run across time, it stays within 3e-5 rad of the serial loop, and get_phase may differ by whole turns."
+
+// Base is the class that has Methods.
+const Base = "control.ControlLoop"
+
+// Methods step the loop by hand.
+var Methods = []string{"update_gains()", "advance_loop(error)", "phase_wrap()", "frequency_limit()"}
+
+var (
+	share = &block.Range{Min: 0, Max: 1}
+	// A phase cannot show a frequency beyond half a turn.
+	frequencies = &block.Range{Min: -1e3, Max: 1e3}
+)
+
+// Bandwidth is the constructor's argument that every such loop has.
+var Bandwidth = block.Param{
+	Name: "loop_bw", Type: kernel.F32, Range: &block.Range{Min: 0, Max: 1e18}, Get: "get_loop_bandwidth",
+	Set: "set_loop_bandwidth", SetArg: "bw", Doc: "The loop's bandwidth, in radians a sample.",
+}
+
+// Limits returns max_freq and min_freq as arguments of the constructor.
+func Limits() []block.Param {
+	limit := func(name, doc string) block.Param {
+		return block.Param{
+			Name: name, Type: kernel.F32, Range: frequencies, Get: "get_" + name, Set: "set_" + name, SetArg: "freq", Doc: doc,
+		}
+	}
+	return []block.Param{limit("max_freq", "The highest frequency."), limit("min_freq", "The lowest frequency.")}
+}
+
+// FixedLimits returns them for a block whose constructor does not take them.
+func FixedLimits(most float64) []block.Param {
+	limits := Limits()
+	limits[0].Hidden, limits[0].Default, limits[1].Hidden, limits[1].Default = true, most, true, -most
+	return limits
+}
+
+// Params returns the other parameters, which only setters reach.
+func Params() []block.Param {
+	hidden := func(name, method, argument string, bounds *block.Range, initial float64, doc string) block.Param {
+		return block.Param{
+			Name: name, Type: kernel.F32, Range: bounds, Default: initial, Hidden: true, Moves: name == "phase" || name == "freq",
+			Get: "get_" + method, Set: "set_" + method, SetArg: argument, Doc: doc,
+		}
+	}
+	return []block.Param{
+		hidden("damping", "damping_factor", "df", &block.Range{Min: 1e-18, Max: 1e18}, float64(float32(math.Sqrt2/2)), "The damping factor."),
+		hidden("alpha", "alpha", "alpha", share, 0, "The gain from error to phase."),
+		hidden("beta", "beta", "beta", share, 0, "The gain from error to frequency."),
+		hidden("freq", "frequency", "freq", block.Finite, 0, "The frequency that the loop has found."),
+		hidden("phase", "phase", "phase", block.Finite, 0, "The phase that the loop has found."),
+	}
+}
+
+// Loop brings the gains up to date. It returns the variables, and the argument "Control loop" that advance takes.
+// The phase detector cannot tell apart so many phases in a turn.
+func Loop(b *block.Builder, ambiguity int64) ([]kernel.Variable, kernel.Arg) {
+	if b.Fresh() || b.Set("loop_bw") || b.Set("damping") {
+		width, damping := b.Float("loop_bw"), b.Float("damping")
+		scale := 4 * width / float64(float32(1+2*damping*width+width*width))
+		b.Derive("alpha", float64(float32(scale*damping)))
+		b.Derive("beta", float64(float32(scale*width)))
+	}
+	if b.Set("freq") {
+		b.Assign("freq", max(min(b.Float("freq"), b.Float("max_freq")), b.Float("min_freq")))
+	}
+	if b.Set("phase") {
+		b.Assign("phase", math.Mod(b.Float("phase"), 2*math.Pi))
+	}
+	gains := kernel.Arg{Expr: "control(p.alpha, p.beta, p.min_freq, p.max_freq)"}
+	for _, name := range []string{"alpha", "beta", "min_freq", "max_freq"} {
+		gains.Fields = append(gains.Fields, b.Arg(name).Fields...)
+	}
+	const tolerance = 1e-5
+	return []kernel.Variable{
+		{Name: "phase", Tolerance: tolerance, Period: 2 * math.Pi / float64(ambiguity), Turns: ambiguity > 1},
+		// A gap in frequency adds up in the phase until alpha balances it.
+		{Name: "freq", Tolerance: tolerance * b.Float("alpha")},
+	}, gains
+}

@@ -1,0 +1,70 @@
+package digital
+
+import (
+	"math"
+	"slices"
+
+	"gocuda/engine/block"
+	"gocuda/engine/blocks/control"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+var _ = block.Register(block.Family{
+	Stock: "digital.costas_loop",
+	Doc: `Locks to the carrier of BPSK, QPSK or 8PSK, and takes it off.
+
+	y[n] = x[n] · exp(−j · phase)
+
+Further outputs give the frequency, the phase and the error. A phase_est tag sets the phase, and a number on the noise
+port sets the noise's power in dB.` + control.Doc,
+	Differs:  control.Differs + " With its phase output connected, or with use_snr, it runs serially.",
+	Variants: block.Suffixes("cc"),
+	Params: slices.Concat([]block.Param{
+		control.Bandwidth,
+		{Name: "order", Type: kernel.I32, Doc: "2, 4 or 8."},
+		{Name: "use_snr", Type: block.Bool, Default: false, Doc: "Softens the decisions by the noise's power."},
+		{Name: "noise", Type: kernel.F32, Range: block.Finite, Default: 0.0, Hidden: true},
+		{Name: "error", Type: kernel.F32, Default: 0.0, Hidden: true, Get: "error", Moves: true, Doc: "The last error."},
+	}, control.FixedLimits(1), control.Params()),
+	Base:     control.Base,
+	Methods:  control.Methods,
+	Messages: block.Handlers{"noise": block.Sets("noise", "noise")},
+	Companions: []block.Companion{{
+		ID: "digital_costas_loop_cc", Label: "Costas Loop", Category: block.Synchronizers,
+		Fields: []block.Field{{For: "loop_bw", ID: "w", Label: "Loop Bandwidth"}, {For: "use_snr", Label: "Use SNR", Hide: "part"}},
+		Outputs: []block.Socket{
+			{}, {Label: "frequency", Type: "float", Optional: true}, {Label: "phase", Type: "float", Optional: true},
+			{Label: "error", Type: "float", Optional: true},
+		},
+	}},
+	Build: buildCostasLoop,
+})
+
+func buildCostasLoop(b *block.Builder) {
+	order, outputs := b.Int("order"), b.Wiring().Outputs
+	if order != 2 && order != 4 && order != 8 {
+		b.Refuse("order must be 2, 4 or 8, got %d", order)
+		return
+	}
+	b.Steer("phase_est", func(phase block.Value) block.Values { return block.Values{"phase": phase} })
+	state, gains := control.Loop(b, order)
+	noise := kernel.Scalar("noise", kernel.F32, complex(math.Pow(10, b.Float("noise")/10), 0))
+	loop := shape.Feedback{
+		Func:   shape.Call(kernels.File("costas_loop"), gains, kernel.Const(order), kernel.Const(b.Int("use_snr")), noise),
+		Shared: []kernel.File{control.File},
+		State:  append(state, kernel.Variable{Name: "error", Tolerance: kernel.Ignored}),
+		// Stock's phase remembers whole turns, and its soft decisions are not symmetric.
+		Serial: outputs > 2 || b.Bool("use_snr"),
+	}
+	if outputs > 1 {
+		loop.Width = 3
+	}
+	rows := b.Loop(loop, kernel.CF32, b.Input(b.In, 1))
+	b.MixedOutputs(1, 4, func(port, _ int) block.Stream {
+		if port == 0 {
+			return b.Column(rows, kernel.CF32, max(loop.Width, 1), 0)
+		}
+		return b.Column(rows, kernel.F32, 6, int64(port+1))
+	}, block.Item{Type: kernel.CF32, Width: 1}, block.Item{Type: kernel.F32, Width: 1})
+}

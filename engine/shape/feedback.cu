@@ -1,0 +1,91 @@
+// A feedback loop. The host cuts the job into chunks, and gives each a state to start from. A lane warms its chunk up
+// on the steps before it, notes the state at either end, and stores its outputs. The host then checks the seams.
+
+typedef struct {
+  i32 chunk, warm_up, chunks, turning;
+} Orders;
+
+typedef struct {
+  State begin, end;
+} Seam;
+
+// So many of a chunk's first outputs are off by an angle.
+typedef struct {
+  i32 count, angle;
+} Turn;
+
+// A lane on a GPU would wait for each sample, so it fetches these many while it works on those before.
+#ifdef ON_HOST
+#define AHEAD 1
+#else
+#define AHEAD 8
+#endif
+
+// NaN stands for no value.
+DEVICE void assign(f32 *variable, f32 value) { *variable = value == value ? value : *variable; }
+
+DEVICE void assign_all(f32 *variable, GLOBAL const f32 *values, int count) {
+  for (int i = 0; i < count && values[0] == values[0]; i++) variable[i] = values[i];
+}
+
+DEVICE void run_epoch(const Stage *s, Params p, State *state, i64 first, i64 end, const bool shown) {
+  const bool careful = LOOKBACK > 0;
+  In next[AHEAD];
+  UNROLL for (int k = 0; k < AHEAD; k++) next[k] = INPUT(MIN(first + k, end - 1));
+  for (; first < end; first += AHEAD) {
+    In now[AHEAD];
+    UNROLL for (int k = 0; k < AHEAD; k++) now[k] = next[k], next[k] = INPUT(MIN(first + AHEAD + k, end - 1));
+    UNROLL for (int k = 0; k < AHEAD; k++) {
+      i64 n = first + k;
+      if (n >= end) break;
+      Out y[WIDTH];
+      STEP(now[k], y);
+      UNROLL for (int j = 0; j < WIDTH; j++) {
+        if (shown) OUTPUT(n * WIDTH + j, y[j]);
+      }
+    }
+  }
+}
+
+DEVICE void run(const Stage *s, State *state, i64 n, i64 end, const bool shown) {
+  while (n < end) {
+    Params p = PARAMS;
+    i64 stop = end;
+    if (n * WIDTH < p.from) {
+      GLOBAL const Params *older = (GLOBAL const Params *)(s->args + s->job.older0);
+      GLOBAL const Params *now = (GLOBAL const Params *)epoch_at((GLOBAL const u8 *)older, sizeof p, s->job.epochs0, n * WIDTH);
+      stop = MIN(end, (now + 1 < older + s->job.epochs0 ? now[1].from : p.from) / WIDTH);
+      p = *now;
+    }
+    if (n * WIDTH == p.from) {
+      ASSIGNMENTS
+    }
+    run_epoch(s, p, state, n, stop, shown);
+    n = stop;
+  }
+}
+
+STAGE {
+  OPEN_JOB;
+  const Orders orders = *AT(const Orders, s->job.scratch);
+  const i64 first = s->job.first / WIDTH, end = first + s->job.count / WIDTH;
+#ifdef TURNS
+  if (orders.turning) {
+    if (GROUP >= orders.chunks) return;
+    const Turn turn = AT(const Turn, s->job.scratch + sizeof orders)[GROUP];
+    const cf32 by = cis((Angle)(u32)turn.angle << 32);
+    GLOBAL cf32 *y = AT(cf32, s->job.out) + (first + (i64)GROUP * orders.chunk) * WIDTH;
+    EACH(i, turn.count) y[i * WIDTH] = cmul(y[i * WIDTH], by);
+    return;
+  }
+#endif
+  const int chunk = GROUP * LANES + lane;
+  if (chunk >= orders.chunks) return;
+  GLOBAL Seam *seam = AT(Seam, s->job.scratch + sizeof orders) + chunk;
+  const i64 start = first + (i64)chunk * orders.chunk;
+  State state = seam->begin;
+  run(s, &state, MAX(start - orders.warm_up, first), start, false);
+  seam->begin = state;
+  run(s, &state, start, MIN(start + orders.chunk, end), true);
+  seam->end = state;
+}

@@ -1,0 +1,80 @@
+package shape
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"gocuda/engine/kernel"
+)
+
+// Feedback is a recurrence, stated as one step: void f(State *state, In x, Out *y, ...), which takes element n of the
+// first input and fills a row of outputs. Blocks apply it with Builder.Loop.
+//
+// The engine runs it across time where the loop forgets its past, across signals where many blocks have it, and
+// otherwise serially on the CPU. A step must end whatever its input, NaN included.
+type Feedback struct {
+	Func
+	// Shared are files that the step's own relies on.
+	Shared []kernel.File
+	// State gives the members of the struct State, which start as zeros.
+	State []kernel.Variable
+	// Assigned are the values that some variables take before the form's first step.
+	Assigned map[string][]float64
+	// Width is the length of a row of outputs; 0 stands for 1.
+	Width int64
+	// Lookback is how many earlier inputs a step may read, with the argument Past.
+	Lookback int64
+	// Serial is for a loop that forgets too slowly, or whose state is too large, to be tried across time.
+	Serial bool
+}
+
+// Past passes the parameters "INPUTS, i64 n", with which a step reads INPUT(n - k), or INPUT1(n) of a second input.
+var Past = kernel.Arg{Expr: "s, careful, n"}
+
+// Form implements kernel.Shape.
+func (f Feedback) Form(at kernel.Site) kernel.Form {
+	loop := &kernel.Feedback{Width: max(f.Width, 1), Serial: f.Serial}
+	members, assignments, fields := "", "", f.fields()
+	for _, v := range f.State {
+		values := []complex128{complex(math.NaN(), 0)}
+		if assigned, ok := f.Assigned[v.Name]; ok {
+			values, loop.SetsPhase = make([]complex128, max(v.Len, 1)), loop.SetsPhase || v.Turns
+			for i := range min(len(values), len(assigned)) {
+				values[i] = complex(assigned[i], 0)
+			}
+		}
+		if v.Len == 0 {
+			members += fmt.Sprintf("f32 %s; ", v.Name)
+			assignments += fmt.Sprintf("assign(&state->%[1]s, p.new_%[1]s); ", v.Name)
+			fields = append(fields, kernel.Scalar("new_"+v.Name, kernel.F32, values[0]).Fields...)
+		} else {
+			table := kernel.Table("new_"+v.Name, kernel.F32, values)
+			members += fmt.Sprintf("f32 %s[%d]; ", v.Name, v.Len)
+			assignments += fmt.Sprintf("assign_all(state->%s, %s, %d); ", v.Name, table.Expr, v.Len)
+			fields = append(fields, table.Fields...)
+		}
+		for range max(v.Len, 1) {
+			loop.Words = append(loop.Words, v)
+		}
+	}
+	defines := kernel.Defines{
+		"WIDTH": loop.Width, "LOOKBACK": f.Lookback, "ASSIGNMENTS": assignments, "STEP(x, y)": f.call("state", "x", "y"),
+	}
+	if slices.ContainsFunc(f.State, func(v kernel.Variable) bool { return v.Turns }) {
+		defines["TURNS"] = 1
+	}
+	maps.Copy(defines, f.Defines)
+	state := kernel.File{Name: "state", Text: fmt.Sprintf("typedef struct { %s} State;", members)}
+	return kernel.Form{
+		Reach: func(_ int, out kernel.Span) kernel.Span {
+			steps := out.Rows(loop.Width)
+			return kernel.Span{Lo: steps.Lo - f.Lookback, Hi: steps.Hi}
+		},
+		Files:   slices.Concat([]kernel.File{state}, f.Shared, []kernel.File{f.File, kernels.File("feedback")}),
+		Defines: defines,
+		Fields:  fields,
+		Loop:    &kernel.Loop{Lanes: lanes(at.Device, 32), Tile: 1 << 30, MaxGroups: 1, Feedback: loop},
+	}
+}

@@ -1,0 +1,60 @@
+// Packs the chosen rows. If a job has several tiles, pass 0 counts those of each, and pass 1 moves them. The last tile
+// leaves the job's count as its state.
+
+// Each lane has a run of the tile's rows.
+#define RUN CEIL_DIV(TILE, LANES)
+
+DEVICE int count_chosen(const Stage *s, i64 first, int count, bool careful) {
+  int chosen = 0;
+  for (int i = 0; i < count; i++) chosen += INPUT(first + i) != 0;
+  return chosen;
+}
+
+DEVICE int move_chosen(const Stage *s, GLOBAL Out *row, i64 first, int count, bool careful) {
+  int chosen = 0;
+  for (i64 n = first; n < first + count; n++) {
+    if (INPUT(n) == 0) continue;
+    for (int j = 0; j < STAMP; j++) ((GLOBAL u32 *)row)[j] = (u32)(n >> 32 * j);
+    for (int j = 0; j < WIDTH; j++) row[STAMP + j] = INPUT1(n * WIDTH + j);
+    row += STAMP + WIDTH, chosen++;
+  }
+  return chosen;
+}
+
+// Returns the sum of the values of this lane and of those before it.
+DEVICE int running_sum(LOCAL int *sums, int value) {
+  for (int gap = 1; gap < LANES; gap *= 2) {
+    sums[lane] = value;
+    BARRIER;
+    value += lane >= gap ? sums[lane - gap] : 0;
+    BARRIER;
+  }
+  return value;
+}
+
+STAGE {
+  SHARED int sums[LANES];
+  SHARED int before_tile;
+  OPEN_TILE(first, count);
+  const i64 start = first + (i64)lane * RUN;
+  const int mine = MIN(RUN, count - lane * RUN);
+  GLOBAL int *in_tile = AT(int, s->job.scratch);
+  const bool moving = pass == s->job.passes - 1;
+
+  int chosen = 0, earlier = 0;
+  if (LANES > 1 || !moving) {
+    CAREFULLY(chosen = count_chosen(s, start, mine, careful));
+  }
+  int through_mine = running_sum(sums, chosen);
+  if (!moving) {
+    if (lane == LANES - 1) in_tile[GROUP] = through_mine;
+    return;
+  }
+  for (int tile = lane; tile < GROUP; tile += LANES) earlier += in_tile[tile];
+  earlier = running_sum(sums, earlier);
+  if (lane == LANES - 1) before_tile = earlier;
+  BARRIER;
+  i64 place = before_tile + through_mine - chosen;
+  CAREFULLY(place += move_chosen(s, AT(Out, s->job.out) + place * (STAMP + WIDTH), start, mine, careful));
+  if (lane == LANES - 1 && first + count == s->job.first + s->job.count) *AT(i64, s->job.state_out) = place;
+}

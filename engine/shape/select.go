@@ -1,0 +1,43 @@
+package shape
+
+import (
+	"fmt"
+
+	"gocuda/engine/kernel"
+)
+
+// Select keeps row n of its second input, of Width elements, wherever element n of its first is not zero. Blocks apply
+// it with Builder.Gate or Builder.Watch.
+type Select struct {
+	Width int64
+	// Stamped puts n before each row, as the bits of an int64. The elements must then be of four bytes.
+	Stamped bool
+}
+
+// Form implements kernel.Shape.
+func (s Select) Form(at kernel.Site) kernel.Form {
+	stamp := int64(0)
+	if s.Stamped {
+		stamp = 2
+	}
+	loop := &kernel.Loop{Lanes: 1, Tile: 1 << 24, MaxGroups: 1, State: 8, Sparse: stamp + s.Width}
+	if at.Device.Wide {
+		loop.Lanes, loop.Tile, loop.MaxGroups = lanes(at.Device, 256), 2048, 1024
+		loop.Passes = func(tiles int) int { return min(tiles, 2) }
+	}
+	loop.Scratch = 4 * loop.MaxGroups
+	return kernel.Form{
+		Reach:   func(port int, out kernel.Span) kernel.Span { return out.Times([]int64{1, s.Width}[port]) },
+		Files:   []kernel.File{kernels.File("select")},
+		Defines: kernel.Defines{"WIDTH": s.Width, "STAMP": stamp},
+		Loop:    loop,
+	}
+}
+
+// Column is y[n] = x[n·Width + At].
+type Column struct{ Width, At int64 }
+
+// Form implements kernel.Shape.
+func (c Column) Form(kernel.Site) kernel.Form {
+	return kernel.Form{Reach: Rowwise(c.Width, 1), Inline: &kernel.Inline{Expr: fmt.Sprintf("X0(n * %d + %d)", c.Width, c.At), Reads: 1}}
+}
