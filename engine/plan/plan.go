@@ -16,6 +16,8 @@ type Op struct {
 	Form  *kernel.Form
 	// Exported means that the host reads the stream.
 	Exported bool
+	// Stored makes the op the root of a stage, though it could fuse.
+	Stored bool
 	// Slack is how many elements a reader may leave waiting, however slow it is. It is 0 inside a block.
 	Slack int64
 }
@@ -149,7 +151,7 @@ func dealers(ops []*Op) map[*Op][]*Op {
 
 // join returns the op's place in the stage of its readers, if it can run there.
 func join(op *Op, readers []reader, places map[*Op]place) (at place, ok bool) {
-	if op.Exported || op.Form.Alone() || len(readers) == 0 {
+	if op.Exported || op.Stored || op.Form.Alone() || len(readers) == 0 {
 		return at, false
 	}
 	at = place{stage: places[readers[0].op].stage, aligned: true}

@@ -34,6 +34,8 @@ type Machine struct {
 	queue   device.Queue
 	heap    *heap
 	streams map[*plan.Op]*Stream
+	ops     []*plan.Op
+	stages  []*stage
 	levels  [][]*stage
 	uploads []*Upload
 	args    []byte
@@ -49,25 +51,30 @@ func New(d device.Device, info device.Info, ops []*plan.Op, stages []*plan.Stage
 	if err != nil {
 		return nil, err
 	}
-	m := &Machine{device: d, info: info, options: options, queue: queue, streams: map[*plan.Op]*Stream{}}
+	m := &Machine{device: d, info: info, options: options, queue: queue, ops: ops, streams: map[*plan.Op]*Stream{}}
 	m.heap = newHeap(d, queue, options.Poison, m.fail)
 	for _, op := range ops {
 		m.streams[op] = newStream(m, op)
 	}
-	var all []*stage
-	for _, planned := range stages {
-		if planned.Level == len(m.levels) {
-			m.levels = append(m.levels, nil)
-		}
-		s := newStage(m, planned)
-		m.levels[planned.Level], all = append(m.levels[planned.Level], s), append(all, s)
-	}
-	m.compileAll(all)
+	m.build(stages)
 	if err := m.Err(); err != nil {
 		m.Close()
 		return nil, err
 	}
 	return m, nil
+}
+
+// build compiles the stages, which take the place of any that the machine had.
+func (m *Machine) build(stages []*plan.Stage) {
+	m.stages, m.levels = nil, nil
+	for _, planned := range stages {
+		if planned.Level == len(m.levels) {
+			m.levels = append(m.levels, nil)
+		}
+		s := newStage(m, planned)
+		m.levels[planned.Level], m.stages = append(m.levels[planned.Level], s), append(m.stages, s)
+	}
+	m.compileAll(m.stages)
 }
 
 // Stream returns an op's stream.
@@ -108,6 +115,9 @@ func (m *Machine) Advance() {
 				m.launch(batch)
 			}
 		}
+	}
+	if m.recut() {
+		m.Advance()
 	}
 }
 

@@ -32,3 +32,32 @@ def test_gathering_what_was_dealt_costs_no_stage(gatherer, crossed):
     plan = Plan(*(block for block in graph.blocks if isinstance(block, gocuda.conjugate_cc)))
     # Shares that change places are not the stream that was dealt, and must be moved.
     assert len(plan.stages) == (2 if crossed else 1), plan
+
+
+RESHAPERS = {
+    "copy": lambda ns: [ns.copy(8)],
+    "delay": lambda ns: [ns.delay(8, 100)],
+    "skiphead": lambda ns: [ns.skiphead(8, 100)],
+    "vectors": lambda ns: [ns.stream_to_vector(8, 16), ns.vector_to_stream(8, 16)],
+    "keep_one_in_n": lambda ns: [ns.keep_one_in_n(8, 4)],
+    "tags": lambda ns: [ns.tag_gate(8), ns.stream_to_tagged_stream(8, 1, 1000, "length")],
+}
+
+
+@pytest.mark.parametrize("name", RESHAPERS)
+def test_reshaping_before_a_filter_costs_no_stage(name):
+    def build(graph, ns):
+        graph.capture(graph.feed(noise(8000)), ns.conjugate_cc(), *RESHAPERS[name](ns), ns.fir_filter_ccf(1, [1, 2, 3]))
+
+    plan = Plan(same_as_stock(build).blocks[1])
+    assert len(plan.stages) == 1, plan
+
+
+def test_dealing_to_filters_costs_no_stage():
+    def build(graph, ns):
+        deal = graph.row(graph.feed(noise(8000)), ns.stream_to_streams(8, 4))
+        for port in range(4):
+            graph.capture((deal, port), ns.fir_filter_ccf(1, [1, 2, 3]))
+
+    plan = Plan(same_as_stock(build).blocks[1])
+    assert ["fir_filter" in stage for stage in plan.stages] == [True] * 4, plan

@@ -28,7 +28,7 @@ class VectorSource(Twin):
         if "tags" not in arguments:
             return {}
         given = arguments["tags"]
-        tags = list(given) if isinstance(given, Iterable) else [None]
+        tags: list[Any] = list(given) if isinstance(given, Iterable) else [None]
         if not all(isinstance(tag, gr.tag_t) for tag in tags):
             raise self._wrong_type("tags", "a list of gr.tag_t", given)
         return {"tag_offsets": [tag.offset for tag in tags], "tag_bodies": [self._serialize(tag) for tag in tags]}
