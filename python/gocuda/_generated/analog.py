@@ -9,6 +9,7 @@ from gnuradio import analog
 
 from .._release import before
 from .._twin import Twin
+from ..bases import noise as _noise
 from ..bases import squelch as _squelch
 
 
@@ -304,6 +305,218 @@ class agc2_ff(Twin):
         self._set(max_gain=max_gain)
 
 
+class fastnoise_source_c(_noise.FastNoise):
+    """Picks each sample at random from a pool of noise, whose distributions are those of noise_source.
+
+    A seed gives the same stream on every device. Its tails end with the pool, and those of noise_source do not.
+
+    Unlike stock: The samples have stock's distribution, but are not stock's: its generator is serial. Integers
+    saturate. Complex noise may be Laplacian or impulsive too, with independent parts. sample() and sample_unbiased()
+    do not disturb the stream.
+
+    Args:
+        type: The distribution.
+        ampl: The scale. A complex source scales each part by ampl / √2, which is what amplitude() returns.
+        seed: Picks the stream. Every seed repeats, 0 too.
+        samples: The size of the pool.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.fastnoise_source_c"
+
+    def __init__(
+        self,
+        type: analog.noise_type_t,
+        ampl: float,
+        seed: int = 0,
+        samples: int = 16384,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, type=type, ampl=ampl, seed=seed, samples=samples)
+
+    def type(self) -> analog.noise_type_t:
+        """Returns ``type``. The distribution."""
+        return analog.noise_type_t(self._get("type", int))
+
+    def amplitude(self) -> float:
+        """Returns ``ampl``. The scale. A complex source scales each part by ampl / √2, which is what amplitude()
+        returns.
+        """
+        return self._get("ampl", float)
+
+    def samples(self) -> list[complex]:
+        """Returns ``pool``. The samples from which it picks."""
+        return self._get_list("pool", complex)
+
+    def set_type(self, type: analog.noise_type_t) -> None:
+        """Sets ``type``."""
+        self._set(type=type)
+
+    def set_amplitude(self, amplitude: float) -> None:
+        """Sets ``ampl``."""
+        self._set(ampl=amplitude)
+
+
+class fastnoise_source_f(_noise.FastNoise):
+    """Picks each sample at random from a pool of noise, whose distributions are those of noise_source.
+
+    A seed gives the same stream on every device. Its tails end with the pool, and those of noise_source do not.
+
+    Unlike stock: The samples have stock's distribution, but are not stock's: its generator is serial. Integers
+    saturate. Complex noise may be Laplacian or impulsive too, with independent parts. sample() and sample_unbiased()
+    do not disturb the stream.
+
+    Args:
+        type: The distribution.
+        ampl: The scale. A complex source scales each part by ampl / √2, which is what amplitude() returns.
+        seed: Picks the stream. Every seed repeats, 0 too.
+        samples: The size of the pool.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.fastnoise_source_f"
+
+    def __init__(
+        self,
+        type: analog.noise_type_t,
+        ampl: float,
+        seed: int = 0,
+        samples: int = 16384,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, type=type, ampl=ampl, seed=seed, samples=samples)
+
+    def type(self) -> analog.noise_type_t:
+        """Returns ``type``. The distribution."""
+        return analog.noise_type_t(self._get("type", int))
+
+    def amplitude(self) -> float:
+        """Returns ``ampl``. The scale. A complex source scales each part by ampl / √2, which is what amplitude()
+        returns.
+        """
+        return self._get("ampl", float)
+
+    def samples(self) -> list[float]:
+        """Returns ``pool``. The samples from which it picks."""
+        return self._get_list("pool", float)
+
+    def set_type(self, type: analog.noise_type_t) -> None:
+        """Sets ``type``."""
+        self._set(type=type)
+
+    def set_amplitude(self, amplitude: float) -> None:
+        """Sets ``ampl``."""
+        self._set(ampl=amplitude)
+
+
+class fastnoise_source_i(_noise.FastNoise):
+    """Picks each sample at random from a pool of noise, whose distributions are those of noise_source.
+
+    A seed gives the same stream on every device. Its tails end with the pool, and those of noise_source do not.
+
+    Unlike stock: The samples have stock's distribution, but are not stock's: its generator is serial. Integers
+    saturate. Complex noise may be Laplacian or impulsive too, with independent parts. sample() and sample_unbiased()
+    do not disturb the stream.
+
+    Args:
+        type: The distribution.
+        ampl: The scale. A complex source scales each part by ampl / √2, which is what amplitude() returns.
+        seed: Picks the stream. Every seed repeats, 0 too.
+        samples: The size of the pool.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.fastnoise_source_i"
+
+    def __init__(
+        self,
+        type: analog.noise_type_t,
+        ampl: float,
+        seed: int = 0,
+        samples: int = 16384,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, type=type, ampl=ampl, seed=seed, samples=samples)
+
+    def type(self) -> analog.noise_type_t:
+        """Returns ``type``. The distribution."""
+        return analog.noise_type_t(self._get("type", int))
+
+    def amplitude(self) -> float:
+        """Returns ``ampl``. The scale. A complex source scales each part by ampl / √2, which is what amplitude()
+        returns.
+        """
+        return self._get("ampl", float)
+
+    def samples(self) -> list[int]:
+        """Returns ``pool``. The samples from which it picks."""
+        return self._get_list("pool", int)
+
+    def set_type(self, type: analog.noise_type_t) -> None:
+        """Sets ``type``."""
+        self._set(type=type)
+
+    def set_amplitude(self, amplitude: float) -> None:
+        """Sets ``ampl``."""
+        self._set(ampl=amplitude)
+
+
+class fastnoise_source_s(_noise.FastNoise):
+    """Picks each sample at random from a pool of noise, whose distributions are those of noise_source.
+
+    A seed gives the same stream on every device. Its tails end with the pool, and those of noise_source do not.
+
+    Unlike stock: The samples have stock's distribution, but are not stock's: its generator is serial. Integers
+    saturate. Complex noise may be Laplacian or impulsive too, with independent parts. sample() and sample_unbiased()
+    do not disturb the stream.
+
+    Args:
+        type: The distribution.
+        ampl: The scale. A complex source scales each part by ampl / √2, which is what amplitude() returns.
+        seed: Picks the stream. Every seed repeats, 0 too.
+        samples: The size of the pool.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.fastnoise_source_s"
+
+    def __init__(
+        self,
+        type: analog.noise_type_t,
+        ampl: float,
+        seed: int = 0,
+        samples: int = 16384,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, type=type, ampl=ampl, seed=seed, samples=samples)
+
+    def type(self) -> analog.noise_type_t:
+        """Returns ``type``. The distribution."""
+        return analog.noise_type_t(self._get("type", int))
+
+    def amplitude(self) -> float:
+        """Returns ``ampl``. The scale. A complex source scales each part by ampl / √2, which is what amplitude()
+        returns.
+        """
+        return self._get("ampl", float)
+
+    def samples(self) -> list[int]:
+        """Returns ``pool``. The samples from which it picks."""
+        return self._get_list("pool", int)
+
+    def set_type(self, type: analog.noise_type_t) -> None:
+        """Sets ``type``."""
+        self._set(type=type)
+
+    def set_amplitude(self, amplitude: float) -> None:
+        """Sets ``ampl``."""
+        self._set(ampl=amplitude)
+
+
 class feedforward_agc_cc(Twin):
     """Delays a stream, and scales each sample by the peak of those that follow it.
 
@@ -348,6 +561,174 @@ class frequency_modulator_fc(Twin):
     def set_sensitivity(self, sens: float) -> None:
         """Sets ``sensitivity``."""
         self._set(sensitivity=sens)
+
+
+class noise_source_c(Twin):
+    """Generates white noise. A seed gives the same stream on every device, to rounding, and a restart goes on with it.
+
+        y[n] = ampl · z[n]
+
+    z is uniform between −1 and 1, Gaussian with variance 1, or Laplacian with variance 2. Impulse noise is
+    exponential with mean √2, and zero where that is at most 9. Integers are rounded towards zero.
+
+    Unlike stock: The samples have stock's distribution, but are not stock's: its generator is serial. Integers
+    saturate. Complex noise may be Laplacian or impulsive too, with independent parts.
+
+    Args:
+        type: The distribution.
+        ampl: The scale. A complex source scales each part by ampl / √2, which is what amplitude() returns.
+        seed: Picks the stream. Every seed repeats, 0 too.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.noise_source_c"
+
+    def __init__(self, type: analog.noise_type_t, ampl: float, seed: int = 0, *, device: str | None = None) -> None:
+        super().__init__(device, type=type, ampl=ampl, seed=seed)
+
+    def type(self) -> analog.noise_type_t:
+        """Returns ``type``. The distribution."""
+        return analog.noise_type_t(self._get("type", int))
+
+    def amplitude(self) -> float:
+        """Returns ``ampl``. The scale. A complex source scales each part by ampl / √2, which is what amplitude()
+        returns.
+        """
+        return self._get("ampl", float)
+
+    def set_type(self, type: analog.noise_type_t) -> None:
+        """Sets ``type``."""
+        self._set(type=type)
+
+    def set_amplitude(self, ampl: float) -> None:
+        """Sets ``ampl``."""
+        self._set(ampl=ampl)
+
+
+class noise_source_f(Twin):
+    """Generates white noise. A seed gives the same stream on every device, to rounding, and a restart goes on with it.
+
+        y[n] = ampl · z[n]
+
+    z is uniform between −1 and 1, Gaussian with variance 1, or Laplacian with variance 2. Impulse noise is
+    exponential with mean √2, and zero where that is at most 9. Integers are rounded towards zero.
+
+    Unlike stock: The samples have stock's distribution, but are not stock's: its generator is serial. Integers
+    saturate. Complex noise may be Laplacian or impulsive too, with independent parts.
+
+    Args:
+        type: The distribution.
+        ampl: The scale. A complex source scales each part by ampl / √2, which is what amplitude() returns.
+        seed: Picks the stream. Every seed repeats, 0 too.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.noise_source_f"
+
+    def __init__(self, type: analog.noise_type_t, ampl: float, seed: int = 0, *, device: str | None = None) -> None:
+        super().__init__(device, type=type, ampl=ampl, seed=seed)
+
+    def type(self) -> analog.noise_type_t:
+        """Returns ``type``. The distribution."""
+        return analog.noise_type_t(self._get("type", int))
+
+    def amplitude(self) -> float:
+        """Returns ``ampl``. The scale. A complex source scales each part by ampl / √2, which is what amplitude()
+        returns.
+        """
+        return self._get("ampl", float)
+
+    def set_type(self, type: analog.noise_type_t) -> None:
+        """Sets ``type``."""
+        self._set(type=type)
+
+    def set_amplitude(self, ampl: float) -> None:
+        """Sets ``ampl``."""
+        self._set(ampl=ampl)
+
+
+class noise_source_i(Twin):
+    """Generates white noise. A seed gives the same stream on every device, to rounding, and a restart goes on with it.
+
+        y[n] = ampl · z[n]
+
+    z is uniform between −1 and 1, Gaussian with variance 1, or Laplacian with variance 2. Impulse noise is
+    exponential with mean √2, and zero where that is at most 9. Integers are rounded towards zero.
+
+    Unlike stock: The samples have stock's distribution, but are not stock's: its generator is serial. Integers
+    saturate. Complex noise may be Laplacian or impulsive too, with independent parts.
+
+    Args:
+        type: The distribution.
+        ampl: The scale. A complex source scales each part by ampl / √2, which is what amplitude() returns.
+        seed: Picks the stream. Every seed repeats, 0 too.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.noise_source_i"
+
+    def __init__(self, type: analog.noise_type_t, ampl: float, seed: int = 0, *, device: str | None = None) -> None:
+        super().__init__(device, type=type, ampl=ampl, seed=seed)
+
+    def type(self) -> analog.noise_type_t:
+        """Returns ``type``. The distribution."""
+        return analog.noise_type_t(self._get("type", int))
+
+    def amplitude(self) -> float:
+        """Returns ``ampl``. The scale. A complex source scales each part by ampl / √2, which is what amplitude()
+        returns.
+        """
+        return self._get("ampl", float)
+
+    def set_type(self, type: analog.noise_type_t) -> None:
+        """Sets ``type``."""
+        self._set(type=type)
+
+    def set_amplitude(self, ampl: float) -> None:
+        """Sets ``ampl``."""
+        self._set(ampl=ampl)
+
+
+class noise_source_s(Twin):
+    """Generates white noise. A seed gives the same stream on every device, to rounding, and a restart goes on with it.
+
+        y[n] = ampl · z[n]
+
+    z is uniform between −1 and 1, Gaussian with variance 1, or Laplacian with variance 2. Impulse noise is
+    exponential with mean √2, and zero where that is at most 9. Integers are rounded towards zero.
+
+    Unlike stock: The samples have stock's distribution, but are not stock's: its generator is serial. Integers
+    saturate. Complex noise may be Laplacian or impulsive too, with independent parts.
+
+    Args:
+        type: The distribution.
+        ampl: The scale. A complex source scales each part by ampl / √2, which is what amplitude() returns.
+        seed: Picks the stream. Every seed repeats, 0 too.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.noise_source_s"
+
+    def __init__(self, type: analog.noise_type_t, ampl: float, seed: int = 0, *, device: str | None = None) -> None:
+        super().__init__(device, type=type, ampl=ampl, seed=seed)
+
+    def type(self) -> analog.noise_type_t:
+        """Returns ``type``. The distribution."""
+        return analog.noise_type_t(self._get("type", int))
+
+    def amplitude(self) -> float:
+        """Returns ``ampl``. The scale. A complex source scales each part by ampl / √2, which is what amplitude()
+        returns.
+        """
+        return self._get("ampl", float)
+
+    def set_type(self, type: analog.noise_type_t) -> None:
+        """Sets ``type``."""
+        self._set(type=type)
+
+    def set_amplitude(self, ampl: float) -> None:
+        """Sets ``ampl``."""
+        self._set(ampl=ampl)
 
 
 class phase_modulator_fc(Twin):

@@ -1,0 +1,105 @@
+package analog
+
+import (
+	"fmt"
+	"math"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+// The members of noiseTypes.
+const (
+	uniform = iota
+	gaussian
+	laplacian
+)
+
+var noiseTypes = &block.Enum{
+	Class: "analog.noise_type_t", First: 200, Members: []string{"GR_UNIFORM", "GR_GAUSSIAN", "GR_LAPLACIAN", "GR_IMPULSE"},
+}
+
+// noiseParams returns what both noise sources take. They differ in the keyword of set_amplitude and in their seeds.
+func noiseParams(amplitude string, seed kernel.Type) []block.Param {
+	return []block.Param{
+		{Name: "type", Type: kernel.I32, Enum: noiseTypes, Get: "type", Set: "set_type", Doc: "The distribution."},
+		{
+			Name: "ampl", Type: kernel.F32, Range: block.Finite, Get: "amplitude", Set: "set_amplitude", SetArg: amplitude, Moves: true,
+			Doc: "The scale. A complex source scales each part by ampl / √2, which is what amplitude() returns.",
+		},
+		{Name: "seed", Type: seed, Default: 0, Doc: "Picks the stream. Every seed repeats, 0 too."},
+	}
+}
+
+func noiseCompanion(id, label string, more ...block.Field) []block.Companion {
+	return []block.Companion{{
+		ID: id, Label: label, Category: block.WaveformGenerators, Source: true,
+		Fields: append(more,
+			block.Field{For: "ampl", ID: "amp", Label: "Amplitude", Default: "1"},
+			block.Field{
+				ID: "noise_type", Type: "raw", Default: "analog.GR_GAUSSIAN",
+				Options: []string{"analog.GR_UNIFORM", "analog.GR_GAUSSIAN", "analog.GR_LAPLACIAN", "analog.GR_IMPULSE"},
+				Labels:  []string{"Uniform", "Gaussian", "Laplacian", "Impulse"},
+			}),
+		Args: map[string]string{"type": "${noise_type}"},
+	}}
+}
+
+const noiseDiffers = "The samples have stock's distribution, but are not stock's: its generator is serial. " +
+	"Integers saturate. Complex noise may be Laplacian or impulsive too, with independent parts."
+
+var _ = block.Register(block.Family{
+	Stock: "analog.noise_source",
+	Doc: `Generates white noise. A seed gives the same stream on every device, to rounding, and a restart goes on with it.
+
+	y[n] = ampl · z[n]
+
+z is uniform between −1 and 1, Gaussian with variance 1, or Laplacian with variance 2. Impulse noise is exponential
+with mean √2, and zero where that is at most 9. Integers are rounded towards zero.`,
+	Differs:    noiseDiffers,
+	Variants:   block.Suffixes("c f i s"),
+	Params:     noiseParams("ampl", kernel.I64),
+	Companions: noiseCompanion("analog_noise_source_x", "Noise Source"),
+	Build: func(b *block.Builder) {
+		noise := shape.Call(kernels.File("noise_source").WithRandom(), append(draws(b),
+			kernel.Scalar("type", kernel.I32, complex(float64(noiseType(b)), 0)),
+			kernel.Scalar("ampl", kernel.F32, complex(partScale(b), 0)))...)
+		noise.Defines = kernel.Defines{"PARTS": b.Out.Size / b.Out.Part().Size}
+		if b.Out.Integer() {
+			noise.Defines["LIMIT"] = fmt.Sprintf("%.1ff", integerLimit(b.Out))
+		}
+		b.Output(b.Apply(shape.Map(noise), b.Out), 1)
+	},
+})
+
+func noiseType(b *block.Builder) int64 { return b.Int("type") - int64(noiseTypes.First) }
+
+// draws passes an element's index, the number of elements in earlier runs, and the seed.
+func draws(b *block.Builder) []kernel.Arg {
+	drawn := block.Remember(b, "drawn", func(last int64) int64 { return last + b.Passed() })
+	return []kernel.Arg{kernel.Index, kernel.Integer("first", drawn-b.At()), kernel.Integer("seed", int64(seed(b)))}
+}
+
+// seed returns the bits of a seed, which may be signed or not.
+func seed(b *block.Builder) uint64 {
+	if b.Float("seed") < 0 {
+		return uint64(b.Int("seed"))
+	}
+	return uint64(math.Mod(b.Float("seed"), 1<<64))
+}
+
+// partScale reports and returns the amplitude of each real part.
+func partScale(b *block.Builder) float64 {
+	scale := float32(b.Float("ampl"))
+	if b.Out == kernel.CF32 {
+		scale /= math.Sqrt2
+	}
+	b.Report("ampl", float64(scale))
+	return float64(scale)
+}
+
+// integerLimit returns the largest float32 that a signed type holds.
+func integerLimit(t kernel.Type) float64 {
+	return math.Floor(float64(math.Nextafter32(float32(int64(1)<<(8*t.Size-1)), 0)))
+}
