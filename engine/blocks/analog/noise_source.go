@@ -62,9 +62,12 @@ with mean √2, and zero where that is at most 9. Integers are rounded towards z
 	Params:     noiseParams("ampl", kernel.I64),
 	Companions: noiseCompanion("analog_noise_source_x", "Noise Source"),
 	Build: func(b *block.Builder) {
-		noise := shape.Call(kernels.File("noise_source").WithRandom(), append(draws(b),
-			kernel.Scalar("type", kernel.I32, complex(float64(noiseType(b)), 0)),
-			kernel.Scalar("ampl", kernel.F32, complex(partScale(b), 0)))...)
+		noise := shape.Call(kernels.File("noise_source").WithRandom(), draws(b)...)
+		scales := make([]float64, len(noiseTypes.Members))
+		scales[noiseType(b)] = partScale(b)
+		for kind, scale := range scales {
+			noise.Args = append(noise.Args, kernel.Scalar(fmt.Sprint("scale", kind), kernel.F32, complex(scale, 0)))
+		}
 		noise.Defines = kernel.Defines{"PARTS": b.Out.Size / b.Out.Part().Size}
 		if b.Out.Integer() {
 			noise.Defines["LIMIT"] = fmt.Sprintf("%.1ff", integerLimit(b.Out))
