@@ -27,6 +27,11 @@ TIMEOUT = 60
 # Stock's options that make a block which has no twin, by block and field.
 WITHOUT_TWIN = {("fft_vxx", "type"): {"float"}}
 
+# The fields that stock has gained since 3.10.5, by block.
+NEWER = {
+    "blocks_float_to_uchar": {"vlen", "scale", "bias"},
+}
+
 # The length of each list, and the values of fields for which just any number will not do.
 LENGTH = 3
 VALUES = {("fft_vxx", "fft_size"): LENGTH}
@@ -70,27 +75,28 @@ def place(platform: Any, key: str, settings: Settings) -> Any:
     return add(graph, key, settings)
 
 
-def fields(key: str) -> list[str]:
-    """Returns the ids of our block's fields, less the device and those that Companion gives every block."""
-    return [field["id"] for field in yaml.safe_load(FILES[key].read_bytes())["parameters"] if field["id"] != "device"]
+def fields(platform: Any, key: str) -> list[str]:
+    """Returns the ids of the fields that our block and stock's share, less those that Companion gives every block."""
+    stock = place(platform, key, {}).params
+    return [field["id"] for field in yaml.safe_load(FILES[key].read_bytes())["parameters"] if field["id"] in stock]
 
 
 def cases(platform: Any, key: str) -> Iterator[Settings]:
     """Yields each option of each field in turn, for scalars and vectors. No two other fields have the same value."""
-    names, params = fields(key), place(platform, PREFIX + key, {}).params
+    names, params = fields(platform, key), place(platform, PREFIX + key, {}).params
     options = [{name: option} for name in names for option in params[name].options] or [{}]
     widths = [{"vlen": "1"}, {"vlen": str(LENGTH)}] if "vlen" in names else [{}]
     for chosen in ({**option, **width} for option in options for width in widths):
         params = place(platform, PREFIX + key, chosen).params
         free = [name for name in names if not params[name].options]
-        numbers = {name: VALUES.get((key, name), sample(params[name].dtype, 4 + i)) for i, name in enumerate(free)}
+        numbers = {name: VALUES.get((key, name)) or sample(params[name].dtype, 4 + i) for i, name in enumerate(free)}
         yield {name: str(number) for name, number in numbers.items()} | chosen
 
 
 def sample(dtype: str, seed: int) -> Any:
     if dtype.endswith("_vector"):
         return [sample(dtype.removesuffix("_vector"), seed + i) for i in range(LENGTH)]
-    return {"int": seed, "real": seed + 0.5, "complex": seed + 0.5j}[dtype]
+    return {"int": seed, "real": seed + 0.5, "complex": seed + 0.5j, "string": f"text{seed}"}[dtype]
 
 
 @every_block
@@ -105,8 +111,8 @@ def test_loads(platform: Any, key: str) -> None:
 @every_block
 def test_has_stocks_fields(platform: Any, key: str) -> None:
     ours, stock = place(platform, PREFIX + key, {}).params, place(platform, key, {}).params
-    assert set(ours) == {*stock, "device"}
-    for name in fields(key):
+    assert set(ours) == {*stock, "device", *NEWER.get(key, ())}
+    for name in fields(platform, key):
         if stock[name].options:
             assert set(ours[name].options) == set(stock[name].options) - WITHOUT_TWIN.get((key, name), set()), name
         # A saved flowgraph lacks the fields that are newer than it is, and gets their defaults.
@@ -150,7 +156,7 @@ class Recorder:
 def record(block: Any) -> Any:
     """Runs a block's code and its callbacks against a Recorder."""
     namespace = {**block.parent.namespace, **block.block_namespace, "self": SimpleNamespace()}
-    for name in namespace.keys() & {"gocuda", "analog", "blocks", "fft", "filter"}:
+    for name in namespace.keys() & {"gocuda", "analog", "blocks", "digital", "fft", "filter"}:
         namespace[name] = Recorder(namespace[name])
     exec("\n".join([f"self.{block.name} = {block.templates.render('make')}", *block.get_callbacks()]), namespace)
     return getattr(namespace["self"], block.name)

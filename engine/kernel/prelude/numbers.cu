@@ -10,6 +10,7 @@
 #define SCALAR(T, Wide)                                         \
   DEVICE T zero_##T(void) { return 0; }                         \
   DEVICE T add_##T(T a, T b) { return (T)((Wide)a + (Wide)b); } \
+  DEVICE T sub_##T(T a, T b) { return (T)((Wide)a - (Wide)b); } \
   DEVICE T mul_##T(T a, T b) { return (T)((Wide)a * (Wide)b); } \
   DEVICE T cast_##T##_##T(T x) { return x; }
 
@@ -25,6 +26,7 @@
   }                                                                                                   \
   DEVICE C zero_##C(void) { return make_##C(0, 0); }                                                  \
   DEVICE C add_##C(C a, C b) { return make_##C(a.re + b.re, a.im + b.im); }                           \
+  DEVICE C sub_##C(C a, C b) { return make_##C(a.re - b.re, a.im - b.im); }                           \
   DEVICE C mul_##C(C a, C b) { return make_##C(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re); } \
   DEVICE C cast_##C##_##C(C z) { return make_##C(z.re, z.im); }                                       \
   DEVICE C cast_##C##_##T(T x) { return make_##C(x, 0); }                                             \

@@ -917,6 +917,42 @@ class quadrature_demod_cf(Twin):
         self._set(gain=gain)
 
 
+class rail_ff(Twin):
+    """Clips samples to a range.
+
+        y[n] = min(max(x[n], lo), hi)
+
+    Unlike stock: It is exact. Stock's rounding grows with the sample and the limits, so that 1e9 clips to the middle
+    of ±1.
+
+    Args:
+        lo: The lower limit.
+        hi: The upper limit.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.rail_ff"
+
+    def __init__(self, lo: float, hi: float, *, device: str | None = None) -> None:
+        super().__init__(device, lo=lo, hi=hi)
+
+    def lo(self) -> float:
+        """Returns ``lo``. The lower limit."""
+        return self._get("lo", float)
+
+    def hi(self) -> float:
+        """Returns ``hi``. The upper limit."""
+        return self._get("hi", float)
+
+    def set_lo(self, lo: float) -> None:
+        """Sets ``lo``."""
+        self._set(lo=lo)
+
+    def set_hi(self, hi: float) -> None:
+        """Sets ``hi``."""
+        self._set(hi=hi)
+
+
 class sig_source_c(Twin):
     """Generates a constant, or a sine, cosine, square, triangle or sawtooth wave.
 

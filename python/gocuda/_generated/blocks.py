@@ -337,6 +337,161 @@ class add_const_vbb(Twin):
         self._set(k=k)
 
 
+class char_to_float(Twin):
+    """Turns signed bytes into floats.
+
+        y[n] = x[n] / scale
+
+    Args:
+        vlen: Elements in each item.
+        scale: The divisor.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.char_to_float"
+
+    def __init__(self, vlen: int = 1, scale: float = 1.0, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen, scale=scale)
+
+    def scale(self) -> float:
+        """Returns ``scale``. The divisor."""
+        return self._get("scale", float)
+
+    def set_scale(self, scale: float) -> None:
+        """Sets ``scale``."""
+        self._set(scale=scale)
+
+
+class char_to_short(Twin):
+    """Makes each signed byte the upper half of a 16-bit integer.
+
+        y[n] = 256 · x[n]
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.char_to_short"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class complex_to_arg(Twin):
+    """Takes the angle, from −π to π. That of zero is 0.
+
+        y[n] = arg(x[n])
+
+    Unlike stock: Its arctangent is computed. Stock reads a table that is good to 1.5e-6 rad.
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.complex_to_arg"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class complex_to_float(Twin):
+    """Splits samples into the real part and, if it is connected, the imaginary part.
+
+        y0[n] = re(x[n]), y1[n] = im(x[n])
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.complex_to_float"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class complex_to_imag(Twin):
+    """Takes the imaginary part.
+
+        y[n] = im(x[n])
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.complex_to_imag"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class complex_to_interleaved_char(Twin):
+    """Turns complex samples into pairs of signed bytes. It rounds half to even, and saturates.
+
+        y[2n] + j · y[2n+1] = round(scale_factor · x[n])
+
+    Unlike stock: Numbers of any size saturate, and NaN gives the lowest integer. What stock makes of NaN and of huge
+    numbers depends on the processor.
+
+    Args:
+        vector: Whether an output item is a pair, and not one number.
+        scale_factor: The factor.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.complex_to_interleaved_char"
+
+    def __init__(self, vector: bool = False, scale_factor: float = 1.0, *, device: str | None = None) -> None:
+        super().__init__(device, vector=vector, scale_factor=scale_factor)
+
+    def set_scale_factor(self, new_value: float) -> None:
+        """Sets ``scale_factor``."""
+        self._set(scale_factor=new_value)
+
+
+class complex_to_interleaved_short(Twin):
+    """Turns complex samples into pairs of 16-bit integers. It rounds half to even, and saturates.
+
+        y[2n] + j · y[2n+1] = round(scale_factor · x[n])
+
+    Unlike stock: Numbers of any size saturate, and NaN gives the lowest integer. What stock makes of NaN and of huge
+    numbers depends on the processor.
+
+    Args:
+        vector: Whether an output item is a pair, and not one number.
+        scale_factor: The factor.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.complex_to_interleaved_short"
+
+    def __init__(self, vector: bool = False, scale_factor: float = 1.0, *, device: str | None = None) -> None:
+        super().__init__(device, vector=vector, scale_factor=scale_factor)
+
+    def set_scale_factor(self, new_value: float) -> None:
+        """Sets ``scale_factor``."""
+        self._set(scale_factor=new_value)
+
+
+class complex_to_mag(Twin):
+    """Takes the magnitude.
+
+        y[n] = |x[n]|
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.complex_to_mag"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
 class complex_to_mag_squared(Twin):
     """Takes the power of each sample.
 
@@ -348,6 +503,40 @@ class complex_to_mag_squared(Twin):
     """
 
     stock: ClassVar[str] = "blocks.complex_to_mag_squared"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class complex_to_magphase(Twin):
+    """Splits samples into magnitude and angle.
+
+        y0[n] = |x[n]|, y1[n] = arg(x[n])
+
+    Unlike stock: Its arctangent is computed. Stock reads a table that is good to 1.5e-6 rad.
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.complex_to_magphase"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class complex_to_real(Twin):
+    """Takes the real part.
+
+        y[n] = re(x[n])
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.complex_to_real"
 
     def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
         super().__init__(device, vlen=vlen)
@@ -442,6 +631,106 @@ class delay(Twin):
         self._set(delay=d)
 
 
+class divide_cc(Twin):
+    """Divides the first stream by each of the others. Integers round towards zero, and wrap.
+
+        y[n] = x0[n] / x1[n] / …
+
+    Unlike stock: An integer over 0 gives 0, and the lowest integer over -1 gives itself. Stock ends the process.
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.divide_cc"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class divide_ff(Twin):
+    """Divides the first stream by each of the others. Integers round towards zero, and wrap.
+
+        y[n] = x0[n] / x1[n] / …
+
+    Unlike stock: An integer over 0 gives 0, and the lowest integer over -1 gives itself. Stock ends the process.
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.divide_ff"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class divide_ii(Twin):
+    """Divides the first stream by each of the others. Integers round towards zero, and wrap.
+
+        y[n] = x0[n] / x1[n] / …
+
+    Unlike stock: An integer over 0 gives 0, and the lowest integer over -1 gives itself. Stock ends the process.
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.divide_ii"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class divide_ss(Twin):
+    """Divides the first stream by each of the others. Integers round towards zero, and wrap.
+
+        y[n] = x0[n] / x1[n] / …
+
+    Unlike stock: An integer over 0 gives 0, and the lowest integer over -1 gives itself. Stock ends the process.
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.divide_ss"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class float_to_char(Twin):
+    """Turns floats into signed bytes. It rounds half to even, and saturates.
+
+        y[n] = round(scale · x[n])
+
+    Unlike stock: Numbers of any size saturate, and NaN gives the lowest integer. What stock makes of NaN and of huge
+    numbers depends on the processor.
+
+    Args:
+        vlen: Elements in each item.
+        scale: The factor.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.float_to_char"
+
+    def __init__(self, vlen: int = 1, scale: float = 1.0, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen, scale=scale)
+
+    def scale(self) -> float:
+        """Returns ``scale``. The factor."""
+        return self._get("scale", float)
+
+    def set_scale(self, scale: float) -> None:
+        """Sets ``scale``."""
+        self._set(scale=scale)
+
+
 class float_to_complex(Twin):
     """Joins a real part and, if it is connected, an imaginary part.
 
@@ -456,6 +745,99 @@ class float_to_complex(Twin):
 
     def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
         super().__init__(device, vlen=vlen)
+
+
+class float_to_int(Twin):
+    """Turns floats into 32-bit integers. It rounds half to even, and saturates.
+
+        y[n] = round(scale · x[n])
+
+    Unlike stock: Numbers of any size saturate, and NaN gives the lowest integer. What stock makes of NaN and of huge
+    numbers depends on the processor.
+
+    Args:
+        vlen: Elements in each item.
+        scale: The factor.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.float_to_int"
+
+    def __init__(self, vlen: int = 1, scale: float = 1.0, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen, scale=scale)
+
+    def scale(self) -> float:
+        """Returns ``scale``. The factor."""
+        return self._get("scale", float)
+
+    def set_scale(self, scale: float) -> None:
+        """Sets ``scale``."""
+        self._set(scale=scale)
+
+
+class float_to_short(Twin):
+    """Turns floats into 16-bit integers. It rounds half to even, and saturates.
+
+        y[n] = round(scale · x[n])
+
+    Unlike stock: Numbers of any size saturate, and NaN gives the lowest integer. What stock makes of NaN and of huge
+    numbers depends on the processor.
+
+    Args:
+        vlen: Elements in each item.
+        scale: The factor.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.float_to_short"
+
+    def __init__(self, vlen: int = 1, scale: float = 1.0, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen, scale=scale)
+
+    def scale(self) -> float:
+        """Returns ``scale``. The factor."""
+        return self._get("scale", float)
+
+    def set_scale(self, scale: float) -> None:
+        """Sets ``scale``."""
+        self._set(scale=scale)
+
+
+class float_to_uchar(Twin):
+    """Turns floats into unsigned bytes. It rounds half to even, and saturates.
+
+        y[n] = round(scale · x[n] + bias)
+
+    Unlike stock: Numbers of any size saturate, and NaN gives the lowest integer. What stock makes of NaN and of huge
+    numbers depends on the processor.
+
+    Args:
+        vlen: Elements in each item.
+        scale: The factor.
+        bias: The offset.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.float_to_uchar"
+
+    def __init__(self, vlen: int = 1, scale: float = 1.0, bias: float = 0.0, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen, scale=scale, bias=bias)
+
+    def scale(self) -> float:
+        """Returns ``scale``. The factor."""
+        return self._get("scale", float)
+
+    def bias(self) -> float:
+        """Returns ``bias``. The offset."""
+        return self._get("bias", float)
+
+    def set_scale(self, scale: float) -> None:
+        """Sets ``scale``."""
+        self._set(scale=scale)
+
+    def set_bias(self, bias: float) -> None:
+        """Sets ``bias``."""
+        self._set(bias=bias)
 
 
 class head(_streams.Head):
@@ -475,6 +857,31 @@ class head(_streams.Head):
     def set_length(self, nitems: int) -> None:
         """Sets ``nitems``."""
         self._set(nitems=nitems)
+
+
+class int_to_float(Twin):
+    """Turns 32-bit integers into floats.
+
+        y[n] = x[n] / scale
+
+    Args:
+        vlen: Elements in each item.
+        scale: The divisor.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.int_to_float"
+
+    def __init__(self, vlen: int = 1, scale: float = 1.0, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen, scale=scale)
+
+    def scale(self) -> float:
+        """Returns ``scale``. The divisor."""
+        return self._get("scale", float)
+
+    def set_scale(self, scale: float) -> None:
+        """Sets ``scale``."""
+        self._set(scale=scale)
 
 
 class integrate_cc(Twin):
@@ -675,6 +1082,22 @@ class keep_one_in_n(Twin):
     def set_n(self, n: int) -> None:
         """Sets ``n``."""
         self._set(n=n)
+
+
+class magphase_to_complex(Twin):
+    """Joins a magnitude and an angle.
+
+        y[n] = x0[n] · exp(j · x1[n])
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.magphase_to_complex"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
 
 
 class moving_average_cc(_averages.MovingAverage):
@@ -931,6 +1354,22 @@ class multiply_ss(Twin):
 
 
 multiply_vss = multiply_ss
+
+
+class multiply_conjugate_cc(Twin):
+    """Multiplies one stream by the conjugate of another.
+
+        y[n] = x0[n] · conj(x1[n])
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.multiply_conjugate_cc"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
 
 
 class multiply_const_cc(Twin):
@@ -1555,6 +1994,47 @@ class selector(Twin):
         self._set(enabled=enable)
 
 
+class short_to_char(Twin):
+    """Keeps the upper half of each 16-bit integer.
+
+        y[n] = floor(x[n] / 256)
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.short_to_char"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class short_to_float(Twin):
+    """Turns 16-bit integers into floats.
+
+        y[n] = x[n] / scale
+
+    Args:
+        vlen: Elements in each item.
+        scale: The divisor.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.short_to_float"
+
+    def __init__(self, vlen: int = 1, scale: float = 1.0, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen, scale=scale)
+
+    def scale(self) -> float:
+        """Returns ``scale``. The divisor."""
+        return self._get("scale", float)
+
+    def set_scale(self, scale: float) -> None:
+        """Sets ``scale``."""
+        self._set(scale=scale)
+
+
 class skiphead(Twin):
     """Drops the first items with their tags, and passes the rest. A restart drops no more.
 
@@ -1691,6 +2171,70 @@ class streams_to_vector(Twin):
 
     def __init__(self, itemsize: int, nstreams: int, *, device: str | None = None) -> None:
         super().__init__(device, itemsize=itemsize, nstreams=nstreams)
+
+
+class sub_cc(Twin):
+    """Subtracts any number of streams from the first. Integers wrap.
+
+        y[n] = x0[n] − x1[n] − …
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.sub_cc"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class sub_ff(Twin):
+    """Subtracts any number of streams from the first. Integers wrap.
+
+        y[n] = x0[n] − x1[n] − …
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.sub_ff"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class sub_ii(Twin):
+    """Subtracts any number of streams from the first. Integers wrap.
+
+        y[n] = x0[n] − x1[n] − …
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.sub_ii"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class sub_ss(Twin):
+    """Subtracts any number of streams from the first. Integers wrap.
+
+        y[n] = x0[n] − x1[n] − …
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.sub_ss"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
 
 
 class tag_gate(Twin):

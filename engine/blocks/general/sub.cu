@@ -1,0 +1,1 @@
+DEVICE Out sub(In a, In b) { return typed(sub, In)(a, b); }
