@@ -199,6 +199,9 @@ gocuda_error *gocuda_device(gocuda_text device, char **description);
 char *gocuda_diagnose(void);
 /* Describes the islands of some blocks, or with none all that have started. */
 char *gocuda_explain(gocuda_block **blocks, size_t count);
+/* Times the kernels of a running block's island, which has one upload, on a batch that is on the device. Returns JSON:
+ * {"seconds": [...], "copy_seconds": [...], "launches": ..., "bytes_out": ...}. */
+gocuda_error *gocuda_rehearse(gocuda_block *block, gocuda_text batch, size_t bytes, int rounds, int fuse, char **result);
 /* Ends all work, so that the process can exit while flowgraphs run. */
 void gocuda_shutdown(void);
 

@@ -90,6 +90,22 @@ func gocuda_explain(handles **C.gocuda_block, count C.size_t) *C.char {
 	return C.CString(text)
 }
 
+//export gocuda_rehearse
+func gocuda_rehearse(handle *C.gocuda_block, batch C.gocuda_text, bytes C.size_t, rounds, fuse C.int, result **C.char) *C.gocuda_error {
+	return try(func() error {
+		if batch == nil || result == nil {
+			return errNull
+		}
+		return withTwin(handle, func(t *twin) error {
+			found, err := t.Rehearse(unsafe.Slice((*byte)(unsafe.Pointer(batch)), bytes), int(rounds), fuse != 0)
+			if err == nil {
+				*result = asJSON(func() any { return found })
+			}
+			return err
+		})
+	})
+}
+
 //export gocuda_shutdown
 func gocuda_shutdown() {
 	orFault(func() error {

@@ -3,6 +3,7 @@
 package cuda
 
 import (
+	"cmp"
 	"math/bits"
 	"sync/atomic"
 	"time"
@@ -105,6 +106,28 @@ func (q *queue) Mark(e device.Event) {
 
 func (q *queue) After(e device.Event) {
 	q.do("cuStreamWaitEvent", func() error { return q.stream.Wait(e.(*event).event, 0) })
+}
+
+func (q *queue) Time(call func()) (seconds float64) {
+	var marks [2]cu.Event
+	mark := func(i int) {
+		q.do("timing", func() (err error) {
+			if marks[i], err = cu.MakeEvent(cu.DefaultEvent); err != nil {
+				return err
+			}
+			return marks[i].Record(q.stream)
+		})
+	}
+	mark(0)
+	call()
+	mark(1)
+	q.do("timing", func() (err error) {
+		if err = marks[1].Synchronize(); err == nil {
+			seconds, err = marks[0].Elapsed(marks[1])
+		}
+		return errors.WithStack(cmp.Or(err, cu.DestroyEvent(&marks[0]), cu.DestroyEvent(&marks[1])))
+	})
+	return seconds / 1e3
 }
 
 // Drain waits even after a failure: copies that were queued before it may still be using host memory.

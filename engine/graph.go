@@ -16,7 +16,7 @@ type graph struct {
 	uploads map[*byte]*plan.Op
 }
 
-func (isl *island) graph() (*graph, error) {
+func (isl *island) draw() (*graph, error) {
 	g := &graph{uploads: map[*byte]*plan.Op{}}
 	for _, n := range isl.nodes {
 		recipe, err := n.settle()

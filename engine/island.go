@@ -19,6 +19,7 @@ type island struct {
 	device  device.Device
 	info    device.Info
 	debug   debugFlags
+	graph   *graph
 	machine *run.Machine
 	running int
 	// ended is set at the first failure, or when the process exits.
@@ -63,20 +64,13 @@ func (isl *island) openAndUnlock() {
 }
 
 func (isl *island) open() error {
-	g, err := isl.graph()
+	g, err := isl.draw()
 	if err != nil {
 		return err
 	}
+	isl.graph = g
 	stages := plan.Cut(g.ops, !isl.debug.nofuse)
-	host, err := OpenDevice("cpu")
-	if err != nil {
-		return err
-	}
-	options := run.Options{Host: host, Sync: isl.debug.sync, Poison: isl.debug.poison}
-	if isl.debug.source {
-		options.Show = func(source string) { log(Info, source) }
-	}
-	if isl.machine, err = run.New(isl.device, isl.info, g.ops, stages, options); err != nil {
+	if isl.machine, err = isl.newMachine(stages); err != nil {
 		return err
 	}
 	openIslands.Store(isl, nil)
@@ -96,6 +90,18 @@ func (isl *island) open() error {
 		n.tellMachine()
 	}
 	return nil
+}
+
+func (isl *island) newMachine(stages []*plan.Stage) (*run.Machine, error) {
+	host, err := OpenDevice("cpu")
+	if err != nil {
+		return nil, err
+	}
+	options := run.Options{Host: host, Sync: isl.debug.sync, Poison: isl.debug.poison}
+	if isl.debug.source {
+		options.Show = func(source string) { log(Info, source) }
+	}
+	return run.New(isl.device, isl.info, isl.graph.ops, stages, options)
 }
 
 // attach joins a node to the machine, and pins the buffers through which its samples cross.

@@ -64,6 +64,8 @@ type Queue interface {
 	Mark(Event)
 	// After holds later work back until the event's work is done.
 	After(Event)
+	// Time waits for the work that a call queues, and returns the seconds that the device took over it.
+	Time(call func()) float64
 	// Drain waits for all the work queued so far.
 	Drain() error
 	Err() error

@@ -169,6 +169,9 @@ func (m *Machine) launch(batch []*stage) {
 // Mark makes an event stand for all the work queued so far.
 func (m *Machine) Mark(event device.Event) { m.queue.Mark(event) }
 
+// Time returns the seconds that the device takes over the work that a call queues.
+func (m *Machine) Time(call func()) float64 { return m.queue.Time(call) }
+
 // Drain waits for all the work queued so far.
 func (m *Machine) Drain() { m.fail(m.queue.Drain()) }
 

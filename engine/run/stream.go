@@ -144,8 +144,14 @@ func (s *Stream) Collect() []byte {
 	if len(fresh) > 0 {
 		s.machine.queue.Download(fresh, s.ring.at(s.taken))
 	}
-	s.taken = s.Bytes()
+	s.Discard()
 	return fresh
+}
+
+// Discard lets go of all that has been launched of an exported stream, and returns how many bytes that frees.
+func (s *Stream) Discard() (bytes int64) {
+	bytes, s.taken = s.Bytes()-s.taken, s.Bytes()
+	return bytes
 }
 
 // Computed reports whether the next bytes for the host have been launched.

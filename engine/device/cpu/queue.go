@@ -10,6 +10,7 @@ import "C"
 import (
 	"runtime"
 	"sync"
+	"time"
 	"unsafe"
 
 	"gocuda/engine/device"
@@ -57,6 +58,12 @@ func (q *queue) Launch(k device.Kernel, grid device.Grid, passes int, args []byt
 			C.run_groups(k.(unsafe.Pointer), unsafe.Pointer(&args[0]), C.int(pass), C.int(grid.Groups), C.long(first), C.long(end))
 		})
 	}
+}
+
+func (*queue) Time(call func()) float64 {
+	began := time.Now()
+	call()
+	return time.Since(began).Seconds()
 }
 
 // share splits a count among the cores, giving each no less than least, and waits for them.
