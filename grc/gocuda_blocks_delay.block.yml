@@ -28,6 +28,12 @@ parameters:
   dtype: int
   default: '1'
   hide: part
+- id: showports
+  label: Showports
+  dtype: bool
+  default: 'False'
+  options: ['True', 'False']
+  hide: all
 - id: device
   label: Device
   dtype: raw

@@ -29,12 +29,23 @@ WITHOUT_TWIN = {("fft_vxx", "type"): {"float"}}
 
 # The fields that stock has gained since 3.10.5, by block.
 NEWER = {
+    "blocks_delay": {"showports"},
     "blocks_float_to_uchar": {"vlen", "scale", "bias"},
 }
 
 # The length of each list, and the values of fields for which just any number will not do.
 LENGTH = 3
-VALUES = {("fft_vxx", "fft_size"): LENGTH}
+VALUES = {
+    ("blocks_keep_m_in_n", "offset"): 2,
+    ("blocks_null_sink", "bus_structure_sink"): [[0]],
+    ("blocks_null_source", "bus_structure_source"): [[0]],
+    ("blocks_stream_mux", "num_inputs"): LENGTH,
+    ("blocks_stream_to_tagged_stream", "len_tag_key"): '"length"',
+    ("blocks_tag_gate", "single_key"): '"key"',
+    ("blocks_vector_source_x", "tags"): "[]",
+    ("blocks_vector_source_x", "vector"): [1, 2, 3],
+    ("fft_vxx", "fft_size"): LENGTH,
+}
 
 every_block = pytest.mark.parametrize("key", sorted(FILES))
 Settings = dict[str, str]
