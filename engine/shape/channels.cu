@@ -6,21 +6,29 @@
 #define PITCH (ROWS | 1)
 #define LARGEST_RADIX 7
 
-// Shares out a grid whose lines hold up to `most` cells. One lane gets nested loops, which vectorise.
-#if LANES == 1
-#define EACH_CELL(line, lines, cell, cells, most) for (int line = 0; line < (lines); line++) EACH(cell, cells)
-#else
-#define EACH_CELL(line, lines, cell, cells, most) \
-  EACH(i, (lines) * (most)) for (int line = (u32)i / (most), cell = (u32)i % (most), due = cell < (cells); due; due = 0)
-#endif
-
-// The inputs of a tile, counted from start. Those before known, or from end on, count as zero.
+// The inputs of a tile, counted from start. Those before known count as zero.
 typedef struct {
   i64 start;
   int known, end;
 } Inputs;
 
-DEVICE cf32 sample(INPUTS, Inputs in, int at) { return at >= in.known && at < in.end ? INPUT(in.start + at) : zero_cf32(); }
+// Returns the point that holds the sum of a column, in a row of the tile that starts at row `top`.
+DEVICE int point_of(i64 top, int row, int column) {
+  return (SIZE - 1 - (u32)(column + ((int)((u64)(top + 2) % SIZE) + row) * STRIDE) % SIZE) * PITCH + row;
+}
+
+#ifdef WIDE
+
+// Shares out a grid whose lines hold up to `most` cells.
+#define EACH_CELL(line, lines, cell, cells, most) \
+  EACH(i, (lines) * (most)) for (int line = (u32)i / (most), cell = (u32)i % (most), due = cell < (cells); due; due = 0)
+
+// It has no branch, so that a lane has many loads in flight. Inputs from the end on go only into rows that are not used.
+DEVICE cf32 sample(INPUTS, Inputs in, int at) {
+  i64 n = in.start + MAX(MIN(at, in.end - 1), in.known);
+  cf32 x = INPUT(n);
+  return cf(at < in.known ? 0 : x.re, at < in.known ? 0 : x.im);
+}
 
 // Applies up to RUN taps of a column. The window holds the RUN - 1 samples before the one at `at`.
 DEVICE void slide(INPUTS, Inputs in, int at, cf32 *sums, cf32 *window, GLOBAL const f32 *taps, int count) {
@@ -34,22 +42,46 @@ DEVICE void slide(INPUTS, Inputs in, int at, cf32 *sums, cf32 *window, GLOBAL co
 }
 
 // A piece of work is one column of RUN rows that lie GAP apart. It slides a window down its inputs in registers.
-DEVICE void filter(INPUTS, Params p, LOCAL cf32 *points, i64 top, int rows) {
-  int depth = (int)p.depth, turned = (int)((u64)(top + 2) % SIZE);
-  Inputs in = {(top + 1) * STRIDE - depth * SIZE, 0, (rows - 1) * STRIDE + depth * SIZE};
-  in.known = (int)MIN(MAX(p.horizon - in.start, 0), in.end);
+DEVICE void filter(INPUTS, Params p, Inputs in, LOCAL cf32 *points, i64 top, int rows) {
   EACH_CELL(series, CEIL_DIV(rows, GAP * RUN) * GAP, column, SIZE, SIZE) {
-    int row = series / GAP * (GAP * RUN) + series % GAP, at = row * STRIDE + column, left = depth;
+    int row = series / GAP * (GAP * RUN) + series % GAP, at = row * STRIDE + column, left = (int)p.depth;
     GLOBAL const f32 *taps = AT(const f32, p.taps) + column;
     cf32 sums[RUN], window[RUN];
     UNROLL for (int j = 0; j < RUN; j++) sums[j] = zero_cf32();
     UNROLL for (int j = 0; j < RUN - 1; j++, at += SIZE) window[j] = sample(s, careful, in, at);
     for (; left >= RUN; left -= RUN, at += RUN * SIZE, taps += RUN * SIZE) slide(s, careful, in, at, sums, window, taps, RUN);
     slide(s, careful, in, at, sums, window, taps, left);
-    int point = SIZE - 1 - (u32)(column + (turned + row) * STRIDE) % SIZE;
-    UNROLL for (int j = 0; j < RUN; j++) points[point * PITCH + row + j * GAP] = sums[j];
+    LOCAL cf32 *point = points + point_of(top, row, column);
+    UNROLL for (int j = 0; j < RUN; j++) point[j * GAP] = sums[j];
   }
 }
+
+#else
+
+#define EACH_CELL(line, lines, cell, cells, most) for (int line = 0; line < (lines); line++) EACH(cell, cells)
+#define DEPTH MAX(4096 / SIZE, 4)
+
+// One lane goes across each row with vector instructions, and takes the taps of DEPTH rows at a time.
+DEVICE void filter(INPUTS, Params p, Inputs in, cf32 *points, i64 top, int rows) {
+  cf32 x[(ROWS - 1) * STRIDE + DEPTH * SIZE], sums[SIZE];
+  for (int done = 0; done < p.depth * SIZE; done += DEPTH * SIZE) {
+    int length = MIN(DEPTH * SIZE, p.depth * SIZE - done), count = (rows - 1) * STRIDE + length;
+    int unknown = MIN(MAX(in.known - done, 0), count);
+    const f32 *taps = AT(const f32, p.taps) + done;
+    EACH(i, unknown) x[i] = zero_cf32();
+    EACH(i, count - unknown) x[unknown + i] = INPUT(in.start + done + unknown + i);
+    for (int row = 0; row < rows; row++) {
+      EACH(i, SIZE) sums[i] = zero_cf32();
+      for (int k = 0; k < length; k += SIZE) EACH(i, SIZE) sums[i] = mac_cf32_f32(sums[i], x[row * STRIDE + k + i], taps[k + i]);
+      EACH(i, SIZE) {
+        cf32 *point = points + point_of(top, row, i);
+        *point = done ? add_cf32(*point, sums[i]) : sums[i];
+      }
+    }
+  }
+}
+
+#endif
 
 // Returns one frequency of the inverse transform of radix points.
 DEVICE cf32 frequency(const cf32 *x, int c, const int radix, GLOBAL const cf32 *twiddles) {
@@ -96,8 +128,10 @@ STAGE {
   GLOBAL const i32 *places = AT(const i32, p.places);
   i64 top = (u64)first / WAYS;
   int rows = count / WAYS;
+  Inputs in = {(top + 1) * STRIDE - p.depth * SIZE, 0, (rows - 1) * STRIDE + (int)p.depth * SIZE};
+  in.known = (int)MIN(MAX(p.horizon - in.start, 0), in.end);
 
-  CAREFULLY(filter(s, careful, p, points, top, rows));
+  CAREFULLY(filter(s, careful, p, in, points, top, rows));
   BARRIER;
 #define SPLIT(radix, length) split(points, rows, twiddles, radix, length)
   PASSES(SPLIT)

@@ -47,6 +47,9 @@ func (c Channels) Form(at kernel.Site) kernel.Form {
 	rows := gap * run * max(min(fitting/(gap*run), pieces/(gap*c.Size)), 1)
 
 	defines := kernel.Defines{"SIZE": c.Size, "STRIDE": c.Stride, "WAYS": ways, "GAP": gap, "RUN": run, "ROWS": rows}
+	if at.Device.Wide {
+		defines["WIDE"] = 1
+	}
 	return kernel.Form{
 		Reach: func(_ int, out kernel.Span) kernel.Span {
 			rows := out.Rows(ways)
