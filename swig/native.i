@@ -11,6 +11,11 @@ using Twin = std::shared_ptr<gocuda::NativeBlock>;
 // A string, or numbers as the bytes of complex128 values.
 using Bytes = std::string;
 
+// GNU Radio's table for interpolating between samples. Its header has no namespace.
+namespace mmse {
+#include <gnuradio/filter/interpolator_taps.h>
+}
+
 static void log_line(gocuda_level level, const char *line) noexcept {
   static gr::logger *const logger = new gr::logger("gocuda");  // never destroyed: threads may log during exit
   if (level == GOCUDA_INFO) logger->info("{}", line);
@@ -102,6 +107,7 @@ class Block {
 std::string explain() { return gocuda::take(gocuda_explain(nullptr, 0)); }
 std::string report() { return gocuda::take(gocuda_report()); }
 std::string diagnose() { return gocuda::take(gocuda_diagnose()); }
+Bytes interpolator_taps() { return Bytes(reinterpret_cast<const char *>(mmse::taps), sizeof mmse::taps); }
 void shut_down() { gocuda_shutdown(); }
 
 std::string device(const std::string &name) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,7 +27,8 @@ func ids(b grcBlock) []string { return each(b.Parameters, func(p grcParameter) s
 func TestEveryStockNameHasACompanion(t *testing.T) {
 	counts := map[string]int{}
 	for _, f := range block.Families() {
-		counts[f.Stock] += len(f.Companions)
+		// Companion makes a polyphase block through its wrapper.
+		counts[strings.Replace(f.Stock, ".pfb.", ".pfb_", 1)] += len(f.Companions)
 	}
 	for name, count := range counts {
 		assert.Positive(t, count, name)

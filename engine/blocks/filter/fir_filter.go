@@ -9,8 +9,10 @@ import (
 // memory is the least number of past samples that a filter keeps, so that longer taps start on true history.
 const memory = 1 << 14
 
-const tapChange = "New taps of another length keep the stream's alignment and count, where stock shifts it. They start " +
-	"on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. " + transforms
+const tapChange = longerTaps + " " + transforms
+
+const longerTaps = "New taps of another length keep the stream's alignment and count, where stock shifts it. They start " +
+	"on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero."
 
 const transforms = "With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT. Rounding " +
 	"errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of " +

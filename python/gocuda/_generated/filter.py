@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from .._twin import Twin
 from ..bases import averages as _averages
+from ..bases import banks as _banks
 from ..bases import designed as _designed
+from ..bases import mmse as _mmse
 
 
 class dc_blocker_cc(_averages.DcBlocker):
@@ -1102,6 +1104,398 @@ class interp_fir_filter_scc(Twin):
     def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
+
+
+class mmse_resampler_cc(_mmse.Interpolating):
+    """Resamples by any ratio, with GNU Radio's interpolator of 8 taps and 128 steps.
+
+        y[n] ≈ x(3 + phase_shift + n · resamp_ratio)
+
+    The signal should lie within a quarter of the sample rate. A dictionary on the msg_in port sets "resamp_ratio"
+    and "mu".
+
+    Unlike stock: It refuses to start with a second input, whose ratios would put no bound on the outputs of one
+    input. It gives every output that its input determines, where stock drops a tail. Tags stay beside their samples
+    after a change of rate. A tag whose output has already left goes on the next one; stock loses it. The ratio lies
+    between 2^-16 and 2^20.
+
+    Args:
+        phase_shift: How far the next output lies between two inputs.
+        resamp_ratio: Inputs for each output.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.mmse_resampler_cc"
+
+    def __init__(self, phase_shift: float, resamp_ratio: float, *, device: str | None = None) -> None:
+        super().__init__(device, phase_shift=phase_shift, resamp_ratio=resamp_ratio)
+
+    def mu(self) -> float:
+        """Returns ``phase_shift``. How far the next output lies between two inputs."""
+        return self._get("phase_shift", float)
+
+    def resamp_ratio(self) -> float:
+        """Returns ``resamp_ratio``. Inputs for each output."""
+        return self._get("resamp_ratio", float)
+
+    def set_mu(self, mu: float) -> None:
+        """Sets ``phase_shift``."""
+        self._set(phase_shift=mu)
+
+    def set_resamp_ratio(self, resamp_ratio: float) -> None:
+        """Sets ``resamp_ratio``."""
+        self._set(resamp_ratio=resamp_ratio)
+
+
+class mmse_resampler_ff(_mmse.Interpolating):
+    """Resamples by any ratio, with GNU Radio's interpolator of 8 taps and 128 steps.
+
+        y[n] ≈ x(3 + phase_shift + n · resamp_ratio)
+
+    The signal should lie within a quarter of the sample rate. A dictionary on the msg_in port sets "resamp_ratio"
+    and "mu".
+
+    Unlike stock: It refuses to start with a second input, whose ratios would put no bound on the outputs of one
+    input. It gives every output that its input determines, where stock drops a tail. Tags stay beside their samples
+    after a change of rate. A tag whose output has already left goes on the next one; stock loses it. The ratio lies
+    between 2^-16 and 2^20.
+
+    Args:
+        phase_shift: How far the next output lies between two inputs.
+        resamp_ratio: Inputs for each output.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.mmse_resampler_ff"
+
+    def __init__(self, phase_shift: float, resamp_ratio: float, *, device: str | None = None) -> None:
+        super().__init__(device, phase_shift=phase_shift, resamp_ratio=resamp_ratio)
+
+    def mu(self) -> float:
+        """Returns ``phase_shift``. How far the next output lies between two inputs."""
+        return self._get("phase_shift", float)
+
+    def resamp_ratio(self) -> float:
+        """Returns ``resamp_ratio``. Inputs for each output."""
+        return self._get("resamp_ratio", float)
+
+    def set_mu(self, mu: float) -> None:
+        """Sets ``phase_shift``."""
+        self._set(phase_shift=mu)
+
+    def set_resamp_ratio(self, resamp_ratio: float) -> None:
+        """Sets ``resamp_ratio``."""
+        self._set(resamp_ratio=resamp_ratio)
+
+
+class pfb_arb_resampler_ccc(_banks.Resampler):
+    """Resamples by any rate, with a bank of filters between which it interpolates linearly.
+
+        y[n] = Σ h(t − m · filter_size) · x[m],  t = t0 + n · filter_size / rate
+
+    Here h joins the taps by straight lines, and t0 is half their number, modulo filter_size.
+
+    Unlike stock: It gives every output that its input determines, where stock drops a tail. Tags stay beside their
+    samples after a change of rate. A tag whose output has already left goes on the next one; stock loses it. The
+    rate lies between 2^-20 and 2^16. New taps of another length keep the stream's alignment and count, where stock
+    shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero.
+
+    Args:
+        rate: Outputs for each input.
+        taps: The prototype filter, at the highest rate.
+        filter_size: The number of filters, and so of phases to an input.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.pfb_arb_resampler_ccc"
+
+    def __init__(
+        self,
+        rate: float,
+        taps: Sequence[complex] | NDArray[Any],
+        filter_size: int = 32,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, rate=rate, taps=taps, filter_size=filter_size)
+
+    def phase(self) -> float:
+        """Returns ``ph``. The next output's filter, in radians from 0 up to 2π."""
+        return self._get("ph", float)
+
+    def set_rate(self, rate: float) -> None:
+        """Sets ``rate``."""
+        self._set(rate=rate)
+
+    def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+    def set_phase(self, ph: float) -> None:
+        """Sets ``ph``."""
+        self._set(ph=ph)
+
+
+class pfb_arb_resampler_ccf(_banks.Resampler):
+    """Resamples by any rate, with a bank of filters between which it interpolates linearly.
+
+        y[n] = Σ h(t − m · filter_size) · x[m],  t = t0 + n · filter_size / rate
+
+    Here h joins the taps by straight lines, and t0 is half their number, modulo filter_size.
+
+    Unlike stock: It gives every output that its input determines, where stock drops a tail. Tags stay beside their
+    samples after a change of rate. A tag whose output has already left goes on the next one; stock loses it. The
+    rate lies between 2^-20 and 2^16. New taps of another length keep the stream's alignment and count, where stock
+    shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero.
+
+    Args:
+        rate: Outputs for each input.
+        taps: The prototype filter, at the highest rate.
+        filter_size: The number of filters, and so of phases to an input.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.pfb_arb_resampler_ccf"
+
+    def __init__(
+        self,
+        rate: float,
+        taps: Sequence[float] | NDArray[Any],
+        filter_size: int = 32,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, rate=rate, taps=taps, filter_size=filter_size)
+
+    def phase(self) -> float:
+        """Returns ``ph``. The next output's filter, in radians from 0 up to 2π."""
+        return self._get("ph", float)
+
+    def set_rate(self, rate: float) -> None:
+        """Sets ``rate``."""
+        self._set(rate=rate)
+
+    def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+    def set_phase(self, ph: float) -> None:
+        """Sets ``ph``."""
+        self._set(ph=ph)
+
+
+class pfb_arb_resampler_fff(_banks.Resampler):
+    """Resamples by any rate, with a bank of filters between which it interpolates linearly.
+
+        y[n] = Σ h(t − m · filter_size) · x[m],  t = t0 + n · filter_size / rate
+
+    Here h joins the taps by straight lines, and t0 is half their number, modulo filter_size.
+
+    Unlike stock: It gives every output that its input determines, where stock drops a tail. Tags stay beside their
+    samples after a change of rate. A tag whose output has already left goes on the next one; stock loses it. The
+    rate lies between 2^-20 and 2^16. New taps of another length keep the stream's alignment and count, where stock
+    shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero.
+
+    Args:
+        rate: Outputs for each input.
+        taps: The prototype filter, at the highest rate.
+        filter_size: The number of filters, and so of phases to an input.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.pfb_arb_resampler_fff"
+
+    def __init__(
+        self,
+        rate: float,
+        taps: Sequence[float] | NDArray[Any],
+        filter_size: int = 32,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, rate=rate, taps=taps, filter_size=filter_size)
+
+    def phase(self) -> float:
+        """Returns ``ph``. The next output's filter, in radians from 0 up to 2π."""
+        return self._get("ph", float)
+
+    def set_rate(self, rate: float) -> None:
+        """Sets ``rate``."""
+        self._set(rate=rate)
+
+    def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+    def set_phase(self, ph: float) -> None:
+        """Sets ``ph``."""
+        self._set(ph=ph)
+
+
+class pfb_channelizer_ccf(_banks.Channelizer):
+    """Splits a band into equal channels. Its inputs are the band x, as stream_to_streams deals it out.
+
+        yc[n] = Σ taps[k] · x[m − k] · exp(−2πj · c · (m − k + i + 1) / numchans),  m = (n + 1) · i − 1
+
+    Here i = numchans / oversample_rate. Output k gives channel c = channel_map()[k]. With fewer outputs than inputs
+    it needs set_tag_propagation_policy(gr.TPP_DONT), as in stock. It is fastest if numchans has no prime factor
+    above 7.
+
+    Unlike stock: When it oversamples it keeps the stream's last items, which stock can drop. New taps of another
+    length keep the stream's alignment and count, where stock shifts it. They start on the last 16,384 samples, or as
+    many as the old taps spanned; older ones count as zero. Streams beyond the end of a short channel map keep the
+    channels that they had.
+
+    Args:
+        numchans: The number of channels.
+        taps: The prototype filter, at the highest rate.
+        oversample_rate: Outputs for each item of an input: numchans / i, for a whole i.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.pfb_channelizer_ccf"
+
+    def __init__(
+        self,
+        numchans: int,
+        taps: Sequence[float] | NDArray[Any],
+        oversample_rate: float,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, numchans=numchans, taps=taps, oversample_rate=oversample_rate)
+
+    def channel_map(self) -> list[int]:
+        """Returns ``map``. The channel of each stream."""
+        return self._get_list("map", int)
+
+    def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+    def set_channel_map(self, map: Sequence[int] | NDArray[Any]) -> None:
+        """Sets ``map``."""
+        self._set(map=map)
+
+
+class pfb_decimator_ccf(_banks.Decimator):
+    """Keeps one channel of a band. Its inputs are the band x, as stream_to_streams deals it out.
+
+        y[n] = Σ taps[k] · exp(2πj · channel · k / decim) · x[(n + 1) · decim − 1 − k]
+
+    Unlike stock: A tag stays on its item; stock divides its offset by decim once more. It keeps the stream's tail,
+    and set_channel works without the FFT rotator too. New taps of another length keep the stream's alignment and
+    count, where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older
+    ones count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by
+    FFT. Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within
+    4,096 inputs of those that it reaches.
+
+    Args:
+        decim: The number of channels, and so the decimation.
+        taps: The prototype filter, at the highest rate.
+        channel: The channel to keep, modulo decim.
+        use_fft_rotator: Accepted as in stock. It changes no sample.
+        use_fft_filters: Accepted as in stock. It changes no sample.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.pfb_decimator_ccf"
+
+    def __init__(
+        self,
+        decim: int,
+        taps: Sequence[float] | NDArray[Any],
+        channel: int,
+        use_fft_rotator: bool = True,
+        use_fft_filters: bool = True,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            decim=decim,
+            taps=taps,
+            channel=channel,
+            use_fft_rotator=use_fft_rotator,
+            use_fft_filters=use_fft_filters,
+        )
+
+    def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+    def set_channel(self, channel: int) -> None:
+        """Sets ``channel``."""
+        self._set(channel=channel)
+
+
+class pfb_interpolator_ccf(_banks.Interpolator):
+    """Interpolates, as interp_fir_filter does.
+
+        y[n] = Σ taps[n − m · interp] · x[m]
+
+    Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
+    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
+    loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches.
+
+    Args:
+        interp: Outputs for each input.
+        taps: The prototype filter, at the highest rate.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.pfb_interpolator_ccf"
+
+    def __init__(self, interp: int, taps: Sequence[float] | NDArray[Any], *, device: str | None = None) -> None:
+        super().__init__(device, interp=interp, taps=taps)
+
+    def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+
+class pfb_synthesizer_ccf(_banks.Synthesizer):
+    """Joins channels into one band.
+
+        y[n · numchans + i] = Σ taps[k · numchans + i] · Σ xc[n − k] · exp(2πj · c · i / numchans)
+
+    Input k is channel c = channel_map()[k]. With twox there are twice as many channels, each half as wide as its
+    input's sample rate. New taps start from silence.
+
+    Unlike stock: A new run starts from silence too; stock goes on from the end of the last. Streams beyond the end
+    of a short channel map keep the channels that they had.
+
+    Args:
+        numchans: Outputs for each input item, and the most inputs.
+        taps: The prototype filter, at the highest rate.
+        twox: Whether the inputs are oversampled by 2.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.pfb_synthesizer_ccf"
+
+    def __init__(
+        self,
+        numchans: int,
+        taps: Sequence[float] | NDArray[Any],
+        twox: bool = False,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, numchans=numchans, taps=taps, twox=twox)
+
+    def channel_map(self) -> list[int]:
+        """Returns ``map``. The channel of each stream."""
+        return self._get_list("map", int)
+
+    def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+    def set_channel_map(self, map: Sequence[int] | NDArray[Any]) -> None:
+        """Sets ``map``."""
+        self._set(map=map)
 
 
 class rational_resampler_ccc(_designed.Resampler):

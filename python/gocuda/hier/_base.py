@@ -8,13 +8,16 @@ from gnuradio import gr
 
 
 class HierTwin(gr.hier_block2):  # type: ignore[misc, unused-ignore]
-    """A hier block with one input and one output, which checks its arguments in the words that the engine uses."""
+    """A hier block with one input, which checks its arguments in the words that the engine uses."""
 
     stock: ClassVar[str]
 
-    def __init__(self, input_size: int, output_size: int) -> None:
-        self._name = self.stock.partition(".")[2]
-        super().__init__(self._name, gr.io_signature(1, 1, input_size), gr.io_signature(1, 1, output_size))
+    def __init__(self, input_size: int, output_size: int, outputs: int = 1) -> None:
+        super().__init__(self._name, gr.io_signature(1, 1, input_size), gr.io_signature(outputs, outputs, output_size))
+
+    @property
+    def _name(self) -> str:
+        return self.stock.partition(".")[2]
 
     def _positive(self, name: str, value: float) -> float:
         if self._finite(name, value) <= 0:

@@ -1,0 +1,89 @@
+package filter
+
+import (
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+// GNU Radio's interpolator has a row of MMSETaps taps for each of MMSESteps + 1 delays from 0 to 1.
+const (
+	MMSETaps  = 8
+	MMSESteps = 128
+	mmseSize  = (MMSESteps + 1) * MMSETaps
+)
+
+// MMSETable is that table, row by row, with the tap of the newest sample first. The Base "mmse.Interpolating" supplies
+// it from the GNU Radio that the module was built for.
+var MMSETable = block.Param{
+	Name: "interpolator_taps", Type: kernel.F32, Length: &block.Range{Min: mmseSize, Max: mmseSize}, Hidden: true,
+}
+
+var _ = block.Register(block.Family{
+	Stock: "filter.mmse_resampler",
+	Doc: `Resamples by any ratio, with GNU Radio's interpolator of 8 taps and 128 steps.
+
+	y[n] ≈ x(3 + phase_shift + n · resamp_ratio)
+
+The signal should lie within a quarter of the sample rate. A dictionary on the msg_in port sets "resamp_ratio" and "mu".`,
+	Differs: "It refuses to start with a second input, whose ratios would put no bound on the outputs of one input. " +
+		everyOutput + " The ratio lies between 2^-16 and 2^20.",
+	Variants: block.Suffixes("cc ff"),
+	Params: []block.Param{
+		{
+			Name: "phase_shift", Type: kernel.F32, Range: &block.Range{Min: 0, Max: 1}, Get: "mu", Set: "set_mu", SetArg: "mu",
+			Moves: true, Doc: "How far the next output lies between two inputs.",
+		},
+		{
+			Name: "resamp_ratio", Type: kernel.F32, Range: &block.Range{Min: 0x1p-16, Max: 0x1p20}, Get: "resamp_ratio",
+			Set: "set_resamp_ratio", Doc: "Inputs for each output.",
+		},
+		MMSETable,
+	},
+	Base:     "mmse.Interpolating",
+	Example:  block.Values{MMSETable.Name: {Numbers: make([]complex128, mmseSize), List: true}, "phase_shift": block.Number(0)},
+	Messages: block.Handlers{"msg_in": mmseCommand},
+	Companions: []block.Companion{{
+		ID: "mmse_resampler_xx", Label: "Fractional Resampler", Category: block.Resamplers,
+		Fields: []block.Field{{For: "resamp_ratio", Label: "Resampling Ratio"}},
+		Inputs: []block.Socket{{}, {Label: "rate", Type: "float", Optional: true}},
+	}},
+	Build: buildMMSEResampler,
+})
+
+func buildMMSEResampler(b *block.Builder) {
+	x := b.MixedInputs(1, 2, block.Item{Type: b.In, Width: 1}, block.Item{Type: kernel.F32, Width: 1})
+	if len(x) > 1 {
+		b.Refuse("the ratio cannot come from a second input; use set_resamp_ratio, or keep the stock block, as " +
+			"`gocuda run --keep mmse_resampler` does")
+	}
+	f := shape.Fractional{Phases: MMSESteps, Lead: MMSETaps - 1, Taps: make([]complex128, mmseSize), Tap: kernel.F32}
+	for i, tap := range b.List(MMSETable.Name) {
+		f.Taps[i%MMSETaps*(MMSESteps+1)+i/MMSETaps] = tap
+	}
+	f.Sweep = block.Remember(b, "sweep", func(last shape.Sweep) shape.Sweep {
+		next := sweep(b, last, MMSESteps, b.Float("resamp_ratio")*MMSESteps)
+		if b.Fresh() || b.Set("phase_shift") {
+			input := next.Start.Whole / MMSESteps
+			next.Start = shape.PlaceOf(b.Float("phase_shift") * MMSESteps)
+			// A shift of 1 is the last phase of its input, and not the first of the next.
+			if next.Start.Whole == MMSESteps {
+				next.Start = shape.Place{Whole: MMSESteps - 1, Fraction: 1<<32 - 1}
+			}
+			next.Start.Whole += input * MMSESteps
+		}
+		return next
+	})
+	b.Report("phase_shift", float64(float32((float64(f.Start.Whole%MMSESteps)+float64(f.Start.Fraction)*0x1p-32)/MMSESteps)))
+	resample(b, x[0], f, 1, b.Float("resamp_ratio"))
+}
+
+func mmseCommand(m block.Message) ([]block.Change, error) {
+	values := block.Values{}
+	for key, param := range map[string]string{"resamp_ratio": "resamp_ratio", "mu": "phase_shift"} {
+		if value, found := m.Entries[key]; found {
+			values[param] = value
+		}
+	}
+	return []block.Change{{Values: values}}, nil
+}

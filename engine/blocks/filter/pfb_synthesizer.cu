@@ -1,0 +1,10 @@
+// Filters one column of the transforms. Where these are twice as wide as a row of outputs, rows take turns at their
+// halves, counting those of earlier runs.
+DEVICE cf32 pfb_synthesizer(INPUTS, u64 n, int width, int size, i64 earlier, i64 horizon, i64 depth, GLOBAL const f32 *taps) {
+  i64 row = n / width;
+  int column = (int)(n % width), count = (int)MIN(depth, row - horizon + 1);
+  i64 newest = row * size + column + ((row + earlier) & 1 ? 0 : size - width);
+  cf32 sum = zero_cf32();
+  for (int k = 0; k < count; k++) sum = mac_cf32_f32(sum, X0(newest - k * size), taps[k * width + column]);
+  return sum;
+}

@@ -1,0 +1,169 @@
+"""Twins of the wrappers in gnuradio.filter.pfb. Given no taps, each takes those that stock's create_taps designs.
+
+Each holds its polyphase block as ``pfb``, and takes the keyword ``device`` as that does.
+"""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from gnuradio import gr
+from numpy.typing import NDArray
+
+from .. import _generated as twins
+from ..stock import find
+from ._base import HierTwin
+
+__all__ = [
+    "arb_resampler_ccc",
+    "arb_resampler_ccf",
+    "arb_resampler_fff",
+    "channelizer_ccf",
+    "decimator_ccf",
+    "interpolator_ccf",
+]
+
+Taps = Sequence[Any] | NDArray[Any]
+COMPLEX = gr.sizeof_gr_complex
+
+
+class _Wrapper(HierTwin):
+    pfb: Any
+
+    def set_taps(self, taps: Taps) -> None:
+        """Sets ``taps``."""
+        self.pfb.set_taps(taps)
+
+    def declare_sample_delay(self, delay: int) -> None:
+        """Moves tags by so many inputs of the polyphase block."""
+        self.pfb.declare_sample_delay(delay)
+
+    @classmethod
+    def create_taps(cls, *args: Any, **keywords: Any) -> Any:
+        """Returns the filter that stock's method of this name designs."""
+        return getattr(find("pfb"), cls.stock.rpartition(".")[2]).create_taps(*args, **keywords)
+
+    def _or_designed(self, taps: Taps | None, atten: float, *design: float) -> Any:
+        if taps is None or (hasattr(taps, "__len__") and len(taps) == 0):
+            return self.create_taps(*design, self._positive("atten", atten))
+        return taps
+
+    def _deal(self, streams: int, device: str | None) -> None:
+        """Deals the input out to the polyphase block."""
+        self.s2ss = twins.stream_to_streams(COMPLEX, streams, device=device)
+        self.connect(self, self.s2ss)
+        for port in range(streams):
+            self.connect((self.s2ss, port), (self.pfb, port))
+
+
+class channelizer_ccf(_Wrapper):
+    """Splits one stream into equal channels: stream_to_streams → pfb_channelizer_ccf."""
+
+    stock: ClassVar[str] = "filter.pfb.channelizer_ccf"
+
+    def __init__(
+        self,
+        numchans: int,
+        taps: Taps | None = None,
+        oversample_rate: float = 1,
+        atten: float = 100,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(COMPLEX, COMPLEX, self._count("numchans", numchans))
+        taps = self._or_designed(taps, atten, numchans)
+        self.pfb = twins.pfb_channelizer_ccf(numchans, taps, oversample_rate, device=device)
+        self._deal(int(numchans), device)
+        for port in range(int(numchans)):
+            self.connect((self.pfb, port), (self, port))
+
+    def set_channel_map(self, newmap: Sequence[int]) -> None:
+        """Sets the channel of each output."""
+        self.pfb.set_channel_map(newmap)
+
+    def taps(self) -> list[list[float]]:
+        """Returns the taps of each filter."""
+        return list(self.pfb.taps())
+
+
+class decimator_ccf(_Wrapper):
+    """Keeps one channel of a stream: stream_to_streams → pfb_decimator_ccf."""
+
+    stock: ClassVar[str] = "filter.pfb.decimator_ccf"
+
+    def __init__(
+        self,
+        decim: int,
+        taps: Taps | None = None,
+        channel: int = 0,
+        atten: float = 100,
+        use_fft_rotators: bool = True,
+        use_fft_filters: bool = True,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(COMPLEX, COMPLEX)
+        taps = self._or_designed(taps, atten, self._count("decim", decim))
+        self.pfb = twins.pfb_decimator_ccf(decim, taps, channel, use_fft_rotators, use_fft_filters, device=device)
+        self._deal(int(decim), device)
+        self.connect(self.pfb, self)
+
+    def set_channel(self, chan: int) -> None:
+        """Sets ``channel``."""
+        self.pfb.set_channel(chan)
+
+
+class interpolator_ccf(_Wrapper):
+    """Is a pfb_interpolator_ccf that can design its filter."""
+
+    stock: ClassVar[str] = "filter.pfb.interpolator_ccf"
+
+    def __init__(self, interp: int, taps: Taps | None = None, atten: float = 100, *, device: str | None = None) -> None:
+        super().__init__(COMPLEX, COMPLEX)
+        taps = self._or_designed(taps, atten, self._count("interp", interp))
+        self.pfb = twins.pfb_interpolator_ccf(interp, taps, device=device)
+        self.connect(self, self.pfb, self)
+
+
+class _Resampler(_Wrapper):
+    _twin: ClassVar[Any]
+    _item_size: ClassVar[int] = COMPLEX
+
+    def __init__(
+        self,
+        rate: float,
+        taps: Taps | None = None,
+        flt_size: int = 32,
+        atten: float = 100,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(self._item_size, self._item_size)
+        taps = self._or_designed(taps, atten, self._positive("rate", rate), self._count("flt_size", flt_size))
+        self.pfb = self._twin(rate, taps, flt_size, device=device)
+        self.connect(self, self.pfb, self)
+
+    def set_rate(self, rate: float) -> None:
+        """Sets ``rate``. The filter stays as it is."""
+        self.pfb.set_rate(rate)
+
+
+class arb_resampler_ccc(_Resampler):
+    """Is a pfb_arb_resampler_ccc that can design its filter."""
+
+    stock: ClassVar[str] = "filter.pfb.arb_resampler_ccc"
+    _twin = twins.pfb_arb_resampler_ccc
+
+
+class arb_resampler_ccf(_Resampler):
+    """Is a pfb_arb_resampler_ccf that can design its filter."""
+
+    stock: ClassVar[str] = "filter.pfb.arb_resampler_ccf"
+    _twin = twins.pfb_arb_resampler_ccf
+
+
+class arb_resampler_fff(_Resampler):
+    """Is a pfb_arb_resampler_fff that can design its filter."""
+
+    stock: ClassVar[str] = "filter.pfb.arb_resampler_fff"
+    _twin = twins.pfb_arb_resampler_fff
+    _item_size = gr.sizeof_float
