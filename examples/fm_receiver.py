@@ -119,7 +119,11 @@ def receive(args: argparse.Namespace) -> int:
     if args.seconds:
         source = source.cut(args.seconds)
     tb = gr.top_block("FM receiver")
-    outputs = build(tb, source, args)
+    return listen(tb, source, build(tb, source, args), args.explain)
+
+
+def listen(tb: Any, source: sources.Source, outputs: Sequence[sinks.Sink], explain: bool) -> int:
+    """Runs a receiver, reports on its outputs, and returns the exit status."""
     print(f"Receiving {source.band}", flush=True)
     status = 0
     try:
@@ -127,7 +131,7 @@ def receive(args: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         status = cli.INTERRUPTED if source.seconds else 0  # An endless source has no other way to end.
 
-    if args.explain:
+    if explain:
         print(cli.explanation())
     for output in outputs:
         print(f"{output.name}: {output.seconds():.2f} s at {output.rate:.0f} S/s")

@@ -51,20 +51,26 @@ class Rates:
         )
 
 
+def channel_taps(rate: float) -> list[float]:
+    """Returns the filter that keeps one station of a band."""
+    return list(firdes.low_pass(1, rate, min(100e3, 0.48 * rate), 40e3))
+
+
+def demodulate(tb: Any, ns: Any, channel: Any, rates: Rates, deemphasis: float) -> Any:
+    """Wires a demodulator behind a station's channel. Returns the block that gives its audio."""
+    audio_taps = firdes.low_pass(LEVEL, rates.channel, 16.5e3, 3e3)  # Passes 15 kHz and stops the 19 kHz pilot.
+    return chain(
+        tb,
+        channel,
+        ns.quadrature_demod_cf(rates.channel / (2 * math.pi * DEVIATION)),
+        ns.fir_filter_fff(rates.audio_decimation, audio_taps),
+        ns.fm_deemph(rates.audio, deemphasis),
+    )
+
+
 def connect(tb: Any, ns: Any, source: Source, offsets: Sequence[float], deemphasis: float = DEEMPHASIS) -> list[Any]:
     """Wires a receiver for each offset behind the source. Returns the blocks that give their audio."""
     rates = Rates.choose(source.band.rate)
-    channel_taps = firdes.low_pass(1, rates.band, min(100e3, 0.48 * rates.band), 40e3)
-    audio_taps = firdes.low_pass(LEVEL, rates.channel, 16.5e3, 3e3)  # Passes 15 kHz and stops the 19 kHz pilot.
-    samples = source.to_complex(tb, ns)
-    return [
-        chain(
-            tb,
-            samples,
-            ns.freq_xlating_fir_filter_ccf(rates.channel_decimation, channel_taps, offset, rates.band),
-            ns.quadrature_demod_cf(rates.channel / (2 * math.pi * DEVIATION)),
-            ns.fir_filter_fff(rates.audio_decimation, audio_taps),
-            ns.fm_deemph(rates.audio, deemphasis),
-        )
-        for offset in offsets
-    ]
+    samples, taps = source.to_complex(tb, ns), channel_taps(rates.band)
+    tuners = [ns.freq_xlating_fir_filter_ccf(rates.channel_decimation, taps, offset, rates.band) for offset in offsets]
+    return [demodulate(tb, ns, chain(tb, samples, tuner), rates, deemphasis) for tuner in tuners]

@@ -1,0 +1,65 @@
+"""The channelizer example, as a script and from Companion."""
+
+import os
+import subprocess
+import sys
+import wave
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+sys.path.insert(0, str(EXAMPLES))
+
+from band import Encoding  # noqa: E402
+from broadcast import Station, read_wav, transmit  # noqa: E402
+from receiver import LEVEL  # noqa: E402
+
+RATE, SECONDS, TIMEOUT = 1.2e6, 0.1, 120
+CLEAN = 40  # dB
+# A station in each channel, in the order of the outputs. They are narrow enough to leave their neighbours alone.
+LABELS = ["100M", "100.2M", "100.4M", "99.4M", "99.6M", "99.8M"]
+STATIONS = [Station(200e3 * channel, (400 + 100 * channel, 1500), modulation=0.4) for channel in range(6)]
+
+
+@pytest.fixture(autouse=True)
+def _recording(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("band.cs16").write_bytes(transmit(STATIONS, RATE, SECONDS, Encoding.cs16))
+
+
+def run(*command, status=0, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT, check=False, **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def channelize(*args, **options):
+    return run(sys.executable, EXAMPLES / "channelizer.py", "band.cs16", "--rate=1.2M", *args, **options)
+
+
+def test_every_channel_is_demodulated_from_one_upload():
+    printed = channelize("--center=100M", "--explain").stdout
+    assert f"{Path('band.cs16').stat().st_size} bytes up, {6 * 4800 * 4} bytes down" in printed
+    for label, station in zip(LABELS, STATIONS, strict=True):
+        audio, rate = read_wav(f"band_{label}.wav")
+        assert (rate, len(audio)) == (48_000, 4800)
+        assert station.fidelity(audio, rate) > CLEAN
+
+
+@pytest.mark.parametrize(("spacing", "complaint"), [("170k", "must divide 1.2M"), ("0", "divide"), ("600k", "at most")])
+def test_a_spacing_that_does_not_fit_is_refused(spacing, complaint):
+    [line] = channelize("--spacing", spacing, status=2).stderr.splitlines()
+    assert complaint in line
+    assert not list(Path().glob("*.wav"))
+
+
+def test_the_companion_example_gives_a_track_for_each_channel(tmp_path):
+    run("grcc", "-o", ".", EXAMPLES / "channelizer.grc", env=os.environ | {"HOME": str(tmp_path)})
+    run(sys.executable, "channelizer_grc.py", "--input-file=band.cs16")
+    with wave.open("channels.wav") as file:
+        assert (file.getframerate(), file.getnchannels(), file.getnframes()) == (48_000, 6, 4800)
+        tracks = np.frombuffer(file.readframes(4800), "<i2").reshape(-1, 6).T / 32767
+    for station, track in zip(STATIONS, tracks, strict=True):
+        assert station.fidelity(LEVEL * track, 48_000) > CLEAN
