@@ -18,6 +18,11 @@ def test_every_twin_has_a_case():
     assert [name for name, twin in TWINS.items() if twin not in covered] == []
 
 
+def test_every_block_that_stock_lacks_is_made_by_a_test():
+    text = "".join(path.read_text() for path in Path(__file__).parent.glob("blocks/test_*.py"))
+    assert [name for name, found in PUBLIC.items() if getattr(found, "_own", "") and f"gocuda.{name}" not in text] == []
+
+
 def test_every_stock_name_of_a_block_leads_to_its_twin():
     for twin in TWINS.values():
         module, _, name = twin.stock.rpartition(".")

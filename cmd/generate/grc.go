@@ -17,6 +17,9 @@ import (
 // grcPrefix keeps our blocks from replacing stock's, as a repeated id would.
 const grcPrefix = "gocuda_"
 
+// ownNotice is in the documentation of each block that is no twin.
+const ownNotice = "Stock GNU Radio has no such block."
+
 // grcBlock is GRC's file format.
 type grcBlock struct {
 	ID         string         `yaml:"id"`
@@ -150,7 +153,7 @@ func (f *form) asserts() (asserts []string) {
 }
 
 func (f *form) templates() grcTemplates {
-	imports := []string{"from gnuradio import gocuda", "from gnuradio import " + stockModule(f.family.Stock)}
+	imports := slices.Compact([]string{"from gnuradio import gocuda", "from gnuradio import " + stockModule(f.family.Stock)})
 
 	class := f.byType("twin", func(t block.Twin) string { return publicName(t.Family) + t.Suffix })
 	arguments := append(each(f.family.Public(), f.argument), "device=${device}")
@@ -183,6 +186,9 @@ func (f *form) documentation() string {
 	}
 	if f.family.Differs != "" {
 		paragraphs = append(paragraphs, "Unlike stock: "+f.family.Differs)
+	}
+	if f.family.Own() {
+		paragraphs = append(paragraphs, ownNotice)
 	}
 	var fields []string
 	for _, p := range f.family.Public() {

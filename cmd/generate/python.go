@@ -82,8 +82,12 @@ func (m *module) header(name string) string {
 			own.linef("from ..bases import %s as _%[1]s", module)
 		}
 	}
+	summary := "The twins of gnuradio." + name
+	if name == "gocuda" {
+		summary = "The blocks that stock does not have"
+	}
 	sections := []string{
-		fmt.Sprintf("# %s\n\"\"\"The twins of gnuradio.%s.\"\"\"\n", notice, name),
+		fmt.Sprintf("# %s\n\"\"\"%s.\"\"\"\n", notice, summary),
 		"from __future__ import annotations\n", standard.String(), others.String(), own.String(),
 	}
 	return strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n")
@@ -95,7 +99,7 @@ func (m *module) twin(t block.Twin) {
 	if m.bases[stockModule(t.Base)] = true; t.Base != "" {
 		base = "_" + t.Base
 	}
-	m.class(t.Name(), base, classDoc(t), t.Stock+t.Suffix)
+	m.class(t, "", base, classDoc(t))
 	m.namesOf(t, block.Text, "_texts")
 	m.namesOf(t, block.Object, "_objects")
 	keywords := each(t.Public(), func(p block.Param) string { return p.Name + "=" + p.Name })
@@ -143,15 +147,20 @@ func (m *module) preset(t block.Twin, preset block.Preset) {
 		return p.Name
 	})
 	doc := fmt.Sprintf("``%s`` with ``%s``.", t.Name(), strings.Join(fixed, ", "))
-	m.class(t.Name()+preset.Suffix, t.Name(), doc, t.Stock+t.Suffix+preset.Suffix)
+	m.class(t, preset.Suffix, t.Name(), doc)
 	m.constructor(t, free(t.Family, preset), append(arguments, "device=device"))
 }
 
-func (m *module) class(name, base, doc, stock string) {
+func (m *module) class(t block.Twin, suffix, base, doc string) {
+	name := t.Name() + suffix
 	m.names = append(m.names, name)
 	m.linef("\n\nclass %s(%s):", name, base)
 	m.docstring(tab, doc)
-	m.linef("\n%sstock: ClassVar[str] = %q", tab, stock)
+	if t.Own() {
+		m.linef("\n%s_own: ClassVar[str] = %q", tab, name)
+	} else {
+		m.linef("\n%sstock: ClassVar[str] = %q", tab, t.Stock+t.Suffix+suffix)
+	}
 }
 
 func classDoc(t block.Twin) string {

@@ -59,6 +59,17 @@ func TestHierBlockIsDocumentedButHasNoClass(t *testing.T) {
 	assert.Contains(t, reference([]*block.Family{hier}), "gocuda.mixer_cc(gains, bias=1e6, order=gr.DOWN, vlen=1)")
 }
 
+func TestAFamilyMayHaveNoStockBlock(t *testing.T) {
+	own := mixer()
+	own.Stock, own.Companions = "gocuda.mixer", []block.Companion{{ID: "mixer_xx", Label: "Mixer", Category: block.Misc}}
+	files, err := generate([]*block.Family{own})
+	assert.NoError(t, err)
+	assert.Contains(t, files[pythonFolder+"gocuda.py"], `_own: ClassVar[str] = "mixer_cc_up"`)
+	assert.NotContains(t, files[pythonFolder+"gocuda.py"], "stock:")
+	assert.Contains(t, files[grcFolder+"gocuda_mixer_xx.block.yml"], "imports: from gnuradio import gocuda\n")
+	assert.Contains(t, files[grcFolder+"gocuda_mixer_xx.block.yml"], ownNotice)
+}
+
 func TestFamiliesOfOneNameShareAHeading(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(reference([]*block.Family{mixer(), mixer()}), "## mixer\n"))
 }

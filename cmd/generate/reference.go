@@ -17,7 +17,7 @@ A suffix spells the types of the input, the output and the taps: ~c~ complex64, 
 ~b~ a byte, ~d~ float64, ~z~ complex128. A leading ~v~ stands for vectors.
 
 In GNU Radio Companion the twins are under *gocuda*. Each has the id of the stock block behind ~gocuda_~, and the same
-parameters.
+parameters. The blocks of the module ~gocuda~ have no counterpart in stock.
 
 | Stock module | Twins |
 |---|---|`

@@ -13,7 +13,8 @@ import (
 
 // Family declares a stock block in all its type variants.
 type Family struct {
-	// Stock is the stock block's module and name, less the variant's suffix: "filter.fir_filter".
+	// Stock is the stock block's module and name, less the variant's suffix: "filter.fir_filter". A block
+	// that stock does not have names the module gocuda: "gocuda.burst_extractor".
 	Stock string
 	// Doc opens with one sentence. An equation follows, indented by a tab.
 	Doc string
@@ -42,6 +43,9 @@ type Family struct {
 
 // Name returns the family's name without its module.
 func (f *Family) Name() string { return f.Stock[strings.LastIndex(f.Stock, ".")+1:] }
+
+// Own reports whether the family has no counterpart in stock.
+func (f *Family) Own() bool { return strings.HasPrefix(f.Stock, "gocuda.") }
 
 // Preset is a constructor that takes fewer arguments, because its name settles the others.
 type Preset struct {

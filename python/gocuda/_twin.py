@@ -14,12 +14,14 @@ class Twin:
     """Wraps the native block, and forwards to it the usual methods of ``gr.block``."""
 
     stock: ClassVar[str]
+    # The name of a block that stock does not have. Its class lacks `stock`, and so takes no stock block's place.
+    _own: ClassVar[str] = ""
     # The parameters that are strings or lists of bytes, and those that are objects, which the engine never sees.
     _texts: ClassVar[tuple[str, ...]] = ()
     _objects: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, device: str | None, /, **arguments: Any) -> None:
-        self._name = name = self.stock.rpartition(".")[2]
+        self._name = name = self._own or self.stock.rpartition(".")[2]
         self._kept: dict[str, Any] = {}
         if not isinstance(device, str | None):
             raise TypeError(f"gocuda.{name}: device must be a name such as 'cpu' or 'cuda:0', got {device!r}")
