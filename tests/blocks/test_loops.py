@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pmt
 import pytest
-from gnuradio import analog, digital, gocuda
+from gnuradio import gocuda
 
 from harness import (
     Graph,
@@ -18,13 +18,11 @@ from harness import (
     noise,
     psk,
     same_as_stock,
-    through,
     twin,
     until,
 )
+from harness.loops import GAINS, LOOP, SEAMS, SPOILERS, STATES, by_both, hardened, serial_share, spoiled
 
-SEAMS = {"rtol": 5e-5, "why": "seams agree to 2e-5, and feedback carries rounding along"}
-LOOP = Tolerance(**SEAMS)
 LEVELS = [call("set_reference", 0.5), call("set_gain", 3), call("set_max_gain", 0.9)]
 
 test_agc = twin("agc_??", rate=1e-2, reference=2).follows_stock(
@@ -37,32 +35,11 @@ test_agc2 = twin("agc2_??", decay_rate=0.05, gain=0.3).follows_stock(
 QPSK = psk(10_007, 4)
 test_costas_loop = twin("costas_loop_cc", loop_bw=0.0628, order=4).follows_stock(
     QPSK,
-    changes=[
-        call("set_loop_bandwidth", 0.03),
-        call("set_damping_factor", 1),
-        call("set_phase", 8),
-        call("set_frequency", 0.02),
-        call("advance_loop", 0.5),
-    ],
+    changes=[*GAINS, *STATES],
     refuses={"order": 3, "loop_bw": -1},
     gauges=["error", "get_frequency", "get_phase"],
     **SEAMS,
 )
-
-
-def by_both(make, x, **options):
-    """Returns the flowgraph of twins, once it has given stock's streams."""
-
-    def build(graph, ns):
-        feed = graph.feed(x, **options)
-        feed.set_min_output_buffer(0, len(x) + 1)
-        graph.capture(feed, make(ns))
-
-    return same_as_stock(build, LOOP)
-
-
-def serial_share(graph):
-    return graph.counted("serial_steps") / graph.counted("loop_steps")
 
 
 @pytest.mark.parametrize("order", [2, 4, 8])
@@ -79,16 +56,6 @@ def test_costas_of_each_order_and_its_further_outputs(order, use_snr, outputs):
     same_as_stock(build, Tolerance(atol=5e-3, why="rounding may tip a step of the tangent") if use_snr else LOOP)
 
 
-def hard_signal():
-    """Acquisition, a step in frequency, a fade, exact zeros, and a return at another level."""
-    x = psk(200_000, 4)
-    x[40_000:] *= np.exp(0.01j * np.arange(160_000))
-    x[80_000:100_000] *= 1 - 0.9 * np.hanning(20_000)
-    x[120_000:135_000] = 0
-    x[160_000:] *= 3
-    return x
-
-
 LOOPS = {
     "slow agc": lambda ns: ns.agc_cc(1e-4),
     "agc2": lambda ns: ns.agc2_cc(1e-1, 1e-2, 1, 1),
@@ -99,7 +66,7 @@ LOOPS = {
 @pytest.mark.parametrize("name", LOOPS)
 def test_across_time_through_a_step_a_fade_and_zeros(name):
     with debug("wide"):
-        assert serial_share(by_both(LOOPS[name], hard_signal())) < 0.5
+        assert serial_share(by_both(LOOPS[name], hardened(lambda count: psk(count, 4)))) < 0.5
 
 
 def test_a_narrow_loop_fails_its_seams_and_is_redone():
@@ -123,20 +90,17 @@ def test_a_loop_too_slow_to_forget_is_not_taken_to_agree():
 @pytest.mark.usefixtures("each_layout")
 def test_tags_set_the_phase_within_one_launch():
     x = psk(30_000, 4)
-    graph = by_both(LOOPS["costas"], x, tags=[Tag(at, "phase_est", at % 5 - 1.9, "feed") for at in range(700, 30_000, 977)])
+    graph = by_both(
+        LOOPS["costas"], x, tags=[Tag(at, "phase_est", at % 5 - 1.9, "feed") for at in range(700, 30_000, 977)]
+    )
     assert graph.counted("launches") < 30
 
 
 @pytest.mark.parametrize("name", LOOPS)
-@pytest.mark.parametrize("spoiler", [np.nan, np.inf, 3e38])
+@pytest.mark.parametrize("spoiler", SPOILERS)
 @pytest.mark.usefixtures("each_layout")
 def test_nan_spoils_nothing_before_it_and_hangs_nothing(name, spoiler):
-    x = psk(20_000, 4)
-    expected = through(x[:9000], LOOPS[name](analog if "agc" in name else digital))
-    x[9000] = spoiler
-    y = through(x, LOOPS[name](gocuda))
-    assert len(y) == len(x)
-    assert_close(y[:9000], expected, LOOP)
+    spoiled(LOOPS[name], psk(20_000, 4), spoiler)
 
 
 def test_the_same_loop_on_many_signals_is_one_launch():

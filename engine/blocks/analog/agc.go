@@ -8,6 +8,8 @@ import (
 
 const agcDiffers = "Run across time, its gain stays within 3e-5 of the serial loop's."
 
+var agcState = []kernel.Variable{{Name: "gain", Tolerance: 2e-5, Relative: true}}
+
 func agcRate(name string, initial float64, doc string) block.Param {
 	return block.Param{
 		Name: name, Type: kernel.F32, Range: block.Finite, Default: initial, Get: name, Set: "set_" + name, SetArg: "rate", Doc: doc,
@@ -73,6 +75,5 @@ The rate is attack_rate where |y[n]| − reference exceeds the gain, or for agc2
 func applyAGC(b *block.Builder, rules kernel.Defines, attack, decay kernel.Arg) {
 	step := shape.Call(kernels.File("agc"), b.Arg("reference"), b.Arg("max_gain"), attack, decay)
 	step.Defines = rules
-	gain := []kernel.Variable{{Name: "gain", Tolerance: 2e-5, Relative: true}}
-	b.Output(b.Loop(shape.Feedback{Func: step, State: gain}, b.Out, b.Input(b.In, 1)), 1)
+	b.Output(b.Loop(shape.Feedback{Func: step, State: agcState}, b.Out, b.Input(b.In, 1)), 1)
 }

@@ -29,7 +29,7 @@ The tags squelch_sob and squelch_eob mark where it opens and closes.`,
 			Doc: "Samples over which it fades in and out.",
 		},
 		{Name: "gate", Type: block.Bool, Default: false, Get: "gate", Set: "set_gate", Doc: "Drops the muted items."},
-		{Name: "unmuted", Type: block.Bool, Default: false, Hidden: true, Get: "unmuted", Moves: true, Doc: "Whether it is open."},
+		unmuted,
 	},
 	Example: block.Values{"alpha": block.Number(0.5)},
 	Base:    "squelch.Squelch",
@@ -50,8 +50,7 @@ const (
 
 func buildPowerSquelch(b *block.Builder) {
 	x := b.Input(b.In, 1)
-	power := b.Apply(shape.Map{File: kernels.File("power")}, kernel.F32, x)
-	power = b.Apply(shape.OnePole(kernel.F32, b.Float("alpha"), 1), kernel.F32, power)
+	power := smoothedPower(b, x)
 
 	step := shape.Call(kernels.File("squelch"), kernel.Scalar("threshold", kernel.F32, complex(math.Pow(10, b.Float("db")/10), 0)),
 		kernel.Scalar("ramp", kernel.F32, b.List("ramp")[0]), b.Arg("gate"))

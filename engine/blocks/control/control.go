@@ -9,11 +9,18 @@ import (
 	"gocuda/engine/kernel"
 )
 
-//go:embed control.cu
-var text string
+var (
+	//go:embed control.cu
+	text string
+	//go:embed phasor.cu
+	phasor string
+)
 
 // File defines advance and phasor, for a step whose State has Variables.
-var File = kernel.File{Name: "control", Text: text}
+var File = kernel.File{Name: "control", Text: text + phasor}
+
+// Phasor turns a phase that has left the loop into a carrier.
+var Phasor = kernel.File{Name: "phasor", Text: phasor}
 
 // Doc says what every such loop does.
 const Doc = `

@@ -32,17 +32,14 @@ port sets the noise's power in dB.` + control.Doc,
 	Messages: block.Handlers{"noise": block.Sets("noise", "noise")},
 	Companions: []block.Companion{{
 		ID: "digital_costas_loop_cc", Label: "Costas Loop", Category: block.Synchronizers,
-		Fields: []block.Field{{For: "loop_bw", ID: "w", Label: "Loop Bandwidth"}, {For: "use_snr", Label: "Use SNR", Hide: "part"}},
-		Outputs: []block.Socket{
-			{}, {Label: "frequency", Type: "float", Optional: true}, {Label: "phase", Type: "float", Optional: true},
-			{Label: "error", Type: "float", Optional: true},
-		},
+		Fields:  []block.Field{{For: "loop_bw", ID: "w", Label: "Loop Bandwidth"}, {For: "use_snr", Label: "Use SNR", Hide: "part"}},
+		Outputs: loopSockets,
 	}},
 	Build: buildCostasLoop,
 })
 
 func buildCostasLoop(b *block.Builder) {
-	order, outputs := b.Int("order"), b.Wiring().Outputs
+	order := b.Int("order")
 	if order != 2 && order != 4 && order != 8 {
 		b.Refuse("order must be 2, 4 or 8, got %d", order)
 		return
@@ -54,17 +51,9 @@ func buildCostasLoop(b *block.Builder) {
 		Func:   shape.Call(kernels.File("costas_loop"), gains, kernel.Const(order), kernel.Const(b.Int("use_snr")), noise),
 		Shared: []kernel.File{control.File},
 		State:  append(state, kernel.Variable{Name: "error", Tolerance: kernel.Ignored}),
-		// Stock's phase remembers whole turns, and its soft decisions are not symmetric.
-		Serial: outputs > 2 || b.Bool("use_snr"),
+		// Stock's soft decisions are not symmetric.
+		Serial: b.Bool("use_snr"),
 	}
-	if outputs > 1 {
-		loop.Width = 3
-	}
-	rows := b.Loop(loop, kernel.CF32, b.Input(b.In, 1))
-	b.MixedOutputs(1, 4, func(port, _ int) block.Stream {
-		if port == 0 {
-			return b.Column(rows, kernel.CF32, max(loop.Width, 1), 0)
-		}
-		return b.Column(rows, kernel.F32, 6, int64(port+1))
-	}, block.Item{Type: kernel.CF32, Width: 1}, block.Item{Type: kernel.F32, Width: 1})
+	rows, width := lockedRows(b, loop, b.Input(b.In, 1))
+	loopOutputs(b, b.Column(rows, kernel.CF32, width, 0), rows)
 }

@@ -3,6 +3,7 @@
 
 #define PI 3.14159265358979f
 #define SMALLEST_NORMAL 1.17549435e-38f
+#define LARGEST_FLOAT 3.40282347e38f
 
 // A fraction of a turn, in 64-bit fixed point.
 typedef u64 Angle;
@@ -47,7 +48,7 @@ DEVICE f32 log2_normal(f32 x) {
   m.bits -= (u32)exponent << 23;
   f32 t = (m.value - 1) / (m.value + 1), tt = t * t;
   f32 result = exponent + t * (2.88539008f + tt * (0.96179886f + tt * (0.576712923f + tt * 0.431776111f)));
-  return x <= 3.40282347e38f ? result : x;
+  return x <= LARGEST_FLOAT ? result : x;
 }
 
 #else

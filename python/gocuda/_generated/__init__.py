@@ -4,6 +4,7 @@
 from .analog import (
     agc2_cc,
     agc2_ff,
+    agc3_cc,
     agc_cc,
     agc_ff,
     fastnoise_source_c,
@@ -17,6 +18,9 @@ from .analog import (
     noise_source_i,
     noise_source_s,
     phase_modulator_fc,
+    pll_carriertracking_cc,
+    pll_freqdet_cf,
+    pll_refout_cc,
     pwr_squelch_cc,
     pwr_squelch_ff,
     quadrature_demod_cf,
@@ -26,6 +30,7 @@ from .analog import (
     sig_source_f,
     sig_source_i,
     sig_source_s,
+    simple_squelch_cc,
 )
 from .blocks import (
     add_cc,
@@ -137,6 +142,7 @@ from .blocks import (
     sub_ii,
     sub_ss,
     tag_gate,
+    threshold_ff,
     uchar_to_float,
     vco_c,
     vco_f,
@@ -150,6 +156,7 @@ from .blocks import (
 )
 from .digital import (
     costas_loop_cc,
+    fll_band_edge_cc,
 )
 from .fft import (
     fft_vcc,
@@ -226,6 +233,7 @@ __all__ = [
     "add_vss",
     "agc2_cc",
     "agc2_ff",
+    "agc3_cc",
     "agc_cc",
     "agc_ff",
     "char_to_float",
@@ -267,6 +275,7 @@ __all__ = [
     "fir_filter_fff",
     "fir_filter_fsf",
     "fir_filter_scc",
+    "fll_band_edge_cc",
     "float_to_char",
     "float_to_complex",
     "float_to_int",
@@ -345,6 +354,9 @@ __all__ = [
     "pfb_interpolator_ccf",
     "pfb_synthesizer_ccf",
     "phase_modulator_fc",
+    "pll_carriertracking_cc",
+    "pll_freqdet_cf",
+    "pll_refout_cc",
     "probe_signal_b",
     "probe_signal_c",
     "probe_signal_f",
@@ -375,6 +387,7 @@ __all__ = [
     "sig_source_f",
     "sig_source_i",
     "sig_source_s",
+    "simple_squelch_cc",
     "single_pole_iir_filter_cc",
     "single_pole_iir_filter_ff",
     "skiphead",
@@ -389,6 +402,7 @@ __all__ = [
     "sub_ii",
     "sub_ss",
     "tag_gate",
+    "threshold_ff",
     "uchar_to_float",
     "vco_c",
     "vco_f",

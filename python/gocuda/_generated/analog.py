@@ -9,6 +9,8 @@ from gnuradio import analog
 
 from .._release import before
 from .._twin import Twin
+from ..bases import carrier as _carrier
+from ..bases import control as _control
 from ..bases import noise as _noise
 from ..bases import squelch as _squelch
 
@@ -281,6 +283,95 @@ class agc2_ff(Twin):
     def max_gain(self) -> float:
         """Returns ``max_gain``. The highest gain, or 0 for none. As in stock, the default before GNU Radio 3.10.7 is
         65536.
+        """
+        return self._get("max_gain", float)
+
+    def set_attack_rate(self, rate: float) -> None:
+        """Sets ``attack_rate``."""
+        self._set(attack_rate=rate)
+
+    def set_decay_rate(self, rate: float) -> None:
+        """Sets ``decay_rate``."""
+        self._set(decay_rate=rate)
+
+    def set_reference(self, reference: float) -> None:
+        """Sets ``reference``."""
+        self._set(reference=reference)
+
+    def set_gain(self, gain: float) -> None:
+        """Sets ``gain``."""
+        self._set(gain=gain)
+
+    def set_max_gain(self, max_gain: float) -> None:
+        """Sets ``max_gain``."""
+        self._set(max_gain=max_gain)
+
+
+class agc3_cc(Twin):
+    """Brings the magnitude to a reference, and starts from the right gain.
+
+        gain += rate · (reference / |x[n]| − gain);  y[n] = gain · x[n]
+
+    The rate is attack_rate where the gain falls, and decay_rate where it rises. At a zero the gain shrinks by
+    decay_rate. Only the first of each group of iir_update_decim samples moves it. The first four groups share one
+    gain, from their mean magnitude, which alone is bounded by max_gain.
+
+    Unlike stock: Run across time, its gain stays within 3e-5 of the serial loop's. It keeps the tail of a stream of
+    at least four groups. If those give no finite gain, it goes on from the given one, where stock gives NaN for
+    good.
+
+    Args:
+        attack_rate: How fast the gain falls.
+        decay_rate: How fast it rises.
+        reference: The output's magnitude.
+        gain: The gain to go on from.
+        iir_update_decim: Samples in a group.
+        max_gain: The highest first gain, or 0 for none. As in stock, the default before GNU Radio 3.10.9 is 65536.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.agc3_cc"
+
+    def __init__(
+        self,
+        attack_rate: float = 0.1,
+        decay_rate: float = 0.01,
+        reference: float = 1.0,
+        gain: float = 1.0,
+        iir_update_decim: int = 1,
+        max_gain: float = 65536.0 if before("3.10.9") else 0.0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            attack_rate=attack_rate,
+            decay_rate=decay_rate,
+            reference=reference,
+            gain=gain,
+            iir_update_decim=iir_update_decim,
+            max_gain=max_gain,
+        )
+
+    def attack_rate(self) -> float:
+        """Returns ``attack_rate``. How fast the gain falls."""
+        return self._get("attack_rate", float)
+
+    def decay_rate(self) -> float:
+        """Returns ``decay_rate``. How fast it rises."""
+        return self._get("decay_rate", float)
+
+    def reference(self) -> float:
+        """Returns ``reference``. The output's magnitude."""
+        return self._get("reference", float)
+
+    def gain(self) -> float:
+        """Returns ``gain``. The gain to go on from."""
+        return self._get("gain", float)
+
+    def max_gain(self) -> float:
+        """Returns ``max_gain``. The highest first gain, or 0 for none. As in stock, the default before GNU Radio
+        3.10.9 is 65536.
         """
         return self._get("max_gain", float)
 
@@ -763,6 +854,277 @@ class phase_modulator_fc(Twin):
     def set_phase(self, p: float) -> None:
         """Sets ``phase``."""
         self._set(phase=p)
+
+
+class pll_carriertracking_cc(_carrier.CarrierTracking):
+    """Locks to a carrier, and takes it off.
+
+        y[n] = x[n] · exp(−j · phase);  level += alpha · (Re y[n] − level)
+
+    It is locked while |level| exceeds the lock threshold. Otherwise its squelch, if enabled, mutes it.
+
+    The loop adds beta · error to its frequency, and that plus alpha · error to its phase. Setting the bandwidth or
+    the damping factor sets alpha and beta. Frequencies are in radians a sample. The error is arg(x[n]) − phase,
+    within ±π.
+
+    Unlike stock: Run across time, it stays within 3e-5 rad of the serial loop, and get_phase may differ by whole
+    turns. A sample that is NaN has the argument 0. It does not spoil the level.
+
+    Args:
+        loop_bw: The loop's bandwidth, in radians a sample.
+        max_freq: The highest frequency.
+        min_freq: The lowest frequency.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.pll_carriertracking_cc"
+
+    def __init__(self, loop_bw: float, max_freq: float, min_freq: float, *, device: str | None = None) -> None:
+        super().__init__(device, loop_bw=loop_bw, max_freq=max_freq, min_freq=min_freq)
+
+    def get_loop_bandwidth(self) -> float:
+        """Returns ``loop_bw``. The loop's bandwidth, in radians a sample."""
+        return self._get("loop_bw", float)
+
+    def get_max_freq(self) -> float:
+        """Returns ``max_freq``. The highest frequency."""
+        return self._get("max_freq", float)
+
+    def get_min_freq(self) -> float:
+        """Returns ``min_freq``. The lowest frequency."""
+        return self._get("min_freq", float)
+
+    def get_damping_factor(self) -> float:
+        """Returns ``damping``. The damping factor."""
+        return self._get("damping", float)
+
+    def get_alpha(self) -> float:
+        """Returns ``alpha``. The gain from error to phase."""
+        return self._get("alpha", float)
+
+    def get_beta(self) -> float:
+        """Returns ``beta``. The gain from error to frequency."""
+        return self._get("beta", float)
+
+    def get_frequency(self) -> float:
+        """Returns ``freq``. The frequency that the loop has found."""
+        return self._get("freq", float)
+
+    def get_phase(self) -> float:
+        """Returns ``phase``. The phase that the loop has found."""
+        return self._get("phase", float)
+
+    def lock_detector(self) -> bool:
+        """Returns ``locked``. Whether it is locked."""
+        return self._get("locked", bool)
+
+    def set_loop_bandwidth(self, bw: float) -> None:
+        """Sets ``loop_bw``."""
+        self._set(loop_bw=bw)
+
+    def set_max_freq(self, freq: float) -> None:
+        """Sets ``max_freq``."""
+        self._set(max_freq=freq)
+
+    def set_min_freq(self, freq: float) -> None:
+        """Sets ``min_freq``."""
+        self._set(min_freq=freq)
+
+    def set_damping_factor(self, df: float) -> None:
+        """Sets ``damping``."""
+        self._set(damping=df)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+    def set_beta(self, beta: float) -> None:
+        """Sets ``beta``."""
+        self._set(beta=beta)
+
+    def set_frequency(self, freq: float) -> None:
+        """Sets ``freq``."""
+        self._set(freq=freq)
+
+    def set_phase(self, phase: float) -> None:
+        """Sets ``phase``."""
+        self._set(phase=phase)
+
+
+class pll_freqdet_cf(_control.ControlLoop):
+    """Locks to a carrier, and gives its frequency.
+
+    The loop adds beta · error to its frequency, and that plus alpha · error to its phase. Setting the bandwidth or
+    the damping factor sets alpha and beta. Frequencies are in radians a sample. The error is arg(x[n]) − phase,
+    within ±π.
+
+    Unlike stock: Run across time, it stays within 3e-5 rad of the serial loop, and get_phase may differ by whole
+    turns. A sample that is NaN has the argument 0.
+
+    Args:
+        loop_bw: The loop's bandwidth, in radians a sample.
+        max_freq: The highest frequency.
+        min_freq: The lowest frequency.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.pll_freqdet_cf"
+
+    def __init__(self, loop_bw: float, max_freq: float, min_freq: float, *, device: str | None = None) -> None:
+        super().__init__(device, loop_bw=loop_bw, max_freq=max_freq, min_freq=min_freq)
+
+    def get_loop_bandwidth(self) -> float:
+        """Returns ``loop_bw``. The loop's bandwidth, in radians a sample."""
+        return self._get("loop_bw", float)
+
+    def get_max_freq(self) -> float:
+        """Returns ``max_freq``. The highest frequency."""
+        return self._get("max_freq", float)
+
+    def get_min_freq(self) -> float:
+        """Returns ``min_freq``. The lowest frequency."""
+        return self._get("min_freq", float)
+
+    def get_damping_factor(self) -> float:
+        """Returns ``damping``. The damping factor."""
+        return self._get("damping", float)
+
+    def get_alpha(self) -> float:
+        """Returns ``alpha``. The gain from error to phase."""
+        return self._get("alpha", float)
+
+    def get_beta(self) -> float:
+        """Returns ``beta``. The gain from error to frequency."""
+        return self._get("beta", float)
+
+    def get_frequency(self) -> float:
+        """Returns ``freq``. The frequency that the loop has found."""
+        return self._get("freq", float)
+
+    def get_phase(self) -> float:
+        """Returns ``phase``. The phase that the loop has found."""
+        return self._get("phase", float)
+
+    def set_loop_bandwidth(self, bw: float) -> None:
+        """Sets ``loop_bw``."""
+        self._set(loop_bw=bw)
+
+    def set_max_freq(self, freq: float) -> None:
+        """Sets ``max_freq``."""
+        self._set(max_freq=freq)
+
+    def set_min_freq(self, freq: float) -> None:
+        """Sets ``min_freq``."""
+        self._set(min_freq=freq)
+
+    def set_damping_factor(self, df: float) -> None:
+        """Sets ``damping``."""
+        self._set(damping=df)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+    def set_beta(self, beta: float) -> None:
+        """Sets ``beta``."""
+        self._set(beta=beta)
+
+    def set_frequency(self, freq: float) -> None:
+        """Sets ``freq``."""
+        self._set(freq=freq)
+
+    def set_phase(self, phase: float) -> None:
+        """Sets ``phase``."""
+        self._set(phase=phase)
+
+
+class pll_refout_cc(_control.ControlLoop):
+    """Locks to a carrier, and gives a clean copy of it.
+
+        y[n] = exp(j · phase)
+
+    The loop adds beta · error to its frequency, and that plus alpha · error to its phase. Setting the bandwidth or
+    the damping factor sets alpha and beta. Frequencies are in radians a sample. The error is arg(x[n]) − phase,
+    within ±π.
+
+    Unlike stock: Run across time, it stays within 3e-5 rad of the serial loop, and get_phase may differ by whole
+    turns. A sample that is NaN has the argument 0.
+
+    Args:
+        loop_bw: The loop's bandwidth, in radians a sample.
+        max_freq: The highest frequency.
+        min_freq: The lowest frequency.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.pll_refout_cc"
+
+    def __init__(self, loop_bw: float, max_freq: float, min_freq: float, *, device: str | None = None) -> None:
+        super().__init__(device, loop_bw=loop_bw, max_freq=max_freq, min_freq=min_freq)
+
+    def get_loop_bandwidth(self) -> float:
+        """Returns ``loop_bw``. The loop's bandwidth, in radians a sample."""
+        return self._get("loop_bw", float)
+
+    def get_max_freq(self) -> float:
+        """Returns ``max_freq``. The highest frequency."""
+        return self._get("max_freq", float)
+
+    def get_min_freq(self) -> float:
+        """Returns ``min_freq``. The lowest frequency."""
+        return self._get("min_freq", float)
+
+    def get_damping_factor(self) -> float:
+        """Returns ``damping``. The damping factor."""
+        return self._get("damping", float)
+
+    def get_alpha(self) -> float:
+        """Returns ``alpha``. The gain from error to phase."""
+        return self._get("alpha", float)
+
+    def get_beta(self) -> float:
+        """Returns ``beta``. The gain from error to frequency."""
+        return self._get("beta", float)
+
+    def get_frequency(self) -> float:
+        """Returns ``freq``. The frequency that the loop has found."""
+        return self._get("freq", float)
+
+    def get_phase(self) -> float:
+        """Returns ``phase``. The phase that the loop has found."""
+        return self._get("phase", float)
+
+    def set_loop_bandwidth(self, bw: float) -> None:
+        """Sets ``loop_bw``."""
+        self._set(loop_bw=bw)
+
+    def set_max_freq(self, freq: float) -> None:
+        """Sets ``max_freq``."""
+        self._set(max_freq=freq)
+
+    def set_min_freq(self, freq: float) -> None:
+        """Sets ``min_freq``."""
+        self._set(min_freq=freq)
+
+    def set_damping_factor(self, df: float) -> None:
+        """Sets ``damping``."""
+        self._set(damping=df)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+    def set_beta(self, beta: float) -> None:
+        """Sets ``beta``."""
+        self._set(beta=beta)
+
+    def set_frequency(self, freq: float) -> None:
+        """Sets ``freq``."""
+        self._set(freq=freq)
+
+    def set_phase(self, phase: float) -> None:
+        """Sets ``phase``."""
+        self._set(phase=phase)
 
 
 class pwr_squelch_cc(_squelch.Squelch):
@@ -1421,3 +1783,36 @@ class sig_source_b(Twin):
     def set_phase(self, phase: float) -> None:
         """Sets ``phase``."""
         self._set(phase=phase)
+
+
+class simple_squelch_cc(_squelch.Squelch):
+    """Mutes the stream while its smoothed power is below a threshold.
+
+        power += alpha · (|x[n]|² − power)
+
+    Args:
+        threshold_db: The threshold, in dB.
+        alpha: The weight of each new sample in the power.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.simple_squelch_cc"
+
+    def __init__(self, threshold_db: float, alpha: float, *, device: str | None = None) -> None:
+        super().__init__(device, threshold_db=threshold_db, alpha=alpha)
+
+    def threshold(self) -> float:
+        """Returns ``threshold_db``. The threshold, in dB."""
+        return self._get("threshold_db", float)
+
+    def unmuted(self) -> bool:
+        """Returns ``unmuted``. Whether it is open."""
+        return self._get("unmuted", bool)
+
+    def set_threshold(self, decibels: float) -> None:
+        """Sets ``threshold_db``."""
+        self._set(threshold_db=decibels)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)

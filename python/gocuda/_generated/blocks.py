@@ -2265,6 +2265,48 @@ class tag_gate(Twin):
         self._set(single_key=single_key)
 
 
+class threshold_ff(Twin):
+    """Switches between 0 and 1, with hysteresis. It is a parallel scan, however long it rests between the two levels.
+
+        y[n] = 1 if x[n] > hi, else 0 if x[n] < lo, else y[n − 1]
+
+    Args:
+        lo: The level below which it gives 0.
+        hi: The level above which it gives 1.
+        initial_state: The output until the next crossing.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.threshold_ff"
+
+    def __init__(self, lo: float, hi: float, initial_state: float = 0.0, *, device: str | None = None) -> None:
+        super().__init__(device, lo=lo, hi=hi, initial_state=initial_state)
+
+    def lo(self) -> float:
+        """Returns ``lo``. The level below which it gives 0."""
+        return self._get("lo", float)
+
+    def hi(self) -> float:
+        """Returns ``hi``. The level above which it gives 1."""
+        return self._get("hi", float)
+
+    def last_state(self) -> float:
+        """Returns ``initial_state``. The output until the next crossing."""
+        return self._get("initial_state", float)
+
+    def set_lo(self, lo: float) -> None:
+        """Sets ``lo``."""
+        self._set(lo=lo)
+
+    def set_hi(self, hi: float) -> None:
+        """Sets ``hi``."""
+        self._set(hi=hi)
+
+    def set_last_state(self, last_state: float) -> None:
+        """Sets ``initial_state``."""
+        self._set(initial_state=last_state)
+
+
 class uchar_to_float(Twin):
     """Turns unsigned bytes into floats from 0 to 255.
 

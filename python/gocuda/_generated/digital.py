@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from typing import ClassVar
 
+from ..bases import carrier as _carrier
 from ..bases import control as _control
 
 
@@ -69,6 +70,137 @@ class costas_loop_cc(_control.ControlLoop):
     def get_phase(self) -> float:
         """Returns ``phase``. The phase that the loop has found."""
         return self._get("phase", float)
+
+    def set_loop_bandwidth(self, bw: float) -> None:
+        """Sets ``loop_bw``."""
+        self._set(loop_bw=bw)
+
+    def set_max_freq(self, freq: float) -> None:
+        """Sets ``max_freq``."""
+        self._set(max_freq=freq)
+
+    def set_min_freq(self, freq: float) -> None:
+        """Sets ``min_freq``."""
+        self._set(min_freq=freq)
+
+    def set_damping_factor(self, df: float) -> None:
+        """Sets ``damping``."""
+        self._set(damping=df)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+    def set_beta(self, beta: float) -> None:
+        """Sets ``beta``."""
+        self._set(beta=beta)
+
+    def set_frequency(self, freq: float) -> None:
+        """Sets ``freq``."""
+        self._set(freq=freq)
+
+    def set_phase(self, phase: float) -> None:
+        """Sets ``phase``."""
+        self._set(phase=phase)
+
+
+class fll_band_edge_cc(_carrier.BandEdge):
+    """Takes the frequency offset off a root-raised-cosine signal, by balancing the power at the two edges of its band.
+
+        y[n] = x[n − filter_size] · exp(j · phase);  error = |upper ∗ y|² − |lower ∗ y|²
+
+    Further outputs give the frequency, the phase and the error. The filters are scaled as those of the running GNU
+    Radio, whose loop has another gain from 3.10.11 on.
+
+    The loop adds beta · error to its frequency, and that plus alpha · error to its phase. Setting the bandwidth or
+    the damping factor sets alpha and beta. Frequencies are in radians a sample.
+
+    Unlike stock: Nothing holds an FLL's phase, so rounding lets it wander from stock's, by about 1e-3 rad in 100,000
+    samples. Setting the phase turns the output and does not disturb the loop. A new filter_size loses no tail. Each
+    further output works without the others. With the phase output connected, or above 96 taps, it runs serially.
+
+    Args:
+        samps_per_sym: Samples in a symbol. It sets the limits of the frequency too.
+        rolloff: The signal's excess bandwidth.
+        filter_size: Taps in each filter.
+        bandwidth: The loop's bandwidth, in radians a sample.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.fll_band_edge_cc"
+
+    def __init__(
+        self,
+        samps_per_sym: float,
+        rolloff: float,
+        filter_size: int,
+        bandwidth: float,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            samps_per_sym=samps_per_sym,
+            rolloff=rolloff,
+            filter_size=filter_size,
+            bandwidth=bandwidth,
+        )
+
+    def samples_per_symbol(self) -> float:
+        """Returns ``samps_per_sym``. Samples in a symbol. It sets the limits of the frequency too."""
+        return self._get("samps_per_sym", float)
+
+    def rolloff(self) -> float:
+        """Returns ``rolloff``. The signal's excess bandwidth."""
+        return self._get("rolloff", float)
+
+    def filter_size(self) -> int:
+        """Returns ``filter_size``. Taps in each filter."""
+        return self._get("filter_size", int)
+
+    def get_loop_bandwidth(self) -> float:
+        """Returns ``loop_bw``. The loop's bandwidth, in radians a sample."""
+        return self._get("loop_bw", float)
+
+    def get_max_freq(self) -> float:
+        """Returns ``max_freq``. The highest frequency."""
+        return self._get("max_freq", float)
+
+    def get_min_freq(self) -> float:
+        """Returns ``min_freq``. The lowest frequency."""
+        return self._get("min_freq", float)
+
+    def get_damping_factor(self) -> float:
+        """Returns ``damping``. The damping factor."""
+        return self._get("damping", float)
+
+    def get_alpha(self) -> float:
+        """Returns ``alpha``. The gain from error to phase."""
+        return self._get("alpha", float)
+
+    def get_beta(self) -> float:
+        """Returns ``beta``. The gain from error to frequency."""
+        return self._get("beta", float)
+
+    def get_frequency(self) -> float:
+        """Returns ``freq``. The frequency that the loop has found."""
+        return self._get("freq", float)
+
+    def get_phase(self) -> float:
+        """Returns ``phase``. The phase that the loop has found."""
+        return self._get("phase", float)
+
+    def set_samples_per_symbol(self, sps: float) -> None:
+        """Sets ``samps_per_sym``."""
+        self._set(samps_per_sym=sps)
+
+    def set_rolloff(self, rolloff: float) -> None:
+        """Sets ``rolloff``."""
+        self._set(rolloff=rolloff)
+
+    def set_filter_size(self, filter_size: int) -> None:
+        """Sets ``filter_size``."""
+        self._set(filter_size=filter_size)
 
     def set_loop_bandwidth(self, bw: float) -> None:
         """Sets ``loop_bw``."""

@@ -1,0 +1,80 @@
+package analog
+
+import (
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+// openingGroups is how many groups of samples give the first gain.
+const openingGroups = 4
+
+var _ = block.Register(block.Family{
+	Stock: "analog.agc3",
+	Doc: `Brings the magnitude to a reference, and starts from the right gain.
+
+	gain += rate · (reference / |x[n]| − gain);  y[n] = gain · x[n]
+
+The rate is attack_rate where the gain falls, and decay_rate where it rises. At a zero the gain shrinks by decay_rate.
+Only the first of each group of iir_update_decim samples moves it. The first four groups share one gain, from their mean
+magnitude, which alone is bounded by max_gain.`,
+	Differs: agcDiffers + " It keeps the tail of a stream of at least four groups. " +
+		"If those give no finite gain, it goes on from the given one, where stock gives NaN for good.",
+	Variants: block.Suffixes("cc"),
+	Params:   agc3Params(),
+	Companions: []block.Companion{{
+		ID: "analog_agc3_xx", Label: "AGC3", Category: block.LevelControllers,
+		Types: []block.Choice{{Option: "complex", Twin: "agc3_cc"}},
+		Fields: []block.Field{
+			{For: "attack_rate", Default: "1e-3"}, {For: "decay_rate", Default: "1e-4"}, {For: "max_gain", Default: "65536"},
+			{For: "iir_update_decim", Label: "IIR Update Decimation", Type: "real"},
+		},
+	}},
+	Build: buildAGC3,
+})
+
+func agc3Params() []block.Param {
+	params := agcParams(agcRate("attack_rate", 1e-1, "How fast the gain falls."), agcRate("decay_rate", 1e-2, "How fast it rises."))
+	params[len(params)-1] = block.Param{
+		Name: "iir_update_decim", Type: kernel.I32, Range: &block.Range{Min: 1, Max: 1 << 20}, Default: 1, Doc: "Samples in a group.",
+	}
+	bound := maxGain
+	bound.Range, bound.Earlier = &block.Range{Min: 0, Max: block.Finite.Max}, &block.Earlier{Than: "3.10.9", Default: 65536.0}
+	bound.Doc = "The highest first gain, or 0 for none. As in stock, the default before GNU Radio 3.10.9 is 65536."
+	return append(params, bound)
+}
+
+func buildAGC3(b *block.Builder) {
+	for _, name := range []string{"attack_rate", "decay_rate", "reference", "gain"} {
+		if b.Float(name) <= 0 {
+			b.Refuse("%s must be above 0, got %g", name, float32(b.Float(name)))
+		}
+	}
+	group, opening := b.Int("iir_update_decim"), int64(openingGroups)
+	if given := block.Remember(b, "given", func(last int64) int64 { return last + b.Passed() }); given > b.At() {
+		opening = 0 // an earlier run has had it
+	}
+	needs := func(_ int, ticks int64) int64 { return max(ticks, min(ticks, 1)*opening*group) }
+	pace := block.Varying(1, 1, needs)
+	pace.Fixed = true
+	b.Pace(pace)
+
+	x, opens := b.Input(b.In, 1), kernel.Integer("opening", opening)
+	aims := b.Apply(shape.Indexed{
+		Func: shape.Call(kernels.File("agc3_aim"), kernel.Const(group), opens, b.Arg("reference"), b.Arg("max_gain")),
+		Reach: func(_ int, out kernel.Span) kernel.Span {
+			if out.Lo < opening {
+				out.Lo = 0
+			}
+			return kernel.Span{Lo: out.Lo * group, Hi: needs(0, (out.Hi-1)*group+1)}
+		},
+	}, kernel.F32, x)
+	step := shape.Call(kernels.File("agc3"), kernel.Index, opens, b.Arg("attack_rate"), b.Arg("decay_rate"))
+	gains := b.Loop(shape.Feedback{Func: step, State: agcState}, kernel.F32, aims)
+	b.Output(b.Apply(shape.Indexed{
+		Func: shape.Call(kernels.File("agc3_output"), kernel.Const(group)),
+		Reach: func(port int, out kernel.Span) kernel.Span {
+			return []kernel.Span{out, out.Rows(group)}[port]
+		},
+	}, b.Out, x, gains), 1)
+}

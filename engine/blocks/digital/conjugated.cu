@@ -1,0 +1,1 @@
+DEVICE cf32 conjugated(cf32 x) { return cconj(x); }

@@ -1,0 +1,144 @@
+package digital
+
+import (
+	"math"
+	"math/cmplx"
+	"slices"
+
+	"gocuda/engine/block"
+	"gocuda/engine/blocks/control"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+const (
+	// atOnce is how many partial sums the kernel's total adds up.
+	atOnce = 8
+	// mostTapsInRegisters is the longest window that a GPU's lane holds without going to memory.
+	mostTapsInRegisters = 96
+	// anyPhase is so many phases in a turn that the gap between two is below rounding.
+	anyPhase = 1 << 26
+)
+
+var _ = block.Register(block.Family{
+	Stock: "digital.fll_band_edge",
+	Doc: `Takes the frequency offset off a root-raised-cosine signal, by balancing the power at the two edges of its band.
+
+	y[n] = x[n − filter_size] · exp(j · phase);  error = |upper ∗ y|² − |lower ∗ y|²
+
+Further outputs give the frequency, the phase and the error. The filters are scaled as those of the running GNU Radio,
+whose loop has another gain from 3.10.11 on.` + control.Doc,
+	Differs: "Nothing holds an FLL's phase, so rounding lets it wander from stock's, by about 1e-3 rad in 100,000 samples. " +
+		"Setting the phase turns the output and does not disturb the loop. A new filter_size loses no tail. " +
+		"Each further output works without the others. With the phase output connected, or above 96 taps, it runs serially.",
+	Variants: block.Suffixes("cc"),
+	Params: slices.Concat([]block.Param{
+		{
+			Name: "samps_per_sym", Type: kernel.F32, Range: &block.Range{Min: 0.1, Max: 1e6}, Get: "samples_per_symbol",
+			Set: "set_samples_per_symbol", SetArg: "sps", Doc: "Samples in a symbol. It sets the limits of the frequency too.",
+		},
+		{
+			Name: "rolloff", Type: kernel.F32, Range: &block.Range{Min: 0, Max: 1}, Get: "rolloff", Set: "set_rolloff",
+			Doc: "The signal's excess bandwidth.",
+		},
+		{
+			Name: "filter_size", Type: kernel.I32, Range: &block.Range{Min: 1, Max: 4096}, Get: "filter_size", Set: "set_filter_size",
+			Doc: "Taps in each filter.",
+		},
+		{Name: "bandwidth", Type: kernel.F32, Range: control.Bandwidth.Range, Doc: control.Bandwidth.Doc},
+		hidden(control.Bandwidth),
+		{Name: "by_energy", Type: block.Bool, Default: true, Hidden: true},
+		{Name: "upper", Type: kernel.CF32, Length: block.Vlen.Range, Default: []float64{}, Hidden: true},
+	}, control.FixedLimits(1), control.Params()),
+	Example: block.Values{"rolloff": block.Number(0.35), "filter_size": block.Number(45)},
+	Base:    "carrier.BandEdge",
+	Methods: append([]string{"print_taps()"}, control.Methods...),
+	Companions: []block.Companion{{
+		ID: "digital_fll_band_edge_cc", Label: "FLL Band-Edge", Category: block.Synchronizers,
+		Types: []block.Choice{{Option: "cc", Twin: "fll_band_edge_cc"}},
+		Fields: []block.Field{
+			{For: "samps_per_sym", Label: "Samples Per Symbol"}, {For: "bandwidth", ID: "w", Label: "Loop Bandwidth"},
+		},
+		Callbacks: []string{"set_loop_bandwidth(${w})"},
+		Outputs:   loopSockets,
+	}},
+	Build: buildBandEdge,
+})
+
+func hidden(p block.Param) block.Param {
+	p.Hidden, p.Default = true, 0.0
+	return p
+}
+
+func buildBandEdge(b *block.Builder) {
+	size := b.Int("filter_size")
+	if b.Fresh() {
+		b.Derive("loop_bw", b.Float("bandwidth"))
+	}
+	if b.Fresh() || b.Set("samps_per_sym") {
+		most := float64(float32(4 * math.Pi / b.Float("samps_per_sym")))
+		b.Derive("max_freq", most)
+		b.Derive("min_freq", -most)
+	}
+	if b.Fresh() || b.Set("samps_per_sym") || b.Set("rolloff") || b.Set("filter_size") {
+		b.Amend("upper", upperEdge(b.Float("samps_per_sym"), b.Float("rolloff"), size, b.Bool("by_energy")))
+		b.Assign("window", 0)
+	}
+	b.History(size + 1)
+	delay := block.Remember(b, "delay", func(last int64) int64 {
+		if b.At() > 0 {
+			return last
+		}
+		return size
+	})
+	x := b.Apply(shape.Indexed{
+		Func:  shape.Call(kernels.File("delayed_conjugate"), kernel.Integer("by", delay)),
+		Reach: func(_ int, out kernel.Span) kernel.Span { return kernel.Span{Lo: out.Lo - delay, Hi: out.Hi - delay} },
+	}, kernel.CF32, b.Input(b.In, 1))
+
+	rows, width := lockedRows(b, bandEdgeLoop(b, size), x)
+	first := b.Apply(shape.Map{File: kernels.File("conjugated")}, kernel.CF32, b.Column(rows, kernel.CF32, width, 0))
+	loopOutputs(b, first, rows)
+}
+
+func bandEdgeLoop(b *block.Builder, size int64) shape.Feedback {
+	padded := kernel.CeilDiv(size, atOnce) * atOnce
+	planes := make([]complex128, 2*padded)
+	for age, tap := range b.List("upper") {
+		planes[padded-1-int64(age)], planes[2*padded-1-int64(age)] = complex(real(tap), 0), complex(imag(tap), 0)
+	}
+	state, gains := control.Loop(b, anyPhase)
+	// While a gap in frequency closes, it leaves about gap / beta in the phase.
+	state[1].Tolerance = 2e-5 * b.Float("beta")
+	loop := shape.Feedback{
+		Func:   shape.Call(kernels.File("fll_band_edge"), gains, kernel.Table("taps", kernel.F32, planes)),
+		Shared: []kernel.File{control.File},
+		State:  append(state, kernel.Variable{Name: "window", Len: 2 * int(padded+1), Tolerance: 3e-5}),
+		Serial: padded > mostTapsInRegisters,
+	}
+	loop.Defines = kernel.Defines{"TAPS": padded, "AT_ONCE": atOnce, "IN_REGISTERS": map[bool]int{false: 1}[loop.Serial]}
+	return loop
+}
+
+// upperEdge returns the filter of the band's upper edge, whose conjugate is that of the lower. It is half a cycle of a
+// cosine in frequency, and is divided by the energy of its taps, or else by their sum.
+func upperEdge(sps, rolloff float64, size int64, byEnergy bool) []complex128 {
+	sinc := func(x float64) float64 {
+		if x == 0 {
+			return 1
+		}
+		return math.Sin(math.Pi*x) / (math.Pi * x)
+	}
+	taps, total := make([]complex128, size), 0.0
+	middle := math.RoundToEven(float64(float32(float64(size) / sps)))
+	for i := range size {
+		at := rolloff * (2*float64(i)/sps - middle)
+		weight := sinc(at-0.5) + sinc(at+0.5)
+		total += map[bool]float64{false: weight, true: weight * weight}[byEnergy]
+		taps[size-1-i] = cmplx.Rect(weight, math.Pi*(1+rolloff)*float64(i-(size-1)/2)/sps)
+	}
+	for i := range taps {
+		taps[i] /= complex(total, 0)
+	}
+	return taps
+}

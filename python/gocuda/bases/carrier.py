@@ -1,0 +1,35 @@
+"""The methods of carrier loops that no parameter describes."""
+
+from typing import Any
+
+from gnuradio import gr
+
+from .._release import before
+from .control import ControlLoop
+
+
+class CarrierTracking(ControlLoop):
+    """Its setters return what they set. As in stock, their argument has no name of its own."""
+
+    def squelch_enable(self, arg0: bool) -> bool:
+        """Sets whether the output is muted while the loop is not locked."""
+        self._set(squelch=arg0)
+        return self._get("squelch", bool)
+
+    def set_lock_threshold(self, arg0: float) -> float:
+        """Sets the level above which the loop counts as locked."""
+        self._set(lock_threshold=arg0)
+        return self._get("lock_threshold", float)
+
+
+class BandEdge(ControlLoop):
+    """Scales its filters as the running GNU Radio does."""
+
+    def _translate(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        return {"by_energy": not before("3.10.11")}
+
+    def print_taps(self) -> None:
+        """Logs both filters."""
+        upper = self._get_list("upper", complex)
+        for edge, taps in ("upper", upper), ("lower", [tap.conjugate() for tap in upper]):
+            gr.logger(self.alias()).info(f"{edge} edge: {', '.join(f'{tap:.4e}' for tap in taps)}")

@@ -1,0 +1,171 @@
+"""The phase-locked loops and the frequency-locked loop."""
+
+import math
+
+import numpy as np
+import pytest
+from gnuradio import gocuda
+from gnuradio.filter import firdes
+
+from harness import Graph, Tolerance, assert_close, call, debug, ideal, noise, psk, same_as_stock, through, twin, until
+from harness.loops import GAINS, LOOP, SEAMS, SPOILERS, STATES, by_both, hardened, serial_share, spoiled
+
+
+def carrier(count):
+    return psk(count, 1, offset=0.1)
+
+
+LIMITS = [call("set_max_freq", 0.09), call("set_min_freq", 0.11)]
+PLL = {"loop_bw": 0.05, "max_freq": 0.5, "min_freq": -0.4}
+CHECKS = {"refuses": {"loop_bw": -1, "max_freq": math.nan}, "gauges": ["get_frequency", "get_phase"], **SEAMS}
+
+test_pll_refout = twin("pll_refout_cc", **PLL).follows_stock(
+    carrier(10_007), changes=[*GAINS, *STATES, *LIMITS], **CHECKS
+)
+test_pll_freqdet = twin("pll_freqdet_cf", **PLL).follows_stock(carrier(10_007), changes=LIMITS[:1], **CHECKS)
+test_pll_carriertracking = twin("pll_carriertracking_cc", **PLL).follows_stock(
+    carrier(10_007), changes=[GAINS[0], call("set_lock_threshold", 0.9), call("squelch_enable", True)], **CHECKS
+)
+
+PLLS = {"pll_refout_cc": np.complex64, "pll_freqdet_cf": np.float32, "pll_carriertracking_cc": np.complex64}
+
+
+def pll(name):
+    return lambda ns: getattr(ns, name)(**PLL)
+
+
+@pytest.mark.parametrize("name", PLLS)
+def test_pll_across_time_through_a_step_a_fade_and_zeros(name):
+    with debug("wide"):
+        assert serial_share(by_both(pll(name), hardened(carrier), dtype=PLLS[name])) < 0.2
+
+
+@pytest.mark.parametrize("name", PLLS)
+@pytest.mark.usefixtures("each_layout")
+def test_pll_on_noise_alone(name):
+    by_both(pll(name), noise(20_000), Tolerance(rtol=2e-4, why="no carrier pulls rounding back"), PLLS[name])
+
+
+@pytest.mark.parametrize("name", PLLS)
+@pytest.mark.parametrize("spoiler", SPOILERS)
+@pytest.mark.usefixtures("each_layout")
+def test_pll_locks_again_after_nan(name, spoiler):
+    x = carrier(20_000)
+    y = spoiled(pll(name), x, spoiler, dtype=PLLS[name])
+    assert_close(y[12_000:], through(x, pll(name)(gocuda), dtype=PLLS[name])[12_000:], LOOP)
+
+
+@pytest.mark.usefixtures("each_layout")
+def test_carrier_tracking_is_muted_while_it_is_not_locked():
+    def squelched(ns):
+        loop = ns.pll_carriertracking_cc(**PLL)
+        loop.set_lock_threshold(0.5)
+        loop.squelch_enable(True)
+        return loop
+
+    graph = by_both(squelched, carrier(20_000) * np.repeat(np.float32([1, 0.4, 1, 0.4]), 5000))
+    y = graph.captures[0].samples
+    assert y[1000:5000].all()
+    assert not y[6000:10_000].any()
+    assert not graph.blocks[1].lock_detector()
+
+
+def shaped(count):
+    """QPSK at four samples a symbol, off its frequency."""
+    pulses = np.zeros(count, np.complex64)
+    pulses[::4] = psk(len(pulses[::4]), 4, offset=0)
+    pulse = firdes.root_raised_cosine(4, 4, 1, 0.35, 45)
+    return (ideal.fir(pulses, pulse) * np.exp(0.05j * np.arange(count))).astype(np.complex64)
+
+
+FLL = {"samps_per_sym": 4, "rolloff": 0.35, "filter_size": 45, "bandwidth": 0.06}
+WANDERS = "nothing holds the phase, so rounding adds up in it"
+
+test_fll_band_edge = twin("fll_band_edge_cc", **FLL).follows_stock(
+    shaped(10_007),
+    changes=[*GAINS, call("set_frequency", 0.02), call("set_rolloff", 0.3), call("set_samples_per_symbol", 4.1)],
+    refuses={"samps_per_sym": 0, "rolloff": 1.5, "filter_size": 0, "bandwidth": -1},
+    gauges=["get_frequency", "get_phase"],
+    rtol=3e-4,
+    why=WANDERS,
+)
+
+
+def fll(ns):
+    return ns.fll_band_edge_cc(**FLL)
+
+
+@pytest.mark.parametrize("size", [1, 16, 45, 130])
+@pytest.mark.usefixtures("each_layout")
+def test_fll_of_other_sizes_and_its_further_outputs(size):
+    def build(graph, ns):
+        loop = graph.row(graph.feed(shaped(3000)), ns.fll_band_edge_cc(4, 0.35, size, 0.02))
+        for port in range(4):
+            graph.capture((loop, port), dtype=np.float32 if port else np.complex64)
+
+    same_as_stock(build, Tolerance(atol=3e-4, why=WANDERS))
+
+
+def test_fll_across_time_through_a_step_a_fade_and_zeros():
+    x = hardened(lambda count: 0.5 * shaped(count))
+    with debug("wide"):
+        by_both(fll, x, Tolerance(rtol=5e-3, why=WANDERS))
+
+
+def test_a_locked_fll_runs_across_time():
+    graph, x = Graph(), shaped(400_000)
+    with debug("wide"):
+        feed = graph.feed(x, pieces=[50_000])
+        feed.set_min_output_buffer(0, 100_000)
+        out = graph.capture(feed, fll(gocuda))
+        graph.run()
+    assert serial_share(graph) < 0.6
+    assert_close(out.samples, through(x, fll(gocuda)), Tolerance(rtol=5e-3, why=WANDERS))
+
+
+@pytest.mark.usefixtures("each_layout")
+def test_fll_on_noise_alone():
+    by_both(fll, 0.3 * noise(10_000), Tolerance(rtol=5e-3, why=WANDERS))
+
+
+@pytest.mark.parametrize("spoiler", SPOILERS)
+@pytest.mark.usefixtures("each_layout")
+def test_nan_spoils_nothing_before_it_in_an_fll(spoiler):
+    spoiled(fll, shaped(20_000), spoiler, Tolerance(rtol=3e-4, why=WANDERS))
+
+
+def changed_half_way(x, change):
+    graph = Graph()
+    loop = graph.row(graph.feed(x, gate=len(x) // 2), fll(gocuda))
+    out = graph.capture(loop)
+    graph.start()
+    until(lambda: out.count == len(x) // 2)
+    change(loop)
+    graph.finish()
+    return out.samples, loop
+
+
+@pytest.mark.parametrize("size", [21, 69])
+@pytest.mark.usefixtures("each_layout")
+def test_a_new_filter_size_keeps_the_delay_the_tail_and_the_lock(size):
+    x = shaped(10_000)
+    y, loop = changed_half_way(x, call("set_filter_size", size))
+    assert_close(np.abs(y[45:]), np.abs(x[:-45]))
+    assert np.angle(np.sum(y[7001:] * x[6956:-45].conj() * (y[7000:-1] * x[6955:-46].conj()).conj())) == pytest.approx(
+        -0.05, abs=5e-3
+    )
+    assert loop.history() == size + 1
+
+
+def test_setting_the_phase_of_an_fll_only_turns_its_output():
+    x = shaped(4000)
+    y, _ = changed_half_way(x, lambda loop: loop.set_phase(loop.get_phase() + 1))
+    turned = through(x, fll(gocuda)) * np.exp(1j * (np.arange(4000) >= 2000))
+    assert_close(y, turned, Tolerance(rtol=3e-4, why=WANDERS))
+
+
+def test_an_fll_logs_its_taps(capfd):
+    gocuda.fll_band_edge_cc(2, 0.5, 1, 0.1).print_taps()
+    logged = "".join(capfd.readouterr())
+    assert "upper edge: 1.0000e+00" in logged
+    assert "lower edge: 1.0000e+00" in logged

@@ -1,0 +1,52 @@
+"""What the tests of feedback loops share."""
+
+import numpy as np
+from gnuradio import gocuda
+from gnuradio.gocuda import stock
+
+from .changes import call
+from .compare import Tolerance, assert_close
+from .graph import same_as_stock, through
+
+SEAMS = {"rtol": 5e-5, "why": "seams agree to 2e-5, and feedback carries rounding along"}
+LOOP = Tolerance(**SEAMS)
+SPOILERS = [np.nan, np.inf, 3e38]
+# The setters of stock's control_loop: those of its gains, and those of its state.
+GAINS = [call("set_loop_bandwidth", 0.03), call("set_damping_factor", 1)]
+STATES = [call("set_phase", 8), call("set_frequency", 0.02), call("advance_loop", 0.5)]
+
+
+def by_both(make, x, tolerance=LOOP, dtype=np.complex64, **options):
+    """Returns the flowgraph of twins, once it has given stock's streams."""
+
+    def build(graph, ns):
+        feed = graph.feed(x, **options)
+        feed.set_min_output_buffer(0, len(x) + 1)
+        graph.capture(feed, make(ns), dtype=dtype)
+
+    return same_as_stock(build, tolerance)
+
+
+def serial_share(graph):
+    return graph.counted("serial_steps") / graph.counted("loop_steps")
+
+
+def hardened(signal):
+    """Takes `signal(count)` through a step in frequency, a fade, exact zeros, and a return at another level."""
+    x = signal(200_000)
+    x[40_000:] *= np.exp(0.01j * np.arange(160_000))
+    x[80_000:100_000] *= 1 - 0.9 * np.hanning(20_000)
+    x[120_000:135_000] = 0
+    x[160_000:] *= 3
+    return x
+
+
+def spoiled(make, x, spoiler, tolerance=LOOP, dtype=np.complex64):
+    """Returns a twin's stream with sample 9000 replaced, once it is found whole, and as stock's before that."""
+    expected = through(x[:9000], make(stock.namespace), dtype=dtype)
+    x = x.copy()
+    x[9000] = spoiler
+    y = through(x, make(gocuda), dtype=dtype)
+    assert len(y) == len(x)
+    assert_close(y[:9000], expected, tolerance)
+    return y
