@@ -5,7 +5,7 @@ from typing import Any
 
 from ._stand_in import all_stock
 
-MODULES = ("blocks", "filter", "analog", "fft", "digital", "channels", "fec")
+MODULES = ("blocks", "filter", "analog", "fft", "fft.logpwrfft", "digital", "channels", "fec")
 
 
 def find(name: str) -> Any:

@@ -143,3 +143,6 @@ def test_single_pole_with_a_long_memory(vlen):
     x = noise((600_000 // vlen, vlen), np.float32) + 1
     actual = through(x, gocuda.single_pole_iir_filter_ff(1e-5, vlen), dtype=np.float32)
     assert_close(actual.reshape(x.shape), smoothed(x, 1e-5))
+
+
+test_rms = twin("rms_?f", alpha=1e-3).follows_stock(changes=[call("set_alpha", 0.1)])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gnuradio import fft, gocuda
 
-from harness import assert_close, call, noise, slow, taps, through, twin
+from harness import Tolerance, assert_close, call, noise, same_as_stock, slow, taps, through, twin
 
 test_fft = twin("fft_vcc", fft_size=64, forward=True, window=taps(64), shift=True).follows_stock(
     types="ccf",
@@ -18,21 +18,54 @@ test_fft_by_direction = twin("fft_vcc_???", fft_size=64, window=taps(64), shift=
     types="ccf", brief=True
 )
 test_fft_plain = twin("fft_vcc", fft_size=15, forward=True, window=[]).follows_stock(types="c", brief=True)
+test_real_fft = twin("fft_vfc", fft_size=15, forward=True, window=taps(15), shift=True).follows_stock(
+    types="fcf", changes=[call("set_window", [])], refuses={"fft_size": 0, "window": [1.0] * 3}
+)
+test_real_fft_by_direction = twin("fft_vfc_???", fft_size=64, window=taps(64), shift=True).follows_stock(
+    types="fcf", brief=True
+)
 
 
+@pytest.mark.parametrize(("name", "dtype"), [("fft_vcc", np.complex64), ("fft_vfc", np.float32)])
 @pytest.mark.parametrize("size", [1, 1009, slow(2), slow(3), slow(1000), slow(4096), slow(65_537), slow(1 << 20)])
 @pytest.mark.parametrize("forward", [True, False])
-def test_any_size(size, forward):
-    x, window = noise((5, size)), noise(size, np.float32, seed=1)
+def test_any_size(name, dtype, size, forward):
+    x, window = noise((5, size), dtype), noise(size, np.float32, seed=1)
     weighed = x.astype(complex) * window
     if forward:
         expected = np.fft.fftshift(np.fft.fft(weighed), axes=1)
     else:
         expected = size * np.fft.ifft(np.fft.ifftshift(weighed, axes=1))
-    assert_close(through(x, gocuda.fft_vcc(size, forward, window, True)).reshape(-1, size), expected)
+    assert_close(through(x, getattr(gocuda, name)(size, forward, window, True)).reshape(-1, size), expected)
 
 
 def test_nan_spoils_only_its_own_vector():
     x = noise((40, 64))
     x[[0, 17], [63, 0]] = complex(np.nan, np.nan)
     assert_close(through(x, gocuda.fft_vcc(64, True, [], True)), through(x, fft.fft_vcc(64, True, [], True)))
+
+
+SPECTRA = {"sample_rate": 48e3, "fft_size": 32, "ref_scale": 3, "frame_rate": 500, "avg_alpha": 0.25, "average": True}
+DECIBELS = {"rtol": 0, "atol": 1e-3, "why": "a weak bin has the rounding of the strongest, which its logarithm magnifies"}
+test_logpwrfft = twin("logpwrfft_c", **SPECTRA).follows_stock(
+    types="cf",
+    changes=[call("set_avg_alpha", 0.5), call("set_average", False)],
+    refuses={"fft_size": 0, "frame_rate": 0, "ref_scale": 0, "avg_alpha": 2},
+    **DECIBELS,
+)
+test_real_logpwrfft = twin("logpwrfft_f", **SPECTRA, shift=True).follows_stock(brief=True, **DECIBELS)
+
+
+@pytest.mark.parametrize(("setter", "value"), [("set_sample_rate", 1e5), ("set_vec_rate", 1e4), ("set_decimation", 4.6)])
+def test_logpwrfft_changes_its_rate(setter, value):
+    rates = []
+
+    def build(graph, ns):
+        spectra = ns.logpwrfft_c(**{**SPECTRA, "fft_size": 31}, win=fft.window.hamming)
+        getattr(spectra, setter)(value)
+        rates.append((spectra.sample_rate(), spectra.frame_rate(), spectra.decimation()))
+        graph.capture(graph.feed(noise(10_007)), spectra, dtype=np.float32)
+
+    graph = same_as_stock(build, Tolerance(**DECIBELS))
+    assert rates[0] == rates[1]
+    assert graph.captures[0].count == 10_007 // 31 // rates[0][2]

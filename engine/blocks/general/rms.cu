@@ -1,0 +1,1 @@
+DEVICE f32 rms(f32 power) { return sqrtf(power); }

@@ -1,0 +1,39 @@
+"""What the hier twins that carry audio share."""
+
+import math
+from collections.abc import Sequence
+
+from gnuradio.filter import optfir
+
+from ._base import HierTwin
+
+PASSBAND_RIPPLE_DB = 0.1
+
+
+class AudioTwin(HierTwin):
+    """Checks rates and deviations, and designs the audio filter."""
+
+    def _rates(self, audio_rate: float, quad_rate: float) -> tuple[int, int]:
+        """Returns quad_rate and its ratio to audio_rate. As in stock, both rates lose their fractions first."""
+        audio = self._count("audio_rate", int(self._finite("audio_rate", audio_rate)))
+        quad = self._count("quad_rate", int(self._finite("quad_rate", quad_rate)))
+        if quad % audio:
+            raise self._refusal("quad_rate", f"a multiple of {audio}", quad_rate)
+        return quad, quad // audio
+
+    def _discriminator_gain(self, rate: float, name: str, deviation: float) -> float:
+        if self._finite(name, deviation) == 0:
+            raise self._refusal(name, "other than 0", deviation)
+        return rate / (2 * math.pi * deviation)
+
+    def _equiripple(
+        self, gain: float, name: str, rate: float, band: tuple[float, float], stop_db: float
+    ) -> Sequence[float]:
+        """Returns a low-pass filter whose transition is `band`. `name` is that of the rate."""
+        if rate <= 2 * band[1]:
+            raise self._refusal(name, f"above {2 * band[1]:g}", rate)
+        try:
+            return list(optfir.low_pass(gain, rate, *band, PASSBAND_RIPPLE_DB, stop_db))
+        except (ArithmeticError, RuntimeError) as error:
+            wanted = f"a rate at which optfir can design a filter of gain {gain:g} from {band[0]:g} to {band[1]:g} Hz"
+            raise self._refusal(name, wanted, rate) from error

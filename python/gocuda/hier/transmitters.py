@@ -1,0 +1,116 @@
+"""FM transmitters."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import ClassVar
+
+from gnuradio import gr
+from gnuradio.filter import firdes
+
+from .._generated import frequency_modulator_fc, interp_fir_filter_fff
+from ._audio import AudioTwin
+from .fm import fm_preemph
+
+STOPBAND_DB = 40
+# From this release on, stock's wfm_tx has a windowed filter.
+WINDOWED_SINCE = [3, 10, 12]
+
+
+class _Transmitter(AudioTwin):
+    _transition: ClassVar[tuple[float, float]]
+
+    def __init__(
+        self, audio_rate: int, quad_rate: int, tau: float, max_dev: float, fh: float, device: str | None
+    ) -> None:
+        super().__init__(gr.sizeof_float, gr.sizeof_gr_complex)
+        self._quad_rate, ratio = self._rates(audio_rate, quad_rate)
+        self.preemph = fm_preemph(self._quad_rate, self._positive("tau", tau), self._finite("fh", fh), device=device)
+        self.modulator = frequency_modulator_fc(self._sensitivity(max_dev), device=device)
+        chain = [self.preemph, self.modulator]
+        if ratio > 1:
+            self.interpolator = interp_fir_filter_fff(ratio, self._taps(ratio), device=device)
+            chain.insert(0, self.interpolator)
+        self.connect(self, *chain, self)
+
+    def _sensitivity(self, max_dev: float) -> float:
+        return 2 * math.pi * self._finite("max_dev", max_dev) / self._quad_rate
+
+    def _taps(self, gain: int) -> Sequence[float]:
+        return self._equiripple(gain, "quad_rate", self._quad_rate, self._transition, STOPBAND_DB)
+
+
+class nbfm_tx(_Transmitter):
+    """Modulates audio of up to 4.5 kHz as narrow-band FM.
+
+        interp_fir_filter_fff → fm_preemph → frequency_modulator_fc
+
+    These are its attributes ``interpolator`` (if the rates differ), ``preemph`` and ``modulator``.
+
+    Args:
+        audio_rate: The audio's sample rate.
+        quad_rate: The carrier's sample rate, a multiple of audio_rate.
+        tau: The time constant in seconds: 75 µs in the Americas, 50 µs in Europe.
+        max_dev: The deviation for audio of ±1, in hertz.
+        fh: The frequency at which the pre-emphasis levels off. Outside the band, it is 92.5% of the band's edge.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.nbfm_tx"
+    _transition = 4500, 7000
+
+    def __init__(
+        self,
+        audio_rate: int,
+        quad_rate: int,
+        tau: float = 75e-6,
+        max_dev: float = 5e3,
+        fh: float = -1.0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(audio_rate, quad_rate, tau, max_dev, fh, device)
+
+    def set_max_deviation(self, max_dev: float) -> None:
+        """Sets ``max_dev``."""
+        self.modulator.set_sensitivity(self._sensitivity(max_dev))
+
+
+class wfm_tx(_Transmitter):
+    """Modulates audio as mono broadcast FM. Its filter is that of the installed GNU Radio's wfm_tx.
+
+        interp_fir_filter_fff → fm_preemph → frequency_modulator_fc
+
+    These are its attributes ``interpolator`` (if the rates differ), ``preemph`` and ``modulator``.
+
+    Args:
+        audio_rate: The audio's sample rate.
+        quad_rate: The carrier's sample rate, a multiple of audio_rate.
+        tau: The time constant in seconds: 75 µs in the Americas, 50 µs in Europe.
+        max_dev: The deviation for audio of ±1, in hertz.
+        fh: The frequency at which the pre-emphasis levels off. Outside the band, it is 92.5% of the band's edge.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.wfm_tx"
+    _transition = 16_000, 18_000
+
+    def __init__(
+        self,
+        audio_rate: int,
+        quad_rate: int,
+        tau: float = 75e-6,
+        max_dev: float = 75e3,
+        fh: float = -1.0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(audio_rate, quad_rate, tau, max_dev, fh, device)
+
+    def _taps(self, gain: int) -> Sequence[float]:
+        if [int(number) for number in re.findall(r"\d+", gr.version())[:3]] < WINDOWED_SINCE:
+            return super()._taps(gain)
+        cutoff, width = 19_000, 4000
+        if self._quad_rate < 2 * cutoff:
+            raise self._refusal("quad_rate", f"at least {2 * cutoff}", self._quad_rate)
+        return list(firdes.low_pass(gain, self._quad_rate, cutoff, width))

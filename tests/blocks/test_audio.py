@@ -1,0 +1,54 @@
+"""The hier twins that transmit and receive audio."""
+
+import numpy as np
+import pytest
+from gnuradio import gocuda
+
+from harness import Graph, call, fm_tone, noise, twin
+
+DRIFT = {"rtol": 5e-4, "why": "stock's phase gathers a float32's rounding at every sample"}
+ARCTANGENT = {"rtol": 3e-6, "why": "stock's arctangent is a table"}
+AUDIO = 0.1 * noise(3001, np.float32)
+
+test_fm_preemph = twin("fm_preemph", fs=48e3, tau=50e-6, fh=15e3).follows_stock(types="f", refuses={"fs": 0, "tau": 0})
+test_fm_preemph_by_default = twin("fm_preemph", fs=48e3).follows_stock(types="f", brief=True)
+test_nbfm_tx = twin("nbfm_tx", audio_rate=16e3, quad_rate=48e3, tau=50e-6, max_dev=2.5e3, fh=9e3).follows_stock(
+    AUDIO, types="fc", changes=[call("set_max_deviation", 1e3)], refuses={"quad_rate": 50e3, "audio_rate": 0}, **DRIFT
+)
+test_nbfm_tx_at_one_rate = twin("nbfm_tx", audio_rate=16e3, quad_rate=16e3).follows_stock(
+    AUDIO, types="fc", brief=True, **DRIFT
+)
+test_wfm_tx = twin("wfm_tx", audio_rate=8e3, quad_rate=192e3).follows_stock(
+    AUDIO[:400], types="fc", refuses={"quad_rate": 16e3}, brief=True, **DRIFT
+)
+test_nbfm_rx = twin("nbfm_rx", audio_rate=16e3, quad_rate=48e3, tau=50e-6, max_dev=2.5e3).follows_stock(
+    fm_tone(10_007),
+    types="cf",
+    changes=[call("set_max_deviation", 1e3)],
+    refuses={"quad_rate": 50e3, "max_dev": 0},
+    **ARCTANGENT,
+)
+
+CHANNEL = {"channel_rate": 48e3, "audio_decim": 3}
+BAND = {"audio_pass": 4e3, "audio_stop": 6e3}
+test_am_demod = twin("am_demod_cf", **CHANNEL, **BAND).follows_stock(
+    refuses={"channel_rate": 8e3, "audio_stop": 3e3, "audio_decim": 0}
+)
+test_fm_demod = twin("fm_demod_cf", **CHANNEL, deviation=5e3, **BAND, gain=2, tau=50e-6).follows_stock(
+    fm_tone(10_007), refuses={"deviation": 0}, brief=True, **ARCTANGENT
+)
+test_fm_demod_without_deemphasis = twin("fm_demod_cf", **CHANNEL, deviation=5e3, **BAND, tau=None).follows_stock(
+    fm_tone(10_007), brief=True, **ARCTANGENT
+)
+test_am_emissions = twin("demod_*a3e_cf", **CHANNEL).follows_stock(brief=True)
+test_fm_emissions = twin("demod_*f3e_cf", **CHANNEL).follows_stock(fm_tone(10_007), brief=True, **ARCTANGENT)
+
+
+def test_a_tone_crosses_an_fm_link_on_the_device():
+    x, graph = (0.5 * np.sin(2 * np.pi * np.arange(8000) / 16)).astype(np.float32), Graph()
+    out = graph.capture(graph.feed(x), gocuda.nbfm_tx(16e3, 64e3), gocuda.nbfm_rx(16e3, 64e3), dtype=np.float32)
+    graph.run()
+    spectrum = np.abs(np.fft.rfft(out.samples[4000:])) / 2000
+    assert spectrum[250] == pytest.approx(0.5, rel=0.02)
+    assert np.delete(spectrum, 250).max() < 0.01
+    assert graph.counted("bytes_up") == graph.counted("bytes_down") == x.nbytes
