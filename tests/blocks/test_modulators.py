@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from gnuradio import blocks, gocuda
+from gnuradio import blocks, digital, gocuda
 
 from harness import Graph, Tolerance, assert_close, call, debug, ideal, noise, slow, through, twin, until
 
@@ -70,3 +70,16 @@ def test_phase_is_that_of_the_last_sample_until_it_is_set():
 def test_vco_stays_in_step_with_stock():
     x = 3 * noise(2_000_000, np.float32) + 1
     assert_close(*(through(x, ns.vco_c(1, 2.2, 1)) for ns in (gocuda, blocks)), Tolerance(**SINE))
+
+
+test_diff_encoder = twin("diff_encoder_bb", modulus=7).follows_stock(refuses={"modulus": 257})
+test_nrzi_encoder = twin("diff_encoder_bb", modulus=2, coding=digital.DIFF_NRZI).follows_stock(
+    refuses={"modulus": 4}, brief=True
+)
+
+
+@pytest.mark.parametrize("modulus", [2, 255, 256])
+@pytest.mark.usefixtures("each_layout")
+def test_diff_encoder_over_many_tiles(modulus):
+    x = noise(1_500_000, np.uint8)
+    assert_close(through(x, gocuda.diff_encoder_bb(modulus), dtype=np.uint8), np.cumsum(x) % modulus)
