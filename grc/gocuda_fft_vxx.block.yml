@@ -7,8 +7,11 @@ parameters:
 - id: type
   label: Type
   dtype: enum
-  options: [complex]
-  option_labels: [complex]
+  options: [complex, float]
+  option_labels: [complex, float → complex]
+  option_attributes:
+    input: [complex, float]
+    twin: [fft_vcc, fft_vfc]
   hide: part
 - id: fft_size
   label: FFT Size
@@ -43,7 +46,7 @@ parameters:
   hide: ${'part' if device is None else 'none'}
 inputs:
 - domain: stream
-  dtype: complex
+  dtype: ${type.input}
   vlen: ${fft_size}
 outputs:
 - domain: stream
@@ -56,7 +59,7 @@ templates:
   imports: |-
     from gnuradio import gocuda
     from gnuradio import fft
-  make: gocuda.fft_vcc(${fft_size}, ${forward}, ${window}, ${shift}, ${nthreads}, device=${device})
+  make: gocuda.${type.twin}(${fft_size}, ${forward}, ${window}, ${shift}, ${nthreads}, device=${device})
   callbacks:
   - set_window(${window})
   - set_nthreads(${nthreads})

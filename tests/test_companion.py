@@ -24,9 +24,6 @@ PREFIX = "gocuda_"
 FILES = {path.name.removesuffix(".block.yml").removeprefix(PREFIX): path for path in ROOT.glob("grc/*.block.yml")}
 TIMEOUT = 60
 
-# Stock's options that make a block which has no twin, by block and field.
-WITHOUT_TWIN = {("fft_vxx", "type"): {"float"}}
-
 # The fields that stock has gained since 3.10.5, by block.
 NEWER = {
     "blocks_delay": {"showports"},
@@ -36,6 +33,11 @@ NEWER = {
 # The length of each list, and the values of fields for which just any number will not do.
 LENGTH = 3
 VALUES = {
+    **{(key, "quad_rate"): 48_000 for key in ("analog_nbfm_rx", "analog_nbfm_tx", "analog_wfm_tx")},
+    ("analog_am_demod_cf", "chan_rate"): 48,
+    ("analog_fm_demod_cf", "chan_rate"): 48,
+    ("analog_nbfm_tx", "audio_rate"): 16_000,
+    ("analog_wfm_tx", "audio_rate"): 16_000,
     ("blocks_keep_m_in_n", "offset"): 2,
     ("blocks_null_sink", "bus_structure_sink"): [[0]],
     ("blocks_null_source", "bus_structure_source"): [[0]],
@@ -45,6 +47,8 @@ VALUES = {
     ("blocks_vector_source_x", "tags"): "[]",
     ("blocks_vector_source_x", "vector"): [1, 2, 3],
     ("fft_vxx", "fft_size"): LENGTH,
+    ("logpwrfft_x", "avg_alpha"): 0.5,
+    ("single_pole_iir_filter_xx", "alpha"): 0.5,
 }
 
 every_block = pytest.mark.parametrize("key", sorted(FILES))
@@ -125,7 +129,7 @@ def test_has_stocks_fields(platform: Any, key: str) -> None:
     assert set(ours) == {*stock, "device", *NEWER.get(key, ())}
     for name in fields(platform, key):
         if stock[name].options:
-            assert set(ours[name].options) == set(stock[name].options) - WITHOUT_TWIN.get((key, name), set()), name
+            assert set(ours[name].options) == set(stock[name].options), name
         # A saved flowgraph lacks the fields that are newer than it is, and gets their defaults.
         if stock[name].default not in ("", ours[name].default):
             assert float(ours[name].default) == float(stock[name].default), name
@@ -167,7 +171,7 @@ class Recorder:
 def record(block: Any) -> Any:
     """Runs a block's code and its callbacks against a Recorder."""
     namespace = {**block.parent.namespace, **block.block_namespace, "self": SimpleNamespace()}
-    for name in namespace.keys() & {"gocuda", "analog", "blocks", "digital", "fft", "filter"}:
+    for name in namespace.keys() & {"gocuda", "analog", "blocks", "digital", "fft", "filter", "logpwrfft"}:
         namespace[name] = Recorder(namespace[name])
     exec("\n".join([f"self.{block.name} = {block.templates.render('make')}", *block.get_callbacks()]), namespace)
     return getattr(namespace["self"], block.name)

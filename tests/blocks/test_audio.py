@@ -41,7 +41,15 @@ test_fm_demod_without_deemphasis = twin("fm_demod_cf", **CHANNEL, deviation=5e3,
     fm_tone(10_007), brief=True, **ARCTANGENT
 )
 test_am_emissions = twin("demod_*a3e_cf", **CHANNEL).follows_stock(brief=True)
-test_fm_emissions = twin("demod_*f3e_cf", **CHANNEL).follows_stock(fm_tone(10_007), brief=True, **ARCTANGENT)
+test_fm_emissions = twin("demod_*f3e_cf", channel_rate=96e3, audio_decim=3).follows_stock(
+    fm_tone(10_007), brief=True, **ARCTANGENT
+)
+
+
+def test_a_filter_that_cannot_be_designed_is_refused():
+    gocuda.demod_10k0a3e_cf(48e3, 1)
+    with pytest.raises(ValueError, match=r"^gocuda\.demod_10k0a3e_cf: channel_rate must be a rate at which .* 480000"):
+        gocuda.demod_10k0a3e_cf(480e3, 10)
 
 
 def test_a_tone_crosses_an_fm_link_on_the_device():

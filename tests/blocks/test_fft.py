@@ -46,7 +46,11 @@ def test_nan_spoils_only_its_own_vector():
 
 
 SPECTRA = {"sample_rate": 48e3, "fft_size": 32, "ref_scale": 3, "frame_rate": 500, "avg_alpha": 0.25, "average": True}
-DECIBELS = {"rtol": 0, "atol": 1e-3, "why": "a weak bin has the rounding of the strongest, which its logarithm magnifies"}
+DECIBELS = {
+    "rtol": 0,
+    "atol": 1e-3,
+    "why": "a weak bin has the rounding of the strongest, which its logarithm magnifies",
+}
 test_logpwrfft = twin("logpwrfft_c", **SPECTRA).follows_stock(
     types="cf",
     changes=[call("set_avg_alpha", 0.5), call("set_average", False)],
@@ -56,7 +60,9 @@ test_logpwrfft = twin("logpwrfft_c", **SPECTRA).follows_stock(
 test_real_logpwrfft = twin("logpwrfft_f", **SPECTRA, shift=True).follows_stock(brief=True, **DECIBELS)
 
 
-@pytest.mark.parametrize(("setter", "value"), [("set_sample_rate", 1e5), ("set_vec_rate", 1e4), ("set_decimation", 4.6)])
+@pytest.mark.parametrize(
+    ("setter", "value"), [("set_sample_rate", 1e5), ("set_vec_rate", 1e4), ("set_decimation", 4.6)]
+)
 def test_logpwrfft_changes_its_rate(setter, value):
     rates = []
 

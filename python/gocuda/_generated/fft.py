@@ -87,3 +87,79 @@ class fft_vcc_rev(fft_vcc):
         device: str | None = None,
     ) -> None:
         super().__init__(fft_size, False, window, shift, nthreads, device=device)
+
+
+class fft_vfc(Twin):
+    """Is fft_vcc for real vectors. It gives the whole spectrum, both halves.
+
+    Unlike stock: In reverse, with a shift and an odd size, it shifts as fft_vcc does. Stock repeats one element and
+    drops another.
+
+    Args:
+        fft_size: Elements in each vector.
+        forward: Whether to go from time to frequency.
+        window: fft_size weights, or none.
+        shift: Whether zero frequency is in the middle of the spectrum.
+        nthreads: Accepted as in stock, and not used.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "fft.fft_vfc"
+
+    def __init__(
+        self,
+        fft_size: int,
+        forward: bool,
+        window: Sequence[float] | NDArray[Any],
+        shift: bool = False,
+        nthreads: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, fft_size=fft_size, forward=forward, window=window, shift=shift, nthreads=nthreads)
+
+    def nthreads(self) -> int:
+        """Returns ``nthreads``. Accepted as in stock, and not used."""
+        return self._get("nthreads", int)
+
+    def set_window(self, window: Sequence[float] | NDArray[Any]) -> bool:
+        """Sets ``window``. Returns whether the value was taken."""
+        return self._try_set(window=window)
+
+    def set_nthreads(self, n: int) -> None:
+        """Sets ``nthreads``."""
+        self._set(nthreads=n)
+
+
+class fft_vfc_fwd(fft_vfc):
+    """``fft_vfc`` with ``forward=True``."""
+
+    stock: ClassVar[str] = "fft.fft_vfc_fwd"
+
+    def __init__(
+        self,
+        fft_size: int,
+        window: Sequence[float] | NDArray[Any],
+        shift: bool = False,
+        nthreads: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(fft_size, True, window, shift, nthreads, device=device)
+
+
+class fft_vfc_rev(fft_vfc):
+    """``fft_vfc`` with ``forward=False``."""
+
+    stock: ClassVar[str] = "fft.fft_vfc_rev"
+
+    def __init__(
+        self,
+        fft_size: int,
+        window: Sequence[float] | NDArray[Any],
+        shift: bool = False,
+        nthreads: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(fft_size, False, window, shift, nthreads, device=device)

@@ -1,7 +1,26 @@
 """Twins of stock's hier blocks. Each is a hier block of twins, so it fuses with its neighbours as they would."""
 
 from . import pfb
-from .fm import fm_deemph, wfm_rcv
+from .demodulators import am_demod_cf, demod_10k0a3e_cf, demod_20k0f3e_cf, demod_200kf3e_cf, fm_demod_cf, nbfm_rx
+from .fm import fm_deemph, fm_preemph, wfm_rcv
+from .spectrum import logpwrfft_c, logpwrfft_f
 from .translating import freq_xlating_fft_filter_ccc
+from .transmitters import nbfm_tx, wfm_tx
 
-__all__ = ["fm_deemph", "freq_xlating_fft_filter_ccc", "pfb", "wfm_rcv"]
+__all__ = [
+    "am_demod_cf",
+    "demod_10k0a3e_cf",
+    "demod_20k0f3e_cf",
+    "demod_200kf3e_cf",
+    "fm_deemph",
+    "fm_demod_cf",
+    "fm_preemph",
+    "freq_xlating_fft_filter_ccc",
+    "logpwrfft_c",
+    "logpwrfft_f",
+    "nbfm_rx",
+    "nbfm_tx",
+    "pfb",
+    "wfm_rcv",
+    "wfm_tx",
+]

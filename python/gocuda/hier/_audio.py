@@ -1,13 +1,36 @@
 """What the hier twins that carry audio share."""
 
 import math
+import re
+import subprocess
+import sys
 from collections.abc import Sequence
+from functools import lru_cache
 
+from gnuradio import gr
 from gnuradio.filter import optfir
 
 from ._base import HierTwin
 
+RELEASE = tuple(int(number) for number in re.findall(r"\d+", gr.version())[:3])
+
 PASSBAND_RIPPLE_DB = 0.1
+# Sharper filters have over 4000 taps, on which optfir works long and does not converge.
+MAX_RATE_PER_TRANSITION = 2000
+
+
+@lru_cache(maxsize=64)
+def _remez(*arguments: float) -> tuple[float, ...]:
+    """Returns the taps of optfir.low_pass, or none if it fails."""
+    if RELEASE >= (3, 10, 7):
+        try:
+            return tuple(optfir.low_pass(*arguments))
+        except (ArithmeticError, RuntimeError):
+            return ()
+    # In older releases a design that fails crashes its process, unless it is the first there.
+    script = f"from gnuradio.filter import optfir; print(*optfir.low_pass{arguments})"
+    child = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    return () if child.returncode else tuple(map(float, child.stdout.splitlines()[-1].split()))
 
 
 class AudioTwin(HierTwin):
@@ -30,10 +53,11 @@ class AudioTwin(HierTwin):
         self, gain: float, name: str, rate: float, band: tuple[float, float], stop_db: float
     ) -> Sequence[float]:
         """Returns a low-pass filter whose transition is `band`. `name` is that of the rate."""
-        if rate <= 2 * band[1]:
-            raise self._refusal(name, f"above {2 * band[1]:g}", rate)
-        try:
-            return list(optfir.low_pass(gain, rate, *band, PASSBAND_RIPPLE_DB, stop_db))
-        except (ArithmeticError, RuntimeError) as error:
+        lowest, highest = 2 * band[1], MAX_RATE_PER_TRANSITION * (band[1] - band[0])
+        if not lowest < rate <= highest:
+            raise self._refusal(name, f"above {lowest:g} and at most {highest:g}", rate)
+        taps = _remez(*map(float, (gain, rate, *band, PASSBAND_RIPPLE_DB, stop_db)))
+        if not taps:
             wanted = f"a rate at which optfir can design a filter of gain {gain:g} from {band[0]:g} to {band[1]:g} Hz"
-            raise self._refusal(name, wanted, rate) from error
+            raise self._refusal(name, wanted, rate)
+        return taps
