@@ -190,16 +190,28 @@ func (isl *island) fail(err error) {
 	}
 }
 
-// leave returns a stopping node's state, and lets go of the scheduler's buffers.
-func (isl *island) leave(n *node) (saved [][]byte) {
-	guard := n.block.lock()
-	n.awake = false
-	guard.Unlock()
-	isl.afterAdvancing(func() {
-		for _, stream := range n.streams {
-			saved = append(saved, stream.Save())
+// save keeps for the block's next run the state of its steps that end a stage, or of those that do not. A block that
+// has been told to forget meanwhile keeps none.
+func (n *node) save(stored bool) {
+	for i, stream := range n.streams {
+		if stream.Stored() == stored {
+			state := stream.Save()
+			guard := n.block.lock()
+			if i < len(n.block.saved) {
+				n.block.saved[i] = state
+			}
+			guard.Unlock()
 		}
-	})
+	}
+}
+
+// leave saves a stopping node's state, and lets go of the scheduler's buffers. A step inside a later block's stage runs
+// on as long as that block does, so its state is saved when the last node leaves.
+func (isl *island) leave(n *node) {
+	guard := n.block.lock()
+	n.awake, n.block.saved = false, make([][]byte, len(n.block.recipe.Steps))
+	guard.Unlock()
+	isl.afterAdvancing(func() { n.save(true) })
 
 	isl.Lock()
 	defer isl.Unlock()
@@ -213,11 +225,14 @@ func (isl *island) leave(n *node) (saved [][]byte) {
 		unpin()
 	}
 	if isl.running--; isl.running == 0 && isl.machine != nil {
-		isl.ended.Store(true)
+		if !isl.ended.Swap(true) {
+			for _, left := range isl.nodes {
+				left.save(false)
+			}
+		}
 		isl.machine.Close()
 		openIslands.Delete(isl)
 	}
-	return saved
 }
 
 // Shutdown quietly ends the work of every island, so that none uses a driver that is being unloaded.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/pkg/errors"
 
@@ -102,15 +101,10 @@ func (b *Block) Stop() {
 	if n == nil {
 		return
 	}
-	var saved [][]byte
-	isl := board.withdraw(n)
-	if isl != nil {
-		saved = isl.leave(n)
+	if isl := board.withdraw(n); isl != nil {
+		isl.leave(n)
 	}
 	defer b.lock().Unlock()
-	if isl != nil && !slices.ContainsFunc(n.renewals, func(r renewal) bool { return r.forget }) {
-		b.saved = saved
-	}
 	// Oscillators go on from where they are, and a change that met no item still gets its tag.
 	if recipe, err := b.next(block.Occasion{Restart: true}); err == nil {
 		b.recipe = recipe

@@ -116,3 +116,13 @@ def test_eight_like_stations_share_one_upload_and_their_launches():
     assert eight.counted("bytes_up") == uploaded
     # Each station has its own threads, and a late one misses a launch. Unshared, there would be 8 times as many.
     assert eight.counted("launches") <= 4 * launches
+
+
+def test_a_fused_filter_keeps_its_state_for_a_second_run():
+    def build(graph, ns):
+        # In its small calls the last block lags behind, so the filter stops before its stage has run to the end.
+        last = ns.multiply_const_cc(2)
+        last.set_max_noutput_items(7)
+        graph.capture(graph.feed(X[:3000]), ns.single_pole_iir_filter_cc(0.01), last)
+
+    same_as_stock(build, drive=lambda graph: graph.run().run_again())
