@@ -8,7 +8,8 @@ from harness import Graph, call, fm_tone, noise, twin
 
 DRIFT = {"rtol": 5e-4, "why": "stock's phase gathers a float32's rounding at every sample"}
 ARCTANGENT = {"rtol": 3e-6, "why": "stock's arctangent is a table"}
-AUDIO = 0.1 * noise(3001, np.float32)
+# Short, because stock drifts further with each sample.
+AUDIO = 0.1 * noise(1501, np.float32)
 
 test_fm_preemph = twin("fm_preemph", fs=48e3, tau=50e-6, fh=15e3).follows_stock(types="f", refuses={"fs": 0, "tau": 0})
 test_fm_preemph_by_default = twin("fm_preemph", fs=48e3).follows_stock(types="f", brief=True)
@@ -19,7 +20,7 @@ test_nbfm_tx_at_one_rate = twin("nbfm_tx", audio_rate=16e3, quad_rate=16e3).foll
     AUDIO, types="fc", brief=True, **DRIFT
 )
 test_wfm_tx = twin("wfm_tx", audio_rate=8e3, quad_rate=192e3).follows_stock(
-    AUDIO[:400], types="fc", refuses={"quad_rate": 16e3}, brief=True, **DRIFT
+    AUDIO[:200], types="fc", refuses={"quad_rate": 16e3}, brief=True, **DRIFT
 )
 test_nbfm_rx = twin("nbfm_rx", audio_rate=16e3, quad_rate=48e3, tau=50e-6, max_dev=2.5e3).follows_stock(
     fm_tone(10_007),

@@ -126,6 +126,8 @@ from .blocks import (
     probe_signal_vi,
     probe_signal_vs,
     repeat,
+    rms_cf,
+    rms_ff,
     rotator_cc,
     selector,
     short_to_char,
@@ -156,12 +158,16 @@ from .blocks import (
 )
 from .digital import (
     costas_loop_cc,
+    diff_encoder_bb,
     fll_band_edge_cc,
 )
 from .fft import (
     fft_vcc,
     fft_vcc_fwd,
     fft_vcc_rev,
+    fft_vfc,
+    fft_vfc_fwd,
+    fft_vfc_rev,
 )
 from .filter import (
     dc_blocker_cc,
@@ -254,6 +260,7 @@ __all__ = [
     "dc_blocker_ff",
     "deinterleave",
     "delay",
+    "diff_encoder_bb",
     "divide_cc",
     "divide_ff",
     "divide_ii",
@@ -269,6 +276,9 @@ __all__ = [
     "fft_vcc",
     "fft_vcc_fwd",
     "fft_vcc_rev",
+    "fft_vfc",
+    "fft_vfc_fwd",
+    "fft_vfc_rev",
     "fir_filter_ccc",
     "fir_filter_ccf",
     "fir_filter_fcc",
@@ -378,6 +388,8 @@ __all__ = [
     "rational_resampler_fsf",
     "rational_resampler_scc",
     "repeat",
+    "rms_cf",
+    "rms_ff",
     "rotator_cc",
     "selector",
     "short_to_char",

@@ -1922,6 +1922,46 @@ class repeat(Twin):
         self._set(repeat=interp)
 
 
+class rms_cf(Twin):
+    """Follows the root of the mean power. A new alpha starts the mean again from zero.
+
+        y[n]² = alpha · |x[n]|² + (1 − alpha) · y[n − 1]²
+
+    Args:
+        alpha: The weight of each new sample.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.rms_cf"
+
+    def __init__(self, alpha: float = 0.0001, *, device: str | None = None) -> None:
+        super().__init__(device, alpha=alpha)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+
+class rms_ff(Twin):
+    """Follows the root of the mean power. A new alpha starts the mean again from zero.
+
+        y[n]² = alpha · |x[n]|² + (1 − alpha) · y[n − 1]²
+
+    Args:
+        alpha: The weight of each new sample.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.rms_ff"
+
+    def __init__(self, alpha: float = 0.0001, *, device: str | None = None) -> None:
+        super().__init__(device, alpha=alpha)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+
 class rotator_cc(Twin):
     """Shifts a stream in frequency.
 

@@ -5,6 +5,9 @@ from __future__ import annotations
 
 from typing import ClassVar
 
+from gnuradio import digital
+
+from .._twin import Twin
 from ..bases import carrier as _carrier
 from ..bases import control as _control
 
@@ -102,6 +105,32 @@ class costas_loop_cc(_control.ControlLoop):
     def set_phase(self, phase: float) -> None:
         """Sets ``phase``."""
         self._set(phase=phase)
+
+
+class diff_encoder_bb(Twin):
+    """Encodes each symbol as a step from the last. On a GPU it runs as a parallel scan.
+
+        differential: y[n] = (y[n − 1] + x[n]) mod modulus
+        NRZI:         y[n] = (y[n − 1] + x[n] + 1) mod 2
+
+    Unlike stock: The modulus is at most 256, since a byte holds no larger symbol.
+
+    Args:
+        modulus: The number of symbols; 2 for NRZI.
+        coding: The code.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.diff_encoder_bb"
+
+    def __init__(
+        self,
+        modulus: int,
+        coding: digital.diff_coding_type = digital.DIFF_DIFFERENTIAL,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, modulus=modulus, coding=coding)
 
 
 class fll_band_edge_cc(_carrier.BandEdge):
