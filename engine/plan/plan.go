@@ -95,7 +95,7 @@ type reader struct {
 func Cut(ops []*Op, fuse bool) []*Stage {
 	readers, places := map[*Op][]reader{}, map[*Op]place{}
 	var stages []*Stage
-	dealt := map[*Op][]*Op{}
+	dealt, waists := map[*Op][]*Op{}, waists(ops)
 	if fuse {
 		dealt = dealers(ops)
 	}
@@ -105,7 +105,7 @@ func Cut(ops []*Op, fuse bool) []*Stage {
 			continue
 		}
 		at, joins := join(op, readers[op], places)
-		if !joins || !fuse {
+		if !joins || !fuse || waists[op] {
 			at = place{stage: &Stage{Shares: dealt[op]}, aligned: true, evaluations: 1}
 			stages = append(stages, at.stage)
 		}
@@ -147,6 +147,36 @@ func dealers(ops []*Op) map[*Op][]*Op {
 		}
 	}
 	return dealt
+}
+
+// waists returns the best places to store a loop's stream, where it cannot fuse with what reads it: the narrowest of the
+// pointwise ops in between.
+func waists(ops []*Op) map[*Op]bool {
+	readers, found := map[*Op][]*Op{}, map[*Op]bool{}
+	for _, op := range ops {
+		for _, edge := range op.In {
+			readers[edge.From] = append(readers[edge.From], op)
+		}
+	}
+	for _, loop := range ops {
+		if loop.Form == nil || loop.Form.Loop == nil || loop.Form.Alone() || loop.Form.Loop.Sparse > 0 {
+			continue
+		}
+		for op, narrowest := loop, loop; len(readers[op]) == 1 && !op.Exported; {
+			next := readers[op][0]
+			if next.Form.Inline == nil || !next.Form.Inline.Pointwise {
+				found[narrowest] = true
+				break
+			}
+			if len(next.In) > 1 {
+				break
+			}
+			if op = next; op.Out.Size < narrowest.Out.Size {
+				narrowest = op
+			}
+		}
+	}
+	return found
 }
 
 // join returns the op's place in the stage of its readers, if it can run there.

@@ -104,3 +104,13 @@ func TestAStreamReadAsAnotherTypeIsStored(t *testing.T) {
 	s.op("b", point, s.op("a", point, s.upload())).In[0].Type = kernel.I32
 	assert.Equal(t, "a | b", s.cut())
 }
+
+func TestBetweenTwoLoopsTheNarrowestStreamIsStored(t *testing.T) {
+	s := &sketch{}
+	first := s.op("first", filter, s.upload())
+	first.Out = kernel.CF32
+	narrow := s.op("narrow", point, first)
+	narrow.In[0].Type = kernel.CF32
+	s.op("second", filter, s.op("after", point, narrow))
+	assert.Equal(t, "first narrow | after second", s.cut())
+}

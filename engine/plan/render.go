@@ -19,6 +19,7 @@ import (
 //	PARAMS                   its fields, of type Params
 //	INPUT(n)                 element n of its input, through the ops before it
 //	OUTPUT(n, y)             stores its element n, through the ops after it
+//	VALUE(n)                 element n, not yet stored; defined if the stage has no anchor
 //	SHARE(way)               points to where a share's elements go instead; defined if the stage has Shares
 //
 // INPUT and OUTPUT need careful in scope, as CAREFULLY provides.
@@ -203,6 +204,8 @@ func (r *renderer) entry() {
 		for port, edge := range r.Anchor.In {
 			r.define(kernel.Defines{strings.Replace(fmt.Sprintf("INPUT%d(n)", port), "INPUT0", "INPUT", 1): r.element(edge)})
 		}
+	} else {
+		r.define(kernel.Defines{"Out": root.Out.Name, "VALUE(n)": r.call(root)})
 	}
 	// The cast makes a complex value go by its parts, which lets the host's compiler vectorise.
 	r.printf("#define %s (AT(%s, s->job.out)[n] = cast_%[2]s_%[2]s(%s))\n", output, root.Out.Name, r.call(root))

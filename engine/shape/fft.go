@@ -1,22 +1,61 @@
 package shape
 
 import (
+	"math"
+	"math/cmplx"
+	"sync"
+
 	"gocuda/engine/device"
 	"gocuda/engine/kernel"
 )
 
-// FFT is the unnormalised discrete Fourier transform of each row of Size complex elements, by the back end's library.
+// points is how many fft_passes.cu transforms at once, and pointsBytes the shared memory that they take.
+const (
+	points      = 4096
+	pointsBytes = (points + points/16) * 8
+)
+
+// FFT is the unnormalised discrete Fourier transform of each row of Size complex elements. On a GPU, the usual sizes are
+// a loop, so that the steps on either side fuse with it. The rest go to the back end's library.
 type FFT struct {
 	Size    int64
 	Forward bool
 }
 
 // Form implements kernel.Shape.
-func (f FFT) Form(kernel.Site) kernel.Form {
-	return kernel.Form{
-		Reach: Rowwise(f.Size, f.Size),
-		Call: func(q device.Queue, out, in device.Addr, count int64) int {
+func (f FFT) Form(at kernel.Site) kernel.Form {
+	form := kernel.Form{Reach: Rowwise(f.Size, f.Size)}
+	if !at.Device.Wide || at.Device.SharedBytes < pointsBytes || f.Size < 32 || points%f.Size != 0 {
+		form.Call = func(q device.Queue, out, in device.Addr, count int64) int {
 			return q.Transform(out, in, device.FFT{Size: f.Size, Count: count / f.Size, Forward: f.Forward})
-		},
+		}
+		return form
 	}
+	last := f.Size / 16
+	if last > 16 {
+		last /= 16
+	}
+	form.Files = []kernel.File{kernels.File("fft_passes"), kernels.File("fft")}
+	form.Defines = kernel.Defines{"SIZE": f.Size, "LAST": last, "FORWARD": f.Forward, "VECTOR": 1}
+	form.Fields = twiddles(f.Size).Fields
+	form.Loop = &kernel.Loop{Lanes: lanes(at.Device, points/16), Tile: points, Groups: func(tiles int) int { return tiles + 1 }}
+	return form
+}
+
+var twiddleTables sync.Map
+
+// twiddles are those of fft_passes.cu for a size: for the first pass and then for the second, by output and then by column.
+func twiddles(size int64) kernel.Arg {
+	if known, ok := twiddleTables.Load(size); ok {
+		return known.(kernel.Arg)
+	}
+	var table []complex128
+	for _, stride := range []int64{size / 16, size / 256} {
+		for i := range 16 * stride {
+			table = append(table, cmplx.Rect(1, -2*math.Pi*float64(i/stride*(i%stride))/float64(16*stride)))
+		}
+	}
+	arg := kernel.Table("twiddles", kernel.CF32, table)
+	twiddleTables.Store(size, arg)
+	return arg
 }

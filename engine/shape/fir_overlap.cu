@@ -57,7 +57,7 @@ STAGE {
     }
     BARRIER;
     fft_pass(points, twiddles, 256, true);
-    fft_pass(points, twiddles, 16, true);
+    fft_pass(points, twiddles + POINTS, 16, true);
     for (int mine = 0, piece = lane; mine < PER_LANE && piece < PIECES; mine++, piece += LANES) {
       Point x[16];
       UNROLL for (int k = 0; k < 16; k++) x[k] = points[17 * piece + k];
@@ -78,7 +78,7 @@ STAGE {
     UNROLL for (int k = 0; k < 16; k++) points[17 * piece + k] = sums[mine][BIN(k)];
   }
   BARRIER;
-  fft_pass(points, twiddles, 16, false);
+  fft_pass(points, twiddles + POINTS, 16, false);
   fft_pass(points, twiddles, 256, false);
   for (int b = 0; b < blocks; b++) {
     CAREFULLY(store_block(s, points, b, first + b * BLOCK, MIN(BLOCK, count - b * BLOCK), careful));

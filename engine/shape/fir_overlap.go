@@ -1,20 +1,10 @@
 package shape
 
 import (
-	"math"
-	"math/cmplx"
-	"sync"
-
 	"gonum.org/v1/gonum/dsp/fourier"
 
 	"gocuda/engine/device"
 	"gocuda/engine/kernel"
-)
-
-// points is the size of the transform in fft4096.cu, and pointsBytes the shared memory that it takes.
-const (
-	points      = 4096
-	pointsBytes = (points + points/16) * 8
 )
 
 // overlap returns how many taps one transform applies, and how many transforms apply them all.
@@ -60,18 +50,7 @@ func (f FIR) overlapSave(form *kernel.Form, d device.Info, sum kernel.Type) {
 	}
 	form.Loop.Tile = block * vector * 8 / sum.Size
 	form.Defines["SPAN"], form.Defines["BLOCK"], form.Defines["VECTOR"] = span, block, vector
-	form.Files = append(form.Files, kernels.File("fft4096"), kernels.File("fir_overlap"))
+	form.Files = append(form.Files, kernels.File("fft_passes"), kernels.File("fir_overlap"))
 	form.Fields = append(form.Fields,
-		fieldsOf(kernel.Integer("parts", parts), kernel.Table("spectra", kernel.CF32, spectra), twiddles())...)
+		fieldsOf(kernel.Integer("parts", parts), kernel.Table("spectra", kernel.CF32, spectra), twiddles(points))...)
 }
-
-// twiddles are those of fft4096.cu: for the pass of stride 256 and then for that of stride 16, by output and then by piece.
-var twiddles = sync.OnceValue(func() kernel.Arg {
-	var table []complex128
-	for _, stride := range []int{256, 16} {
-		for i := range 16 * stride {
-			table = append(table, cmplx.Rect(1, -2*math.Pi*float64(i/stride*(i%stride))/float64(16*stride)))
-		}
-	}
-	return kernel.Table("twiddles", kernel.CF32, table)
-})

@@ -55,7 +55,7 @@ func sameSpan(_ int, out kernel.Span) kernel.Span { return out }
 func Each(d device.Info) kernel.Form {
 	loop := &kernel.Loop{Lanes: 1, Tile: 1 << 14}
 	if d.Wide {
-		loop = &kernel.Loop{Lanes: lanes(d, 256), Tile: 1024}
+		loop = &kernel.Loop{Lanes: lanes(d, 256), Tile: 4 * int64(max(lanes(d, 256), 64))}
 	}
 	return kernel.Form{Files: []kernel.File{kernels.File("each")}, Loop: loop}
 }

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gnuradio import fft, gocuda
 
-from harness import Tolerance, assert_close, call, noise, same_as_stock, slow, taps, through, twin
+from harness import Graph, Plan, Tolerance, assert_close, call, debug, noise, same_as_stock, slow, taps, through, twin
 
 test_fft = twin("fft_vcc", fft_size=64, forward=True, window=taps(64), shift=True).follows_stock(
     types="ccf",
@@ -75,3 +75,22 @@ def test_logpwrfft_changes_its_rate(setter, value):
     graph = same_as_stock(build, Tolerance(**DECIBELS))
     assert rates[0] == rates[1]
     assert graph.captures[0].count == 10_007 // 31 // rates[0][2]
+
+
+@pytest.mark.parametrize("size", [32, 64, 128, 256, 512, 1024, 2048, 4096])
+@pytest.mark.parametrize("forward", [True, False])
+def test_the_usual_sizes_fuse_with_both_neighbours_on_a_gpu(size, forward):
+    x, graph = noise((11, size)), Graph()
+    row = [
+        gocuda.multiply_const_cc(2, size),
+        gocuda.fft_vcc(size, forward, [], True),
+        gocuda.vector_to_stream(8, size),
+        gocuda.conjugate_cc(),
+    ]
+    # Its calls end inside vectors.
+    row[-1].set_max_noutput_items(size * 3 - 7)
+    out = graph.capture(graph.feed(x), *row)
+    with debug("wide"):
+        graph.run()
+    assert_close(out.samples, through(2 * x, fft.fft_vcc(size, forward, [], True)).ravel().conj())
+    assert len(Plan(row[1]).stages) == 1

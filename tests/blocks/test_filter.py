@@ -7,7 +7,21 @@ import pytest
 from gnuradio import filter, gocuda
 from gnuradio.fft import window
 
-from harness import Graph, Tolerance, assert_close, call, ideal, message, noise, slow, taps, through, twin, until
+from harness import (
+    Graph,
+    Tolerance,
+    assert_close,
+    call,
+    ideal,
+    message,
+    noise,
+    slow,
+    summing,
+    taps,
+    through,
+    twin,
+    until,
+)
 
 FIR = {"decimation": 3, "taps": taps(31)}
 NEW_TAPS = call("set_taps", taps(31, seed=2))
@@ -46,10 +60,6 @@ test_iir_filter_without_feedback = twin("iir_filter_ffd", fftaps=taps(4), fbtaps
 
 def random_taps(count, seed=1):
     return noise(count, np.float32, seed) / np.float32(math.sqrt(count))
-
-
-def summing(count):
-    return Tolerance(rtol=1e-7 * max(10, math.sqrt(count)), why="the rounding of a float32 sum grows with its length")
 
 
 @pytest.mark.parametrize("decimation", [1, 3, 130, 1001, slow(2), slow(40), slow(128), slow(1000), slow(40_000)])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from gnuradio import filter, gocuda, gr
 
-from harness import Graph, Tolerance, assert_close, call, ideal, noise, slow, taps, through, twin, until
+from harness import Graph, assert_close, call, ideal, noise, slow, summing, taps, through, twin, until
 
 NEW_TAPS = call("set_taps", taps(31, seed=2))
 SHORTS = {"signal": 3000 * noise(10_007, np.float32), "brief": True, "atol": 1}
@@ -23,7 +23,7 @@ class Resampler(gr.basic_block):
     """Stock's resampler as it is meant, with the same count in every run. The scheduler moves its tags."""
 
     def __init__(self, stock_block):
-        sizes = stock_block.input_signature().sizeof_stream_item(0), stock_block.output_signature().sizeof_stream_item(0)
+        sizes = [side.sizeof_stream_item(0) for side in (stock_block.input_signature(), stock_block.output_signature())]
         self.types = [{2: np.int16, 4: np.float32, 8: np.complex64}[size] for size in sizes]
         super().__init__("resampler", self.types[:1], self.types[1:])
         self.up, self.down = stock_block.interpolation(), stock_block.decimation()
@@ -99,10 +99,10 @@ def test_a_design_that_cannot_be_made_is_refused(arguments, complaint):
 @pytest.mark.usefixtures("each_layout")
 def test_any_ratio_and_length(up, down, count):
     depth = math.ceil(count / up)
-    x, h = noise(depth + min(20_000 * down // up, 500_000) + 7), noise(count, np.float32, seed=1) / np.float32(math.sqrt(depth))
-    summing = Tolerance(rtol=1e-7 * max(10, math.sqrt(depth)), why="the rounding of a float32 sum grows with its length")
+    x = noise(depth + min(20_000 * down // up, 500_000) + 7)
+    h = noise(count, np.float32, seed=1) / np.float32(math.sqrt(depth))
     expected = ideal.resampled(x, h, up, down, (depth - 1) * up)
-    assert_close(through(x, gocuda.rational_resampler_ccf(up, down, h)), expected, summing)
+    assert_close(through(x, gocuda.rational_resampler_ccf(up, down, h)), expected, summing(depth))
 
 
 @pytest.mark.parametrize("count", [500_000, slow(25_000_000)])

@@ -2,7 +2,7 @@
 
 from .case import twin
 from .changes import call, message
-from .compare import Tolerance, assert_close, assert_same
+from .compare import Tolerance, assert_close, assert_same, summing
 from .ends import Tag
 from .graph import Graph, same_as_stock, through, until
 from .modes import debug, slow
@@ -29,6 +29,7 @@ __all__ = [
     "python",
     "same_as_stock",
     "slow",
+    "summing",
     "taps",
     "through",
     "twin",

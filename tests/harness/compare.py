@@ -35,6 +35,11 @@ class Tolerance:
 TIGHT = Tolerance()
 
 
+def summing(count):
+    """Returns the tolerance for a sum of so many products."""
+    return Tolerance(rtol=1e-7 * max(10, count**0.5), why="the rounding of a float32 sum grows with its length")
+
+
 def assert_close(actual, expected, tolerance=TIGHT):
     """Checks the count, that the same samples are NaN or infinite, and the error on all others."""
     __tracebackhide__ = True

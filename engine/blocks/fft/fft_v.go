@@ -2,6 +2,7 @@ package fft
 
 import (
 	"math"
+	"slices"
 
 	"gocuda/engine/block"
 	"gocuda/engine/kernel"
@@ -74,13 +75,21 @@ func transform(b *block.Builder) {
 	} else if int64(len(window)) != size {
 		b.Refuse("the length of window must be 0 or %d, got %d", size, len(window))
 	}
+	// Turning every other input round shifts a spectrum of even size, and leaves nothing between it and its readers.
+	centred := b.Bool("shift") && forward && size%2 == 0
+	if centred {
+		window = slices.Clone(window)
+		for i := 1; i < len(window); i += 2 {
+			window[i] = -window[i]
+		}
+	}
 	weigh := shape.Map(shape.Call(kernels.File("weigh"), kernel.Cycle("window", kernel.F32, window)))
 	x := b.Apply(weigh, b.Out, b.Input(b.In, size))
 	if b.Bool("shift") && !forward {
 		x = roll(b, x, size, size/2)
 	}
 	x = b.Apply(shape.FFT{Size: size, Forward: forward}, b.Out, x)
-	if b.Bool("shift") && forward {
+	if b.Bool("shift") && forward && !centred {
 		x = roll(b, x, size, (size+1)/2)
 	}
 	b.Output(x, size)

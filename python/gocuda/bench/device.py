@@ -29,7 +29,7 @@ class OnDevice:
 
 
 def measure(workload: Workload, twins: Any, items: int, fuse: bool = True) -> OnDevice:
-    """Starts the workload behind a slow source, so that it is planned as ever, and has the engine rehearse that plan."""
+    """Starts the workload behind a slow source, and has the engine rehearse the plan that it makes."""
     made: list[Any] = []
 
     class Recorder:

@@ -1,4 +1,4 @@
-// A transform of 4096 points in shared memory, as three passes of radix 16 in registers.
+// Transforms of up to 4096 points in shared memory, as passes of radix 16 in registers.
 //
 // The forward passes leave the frequencies with their digits reversed, and the backward ones start from that order, so
 // neither sorts. Both use the forward kernel: the inverse is that, with real and imaginary parts swapped before and
@@ -49,19 +49,23 @@ DEVICE void radix16(Point *x) {
   UNROLL for (int i = 0; i < 4; i++) radix4(x + 4 * i, 1);
 }
 
-// The pass of stride 256 or 16. That of stride 1 is radix16 itself, on the points of one piece.
+// Multiplies each of a piece's points by its twiddle. With `bins`, they lie as radix16 leaves them.
+DEVICE void twiddle(Point *x, GLOBAL const cf32 *twiddles, const int stride, const bool bins) {
+  UNROLL for (int k = 1; k < 16; k++) {
+    cf32 by = twiddles[k * stride];
+    turn(x + (bins ? BIN(k) : k), by.re, by.im);
+  }
+}
+
+// A pass whose pieces have their points so far apart. That of stride 1 is radix16 itself.
 DEVICE void fft_pass(LOCAL Point *points, GLOBAL const cf32 *twiddles, const int stride, const bool forward) {
-  twiddles += stride == 16 ? POINTS : 0;
   for (int piece = lane; piece < PIECES; piece += LANES) {
     int column = piece % stride;
     LOCAL Point *mine = points + PADDED(piece / stride * 16 * stride + column);
     Point x[16];
     UNROLL for (int k = 0; k < 16; k++) x[k] = mine[PADDED(k * stride)];
     if (forward) radix16(x);
-    UNROLL for (int k = 1; k < 16; k++) {
-      cf32 twiddle = twiddles[k * stride + column];
-      turn(x + (forward ? BIN(k) : k), twiddle.re, twiddle.im);
-    }
+    twiddle(x, twiddles + column, stride, forward);
     if (!forward) radix16(x);
     UNROLL for (int k = 0; k < 16; k++) mine[PADDED(k * stride)] = x[BIN(k)];
   }
