@@ -49,6 +49,14 @@ VALUES = {
     ("fft_vxx", "fft_size"): LENGTH,
     ("logpwrfft_x", "avg_alpha"): 0.5,
     ("single_pole_iir_filter_xx", "alpha"): 0.5,
+    ("mmse_resampler_xx", "phase_shift"): 0.5,
+    ("pfb_arb_resampler_xxx", "atten"): 100,  # Stock 3.10.5 does not pass it on.
+    ("pfb_channelizer_ccf", "bus_structure_source"): [[0]],
+    ("pfb_channelizer_ccf", "ch_map"): [2, 0, 1],
+    ("pfb_channelizer_ccf", "osr"): 2,
+    ("pfb_synthesizer_ccf", "bus_structure_sink"): [[0]],
+    ("pfb_synthesizer_ccf", "ch_map"): [2, 0, 1],
+    ("pfb_synthesizer_ccf", "connections"): 3,
 }
 
 every_block = pytest.mark.parametrize("key", sorted(FILES))
@@ -154,9 +162,12 @@ class Recorder:
 
     def __init__(self, module: Any) -> None:
         self.module = module
+        self.twins = gocuda.pfb if module.__name__.endswith(".pfb") else gocuda
 
     def __getattr__(self, name: str) -> Any:
-        twin: Any = getattr(gocuda, name, None)
+        twin: Any = getattr(self.twins, name, None)
+        if twin is gocuda.pfb:
+            return Recorder(twin)
         if not hasattr(twin, "stock"):
             return getattr(self.module, name)
 
@@ -171,7 +182,7 @@ class Recorder:
 def record(block: Any) -> Any:
     """Runs a block's code and its callbacks against a Recorder."""
     namespace = {**block.parent.namespace, **block.block_namespace, "self": SimpleNamespace()}
-    for name in namespace.keys() & {"gocuda", "analog", "blocks", "digital", "fft", "filter", "logpwrfft"}:
+    for name in namespace.keys() & {"gocuda", "analog", "blocks", "digital", "fft", "filter", "pfb", "logpwrfft"}:
         namespace[name] = Recorder(namespace[name])
     exec("\n".join([f"self.{block.name} = {block.templates.render('make')}", *block.get_callbacks()]), namespace)
     return getattr(namespace["self"], block.name)
