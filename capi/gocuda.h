@@ -128,6 +128,8 @@ typedef struct {
   /* Set by work: the relative rate from now on, and how many tags must go out before the items do. */
   int64_t rate_out, rate_in;
   int tags;
+  /* Set by work: a later call may still copy the tags on so many of the last items consumed. */
+  int64_t tags_held;
 } gocuda_call;
 
 typedef enum {

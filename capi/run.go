@@ -86,6 +86,7 @@ func exchange(handle *C.gocuda_block, call *C.gocuda_call, work bool) C.gocuda_s
 				}
 				status = t.Work(c)
 				call.rate_out, call.rate_in, call.tags = C.int64_t(c.RateOut), C.int64_t(c.RateIn), C.int(len(c.Tags))
+				call.tags_held = C.int64_t(c.TagsHeld)
 				for port := range outputs {
 					outputs[port].count = C.int64_t(c.Outputs[port].Count)
 				}

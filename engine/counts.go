@@ -106,7 +106,12 @@ func (n *node) publish(c *Call) {
 		n.steer(tag, before)
 	}
 	n.proceed(c, n.reach(whole), whole.inputs)
-	c.RateOut, c.RateIn = n.pace().Out, n.pace().In
+	c.RateOut, c.RateIn, c.TagsHeld = n.pace().Out, n.pace().In, 0
+	for _, in := range n.inputs {
+		if len(in.moving) > 0 {
+			c.TagsHeld = max(c.TagsHeld, in.consumed-in.moving[0].Offset)
+		}
+	}
 }
 
 // proceed takes the node to a tick, and each input to a count.
@@ -157,7 +162,7 @@ func (n *node) see(tags []block.Incoming) {
 func (n *node) tags(tags []block.Tag, end int64) []block.Tag {
 	b := n.block
 	for _, in := range n.inputs {
-		for ; len(in.moving) > 0 && in.moving[0].Offset < in.consumed; in.moving = in.moving[1:] {
+		for ; !n.gated() && len(in.moving) > 0 && in.moving[0].Offset < in.consumed; in.moving = in.moving[1:] {
 			for _, tag := range b.recipe.Tags.Move(in.moving[0]) {
 				// On an item that has left, no reader would see it.
 				if tag.Port < len(n.outputs) {

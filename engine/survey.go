@@ -20,6 +20,8 @@ type survey struct {
 
 func (n *node) gated() bool { return n.survey.slots > 0 }
 
+func (n *node) tagDelay() int64 { return n.block.recipe.Survey.TagDelay }
+
 // items returns an output's items after so many ticks. Those of a gated node follow from its survey instead.
 func (n *node) items(port int, ticks int64) int64 {
 	if n.gated() {
@@ -48,7 +50,7 @@ func (n *node) gatedTicks(c *Call) int64 {
 	ticks := n.produced + intake.size
 	for _, in := range n.inputs {
 		if len(in.moving) > 0 {
-			ticks = min(ticks, in.moving[0].Offset)
+			ticks = min(ticks, in.moving[0].Offset+n.tagDelay())
 		}
 	}
 	return ticks
@@ -57,7 +59,7 @@ func (n *node) gatedTicks(c *Call) int64 {
 // passGatedTags moves the tags that a gated node has come to.
 func (n *node) passGatedTags(c *Call) {
 	for _, in := range n.inputs {
-		for ; len(in.moving) > 0 && in.moving[0].Offset <= in.consumed; in.moving = in.moving[1:] {
+		for ; len(in.moving) > 0 && in.moving[0].Offset+n.tagDelay() <= in.consumed; in.moving = in.moving[1:] {
 			tag := in.moving[0]
 			tag.Offset = n.survey.items
 			c.Tags = append(c.Tags, n.block.recipe.Tags.Move(tag)...)

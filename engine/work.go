@@ -23,6 +23,8 @@ type Call struct {
 	// The results of Work are the tags to add before its items show, and the relative rate from now on.
 	Tags            []block.Tag
 	RateOut, RateIn int64
+	// TagsHeld is how many of the last items consumed have tags that a later Work may still copy.
+	TagsHeld int64
 }
 
 // Input is one input in a call.

@@ -129,7 +129,7 @@ void NativeBlock::begin_run() {
   const gr::block_detail_sptr ports = detail();
   inputs_.assign(ports->ninputs(), {});
   outputs_.assign(ports->noutputs(), {});
-  call_ = {ports->ninputs(), ports->noutputs(), inputs_.data(), outputs_.data(), 0, 1, 0, 0, 0};
+  call_ = {ports->ninputs(), ports->noutputs(), inputs_.data(), outputs_.data(), 0, 1, 0, 0, 0, 0};
   finished_ = false;
   starved_below_ = 0;
   const gocuda_layout layout = layout_of(handle());
@@ -254,7 +254,7 @@ int NativeBlock::work(const gr_vector_int &available) {
   tags_.add(handle(), call_.tags, ports, alias_pmt(), tag_propagation_policy() == TPP_CUSTOM);
   if (rate != std::pair{call_.rate_out, call_.rate_in}) set_relative_rate(call_.rate_out, call_.rate_in);
   for (size_t port = 0; port < inputs_.size(); port++) consume(port, inputs_[port].count);
-  tags_.forget_consumed(ports);
+  tags_.forget_consumed(ports, call_.tags_held);
 
   // The scheduler moves tags after work, so items that are produced here would be out before theirs.
   const int64_t count = outputs_.empty() ? inputs_[0].count : outputs_[0].count;

@@ -48,10 +48,11 @@ class Tags {
     }
   }
 
-  void forget_consumed(gr::block_detail &ports) {
+  void forget_consumed(gr::block_detail &ports, uint64_t held) {
     for (size_t port = 0; port < inputs_.size(); port++) {
       Input &input = inputs_[port];
-      for (; !input.tags.empty() && input.tags.front().offset < ports.nitems_read(port); input.forgotten++) input.tags.pop_front();
+      for (; !input.tags.empty() && input.tags.front().offset + held < ports.nitems_read(port); input.forgotten++)
+        input.tags.pop_front();
     }
   }
 

@@ -50,6 +50,8 @@ const (
 	BooleanOperators   Category = "Boolean Operators"
 	ByteOperators      Category = "Byte Operators"
 	Channelizers       Category = "Channelizers"
+	Deprecated         Category = "Deprecated"
+	Equalizers         Category = "Equalizers"
 	Filters            Category = "Filters"
 	FourierAnalysis    Category = "Fourier Analysis"
 	LevelControllers   Category = "Level Controllers"

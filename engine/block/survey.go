@@ -11,6 +11,8 @@ type Survey struct {
 	// Slots, if above 0, makes the block gated. Its ticks are then its input items, and each has so many rows that may
 	// become items of the outputs.
 	Slots int64
+	// TagDelay is how many ticks a gated block holds each incoming tag.
+	TagDelay int64
 	// Ready, if set, returns how many of a gated block's items may be given so far.
 	Ready   func() int64
 	Watches []Watch
@@ -24,13 +26,16 @@ type Watch struct {
 }
 
 // Gated makes the count of the block's items depend on its samples. It usually gives out items for in, and at most
-// slots for one. The tag of an input item goes to the next item that is given, after the block's SampleDelay.
+// slots for one. The tag of an input item goes to the next item that is given.
 func (b *Builder) Gated(in, out, slots int64) {
 	b.recipe.Survey.Slots = slots
 	b.Pace(Varying(in, out, func(_ int, ticks int64) int64 { return ticks }))
 	outputs := b.Wiring().Outputs
 	b.MoveTags(func(tag Incoming) []Tag { return tag.ToAll(outputs, tag.Offset) })
 }
+
+// DelayTags has a gated block pass each tag on so many ticks after its item. A tag that steers does so on time.
+func (b *Builder) DelayTags(ticks int64) { b.recipe.Survey.TagDelay = ticks }
 
 // Gate returns an output of a gated block: the values whose flags are not zero. All outputs have the same flags.
 func (b *Builder) Gate(flags, values Stream) Stream {

@@ -14,8 +14,9 @@ typedef struct {
   i32 count, angle;
 } Turn;
 
-// A lane on a GPU would wait for each sample, so it fetches these many while it works on those before.
-#ifdef ON_HOST
+// A lane on a GPU would wait for each sample, so it fetches these many while it works on those before. A
+// step that looks back fetches its own.
+#if defined(ON_HOST) || LOOKS_BACK
 #define AHEAD 1
 #else
 #define AHEAD 8
@@ -29,12 +30,12 @@ DEVICE void assign_all(f32 *variable, GLOBAL const f32 *values, int count) {
 }
 
 DEVICE void run_epoch(const Stage *s, Params p, State *state, i64 first, i64 end, const bool shown) {
-  const bool careful = LOOKBACK > 0;
+  const bool careful = LOOKS_BACK;
   In next[AHEAD];
-  UNROLL for (int k = 0; k < AHEAD; k++) next[k] = INPUT(MIN(first + k, end - 1));
+  UNROLL for (int k = 0; k < AHEAD; k++) next[k] = INPUT(MIN(first + k, end - 1) * STRIDE);
   for (; first < end; first += AHEAD) {
     In now[AHEAD];
-    UNROLL for (int k = 0; k < AHEAD; k++) now[k] = next[k], next[k] = INPUT(MIN(first + AHEAD + k, end - 1));
+    UNROLL for (int k = 0; k < AHEAD; k++) now[k] = next[k], next[k] = INPUT(MIN(first + AHEAD + k, end - 1) * STRIDE);
     UNROLL for (int k = 0; k < AHEAD; k++) {
       i64 n = first + k;
       if (n >= end) break;

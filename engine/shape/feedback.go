@@ -26,6 +26,10 @@ type Feedback struct {
 	Width int64
 	// Lookback is how many earlier inputs a step may read, with the argument Past.
 	Lookback int64
+	// Memory is the longest Lookback that a later form may have.
+	Memory int64
+	// Stride, if above 1, gives step n the input n · Stride.
+	Stride int64
 	// Serial is for a loop that forgets too slowly, or whose state is too large, to be tried across time.
 	Serial bool
 }
@@ -59,8 +63,10 @@ func (f Feedback) Form(at kernel.Site) kernel.Form {
 			loop.Words = append(loop.Words, v)
 		}
 	}
+	stride := max(f.Stride, 1)
 	defines := kernel.Defines{
-		"WIDTH": loop.Width, "LOOKBACK": f.Lookback, "ASSIGNMENTS": assignments, "STEP(x, y)": f.call("state", "x", "y"),
+		"WIDTH": loop.Width, "STRIDE": stride, "LOOKS_BACK": min(f.Lookback, 1), "ASSIGNMENTS": assignments,
+		"STEP(x, y)": f.call("state", "x", "y"),
 	}
 	if slices.ContainsFunc(f.State, func(v kernel.Variable) bool { return v.Turns }) {
 		defines["TURNS"] = 1
@@ -70,8 +76,9 @@ func (f Feedback) Form(at kernel.Site) kernel.Form {
 	return kernel.Form{
 		Reach: func(_ int, out kernel.Span) kernel.Span {
 			steps := out.Rows(loop.Width)
-			return kernel.Span{Lo: steps.Lo - f.Lookback, Hi: steps.Hi}
+			return kernel.Span{Lo: steps.Lo*stride - f.Lookback, Hi: (steps.Hi-1)*stride + 1}
 		},
+		Retain:  max(f.Memory-f.Lookback, 0),
 		Files:   slices.Concat([]kernel.File{state}, f.Shared, []kernel.File{f.File, kernels.File("feedback")}),
 		Defines: defines,
 		Fields:  fields,

@@ -70,6 +70,7 @@ class twin:
         brief=False,
         like=None,
         gauges=(),
+        only=None,
         rtol=None,
         atol=0,
         why="",
@@ -86,6 +87,7 @@ class twin:
         brief: without --all, the lead too meets only the first checks. It suits a family's further cases.
         like: where stock's stream is wrong, a function from the stock block to one that gives the right stream.
         gauges: the getters that read a state which the samples move, and so have the tolerance of the samples.
+        only: the one check to make.
         rtol, atol, why: the Tolerance.
         """
         leader = next(name for name in self._names if name.endswith(lead or ""))
@@ -95,7 +97,7 @@ class twin:
             case = Case(
                 name, variant, self._arguments, inputs, outputs, signal, items, refuses or {}, tolerance, like, gauges
             )
-            for label, check in checks.for_case(case, changes):
+            for label, check in [(only.__name__, only)] if only else checks.for_case(case, changes):
                 quick = check in checks.FIRST or (name == leader and not brief)
                 rows.append(pytest.param(case, check, id=f"{name}-{label}", marks=() if quick else pytest.mark.slow))
 
@@ -105,6 +107,10 @@ class twin:
 
         test.twins = self._names
         return test
+
+    def has_stocks_interface(self, **options):
+        """Is `follows_stock` with the first check alone, for a block whose streams have tests of their own."""
+        return self.follows_stock(only=checks.interface, **options)
 
 
 def _types(letters):

@@ -157,9 +157,13 @@ from .blocks import (
     vector_to_streams,
 )
 from .digital import (
+    clock_recovery_mm_cc,
+    clock_recovery_mm_ff,
     costas_loop_cc,
     diff_encoder_bb,
     fll_band_edge_cc,
+    pfb_clock_sync_ccf,
+    pfb_clock_sync_fff,
 )
 from .fft import (
     fft_vcc,
@@ -244,6 +248,8 @@ __all__ = [
     "agc_ff",
     "char_to_float",
     "char_to_short",
+    "clock_recovery_mm_cc",
+    "clock_recovery_mm_ff",
     "complex_to_arg",
     "complex_to_float",
     "complex_to_imag",
@@ -360,6 +366,8 @@ __all__ = [
     "pfb_arb_resampler_ccf",
     "pfb_arb_resampler_fff",
     "pfb_channelizer_ccf",
+    "pfb_clock_sync_ccf",
+    "pfb_clock_sync_fff",
     "pfb_decimator_ccf",
     "pfb_interpolator_ccf",
     "pfb_synthesizer_ccf",

@@ -3,13 +3,175 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 from gnuradio import digital
+from numpy.typing import NDArray
 
 from .._twin import Twin
 from ..bases import carrier as _carrier
 from ..bases import control as _control
+from ..bases import mmse as _mmse
+from ..bases import timing as _timing
+
+
+class clock_recovery_mm_cc(_mmse.Interpolating):
+    """Takes one sample of each symbol, by the method of Mueller and Müller.
+
+        omega += gain_omega · error
+        mu += omega + gain_mu · error
+
+    The complex variant has a second output for the error.
+
+    Unlike stock: It coasts over NaN and infinity, and gives the last symbols of a stream, which stock drops. Where
+    rounding picks a neighbouring filter, the samples from there on may differ by that much. A tag goes to the first
+    symbol from its item on; stock's place depends on the sizes of its calls. set_verbose prints nothing.
+
+    Args:
+        omega: Inputs for each symbol.
+        gain_omega: The gain from error to omega.
+        mu: How far the next symbol lies between two inputs.
+        gain_mu: The gain from error to mu.
+        omega_relative_limit: The share by which omega may leave the value that was set.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.clock_recovery_mm_cc"
+
+    def __init__(
+        self,
+        omega: float,
+        gain_omega: float,
+        mu: float,
+        gain_mu: float,
+        omega_relative_limit: float,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            omega=omega,
+            gain_omega=gain_omega,
+            mu=mu,
+            gain_mu=gain_mu,
+            omega_relative_limit=omega_relative_limit,
+        )
+
+    def omega(self) -> float:
+        """Returns ``omega``. Inputs for each symbol."""
+        return self._get("omega", float)
+
+    def gain_omega(self) -> float:
+        """Returns ``gain_omega``. The gain from error to omega."""
+        return self._get("gain_omega", float)
+
+    def mu(self) -> float:
+        """Returns ``mu``. How far the next symbol lies between two inputs."""
+        return self._get("mu", float)
+
+    def gain_mu(self) -> float:
+        """Returns ``gain_mu``. The gain from error to mu."""
+        return self._get("gain_mu", float)
+
+    def set_omega(self, omega: float) -> None:
+        """Sets ``omega``."""
+        self._set(omega=omega)
+
+    def set_gain_omega(self, gain_omega: float) -> None:
+        """Sets ``gain_omega``."""
+        self._set(gain_omega=gain_omega)
+
+    def set_mu(self, mu: float) -> None:
+        """Sets ``mu``."""
+        self._set(mu=mu)
+
+    def set_gain_mu(self, gain_mu: float) -> None:
+        """Sets ``gain_mu``."""
+        self._set(gain_mu=gain_mu)
+
+    def set_verbose(self, verbose: bool) -> None:
+        """Sets ``verbose``."""
+        self._set(verbose=verbose)
+
+
+class clock_recovery_mm_ff(_mmse.Interpolating):
+    """Takes one sample of each symbol, by the method of Mueller and Müller.
+
+        omega += gain_omega · error
+        mu += omega + gain_mu · error
+
+    The complex variant has a second output for the error.
+
+    Unlike stock: It coasts over NaN and infinity, and gives the last symbols of a stream, which stock drops. Where
+    rounding picks a neighbouring filter, the samples from there on may differ by that much. A tag goes to the first
+    symbol from its item on; stock's place depends on the sizes of its calls. set_verbose prints nothing.
+
+    Args:
+        omega: Inputs for each symbol.
+        gain_omega: The gain from error to omega.
+        mu: How far the next symbol lies between two inputs.
+        gain_mu: The gain from error to mu.
+        omega_relative_limit: The share by which omega may leave the value that was set.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.clock_recovery_mm_ff"
+
+    def __init__(
+        self,
+        omega: float,
+        gain_omega: float,
+        mu: float,
+        gain_mu: float,
+        omega_relative_limit: float,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            omega=omega,
+            gain_omega=gain_omega,
+            mu=mu,
+            gain_mu=gain_mu,
+            omega_relative_limit=omega_relative_limit,
+        )
+
+    def omega(self) -> float:
+        """Returns ``omega``. Inputs for each symbol."""
+        return self._get("omega", float)
+
+    def gain_omega(self) -> float:
+        """Returns ``gain_omega``. The gain from error to omega."""
+        return self._get("gain_omega", float)
+
+    def mu(self) -> float:
+        """Returns ``mu``. How far the next symbol lies between two inputs."""
+        return self._get("mu", float)
+
+    def gain_mu(self) -> float:
+        """Returns ``gain_mu``. The gain from error to mu."""
+        return self._get("gain_mu", float)
+
+    def set_omega(self, omega: float) -> None:
+        """Sets ``omega``."""
+        self._set(omega=omega)
+
+    def set_gain_omega(self, gain_omega: float) -> None:
+        """Sets ``gain_omega``."""
+        self._set(gain_omega=gain_omega)
+
+    def set_mu(self, mu: float) -> None:
+        """Sets ``mu``."""
+        self._set(mu=mu)
+
+    def set_gain_mu(self, gain_mu: float) -> None:
+        """Sets ``gain_mu``."""
+        self._set(gain_mu=gain_mu)
+
+    def set_verbose(self, verbose: bool) -> None:
+        """Sets ``verbose``."""
+        self._set(verbose=verbose)
 
 
 class costas_loop_cc(_control.ControlLoop):
@@ -262,3 +424,206 @@ class fll_band_edge_cc(_carrier.BandEdge):
     def set_phase(self, phase: float) -> None:
         """Sets ``phase``."""
         self._set(phase=phase)
+
+
+class pfb_clock_sync_ccf(_timing.ClockSync):
+    """Applies a matched filter, and picks from a bank of its delays the one that samples each symbol at its peak.
+
+        error = y · dy/dt
+
+    Further outputs give the error, the rate and the phase. A time_est tag, from -1 to 1, puts a symbol that far from
+    its item.
+
+    Unlike stock: It coasts over NaN and infinity, and gives the last symbols of a stream, which stock drops. Where
+    rounding picks a neighbouring filter, the samples from there on may differ by that much. With osps above 1, every
+    item of the further outputs has a value of its own; stock sets only a symbol's first. With fewer than 12 taps in
+    each filter, tags come up to 3 items later.
+
+    Args:
+        sps: Inputs for each symbol.
+        loop_bw: The loop's bandwidth.
+        taps: The matched filter, at filter_size times the input's rate.
+        filter_size: Filters in the bank.
+        init_phase: The filter to begin with.
+        max_rate_deviation: The limit of the rate, in filters for each input.
+        osps: Outputs for each symbol.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.pfb_clock_sync_ccf"
+
+    def __init__(
+        self,
+        sps: float,
+        loop_bw: float,
+        taps: Sequence[float] | NDArray[Any],
+        filter_size: int = 32,
+        init_phase: float = 0,
+        max_rate_deviation: float = 1.5,
+        osps: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            sps=sps,
+            loop_bw=loop_bw,
+            taps=taps,
+            filter_size=filter_size,
+            init_phase=init_phase,
+            max_rate_deviation=max_rate_deviation,
+            osps=osps,
+        )
+
+    def loop_bandwidth(self) -> float:
+        """Returns ``loop_bw``. The loop's bandwidth."""
+        return self._get("loop_bw", float)
+
+    def damping_factor(self) -> float:
+        """Returns ``damping``. The damping factor, at first twice filter_size."""
+        return self._get("damping", float)
+
+    def alpha(self) -> float:
+        """Returns ``alpha``. The gain from error to phase."""
+        return self._get("alpha", float)
+
+    def beta(self) -> float:
+        """Returns ``beta``. The gain from error to rate."""
+        return self._get("beta", float)
+
+    def error(self) -> float:
+        """Returns ``error``. The last error."""
+        return self._get("error", float)
+
+    def rate(self) -> float:
+        """Returns ``rate``. How fast the phase drifts."""
+        return self._get("rate", float)
+
+    def phase(self) -> float:
+        """Returns ``phase``. The next filter."""
+        return self._get("phase", float)
+
+    def set_loop_bandwidth(self, bw: float) -> None:
+        """Sets ``loop_bw``."""
+        self._set(loop_bw=bw)
+
+    def update_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+    def set_max_rate_deviation(self, m: float) -> None:
+        """Sets ``max_rate_deviation``."""
+        self._set(max_rate_deviation=m)
+
+    def set_damping_factor(self, df: float) -> None:
+        """Sets ``damping``."""
+        self._set(damping=df)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+    def set_beta(self, beta: float) -> None:
+        """Sets ``beta``."""
+        self._set(beta=beta)
+
+
+class pfb_clock_sync_fff(_timing.ClockSync):
+    """Applies a matched filter, and picks from a bank of its delays the one that samples each symbol at its peak.
+
+        error = y · dy/dt
+
+    Further outputs give the error, the rate and the phase.
+
+    Unlike stock: It coasts over NaN and infinity, and gives the last symbols of a stream, which stock drops. Where
+    rounding picks a neighbouring filter, the samples from there on may differ by that much. With osps above 1, every
+    item of the further outputs has a value of its own; stock sets only a symbol's first. A tag goes to the first
+    output from its item on; stock's place depends on the sizes of its calls.
+
+    Args:
+        sps: Inputs for each symbol.
+        gain: The loop's bandwidth.
+        taps: The matched filter, at filter_size times the input's rate.
+        filter_size: Filters in the bank.
+        init_phase: The filter to begin with.
+        max_rate_deviation: The limit of the rate, in filters for each input.
+        osps: Outputs for each symbol.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.pfb_clock_sync_fff"
+
+    def __init__(
+        self,
+        sps: float,
+        gain: float,
+        taps: Sequence[float] | NDArray[Any],
+        filter_size: int = 32,
+        init_phase: float = 0,
+        max_rate_deviation: float = 1.5,
+        osps: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            sps=sps,
+            gain=gain,
+            taps=taps,
+            filter_size=filter_size,
+            init_phase=init_phase,
+            max_rate_deviation=max_rate_deviation,
+            osps=osps,
+        )
+
+    def loop_bandwidth(self) -> float:
+        """Returns ``gain``. The loop's bandwidth."""
+        return self._get("gain", float)
+
+    def damping_factor(self) -> float:
+        """Returns ``damping``. The damping factor, at first twice filter_size."""
+        return self._get("damping", float)
+
+    def alpha(self) -> float:
+        """Returns ``alpha``. The gain from error to phase."""
+        return self._get("alpha", float)
+
+    def beta(self) -> float:
+        """Returns ``beta``. The gain from error to rate."""
+        return self._get("beta", float)
+
+    def error(self) -> float:
+        """Returns ``error``. The last error."""
+        return self._get("error", float)
+
+    def rate(self) -> float:
+        """Returns ``rate``. How fast the phase drifts."""
+        return self._get("rate", float)
+
+    def phase(self) -> float:
+        """Returns ``phase``. The next filter."""
+        return self._get("phase", float)
+
+    def set_loop_bandwidth(self, bw: float) -> None:
+        """Sets ``gain``."""
+        self._set(gain=bw)
+
+    def update_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+    def set_max_rate_deviation(self, m: float) -> None:
+        """Sets ``max_rate_deviation``."""
+        self._set(max_rate_deviation=m)
+
+    def set_damping_factor(self, df: float) -> None:
+        """Sets ``damping``."""
+        self._set(damping=df)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+    def set_beta(self, beta: float) -> None:
+        """Sets ``beta``."""
+        self._set(beta=beta)

@@ -1,0 +1,164 @@
+package digital
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+const (
+	// timingSlack is how many inputs a timing loop may stray from its period in one step.
+	timingSlack = 16
+	// timingGrowth is how much further back a setter may make a loop look than its constructor did.
+	timingGrowth = 1 << 12
+	// A filter's taps are taken so many at once.
+	tapsAtOnce = 8
+	// Limits on the inputs and the outputs of a symbol, and on the filters of a bank.
+	longestSymbol, mostOutputs, mostArms = 1 << 16, 32, 1 << 12
+)
+
+const timingDiffers = "It coasts over NaN and infinity, and gives the last symbols of a stream, which stock drops. " +
+	"Where rounding picks a neighbouring filter, the samples from there on may differ by that much."
+
+var (
+	notNegative = &block.Range{Min: 0, Max: math.MaxFloat32}
+	outputsPer  = block.Param{
+		Name: "osps", Type: kernel.I32, Range: &block.Range{Min: 1, Max: mostOutputs}, Default: 1, Doc: "Outputs for each symbol.",
+	}
+)
+
+// timing describes a loop around the functions of timing.cu.
+type timing struct {
+	// step takes "INPUTS, i64 n, f32 most_behind" before its own arguments.
+	step   shape.Func
+	shared []kernel.File
+	state  []kernel.Variable
+	// depth is the length of each filter, and first is the input at which the first one ends.
+	depth, first int64
+	// behind is how long after its last input a filter is usually applied, and tagDelay how long a tag waits.
+	behind, tagDelay int64
+	// beyond is how much further back than the state's newest a step may apply a filter.
+	beyond int64
+	// period is the usual inputs for an output, and setting is the parameter that it follows from.
+	period  float64
+	setting string
+	// outputs counts the ports that the block may have.
+	outputs int
+}
+
+// build declares the block's ports and steps. Across time such a loop does not come to agree with itself any closer
+// than one filter, so it is serial.
+func (t timing) build(b *block.Builder) {
+	behind := t.behind + int64(math.Ceil(t.period)) + timingSlack
+	lookback := behind + t.beyond + padded(t.depth)
+	type room struct{ slots, memory int64 }
+	made := block.Remember(b, "room", func(last room) room {
+		if b.Fresh() {
+			return room{int64(math.Ceil(1.5 / t.period)), lookback + timingGrowth}
+		}
+		return last
+	})
+	if t.period*float64(made.slots) < 1 || lookback > made.memory {
+		b.Refuse("%s is too far from the constructor's: an output would take %g inputs, and %d taps", t.setting, t.period, t.depth)
+	}
+	if b.At() == 0 {
+		b.Assign("newest", float64(t.first))
+		b.Assign("held", 0)
+	}
+
+	// A row is a sample, a flag, and the further outputs.
+	parts := b.In.Size / kernel.F32.Size
+	columns := kernel.CeilDiv(parts+int64(max(b.Wiring().Outputs, 1)), parts) * parts
+	step := shape.Func{
+		File: t.step.File, Args: append([]kernel.Arg{shape.Past, real32("most_behind", float64(behind))}, t.step.Args...),
+		Defines: kernel.Defines{
+			"SLOTS": made.slots, "COLUMNS": columns, "DEPTH": padded(t.depth), "AT_ONCE": tapsAtOnce, "SLACK": timingSlack,
+		},
+	}
+	maps.Copy(step.Defines, t.step.Defines)
+	rows := b.Loop(shape.Feedback{
+		Func: step, Shared: append(t.shared, kernels.File("timing")), Width: made.slots * columns, Serial: true,
+		State:    slices.Concat(variables("newest", "held", "hold"), t.state, []kernel.Variable{{Name: "row", Len: int(columns)}}),
+		Lookback: lookback, Memory: made.memory,
+	}, kernel.F32, b.Input(b.In, 1))
+
+	in, out := block.Fraction(1 / t.period)
+	b.Gated(in, out, made.slots)
+	b.DelayTags(t.tagDelay)
+	b.MixedOutputs(1, t.outputs, func(port, _ int) block.Stream {
+		flags := b.Column(rows, kernel.F32, columns, parts)
+		if port == 0 {
+			return b.Gate(flags, b.Column(rows, b.Out, columns/parts, 0))
+		}
+		return b.Gate(flags, b.Column(rows, kernel.F32, columns, parts+int64(port)))
+	}, block.Item{Type: b.Out, Width: 1}, block.Item{Type: kernel.F32, Width: 1})
+}
+
+func variables(names ...string) (all []kernel.Variable) {
+	for _, name := range names {
+		all = append(all, kernel.Variable{Name: name})
+	}
+	return all
+}
+
+func real32(name string, value float64) kernel.Arg {
+	return kernel.Scalar(name, kernel.F32, complex(value, 0))
+}
+
+func padded(depth int64) int64 { return kernel.CeilDiv(depth, tapsAtOnce) * tapsAtOnce }
+
+// bank passes so many filters of a depth. Arm a weighs the input of age k by taps[a·across + k·along].
+func bank(name string, taps []complex128, arms, depth, across, along int64) kernel.Arg {
+	size := padded(depth)
+	table := make([]complex128, arms*size)
+	for arm := range arms {
+		for age := range depth {
+			if i := arm*across + age*along; i < int64(len(taps)) {
+				table[(arm+1)*size-1-age] = taps[i]
+			}
+		}
+	}
+	return kernel.Table(name, kernel.F32, table)
+}
+
+// slopesOf returns the differences of a prototype's taps, scaled so that their sizes add up to its arms.
+func slopesOf(b *block.Builder, taps []complex128, arms int64) []complex128 {
+	slopes, sum := make([]complex128, len(taps)), float32(0)
+	for i := 1; i < len(taps)-1; i++ {
+		slopes[i] = complex128(complex64(taps[i+1] - taps[i-1]))
+		sum += float32(math.Abs(real(slopes[i])))
+	}
+	if sum == 0 {
+		b.Refuse("taps must have a slope, got %d that have none", len(taps))
+	}
+	for i := range slopes {
+		slopes[i] = complex128(complex64(slopes[i] * complex(float64(float32(arms)/sum), 0)))
+	}
+	return slopes
+}
+
+// taggedAt passes the item of the run's last tag that set the timing, or one long before the stream.
+func taggedAt(b *block.Builder, now bool) kernel.Arg {
+	return kernel.Integer("tagged_at", block.Remember(b, "tagged at", func(last int64) int64 {
+		switch {
+		case now:
+			return b.At()
+		case b.At() == 0:
+			return -math.MaxInt32
+		}
+		return last
+	}))
+}
+
+// floatSockets returns a block's first output, and optional ones with these labels.
+func floatSockets(labels ...string) []block.Socket {
+	sockets := []block.Socket{{}}
+	for _, label := range labels {
+		sockets = append(sockets, block.Socket{Label: label, Type: "float", Optional: true})
+	}
+	return sockets
+}
