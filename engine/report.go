@@ -68,6 +68,7 @@ func Panicked(cause any) error {
 type Stats struct {
 	BytesUp     int64 `json:"bytes_up"`
 	BytesDown   int64 `json:"bytes_down"`
+	BytesFound  int64 `json:"bytes_found"`
 	Launches    int64 `json:"launches"`
 	Compiles    int64 `json:"compiles"`
 	LoopSteps   int64 `json:"loop_steps"`
@@ -77,5 +78,8 @@ type Stats struct {
 // ReadStats returns the counters now.
 func ReadStats() Stats {
 	c := &run.Counters
-	return Stats{c.BytesUp.Load(), c.BytesDown.Load(), c.Launches.Load(), c.Compiles.Load(), c.LoopSteps.Load(), c.SerialSteps.Load()}
+	return Stats{
+		c.BytesUp.Load(), c.BytesDown.Load(), c.BytesFound.Load(),
+		c.Launches.Load(), c.Compiles.Load(), c.LoopSteps.Load(), c.SerialSteps.Load(),
+	}
 }

@@ -176,7 +176,7 @@ func counted(call func()) Stats {
 	call()
 	after := ReadStats()
 	return Stats{
-		after.BytesUp - before.BytesUp, after.BytesDown - before.BytesDown,
+		after.BytesUp - before.BytesUp, after.BytesDown - before.BytesDown, after.BytesFound - before.BytesFound,
 		after.Launches - before.Launches, after.Compiles - before.Compiles,
 		after.LoopSteps - before.LoopSteps, after.SerialSteps - before.SerialSteps,
 	}

@@ -11,8 +11,8 @@ import (
 	"gocuda/engine/plan"
 )
 
-// Counters are totals for the process. Bytes count samples, not parameters.
-var Counters struct{ BytesUp, BytesDown, Launches, Compiles, LoopSteps, SerialSteps atomic.Int64 }
+// Counters are totals for the process. Bytes count samples or findings, not parameters.
+var Counters struct{ BytesUp, BytesDown, BytesFound, Launches, Compiles, LoopSteps, SerialSteps atomic.Int64 }
 
 // Options are the settings of a machine.
 type Options struct {

@@ -138,13 +138,13 @@ func (s *Stream) reserve(end int64) {
 // Bytes returns how much of a stored stream has been launched.
 func (s *Stream) Bytes() int64 { return s.ring.held.Hi }
 
-// Collect returns all that has been launched of an exported stream since the last call. It is not counted as samples.
+// Collect returns all that has been launched of an exported stream since the last call. It counts as findings.
 func (s *Stream) Collect() []byte {
 	fresh := make([]byte, s.Bytes()-s.taken)
 	if len(fresh) > 0 {
 		s.machine.queue.Download(fresh, s.ring.at(s.taken))
 	}
-	s.Discard()
+	Counters.BytesFound.Add(s.Discard())
 	return fresh
 }
 

@@ -15,9 +15,9 @@ def stats() -> dict[str, Any]:
     """Returns this process's counters.
 
     ``device`` is where twins run unless they name another. ``bytes_up`` and ``bytes_down`` count the samples that
-    crossed, on the CPU back end too. ``launches`` counts kernels and library calls, and ``compiles`` the kernels that
-    were not in the cache. ``loop_steps`` counts the items of feedback loops, and ``serial_steps`` those of them that
-    a GPU left to the CPU; their trip there and back is not among the bytes.
+    crossed, on the CPU back end too, and ``bytes_found`` what came down to place tags. ``launches`` counts kernels and
+    library calls, and ``compiles`` the kernels that were not in the cache. ``loop_steps`` counts the items of feedback
+    loops, and ``serial_steps`` those of them that a GPU left to the CPU; their trip is not among the bytes.
     """
     return {"device": _default_device()["name"], **json.loads(_loader.native().report())["stats"]}
 

@@ -68,5 +68,9 @@ def assert_same(actual, expected, tolerance=TIGHT):
 
 def _tags(capture, graph):
     """Aliases differ from one flowgraph to the next, so a block that signs a tag is known by its place."""
-    places = {block.alias(): f"block {place}" for place, block in enumerate(graph.blocks)}
+    places = {
+        signature: f"block {place}"
+        for place, block in enumerate(graph.blocks)
+        for signature in (block.alias(), f"{block.name()}{block.to_basic_block().unique_id()}")
+    }
     return [tag._replace(source=places.get(tag.source, tag.source)) for tag in capture.tags]

@@ -12,7 +12,8 @@ REQUIRED = inspect.Parameter.empty
 def parameters(function):
     """Returns the (name, default) of each argument that can be given by position, to a function or a class."""
     documented = function.__init__ if inspect.isclass(function) else function
-    line = re.match(r"\w+\(self: (.*)\) -> ", documented.__doc__ or "")
+    # Of several overloads, this finds the first.
+    line = re.search(r"\w+\(self: (.*)\) -> ", documented.__doc__ or "")
     if line:
         return [_parse(argument) for argument in _split(line[1])[1:]]
     found = inspect.signature(function).parameters.values()

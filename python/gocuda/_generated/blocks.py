@@ -1356,6 +1356,30 @@ class multiply_ss(Twin):
 multiply_vss = multiply_ss
 
 
+class multiply_by_tag_value_cc(Twin):
+    """Multiplies by the number in the latest tag of a key, and by 1 before the first.
+
+        y[n] = k · x[n]
+
+    A tag that holds no number is logged, and changes nothing.
+
+    Args:
+        tag_name: The key of the tags.
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.multiply_by_tag_value_cc"
+    _texts = ("tag_name",)
+
+    def __init__(self, tag_name: str, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, tag_name=tag_name, vlen=vlen)
+
+    def k(self) -> complex:
+        """Returns ``k``. The factor."""
+        return self._get("k", complex)
+
+
 class multiply_conjugate_cc(Twin):
     """Multiplies one stream by the conjugate of another.
 

@@ -13,6 +13,7 @@ from .._twin import Twin
 from ..bases import carrier as _carrier
 from ..bases import control as _control
 from ..bases import mmse as _mmse
+from ..bases import ofdm as _ofdm
 from ..bases import timing as _timing
 
 
@@ -172,6 +173,74 @@ class clock_recovery_mm_ff(_mmse.Interpolating):
     def set_verbose(self, verbose: bool) -> None:
         """Sets ``verbose``."""
         self._set(verbose=verbose)
+
+
+class correlate_access_code_tag_bb(Twin):
+    """Passes bits on, and tags the first after each access code. The tag holds how many bits of the code were wrong.
+
+    A byte's bit is its lowest. A float is a one if it is not negative.
+
+    Unlike stock: The tags' source is the block's alias. A longer code is looked for at once, where stock first skips
+    as many bits as it is longer. An empty code and a negative threshold are refused.
+
+    Args:
+        access_code: Up to 64 bits, as in "101100".
+        threshold: How many bits may be wrong.
+        tag_name: The key of the tags.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.correlate_access_code_tag_bb"
+    _texts = ("access_code", "tag_name")
+
+    def __init__(self, access_code: str, threshold: int, tag_name: str, *, device: str | None = None) -> None:
+        super().__init__(device, access_code=access_code, threshold=threshold, tag_name=tag_name)
+
+    def set_access_code(self, access_code: str) -> bool:
+        """Sets ``access_code``. Returns whether the value was taken."""
+        return self._try_set(access_code=access_code)
+
+    def set_threshold(self, threshold: int) -> None:
+        """Sets ``threshold``."""
+        self._set(threshold=threshold)
+
+    def set_tagname(self, tagname: str) -> None:
+        """Sets ``tag_name``."""
+        self._set(tag_name=tagname)
+
+
+class correlate_access_code_tag_ff(Twin):
+    """Passes bits on, and tags the first after each access code. The tag holds how many bits of the code were wrong.
+
+    A byte's bit is its lowest. A float is a one if it is not negative.
+
+    Unlike stock: The tags' source is the block's alias. A longer code is looked for at once, where stock first skips
+    as many bits as it is longer. An empty code and a negative threshold are refused.
+
+    Args:
+        access_code: Up to 64 bits, as in "101100".
+        threshold: How many bits may be wrong.
+        tag_name: The key of the tags.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.correlate_access_code_tag_ff"
+    _texts = ("access_code", "tag_name")
+
+    def __init__(self, access_code: str, threshold: int, tag_name: str, *, device: str | None = None) -> None:
+        super().__init__(device, access_code=access_code, threshold=threshold, tag_name=tag_name)
+
+    def set_access_code(self, access_code: str) -> bool:
+        """Sets ``access_code``. Returns whether the value was taken."""
+        return self._try_set(access_code=access_code)
+
+    def set_threshold(self, threshold: int) -> None:
+        """Sets ``threshold``."""
+        self._set(threshold=threshold)
+
+    def set_tagname(self, tagname: str) -> None:
+        """Sets ``tag_name``."""
+        self._set(tag_name=tagname)
 
 
 class costas_loop_cc(_control.ControlLoop):
@@ -424,6 +493,47 @@ class fll_band_edge_cc(_carrier.BandEdge):
     def set_phase(self, phase: float) -> None:
         """Sets ``phase``."""
         self._set(phase=phase)
+
+
+class ofdm_cyclic_prefixer(_ofdm.CyclicPrefixer):
+    """Puts the end of each OFDM symbol before it, and gives the symbols as a stream of samples.
+
+    With a rolloff, the first rolloff_len − 1 samples of each prefix fade in as the symbol before it fades out. With
+    a length tag, each packet ends in that fade, and gets its new length. Several prefix lengths take turns, also
+    from one packet to the next.
+
+    Unlike stock: A tag goes once to the first sample of its symbol, and keeps its source. Stock doubles tags if it
+    has no length tag, and misplaces them among unequal prefixes. Symbols outside any packet are dropped, where stock
+    ends. A prefix longer than its symbol is refused.
+
+    Args:
+        input_size: Samples in each symbol.
+        output_size: Samples in a symbol with its prefix, or a list of the prefixes' lengths.
+        rolloff_len: The length of the raised-cosine flank, up to that of the shortest prefix.
+        len_tag_key: The key of the length tags, if the symbols come in packets.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.ofdm_cyclic_prefixer"
+    _texts = ("len_tag_key",)
+    _objects = ("output_size",)
+
+    def __init__(
+        self,
+        input_size: int,
+        output_size: Any,
+        rolloff_len: int = 0,
+        len_tag_key: str = "",
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            input_size=input_size,
+            output_size=output_size,
+            rolloff_len=rolloff_len,
+            len_tag_key=len_tag_key,
+        )
 
 
 class pfb_clock_sync_ccf(_timing.ClockSync):

@@ -1,0 +1,17 @@
+// starts has the place of each symbol in a round of prefixes, and the round's length. Round 0 would begin at the output
+// origin, with the input item row. The packet is the input items from first up to end, and the fading out of the last.
+DEVICE cf32 ofdm_cyclic_prefixer(INPUTS, i64 n, i64 origin, i64 row, i64 first, i64 end, GLOBAL const i32 *starts,
+                                 GLOBAL const f32 *flank) {
+  const u64 place = n - origin;
+  int i = (int)(place % ROUND), turn = 0;
+  for (int count = PREFIXES; count > 1; count -= count / 2) turn += starts[turn + count / 2] <= i ? count / 2 : 0;
+  const int prefix = (PREFIXES > 1 ? starts[turn + 1] - starts[turn] : ROUND) - SIZE;
+  const i64 symbol = row + (i64)(place / ROUND) * PREFIXES + turn;
+  i -= PREFIXES > 1 ? starts[turn] : 0;
+
+  cf32 y = cf(0, 0);
+  if (symbol < end) y = X0(symbol * SIZE + i - prefix + (i < prefix ? SIZE : 0));
+  if (i >= FLANK) return y;
+  y = cscale(y, flank[i]);
+  return symbol > first ? mac_cf32_f32(y, X0((symbol - 1) * SIZE + i), flank[FLANK - 1 - i]) : y;
+}
