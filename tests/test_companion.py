@@ -15,7 +15,7 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 import yaml
-from gnuradio import gocuda, gr
+from gnuradio import digital, gocuda, gr
 from gnuradio.grc.core import Constants, schema_checker
 from gnuradio.grc.core.platform import Platform
 
@@ -28,7 +28,11 @@ TIMEOUT = 60
 NEWER = {
     "blocks_delay": {"showports"},
     "blocks_float_to_uchar": {"vlen", "scale", "bias"},
+    "digital_constellation_soft_decoder_cf": {"npwr"},
 }
+
+# The classes that stock's blocks name by mistake, and those that they mean.
+MISNAMED = {"argmax_dd": "argmax_ss"}
 
 # The length of each list, and the values of fields for which just any number will not do.
 LENGTH = 3
@@ -39,13 +43,19 @@ VALUES = {
     ("analog_nbfm_tx", "audio_rate"): 16_000,
     ("analog_wfm_tx", "audio_rate"): 16_000,
     ("blocks_keep_m_in_n", "offset"): 2,
+    ("blocks_max_xx", "vlen_out"): 1,
+    ("blocks_min_xx", "vlen_out"): 1,
+    ("blocks_multiply_matrix_xx", "A"): [[1, 2, 3], [4, 5, 6]],
     ("blocks_null_sink", "bus_structure_sink"): [[0]],
     ("blocks_null_source", "bus_structure_source"): [[0]],
     ("blocks_stream_mux", "num_inputs"): LENGTH,
     ("blocks_stream_to_tagged_stream", "len_tag_key"): '"length"',
     ("blocks_tag_gate", "single_key"): '"key"',
+    ("blocks_transcendental", "name"): "sin",
     ("blocks_vector_source_x", "tags"): "[]",
     ("blocks_vector_source_x", "vector"): [1, 2, 3],
+    ("digital_constellation_decoder_cb", "constellation"): "digital.constellation_qpsk()",
+    ("digital_constellation_soft_decoder_cf", "constellation"): "digital.constellation_qpsk()",
     ("fft_vxx", "fft_size"): LENGTH,
     ("logpwrfft_x", "avg_alpha"): 0.5,
     ("single_pole_iir_filter_xx", "alpha"): 0.5,
@@ -146,7 +156,7 @@ def test_has_stocks_fields(platform: Any, key: str) -> None:
 def accepts(param: Any) -> str:
     if set(param.options) == {"True", "False"}:
         return "bool"
-    return str({"float": "real", "short": "int", "byte": "int"}.get(param.dtype, param.dtype))
+    return str({"short": "int", "byte": "int"}.get(param.dtype, param.dtype)).replace("float", "real")
 
 
 def streams(block: Any) -> list[tuple[Any, ...]]:
@@ -157,6 +167,15 @@ def messages(block: Any) -> set[str]:
     return {port.key for port in block.ports() if port.domain == "message"}
 
 
+def comparable(value: Any) -> Any:
+    """Each evaluation makes a new constellation, which equals no other."""
+    return value.points() if isinstance(value, digital.constellation) else value
+
+
+def calls(mock: Mock) -> list[tuple[Any, ...]]:
+    return [(name, list(map(comparable, args)), keywords) for name, args, keywords in mock.method_calls]
+
+
 class Recorder:
     """Stands in for a module. Its blocks are mocks that hold the twin which was asked for, and the arguments."""
 
@@ -165,7 +184,7 @@ class Recorder:
         self.twins = gocuda.pfb if module.__name__.endswith(".pfb") else gocuda
 
     def __getattr__(self, name: str) -> Any:
-        twin: Any = getattr(self.twins, name, None)
+        twin: Any = getattr(self.twins, MISNAMED.get(name, name), None)
         if twin is gocuda.pfb:
             return Recorder(twin)
         if not hasattr(twin, "stock"):
@@ -174,7 +193,7 @@ class Recorder:
         def make(*args: Any, **keywords: Any) -> Mock:
             bound = inspect.signature(twin).bind(*args, **keywords)
             bound.apply_defaults()
-            return Mock(made=(twin, bound.arguments))
+            return Mock(made=(twin, {name: comparable(value) for name, value in bound.arguments.items()}))
 
         return make
 
@@ -198,7 +217,7 @@ def test_means_what_stock_means(platform: Any, key: str) -> None:
         assert ours.parent.namespace.keys() >= stock.parent.namespace.keys(), "users' expressions need these imports"
         made, wanted = record(ours), record(stock)
         assert made.made == wanted.made
-        assert [call for call in wanted.method_calls if call not in made.method_calls] == []
+        assert [call for call in calls(wanted) if call not in calls(made)] == []
 
 
 def surround(block: Any) -> None:

@@ -63,6 +63,9 @@ func (b *Builder) Groups(in, out int64) (origin int64) {
 	return origin
 }
 
+// Restarted reports whether a run has ended, so that this recipe's counts start from 0.
+func (b *Builder) Restarted() bool { return b.occasion.Restart }
+
 // Fraction returns a positive rate of outputs for each input as whole numbers, for Varying.
 func Fraction(rate float64) (in, out int64) {
 	_, exponent := math.Frexp(rate)

@@ -12,6 +12,12 @@ import (
 // File is a kernel's source. A block's file defines a function with the file's own name.
 type File struct{ Name, Text string }
 
+// After returns the file with another, whose functions it calls, in front of it.
+func (f File) After(first File) File {
+	f.Text = fmt.Sprintf("#line 1 \"%s.cu\"\n%s#line 1 \"%s.cu\"\n%s", first.Name, first.Text, f.Name, f.Text)
+	return f
+}
+
 // Folder is the embedded kernel files of a package.
 type Folder struct{ fs.FS }
 

@@ -36,7 +36,9 @@ class Case:
 
     def make(self, namespace, **replaced):
         arguments = {name: resolve(value, self.types) for name, value in self.arguments.items()}
-        return getattr(namespace, self.name)(**{**arguments, **replaced})
+        block, arguments = getattr(namespace, self.name), {**arguments, **replaced}
+        # A few stock constructors take no keywords.
+        return block(*arguments.values()) if ", arg0: " in str(block.__init__.__doc__) else block(**arguments)
 
     def make_to_run(self, namespace):
         """Is `make`, unless something stands in for the stock block."""

@@ -142,6 +142,8 @@ def _limited(rig, items):
 def _assert_takes(ours, theirs):
     """A twin may take further arguments, with defaults, because another release of stock does."""
     actual, expected = reading.parameters(ours), reading.parameters(theirs)
+    if expected and expected[0][0] == "arg0":  # pybind11 numbers the arguments that have no keyword
+        actual = [(f"arg{i}", default) for i, (_, default) in enumerate(actual)]
     assert actual[: len(expected)] == expected
     assert all(default is not reading.REQUIRED for _, default in actual[len(expected) :])
 

@@ -1,9 +1,13 @@
 package general
 
-import "gocuda/engine/kernel"
+import (
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
 
-// classOf returns the macros by which a kernel tells what kind of number a type holds.
-func classOf(t kernel.Type) kernel.Defines {
+// classed returns the function of a file that tells by the macros INTEGER and COMPLEX what kind of number a type holds.
+func classed(file string, t kernel.Type, args ...kernel.Arg) shape.Func {
 	flag := map[bool]int{true: 1}
-	return kernel.Defines{"INTEGER": flag[t.Integer()], "COMPLEX": flag[t.Class == kernel.Complex]}
+	class := kernel.Defines{"INTEGER": flag[t.Integer()], "COMPLEX": flag[t.Class == kernel.Complex]}
+	return shape.Func{File: kernels.File(file), Args: args, Defines: class}
 }

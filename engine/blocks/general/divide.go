@@ -16,6 +16,6 @@ var _ = block.Register(block.Family{
 		if b.In.Integer() {
 			least = 1
 		}
-		fold(b, "divide", least)
+		fold(b, classed("divide", b.In), least)
 	},
 })

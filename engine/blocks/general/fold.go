@@ -6,9 +6,9 @@ import (
 )
 
 // fold declares a block that combines its inputs, of which it needs at least so many, element by element.
-func fold(b *block.Builder, file string, least int) {
+func fold(b *block.Builder, f shape.Func, least int) {
 	x := b.Inputs(b.In, b.Int("vlen"), least, block.MaxStreams)
-	b.Output(b.Apply(shape.Fold{File: kernels.File(file), Defines: classOf(b.In)}, b.Out, x...), b.Int("vlen"))
+	b.Output(b.Apply(shape.Fold(f), b.Out, x...), b.Int("vlen"))
 }
 
 // foldCompanion is the GRC block of a family that is a fold.

@@ -1,6 +1,9 @@
 package general
 
-import "gocuda/engine/block"
+import (
+	"gocuda/engine/block"
+	"gocuda/engine/shape"
+)
 
 var _ = block.Register(block.Family{
 	Stock: "blocks.sub",
@@ -10,5 +13,5 @@ var _ = block.Register(block.Family{
 	Variants:   block.Suffixes("cc ff ii ss"),
 	Params:     []block.Param{block.Vlen},
 	Companions: foldCompanion("blocks_sub_xx", "Subtract"),
-	Build:      func(b *block.Builder) { fold(b, "sub", 1) },
+	Build:      func(b *block.Builder) { fold(b, shape.Call(kernels.File("sub")), 1) },
 })

@@ -6,11 +6,61 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from gnuradio import gr
 from numpy.typing import NDArray
 
 from .._twin import Twin
 from ..bases import averages as _averages
+from ..bases import matrix as _matrix
 from ..bases import streams as _streams
+
+
+class abs_ii(Twin):
+    """Drops the sign. The lowest integer stays what it is.
+
+        y[n] = |x[n]|
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.abs_ii"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class abs_ss(Twin):
+    """Drops the sign. The lowest integer stays what it is.
+
+        y[n] = |x[n]|
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.abs_ss"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class abs_ff(Twin):
+    """Drops the sign. The lowest integer stays what it is.
+
+        y[n] = |x[n]|
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.abs_ff"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
 
 
 class add_cc(Twin):
@@ -335,6 +385,183 @@ class add_const_vbb(Twin):
     def set_k(self, k: Sequence[int] | NDArray[Any]) -> None:
         """Sets ``k``."""
         self._set(k=k)
+
+
+class and_ii(Twin):
+    """Keeps the bits that are set in all of its inputs.
+
+        y[n] = x0[n] & x1[n] & …
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.and_ii"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class and_ss(Twin):
+    """Keeps the bits that are set in all of its inputs.
+
+        y[n] = x0[n] & x1[n] & …
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.and_ss"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class and_bb(Twin):
+    """Keeps the bits that are set in all of its inputs.
+
+        y[n] = x0[n] & x1[n] & …
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.and_bb"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class and_const_ii(Twin):
+    """Keeps the bits that are set in a mask.
+
+        y[n] = x[n] & k
+
+    Args:
+        k: The mask.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.and_const_ii"
+
+    def __init__(self, k: int, *, device: str | None = None) -> None:
+        super().__init__(device, k=k)
+
+    def k(self) -> int:
+        """Returns ``k``. The mask."""
+        return self._get("k", int)
+
+    def set_k(self, k: int) -> None:
+        """Sets ``k``."""
+        self._set(k=k)
+
+
+class and_const_ss(Twin):
+    """Keeps the bits that are set in a mask.
+
+        y[n] = x[n] & k
+
+    Args:
+        k: The mask.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.and_const_ss"
+
+    def __init__(self, k: int, *, device: str | None = None) -> None:
+        super().__init__(device, k=k)
+
+    def k(self) -> int:
+        """Returns ``k``. The mask."""
+        return self._get("k", int)
+
+    def set_k(self, k: int) -> None:
+        """Sets ``k``."""
+        self._set(k=k)
+
+
+class and_const_bb(Twin):
+    """Keeps the bits that are set in a mask.
+
+        y[n] = x[n] & k
+
+    Args:
+        k: The mask.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.and_const_bb"
+
+    def __init__(self, k: int, *, device: str | None = None) -> None:
+        super().__init__(device, k=k)
+
+    def k(self) -> int:
+        """Returns ``k``. The mask."""
+        return self._get("k", int)
+
+    def set_k(self, k: int) -> None:
+        """Sets ``k``."""
+        self._set(k=k)
+
+
+class argmax_fs(Twin):
+    """Finds the largest element of the vectors on all inputs. The first of equals wins.
+
+        y0[n], y1[n] = the i and k for which xk[n][i] is largest
+
+    Unlike stock: NaN loses to any number. In stock it wins if it is the first element of the first input.
+    Companion's block works for shorts, where stock's names a class that does not exist.
+
+    Args:
+        vlen: Elements in each input item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.argmax_fs"
+
+    def __init__(self, vlen: int, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class argmax_is(Twin):
+    """Finds the largest element of the vectors on all inputs. The first of equals wins.
+
+        y0[n], y1[n] = the i and k for which xk[n][i] is largest
+
+    Unlike stock: NaN loses to any number. In stock it wins if it is the first element of the first input.
+    Companion's block works for shorts, where stock's names a class that does not exist.
+
+    Args:
+        vlen: Elements in each input item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.argmax_is"
+
+    def __init__(self, vlen: int, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class argmax_ss(Twin):
+    """Finds the largest element of the vectors on all inputs. The first of equals wins.
+
+        y0[n], y1[n] = the i and k for which xk[n][i] is largest
+
+    Unlike stock: NaN loses to any number. In stock it wins if it is the first element of the first input.
+    Companion's block works for shorts, where stock's names a class that does not exist.
+
+    Args:
+        vlen: Elements in each input item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.argmax_ss"
+
+    def __init__(self, vlen: int, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
 
 
 class char_to_float(Twin):
@@ -1100,6 +1327,120 @@ class magphase_to_complex(Twin):
         super().__init__(device, vlen=vlen)
 
 
+class max_ff(Twin):
+    """Finds the largest element among its inputs, for each place in the vector or for all together.
+
+        y[n][i] = max(x0[n][i], x1[n][i], …), and over all i too if vlen_out is 1
+
+    Unlike stock: NaN loses to any number. In stock it wins if it is the first element of the first input.
+
+    Args:
+        vlen: Elements in each input item.
+        vlen_out: Elements in each output item: 1 or vlen.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.max_ff"
+
+    def __init__(self, vlen: int, vlen_out: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen, vlen_out=vlen_out)
+
+
+class max_ii(Twin):
+    """Finds the largest element among its inputs, for each place in the vector or for all together.
+
+        y[n][i] = max(x0[n][i], x1[n][i], …), and over all i too if vlen_out is 1
+
+    Unlike stock: NaN loses to any number. In stock it wins if it is the first element of the first input.
+
+    Args:
+        vlen: Elements in each input item.
+        vlen_out: Elements in each output item: 1 or vlen.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.max_ii"
+
+    def __init__(self, vlen: int, vlen_out: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen, vlen_out=vlen_out)
+
+
+class max_ss(Twin):
+    """Finds the largest element among its inputs, for each place in the vector or for all together.
+
+        y[n][i] = max(x0[n][i], x1[n][i], …), and over all i too if vlen_out is 1
+
+    Unlike stock: NaN loses to any number. In stock it wins if it is the first element of the first input.
+
+    Args:
+        vlen: Elements in each input item.
+        vlen_out: Elements in each output item: 1 or vlen.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.max_ss"
+
+    def __init__(self, vlen: int, vlen_out: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen, vlen_out=vlen_out)
+
+
+class min_ff(Twin):
+    """Finds the smallest element among its inputs, for each place in the vector or for all together.
+
+        y[n][i] = min(x0[n][i], x1[n][i], …), and over all i too if vlen_out is 1
+
+    Unlike stock: NaN loses to any number. In stock it wins if it is the first element of the first input.
+
+    Args:
+        vlen: Elements in each input item.
+        vlen_out: Elements in each output item: 1 or vlen.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.min_ff"
+
+    def __init__(self, vlen: int, vlen_out: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen, vlen_out=vlen_out)
+
+
+class min_ii(Twin):
+    """Finds the smallest element among its inputs, for each place in the vector or for all together.
+
+        y[n][i] = min(x0[n][i], x1[n][i], …), and over all i too if vlen_out is 1
+
+    Unlike stock: NaN loses to any number. In stock it wins if it is the first element of the first input.
+
+    Args:
+        vlen: Elements in each input item.
+        vlen_out: Elements in each output item: 1 or vlen.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.min_ii"
+
+    def __init__(self, vlen: int, vlen_out: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen, vlen_out=vlen_out)
+
+
+class min_ss(Twin):
+    """Finds the smallest element among its inputs, for each place in the vector or for all together.
+
+        y[n][i] = min(x0[n][i], x1[n][i], …), and over all i too if vlen_out is 1
+
+    Unlike stock: NaN loses to any number. In stock it wins if it is the first element of the first input.
+
+    Args:
+        vlen: Elements in each input item.
+        vlen_out: Elements in each output item: 1 or vlen.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.min_ss"
+
+    def __init__(self, vlen: int, vlen_out: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen, vlen_out=vlen_out)
+
+
 class moving_average_cc(_averages.MovingAverage):
     """Sums the last length items, and scales the sum. Integers wrap. A long window costs little more than a short one.
 
@@ -1592,6 +1933,66 @@ class multiply_const_vss(Twin):
         self._set(k=k)
 
 
+class multiply_matrix_ff(_matrix.Matrix):
+    """Mixes its inputs through a matrix, with an input for each column and an output for each row.
+
+        yi[n] = A[i][0] · x0[n] + A[i][1] · x1[n] + …
+
+    A vector of rows on the set_A port replaces the matrix. Its size cannot change.
+
+    Args:
+        A: The matrix, as a list of rows.
+        tag_propagation_policy: How tags pass. With TPP_CUSTOM, they go where the matrix is not zero.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.multiply_matrix_ff"
+    _objects = ("A",)
+
+    def __init__(
+        self,
+        A: Any,
+        tag_propagation_policy: gr.tag_propagation_policy_t = gr.TPP_ALL_TO_ALL,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, A=A, tag_propagation_policy=tag_propagation_policy)
+
+    def set_A(self, new_A: Any) -> bool:
+        """Sets ``A``. Returns whether the value was taken."""
+        return self._try_set(A=new_A)
+
+
+class multiply_matrix_cc(_matrix.Matrix):
+    """Mixes its inputs through a matrix, with an input for each column and an output for each row.
+
+        yi[n] = A[i][0] · x0[n] + A[i][1] · x1[n] + …
+
+    A vector of rows on the set_A port replaces the matrix. Its size cannot change.
+
+    Args:
+        A: The matrix, as a list of rows.
+        tag_propagation_policy: How tags pass. With TPP_CUSTOM, they go where the matrix is not zero.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.multiply_matrix_cc"
+    _objects = ("A",)
+
+    def __init__(
+        self,
+        A: Any,
+        tag_propagation_policy: gr.tag_propagation_policy_t = gr.TPP_ALL_TO_ALL,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, A=A, tag_propagation_policy=tag_propagation_policy)
+
+    def set_A(self, new_A: Any) -> bool:
+        """Sets ``A``. Returns whether the value was taken."""
+        return self._try_set(A=new_A)
+
+
 class mute_cc(Twin):
     """Gives zeros in place of its input while muted. A flag or a pair on the set_mute port switches it.
 
@@ -1711,6 +2112,54 @@ class nlog10_ff(Twin):
         super().__init__(device, n=n, vlen=vlen, k=k)
 
 
+class not_ii(Twin):
+    """Flips every bit.
+
+        y[n] = ~x[n]
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.not_ii"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class not_ss(Twin):
+    """Flips every bit.
+
+        y[n] = ~x[n]
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.not_ss"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class not_bb(Twin):
+    """Flips every bit.
+
+        y[n] = ~x[n]
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.not_bb"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
 class null_sink(Twin):
     """Drops its inputs. A twin before it still computes its stream, but nothing is copied to or from the device.
 
@@ -1739,6 +2188,158 @@ class null_source(Twin):
 
     def __init__(self, sizeof_stream_item: int, *, device: str | None = None) -> None:
         super().__init__(device, sizeof_stream_item=sizeof_stream_item)
+
+
+class or_ii(Twin):
+    """Keeps the bits that are set in any of its inputs.
+
+        y[n] = x0[n] | x1[n] | …
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.or_ii"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class or_ss(Twin):
+    """Keeps the bits that are set in any of its inputs.
+
+        y[n] = x0[n] | x1[n] | …
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.or_ss"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class or_bb(Twin):
+    """Keeps the bits that are set in any of its inputs.
+
+        y[n] = x0[n] | x1[n] | …
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.or_bb"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class pack_k_bits_bb(Twin):
+    """Packs the lowest bits of k bytes into one byte, the first as the highest. A tag goes to the byte that holds its
+    bit.
+
+        y[n] = Σ (x[n·k + i] & 1) << (k − 1 − i)
+
+    Args:
+        k: Bits in each packed byte.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.pack_k_bits_bb"
+
+    def __init__(self, k: int, *, device: str | None = None) -> None:
+        super().__init__(device, k=k)
+
+
+class packed_to_unpacked_ii(Twin):
+    """Cuts the bits of its items into chunks, and gives each chunk an item, with its first bit as the highest.
+
+        y[n] = bits n·bits_per_chunk to (n + 1)·bits_per_chunk − 1 of x
+
+    Unlike stock: Each run starts at the first bit of its input, where stock keeps its place within an item. The tags
+    of a last item that is only partly used pass too.
+
+    Args:
+        bits_per_chunk: Bits in each unpacked item.
+        endianness: Which end of a packed item comes first.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.packed_to_unpacked_ii"
+
+    def __init__(self, bits_per_chunk: int, endianness: gr.endianness_t, *, device: str | None = None) -> None:
+        super().__init__(device, bits_per_chunk=bits_per_chunk, endianness=endianness)
+
+
+class packed_to_unpacked_ss(Twin):
+    """Cuts the bits of its items into chunks, and gives each chunk an item, with its first bit as the highest.
+
+        y[n] = bits n·bits_per_chunk to (n + 1)·bits_per_chunk − 1 of x
+
+    Unlike stock: Each run starts at the first bit of its input, where stock keeps its place within an item. The tags
+    of a last item that is only partly used pass too.
+
+    Args:
+        bits_per_chunk: Bits in each unpacked item.
+        endianness: Which end of a packed item comes first.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.packed_to_unpacked_ss"
+
+    def __init__(self, bits_per_chunk: int, endianness: gr.endianness_t, *, device: str | None = None) -> None:
+        super().__init__(device, bits_per_chunk=bits_per_chunk, endianness=endianness)
+
+
+class packed_to_unpacked_bb(Twin):
+    """Cuts the bits of its items into chunks, and gives each chunk an item, with its first bit as the highest.
+
+        y[n] = bits n·bits_per_chunk to (n + 1)·bits_per_chunk − 1 of x
+
+    Unlike stock: Each run starts at the first bit of its input, where stock keeps its place within an item. The tags
+    of a last item that is only partly used pass too.
+
+    Args:
+        bits_per_chunk: Bits in each unpacked item.
+        endianness: Which end of a packed item comes first.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.packed_to_unpacked_bb"
+
+    def __init__(self, bits_per_chunk: int, endianness: gr.endianness_t, *, device: str | None = None) -> None:
+        super().__init__(device, bits_per_chunk=bits_per_chunk, endianness=endianness)
+
+
+class phase_shift(Twin):
+    """Turns every sample by one angle.
+
+        y[n] = x[n] · exp(j · shift)
+
+    A number or a pair on the shift port sets the angle.
+
+    Args:
+        shift: The angle. The getter always gives it in radians.
+        is_radians: Whether the angle is in radians, and not in degrees.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.phase_shift"
+
+    def __init__(self, shift: float, is_radians: bool, *, device: str | None = None) -> None:
+        super().__init__(device, shift=shift, is_radians=is_radians)
+
+    def get_shift(self) -> float:
+        """Returns ``shift``. The angle. The getter always gives it in radians."""
+        return self._get("shift", float)
+
+    def set_shift(self, new_value: float) -> None:
+        """Sets ``shift``."""
+        self._set(shift=new_value)
 
 
 class probe_signal_c(Twin):
@@ -1914,6 +2515,47 @@ class probe_signal_vb(Twin):
     def level(self) -> list[int]:
         """Returns ``level``. The latest vector, or zeros."""
         return self._get_list("level", int)
+
+
+class repack_bits_bb(Twin):
+    """Takes the lowest k bits of each byte, and gives them l to a byte.
+
+        y[n] = bits n·l to (n + 1)·l − 1 of x
+
+    With a tsb_tag_key it repacks each packet by itself, and tags it with its new length. New k and l then hold from
+    the next packet on, and otherwise from the next output byte.
+
+    Unlike stock: Every packet starts at its first bit, where stock with align_output skips as many as it used of the
+    byte before. Tags keep their place in a packet and across a change; stock's drift. Bytes outside a packet are
+    dropped, where stock fails, and a packet may be longer than any buffer.
+
+    Args:
+        k: Bits in each input byte.
+        l: Bits in each output byte.
+        tsb_tag_key: The key of the tags that give each packet's length, if any.
+        align_output: Whether a packet's last bits are dropped if they fill no byte. Otherwise zeros fill it.
+        endianness: Which end of a byte comes first.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.repack_bits_bb"
+    _texts = ("tsb_tag_key",)
+
+    def __init__(
+        self,
+        k: int,
+        l: int = 8,
+        tsb_tag_key: str = "",
+        align_output: bool = False,
+        endianness: gr.endianness_t = gr.GR_LSB_FIRST,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, k=k, l=l, tsb_tag_key=tsb_tag_key, align_output=align_output, endianness=endianness)
+
+    def set_k_and_l(self, k: int, l: int) -> None:
+        """Sets ``k`` and ``l``."""
+        self._set(k=k, l=l)
 
 
 class repeat(Twin):
@@ -2371,6 +3013,27 @@ class threshold_ff(Twin):
         self._set(initial_state=last_state)
 
 
+class transcendental(Twin):
+    """Applies a function of the maths library, to real or complex numbers of either precision.
+
+        y[n] = name(x[n])
+
+    Unlike stock: Where a complex sample or its result is infinite, a part may be NaN that is not in stock.
+
+    Args:
+        name: One of cos, sin, tan, cosh, sinh, tanh, exp, log, log10 and sqrt, or for real numbers acos, asin or
+            atan.
+        type: That of the samples: float, double, complex_float or complex_double.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.transcendental"
+    _texts = ("name", "type")
+
+    def __init__(self, name: str, type: str = "float", *, device: str | None = None) -> None:
+        super().__init__(device, name=name, type=type)
+
+
 class uchar_to_float(Twin):
     """Turns unsigned bytes into floats from 0 to 255.
 
@@ -2384,6 +3047,82 @@ class uchar_to_float(Twin):
 
     def __init__(self, *, device: str | None = None) -> None:
         super().__init__(device)
+
+
+class unpack_k_bits_bb(Twin):
+    """Gives each of the lowest k bits of a byte a byte of its own, the highest first.
+
+        y[n·k + i] = (x[n] >> (k − 1 − i)) & 1
+
+    Args:
+        k: Bits in each packed byte.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.unpack_k_bits_bb"
+
+    def __init__(self, k: int, *, device: str | None = None) -> None:
+        super().__init__(device, k=k)
+
+
+class unpacked_to_packed_ii(Twin):
+    """Takes a chunk of low bits from each item, the highest first, and fills whole items with them.
+
+        x[n] = bits n·bits_per_chunk to (n + 1)·bits_per_chunk − 1 of y
+
+    Unlike stock: Each run starts at the first bit of its input, where stock keeps its place within an item. The tags
+    of a last item that is only partly used pass too.
+
+    Args:
+        bits_per_chunk: Bits in each unpacked item.
+        endianness: Which end of a packed item comes first.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.unpacked_to_packed_ii"
+
+    def __init__(self, bits_per_chunk: int, endianness: gr.endianness_t, *, device: str | None = None) -> None:
+        super().__init__(device, bits_per_chunk=bits_per_chunk, endianness=endianness)
+
+
+class unpacked_to_packed_ss(Twin):
+    """Takes a chunk of low bits from each item, the highest first, and fills whole items with them.
+
+        x[n] = bits n·bits_per_chunk to (n + 1)·bits_per_chunk − 1 of y
+
+    Unlike stock: Each run starts at the first bit of its input, where stock keeps its place within an item. The tags
+    of a last item that is only partly used pass too.
+
+    Args:
+        bits_per_chunk: Bits in each unpacked item.
+        endianness: Which end of a packed item comes first.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.unpacked_to_packed_ss"
+
+    def __init__(self, bits_per_chunk: int, endianness: gr.endianness_t, *, device: str | None = None) -> None:
+        super().__init__(device, bits_per_chunk=bits_per_chunk, endianness=endianness)
+
+
+class unpacked_to_packed_bb(Twin):
+    """Takes a chunk of low bits from each item, the highest first, and fills whole items with them.
+
+        x[n] = bits n·bits_per_chunk to (n + 1)·bits_per_chunk − 1 of y
+
+    Unlike stock: Each run starts at the first bit of its input, where stock keeps its place within an item. The tags
+    of a last item that is only partly used pass too.
+
+    Args:
+        bits_per_chunk: Bits in each unpacked item.
+        endianness: Which end of a packed item comes first.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.unpacked_to_packed_bb"
+
+    def __init__(self, bits_per_chunk: int, endianness: gr.endianness_t, *, device: str | None = None) -> None:
+        super().__init__(device, bits_per_chunk=bits_per_chunk, endianness=endianness)
 
 
 class vco_c(Twin):
@@ -2686,3 +3425,51 @@ class vector_to_streams(Twin):
 
     def __init__(self, itemsize: int, nstreams: int, *, device: str | None = None) -> None:
         super().__init__(device, itemsize=itemsize, nstreams=nstreams)
+
+
+class xor_ii(Twin):
+    """Keeps the bits that are set in an odd number of its inputs.
+
+        y[n] = x0[n] ^ x1[n] ^ …
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.xor_ii"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class xor_ss(Twin):
+    """Keeps the bits that are set in an odd number of its inputs.
+
+        y[n] = x0[n] ^ x1[n] ^ …
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.xor_ss"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)
+
+
+class xor_bb(Twin):
+    """Keeps the bits that are set in an odd number of its inputs.
+
+        y[n] = x0[n] ^ x1[n] ^ …
+
+    Args:
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.xor_bb"
+
+    def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, vlen=vlen)

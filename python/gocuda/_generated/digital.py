@@ -14,7 +14,252 @@ from ..bases import carrier as _carrier
 from ..bases import control as _control
 from ..bases import mmse as _mmse
 from ..bases import ofdm as _ofdm
+from ..bases import slicing as _slicing
+from ..bases import soft_decisions as _soft_decisions
 from ..bases import timing as _timing
+
+
+class binary_slicer_fb(Twin):
+    """Decides a bit by the sign of each sample.
+
+        y[n] = 1 if x[n] ≥ 0, else 0
+
+    Args:
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.binary_slicer_fb"
+
+    def __init__(self, *, device: str | None = None) -> None:
+        super().__init__(device)
+
+
+class chunks_to_symbols_bc(Twin):
+    """Replaces each number with a symbol of D samples, on any number of streams.
+
+        y[n·D + k] = symbol_table[x[n]·D + k]
+
+    A vector on the set_symbol_table port replaces the table. So does one in a tag of that key, from the tag's item
+    on.
+
+    Unlike stock: A number that the table lacks gives zeros, where stock reads beyond the table. Only the tags on the
+    first input replace the table, and they do so for all streams at that item.
+
+    Args:
+        symbol_table: The symbols, one after another.
+        D: Samples in each symbol.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.chunks_to_symbols_bc"
+
+    def __init__(
+        self,
+        symbol_table: Sequence[complex] | NDArray[Any],
+        D: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, symbol_table=symbol_table, D=D)
+
+    def symbol_table(self) -> list[complex]:
+        """Returns ``symbol_table``. The symbols, one after another."""
+        return self._get_list("symbol_table", complex)
+
+    def D(self) -> int:
+        """Returns ``D``. Samples in each symbol."""
+        return self._get("D", int)
+
+    def set_symbol_table(self, symbol_table: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``symbol_table``."""
+        self._set(symbol_table=symbol_table)
+
+
+class chunks_to_symbols_bf(Twin):
+    """Replaces each number with a symbol of D samples, on any number of streams.
+
+        y[n·D + k] = symbol_table[x[n]·D + k]
+
+    A vector on the set_symbol_table port replaces the table. So does one in a tag of that key, from the tag's item
+    on.
+
+    Unlike stock: A number that the table lacks gives zeros, where stock reads beyond the table. Only the tags on the
+    first input replace the table, and they do so for all streams at that item.
+
+    Args:
+        symbol_table: The symbols, one after another.
+        D: Samples in each symbol.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.chunks_to_symbols_bf"
+
+    def __init__(self, symbol_table: Sequence[float] | NDArray[Any], D: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, symbol_table=symbol_table, D=D)
+
+    def symbol_table(self) -> list[float]:
+        """Returns ``symbol_table``. The symbols, one after another."""
+        return self._get_list("symbol_table", float)
+
+    def D(self) -> int:
+        """Returns ``D``. Samples in each symbol."""
+        return self._get("D", int)
+
+    def set_symbol_table(self, symbol_table: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``symbol_table``."""
+        self._set(symbol_table=symbol_table)
+
+
+class chunks_to_symbols_sc(Twin):
+    """Replaces each number with a symbol of D samples, on any number of streams.
+
+        y[n·D + k] = symbol_table[x[n]·D + k]
+
+    A vector on the set_symbol_table port replaces the table. So does one in a tag of that key, from the tag's item
+    on.
+
+    Unlike stock: A number that the table lacks gives zeros, where stock reads beyond the table. Only the tags on the
+    first input replace the table, and they do so for all streams at that item.
+
+    Args:
+        symbol_table: The symbols, one after another.
+        D: Samples in each symbol.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.chunks_to_symbols_sc"
+
+    def __init__(
+        self,
+        symbol_table: Sequence[complex] | NDArray[Any],
+        D: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, symbol_table=symbol_table, D=D)
+
+    def symbol_table(self) -> list[complex]:
+        """Returns ``symbol_table``. The symbols, one after another."""
+        return self._get_list("symbol_table", complex)
+
+    def D(self) -> int:
+        """Returns ``D``. Samples in each symbol."""
+        return self._get("D", int)
+
+    def set_symbol_table(self, symbol_table: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``symbol_table``."""
+        self._set(symbol_table=symbol_table)
+
+
+class chunks_to_symbols_sf(Twin):
+    """Replaces each number with a symbol of D samples, on any number of streams.
+
+        y[n·D + k] = symbol_table[x[n]·D + k]
+
+    A vector on the set_symbol_table port replaces the table. So does one in a tag of that key, from the tag's item
+    on.
+
+    Unlike stock: A number that the table lacks gives zeros, where stock reads beyond the table. Only the tags on the
+    first input replace the table, and they do so for all streams at that item.
+
+    Args:
+        symbol_table: The symbols, one after another.
+        D: Samples in each symbol.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.chunks_to_symbols_sf"
+
+    def __init__(self, symbol_table: Sequence[float] | NDArray[Any], D: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, symbol_table=symbol_table, D=D)
+
+    def symbol_table(self) -> list[float]:
+        """Returns ``symbol_table``. The symbols, one after another."""
+        return self._get_list("symbol_table", float)
+
+    def D(self) -> int:
+        """Returns ``D``. Samples in each symbol."""
+        return self._get("D", int)
+
+    def set_symbol_table(self, symbol_table: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``symbol_table``."""
+        self._set(symbol_table=symbol_table)
+
+
+class chunks_to_symbols_ic(Twin):
+    """Replaces each number with a symbol of D samples, on any number of streams.
+
+        y[n·D + k] = symbol_table[x[n]·D + k]
+
+    A vector on the set_symbol_table port replaces the table. So does one in a tag of that key, from the tag's item
+    on.
+
+    Unlike stock: A number that the table lacks gives zeros, where stock reads beyond the table. Only the tags on the
+    first input replace the table, and they do so for all streams at that item.
+
+    Args:
+        symbol_table: The symbols, one after another.
+        D: Samples in each symbol.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.chunks_to_symbols_ic"
+
+    def __init__(
+        self,
+        symbol_table: Sequence[complex] | NDArray[Any],
+        D: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, symbol_table=symbol_table, D=D)
+
+    def symbol_table(self) -> list[complex]:
+        """Returns ``symbol_table``. The symbols, one after another."""
+        return self._get_list("symbol_table", complex)
+
+    def D(self) -> int:
+        """Returns ``D``. Samples in each symbol."""
+        return self._get("D", int)
+
+    def set_symbol_table(self, symbol_table: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``symbol_table``."""
+        self._set(symbol_table=symbol_table)
+
+
+class chunks_to_symbols_if(Twin):
+    """Replaces each number with a symbol of D samples, on any number of streams.
+
+        y[n·D + k] = symbol_table[x[n]·D + k]
+
+    A vector on the set_symbol_table port replaces the table. So does one in a tag of that key, from the tag's item
+    on.
+
+    Unlike stock: A number that the table lacks gives zeros, where stock reads beyond the table. Only the tags on the
+    first input replace the table, and they do so for all streams at that item.
+
+    Args:
+        symbol_table: The symbols, one after another.
+        D: Samples in each symbol.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.chunks_to_symbols_if"
+
+    def __init__(self, symbol_table: Sequence[float] | NDArray[Any], D: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, symbol_table=symbol_table, D=D)
+
+    def symbol_table(self) -> list[float]:
+        """Returns ``symbol_table``. The symbols, one after another."""
+        return self._get_list("symbol_table", float)
+
+    def D(self) -> int:
+        """Returns ``D``. Samples in each symbol."""
+        return self._get("D", int)
+
+    def set_symbol_table(self, symbol_table: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``symbol_table``."""
+        self._set(symbol_table=symbol_table)
 
 
 class clock_recovery_mm_cc(_mmse.Interpolating):
@@ -173,6 +418,62 @@ class clock_recovery_mm_ff(_mmse.Interpolating):
     def set_verbose(self, verbose: bool) -> None:
         """Sets ``verbose``."""
         self._set(verbose=verbose)
+
+
+class constellation_decoder_cb(_slicing.Decoder):
+    """Decides which symbol of a constellation was sent, by that constellation's own rule.
+
+        y[n] = constellation.decision_maker(x[n])
+
+    Unlike stock: It reads the constellation when it is given, and misses later changes to that object. Its
+    dimensionality cannot change.
+
+    Args:
+        constellation: One of stock's constellation objects.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.constellation_decoder_cb"
+    _objects = ("constellation",)
+
+    def __init__(self, constellation: Any, *, device: str | None = None) -> None:
+        super().__init__(device, constellation=constellation)
+
+    def set_constellation(self, constellation: Any) -> None:
+        """Sets ``constellation``."""
+        self._set(constellation=constellation)
+
+
+class constellation_soft_decoder_cf(_soft_decisions.SoftDecoder):
+    """Gives the log-likelihood ratio of each bit of a symbol, the highest bit first. A positive one stands for a 1.
+
+        y = ln Σ exp(−d / npwr) over the points whose bit is 1, less the same over the others
+
+    As in the installed GNU Radio, d is the distance from the sample to the point (3.10.5) or its square (3.10.12).
+    If the constellation has a table of soft decisions, the ratios come from that.
+
+    Unlike stock: It reads the constellation when it is given, and misses later changes to that object. Ratios beyond
+    about ±80 stay true, where stock's flatten or overflow. The constellation must have one dimension.
+
+    Args:
+        constellation: One of stock's constellation objects.
+        npwr: The noise power. Unless it is above 0, that of the constellation holds.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.constellation_soft_decoder_cf"
+    _objects = ("constellation",)
+
+    def __init__(self, constellation: Any, npwr: float = -1, *, device: str | None = None) -> None:
+        super().__init__(device, constellation=constellation, npwr=npwr)
+
+    def set_constellation(self, constellation: Any) -> None:
+        """Sets ``constellation``."""
+        self._set(constellation=constellation)
+
+    def set_npwr(self, npwr: float) -> None:
+        """Sets ``npwr``."""
+        self._set(npwr=npwr)
 
 
 class correlate_access_code_tag_bb(Twin):
@@ -338,6 +639,32 @@ class costas_loop_cc(_control.ControlLoop):
         self._set(phase=phase)
 
 
+class diff_decoder_bb(Twin):
+    """Undoes differential coding. NRZI inverts the result.
+
+        y[n] = (x[n] − x[n−1]) mod modulus
+
+    Unlike stock: It undoes the encoder for any modulus. Stock gets a negative difference right only for a power of
+    two.
+
+    Args:
+        modulus: The number of symbols.
+        nrzi: The coding. NRZI needs a modulus of 2.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.diff_decoder_bb"
+
+    def __init__(
+        self,
+        modulus: int,
+        nrzi: digital.diff_coding_type = digital.DIFF_DIFFERENTIAL,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, modulus=modulus, nrzi=nrzi)
+
+
 class diff_encoder_bb(Twin):
     """Encodes each symbol as a step from the last. On a GPU it runs as a parallel scan.
 
@@ -362,6 +689,21 @@ class diff_encoder_bb(Twin):
         device: str | None = None,
     ) -> None:
         super().__init__(device, modulus=modulus, coding=coding)
+
+
+class diff_phasor_cc(Twin):
+    """Turns each sample back by the phase of the one before.
+
+        y[n] = x[n] · conj(x[n−1])
+
+    Args:
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.diff_phasor_cc"
+
+    def __init__(self, *, device: str | None = None) -> None:
+        super().__init__(device)
 
 
 class fll_band_edge_cc(_carrier.BandEdge):
@@ -493,6 +835,30 @@ class fll_band_edge_cc(_carrier.BandEdge):
     def set_phase(self, phase: float) -> None:
         """Sets ``phase``."""
         self._set(phase=phase)
+
+
+class map_bb(Twin):
+    """Replaces each byte with its entry in a table. A byte that has none stays what it is.
+
+        y[n] = map[x[n]]
+
+    Args:
+        map: The table, of whose entries the lowest 8 bits count.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.map_bb"
+
+    def __init__(self, map: Sequence[int] | NDArray[Any], *, device: str | None = None) -> None:
+        super().__init__(device, map=map)
+
+    def map(self) -> list[int]:
+        """Returns ``map``. The table, of whose entries the lowest 8 bits count."""
+        return self._get_list("map", int)
+
+    def set_map(self, map: Sequence[int] | NDArray[Any]) -> None:
+        """Sets ``map``."""
+        self._set(map=map)
 
 
 class ofdm_cyclic_prefixer(_ofdm.CyclicPrefixer):

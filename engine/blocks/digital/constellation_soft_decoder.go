@@ -1,0 +1,61 @@
+package digital
+
+import (
+	"math/bits"
+	"slices"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+var _ = block.Register(block.Family{
+	Stock: "digital.constellation_soft_decoder",
+	Doc: `Gives the log-likelihood ratio of each bit of a symbol, the highest bit first. A positive one stands for a 1.
+
+	y = ln Σ exp(−d / npwr) over the points whose bit is 1, less the same over the others
+
+As in the installed GNU Radio, d is the distance from the sample to the point (3.10.5) or its square (3.10.12). If the
+constellation has a table of soft decisions, the ratios come from that.`,
+	Differs: readsConstellationOnce + " Ratios beyond about ±80 stay true, where stock's flatten or overflow. " +
+		"The constellation must have one dimension.",
+	Variants: block.Suffixes("cf"),
+	Params: []block.Param{
+		constellationParam,
+		{
+			Name: "npwr", Type: kernel.F32, Range: block.Finite, Default: -1, Set: "set_npwr",
+			Doc: "The noise power. Unless it is above 0, that of the constellation holds.",
+		},
+		constellationPoints,
+		{Name: "labels", Type: kernel.I32, Length: anyTable, Hidden: true},
+		{Name: "squared", Type: block.Bool, Default: false, Hidden: true},
+		{Name: "weight", Type: kernel.F32, Default: 1.0, Hidden: true},
+		hiddenList("table", kernel.F32),
+		{Name: "side", Type: kernel.I32, Default: 0, Hidden: true},
+		{Name: "limit", Type: kernel.F32, Default: 1.0, Hidden: true},
+		{Name: "extent", Type: kernel.F32, Default: 1.0, Hidden: true},
+		{Name: "border", Type: kernel.I32, Default: 0, Hidden: true},
+	},
+	Base: "soft_decisions.SoftDecoder",
+	Companions: []block.Companion{{
+		ID: "digital_constellation_soft_decoder_cf", Label: "Constellation Soft Decoder", Category: block.SymbolCoding,
+		Fields: []block.Field{{For: "npwr", Label: "Noise Power"}},
+	}},
+	Build: func(b *block.Builder) {
+		points := b.List("points")
+		perSymbol := int64(bits.Len(uint(len(points))) - 1)
+		at, origin := b.At(), b.Groups(1, perSymbol)
+		b.MoveTags(func(tag block.Incoming) []block.Tag { return []block.Tag{tag.To(0, at+(tag.Offset-origin)*perSymbol)} })
+		decode := shape.Call(kernels.File("constellation_soft_decoder"),
+			kernel.Integer("at", at), kernel.Integer("origin", origin), kernel.Integer("bits", perSymbol),
+			kernel.Table("points", kernel.CF32, points), kernel.Table("labels", kernel.I32, b.List("labels")),
+			kernel.Integer("count", int64(len(points))), b.Arg("squared"), b.Arg("weight"),
+			// A table must not be empty.
+			kernel.Table("table", kernel.F32, slices.Concat(b.List("table"), []complex128{0})),
+			b.Arg("side"), b.Arg("limit"), b.Arg("extent"), b.Arg("border"))
+		b.Through(shape.Indexed{Func: decode, Reads: perSymbol, Reach: func(_ int, out kernel.Span) kernel.Span {
+			symbols := kernel.Span{Lo: out.Lo - at, Hi: out.Hi - at}.Rows(perSymbol)
+			return kernel.Span{Lo: origin + symbols.Lo, Hi: origin + symbols.Hi}
+		}}, 1)
+	},
+})

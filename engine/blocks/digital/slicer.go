@@ -1,0 +1,45 @@
+package digital
+
+import (
+	"slices"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+)
+
+// slicerFile defines slice and slicer_point, for any kernel that decides on symbols.
+var slicerFile = kernels.File("slicer")
+
+// readsConstellationOnce says how a twin that takes a constellation differs.
+const readsConstellationOnce = "It reads the constellation when it is given, and misses later changes to that object."
+
+var (
+	constellationParam = block.Param{
+		Name: "constellation", Type: block.Object, Set: "set_constellation", Doc: "One of stock's constellation objects.",
+	}
+	constellationPoints = block.Param{Name: "points", Type: kernel.CF32, Length: &block.Range{Min: 1, Max: 1 << 20}, Hidden: true}
+)
+
+// slicerParams are the hidden parameters into which slicer, in bases/slicing.py, turns a constellation.
+var slicerParams = []block.Param{
+	constellationPoints,
+	{Name: "dimensionality", Type: kernel.I64, Range: &block.Range{Min: 1, Max: 256}, Default: 1, Hidden: true},
+	hiddenList("first_edges", kernel.F32),
+	hiddenList("second_edges", kernel.F32),
+	hiddenList("cells", kernel.I32),
+	{Name: "polar", Type: block.Bool, Default: false, Hidden: true},
+}
+
+func hiddenList(name string, t kernel.Type) block.Param {
+	return block.Param{Name: name, Type: t, Length: anyTable, Default: []float64{}, Hidden: true}
+}
+
+// slicerArg passes those parameters as the table that slicerFile reads.
+func slicerArg(b *block.Builder) kernel.Arg {
+	points, first, second, cells := b.List("points"), b.List("first_edges"), b.List("second_edges"), b.List("cells")
+	table := block.Reals([]float64{float64(len(points)), float64(len(first)), float64(len(second)), float64(len(cells)), b.Float("polar")})
+	for _, point := range points {
+		table = append(table, complex(real(point), 0), complex(imag(point), 0))
+	}
+	return kernel.Table("slicer", kernel.F32, slices.Concat(table, first, second, cells))
+}

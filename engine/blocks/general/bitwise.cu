@@ -1,0 +1,1 @@
+DEVICE Out bitwise(In a, In b) { return (Out)(a OPERATOR b); }

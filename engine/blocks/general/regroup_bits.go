@@ -1,0 +1,58 @@
+package general
+
+import (
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+var endianness = &block.Enum{Class: "gr.endianness_t", Members: []string{"GR_MSB_FIRST", "GR_LSB_FIRST"}}
+
+// The members of endianness.
+const msbFirst, lsbFirst = 0, 1
+
+// word is the low bits of an item, at most 32, and the order in which they come.
+type word struct{ bits, order int64 }
+
+// regrouping reads its input as one string of bits, and cuts that into other words.
+type regrouping struct {
+	in, out word
+	// Output n starts at bit n·out.bits + offset of the string. The items from end on count as zeros.
+	offset, end int64
+}
+
+// start returns the bit at which an output starts.
+func (r regrouping) start(output int64) int64 { return output*r.out.bits + r.offset }
+
+// needs returns the items that hold the bits of the outputs before one.
+func (r regrouping) needs(_ int, output int64) int64 {
+	return min(kernel.CeilDiv(r.start(output), r.in.bits), r.end)
+}
+
+// nearest returns the output that starts closest to an item.
+func (r regrouping) nearest(item int64) int64 {
+	return (item*r.in.bits - r.offset + r.out.bits/2) / r.out.bits
+}
+
+// shape returns the step, with each number passed by arg.
+func (r regrouping) shape(arg func(name string, value int64) kernel.Arg) shape.Indexed {
+	cut := shape.Call(kernels.File("regroup_bits"),
+		arg("in_bits", r.in.bits), arg("out_bits", r.out.bits), arg("offset", r.offset), arg("end", r.end))
+	cut.Defines = kernel.Defines{"IN_MSB_FIRST": lsbFirst - r.in.order, "OUT_MSB_FIRST": lsbFirst - r.out.order}
+	return shape.Indexed{
+		Func: cut, Reads: kernel.CeilDiv(r.in.bits, r.out.bits),
+		Reach: func(port int, out kernel.Span) kernel.Span {
+			return kernel.Span{Lo: min(r.start(out.Lo)/r.in.bits, r.end), Hi: r.needs(port, out.Hi)}
+		},
+	}
+}
+
+// regroup declares a block of up to so many parallel streams, whose words never change.
+func regroup(b *block.Builder, in, out word, streams int) {
+	r := regrouping{in: in, out: out, end: block.Never}
+	pace := block.Varying(out.bits, in.bits, r.needs)
+	pace.Fixed = true
+	b.Pace(pace)
+	step := r.shape(func(_ string, value int64) kernel.Arg { return kernel.Const(value) })
+	b.Parallel(block.Item{Type: b.In, Width: 1}, 1, 1, streams, func(x block.Stream) block.Stream { return b.Apply(step, b.Out, x) })
+}
