@@ -158,6 +158,8 @@ typedef struct {
   int64_t integer;
   /* Whether the block's alias is the tag's source. */
   int is_signed;
+  /* How many more like it follow, and the items from each to the next. */
+  int64_t repeats, every;
 } gocuda_tag;
 
 typedef enum {

@@ -47,6 +47,9 @@ func gocuda_block_tag(handle *C.gocuda_block, index C.int, result *C.gocuda_tag)
 			}
 			tag := t.call.Tags[index]
 			*result = C.gocuda_tag{port: C.int(tag.Port), offset: C.int64_t(tag.Offset), is_signed: flag(tag.Signed)}
+			if series, ok := tag.Value.(block.Series); ok {
+				tag.Value, result.repeats, result.every = series.Value, C.int64_t(series.Count-1), C.int64_t(series.Every)
+			}
 			switch value := tag.Value.(type) {
 			case float64:
 				result.kind, result.number[0] = C.GOCUDA_REAL, C.double(value)

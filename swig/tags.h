@@ -43,8 +43,10 @@ class Tags {
       check(gocuda_block_tag(block, i, &made));
       if (made.port >= ports.noutputs() || (made.kind == GOCUDA_COPY && !copies)) continue;
       gr::tag_t tag = build(made, alias);
-      tag.offset = made.offset;
-      ports.add_item_tag(made.port, tag);
+      for (int64_t turn = 0; turn <= made.repeats; turn++) {
+        tag.offset = made.offset + turn * made.every;
+        ports.add_item_tag(made.port, tag);
+      }
     }
   }
 

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import runpy
 import subprocess
 import sys
@@ -56,6 +57,7 @@ VALUES = {
     ("blocks_vector_source_x", "vector"): [1, 2, 3],
     ("digital_constellation_decoder_cb", "constellation"): "digital.constellation_qpsk()",
     ("digital_constellation_soft_decoder_cf", "constellation"): "digital.constellation_qpsk()",
+    ("digital_additive_scrambler_xx", "bits_per_byte"): 1,
     ("fft_vxx", "fft_size"): LENGTH,
     ("logpwrfft_x", "avg_alpha"): 0.5,
     ("single_pole_iir_filter_xx", "alpha"): 0.5,
@@ -69,7 +71,12 @@ VALUES = {
     ("pfb_synthesizer_ccf", "connections"): 3,
 }
 
-every_block = pytest.mark.parametrize("key", sorted(FILES))
+# These make or need a code, and test_coded_programs.py compares them with stock's.
+CODED = {key for key in FILES if re.fullmatch(r"fec_\w+coder|variable_cc_\w+", key)}
+# The blocks that the installed release does not have yet.
+LATER = set() if hasattr(digital, "additive_scrambler_ff") else {"digital_additive_scrambler_xx"}
+
+every_block = pytest.mark.parametrize("key", sorted(FILES.keys() - CODED - LATER))
 Settings = dict[str, str]
 
 
@@ -129,7 +136,7 @@ def cases(platform: Any, key: str) -> Iterator[Settings]:
 def sample(dtype: str, seed: int) -> Any:
     if dtype.endswith("_vector"):
         return [sample(dtype.removesuffix("_vector"), seed + i) for i in range(LENGTH)]
-    return {"int": seed, "real": seed + 0.5, "complex": seed + 0.5j, "string": f"text{seed}"}[dtype]
+    return {"int": seed, "hex": seed, "real": seed + 0.5, "complex": seed + 0.5j, "string": f"text{seed}"}[dtype]
 
 
 @every_block
@@ -201,7 +208,17 @@ class Recorder:
 def record(block: Any) -> Any:
     """Runs a block's code and its callbacks against a Recorder."""
     namespace = {**block.parent.namespace, **block.block_namespace, "self": SimpleNamespace()}
-    for name in namespace.keys() & {"gocuda", "analog", "blocks", "digital", "fft", "filter", "pfb", "logpwrfft"}:
+    for name in namespace.keys() & {
+        "gocuda",
+        "analog",
+        "blocks",
+        "digital",
+        "fec",
+        "fft",
+        "filter",
+        "pfb",
+        "logpwrfft",
+    }:
         namespace[name] = Recorder(namespace[name])
     exec("\n".join([f"self.{block.name} = {block.templates.render('make')}", *block.get_callbacks()]), namespace)
     return getattr(namespace["self"], block.name)

@@ -27,6 +27,7 @@ type grcBlock struct {
 	Category   string         `yaml:"category"`
 	Flags      []string       `yaml:"flags,flow"`
 	Parameters []grcParameter `yaml:"parameters"`
+	Value      string         `yaml:"value,omitempty"`
 	Inputs     []grcPort      `yaml:"inputs,omitempty"`
 	Outputs    []grcPort      `yaml:"outputs,omitempty"`
 	Asserts    []string       `yaml:"asserts,omitempty"`
@@ -70,7 +71,8 @@ type grcPort struct {
 
 type grcTemplates struct {
 	Imports   string   `yaml:"imports"`
-	Make      string   `yaml:"make"`
+	Make      string   `yaml:"make,omitempty"`
+	Variable  string   `yaml:"var_make,omitempty"`
 	Callbacks []string `yaml:"callbacks,omitempty"`
 }
 
@@ -102,6 +104,10 @@ func (f *form) block() grcBlock {
 		ID: grcPrefix + f.ID, Label: f.Label + " (gocuda)", Category: "[gocuda]/" + string(f.Category),
 		Flags: []string{"python"}, Asserts: f.asserts(), Templates: f.templates(), Doc: f.documentation(), FileFormat: 1,
 	}
+	if f.Variable != "" {
+		f.makeVariable(&b)
+		return b
+	}
 	if !f.Source {
 		b.Inputs = f.ports(f.Inputs, f.byType("input", func(t block.Twin) string { return portType(t.In) }))
 	}
@@ -114,6 +120,14 @@ func (f *form) block() grcBlock {
 	// Last, because all the above may add attributes to the type field.
 	b.Parameters = each(f.fields, f.parameter)
 	return b
+}
+
+// makeVariable gives a block a value, which Companion both evaluates and writes into the program.
+func (f *form) makeVariable(b *grcBlock) {
+	call := "gocuda." + publicName(f.family) + "(" + strings.Join(each(f.family.Public(), f.argument), ", ") + ")"
+	b.Flags, b.Parameters = append(b.Flags, "show_id"), each(f.fields, f.parameter)
+	b.Value = "${" + strings.NewReplacer("${", "", "}", "").Replace(call) + "}"
+	b.Templates = grcTemplates{Imports: b.Templates.Imports, Variable: "self.${id} = ${id} = " + fmt.Sprintf(f.Variable, call)}
 }
 
 func (f *form) parameter(field block.Field) grcParameter {
@@ -200,5 +214,8 @@ func (f *form) documentation() string {
 			fields = append(fields, fmt.Sprintf("%s (%s): %s", field.Label, p.Name, p.Doc))
 		}
 	}
-	return strings.Join(append(paragraphs, strings.Join(append(fields, "Device: "+deviceDoc), "\n")), "\n\n")
+	if f.Variable == "" {
+		fields = append(fields, "Device: "+deviceDoc)
+	}
+	return strings.Join(append(paragraphs, strings.Join(fields, "\n")), "\n\n")
 }

@@ -55,7 +55,9 @@ func newForm(c block.Companion, family *block.Family, registry []*block.Family) 
 			return nil, err
 		}
 	}
-	f.fields = append(f.fields, deviceField)
+	if c.Variable == "" {
+		f.fields = append(f.fields, deviceField)
+	}
 	for i, field := range f.fields {
 		if slices.ContainsFunc(f.fields[:i], func(other block.Field) bool { return other.ID == field.ID }) {
 			return nil, errors.Errorf("it has the id %q twice; For amends a derived field", field.ID)

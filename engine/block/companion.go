@@ -35,6 +35,9 @@ type Companion struct {
 	// Imports are needed beside gocuda and the stock module, which users' expressions may rely on.
 	Imports []string
 
+	// Variable makes the block a variable, with no ports and no device. It is its value's template, with %s for the call.
+	Variable string
+
 	// Inputs and Outputs replace the one stream on that side. A Source has no inputs, and a Sink no outputs.
 	Inputs, Outputs []Socket
 	Source, Sink    bool
@@ -52,6 +55,10 @@ const (
 	Channelizers       Category = "Channelizers"
 	Deprecated         Category = "Deprecated"
 	Equalizers         Category = "Equalizers"
+	Coding             Category = "Coding"
+	Decoders           Category = "Decoders"
+	Encoders           Category = "Encoders"
+	ErrorCoding        Category = "Error Coding"
 	Filters            Category = "Filters"
 	FourierAnalysis    Category = "Fourier Analysis"
 	LevelControllers   Category = "Level Controllers"

@@ -5,6 +5,7 @@ import (
 	// Each package registers its families as it loads.
 	_ "gocuda/engine/blocks/analog"
 	_ "gocuda/engine/blocks/digital"
+	_ "gocuda/engine/blocks/fec"
 	_ "gocuda/engine/blocks/fft"
 	_ "gocuda/engine/blocks/filter"
 	_ "gocuda/engine/blocks/general"

@@ -109,6 +109,8 @@ type Loop struct {
 	State int64
 	// Scratch is the bytes that a job's passes share.
 	Scratch int64
+	// Epochs lets one job go on across changes that leave the Defines alone. The loop reads its fields with PARAMS_AT.
+	Epochs bool
 	// Deals offers to store each share of a Deal in runs of one, where those shares are all that read the loop.
 	Deals bool
 	// Sparse, if above 0, makes each index a row of so many elements, which the loop may leave out. A job packs the

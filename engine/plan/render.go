@@ -17,6 +17,7 @@ import (
 //	OPEN_TILE(first, count)  declares the stage s, and the outputs of this group; returns if there are none
 //	OPEN_JOB                 declares s alone, for a loop that deals out its own tiles
 //	PARAMS                   its fields, of type Params
+//	PARAMS_AT(n)             those in force at its element n, if the loop takes Epochs
 //	INPUT(n)                 element n of its input, through the ops before it
 //	OUTPUT(n, y)             stores its element n, through the ops after it
 //	VALUE(n)                 element n, not yet stored; defined if the stage has no anchor
@@ -201,6 +202,11 @@ func (r *renderer) entry() {
 		i := slices.Index(r.Ops, r.Anchor)
 		output = "OUTPUT(n, y)"
 		r.define(typesOf(r.Anchor), kernel.Defines{"Params": fmt.Sprint("Params", i), "PARAMS": fmt.Sprint("s->job.op", i)})
+		if r.loop.Loop.Epochs {
+			r.printf(`#define PARAMS_AT(n) \
+  ((n) >= PARAMS.from ? PARAMS : *(GLOBAL const Params *)epoch_at(s->args + s->job.older%[1]d, sizeof(Params), s->job.epochs%[1]d, n))
+`, i)
+		}
 		for port, edge := range r.Anchor.In {
 			r.define(kernel.Defines{strings.Replace(fmt.Sprintf("INPUT%d(n)", port), "INPUT0", "INPUT", 1): r.element(edge)})
 		}

@@ -201,6 +201,9 @@ func (s *stage) storedBytes(elements int64) int64 {
 
 // spansEpochs reports whether one job can go on from a form into a later one.
 func spansEpochs(form, later *kernel.Form) bool {
+	if form.Loop != nil && form.Loop.Epochs {
+		return maps.Equal(form.Defines, later.Defines)
+	}
 	return form.Loop != nil && form.Loop.Feedback != nil &&
 		len(form.Loop.Feedback.Words) == len(later.Loop.Feedback.Words) && maps.Equal(form.Defines, later.Defines)
 }

@@ -12,6 +12,9 @@ from gnuradio.grc.core.Config import Config
 PREFIX = "gocuda_"
 # These have ports, but only join other blocks.
 WIRING = {"pad_sink", "pad_source", "virtual_sink", "virtual_source"}
+# The fields that name a code, and the variables that make the only codes which twins take.
+CODE_FIELDS = {"decoder", "decoder_list", "encoder", "encoder_list"}
+CODE_VARIABLES = {"variable_cc_decoder_def", "variable_cc_encoder_def"}
 
 Fields = dict[str, dict[str, Any]]
 
@@ -74,6 +77,8 @@ def convert(content: bytes, library: Library) -> Result:
             result.left.append((name, key, "the flowgraph generates C++, and twins are for Python"))
         elif reason := _obstacle(block.get("parameters", {}), library.fields(key), library.fields(PREFIX + key)):
             result.left.append((name, key, reason))
+        elif key.startswith("fec_") and (code := _foreign_code(block, graph["blocks"])):
+            result.left.append((name, key, f"{code} is not the name of a convolutional code's definition"))
         else:
             result.replaced.append((name, key))
             places.add(text.rindex(key, node.start_mark.index, node.end_mark.index))
@@ -150,6 +155,23 @@ def _obstacle(settings: dict[str, Any], stock: Fields, twin: Fields) -> str | No
             if name not in settings and value != _default(ours):
                 return f"its twin has another default for {name}; save the file in Companion first"
     return None
+
+
+def _foreign_code(block: dict[str, Any], blocks: list[dict[str, Any]]) -> str | None:
+    """Returns the code that a block names, unless that is sure to be one which twins take."""
+    for name in CODE_FIELDS & block.get("parameters", {}).keys():
+        code = str(block["parameters"][name]).strip()
+        named = [other for other in blocks if other["name"] == code]
+        enabled = [other for other in named if not _disabled(other)]
+        kinds = {other["id"].removeprefix(PREFIX) for other in enabled or named}
+        if not kinds or kinds - CODE_VARIABLES:
+            return code
+    return None
+
+
+def _disabled(block: dict[str, Any]) -> bool:
+    states = block.get("states")
+    return isinstance(states, dict) and states.get("state") in ("disabled", False)
 
 
 def _options(parameter: dict[str, Any]) -> list[str]:

@@ -14,9 +14,280 @@ from ..bases import carrier as _carrier
 from ..bases import control as _control
 from ..bases import mmse as _mmse
 from ..bases import ofdm as _ofdm
+from ..bases import scrambler as _scrambler
 from ..bases import slicing as _slicing
 from ..bases import soft_decisions as _soft_decisions
 from ..bases import timing as _timing
+
+
+class additive_scrambler_bb(_scrambler.Scrambler):
+    """Adds the sequence of a linear feedback shift register to bytes, modulo 2, or flips the signs of soft symbols by
+    it.
+
+    Each step gives the register's lowest bit, shifts it down, and sets bit len to the parity of the bits under the
+    mask.
+
+    Args:
+        mask: The register's taps.
+        seed: The register at the start, and after each reset.
+        len: The register's highest bit.
+        count: Items from one reset to the next, if above 0.
+        bits_per_byte: Steps for each byte, from its lowest bit up.
+        reset_tag_key: If given, tags of this key reset the register, and count does not.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.additive_scrambler_bb"
+    _texts = ("reset_tag_key",)
+
+    def __init__(
+        self,
+        mask: int,
+        seed: int,
+        len: int,
+        count: int = 0,
+        bits_per_byte: int = 1,
+        reset_tag_key: str = "",
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            mask=mask,
+            seed=seed,
+            len=len,
+            count=count,
+            bits_per_byte=bits_per_byte,
+            reset_tag_key=reset_tag_key,
+        )
+
+    def len(self) -> int:
+        """Returns ``len``. The register's highest bit."""
+        return self._get("len", int)
+
+    def count(self) -> int:
+        """Returns ``count``. Items from one reset to the next, if above 0."""
+        return self._get("count", int)
+
+    def bits_per_byte(self) -> int:
+        """Returns ``bits_per_byte``. Steps for each byte, from its lowest bit up."""
+        return self._get("bits_per_byte", int)
+
+
+class additive_scrambler_ss(_scrambler.Scrambler):
+    """Adds the sequence of a linear feedback shift register to bytes, modulo 2, or flips the signs of soft symbols by
+    it.
+
+    Each step gives the register's lowest bit, shifts it down, and sets bit len to the parity of the bits under the
+    mask.
+
+    Args:
+        mask: The register's taps.
+        seed: The register at the start, and after each reset.
+        len: The register's highest bit.
+        count: Items from one reset to the next, if above 0.
+        bits_per_byte: Steps for each byte, from its lowest bit up.
+        reset_tag_key: If given, tags of this key reset the register, and count does not.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.additive_scrambler_ss"
+    _texts = ("reset_tag_key",)
+
+    def __init__(
+        self,
+        mask: int,
+        seed: int,
+        len: int,
+        count: int = 0,
+        bits_per_byte: int = 1,
+        reset_tag_key: str = "",
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            mask=mask,
+            seed=seed,
+            len=len,
+            count=count,
+            bits_per_byte=bits_per_byte,
+            reset_tag_key=reset_tag_key,
+        )
+
+    def len(self) -> int:
+        """Returns ``len``. The register's highest bit."""
+        return self._get("len", int)
+
+    def count(self) -> int:
+        """Returns ``count``. Items from one reset to the next, if above 0."""
+        return self._get("count", int)
+
+    def bits_per_byte(self) -> int:
+        """Returns ``bits_per_byte``. Steps for each byte, from its lowest bit up."""
+        return self._get("bits_per_byte", int)
+
+
+class additive_scrambler_ii(_scrambler.Scrambler):
+    """Adds the sequence of a linear feedback shift register to bytes, modulo 2, or flips the signs of soft symbols by
+    it.
+
+    Each step gives the register's lowest bit, shifts it down, and sets bit len to the parity of the bits under the
+    mask.
+
+    Args:
+        mask: The register's taps.
+        seed: The register at the start, and after each reset.
+        len: The register's highest bit.
+        count: Items from one reset to the next, if above 0.
+        bits_per_byte: Steps for each byte, from its lowest bit up.
+        reset_tag_key: If given, tags of this key reset the register, and count does not.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.additive_scrambler_ii"
+    _texts = ("reset_tag_key",)
+
+    def __init__(
+        self,
+        mask: int,
+        seed: int,
+        len: int,
+        count: int = 0,
+        bits_per_byte: int = 1,
+        reset_tag_key: str = "",
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            mask=mask,
+            seed=seed,
+            len=len,
+            count=count,
+            bits_per_byte=bits_per_byte,
+            reset_tag_key=reset_tag_key,
+        )
+
+    def len(self) -> int:
+        """Returns ``len``. The register's highest bit."""
+        return self._get("len", int)
+
+    def count(self) -> int:
+        """Returns ``count``. Items from one reset to the next, if above 0."""
+        return self._get("count", int)
+
+    def bits_per_byte(self) -> int:
+        """Returns ``bits_per_byte``. Steps for each byte, from its lowest bit up."""
+        return self._get("bits_per_byte", int)
+
+
+class additive_scrambler_ff(_scrambler.Scrambler):
+    """Adds the sequence of a linear feedback shift register to bytes, modulo 2, or flips the signs of soft symbols by
+    it.
+
+    Each step gives the register's lowest bit, shifts it down, and sets bit len to the parity of the bits under the
+    mask.
+
+    Args:
+        mask: The register's taps.
+        seed: The register at the start, and after each reset.
+        len: The register's highest bit.
+        count: Items from one reset to the next, if above 0.
+        bits_per_byte: Steps for each byte, from its lowest bit up.
+        reset_tag_key: If given, tags of this key reset the register, and count does not.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.additive_scrambler_ff"
+    _texts = ("reset_tag_key",)
+
+    def __init__(
+        self,
+        mask: int,
+        seed: int,
+        len: int,
+        count: int = 0,
+        bits_per_byte: int = 1,
+        reset_tag_key: str = "",
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            mask=mask,
+            seed=seed,
+            len=len,
+            count=count,
+            bits_per_byte=bits_per_byte,
+            reset_tag_key=reset_tag_key,
+        )
+
+    def len(self) -> int:
+        """Returns ``len``. The register's highest bit."""
+        return self._get("len", int)
+
+    def count(self) -> int:
+        """Returns ``count``. Items from one reset to the next, if above 0."""
+        return self._get("count", int)
+
+    def bits_per_byte(self) -> int:
+        """Returns ``bits_per_byte``. Steps for each byte, from its lowest bit up."""
+        return self._get("bits_per_byte", int)
+
+
+class additive_scrambler_cc(_scrambler.Scrambler):
+    """Adds the sequence of a linear feedback shift register to bytes, modulo 2, or flips the signs of soft symbols by
+    it.
+
+    Each step gives the register's lowest bit, shifts it down, and sets bit len to the parity of the bits under the
+    mask.
+
+    Args:
+        mask: The register's taps.
+        seed: The register at the start, and after each reset.
+        len: The register's highest bit.
+        count: Items from one reset to the next, if above 0.
+        bits_per_byte: Steps for each byte, from its lowest bit up.
+        reset_tag_key: If given, tags of this key reset the register, and count does not.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.additive_scrambler_cc"
+    _texts = ("reset_tag_key",)
+
+    def __init__(
+        self,
+        mask: int,
+        seed: int,
+        len: int,
+        count: int = 0,
+        bits_per_byte: int = 1,
+        reset_tag_key: str = "",
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            mask=mask,
+            seed=seed,
+            len=len,
+            count=count,
+            bits_per_byte=bits_per_byte,
+            reset_tag_key=reset_tag_key,
+        )
+
+    def len(self) -> int:
+        """Returns ``len``. The register's highest bit."""
+        return self._get("len", int)
+
+    def count(self) -> int:
+        """Returns ``count``. Items from one reset to the next, if above 0."""
+        return self._get("count", int)
+
+    def bits_per_byte(self) -> int:
+        """Returns ``bits_per_byte``. Steps for each byte, from its lowest bit up."""
+        return self._get("bits_per_byte", int)
 
 
 class binary_slicer_fb(Twin):

@@ -2,6 +2,7 @@
 
 from . import pfb
 from .demodulators import am_demod_cf, demod_10k0a3e_cf, demod_20k0f3e_cf, demod_200kf3e_cf, fm_demod_cf, nbfm_rx
+from .extended import extended_decoder, extended_encoder, extended_tagged_decoder
 from .fm import fm_deemph, fm_preemph, wfm_rcv
 from .spectrum import logpwrfft_c, logpwrfft_f
 from .translating import freq_xlating_fft_filter_ccc
@@ -12,6 +13,9 @@ __all__ = [
     "demod_10k0a3e_cf",
     "demod_20k0f3e_cf",
     "demod_200kf3e_cf",
+    "extended_decoder",
+    "extended_encoder",
+    "extended_tagged_decoder",
     "fm_deemph",
     "fm_demod_cf",
     "fm_preemph",

@@ -1,0 +1,146 @@
+package digital
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+var scramblerFields = []block.Field{
+	{For: "mask", Type: "hex", Default: "0x8A"}, {For: "seed", Type: "hex", Default: "0x7F"},
+	{For: "len", Label: "Length", Default: "7"}, {For: "reset_tag_key", Default: `""`},
+}
+
+var _ = block.Register(block.Family{
+	Stock: "digital.additive_scrambler",
+	Doc: `Adds the sequence of a linear feedback shift register to bytes, modulo 2, or flips the signs of soft symbols by it.
+
+Each step gives the register's lowest bit, shifts it down, and sets bit len to the parity of the bits under the mask.`,
+	Variants: block.Suffixes("bb ss ii ff cc"),
+	Params: []block.Param{
+		{Name: "mask", Type: kernel.U64, Doc: "The register's taps."},
+		{Name: "seed", Type: kernel.U64, Doc: "The register at the start, and after each reset."},
+		{Name: "len", Type: kernel.U8, Range: &block.Range{Min: 0, Max: 63}, Get: "len", Doc: "The register's highest bit."},
+		{Name: "count", Type: kernel.I64, Range: &block.Range{Min: -1, Max: 1 << 53}, Default: 0, Get: "count", Doc: "Items from one reset to the next, if above 0."},
+		{Name: "bits_per_byte", Type: kernel.U8, Range: &block.Range{Min: 1, Max: 8}, Default: 1, Get: "bits_per_byte", Doc: "Steps for each byte, from its lowest bit up."},
+		{Name: "reset_tag_key", Type: block.Text, Default: "", Doc: "If given, tags of this key reset the register, and count does not."},
+		// A number holds only 53 bits, so the mask and the seed come again in halves.
+		{Name: "halves", Type: kernel.I64, Length: &block.Range{Min: 4, Max: 4}, Range: &block.Range{Min: 0, Max: math.MaxUint32}, Hidden: true, Default: []float64{0, 0, 0, 0}},
+		{Name: "reset", Type: block.Bool, Default: false, Hidden: true},
+	},
+	Example: block.Values{"count": block.Number(1000)},
+	Base:    "scrambler.Scrambler",
+	Methods: []string{"mask()", "seed()"},
+	Companions: []block.Companion{
+		{ID: "digital_additive_scrambler_bb", Label: "Additive Scrambler, Bytes", Category: block.Coding, Twin: "additive_scrambler_bb",
+			Fields: scramblerFields, Inputs: []block.Socket{{Type: "byte"}}, Outputs: []block.Socket{{Type: "byte"}}},
+		{ID: "digital_additive_scrambler_xx", Label: "Additive Scrambler", Category: block.Coding,
+			Fields: append(scramblerFields, block.Field{For: "type", Default: "byte"})},
+	},
+	Build: buildScrambler,
+})
+
+const (
+	// registerSpacing is the items for each state of the register that is worked out; the others follow from those.
+	registerSpacing = 512
+	// settling is the items after which a seed's bits above the register have left. From then on the steps are linear.
+	settling = 64
+)
+
+// register is a linear feedback shift register.
+type register struct {
+	mask uint64
+	top  int64
+}
+
+// take returns the next bits, first lowest, and the state after them.
+func (r register) take(state uint64, steps int64) (taken, after uint64) {
+	for k := range steps {
+		taken |= state & 1 << k
+		state = state>>1 | uint64(bits.OnesCount64(state&r.mask)%2)<<r.top
+	}
+	return taken, state
+}
+
+// sequence is a register's output, as the kernels' tables.
+type sequence struct{ head, settled, rows, leaps kernel.Arg }
+
+func newSequence(r register, seed uint64, perItem int64) sequence {
+	head, rows, leap := make([]uint64, settling), make([]uint64, registerSpacing*perItem), make([]uint64, r.top+1)
+	for i := range head {
+		head[i], seed = r.take(seed, perItem)
+	}
+	for column := range leap {
+		_, leap[column] = r.take(1<<column, perItem)
+		for i, state := 0, uint64(1)<<column; i < len(rows); i++ {
+			rows[i] |= state & 1 << column
+			_, state = r.take(state, 1)
+		}
+	}
+	// Each leap is the square of the last.
+	leaps := leap
+	for range 62 {
+		last := leaps[len(leaps)-len(leap):]
+		for _, state := range last {
+			var moved uint64
+			for bit, column := range last {
+				moved ^= state >> bit & 1 * column
+			}
+			leaps = append(leaps, moved)
+		}
+	}
+	return sequence{words("head", head), kernel.Integer("settled", int64(seed)), words("rows", rows), words("leaps", leaps)}
+}
+
+// words passes a table of 64-bit words with all their bits.
+func words(name string, values []uint64) kernel.Arg {
+	table := kernel.Table(name, kernel.U64, nil)
+	for _, value := range values {
+		table.Fields[0].Data = binary.LittleEndian.AppendUint64(table.Fields[0].Data, value)
+	}
+	return table
+}
+
+func buildScrambler(b *block.Builder) {
+	perItem, top := b.Int("bits_per_byte"), b.Int("len")
+	if b.In != kernel.U8 && perItem != 1 {
+		b.Refuse("bits_per_byte must be 1 for soft symbols, got %d", perItem)
+	}
+	if key := b.Text("reset_tag_key"); key != "" {
+		b.Derive("count", -1)
+		b.Steer(key, func(block.Value) block.Values { return block.Values{"reset": block.Number(1)} })
+	}
+	s := block.Remember(b, "sequence", func(last sequence) sequence {
+		if !b.Fresh() {
+			return last
+		}
+		halves := block.Floats(b.List("halves"))
+		whole := func(i int) uint64 { return uint64(halves[i]) | uint64(halves[i+1])<<32 }
+		return newSequence(register{whole(0), top}, whole(2), perItem)
+	})
+	since := block.Remember(b, "since", func(last int64) int64 {
+		if b.Set("reset") {
+			return 0
+		}
+		return last + b.Passed()
+	})
+
+	call := func(file string, args ...kernel.Arg) shape.Func {
+		f := shape.Call(kernels.File(file), append(args, s.settled, kernel.Integer("origin", b.At()-since))...)
+		f.Defines = kernel.Defines{
+			"SPACING": registerSpacing, "SETTLING": settling, "WIDTH": top + 1, "STEPS": perItem, "PLACE(n)": "((n) - origin)",
+		}
+		if count := b.Int("count"); count > 0 {
+			f.Defines["PLACE(n)"] = "(i64)((u64)((n) - origin) % " + kernel.Const(count).Expr + ")"
+		}
+		return f
+	}
+	states := b.Apply(shape.Map(call("register_at", kernel.Index, s.leaps)), kernel.U64)
+	keys := shape.Indexed{Func: call("sequence_at", s.head, s.rows), Reach: shape.Rowwise(1, registerSpacing), Reads: registerSpacing}
+	scramble := shape.Map(shape.Call(kernels.File("scramble")))
+	b.Output(b.Apply(scramble, b.Out, b.Input(b.In, 1), b.Apply(keys, kernel.U8, states)), 1)
+}

@@ -1,0 +1,126 @@
+package fec
+
+import (
+	"math"
+	"slices"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+const decoding = "It takes only the codes of gocuda.cc_decoder.make, with polynomials that tap both ends of the register. " +
+	"It weighs all 8 bits of a symbol and never saturates, so in a frame that is near the limit it errs in other " +
+	"places than stock, and a little less often."
+
+var _ = block.Register(block.Family{
+	Stock: "fec.decoder",
+	Doc: `Decodes frames of a convolutional code by Viterbi's algorithm. Symbols run from 0, a sure zero, to 255.
+
+Each byte of the output holds one bit. A tag with the code's alias follows each frame.`,
+	Differs:    decoding + " In streaming mode it gives a frame as soon as the 12 symbols after it have come.",
+	Variants:   block.Only(kernel.U8, kernel.U8),
+	Params:     slices.Concat(coder("decoder"), recorded(), []block.Param{{Name: "key", Type: block.Text, Default: "", Hidden: true}}),
+	Example:    byteSizes,
+	Base:       "codes.Decoder",
+	Companions: coderBlock("fec_generic_decoder", "FEC Decoder", "decoder"),
+	Build:      buildDecoder,
+})
+
+// viterbi returns the decoder of a code's frames.
+func viterbi(b *block.Builder, c code) shape.Viterbi {
+	const ends = 1 | 1<<shape.TrellisMemory
+	v := shape.Viterbi{
+		Bits: c.bits, Stride: c.symbols(), Symbols: c.symbols() - c.padding, Start: -1, End: -1, Circular: c.mode == tailbiting,
+	}
+	for i := range v.Trellis {
+		v.Trellis[i] = int64(real(c.polys[i]))
+		if taps := max(v.Trellis[i], -v.Trellis[i]); taps&ends != ends || c.k != shape.TrellisMemory+1 || c.rate() != 2 {
+			b.Refuse("my_decoder must have k = 7 and two polys with bits 0 and 6 set, got %d and %v", c.k, block.Floats(c.polys))
+		}
+	}
+	if c.mode == terminated || c.mode == truncated {
+		v.Start = c.start
+	}
+	if end := b.Int("end_state"); c.mode == terminated && end != -1 {
+		v.End = c.state(end)
+	}
+	return v
+}
+
+func buildDecoder(b *block.Builder) {
+	c, key := codeOf(b), b.Text("key")
+	v, pace := viterbi(b, c), block.Ratio(c.symbols(), c.bits)
+	if c.mode == streaming {
+		const ahead = 2 * shape.TrellisMemory
+		v.Symbols += ahead
+		pace.Needs = func(_ int, ticks int64) int64 { return kernel.CeilDiv(ticks, c.bits)*v.Stride + min(ticks, 1)*ahead }
+	}
+	b.Pace(pace)
+	b.EmitTags(func(from, to int64) []block.Tag {
+		ends := block.Series{Value: true, Count: (to - from) / c.bits, Every: c.bits}
+		return []block.Tag{{Offset: from + c.bits, Key: key, Value: ends, Signed: true}}
+	})
+	b.Through(v, 1)
+}
+
+var mtu = block.Param{
+	Name: "mtu", Type: kernel.I32, Range: &block.Range{Min: 1, Max: math.MaxInt32}, Default: 1500, Doc: "The most bytes that a packet may decode to.",
+}
+
+var _ = block.Register(block.Family{
+	Stock: "fec.tagged_decoder",
+	Doc: `Decodes each packet of a tagged stream as one frame of a convolutional code. One launch serves many packets.
+
+The code's frame_size bounds the bits that a packet gives.`,
+	Differs: decoding + " A terminated packet gives no bits for its tail and padding, in any release. Nothing beyond a packet's " +
+		"end is read, and its tags stay inside it. Items outside packets, and packets above the MTU, are dropped, where stock hangs.",
+	Variants: block.Only(kernel.U8, kernel.U8),
+	Params: slices.Concat(coder("decoder"), []block.Param{
+		{Name: "lengthtagname", Type: block.Text, Default: "packet_len", Doc: "The key of the length tags."}, mtu,
+		{Name: "length", Type: kernel.I32, Range: &block.Range{Min: 0, Max: math.MaxInt32}, Default: 0, Hidden: true},
+	}, recorded()),
+	Example: byteSizes,
+	Base:    "codes.TaggedDecoder",
+	Companions: coderBlock("fec_tagged_decoder", "FEC Tagged Decoder", "decoder",
+		block.Field{For: "lengthtagname", ID: "lentagname", Label: "Length Tag Name", Default: `"pkt_len"`},
+		block.Field{For: "mtu", Label: "MTU (bytes)"}),
+	Build: buildTaggedDecoder,
+})
+
+// Each length tag starts a recipe that gives one packet, and then drops what comes.
+func buildTaggedDecoder(b *block.Builder) {
+	c, key, length := codeOf(b), b.Text("lengthtagname"), int64(0)
+	if b.Set("length") {
+		length = b.Int("length")
+	}
+	bits := (length - c.tail - c.padding) / 2
+	if bits > 8*b.Int("mtu") {
+		b.Refuse("a packet must decode to at most mtu = %d bytes, got %d bits", b.Int("mtu"), bits)
+	}
+	bits = min(max(bits, 0), c.bits)
+	c.bits = max(bits, 1)
+	v := viterbi(b, c)
+	v.First, v.Origin, v.Symbols = b.At(), b.Consumed(0), min(v.Symbols, length)
+
+	b.Pace(block.Varying(2, 1, func(_ int, ticks int64) int64 {
+		switch {
+		case ticks <= v.First:
+			return v.Origin
+		case ticks <= v.First+bits:
+			return v.Origin + length
+		}
+		return block.Never
+	}))
+	b.Steer(key, func(value block.Value) block.Values { return block.Values{"length": value} })
+	if bits > 0 {
+		b.Tag(block.Tag{Key: key, Value: bits})
+	}
+	b.MoveTags(func(tag block.Incoming) []block.Tag {
+		if place := tag.Offset - v.Origin; tag.Key != key && bits > 0 && place < length {
+			return tag.ToAll(1, v.First+min((place+1)/2, bits-1))
+		}
+		return nil
+	})
+	b.Through(v, 1)
+}

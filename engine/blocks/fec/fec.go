@@ -1,0 +1,13 @@
+// Package fec declares the twins of gnuradio.fec.
+package fec
+
+import (
+	"embed"
+
+	"gocuda/engine/kernel"
+)
+
+//go:embed *.cu
+var files embed.FS
+
+var kernels = kernel.Folder{FS: files}

@@ -1,0 +1,84 @@
+package fec
+
+import (
+	"slices"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+var pattern = []block.Param{
+	{Name: "puncsize", Type: kernel.I32, Range: &block.Range{Min: 1, Max: 32}, Doc: "Bits in the pattern."},
+	{Name: "puncpat", Type: kernel.I32, Doc: "The pattern, highest bit first. A zero is a hole."},
+	{Name: "delay", Type: kernel.I32, Range: &block.Range{Min: 0, Max: 1 << 20}, Default: 0, Doc: "Places by which the pattern is turned."},
+}
+
+var patternFields = []block.Field{{For: "puncsize", Label: "Puncture Size"}, {For: "puncpat", Label: "Puncture Pattern"}}
+
+// kept returns the places of the pattern's ones.
+func kept(b *block.Builder) (places []complex128) {
+	size, word := b.Int("puncsize"), int32(b.Int("puncpat"))
+	// As in stock, bits above the pattern move down into it.
+	for range b.Int("delay") {
+		word = word&1<<(size-1) + word>>1
+	}
+	for place := range size {
+		if word>>(size-1-place)&1 == 1 {
+			places = append(places, complex(float64(place), 0))
+		}
+	}
+	if places == nil {
+		b.Refuse("puncpat must keep a symbol, got %d", b.Int("puncpat"))
+	}
+	return places
+}
+
+// puncture declares one variant, since only one of stock's has a default delay.
+func puncture(suffix string, delay any, companions ...block.Companion) *block.Family {
+	params := slices.Clone(pattern)
+	params[2].Default = delay
+	return block.Register(block.Family{
+		Stock:      "fec.puncture",
+		Doc:        "Leaves out the symbols at the holes of a repeating pattern.",
+		Variants:   block.Suffixes(suffix),
+		Params:     params,
+		Companions: companions,
+		Build: func(b *block.Builder) {
+			places := kept(b)
+			in, out := b.Int("puncsize"), int64(len(places))
+			b.Pace(block.Ratio(in, out))
+			index := shape.Call(kernels.File("puncture"), kernel.Const(in), kernel.Const(out), kernel.Table("places", kernel.U8, places))
+			b.Through(shape.Reshape{Func: index, In: in, Out: out}, 1)
+		},
+	})
+}
+
+var (
+	_ = puncture("bb", 0, block.Companion{
+		ID: "fec_puncture_xx", Label: "Puncture", Category: block.ErrorCoding, Fields: patternFields,
+		Types: []block.Choice{{Option: "byte", Twin: "puncture_bb"}, {Option: "float", Twin: "puncture_ff"}},
+	})
+	_ = puncture("ff", nil)
+)
+
+var _ = block.Register(block.Family{
+	Stock:    "fec.depuncture",
+	Doc:      "Puts a symbol into the holes of a repeating pattern.",
+	Variants: block.Suffixes("bb"),
+	Params:   append(pattern, block.Param{Name: "symbol", Type: kernel.U8, Default: 127, Doc: "What fills the holes."}),
+	Companions: []block.Companion{{
+		ID: "fec_depuncture_bb", Label: "Depuncture", Category: block.ErrorCoding,
+		Fields: append(patternFields, block.Field{For: "symbol", ID: "sym", Hide: "part"}),
+	}},
+	Build: func(b *block.Builder) {
+		places, ranks := kept(b), make([]complex128, b.Int("puncsize"))
+		for rank, place := range places {
+			ranks[int(real(place))] = complex(float64(rank+1), 0)
+		}
+		in, out := int64(len(places)), int64(len(ranks))
+		b.Pace(block.Ratio(in, out))
+		fill := shape.Call(kernels.File("depuncture"), kernel.Const(in), kernel.Const(out), kernel.Table("ranks", kernel.U8, ranks), b.Arg("symbol"))
+		b.Through(shape.Indexed{Func: fill, Reach: shape.Rowwise(in, out)}, 1)
+	},
+})

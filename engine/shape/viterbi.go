@@ -1,0 +1,106 @@
+package shape
+
+import (
+	"math/bits"
+
+	"gocuda/engine/kernel"
+)
+
+// Trellis is the polynomials of a convolutional code of rate 1/2 and constraint length 7. Bit j taps the input j steps
+// ago, and bits 0 and 6 are set. A negative one inverts its symbol. Its decoders read symbols from 0 to 255.
+type Trellis [2]int64
+
+// TrellisMemory is the bits in a state of a Trellis.
+const TrellisMemory = 6
+
+// reversed turns a state with its newest bit lowest into the kernels' order, and back. It leaves −1 alone.
+func reversed(state int64) int64 {
+	if state < 0 {
+		return state
+	}
+	return int64(bits.Reverse8(uint8(state)) >> (8 - TrellisMemory))
+}
+
+// form returns a loop that takes so many steps in a run.
+func (t Trellis) form(at kernel.Site, file string, run int, tile int64) kernel.Form {
+	const butterflies = 1 << TrellisMemory / 2
+	signs := make([]complex128, butterflies)
+	for i := range signs {
+		for j, poly := range t {
+			sign := 1 << (16 * j)
+			if (bits.OnesCount64(uint64(reversed(int64(2*i))<<1&max(poly, -poly)))%2 == 1) != (poly < 0) {
+				sign = -sign
+			}
+			signs[i] += complex(float64(sign), 0)
+		}
+	}
+	loop := &kernel.Loop{Lanes: 1, Tile: tile}
+	if at.Device.Wide && at.Device.MaxLanes >= butterflies {
+		loop.Lanes = butterflies
+	}
+	return kernel.Form{
+		Files:   []kernel.File{kernels.File("trellis"), kernels.File(file)},
+		Defines: kernel.Defines{"RUN": run},
+		Fields:  kernel.Table("signs", kernel.I32, signs).Fields,
+		Loop:    loop,
+	}
+}
+
+// Viterbi decodes frames, to a bit in each element. One launch serves any number of them, across changes too.
+type Viterbi struct {
+	Trellis
+	// From output First on, each frame has so many Bits. From input Origin on, one begins every Stride symbols, and
+	// so many Symbols bear on it.
+	First, Bits, Origin, Stride, Symbols int64
+	// Start and End are the states of a frame's encoder, newest bit lowest, or −1 if they are not known. Without a Start,
+	// the symbols before a frame lead up to it, or if it is Circular its own last ones.
+	Start, End int64
+	Circular   bool
+}
+
+// Form implements kernel.Shape.
+func (v Viterbi) Form(at kernel.Site) kernel.Form {
+	// Paths merge within the margin even where the code is punctured to rate 7/8.
+	const tile, margin = 512, 96
+	form := v.form(at, "viterbi", 16, tile)
+	form.Defines["MARGIN"], form.Defines["CIRCULAR"], form.Loop.Epochs = margin, 0, true
+	if v.Circular {
+		form.Defines["CIRCULAR"] = 1
+	} else if v.Start < 0 {
+		form.Retain = 2 * margin
+	}
+	before := form.Retain
+	form.Reach = func(_ int, out kernel.Span) kernel.Span {
+		frames := kernel.Span{Lo: out.Lo - v.First, Hi: out.Hi - v.First}.Rows(v.Bits)
+		return kernel.Span{Lo: max(v.Origin+frames.Lo*v.Stride-before, 0), Hi: v.Origin + (frames.Hi-1)*v.Stride + v.Symbols}
+	}
+	form.Fields = append(form.Fields, fieldsOf(
+		kernel.Integer("first", v.First), kernel.Integer("bits", v.Bits),
+		kernel.Integer("window", kernel.CeilDiv(v.Bits, kernel.CeilDiv(v.Bits, tile))),
+		kernel.Integer("origin", v.Origin), kernel.Integer("stride", v.Stride), kernel.Integer("symbols", v.Symbols),
+		kernel.Integer("start", reversed(v.Start)), kernel.Integer("end", reversed(v.End)),
+	)...)
+	return form
+}
+
+// ViterbiBytes decodes an endless stream to bytes, first bit highest. Its input starts with ViterbiLead symbols of the
+// past. Each byte comes out four bytes late, and depends on no later symbol.
+type ViterbiBytes struct{ Trellis }
+
+const (
+	warmBytes = 16
+	// ViterbiLead has the further two steps by which a byte leaves the register.
+	ViterbiLead = 16*warmBytes + 2*(8-TrellisMemory)
+)
+
+// Form implements kernel.Shape.
+func (v ViterbiBytes) Form(at kernel.Site) kernel.Form {
+	const tile = 64
+	form := v.form(at, "viterbi_bytes", 8, tile)
+	form.Defines["WARM"], form.Defines["DELAY"] = warmBytes, 3
+	form.Loop.Groups = func(tiles int) int { return tiles + 1 }
+	form.Reach = func(_ int, out kernel.Span) kernel.Span {
+		return kernel.Span{Lo: 16 * (out.Lo - out.Lo%tile), Hi: 16*out.Hi + ViterbiLead}
+	}
+	return form
+}

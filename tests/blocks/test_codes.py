@@ -1,0 +1,334 @@
+"""Convolutional codes: their encoders, their Viterbi decoders, and the wrappers of both."""
+
+import functools
+import re
+
+import numpy as np
+import pytest
+from gnuradio import fec, gocuda
+from gnuradio.gocuda import stock
+
+from harness import Graph, Tag, debug, noise, through, twin
+from harness.interface import parameters
+
+STOCK = stock.namespace
+POLYS = [79, -109]
+MODES = {name: getattr(fec, f"CC_{name.upper()}") for name in ("terminated", "truncated", "tailbiting", "streaming")}
+every_mode = pytest.mark.parametrize("mode", MODES.values(), ids=MODES)
+
+
+def tests(*names):
+    """Marks a test as that of some twins."""
+    return lambda test: setattr(test, "twins", names) or test
+
+
+tests.__test__ = False
+
+
+def bits(count, seed=0):
+    return noise(count, np.uint8, seed) & 1
+
+
+def encoding(size, mode, start=0, padded=False, polys=POLYS, k=7):
+    return gocuda.cc_encoder.make(size, k, len(polys), polys, start, mode, padded)
+
+
+def decoding(size, mode, start=0, end=-1, padded=False, polys=POLYS):
+    return gocuda.cc_decoder.make(size, 7, 2, polys, start, end, mode, padded)
+
+
+def encoded(data, code, namespace=STOCK):
+    return through(data, namespace.encoder(code, 1, 1), dtype=np.uint8)
+
+
+def decoded(symbols, code, namespace=gocuda):
+    return through(symbols, namespace.decoder(code, 1, 1), dtype=np.uint8)
+
+
+def received(symbols, decibels=5, rate=0.5, seed=1):
+    """Returns symbols near ±1, at an Eb/N0. At 5 dB, 4% of them have the wrong sign."""
+    sigma = (2 * rate * 10 ** (decibels / 10)) ** -0.5
+    return (2.0 * symbols - 1 + sigma * noise(len(symbols), np.float32, seed)).astype(np.float32)
+
+
+def soft(symbols, decibels=7, **options):
+    return np.rint(128 + 48 * received(symbols, decibels, **options)).clip(0, 255).astype(np.uint8)
+
+
+def sent(size, frames, mode, **options):
+    """Returns some frames' bits, and their symbols followed by too few for another frame."""
+    data = bits(size * (frames + 1))
+    symbols = encoded(data, encoding(size, mode, **options))
+    return data[: size * frames], symbols[: len(symbols) // (frames + 1) * frames + min(size, 30)]
+
+
+@tests("cc_encoder", "cc_decoder")
+def test_codes_are_stocks_objects():
+    for name in "cc_encoder", "cc_decoder":
+        ours, theirs = (getattr(namespace, name).make(80, 7, 2, POLYS) for namespace in (gocuda, STOCK))
+        assert type(ours) is type(theirs)
+        assert (ours.get_input_size(), ours.get_output_size()) == (theirs.get_input_size(), theirs.get_output_size())
+        names = [name for name, _ in parameters(getattr(gocuda, name).make)]
+        assert names == re.findall(r"(\w+): \D", getattr(STOCK, name).make.__doc__.splitlines()[0])
+
+
+@pytest.mark.parametrize("name", ["decoder", "tagged_decoder", "encoder"])
+def test_refuses_a_code_that_it_does_not_know(name):
+    kind = name.removeprefix("tagged_")
+    assert parameters(getattr(gocuda, name)) == parameters(stock.find(name))
+    other = (decoding if kind == "encoder" else encoding)(80, fec.CC_STREAMING)
+    for code in stock.find(f"cc_{kind}").make(80, 7, 2, POLYS), stock.find(f"dummy_{kind}").make(80), other, "text":
+        with pytest.raises(TypeError, match=rf"^gocuda\.{name}: my_{kind} must come from gocuda\.cc_{kind}\.make, got"):
+            getattr(gocuda, name)(code, 1, 1)
+
+
+def test_refuses_what_it_cannot_decode():
+    with pytest.raises(ValueError, match=r"^gocuda\.decoder: my_decoder must .* got 7 and \[79 108\]"):
+        gocuda.decoder(decoding(80, fec.CC_STREAMING, polys=[79, 108]), 1, 1)
+    with pytest.raises(ValueError, match=r"^gocuda\.decoder: input_item_size must be at most 1, got 4"):
+        gocuda.decoder(decoding(80, fec.CC_STREAMING), 4, 1)
+
+
+def run(namespace, make, items, tags=(), runs=1, **options):
+    """Returns the capture of a block's output."""
+    graph = Graph(late_tags=namespace is STOCK)
+    block = make(namespace)
+    capture = graph.capture(graph.feed(items, tags=tags, **options), block, dtype=np.uint8)
+    graph.run()
+    for _ in range(runs - 1):
+        graph.run_again()
+    capture.signer = block.alias()
+    return capture
+
+
+PIECES = [1, 2, 7, 64, 257, 1021]
+TAGS = [Tag(offset, "mark", offset, "feed") for offset in (0, 1, 5, 333, 1500)]
+
+
+@tests("encoder")
+@every_mode
+@pytest.mark.parametrize("code", [{}, {"k": 9, "polys": [0o557, -0o663, 0o711], "start": 0xA7}], ids=["k7", "k9"])
+def test_encoder(mode, code):
+    def make(namespace):
+        return namespace.encoder(encoding(101, mode, **code), 1, 1)
+
+    data = noise(2500, np.uint8)
+    ours, theirs = run(gocuda, make, data, TAGS, 2, pieces=PIECES), run(STOCK, make, data, TAGS, 2)
+    assert np.array_equal(ours.samples, theirs.samples)
+    assert ours.tags == theirs.tags
+    for method in "fixed_rate_ninput_to_noutput", "fixed_rate_noutput_to_ninput":
+        assert getattr(make(gocuda), method)(1001) == getattr(make(STOCK), method)(1001)
+
+
+@tests("decoder")
+@every_mode
+@pytest.mark.parametrize(
+    "size", [80, 2048, pytest.param(1237, marks=pytest.mark.slow), pytest.param(100_000, marks=pytest.mark.slow)]
+)
+def test_decoder(mode, size):
+    data, symbols = sent(size, 12_000 // size + 2, mode, start=37)
+
+    def tags(namespace, **options):
+        code = decoding(size, mode, start=37)
+        capture = run(namespace, lambda namespace: namespace.decoder(code, 1, 1), soft(symbols, 9), TAGS, **options)
+        assert np.array_equal(capture.samples, data)
+        names = {code.alias(): "code", capture.signer: "block"}
+        return {tag._replace(key=names.get(tag.key, tag.key), source=names.get(tag.source)) for tag in capture.tags}
+
+    assert tags(gocuda) == tags(gocuda, pieces=PIECES) == tags(STOCK)
+
+
+@every_mode
+@pytest.mark.parametrize("size", [1, 7, 1237])
+def test_any_chunking_and_layout_decode_noise_alike(mode, size):
+    def make(namespace):
+        return namespace.decoder(decoding(size, mode), 1, 1)
+
+    symbols = noise(9000, np.uint8)
+    whole = run(gocuda, make, symbols).samples
+    assert whole.any()
+    with debug("wide", "poison"):
+        assert np.array_equal(run(gocuda, make, symbols, pieces=PIECES).samples, whole)
+
+
+@pytest.mark.parametrize("end", [-1, 21])
+@pytest.mark.parametrize("size", [3, 9, 10, 11])
+def test_finds_the_likeliest_terminated_frame(size, end):
+    """A frame that fits one window costs the least that any path does."""
+    frames = noise((20, 2 * size + 12), np.uint8)
+    found = decoded(frames.ravel(), decoding(size, fec.CC_TERMINATED, 21, end)).reshape(20, size)
+    for frame, ours in zip(frames, found, strict=True):
+        assert cheapest(frame, end, ours) == cheapest(frame, end)
+
+
+def cheapest(frame, end, forced=()):
+    """Returns the least cost of any path through a frame that begins with some bits."""
+    registers = np.arange(128)
+    signs = np.array([[1 - 2 * ((r & abs(poly)).bit_count() % 2 ^ (poly < 0)) for poly in POLYS] for r in range(128)])
+    costs = np.where(np.arange(64) == 21, 0.0, 4 * 255)
+    for step, pair in enumerate(2.0 * frame.reshape(-1, 2) - 255):
+        through_each = costs[registers >> 1] + signs @ pair
+        if step < len(forced):
+            through_each[registers % 2 != forced[step]] = np.inf
+        costs = through_each.reshape(2, 64).min(axis=0)
+    return costs.min() if end < 0 else costs[end]
+
+
+def test_padding():
+    data = bits(800)
+    ours, theirs = (
+        encoded(data, encoding(80, fec.CC_TERMINATED, padded=True), namespace) for namespace in (gocuda, STOCK)
+    )
+    assert np.array_equal(ours.reshape(10, 176)[:, :172], theirs.reshape(10, 176)[:, :172])
+    assert not ours.reshape(10, 176)[:, 172:].any()
+    assert np.array_equal(decoded(soft(ours), decoding(80, fec.CC_TERMINATED, padded=True)), data)
+
+
+@every_mode
+@pytest.mark.parametrize("decibels", [1, 2.5, pytest.param(4, marks=pytest.mark.slow)])
+def test_errs_no_more_often_than_stock(mode, decibels):
+    """Between 1 and 4 dB, a tenth of a decibel changes the rate of errors by 17% or more."""
+    data, symbols = sent(2048, 5000 if decibels == 4 else 300, mode)
+    symbols = soft(symbols, decibels)
+    ours, theirs = (np.sum(decoded(symbols, decoding(2048, mode), each) != data) for each in (gocuda, STOCK))
+    assert 0 < ours < 1.1 * theirs
+
+
+def test_decodes_between_twins_in_one_launch():
+    data, symbols = sent(2048, 50, fec.CC_TERMINATED)
+    graph = Graph()
+    decoder = gocuda.decoder(decoding(2048, fec.CC_TERMINATED), 1, 1)
+    row = gocuda.add_const_bb(100), decoder, gocuda.add_const_bb(3)
+    capture = graph.capture(graph.feed(soft(symbols) - np.uint8(100)), *row, dtype=np.uint8)
+    graph.run()
+    assert np.array_equal(capture.samples, data + 3)
+    assert [tag.offset for tag in capture.tags] == list(range(2048, len(data), 2048))
+    assert graph.counted("bytes_down") == len(data)
+
+
+def packets(sizes, mode, key="packet_len"):
+    """Returns the bits of some packets, their symbols, and their length tags."""
+    data = [bits(size, seed) for seed, size in enumerate(sizes)]
+    symbols = [encoded(each, encoding(len(each), mode)) for each in data]
+    starts = np.cumsum([0, *map(len, symbols)])
+    tags = [Tag(int(start), key, len(each)) for start, each in zip(starts, symbols, strict=False)]
+    return np.concatenate(data), np.concatenate(symbols), tags
+
+
+def tagged(mode, size=2000, **options):
+    return lambda namespace: namespace.tagged_decoder(decoding(size, mode), 1, 1, **options)
+
+
+@tests("tagged_decoder")
+@pytest.mark.parametrize("mode", ["terminated", "truncated", "tailbiting"])
+def test_tagged_decoder(mode):
+    # Before 3.10.12, stock gives bits for a tail unless the packet is as long as the code allows.
+    sizes = [2000] * 3 if mode == "terminated" else [80, 1500, 44, 44, 2000, 600]
+    data, symbols, tags = packets(sizes, MODES[mode])
+    tags += [Tag(0, "mark", 1, "feed"), Tag(33, "mark", 2, "feed")]
+    theirs = run(STOCK, tagged(MODES[mode]), soft(symbols, 9), tags)
+    for options in {}, {"pieces": PIECES}:
+        ours = run(gocuda, tagged(MODES[mode]), soft(symbols, 9), tags, **options)
+        assert np.array_equal(ours.samples, data)
+        assert np.array_equal(ours.samples, theirs.samples)
+        assert ours.tags == theirs.tags
+
+
+def test_one_launch_serves_many_packets():
+    sizes = [1, 700, 33, 1999, 8]
+    data, symbols, tags = packets(sizes, fec.CC_TERMINATED)
+    tags = [tag._replace(offset=tag.offset + turn * len(symbols)) for turn in range(100) for tag in tags]
+    before = gocuda.stats()["launches"]
+    capture = run(gocuda, tagged(fec.CC_TERMINATED), soft(np.tile(symbols, 100), 9), tags, runs=2)
+    assert np.array_equal(capture.samples, np.tile(data, 200))
+    assert [tag.value for tag in capture.tags] == sizes * 200
+    assert [tag.offset for tag in capture.tags] == np.cumsum([0, *sizes * 200])[:-1].tolist()
+    assert gocuda.stats()["launches"] - before < len(tags) / 5
+
+
+def test_packets_of_one_stream_lead_up_to_each_other():
+    data = bits(3000)
+    tags = [Tag(offset, "packet_len", 600) for offset in range(0, 6000, 600)]
+    symbols = soft(encoded(data, encoding(300, fec.CC_STREAMING)), 12)
+    assert np.array_equal(run(gocuda, tagged(fec.CC_STREAMING), symbols, tags, pieces=PIECES).samples, data)
+
+
+def test_drops_what_is_no_packet():
+    data, symbols, (tag,) = packets([80], fec.CC_TERMINATED)
+    items = np.concatenate([noise(1000, np.uint8), soft(symbols), noise(50, np.uint8)])
+    lengths = {10: "text", 20: -1, 30: 900, 500: 4, 600: 0, 950: 172, 1000: tag.value, 1200: 172}
+    tags = [tag._replace(offset=offset, value=length) for offset, length in lengths.items()]
+    capture = run(gocuda, tagged(fec.CC_TERMINATED, mtu=20), items, tags)
+    assert np.array_equal(capture.samples, data)
+    assert capture.tags == [Tag(0, "packet_len", 80)]
+
+
+@tests("extended_encoder", "extended_decoder")
+@pytest.mark.parametrize(
+    ("mode", "count", "threading", "puncpat"),
+    [("terminated", 1, None, "11"), ("tailbiting", 2, "capillary", "110110"), ("truncated", 3, "ordinary", "1110")],
+)
+def test_extended(mode, count, threading, puncpat):
+    def make(name, code, namespace):
+        assert parameters(getattr(gocuda, name)) == parameters(stock.find(name))
+        return getattr(namespace, name)([code(240, MODES[mode]) for _ in range(count)], threading, puncpat=puncpat)
+
+    data = bits(240 * 12)
+    ours, theirs = (through(data, make("extended_encoder", encoding, each), dtype=np.uint8) for each in (gocuda, STOCK))
+    assert np.array_equal(ours, theirs)
+    for namespace in gocuda, STOCK:
+        decoder = make("extended_decoder", decoding, namespace)
+        assert np.array_equal(through(received(ours, 12), decoder, dtype=np.uint8), data)
+
+
+def test_each_of_several_streaming_encoders_has_its_register():
+    def encode(namespace):
+        codes = [encoding(80, fec.CC_STREAMING) for _ in range(4)]
+        return through(bits(960), namespace.extended_encoder(codes, "capillary", "11"), dtype=np.uint8)
+
+    assert np.array_equal(encode(gocuda), encode(STOCK))
+
+
+@tests("extended_tagged_decoder")
+@pytest.mark.parametrize("key", ["length", "None"])
+def test_extended_tagged_decoder(key):
+    def make(namespace):
+        return namespace.extended_tagged_decoder(decoding(240, fec.CC_TAILBITING), lentagname=key)
+
+    assert parameters(gocuda.extended_tagged_decoder) == parameters(stock.find("extended_tagged_decoder"))
+    data, symbols, tags = packets([240] * 3 if key == "None" else [240, 56, 120], fec.CC_TAILBITING, "length")
+    ours, theirs = (run(namespace, make, received(symbols, 7), tags) for namespace in (gocuda, STOCK))
+    assert np.array_equal(ours.samples, data)
+    assert [tag for tag in ours.tags if tag.key == "length"] == [tag for tag in theirs.tags if tag.key == "length"]
+
+
+def test_wrappers_refuse_bad_arguments():
+    code = functools.partial(decoding, mode=fec.CC_TERMINATED)
+    for arguments, error, words in [
+        ({"decoder_obj_list": [[code(80)]]}, TypeError, "decoder_obj_list must come from"),
+        ({"decoder_obj_list": [code(80), code(88)]}, ValueError, "decoder_obj_list must be a list of like codes"),
+        ({"puncpat": "1x"}, ValueError, "puncpat must be .* got '1x'"),
+        ({"ann": "101"}, ValueError, "ann must be None, got '101'"),
+    ]:
+        with pytest.raises(error, match=rf"^gocuda\.extended_decoder: {words}"):
+            gocuda.extended_decoder(**{"decoder_obj_list": code(80), "threading": None, **arguments})
+
+
+def ccsds_symbols(count, decibels):
+    data = noise(count, np.uint8)
+    return data, received(through(data, STOCK.encode_ccsds_27_bb(), dtype=np.uint8), decibels)
+
+
+test_encode_ccsds = twin("encode_ccsds_27_bb").follows_stock(items=2003)
+test_puncture = twin("puncture_??", puncsize=8, puncpat=0x5EE, delay=3).follows_stock(refuses={"puncpat": 0})
+test_depuncture = twin("depuncture_bb", puncsize=6, puncpat=0b110110, delay=1, symbol=9).follows_stock(
+    refuses={"puncsize": 33}
+)
+test_decode_ccsds = twin("decode_ccsds_27_fb").follows_stock(lambda _: ccsds_symbols(700, 9)[1])
+
+
+def test_decode_ccsds_errs_as_often_as_stock():
+    data, symbols = ccsds_symbols(50_000, 2)
+    outputs = (through(symbols, namespace.decode_ccsds_27_fb(), dtype=np.uint8) for namespace in (gocuda, STOCK))
+    ours, theirs = (int(np.unpackbits(output[4:] ^ data[:-4]).sum()) for output in outputs)
+    assert ours == pytest.approx(theirs, rel=0.1)
