@@ -62,7 +62,8 @@ class extended_encoder(_Extended):
     ) -> None:
         super().__init__(gr.sizeof_char, gr.sizeof_char)
         code, *others = self._codes(encoder_obj_list, "encoder")
-        first = last = twins.encoder(code, 1, 1, device=device)
+        first: Any = twins.encoder(code, 1, 1, device=device)
+        last = first
         streaming = arguments_of(code, "encoder", self._name, "encoder_obj_list")["mode"] == fec.CC_STREAMING
         if others and streaming and threading in ("ordinary", "capillary"):
             # Each of stock's threads has a register of its own.
