@@ -6,6 +6,7 @@
 #include <pybind11/pybind11.h>
 
 #include "native_block.h"
+#include "stock.h"
 
 using Twin = std::shared_ptr<gocuda::NativeBlock>;
 // A string, or numbers as the bytes of complex128 values.
@@ -49,6 +50,7 @@ static void log_line(gocuda_level level, const char *line) noexcept {
 
 // These touch Python objects. Every other call lets go of the GIL, since it may wait for a compiler or a device.
 %nothread Block::gr_block;
+%nothread algorithm_arguments;
 
 %inline %{
 class Values {
@@ -73,7 +75,7 @@ class Block {
   Block(const std::string &name, const std::string &device, const Values &arguments)
       : twin_(gocuda::make_native_block(name, device, arguments.get())) {}
 
-  // The block as GNU Radio's own bindings know it. This is the only use of pybind11, and ties a build to its GNU Radio.
+  // The block as GNU Radio's own bindings know it. Using pybind11 ties a build to its GNU Radio.
   PyObject *gr_block() const { return pybind11::cast(gr::block_sptr(twin_)).release().ptr(); }
 
   void set(const Values &changes) { gocuda::check(gocuda_block_set(twin_->handle(), changes.get())); }
@@ -108,6 +110,21 @@ std::string explain() { return gocuda::take(gocuda_explain(nullptr, 0)); }
 std::string report() { return gocuda::take(gocuda_report()); }
 std::string diagnose() { return gocuda::take(gocuda_diagnose()); }
 Bytes interpolator_taps() { return Bytes(reinterpret_cast<const char *>(mmse::taps), sizeof mmse::taps); }
+
+Bytes differentiator_taps() {
+  const std::vector<float> taps = gocuda::differentiator_taps();
+  return Bytes(reinterpret_cast<const char *>(taps.data()), taps.size() * sizeof(float));
+}
+
+// Returns the kind, the constellation, the step size and the modulus of a digital.adaptive_algorithm.
+PyObject *algorithm_arguments(PyObject *algorithm) {
+  using gocuda::Algorithm;
+  auto &made = pybind11::handle(algorithm).cast<gr::digital::adaptive_algorithm &>();
+  return pybind11::make_tuple(Algorithm::kind(made), Algorithm::constellation(made), Algorithm::step_size(made), Algorithm::modulus(made))
+      .release()
+      .ptr();
+}
+
 void shut_down() { gocuda_shutdown(); }
 
 std::string device(const std::string &name) {

@@ -19,7 +19,7 @@ func (b *Builder) Assign(variable string, values ...float64) {
 }
 
 // Loop applies the block's feedback loop. A variable that is named as a parameter starts from it, follows its setter,
-// and answers its getter.
+// and answers its getter. A complex parameter's numbers each take two of its elements.
 func (b *Builder) Loop(loop shape.Feedback, out kernel.Type, in ...Stream) Stream {
 	// What was assigned waits for a step.
 	loop.Assigned = Remember(b, "assigned", func(last map[string][]float64) map[string][]float64 {
@@ -29,7 +29,7 @@ func (b *Builder) Loop(loop shape.Feedback, out kernel.Type, in ...Stream) Strea
 		}
 		for _, v := range loop.State {
 			if value, ok := b.recipe.Values[v.Name]; ok && (b.Fresh() || b.Set(v.Name)) {
-				assigned[v.Name] = Floats(value.Numbers)
+				assigned[v.Name] = Floats(kernel.F32.Decode(b.variableType(v).Encode(value.Numbers...)))
 			}
 		}
 		maps.Copy(assigned, b.assigned)
@@ -40,16 +40,23 @@ func (b *Builder) Loop(loop shape.Feedback, out kernel.Type, in ...Stream) Strea
 		first, count := word, max(v.Len, 1)
 		word += count
 		b.Gauge(v.Name, result, func(state []byte) Value {
-			values := make([]complex128, count)
+			words := make([]byte, 4*count)
 			if assigned, waiting := loop.Assigned[v.Name]; waiting {
-				copy(values, Reals(assigned))
+				copy(words, kernel.F32.Encode(Reals(assigned)...))
 			} else if len(state) > 4*first {
-				copy(values, kernel.F32.Decode(state[4*first:]))
+				copy(words, state[4*first:])
 			}
-			return Value{Numbers: values, List: v.Len > 0}
+			return Value{Numbers: b.variableType(v).Decode(words), List: v.Len > 0}
 		})
 	}
 	return result
+}
+
+func (b *Builder) variableType(v kernel.Variable) kernel.Type {
+	if p, err := b.twin.Param(v.Name); err == nil && p.Type == kernel.CF32 {
+		return kernel.CF32
+	}
+	return kernel.F32
 }
 
 // Floats returns the real parts of a parameter's numbers.

@@ -34,10 +34,12 @@ func (s Select) Form(at kernel.Site) kernel.Form {
 	}
 }
 
-// Column is y[n] = x[n·Width + At].
-type Column struct{ Width, At int64 }
+// Column takes Len elements from At on, of each row of Width. A Len of 0 stands for 1.
+type Column struct{ Width, At, Len int64 }
 
 // Form implements kernel.Shape.
 func (c Column) Form(kernel.Site) kernel.Form {
-	return kernel.Form{Reach: Rowwise(c.Width, 1), Inline: &kernel.Inline{Expr: fmt.Sprintf("X0(n * %d + %d)", c.Width, c.At), Reads: 1}}
+	run := max(c.Len, 1)
+	element := fmt.Sprintf("X0(n / %[1]d * %d + %d + n %% %[1]d)", run, c.Width, c.At)
+	return kernel.Form{Reach: Rowwise(c.Width, run), Inline: &kernel.Inline{Expr: element, Reads: 1}}
 }

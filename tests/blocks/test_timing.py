@@ -5,12 +5,14 @@ Stock drops a tail whose length varies, so it is compared as far as it goes. A t
 
 import numpy as np
 import pytest
-from gnuradio import filter, gocuda
+from gnuradio import digital, filter, gocuda
 from gnuradio.gocuda import stock
 
 from harness import Graph, Tag, Tolerance, assert_close, assert_same, call, debug, noise, slow, through, twin, until
 
 ARMS = 32
+# With no bandwidth a loop stays open, so rounding tips nothing.
+OPEN = call("set_loop_bandwidth", 0)
 
 
 def symbols(count, sps, dtype=np.complex64, rolloffs=1.0, hiss=0.02):
@@ -74,19 +76,34 @@ def pfb(suffix, sps, osps=1, span=6):
     return Loop(f"pfb_clock_sync_{suffix}", sps, *arguments, rolloffs=0.5, osps=osps, arms=ARMS)
 
 
-LEADS = {"mm_cc": mm("cc", 4), "pfb_ccf": pfb("ccf", 4)}
-LOOPS = LEADS | {"mm_ff": mm("ff", 2.7), "pfb_fff": pfb("fff", 3.13)}
+def sync(suffix, detector, sps=4.3, osps=1, interpolator="MMSE_8TAP", arms=128):
+    slicer = digital.constellation_qpsk() if suffix == "cc" else digital.constellation_bpsk()
+    detector, matching = getattr(digital, f"TED_{detector}"), interpolator == "PFB_MF"
+    arguments = detector, sps, 0.01, 1.0, 1.0, 0.1, osps, slicer.base(), getattr(digital, f"IR_{interpolator}"), arms
+    taps = matched(sps) if matching else []
+    return Loop(f"symbol_sync_{suffix}", sps, *arguments, taps, rolloffs=1 - matching / 2, osps=osps, arms=arms)
+
+
+LEADS = {"mm_cc": mm("cc", 4), "pfb_ccf": pfb("ccf", 4), "sync_cc": sync("cc", "GARDNER")}
+LOOPS = LEADS | {"mm_ff": mm("ff", 2.7), "pfb_fff": pfb("fff", 3.13), "sync_ff": sync("ff", "MUELLER_AND_MULLER")}
 FURTHER = {
     "mm at two": mm("cc", 2),
     "mm below two": mm("ff", 1.4),
     "mm at forty": mm("ff", 40),
     "pfb with two outputs": pfb("ccf", 4, osps=2),
     "pfb with an output for each input": pfb("fff", 2, osps=2),
+    "sync with an output for each input": sync("cc", "GARDNER", 2, osps=2),
+    "sync with three outputs": sync("ff", "EARLY_LATE", 9.5, osps=3),
+    "sync with a thinned table": sync("ff", "SIGNAL_TIMES_SLOPE_ML", interpolator="PFB_NO_MF", arms=20),
+    "sync with a matched filter": sync("cc", "SIGNUM_TIMES_SLOPE_ML", osps=2, interpolator="PFB_MF", arms=ARMS),
 }
+SYNCS = [name for name in LOOPS | FURTHER if name.startswith("sync")]
 
 
 def each(loops):
-    rows = [pytest.param(loop, id=name, marks=() if name in LEADS else pytest.mark.slow) for name, loop in loops.items()]
+    rows = [
+        pytest.param(loop, id=name, marks=() if name in LEADS else pytest.mark.slow) for name, loop in loops.items()
+    ]
     return pytest.mark.parametrize("loop", rows)
 
 
@@ -97,6 +114,36 @@ BANK = {"sps": 4.3, "taps": matched(4.3), "init_phase": 3}
 REFUSED = {"sps": 0.5, "taps": [0, 0, 0], "osps": 0}
 test_pfb_clock_sync_ccf = twin("pfb_clock_sync_ccf", loop_bw=0.06, **BANK).has_stocks_interface(refuses=REFUSED)
 test_pfb_clock_sync_fff = twin("pfb_clock_sync_fff", gain=0.06, **BANK).has_stocks_interface(refuses=REFUSED)
+test_symbol_sync = twin(
+    "symbol_sync_??", detector_type=digital.TED_GARDNER, sps=4.5, loop_bw=0.045, damping_factor=0.7, ted_gain=0.3
+).has_stocks_interface(refuses={"detector_type": digital.TED_NONE, "sps": 1, "ted_gain": 0, "osps": 0})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ({"detector_type": digital.TED_ZERO_CROSSING}, "slicer must be a constellation for TED_ZERO_CROSSING"),
+        ({"slicer": digital.constellation_calcdist([1, 1, -1, -1], [], 1, 2)}, "slicer must have one dimension"),
+        ({"interp_type": digital.IR_PFB_NO_MF, "n_filters": 1}, "n_filters must be at least 2, got 1"),
+        ({"interp_type": digital.IR_PFB_MF, "taps": [1, 2]}, "the length of taps must be at least n_filters"),
+    ],
+)
+def test_symbol_sync_names_what_it_lacks(arguments, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        gocuda.symbol_sync_cc(**{"detector_type": digital.TED_GARDNER, "sps": 4, "loop_bw": 0.01, **arguments})
+
+
+DETECTORS = [name.removeprefix("TED_") for name in digital.ted_type.__members__ if name != "TED_NONE"]
+
+
+@pytest.mark.parametrize("detector", DETECTORS)
+@pytest.mark.parametrize("suffix", ["cc", slow("ff")])
+def test_each_detector_gives_stocks_errors(suffix, detector):
+    loop = sync(suffix, detector, sps=4.25)
+    ours, theirs = loop.compare(outputs=4, change=OPEN)
+    for actual, expected in zip(ours, theirs, strict=True):
+        assert_close(actual.samples[: expected.count], expected.samples, Tolerance(3e-6, why="products cancel"))
+    loop.compare(x=loop.signal[:1000])
 
 
 @pytest.mark.parametrize("name", LOOPS | FURTHER)
@@ -113,7 +160,12 @@ def test_further_outputs_are_stocks(loop):
 
 
 def tags(count):
-    return [Tag(at, "at", at, "feed") for at in [0, 0, 1, *range(50, count - 300, 131)]]
+    return [Tag(at, "at", k, "feed") for k, at in enumerate([0, 0, 1, *range(50, count - 300, 131)])]
+
+
+def once(found):
+    """Stock repeats a tag that lies near the end of a call."""
+    return [tag for k, tag in enumerate(found) if tag[1:] not in [earlier[1:] for earlier in found[:k]]]
 
 
 @each(LOOPS | FURTHER)
@@ -155,10 +207,12 @@ def test_a_tag_goes_to_the_first_symbol_from_its_item_on(name):
     assert [tag.offset for tag in out.tags] == [-(-tag.offset // 4) for tag in tags(2000)]
 
 
-@pytest.mark.parametrize("name", ["pfb_ccf", "pfb with two outputs"])
+@pytest.mark.parametrize("name", ["pfb_ccf", "pfb with two outputs", *SYNCS])
 def test_tags_are_stocks(name):
-    ours, theirs = (LOOPS | FURTHER)[name].compare(tags=tags(12_000))
-    assert ours[0].tags == theirs[0].tags
+    # A closed loop would let rounding move a tag that lies half way between two outputs.
+    options = {"change": OPEN} if name in SYNCS else {}
+    ours, theirs = (LOOPS | FURTHER)[name].compare(tags=tags(12_000), **options)
+    assert ours[0].tags == once(theirs[0].tags)
 
 
 def test_a_tag_sets_the_phase_of_a_bank():
@@ -167,7 +221,28 @@ def test_a_tag_sets_the_phase_of_a_bank():
     assert ours[0].tags == theirs[0].tags
 
 
+@pytest.mark.parametrize("name", SYNCS)
+def test_tags_restart_the_clock(name):
+    loop, marks = (LOOPS | FURTHER)[name], []
+    for k, at in enumerate(range(300, 11_000, 503)):
+        time = at % 97 / 50 - 0.97
+        marks += [Tag(at, "time_est", time, "feed")] if k % 3 else []
+        # Stock reads the place of a time_est from the tag that follows it.
+        marks += [Tag(at, "clock_est", (time, loop.period + 0.01), "feed") if k % 3 < 2 else Tag(at, "z", k, "feed")]
+    ours, theirs = loop.compare(tags=marks, outputs=4, change=OPEN)
+    assert [capture.tags for capture in ours] == [once(capture.tags) for capture in theirs]
+    for actual, expected in zip(ours[1:], theirs[1:], strict=True):
+        assert_close(actual.samples[: expected.count], expected.samples, Tolerance(3e-6, why="products cancel"))
+
+
 CHANGES = {
+    "sync_cc": [
+        call("set_loop_bandwidth", 0.02),
+        call("set_damping_factor", 2),
+        call("set_ted_gain", 3),
+        call("set_alpha", 0.05),
+        call("set_beta", 0),
+    ],
     "mm_cc": [call("set_omega", 4.001), call("set_mu", 0.1), call("set_gain_mu", 0.05), call("set_gain_omega", 0)],
     "pfb_ccf": [
         call("set_loop_bandwidth", 0.01),
@@ -202,6 +277,12 @@ def test_longer_taps_take_over_in_mid_stream():
     y = graph.captures[0].samples
     assert_close(y[:before], LOOPS["pfb_ccf"].graph(gocuda).run().captures[0].samples[:before])
     assert np.abs(y[before:].real).std() < 0.05
+
+
+def test_a_new_sps_takes_over_in_mid_stream():
+    graph, before = changed_half_way(LOOPS["sync_cc"], call("set_sps", 100))
+    assert graph.captures[0].count - before == pytest.approx(60, abs=2)
+    assert graph.block.sps() == 100
 
 
 def test_a_new_omega_takes_over_in_mid_stream():

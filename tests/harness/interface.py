@@ -7,6 +7,8 @@ import re
 import pmt
 
 REQUIRED = inspect.Parameter.empty
+# Stock's methods that Python cannot call safely, and no twin has.
+TAKE_POINTERS = {"equalize"}
 
 
 def parameters(function):
@@ -43,7 +45,8 @@ def _parse(argument):
 def methods(stock_block):
     """Returns the names of the methods that a stock block adds to those of GNU Radio's base classes."""
     own = [cls for cls in type(stock_block).__mro__ if not cls.__module__.startswith(("gnuradio.gr.", "builtins"))]
-    return sorted({name for cls in own for name in vars(cls) if name[0] != "_" and callable(getattr(cls, name))})
+    names = {name for cls in own for name in vars(cls) if name[0] != "_" and callable(getattr(cls, name))}
+    return sorted(names - TAKE_POINTERS)
 
 
 def getters(stock_block):

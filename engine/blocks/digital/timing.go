@@ -26,7 +26,9 @@ const timingDiffers = "It coasts over NaN and infinity, and gives the last symbo
 
 var (
 	notNegative = &block.Range{Min: 0, Max: math.MaxFloat32}
-	outputsPer  = block.Param{
+	// timeEstimate is what a time_est tag sets.
+	timeEstimate = block.Param{Name: "time_est", Type: kernel.F32, Range: &block.Range{Min: -1, Max: 1}, Default: 0.0, Hidden: true}
+	outputsPer   = block.Param{
 		Name: "osps", Type: kernel.I32, Range: &block.Range{Min: 1, Max: mostOutputs}, Default: 1, Doc: "Outputs for each symbol.",
 	}
 )
@@ -81,7 +83,7 @@ func (t timing) build(b *block.Builder) {
 	}
 	maps.Copy(step.Defines, t.step.Defines)
 	rows := b.Loop(shape.Feedback{
-		Func: step, Shared: append(t.shared, kernels.File("timing")), Width: made.slots * columns, Serial: true,
+		Func: step, Shared: append([]kernel.File{kernels.File("timing")}, t.shared...), Width: made.slots * columns, Serial: true,
 		State:    slices.Concat(variables("newest", "held", "hold"), t.state, []kernel.Variable{{Name: "row", Len: int(columns)}}),
 		Lookback: lookback, Memory: made.memory,
 	}, kernel.F32, b.Input(b.In, 1))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from .._twin import Twin
 from ..bases import carrier as _carrier
 from ..bases import control as _control
+from ..bases import equalizer as _equalizer
 from ..bases import mmse as _mmse
 from ..bases import ofdm as _ofdm
 from ..bases import scrambler as _scrambler
@@ -1108,6 +1109,62 @@ class fll_band_edge_cc(_carrier.BandEdge):
         self._set(phase=phase)
 
 
+class linear_equalizer(_equalizer.Equalizer):
+    """Filters with taps that adapt to undo a channel, by LMS, NLMS or CMA, and gives an output for each symbol.
+
+        taps[k] += step_size · error · conj(x[k])
+
+    The error is from a training sequence, from a decision, or from a constant modulus. Further outputs give the
+    taps, and the state: 0 when idle, 1 when training and 2 when deciding.
+
+    Unlike stock: New taps hold from the next output, where stock's wait for its next step of adaptation. NaN, and
+    for NLMS silence, leave the taps as they are. It has no equalize method, whose pointers Python cannot supply. It
+    reads the constellation when it is given, and misses later changes to that object.
+
+    Args:
+        num_taps: The filter's length.
+        sps: Inputs for each symbol.
+        alg: One of stock's adaptive_algorithm objects.
+        adapt_after_training: Goes on adapting once the sequence has ended.
+        training_sequence: The symbols that are known to follow the tag.
+        training_start_tag: The key of the tags at which training starts.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.linear_equalizer"
+    _texts = ("training_start_tag",)
+    _objects = ("alg",)
+
+    def __init__(
+        self,
+        num_taps: int,
+        sps: int,
+        alg: Any,
+        adapt_after_training: bool = True,
+        training_sequence: Sequence[complex] | NDArray[Any] = (),
+        training_start_tag: str = "",
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            num_taps=num_taps,
+            sps=sps,
+            alg=alg,
+            adapt_after_training=adapt_after_training,
+            training_sequence=training_sequence,
+            training_start_tag=training_start_tag,
+        )
+
+    def taps(self) -> list[complex]:
+        """Returns ``taps``. The taps, with that of the oldest input first."""
+        return self._get_list("taps", complex)
+
+    def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+
 class map_bb(Twin):
     """Replaces each byte with its entry in a table. A byte that has none stays what it is.
 
@@ -1366,6 +1423,232 @@ class pfb_clock_sync_fff(_timing.ClockSync):
     def set_damping_factor(self, df: float) -> None:
         """Sets ``damping``."""
         self._set(damping=df)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+    def set_beta(self, beta: float) -> None:
+        """Sets ``beta``."""
+        self._set(beta=beta)
+
+
+class symbol_sync_cc(_timing.SymbolSync):
+    """Tracks a symbol clock with one of nine error detectors, and interpolates the signal at its beats.
+
+        average += beta · error
+        period = average + alpha · error
+
+    Further outputs give the error, the period and its average. A time_est tag, from -1 to 1, restarts the clock that
+    far from its item. A clock_est tag holds that and a period.
+
+    Unlike stock: It coasts over NaN and infinity, and gives the last symbols of a stream, which stock drops. Where
+    rounding picks a neighbouring filter, the samples from there on may differ by that much. It passes each tag on
+    once, where stock may repeat it. Of two tags that restart the clock within a symbol or half a filter of each
+    other, it may follow only the later. It reads the constellation when it is given, and misses later changes to
+    that object.
+
+    Args:
+        detector_type: The error detector, a member of digital.ted_type.
+        sps: Inputs for each symbol, above 1. Setting it restarts the clock.
+        loop_bw: The loop's bandwidth, in radians a symbol.
+        damping_factor: The loop's damping, which is critical at 1.
+        ted_gain: The error that the detector gives for each input of offset.
+        max_deviation: How far the average period may leave sps.
+        osps: Outputs for each symbol.
+        slicer: The constellation, for a detector that takes decisions.
+        interp_type: The interpolator.
+        n_filters: Filters in a polyphase interpolator.
+        taps: For IR_PFB_MF, the matched filter at n_filters times the input's rate.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.symbol_sync_cc"
+    _objects = ("slicer",)
+
+    def __init__(
+        self,
+        detector_type: int,
+        sps: float,
+        loop_bw: float,
+        damping_factor: float = 1.0,
+        ted_gain: float = 1.0,
+        max_deviation: float = 1.5,
+        osps: int = 1,
+        slicer: Any = None,
+        interp_type: digital.ir_type = digital.IR_MMSE_8TAP,
+        n_filters: int = 128,
+        taps: Sequence[float] | NDArray[Any] = (),
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            detector_type=detector_type,
+            sps=sps,
+            loop_bw=loop_bw,
+            damping_factor=damping_factor,
+            ted_gain=ted_gain,
+            max_deviation=max_deviation,
+            osps=osps,
+            slicer=slicer,
+            interp_type=interp_type,
+            n_filters=n_filters,
+            taps=taps,
+        )
+
+    def sps(self) -> float:
+        """Returns ``sps``. Inputs for each symbol, above 1. Setting it restarts the clock."""
+        return self._get("sps", float)
+
+    def loop_bandwidth(self) -> float:
+        """Returns ``loop_bw``. The loop's bandwidth, in radians a symbol."""
+        return self._get("loop_bw", float)
+
+    def damping_factor(self) -> float:
+        """Returns ``damping_factor``. The loop's damping, which is critical at 1."""
+        return self._get("damping_factor", float)
+
+    def ted_gain(self) -> float:
+        """Returns ``ted_gain``. The error that the detector gives for each input of offset."""
+        return self._get("ted_gain", float)
+
+    def alpha(self) -> float:
+        """Returns ``alpha``. The gain from error to period."""
+        return self._get("alpha", float)
+
+    def beta(self) -> float:
+        """Returns ``beta``. The gain from error to average."""
+        return self._get("beta", float)
+
+    def set_sps(self, sps: float) -> None:
+        """Sets ``sps``."""
+        self._set(sps=sps)
+
+    def set_loop_bandwidth(self, omega_n_norm: float) -> None:
+        """Sets ``loop_bw``."""
+        self._set(loop_bw=omega_n_norm)
+
+    def set_damping_factor(self, zeta: float) -> None:
+        """Sets ``damping_factor``."""
+        self._set(damping_factor=zeta)
+
+    def set_ted_gain(self, ted_gain: float) -> None:
+        """Sets ``ted_gain``."""
+        self._set(ted_gain=ted_gain)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+    def set_beta(self, beta: float) -> None:
+        """Sets ``beta``."""
+        self._set(beta=beta)
+
+
+class symbol_sync_ff(_timing.SymbolSync):
+    """Tracks a symbol clock with one of nine error detectors, and interpolates the signal at its beats.
+
+        average += beta · error
+        period = average + alpha · error
+
+    Further outputs give the error, the period and its average. A time_est tag, from -1 to 1, restarts the clock that
+    far from its item. A clock_est tag holds that and a period.
+
+    Unlike stock: It coasts over NaN and infinity, and gives the last symbols of a stream, which stock drops. Where
+    rounding picks a neighbouring filter, the samples from there on may differ by that much. It passes each tag on
+    once, where stock may repeat it. Of two tags that restart the clock within a symbol or half a filter of each
+    other, it may follow only the later. It reads the constellation when it is given, and misses later changes to
+    that object.
+
+    Args:
+        detector_type: The error detector, a member of digital.ted_type.
+        sps: Inputs for each symbol, above 1. Setting it restarts the clock.
+        loop_bw: The loop's bandwidth, in radians a symbol.
+        damping_factor: The loop's damping, which is critical at 1.
+        ted_gain: The error that the detector gives for each input of offset.
+        max_deviation: How far the average period may leave sps.
+        osps: Outputs for each symbol.
+        slicer: The constellation, for a detector that takes decisions.
+        interp_type: The interpolator.
+        n_filters: Filters in a polyphase interpolator.
+        taps: For IR_PFB_MF, the matched filter at n_filters times the input's rate.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.symbol_sync_ff"
+    _objects = ("slicer",)
+
+    def __init__(
+        self,
+        detector_type: int,
+        sps: float,
+        loop_bw: float,
+        damping_factor: float = 1.0,
+        ted_gain: float = 1.0,
+        max_deviation: float = 1.5,
+        osps: int = 1,
+        slicer: Any = None,
+        interp_type: digital.ir_type = digital.IR_MMSE_8TAP,
+        n_filters: int = 128,
+        taps: Sequence[float] | NDArray[Any] = (),
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            detector_type=detector_type,
+            sps=sps,
+            loop_bw=loop_bw,
+            damping_factor=damping_factor,
+            ted_gain=ted_gain,
+            max_deviation=max_deviation,
+            osps=osps,
+            slicer=slicer,
+            interp_type=interp_type,
+            n_filters=n_filters,
+            taps=taps,
+        )
+
+    def sps(self) -> float:
+        """Returns ``sps``. Inputs for each symbol, above 1. Setting it restarts the clock."""
+        return self._get("sps", float)
+
+    def loop_bandwidth(self) -> float:
+        """Returns ``loop_bw``. The loop's bandwidth, in radians a symbol."""
+        return self._get("loop_bw", float)
+
+    def damping_factor(self) -> float:
+        """Returns ``damping_factor``. The loop's damping, which is critical at 1."""
+        return self._get("damping_factor", float)
+
+    def ted_gain(self) -> float:
+        """Returns ``ted_gain``. The error that the detector gives for each input of offset."""
+        return self._get("ted_gain", float)
+
+    def alpha(self) -> float:
+        """Returns ``alpha``. The gain from error to period."""
+        return self._get("alpha", float)
+
+    def beta(self) -> float:
+        """Returns ``beta``. The gain from error to average."""
+        return self._get("beta", float)
+
+    def set_sps(self, sps: float) -> None:
+        """Sets ``sps``."""
+        self._set(sps=sps)
+
+    def set_loop_bandwidth(self, omega_n_norm: float) -> None:
+        """Sets ``loop_bw``."""
+        self._set(loop_bw=omega_n_norm)
+
+    def set_damping_factor(self, zeta: float) -> None:
+        """Sets ``damping_factor``."""
+        self._set(damping_factor=zeta)
+
+    def set_ted_gain(self, ted_gain: float) -> None:
+        """Sets ``ted_gain``."""
+        self._set(ted_gain=ted_gain)
 
     def set_alpha(self, alpha: float) -> None:
         """Sets ``alpha``."""

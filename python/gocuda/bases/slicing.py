@@ -28,14 +28,21 @@ class Decoder(Twin):
         return slicer(checked(self, arguments["constellation"]))
 
 
-def checked(twin: Twin, constellation: Any) -> Any:
+def checked(twin: Twin, constellation: Any, name: str = "constellation") -> Any:
     """Returns a twin's argument if it is a constellation, and raises otherwise."""
     if not isinstance(constellation, digital.constellation):
-        raise twin._wrong_type("constellation", "one of digital's constellations", constellation)
+        raise twin._wrong_type(name, "one of digital's constellations", constellation)
     points = constellation.points()
     if not points or not np.isfinite(points).all():
-        raise ValueError(f"gocuda.{twin._name}: constellation must have finite points, got {points!r:.80}")
+        raise ValueError(f"gocuda.{twin._name}: {name} must have finite points, got {points!r:.80}")
     return constellation
+
+
+def single_slicer(twin: Twin, name: str, constellation: Any) -> dict[str, Any]:
+    """Is `slicer`, for a block that decides on one sample at a time."""
+    if (dimensions := checked(twin, constellation, name).dimensionality()) != 1:
+        raise ValueError(f"gocuda.{twin._name}: {name} must have one dimension, got {dimensions}")
+    return slicer(constellation)
 
 
 def slicer(constellation: Any) -> dict[str, Any]:

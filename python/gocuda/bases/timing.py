@@ -1,6 +1,26 @@
 """The timing loops that have methods or objects beyond their parameters."""
 
+from typing import Any
+
+import numpy as np
+from gnuradio import digital
+
+from .. import _loader
 from .._twin import Twin
+from .mmse import Interpolating
+from .slicing import single_slicer
+
+
+class SymbolSync(Interpolating):
+    """Gives the engine GNU Radio's table of slopes too, and the decisions of its slicer."""
+
+    def _translate(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        if "slicer" not in arguments:
+            return {}
+        sliced = arguments["slicer"] is not None
+        decisions = single_slicer(self, "slicer", arguments["slicer"] if sliced else digital.constellation_bpsk())
+        table = np.frombuffer(_loader.native().differentiator_taps(), np.float32)
+        return {"differentiator_taps": table, "sliced": sliced, **decisions}
 
 
 class ClockSync(Twin):

@@ -1,0 +1,61 @@
+// Stock's states, and its algorithms.
+#define IDLE 0
+#define TRAINING 1
+#define DECIDING 2
+#define NLMS 1
+#define CMA 2
+
+#define AT_ONCE 4
+
+DEVICE f32 clipped(f32 x) { return x > 1 ? 1 : x < -1 ? -1 : x; }
+
+DEVICE cf32 tap(const State *state, int k) { return cf(state->taps[2 * k], state->taps[2 * k + 1]); }
+
+// A row holds the output, and if they are wanted the state and the taps that gave it.
+DEVICE void linear_equalizer(State *state, In x, Out *y, INPUTS, i64 n, const int algorithm, f32 step_size, f32 modulus,
+                             GLOBAL const f32 *slicer, GLOBAL const cf32 *training, f32 length, bool adapts) {
+  const i64 oldest = n * STRIDE - (TAPS - 1);
+  cf32 window[TAPS], sums[AT_ONCE], sum = cf(0, 0);
+  if (oldest < 0) {
+    for (int k = 0; k < TAPS; k++) window[k] = INPUT(oldest + k);
+  } else {
+    const bool careful = false;
+    for (int k = 0; k < TAPS; k++) window[k] = INPUT(oldest + k);
+  }
+  UNROLL for (int j = 0; j < AT_ONCE; j++) sums[j] = sum;
+  for (int k = 0; k < TAPS; k += AT_ONCE) {
+    UNROLL for (int j = 0; j < AT_ONCE; j++) {
+      if (k + j < TAPS) sums[j] = mac_cf32_cf32(sums[j], window[k + j], tap(state, k + j));
+    }
+  }
+  UNROLL for (int j = 0; j < AT_ONCE; j++) sum = add_cf32(sum, sums[j]);
+  y[0] = sum;
+#if WIDTH > 1
+  y[1] = cf(state->mode, 0);
+  for (int k = 0; k < TAPS; k++) y[2 + k] = tap(state, k);
+#endif
+
+  if (state->tagged != 0) state->mode = TRAINING, state->trained = state->tagged = 0;
+  if (state->trained >= length) state->mode = adapts ? DECIDING : IDLE;
+  if (state->mode == IDLE) return;
+  cf32 error;
+  if (algorithm == CMA) {
+    error = cscale(sum, modulus - cnorm(sum));
+    error = cf(clipped(error.re), clipped(error.im));
+  } else {
+    error = sub_cf32(state->mode == TRAINING ? training[(int)state->trained] : slicer_point(slicer, slice(slicer, &sum, 1)), sum);
+  }
+  state->trained += state->mode == TRAINING;
+  if (algorithm == NLMS) {
+    f32 power = 0;
+    for (int k = 0; k < TAPS; k++) power += cnorm(window[k]);
+    step_size /= power;
+  }
+  // Silence and NaN teach it nothing.
+  const cf32 nudge = cscale(error, step_size);
+  if (!(cnorm(nudge) + cnorm(sum) < 3e38f)) return;
+  for (int k = 0; k < TAPS; k++) {
+    const cf32 moved = mac_cf32_cf32(tap(state, k), nudge, cconj(window[k]));
+    state->taps[2 * k] = moved.re, state->taps[2 * k + 1] = moved.im;
+  }
+}

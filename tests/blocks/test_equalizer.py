@@ -1,0 +1,78 @@
+"""The adaptive equalizer."""
+
+import numpy as np
+import pytest
+from gnuradio import digital, gocuda
+
+from harness import Tag, Tolerance, assert_close, debug, noise, same_as_stock, through, twin
+
+ADAPTED = {"rtol": 2e-5, "why": "the taps carry rounding along"}
+QPSK = digital.constellation_qpsk().base()
+SENT = np.take(QPSK.points(), noise(5000, np.uint8) % 4).astype(np.complex64)
+ECHOED = (np.convolve(np.repeat(SENT, 2), [0.9, 0.1j, 0.25, -0.1])[:10_000] + 0.02 * noise(10_000)).astype(np.complex64)
+ALGORITHMS = {
+    "lms": digital.adaptive_algorithm_lms(QPSK, 0.004).base(),
+    "nlms": digital.adaptive_algorithm_nlms(QPSK, 0.1).base(),
+    "cma": digital.adaptive_algorithm_cma(QPSK, 0.001, 3.5).base(),
+}
+
+
+def follows(algorithm, **options):
+    block = twin("linear_equalizer", num_taps=11, sps=2, alg=ALGORITHMS[algorithm])
+    return block.follows_stock(ECHOED, types="cc", **options, **ADAPTED)
+
+
+test_lms = follows("lms", refuses={"num_taps": 0, "sps": 0})
+test_nlms = follows("nlms", brief=True)
+test_cma = follows("cma", brief=True)
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("adapts", [False, True])
+@pytest.mark.usefixtures("each_layout")
+def test_tags_start_the_training_and_further_outputs_show_it(algorithm, adapts):
+    x = np.tile(ECHOED[:1500], 4)
+    tags = [Tag(at, "start", True, "feed") for at in (1500, 3001, 3100, 4500)]
+
+    def build(graph, ns):
+        equalizer = ns.linear_equalizer(5, 2, ALGORITHMS[algorithm], adapts, SENT[:300], "start")
+        graph.row(graph.feed(x, tags=tags, pieces=[700, 1, 2048]), equalizer)
+        for port, dtype in enumerate([np.complex64, np.complex64, np.int16]):
+            graph.capture((equalizer, port), dtype=dtype)
+
+    states = same_as_stock(build, Tolerance(**ADAPTED)).captures[2].samples
+    assert set(states.tolist()) == {0, 1, 2 * adapts}
+
+
+def test_taps_can_be_read_and_set():
+    ours, theirs = (ns.linear_equalizer(7, 2, ALGORITHMS["cma"]) for ns in (gocuda, digital))
+    for block in ours, theirs:
+        through(ECHOED, block)
+    assert_close(ours.taps(), theirs.taps(), Tolerance(**ADAPTED))
+
+    fixed, taps = gocuda.linear_equalizer(3, 2, ALGORITHMS["lms"], False), [0.5j, -1, 2 + 1j]
+    fixed.set_taps(taps)
+    assert fixed.taps() == taps
+    assert_close(through(ECHOED, fixed), np.convolve(ECHOED, taps[::-1])[:10_000:2])
+    with pytest.raises(ValueError, match="the length of taps must be num_taps, 3, got 2"):
+        fixed.set_taps([1, 2])
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("spoiler", [0, np.nan, np.inf, 3e38])
+def test_what_is_no_signal_does_not_spoil_the_taps(algorithm, spoiler):
+    x = ECHOED.copy()
+    x[6000:6100] = spoiler
+    y, clean = (through(signal, gocuda.linear_equalizer(11, 2, ALGORITHMS[algorithm])) for signal in (x, ECHOED))
+    assert_close(y[:3000], clean[:3000])
+    assert np.abs(y[-500:]).std() < 2 * np.abs(clean[-500:]).std()
+
+
+def test_many_signals_follow_stock():
+    def build(graph, ns):
+        feed = graph.feed(ECHOED)
+        for k in range(8):
+            graph.capture(feed, ns.linear_equalizer(11, 2, digital.adaptive_algorithm_cma(QPSK, 1e-4 * (k + 1), 4)))
+
+    with debug("wide"):
+        same_as_stock(build, Tolerance(**ADAPTED))
