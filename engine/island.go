@@ -22,6 +22,9 @@ type island struct {
 	graph   *graph
 	machine *run.Machine
 	running int
+	// deliveries are the exported streams of many siblings, and delivery is the turn to bring them down together.
+	deliveries []*run.Stream
+	delivery   run.Turn
 	// ended is set at the first failure, or when the process exits.
 	ended atomic.Bool
 }
@@ -89,6 +92,7 @@ func (isl *island) open() error {
 		}
 		n.tellMachine()
 	}
+	isl.findDeliveries()
 	return nil
 }
 
@@ -146,6 +150,20 @@ func (isl *island) findSiblings() {
 				owners[op.Owner].sibling = true
 			}
 		}
+	}
+}
+
+// findDeliveries notes the outputs that are better brought down together, than by a thread each that queues for the
+// island.
+func (isl *island) findDeliveries() {
+	const many = 8
+	for _, n := range isl.nodes {
+		if n.delivered() {
+			isl.deliveries = append(isl.deliveries, n.outputs[0].stream())
+		}
+	}
+	if len(isl.deliveries) < many {
+		isl.deliveries = nil
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"gocuda/engine/block"
 	"gocuda/engine/kernel"
+	"gocuda/engine/run"
 )
 
 // Call is what passes between the scheduler and a block in Forecast and Work.
@@ -165,22 +166,44 @@ func (n *node) download(c *Call) bool {
 	if !wanted {
 		return n.flush()
 	}
+	if n.flushed = n.produced; isl.deliveries != nil && n.delivered() {
+		rest := n.awaitDelivery(host(0))
+		if len(rest) == 0 {
+			return !isl.ended.Load()
+		}
+		host = func(int) []byte { return rest }
+	}
 	queued := isl.use(func() {
 		for port, out := range n.outputs {
 			if out.ghost() || c.Outputs[port].Count == 0 {
 				continue
 			}
-			if !out.stream().Computed(len(host(port))) {
+			rest := out.stream().Unpack(host(port))
+			if !out.stream().Computed(len(rest)) {
 				isl.advance()
 			}
-			out.stream().Download(host(port))
+			out.stream().Download(rest)
 		}
 		isl.machine.Mark(n.arrival)
 	})
-	if n.flushed = n.produced; queued {
+	if queued {
 		isl.fail(n.arrival.Wait())
 	}
 	return !isl.ended.Load()
+}
+
+func (n *node) delivered() bool { return n.sibling && len(n.outputs) == 1 && !n.outputs[0].ghost() }
+
+// awaitDelivery fills host from the deliveries to all siblings, as far as they serve, and returns the rest.
+func (n *node) awaitDelivery(host []byte) []byte {
+	isl, stream := n.island, n.outputs[0].stream()
+	// A delivery that another thread is making may be from before this call's counts.
+	for mine := false; ; {
+		if host = stream.Unpack(host); mine || len(host) == 0 || len(host) > run.LargestParcel {
+			return host
+		}
+		mine = isl.delivery.Take(func() { isl.afterAdvancing(func() { isl.machine.Deliver(isl.deliveries) }) })
+	}
 }
 
 // flushBytes is how much of a stored stream may be published before it is launched, though no download asks for it.

@@ -57,7 +57,7 @@ documentation: |-
 
   A new count, from the setter or as a pair on the interpolation port, holds from the next input item on.
 
-  Unlike stock: Tags stay on their items after a change, where stock 3.10.5 misplaces them. The getter shows a new count at once.
+  Unlike stock: Tags stay on their items after a change, where stock 3.10.5 misplaces them, and keep their source, which 3.10.12 drops. The getter shows a new count at once.
 
   Interpolation (repeat): How often each item is given.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.

@@ -26,10 +26,8 @@ import (
 // INPUT and OUTPUT need careful in scope, as CAREFULLY provides.
 func (s *Stage) Source(loop *kernel.Form) string {
 	r := &renderer{Stage: s, loop: loop, fed: map[*Op]bool{}}
-	r.printf("#define LANES %d\n#define TILE %d\n", loop.Loop.Lanes, loop.Loop.Tile)
-	for _, file := range kernel.Prelude() {
-		r.file(file)
-	}
+	r.printf("#define TILE %d\n", loop.Loop.Tile)
+	r.prelude(loop.Loop.Lanes)
 	r.printf("#line 1 \"stage\"\n")
 	r.structs()
 	for i, op := range s.Ops {
@@ -37,6 +35,21 @@ func (s *Stage) Source(loop *kernel.Form) string {
 	}
 	r.entry()
 	return r.text.String()
+}
+
+// Standalone returns the source of a kernel that belongs to no stage, and reads its arguments by itself.
+func Standalone(file kernel.File, lanes int) string {
+	r := &renderer{}
+	r.prelude(lanes)
+	r.file(file)
+	return r.text.String()
+}
+
+func (r *renderer) prelude(lanes int) {
+	r.printf("#define LANES %d\n", lanes)
+	for _, file := range kernel.Prelude() {
+		r.file(file)
+	}
 }
 
 type renderer struct {

@@ -41,6 +41,9 @@ type Machine struct {
 	args    []byte
 	// orders is the scratch memory of feedback loops, and host is set once one has run on the CPU.
 	orders room
+	// packer fills the crate, in which parcels come down.
+	packer device.Kernel
+	crate  room
 	host   *host
 	err    error
 }

@@ -27,7 +27,8 @@ type Stream struct {
 	ring    ring
 	readers []*stage
 	// taken is how many bytes the host has read, if it reads any.
-	taken int64
+	taken  int64
+	parcel parcel
 }
 
 // epoch is an op's form from an index on.
@@ -157,9 +158,9 @@ func (s *Stream) Discard() (bytes int64) {
 // Computed reports whether the next bytes for the host have been launched.
 func (s *Stream) Computed(bytes int) bool { return s.taken+int64(bytes) <= s.ring.held.Hi }
 
-// Download queues a copy of the stream's next bytes to the host. They must have been computed.
+// Download queues a copy of the stream's next bytes to the host. They must have been computed, and not delivered.
 func (s *Stream) Download(host []byte) {
-	if m := s.machine; m.Err() == nil {
+	if m := s.machine; m.Err() == nil && len(host) > 0 {
 		m.queue.Download(host, s.ring.at(s.taken))
 		s.taken += int64(len(host))
 		Counters.BytesDown.Add(int64(len(host)))

@@ -15,8 +15,7 @@ type Upload struct {
 	event   device.Event
 	borrow  func(call func()) bool
 	arrived atomic.Int64
-	// turn is set while a reader copies, and closed when it has done. All who wait then wake at once.
-	turn atomic.Pointer[chan struct{}]
+	turn    Turn
 }
 
 // Upload returns the way into an op that has no form. It needs the machine only when its ring is full. It then calls
@@ -41,18 +40,14 @@ func (u *Upload) Arrived() int64 { return u.arrived.Load() }
 
 // Send returns once the stream's bytes from an index on, which host holds, are on the device, or the machine has
 // failed. It copies those that no other reader has sent.
-func (u *Upload) Send(index int64, host []byte) error {
+func (u *Upload) Send(index int64, host []byte) (err error) {
 	end := index + int64(len(host))
 	for u.Arrived() < end {
-		if theirs := u.turn.Load(); theirs != nil {
-			<-*theirs
-		} else if mine := make(chan struct{}); u.turn.CompareAndSwap(nil, &mine) {
-			defer close(mine)
-			defer u.turn.Store(nil)
-			return u.copy(host[min(u.Arrived(), end)-index:])
+		if u.turn.Take(func() { err = u.copy(host[min(u.Arrived(), end)-index:]) }) {
+			break
 		}
 	}
-	return nil
+	return err
 }
 
 func (u *Upload) copy(host []byte) error {

@@ -100,7 +100,7 @@ func scan(form *kernel.Form, at kernel.Site, width, carryBytes int64) (layout ba
 
 	// Each group reads the states after all earlier bands, which must stay a small part of its work.
 	loop := form.Loop
-	loop.MaxGroups = min(loop.MaxGroups, layout.rows(), layout.pieces())
+	loop.MaxGroups = min(loop.MaxGroups, layout.rows(), 8*layout.pieces())
 	loop.Passes = func(tiles int) int { return min(tiles, 2) }
 	loop.State, loop.Scratch = width*carryBytes, loop.MaxGroups*width*carryBytes
 	return layout

@@ -1,13 +1,28 @@
 """The phase-locked loops and the frequency-locked loop."""
 
 import math
+import re
 
 import numpy as np
 import pytest
 from gnuradio import gocuda
 from gnuradio.filter import firdes
 
-from harness import Graph, Tolerance, assert_close, call, debug, ideal, noise, psk, same_as_stock, through, twin, until
+from harness import (
+    Graph,
+    Tolerance,
+    assert_close,
+    call,
+    debug,
+    ideal,
+    noise,
+    psk,
+    python,
+    same_as_stock,
+    through,
+    twin,
+    until,
+)
 from harness.loops import GAINS, LOOP, SEAMS, SPOILERS, STATES, by_both, hardened, serial_share, spoiled
 
 
@@ -164,8 +179,8 @@ def test_setting_the_phase_of_an_fll_only_turns_its_output():
     assert_close(y, turned, Tolerance(rtol=3e-4, why=WANDERS))
 
 
-def test_an_fll_logs_its_taps(capfd):
-    gocuda.fll_band_edge_cc(2, 0.5, 1, 0.1).print_taps()
-    logged = "".join(capfd.readouterr())
-    assert "upper edge: 1.0000e+00" in logged
-    assert "lower edge: 1.0000e+00" in logged
+def test_an_fll_logs_its_taps():
+    logged = python("gocuda.fll_band_edge_cc(2, 0.5, 1, 0.1).print_taps()")
+    # The scale of the taps depends on the release.
+    upper, lower = (complex(re.search(rf"{side} edge: (\S+)", logged)[1]) for side in ("upper", "lower"))
+    assert upper == lower.conjugate() != 0

@@ -92,7 +92,7 @@ def test_vector_source_changes_while_it_runs():
 
 
 @pytest.mark.usefixtures("each_layout")
-@pytest.mark.parametrize(("letter", "dtype"), zip("bsifc", ["u1", "i2", "i4", "f4", "c8"], strict=True))
+@pytest.mark.parametrize(("letter", "dtype"), [*zip("bsifc", ["u1", "i2", "i4", "f4", "c8"], strict=True)])
 @pytest.mark.parametrize("size", [None, 300])
 def test_a_probe_shows_the_latest_item_and_downloads_no_stream(letter, dtype, size):
     x = noise((1000, size) if size else 1000, dtype)

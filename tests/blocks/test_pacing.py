@@ -14,8 +14,9 @@ test_keep_m_in_n = twin("keep_m_in_n", itemsize=4, m=3, n=7, offset=2).follows_s
     types="f", changes=[call("set_offset", 5)], refuses={"m": 8, "n": 0, "offset": 7}
 )
 test_keep_m_in_n_wrapped = twin("keep_m_in_n", itemsize=6, m=5, n=8, offset=6).follows_stock(types="s", brief=True)
-test_repeat = twin("repeat", itemsize=8, repeat=3).follows_stock(types="c", refuses={"repeat": 0})
-test_repeat_vectors = twin("repeat", itemsize=3, repeat=11).follows_stock(types="b", brief=True)
+# Stock 3.10.12 drops the source of each tag.
+test_repeat = twin("repeat", itemsize=8, repeat=3).follows_stock(types="c", refuses={"repeat": 0}, tag_source=False)
+test_repeat_vectors = twin("repeat", itemsize=3, repeat=11).follows_stock(types="b", brief=True, tag_source=False)
 test_head = twin("head", sizeof_stream_item=8, nitems=7001).follows_stock(
     types="c", changes=[call("set_length", 9000), call("reset")], refuses={"nitems": -1}
 )

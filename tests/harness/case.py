@@ -33,6 +33,7 @@ class Case:
     tolerance: Tolerance
     like: object
     gauges: tuple
+    tag_source: object
 
     def make(self, namespace, **replaced):
         arguments = {name: resolve(value, self.types) for name, value in self.arguments.items()}
@@ -72,6 +73,7 @@ class twin:
         brief=False,
         like=None,
         gauges=(),
+        tag_source="feed",
         only=None,
         rtol=None,
         atol=0,
@@ -90,15 +92,15 @@ class twin:
         like: where stock's stream is wrong, a function from the stock block to one that gives the right stream.
         gauges: the getters that read a state which the samples move, and so have the tolerance of the samples.
         only: the one check to make.
+        tag_source: who signs the tags of the input.
         rtol, atol, why: the Tolerance.
         """
         leader = next(name for name in self._names if name.endswith(lead or ""))
         tolerance, rows = Tolerance(rtol, atol, why), []
         for name in self._names:
             variant = _types(types or re.search(r"_v?([bsifcdz]{1,3})$", name)[1])
-            case = Case(
-                name, variant, self._arguments, inputs, outputs, signal, items, refuses or {}, tolerance, like, gauges
-            )
+            ports, against = (inputs, outputs), (tolerance, like, gauges, tag_source)
+            case = Case(name, variant, self._arguments, *ports, signal, items, refuses or {}, *against)
             for label, check in [(only.__name__, only)] if only else checks.for_case(case, changes):
                 quick = check in checks.FIRST or (name == leader and not brief)
                 rows.append(pytest.param(case, check, id=f"{name}-{label}", marks=() if quick else pytest.mark.slow))

@@ -25,7 +25,7 @@ class Rig(Graph):
         for port in range(case.inputs):
             item_bytes = self.block.input_signature().sizeof_stream_item(port)
             rows = _input(case, port, item_bytes)
-            feed = self.feed(rows[:items], tags=_tags(port, len(rows)), **options)
+            feed = self.feed(rows[:items], tags=_tags(port, len(rows), case.tag_source), **options)
             before = [_neighbour(namespace, case.types.input, item_bytes)] if neighbours else []
             self.row(feed, *before, (self.block, port))
             self.lengths.append(len(rows))
@@ -50,10 +50,10 @@ def _input(case, port, item_bytes):
     return np.asarray(resolve(case.signal, case.types), case.types.input).reshape(-1, width)
 
 
-def _tags(port, count):
+def _tags(port, count, source):
     """Tags the first items, where alias tags ride and a decimation rounds either way, and some up to the last."""
     offsets = [0, 0, 1, 2, 3, 5, count // 3, count // 2 + port, count - 2, count - 1]
-    return [Tag(offset, f"input {port}", index, "feed") for index, offset in enumerate(offsets)]
+    return [Tag(offset, f"input {port}", index, source) for index, offset in enumerate(offsets)]
 
 
 def _neighbour(namespace, dtype, item_bytes):

@@ -18,6 +18,7 @@ func lockedRows(b *block.Builder, loop shape.Feedback, x block.Stream) (rows blo
 	outputs := b.Wiring().Outputs
 	if loop.Width = 1; outputs > 1 {
 		loop.Width = 3
+		loop.State[1].Tolerance /= 8 // the frequency, which is now an output
 	}
 	// Stock's phase remembers whole turns.
 	loop.Serial = loop.Serial || outputs > 2

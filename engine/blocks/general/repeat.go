@@ -12,7 +12,8 @@ var _ = block.Register(block.Family{
 	y[n] = x[floor(n / repeat)]
 
 A new count, from the setter or as a pair on the interpolation port, holds from the next input item on.`,
-	Differs:  "Tags stay on their items after a change, where stock 3.10.5 misplaces them. The getter shows a new count at once.",
+	Differs: "Tags stay on their items after a change, where stock 3.10.5 misplaces them, and keep their source, which 3.10.12 drops. " +
+		"The getter shows a new count at once.",
 	Variants: block.Only(block.Untyped, block.Untyped),
 	Params: []block.Param{
 		block.ItemSize,

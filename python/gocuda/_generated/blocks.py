@@ -2565,8 +2565,8 @@ class repeat(Twin):
 
     A new count, from the setter or as a pair on the interpolation port, holds from the next input item on.
 
-    Unlike stock: Tags stay on their items after a change, where stock 3.10.5 misplaces them. The getter shows a new
-    count at once.
+    Unlike stock: Tags stay on their items after a change, where stock 3.10.5 misplaces them, and keep their source,
+    which 3.10.12 drops. The getter shows a new count at once.
 
     Args:
         itemsize: Bytes in each item.

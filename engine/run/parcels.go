@@ -1,0 +1,75 @@
+package run
+
+import (
+	_ "embed"
+	"encoding/binary"
+	"sync"
+
+	"gocuda/engine/device"
+	"gocuda/engine/kernel"
+	"gocuda/engine/plan"
+)
+
+//go:embed parcels.cu
+var parcelsText string
+
+// LargestParcel bounds the bytes of one stream in a delivery. More are worth a download of their own.
+const LargestParcel = 64 << 10
+
+// parcel is the bytes of a stream that have come down before their reader asked.
+type parcel struct {
+	sync.Mutex
+	bytes []byte
+}
+
+// Unpack fills the start of host from what has been delivered, and returns the rest. It is safe for concurrent use.
+func (s *Stream) Unpack(host []byte) []byte {
+	s.parcel.Lock()
+	defer s.parcel.Unlock()
+	count := copy(host, s.parcel.bytes)
+	s.parcel.bytes = s.parcel.bytes[count:]
+	Counters.BytesDown.Add(int64(count))
+	return host[count:]
+}
+
+// Deliver brings down, in one copy, what has been launched of those exported streams that have little of it.
+func (m *Machine) Deliver(streams []*Stream) {
+	var due []*Stream
+	total := int64(0)
+	for _, s := range streams {
+		if bytes := s.Bytes() - s.taken; bytes > 0 && bytes <= LargestParcel {
+			due, total = append(due, s), total+bytes
+		}
+	}
+	lanes := min(m.info.MaxLanes, 256)
+	if m.packer == nil && due != nil {
+		var err error
+		m.packer, err = load(m.device, plan.Standalone(kernel.File{Name: "parcels", Text: parcelsText}, lanes))
+		m.fail(err)
+	}
+	crate := m.heap.fit(&m.crate, total)
+	if due == nil || m.Err() != nil {
+		return
+	}
+	m.args = m.args[:0]
+	to := crate
+	for _, s := range due {
+		bytes := s.Bytes() - s.taken
+		for _, word := range []uint64{uint64(s.ring.at(s.taken)), uint64(to), uint64(bytes)} {
+			m.args = binary.LittleEndian.AppendUint64(m.args, word)
+		}
+		to = to.Plus(bytes)
+	}
+	m.queue.Launch(m.packer, device.Grid{Groups: 1, Lanes: lanes, Jobs: len(due)}, 1, m.args)
+	Counters.Launches.Add(1)
+	all := make([]byte, total)
+	if m.queue.Download(all, crate); m.Err() != nil {
+		return
+	}
+	for _, s := range due {
+		bytes := s.Discard()
+		s.parcel.Lock()
+		s.parcel.bytes, all = append(s.parcel.bytes, all[:bytes]...), all[bytes:]
+		s.parcel.Unlock()
+	}
+}
