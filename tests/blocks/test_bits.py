@@ -8,12 +8,19 @@ from harness import Graph, Tag, assert_close, noise, same_as_stock, slow, throug
 
 MSB, LSB = gr.GR_MSB_FIRST, gr.GR_LSB_FIRST
 
+
+def in_whole_items(stock_block):
+    """If a call of stock's ends inside an input item, that item's tags come after their outputs have left."""
+    stock_block.set_output_multiple(int(stock_block.relative_rate()))
+    return stock_block
+
+
 test_pack_k_bits = twin("pack_k_bits_bb", k=5).follows_stock(items=10_005, refuses={"k": 0})
 test_pack_too_many_bits = twin("pack_k_bits_bb", k=11).follows_stock(items=11_000, brief=True)
 test_unpack_k_bits = twin("unpack_k_bits_bb", k=5).follows_stock(refuses={"k": 0})
 test_unpack_too_many_bits = twin("unpack_k_bits_bb", k=11).follows_stock(brief=True)
 test_packed_to_unpacked = twin("packed_to_unpacked_??", bits_per_chunk=2, endianness=LSB).follows_stock(
-    inputs=2, outputs=2, refuses={"bits_per_chunk": 33, "endianness": 2}
+    inputs=2, outputs=2, refuses={"bits_per_chunk": 33, "endianness": 2}, like=in_whole_items
 )
 test_repack_bits = twin("repack_bits_bb", k=6, l=2).follows_stock(refuses={"k": 9, "l": 0})
 test_unpacked_to_packed = twin("unpacked_to_packed_??", bits_per_chunk=4, endianness=LSB).follows_stock(
@@ -49,12 +56,13 @@ def packets(lengths):
     ],
 )
 def test_chunks_straddle_items_as_in_stock(family, suffix, dtype, bits, endianness):
-    def build(graph, namespace):
-        tags = [Tag(offset, "key", offset) for offset in (0, 1, 2, 3, 500, 9000)]
-        feed = graph.feed(noise(10_007, dtype), tags=tags, pieces=[1, 2, 3, 1021])
-        graph.capture(feed, getattr(namespace, f"{family}_{suffix}")(bits, endianness), dtype=dtype)
-
-    same_as_stock(build)
+    x, graph, offsets = noise(10_007, dtype), Graph(), [0, 1, 2, 3, 500, 9000]
+    ours, theirs = (getattr(module, f"{family}_{suffix}")(bits, endianness) for module in (gocuda, blocks))
+    feed = graph.feed(x, tags=[Tag(offset, "key", 1) for offset in offsets], pieces=[1, 2, 3, 1021])
+    out = graph.capture(feed, ours, dtype=dtype)
+    graph.run()
+    assert_close(out.samples, through(x, theirs, dtype=dtype))
+    assert [tag.offset for tag in out.tags] == [int(offset * theirs.relative_rate() + 0.5) for offset in offsets]
 
 
 @pytest.mark.parametrize("endianness", [MSB, LSB])
