@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from band import Encoding
 from receiver import DEEMPHASIS, DEVIATION, LEVEL
 
+PILOT = 19e3
 SETTLING = 0.01
 """Seconds at the start of the audio, in which the receiver's filters fill."""
 
@@ -25,12 +26,16 @@ class Station:
     """The share of full deviation that the tones reach together, before pre-emphasis."""
     preemphasis: float = DEEMPHASIS
 
+    def deviations(self) -> list[tuple[float, float]]:
+        """Returns each tone, and how far it swings the carrier after pre-emphasis."""
+        share = DEVIATION * self.modulation / len(self.tones)
+        return [(tone, share * abs(1 + 2j * np.pi * tone * self.preemphasis)) for tone in self.tones]
+
     def signal(self, t: NDArray[np.float64]) -> NDArray[np.complex128]:
         """Returns the modulated carrier at the given times."""
         phase = 2 * np.pi * self.offset * t
-        for tone in self.tones:
-            emphasis = abs(1 + 2j * np.pi * tone * self.preemphasis)
-            phase += DEVIATION * emphasis * self.modulation / len(self.tones) / tone * np.sin(2 * np.pi * tone * t)
+        for tone, deviation in self.deviations():
+            phase += deviation / tone * np.sin(2 * np.pi * tone * t)
         return np.asarray(np.exp(1j * phase))
 
     def fidelity(self, audio: NDArray[np.float64], rate: float) -> float:
@@ -45,7 +50,26 @@ class Station:
         return float(10 * np.log10(np.sum(sent**2) / np.sum((audio - sent) ** 2)))
 
 
-def transmit(stations: Sequence[Station], rate: float, seconds: float, encoding: Encoding) -> bytes:
+@dataclass(frozen=True)
+class StereoStation:
+    """Sends the chords of two stations as its left and its right channel, on the carrier of the first."""
+
+    left: Station
+    right: Station
+
+    def signal(self, t: NDArray[np.float64]) -> NDArray[np.complex128]:
+        """Returns the modulated carrier at the given times."""
+        phase = 2 * np.pi * self.left.offset * t - DEVIATION * 0.1 / PILOT * np.cos(2 * np.pi * PILOT * t)
+        for sign, channel in (1, self.left), (-1, self.right):
+            # Half of each tone is in the sum, and a quarter in each sideband of the difference.
+            for tone, deviation in channel.deviations():
+                phase += deviation / 2 / tone * np.sin(2 * np.pi * tone * t)
+                for sideband in 2 * PILOT - tone, 2 * PILOT + tone:
+                    phase -= sign * deviation / 4 / sideband * np.cos(2 * np.pi * sideband * t)
+        return np.asarray(np.exp(1j * phase))
+
+
+def transmit(stations: Sequence[Station | StereoStation], rate: float, seconds: float, encoding: Encoding) -> bytes:
     """Returns the stations as a radio would record them."""
     t = np.arange(round(rate * seconds)) / rate
     band = np.mean([station.signal(t) for station in stations], axis=0)
@@ -57,6 +81,6 @@ def transmit(stations: Sequence[Station], rate: float, seconds: float, encoding:
 
 
 def read_wav(path: Path) -> tuple[NDArray[np.float64], int]:
-    """Returns the samples of a 16-bit mono WAV, within ±1, and their rate."""
+    """Returns the samples of a 16-bit WAV, within ±1 and with its tracks interleaved, and their rate."""
     with wave.open(str(path)) as file:
         return np.frombuffer(file.readframes(file.getnframes()), "<i2") / 32767, file.getframerate()

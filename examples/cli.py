@@ -2,8 +2,9 @@
 
 import argparse
 import logging
+import re
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
@@ -34,6 +35,11 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise InputError(message)
+
+
+def allowing_negatives(argv: Sequence[str]) -> list[str]:
+    """argparse takes -300k for an option, but not with a space in front."""
+    return [f" {word}" if re.match(r"-\.?\d", word) else word for word in argv]
 
 
 def frequency(text: str) -> float:

@@ -8,7 +8,6 @@ examples:
 """
 
 import argparse
-import re
 import sys
 import threading
 import time
@@ -48,8 +47,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     sink = parser.add_mutually_exclusive_group().add_argument
     sink("-o", "--output", metavar="PATH", help="a WAV file or a folder (default: the current folder)")
     sink("--play", action="store_true", help="play one station instead")
-    # argparse takes -300k for an option, but not with a space in front.
-    return parser.parse_args([f" {word}" if re.match(r"-\.?\d", word) else word for word in argv])
+    return parser.parse_args(cli.allowing_negatives(argv))
 
 
 def open_source(args: argparse.Namespace) -> sources.Source:

@@ -56,6 +56,13 @@ def channel_taps(rate: float) -> list[float]:
     return list(firdes.low_pass(1, rate, min(100e3, 0.48 * rate), 40e3))
 
 
+def tune(tb: Any, ns: Any, source: Source, rates: Rates, offsets: Sequence[float]) -> list[Any]:
+    """Wires a tuner for each offset behind the source. Returns the blocks that give their channels."""
+    samples, taps = source.to_complex(tb, ns), channel_taps(rates.band)
+    tuners = [ns.freq_xlating_fir_filter_ccf(rates.channel_decimation, taps, offset, rates.band) for offset in offsets]
+    return [chain(tb, samples, tuner) for tuner in tuners]
+
+
 def demodulate(tb: Any, ns: Any, channel: Any, rates: Rates, deemphasis: float) -> Any:
     """Wires a demodulator behind a station's channel. Returns the block that gives its audio."""
     audio_taps = firdes.low_pass(LEVEL, rates.channel, 16.5e3, 3e3)  # Passes 15 kHz and stops the 19 kHz pilot.
@@ -71,6 +78,4 @@ def demodulate(tb: Any, ns: Any, channel: Any, rates: Rates, deemphasis: float) 
 def connect(tb: Any, ns: Any, source: Source, offsets: Sequence[float], deemphasis: float = DEEMPHASIS) -> list[Any]:
     """Wires a receiver for each offset behind the source. Returns the blocks that give their audio."""
     rates = Rates.choose(source.band.rate)
-    samples, taps = source.to_complex(tb, ns), channel_taps(rates.band)
-    tuners = [ns.freq_xlating_fir_filter_ccf(rates.channel_decimation, taps, offset, rates.band) for offset in offsets]
-    return [demodulate(tb, ns, chain(tb, samples, tuner), rates, deemphasis) for tuner in tuners]
+    return [demodulate(tb, ns, channel, rates, deemphasis) for channel in tune(tb, ns, source, rates, offsets)]

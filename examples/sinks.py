@@ -16,12 +16,13 @@ PATIENCE = 10.0
 
 
 class Sink:
-    """Connects a stock sink behind a station, and follows its progress."""
+    """Connects a stock sink behind a station, which has an output for each track, and follows its progress."""
 
-    def __init__(self, tb: Any, station: Any, block: Any, rate: float, name: str) -> None:
-        # Static and over-deviation exceed ±1, where wavfile_sink would wrap around instead of clipping.
-        self._limiter = analog.rail_ff(-1, 1)
-        tb.connect(station, self._limiter, block)
+    def __init__(self, tb: Any, station: Any, block: Any, rate: float, name: str, tracks: int = 1) -> None:
+        for track in range(tracks):
+            # Static and over-deviation exceed ±1, where wavfile_sink would wrap around instead of clipping.
+            self._limiter = analog.rail_ff(-1, 1)
+            tb.connect((station, track), self._limiter, (block, track))
         self._block, self.rate, self.name = block, rate, name
         self._taken, self._alive = 0, math.inf
 
@@ -37,13 +38,13 @@ class Sink:
         return now - self._alive > PATIENCE
 
 
-def wav(tb: Any, station: Any, rate: float, path: Path) -> Sink:
-    """Writes 16-bit mono."""
+def wav(tb: Any, station: Any, rate: float, path: Path, tracks: int = 1) -> Sink:
+    """Writes 16 bits a sample."""
     try:
-        block = blocks.wavfile_sink(str(path), 1, round(rate), blocks.FORMAT_WAV, blocks.FORMAT_PCM_16)
+        block = blocks.wavfile_sink(str(path), tracks, round(rate), blocks.FORMAT_WAV, blocks.FORMAT_PCM_16)
     except RuntimeError:
         raise InputError(f"cannot write {path}") from None
-    return Sink(tb, station, block, rate, str(path))
+    return Sink(tb, station, block, rate, str(path), tracks)
 
 
 def speaker(tb: Any, station: Any, rate: float) -> Sink:

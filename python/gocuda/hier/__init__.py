@@ -5,6 +5,7 @@ from .demodulators import am_demod_cf, demod_10k0a3e_cf, demod_20k0f3e_cf, demod
 from .extended import extended_decoder, extended_encoder, extended_tagged_decoder
 from .fm import fm_deemph, fm_preemph, wfm_rcv
 from .spectrum import logpwrfft_c, logpwrfft_f
+from .stereo import wfm_rcv_pll
 from .translating import freq_xlating_fft_filter_ccc
 from .transmitters import nbfm_tx, wfm_tx
 
@@ -26,5 +27,6 @@ __all__ = [
     "nbfm_tx",
     "pfb",
     "wfm_rcv",
+    "wfm_rcv_pll",
     "wfm_tx",
 ]
