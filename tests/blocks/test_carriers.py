@@ -124,7 +124,7 @@ def test_fll_of_other_sizes_and_its_further_outputs(size):
 def test_fll_across_time_through_a_step_a_fade_and_zeros():
     x = hardened(lambda count: 0.5 * shaped(count))
     with debug("wide"):
-        by_both(fll, x, Tolerance(rtol=5e-3, why=WANDERS))
+        by_both(fll, x, Tolerance(rtol=2e-3, why=WANDERS))
 
 
 def test_a_locked_fll_runs_across_time():
@@ -135,12 +135,12 @@ def test_a_locked_fll_runs_across_time():
         out = graph.capture(feed, fll(gocuda))
         graph.run()
     assert serial_share(graph) < 0.6
-    assert_close(out.samples, through(x, fll(gocuda)), Tolerance(rtol=5e-3, why=WANDERS))
+    assert_close(out.samples, through(x, fll(gocuda)), Tolerance(rtol=2e-3, why=WANDERS))
 
 
 @pytest.mark.usefixtures("each_layout")
 def test_fll_on_noise_alone():
-    by_both(fll, 0.3 * noise(10_000), Tolerance(rtol=5e-3, why=WANDERS))
+    by_both(fll, 0.3 * noise(10_000), Tolerance(rtol=2e-3, why=WANDERS))
 
 
 @pytest.mark.parametrize("spoiler", SPOILERS)

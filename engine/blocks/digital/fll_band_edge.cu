@@ -1,5 +1,7 @@
-// A GPU keeps an array in registers only if every index is a constant. The host's compiler wants loops to vectorise.
-#if IN_REGISTERS && !defined(ON_HOST)
+// A GPU keeps an array in registers only if every index is a constant. The host vectorises only what is still a loop.
+#ifdef ON_HOST
+#define ALONG _Pragma("GCC unroll 1")
+#elif IN_REGISTERS
 #define ALONG UNROLL
 #else
 #define ALONG

@@ -14,7 +14,7 @@ import (
 const (
 	// atOnce is how many partial sums the kernel's total adds up.
 	atOnce = 8
-	// mostTapsInRegisters is the longest window that a GPU's lane holds without going to memory.
+	// mostTapsInRegisters is the longest window that fits the registers of a GPU's lane.
 	mostTapsInRegisters = 96
 	// anyPhase is so many phases in a turn that the gap between two is below rounding.
 	anyPhase = 1 << 26
@@ -28,7 +28,7 @@ var _ = block.Register(block.Family{
 
 Further outputs give the frequency, the phase and the error. The filters are scaled as those of the running GNU Radio,
 whose loop has another gain from 3.10.11 on.` + control.Doc,
-	Differs: "Nothing holds an FLL's phase, so rounding lets it wander from stock's, by about 1e-3 rad in 100,000 samples. " +
+	Differs: "Nothing holds an FLL's phase, so rounding lets it wander from stock's, by about 1e-3 rad in a million samples. " +
 		"Setting the phase turns the output and does not disturb the loop. A new filter_size loses no tail. " +
 		"Each further output works without the others. With the phase output connected, or above 96 taps, it runs serially.",
 	Variants: block.Suffixes("cc"),
@@ -123,17 +123,11 @@ func bandEdgeLoop(b *block.Builder, size int64) shape.Feedback {
 // upperEdge returns the filter of the band's upper edge, whose conjugate is that of the lower. It is half a cycle of a
 // cosine in frequency, and is divided by the energy of its taps, or else by their sum.
 func upperEdge(sps, rolloff float64, size int64, byEnergy bool) []complex128 {
-	sinc := func(x float64) float64 {
-		if x == 0 {
-			return 1
-		}
-		return math.Sin(math.Pi*x) / (math.Pi * x)
-	}
 	taps, total := make([]complex128, size), 0.0
 	middle := math.RoundToEven(float64(float32(float64(size) / sps)))
 	for i := range size {
 		at := rolloff * (2*float64(i)/sps - middle)
-		weight := sinc(at-0.5) + sinc(at+0.5)
+		weight := kernel.Sinc(at-0.5) + kernel.Sinc(at+0.5)
 		total += map[bool]float64{false: weight, true: weight * weight}[byEnergy]
 		taps[size-1-i] = cmplx.Rect(weight, math.Pi*(1+rolloff)*float64(i-(size-1)/2)/sps)
 	}
