@@ -32,6 +32,9 @@ NEWER = {
     "digital_constellation_soft_decoder_cf": {"npwr"},
 }
 
+# The defaults that stock has changed since 3.10.5. Ours are the newer.
+CHANGED = {("channels_channel_model", "taps")}
+
 # The classes that stock's blocks name by mistake, and those that they mean.
 MISNAMED = {"argmax_dd": "argmax_ss"}
 
@@ -39,9 +42,13 @@ MISNAMED = {"argmax_dd": "argmax_ss"}
 LENGTH = 3
 VALUES = {
     **{(key, "quad_rate"): 48_000 for key in ("analog_nbfm_rx", "analog_nbfm_tx", "analog_wfm_tx")},
+    ("analog_agc3_xx", "iir_update_decim"): 2,
     ("analog_am_demod_cf", "chan_rate"): 48,
     ("analog_fm_demod_cf", "chan_rate"): 48,
     ("analog_nbfm_tx", "audio_rate"): 16_000,
+    ("analog_pwr_squelch_xx", "alpha"): 0.5,
+    ("analog_simple_squelch_cc", "alpha"): 0.5,
+    ("analog_wfm_rcv_pll", "quad_rate"): 240_000,
     ("analog_wfm_tx", "audio_rate"): 16_000,
     ("blocks_keep_m_in_n", "offset"): 2,
     ("blocks_max_xx", "vlen_out"): 1,
@@ -58,6 +65,8 @@ VALUES = {
     ("digital_constellation_decoder_cb", "constellation"): "digital.constellation_qpsk()",
     ("digital_constellation_soft_decoder_cf", "constellation"): "digital.constellation_qpsk()",
     ("digital_additive_scrambler_xx", "bits_per_byte"): 1,
+    ("digital_costas_loop_cc", "order"): 4,
+    ("digital_fll_band_edge_cc", "rolloff"): 0.5,
     ("fft_vxx", "fft_size"): LENGTH,
     ("logpwrfft_x", "avg_alpha"): 0.5,
     ("single_pole_iir_filter_xx", "alpha"): 0.5,
@@ -156,7 +165,7 @@ def test_has_stocks_fields(platform: Any, key: str) -> None:
         if stock[name].options:
             assert set(ours[name].options) == set(stock[name].options), name
         # A saved flowgraph lacks the fields that are newer than it is, and gets their defaults.
-        if stock[name].default not in ("", ours[name].default):
+        if stock[name].default not in ("", ours[name].default) and (key, name) not in CHANGED:
             assert float(ours[name].default) == float(stock[name].default), name
 
 
@@ -212,6 +221,7 @@ def record(block: Any) -> Any:
         "gocuda",
         "analog",
         "blocks",
+        "channels",
         "digital",
         "fec",
         "fft",
@@ -233,6 +243,8 @@ def test_means_what_stock_means(platform: Any, key: str) -> None:
         assert messages(ours) >= messages(stock)
         assert ours.parent.namespace.keys() >= stock.parent.namespace.keys(), "users' expressions need these imports"
         made, wanted = record(ours), record(stock)
+        if wanted.set_max_gain.called:  # Older releases set it once the block is made.
+            wanted.made[1]["max_gain"] = wanted.set_max_gain.call_args.args[0]
         assert made.made == wanted.made
         assert [call for call in calls(wanted) if call not in calls(made)] == []
 

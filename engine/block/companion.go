@@ -52,6 +52,7 @@ type Category string
 const (
 	BooleanOperators   Category = "Boolean Operators"
 	ByteOperators      Category = "Byte Operators"
+	ChannelModels      Category = "Channel Models"
 	Channelizers       Category = "Channelizers"
 	Deprecated         Category = "Deprecated"
 	Equalizers         Category = "Equalizers"

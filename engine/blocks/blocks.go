@@ -4,6 +4,7 @@ package blocks
 import (
 	// Each package registers its families as it loads.
 	_ "gocuda/engine/blocks/analog"
+	_ "gocuda/engine/blocks/channels"
 	_ "gocuda/engine/blocks/digital"
 	_ "gocuda/engine/blocks/fec"
 	_ "gocuda/engine/blocks/fft"

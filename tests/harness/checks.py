@@ -33,7 +33,7 @@ def interface(case):
     assert reading.ports(ours) == reading.ports(theirs)
     if isinstance(theirs, gr.hier_block2):
         assert [name for name in vars(theirs) if name[0] != "_" and not hasattr(ours, name)] == []
-    else:
+    elif isinstance(theirs, gr.gr_python.block):
         assert ours.history() == theirs.history()
 
     for keyword in (keyword for keyword, value in case.arguments.items() if not isinstance(value, str)):

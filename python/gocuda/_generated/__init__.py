@@ -197,6 +197,10 @@ from .blocks import (
     xor_ii,
     xor_ss,
 )
+from .channels import (
+    fading_model,
+    selective_fading_model,
+)
 from .digital import (
     additive_scrambler_bb,
     additive_scrambler_cc,
@@ -380,6 +384,7 @@ __all__ = [
     "divide_ss",
     "encode_ccsds_27_bb",
     "encoder",
+    "fading_model",
     "fastnoise_source_c",
     "fastnoise_source_f",
     "fastnoise_source_i",
@@ -534,6 +539,7 @@ __all__ = [
     "rms_cf",
     "rms_ff",
     "rotator_cc",
+    "selective_fading_model",
     "selector",
     "short_to_char",
     "short_to_float",

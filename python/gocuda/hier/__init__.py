@@ -1,6 +1,7 @@
 """Twins of stock's hier blocks. Each is a hier block of twins, so it fuses with its neighbours as they would."""
 
 from . import pfb
+from .channels import channel_model
 from .demodulators import am_demod_cf, demod_10k0a3e_cf, demod_20k0f3e_cf, demod_200kf3e_cf, fm_demod_cf, nbfm_rx
 from .extended import extended_decoder, extended_encoder, extended_tagged_decoder
 from .fm import fm_deemph, fm_preemph, wfm_rcv
@@ -11,6 +12,7 @@ from .transmitters import nbfm_tx, wfm_tx
 
 __all__ = [
     "am_demod_cf",
+    "channel_model",
     "demod_10k0a3e_cf",
     "demod_20k0f3e_cf",
     "demod_200kf3e_cf",

@@ -1,0 +1,143 @@
+package channels
+
+import (
+	"math"
+	"slices"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+const (
+	fadingDoc = `
+
+A gain is a sum of N sinusoids of unit power in all, whose angles of arrival sweep to and fro. Its envelope is Rayleigh's,
+or with LOS Rice's, and the scattered part has the autocorrelation J0(2π · fDTs · lag).`
+
+	fadingDiffers = "The angles sweep at the mean pace of stock's random walk, so step() keeps its sign. " +
+		"If N is a power of two and fDTs is 1e-4, a seed gives stock's fades to 1% for a million samples; " +
+		"faster fading parts sooner. Slow fading goes on where stock's phases stall in float32."
+)
+
+func fadingParams(seed kernel.Type) []block.Param {
+	return []block.Param{
+		{Name: "N", Type: kernel.I32, Range: &block.Range{Min: 1, Max: 1024}, Doc: "Sinusoids in a gain."},
+		{
+			Name: "fDTs", Type: kernel.F32, Range: &block.Range{Min: 0, Max: 1e3}, Get: "fDTs", Set: "set_fDTs",
+			Doc: "The greatest Doppler shift, in cycles a sample. Setting it sets the step too.",
+		},
+		{Name: "LOS", Type: block.Bool, Doc: "Whether there is a line of sight."},
+		{
+			Name: "K", Type: kernel.F32, Range: &block.Range{Min: 0, Max: 1e30}, Get: "K", Set: "set_K",
+			Doc: "The power of the line of sight over that of the rest.",
+		},
+		{Name: "seed", Type: seed, Doc: "Picks the fades."},
+		{
+			Name: "step", Type: kernel.F32, Range: block.Finite, Default: 0.0, Hidden: true, Get: "step", Set: "set_step",
+			Doc: "Twice the radians a sample by which the sweep moves.",
+		},
+	}
+}
+
+func withDefaults(params []block.Param, defaults map[string]any) []block.Param {
+	for i, p := range params {
+		if value, ok := defaults[p.Name]; ok {
+			params[i].Default = value
+		}
+	}
+	return params
+}
+
+func fadingCompanion(id, label string, more ...block.Field) []block.Companion {
+	return []block.Companion{{
+		ID: id, Label: label, Category: block.ChannelModels,
+		Fields: append(more,
+			block.Field{For: "N", Label: "Sinusoids", Default: "8"},
+			block.Field{For: "fDTs", Label: "Max Doppler (fD*Ts)", Default: "10.0/samp_rate"},
+			block.Field{For: "LOS", Default: "False", Options: []string{"False", "True"}, Labels: []string{"Rayleigh", "Rice"}},
+			block.Field{For: "K", Label: "Rice Factor (K)", Default: "4.0"},
+			block.Field{For: "seed", Default: "0"}),
+	}}
+}
+
+var _ = block.Register(block.Family{
+	Stock: "channels.fading_model",
+	Doc: `Fades a stream alike at all frequencies.
+
+	y[n] = gain[n] · x[n]` + fadingDoc,
+	Differs:    fadingDiffers,
+	Variants:   block.Only(kernel.CF32, kernel.CF32),
+	Params:     withDefaults(fadingParams(kernel.I64), map[string]any{"fDTs": float64(float32(0.01)), "LOS": true, "K": 4, "seed": 0}),
+	Companions: fadingCompanion("channels_fading_model", "Fading Model"),
+	Build:      func(b *block.Builder) { b.Output(faded(b, b.Input(b.In, 1), 1), 1) },
+})
+
+var profileLength = &block.Range{Min: 1, Max: 256}
+
+var _ = block.Register(block.Family{
+	Stock: "channels.selective_fading_model",
+	Doc: `Adds up several paths, each with its own delay and its own fades. Only the first may have a line of sight.
+
+	y[n] = Σ mags[p] · gain[p][n] · Σ sinc(k − delays[p]) · x[n − k]` + fadingDoc,
+	Differs:  fadingDiffers + " The sinc is exact, where stock's is off by 0.002 / |k − delay|.",
+	Variants: block.Only(kernel.CF32, kernel.CF32),
+	Params: slices.Concat(fadingParams(kernel.I32), []block.Param{
+		{Name: "delays", Type: kernel.F32, Length: profileLength, Range: block.Finite, Doc: "Each path's delay, in samples."},
+		{Name: "mags", Type: kernel.F32, Length: profileLength, Range: block.Finite, Doc: "Each path's RMS gain."},
+		{Name: "ntaps", Type: kernel.I32, Range: &block.Range{Min: 1, Max: 4096}, Doc: "How many inputs an output depends on."},
+	}),
+	Companions: fadingCompanion("channels_selective_fading_model", "Frequency Selective Fading Model",
+		block.Field{For: "delays", Default: "(0.0,0.1,1.3)"}, block.Field{For: "mags", Label: "Magnitudes", Default: "(1,0.99,0.97)"},
+		block.Field{For: "ntaps", Label: "Taps", Default: "8"}),
+	Build: buildSelectiveFading,
+})
+
+func buildSelectiveFading(b *block.Builder) {
+	delays, mags, depth := block.Floats(b.List("delays")), b.List("mags"), b.Int("ntaps")
+	if len(mags) != len(delays) {
+		b.Refuse("mags must be as long as delays, %d, got %d", len(delays), len(mags))
+		return
+	}
+	var taps []complex128
+	for path, delay := range delays {
+		for k := range depth {
+			taps = append(taps, mags[path]*complex(kernel.Sinc(float64(k)-delay), 0))
+		}
+	}
+	b.History(depth)
+	paths := int64(len(delays))
+	echoes := b.Apply(shape.Indexed{
+		Func: shape.Call(kernels.File("echo"), kernel.Const(paths), kernel.Const(depth), kernel.Table("taps", kernel.F32, taps)),
+		Reach: func(_ int, out kernel.Span) kernel.Span {
+			return kernel.Span{Lo: out.Rows(paths).Lo - (depth - 1), Hi: out.Rows(paths).Hi}
+		},
+		Reads: paths * depth,
+	}, kernel.CF32, b.Input(b.In, 1))
+	sum := shape.Indexed{Func: shape.Call(kernels.File("all_paths"), kernel.Const(paths)), Reach: shape.Rowwise(paths, 1)}
+	b.Output(b.Apply(sum, b.Out, faded(b, echoes, paths)), 1)
+}
+
+// faded multiplies a stream, which has a row of so many paths for each tick, by their gains.
+func faded(b *block.Builder, x block.Stream, paths int64) block.Stream {
+	if b.Fresh() || b.Set("fDTs") {
+		b.Derive("step", float64(float32(math.Pow(0.00125*b.Float("fDTs"), 1.1))))
+	}
+	f := block.Remember(b, "fader", func(f fader) fader {
+		if f.elapsed += b.Passed(); b.Fresh() {
+			f = newFader(int(b.Int("N")), paths, b.Int("seed"))
+		}
+		if b.Fresh() || b.Set("fDTs") || b.Set("step") {
+			f = f.retuned(b.Float("fDTs"), b.Float("step"))
+		}
+		return f
+	})
+	riceFactor := 0.0
+	if b.Bool("LOS") {
+		riceFactor = b.Float("K")
+	}
+	gain := shape.Call(kernels.File("faded"), kernel.Index, kernel.Integer("shift", f.elapsed-b.At()),
+		kernel.Integer("span", f.sweep.span), f.sweep.table, f.starts(), f.weights(riceFactor))
+	gain.Defines = kernel.Defines{"PATHS": paths, "LEGS": len(f.sweep.legs) - 1, "RAYS": f.scattered + int(b.Int("LOS")), "ROW": f.scattered + 1}
+	return b.Apply(shape.Map(gain), kernel.CF32, x)
+}

@@ -1,0 +1,111 @@
+"""The channel model."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, ClassVar
+
+from gnuradio import analog, gr
+from numpy.typing import NDArray
+
+from .. import _generated as twins
+from .._twin import as_numbers
+from ._base import HierTwin
+
+
+class channel_model(HierTwin):
+    """Adds a clock offset, multipath, a frequency offset and Gaussian noise.
+
+        mmse_resampler_cc → fir_filter_ccc → rotator_cc → + noise_source_c
+
+    Unlike stock: The noise has stock's power, but is drawn afresh for each sample, and not from a pool. The phase does
+    not drift.
+
+    Args:
+        noise_voltage: The noise's RMS.
+        frequency_offset: In cycles a sample.
+        epsilon: Inputs for each output.
+        taps: The impulse response.
+        noise_seed: Picks the noise.
+        block_tags: Drops the tags.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "channels.channel_model"
+
+    def __init__(
+        self,
+        noise_voltage: float = 0.0,
+        frequency_offset: float = 0.0,
+        epsilon: float = 1.0,
+        taps: Sequence[complex] | NDArray[Any] = (1,),
+        noise_seed: float = 0,
+        block_tags: bool = False,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(gr.sizeof_gr_complex, gr.sizeof_gr_complex)
+        seed = int(math.fmod(self._finite("noise_seed", noise_seed), 2**62))
+        self._clock = twins.mmse_resampler_cc(0, 1, device=device)
+        self._multipath = twins.fir_filter_ccc(1, self._padded(taps), device=device)
+        self._rotator = twins.rotator_cc(device=device)
+        self._noise = twins.noise_source_c(analog.GR_GAUSSIAN, 0, seed, device=device)
+        self._adder = twins.add_cc(device=device)
+        self.set_noise_voltage(noise_voltage)
+        self.set_frequency_offset(frequency_offset)
+        self.set_timing_offset(epsilon)
+        if self._finite("block_tags", block_tags):
+            self._adder.set_tag_propagation_policy(gr.TPP_DONT)
+        self.connect(self, self._clock, self._multipath, self._rotator, self._adder, self)
+        self.connect(self._noise, (self._adder, 1))
+
+    def noise_voltage(self) -> float:
+        """Returns the RMS of each of the noise's two parts, as stock does: ``noise_voltage`` / √2."""
+        return self._noise.amplitude()
+
+    def frequency_offset(self) -> float:
+        """Returns ``frequency_offset``."""
+        return self._frequency_offset
+
+    def timing_offset(self) -> float:
+        """Returns ``epsilon``."""
+        return self._clock.resamp_ratio()
+
+    def taps(self) -> list[complex]:
+        """Returns ``taps``, with zeros to make up two."""
+        return self._multipath.taps()
+
+    def set_noise_voltage(self, noise_voltage: float) -> None:
+        """Sets ``noise_voltage``."""
+        with self._renaming("ampl", "noise_voltage"):
+            self._noise.set_amplitude(noise_voltage)
+
+    def set_frequency_offset(self, frequency_offset: float) -> None:
+        """Sets ``frequency_offset``."""
+        self._frequency_offset = self._finite("frequency_offset", frequency_offset)
+        self._rotator.set_phase_inc(math.tau * math.remainder(frequency_offset, 1))
+
+    def set_timing_offset(self, epsilon: float) -> None:
+        """Sets ``epsilon``."""
+        with self._renaming("resamp_ratio", "epsilon"):
+            self._clock.set_resamp_ratio(epsilon)
+
+    def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        with self._renaming("taps", "taps"):
+            self._multipath.set_taps(self._padded(taps))
+
+    def _padded(self, taps: object) -> list[complex]:
+        numbers = as_numbers(taps)
+        if numbers is None or numbers.ndim != 1:
+            raise TypeError(f"gocuda.{self._name}: taps must be a list of numbers, got {taps!r:.80}")
+        return [*numbers, *[0j] * (2 - len(numbers))]
+
+    @contextmanager
+    def _renaming(self, inner: str, own: str) -> Iterator[None]:
+        """Gives an inner twin's refusal the names that the caller knows."""
+        try:
+            yield
+        except (TypeError, ValueError) as error:
+            complaint = str(error).partition(": ")[2].replace(inner, own, 1)
+            raise type(error)(f"gocuda.{self._name}: {complaint}") from None
