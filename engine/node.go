@@ -24,9 +24,9 @@ type node struct {
 	streams []*run.Stream
 	// regathered marks a step that only undoes an earlier block's, and so reads that block's input instead.
 	regathered []bool
-	// stores means that some step is the root of a stage. flushed is the tick at which flush last launched it.
+	// stores means that some step is the root of a stage. flushed is the tick up to which it was last launched.
 	stores  bool
-	flushed int64
+	flushed atomic.Int64
 	// sibling means that the node is in a stage that shares launches with other blocks' stages.
 	sibling bool
 	arrival device.Event // of the node's downloads
@@ -153,6 +153,7 @@ func (n *node) news() (renewals []renewal) {
 			}
 		}
 	}
+	n.flushed.Store(n.decided)
 	renewals, n.renewals = append(n.renewals, n.now()), nil
 	return renewals
 }

@@ -166,7 +166,7 @@ func (n *node) download(c *Call) bool {
 	if !wanted {
 		return n.flush()
 	}
-	if n.flushed = n.produced; isl.deliveries != nil && n.delivered() {
+	if isl.deliveries != nil && n.delivered() {
 		rest := n.awaitDelivery(host(0))
 		if len(rest) == 0 {
 			return !isl.ended.Load()
@@ -213,8 +213,7 @@ const flushBytes = 16 << 20
 // the last such launch, so that the device's queue stays short.
 func (n *node) flush() bool {
 	isl := n.island
-	if n.stores && (n.produced-n.flushed)*n.tickBytes() >= flushBytes {
-		n.flushed = n.produced
+	if n.stores && (n.produced-n.flushed.Load())*n.tickBytes() >= flushBytes {
 		isl.fail(n.arrival.Wait())
 		isl.afterAdvancing(func() { isl.machine.Mark(n.arrival) })
 	}
