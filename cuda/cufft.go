@@ -52,6 +52,13 @@ var loadCuFFT = sync.OnceValues(func() (string, error) {
 	return library.Name, nil
 })
 
+func (*gpu) PrepareFFT(device.FFT) error {
+	if _, err := loadCuFFT(); err != nil {
+		return device.Unfit("it needs cuFFT")
+	}
+	return nil
+}
+
 type fftPlan C.int
 
 func (p fftPlan) destroy() { C.destroy(C.int(p)) }
@@ -68,9 +75,6 @@ func (q *queue) Transform(dst, src device.Addr, fft device.FFT) (launches int) {
 }
 
 func (q *queue) transform(dst, src device.Addr, fft device.FFT) error {
-	if _, err := loadCuFFT(); err != nil {
-		return err
-	}
 	plan, known := q.plans[fft]
 	if !known {
 		if result := C.make_plan((*C.int)(&plan), C.int(fft.Size), C.int(fft.Count), unsafe.Pointer(q.stream.C())); result != 0 {

@@ -39,12 +39,14 @@ func Open(number int) (device.Device, error) {
 	if err != nil {
 		return nil, errors.Wrap(err, "cuDeviceGetName")
 	}
-	attributes, err := card.Attributes(cu.ComputeCapabilityMajor, cu.ComputeCapabilityMinor, cu.MaxThreadsPerBlock, cu.MaxSharedMemoryPerBlock)
+	attributes, err := card.Attributes(
+		cu.ComputeCapabilityMajor, cu.ComputeCapabilityMinor, cu.MaxThreadsPerBlock, cu.MaxSharedMemoryPerBlock, cu.WarpSize)
 	if err != nil {
 		return nil, errors.Wrap(err, "cuDeviceGetAttribute")
 	}
 	g := &gpu{architecture: attributes[0]*10 + attributes[1], info: device.Info{
-		Name: fmt.Sprint("cuda:", number), Model: model, Wide: true, MaxLanes: attributes[2], SharedBytes: attributes[3],
+		Name: fmt.Sprint("cuda:", number), Model: model, Wide: true,
+		MaxLanes: attributes[2], SharedBytes: attributes[3], Subgroup: attributes[4],
 	}}
 	if g.compiler, err = nvrtc.Load(toolkit()); err != nil {
 		return nil, err

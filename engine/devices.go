@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -12,6 +13,7 @@ import (
 	"gocuda/engine/block"
 	"gocuda/engine/device"
 	"gocuda/engine/device/cpu"
+	"gocuda/engine/device/opencl"
 	"gocuda/engine/env"
 )
 
@@ -32,7 +34,7 @@ func OpenDevice(name string) (device.Device, error) {
 	}
 	match := deviceName.FindStringSubmatch(name)
 	if match == nil {
-		return nil, errors.WithStack(block.BadArgument(fmt.Sprintf("device must be auto, cpu or cuda[:N], got %q", name)))
+		return nil, errors.WithStack(block.BadArgument(fmt.Sprintf("device must be auto, cpu, cuda[:N] or opencl[:N], got %q", name)))
 	}
 	number, _ := strconv.Atoi(match[2])
 	d, err := openNumbered(match[1], number)
@@ -50,11 +52,12 @@ func openNumbered(kind string, number int) (d device.Device, err error) {
 	case "cpu":
 		d = cpu.New(number)
 	case "cuda":
-		if d, err = cuda.Open(number); err != nil {
-			return nil, err
-		}
-	default:
-		return nil, errors.New("gocuda has no OpenCL back end")
+		d, err = cuda.Open(number)
+	case "opencl":
+		d, err = opencl.Open(number)
+	}
+	if err != nil {
+		return nil, err
 	}
 	devices[key] = d
 	return d, nil
@@ -64,8 +67,14 @@ var autoDevice = sync.OnceValue(func() device.Device {
 	d, err := openNumbered("cuda", 0)
 	reason := ""
 	if err != nil {
-		d, _ = openNumbered("cpu", 0)
 		reason = ", because " + err.Error()
+		if err = opencl.FindGPU(); err == nil {
+			d, err = openNumbered("opencl", 0)
+		}
+	}
+	if err != nil {
+		d, _ = openNumbered("cpu", 0)
+		reason += "; and " + err.Error()
 	}
 	log(Info, fmt.Sprintf("using %s (%s)%s", d.Info().Name, d.Info().Model, reason))
 	return d
@@ -75,5 +84,5 @@ var autoDevice = sync.OnceValue(func() device.Device {
 func Diagnose() []device.Finding {
 	dir, err := device.CacheDir()
 	cache := device.Found("kernel cache", dir, err, "Set XDG_CACHE_HOME to a folder of your own, or each run compiles again.")
-	return append(append(cuda.Diagnose(), cpu.Diagnose()...), cache)
+	return append(slices.Concat(cuda.Diagnose(), opencl.Diagnose(), cpu.Diagnose()), cache)
 }

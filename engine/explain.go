@@ -96,7 +96,9 @@ func (isl *island) stageLines(stages []*plan.Stage) (lines []string) {
 				owners = append(owners, op.Owner)
 			}
 		}
-		if stage.Anchor != nil {
+		if why := isl.machine.Unfit(stage); why != "" {
+			notes[stage] += fmt.Sprintf("  (on the CPU, because %s)", why)
+		} else if stage.Anchor != nil {
 			notes[stage] += isl.manner(stage.Anchor.Form)
 		}
 		lines = append(lines, fmt.Sprintf("stage %-2d %s%s", i+1, strings.Join(owners, " + "), notes[stage]))

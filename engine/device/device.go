@@ -9,25 +9,34 @@ func (a Addr) Plus(bytes int64) Addr { return a + Addr(bytes) }
 
 // Info is what shapes and users need to know about a device.
 type Info struct {
-	Name  string // as users ask for it: "cpu", "cuda:0"
+	Name  string // as users ask for it: "cpu", "cuda:0", "opencl:0"
 	Model string // the hardware's own name
 	// Wide is true where kernels should share their work among many lanes, and false where one lane with
 	// vector instructions does better.
 	Wide        bool
 	MaxLanes    int // the largest group
+	Subgroup    int // the lanes that run in step, if known
 	SharedBytes int // the most shared memory that a group may declare
 }
+
+// Unfit is the error of work that is sound, but beyond a device. It says why, as in "it needs float64".
+type Unfit string
+
+func (u Unfit) Error() string { return string(u) }
 
 // Device is one processor with its memory. Its methods are safe for concurrent use.
 type Device interface {
 	Info() Info
-	// Compile builds the source's one STAGE. It reports whether the compiler ran, or the cache answered.
+	// Compile builds the source's one STAGE. It reports whether the compiler ran, or the cache answered. The
+	// error may be Unfit.
 	Compile(source string) (k Kernel, compiled bool, err error)
+	// PrepareFFT makes ready for any count of such transforms. The error may be Unfit.
+	PrepareFFT(FFT) error
 	Alloc(bytes int64) (Addr, error)
 	// Free releases memory that no queue uses any longer.
 	Free(Addr)
-	// Pin page-locks host memory until release is called. Where it cannot, copies still work, through the
-	// driver's own staging buffers.
+	// Pin page-locks host memory until release is called. Where it cannot, copies still work, through staging
+	// buffers.
 	Pin(host []byte) (release func())
 	NewQueue() (Queue, error)
 	NewEvent() (Event, error)
@@ -51,7 +60,8 @@ type Queue interface {
 	// Upload copies to the device. If src is pinned it must stay unchanged until the queue has passed this
 	// point; otherwise it is free on return.
 	Upload(dst Addr, src []byte)
-	// Download copies to the host. If dst is not pinned it is filled on return.
+	// Download copies to the host. If dst is not pinned it is filled on return; otherwise once a Drain, or a Wait
+	// for a later event, has returned.
 	Download(dst []byte, src Addr)
 	// Copy moves bytes between ranges that do not overlap.
 	Copy(dst, src Addr, bytes int64)

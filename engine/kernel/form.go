@@ -69,6 +69,8 @@ type Form struct {
 	// Call runs a library on memory, so nothing fuses with it. It gets the addresses of the first input in reach
 	// and of the first output, and returns its number of launches.
 	Call func(q device.Queue, out, in device.Addr, count int64) int
+	// Prepare, if set, makes a device ready for Call. Its error may be device.Unfit.
+	Prepare func(device.Device) error
 }
 
 // Alone reports whether nothing fuses with the form.

@@ -231,7 +231,9 @@ func (r *renderer) entry() {
 	if r.Shares != nil {
 		r.printf("#define SHARE(way) AT(Out, ((GLOBAL const u64 *)(s->args + s->job.out))[way])\n")
 	}
-	r.printf(`#define OPEN_JOB const Stage opened = {((GLOBAL const Job *)args)[JOB], args, HEAP}, *s = &opened
+	r.printf(`#define OPEN_JOB \
+  const Job own_job = ((GLOBAL const Job *)args)[JOB]; \
+  const Stage opened = {own_job, args, HEAP}, *s = &opened
 #define OPEN_TILE(first_, count_) \
   OPEN_JOB; \
   if ((i64)GROUP * TILE >= s->job.count) return; \

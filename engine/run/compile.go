@@ -21,18 +21,37 @@ var kernels sync.Map
 // compilers bounds how many compilations run at once.
 var compilers = make(chan struct{}, runtime.NumCPU())
 
-// compile gives the stage the kernel for its form.
+// compile readies the device for the stage's form, or the CPU if the device is unfit for it.
 func (s *stage) compile() (err error) {
-	if s.form.Loop == nil {
-		return nil
+	m, last := s.machine, s.kernel
+	s.kernel, s.unfit = nil, ""
+	if s.form.Loop != nil {
+		source := s.Source(s.form)
+		if show := m.options.Show; show != nil {
+			show(source)
+		}
+		s.kernel, err = load(m.device, source)
+	} else if s.form.Prepare != nil {
+		err = s.form.Prepare(m.device)
 	}
-	source, last := s.Source(s.form), s.kernel
-	if show := s.machine.options.Show; show != nil {
-		show(source)
-	}
-	if s.kernel, err = load(s.machine.device, source); s.kernel != last {
+	if s.kernel != last {
 		s.hostKernel = nil
 	}
+	if errors.As(err, &s.unfit) {
+		return s.compileForHost()
+	}
+	return err
+}
+
+// compileForHost readies the CPU for the stage's form. The layout is still the device's, but on one lane.
+func (s *stage) compileForHost() (err error) {
+	host := s.machine.options.Host
+	if s.form.Loop == nil {
+		return s.form.Prepare(host)
+	}
+	form, loop := *s.form, *s.form.Loop
+	form.Loop, loop.Lanes = &loop, 1
+	s.hostKernel, err = load(host, s.Source(&form))
 	return err
 }
 
@@ -49,7 +68,7 @@ func load(d device.Device, source string) (device.Kernel, error) {
 		return k, err
 	}))
 	k, err := once.(func() (device.Kernel, error))()
-	if err != nil {
+	if err != nil && !errors.As(err, new(device.Unfit)) {
 		kernels.Delete(key)
 	}
 	return k, err

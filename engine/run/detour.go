@@ -8,7 +8,7 @@ import (
 	"gocuda/engine/plan"
 )
 
-// host is the CPU, where it runs serial loops for a machine on another device.
+// host is the CPU, where it runs serial loops, and stages that are beyond the device, for a machine on another device.
 type host struct {
 	heap   *heap
 	memory room
@@ -42,59 +42,119 @@ func (h *host) carry(to device.Queue, dst device.Addr, from device.Queue, src de
 
 // records returns those of a span of a stream, with their tables in the host's memory.
 func (h *host) records(s *Stream, span kernel.Span) (records [][]byte) {
-	last := h.tables
-	h.tables = nil
-	for _, e := range s.epochs[s.epochAt(span.Lo) : s.epochAt(span.Hi-1)+1] {
+	for _, e := range s.epochs[s.epochAt(span.Lo) : s.epochAt(max(span.Lo, span.Hi-1))+1] {
 		record, tables := h.heap.record(e.from, e.form)
 		records, h.tables = append(records, record), append(h.tables, tables...)
-	}
-	for _, t := range last {
-		h.heap.release(t)
 	}
 	return records
 }
 
-// detour runs part of a job of a feedback loop serially on the CPU, and brings the state up to its end.
-func (s *stage) detour(job plan.Job, span kernel.Span, state []float32) {
-	m, h := s.machine, s.machine.openHost()
-	if s.hostKernel == nil && m.Err() == nil {
-		form, loop := *s.form, *s.form.Loop
-		form.Loop, loop.Lanes = &loop, 1
-		var err error
-		s.hostKernel, err = load(m.options.Host, s.Source(&form))
-		s.blame(err)
+// cargo is some bytes that a job finds at one of its addresses. They come from the device, go back to it, or neither.
+type cargo struct {
+	addr        *device.Addr
+	bytes       kernel.Span
+	comes, goes bool
+	// home is the address on the device.
+	home device.Addr
+}
+
+// cargo returns all the memory of a job, given the spans of its streams.
+func (s *stage) cargo(job *plan.Job, spans []kernel.Span, scratch int64) (all []cargo) {
+	add := func(addr *device.Addr, bytes kernel.Span, comes, goes bool) {
+		if !bytes.Empty() {
+			all = append(all, cargo{addr, bytes, comes, goes, *addr})
+		}
 	}
+	for i := range job.Rings {
+		add(&job.Rings[i], spans[i], true, false)
+	}
+	out := kernel.Span{Lo: s.storedBytes(job.Span.Lo), Hi: s.storedBytes(job.Span.Hi)}
+	if row := s.sparseRow(); row > 0 {
+		out = kernel.Span{Hi: job.Span.Len() * row}
+	}
+	for i := range job.Shares {
+		add(&job.Shares[i], out, false, true)
+	}
+	if job.Shares == nil {
+		add(&job.Out, out, false, true)
+	}
+	if loop := s.form.Loop; loop != nil {
+		add(&job.StateIn, kernel.Span{Hi: loop.State}, true, false)
+		add(&job.StateOut, kernel.Span{Hi: loop.State}, false, true)
+		add(&job.Scratch, kernel.Span{Hi: max(loop.Scratch, scratch)}, false, false)
+	}
+	return all
+}
+
+// visit brings a job to the CPU with at least so much scratch memory, lets a call run it there, and takes its results back.
+func (s *stage) visit(job plan.Job, scratch int64, run func(q device.Queue, job plan.Job)) {
+	m, h := s.machine, s.machine.openHost()
 	if m.Err() != nil {
 		return
 	}
-	whole := attempt{job: plan.Job{Span: span}, loop: s.form.Loop.Feedback}
-	whole.cut(whole.steps(), 0, state)
-	Counters.SerialSteps.Add(whole.steps())
+	job.Rings, job.Shares, job.Records = slices.Clone(job.Rings), slices.Clone(job.Shares), nil
+	spans, _ := s.spans(job.Span, false)
+	last := h.tables
+	h.tables = nil
+	for i, op := range s.ops() {
+		job.Records = append(job.Records, h.records(op, spans[len(s.Reads)+i]))
+	}
+	for _, t := range last {
+		h.heap.release(t)
+	}
 
-	// The orders, the outputs and each input lie one after another, each aligned as on the device.
-	orders, out := whole.orders(), span.Times(s.Root().Out.Size)
-	reads, _ := s.spans(span, false)
-	var origins []device.Addr
-	size := int64(0)
-	for _, part := range append([]kernel.Span{{Hi: int64(len(orders))}, out}, reads[:len(s.Reads)]...) {
-		part = part.Rows(ringAlignment).Times(ringAlignment)
-		origins, size = append(origins, device.Addr(size-part.Lo)), size+part.Len()
+	// The pieces lie one after another, each aligned as on the device.
+	cargo, size := s.cargo(&job, spans, scratch), int64(0)
+	for _, p := range cargo {
+		aligned := p.bytes.Rows(ringAlignment).Times(ringAlignment)
+		*p.addr, size = device.Addr(size-aligned.Lo), size+aligned.Len()
 	}
 	base, queue := h.heap.fit(&h.memory, size), h.heap.queue
-	for i := range origins {
-		origins[i] += base
+	for _, p := range cargo {
+		if *p.addr += base; p.comes && m.Err() == nil {
+			h.carry(queue, p.addr.Plus(p.bytes.Lo), m.queue, p.home.Plus(p.bytes.Lo), p.bytes.Len())
+		}
 	}
-	here := plan.Job{Span: span, Scratch: origins[0], Out: origins[1], Rings: origins[2:], Records: [][][]byte{h.records(s.root, span)}}
 	if m.Err() != nil {
 		return
 	}
-	for i, ring := range job.Rings {
-		h.carry(queue, here.Rings[i].Plus(reads[i].Lo), m.queue, ring.Plus(reads[i].Lo), reads[i].Len())
+	run(queue, job)
+	for _, p := range cargo {
+		if p.goes {
+			h.carry(m.queue, p.home.Plus(p.bytes.Lo), queue, p.addr.Plus(p.bytes.Lo), p.bytes.Len())
+		}
 	}
-	queue.Upload(here.Scratch, orders)
-	queue.Launch(s.hostKernel, device.Grid{Groups: 1, Lanes: 1, Jobs: 1}, 1, plan.Pack(nil, []plan.Job{here}, 1))
-	queue.Download(bytesOf(whole.seams), here.Scratch+ordersHeader)
-	h.carry(m.queue, job.Out.Plus(out.Lo), queue, here.Out.Plus(out.Lo), out.Len())
-	copy(state, whole.end(0))
 	s.blame(queue.Err())
+}
+
+// runOnHost runs a job that the device is unfit for.
+func (s *stage) runOnHost(job plan.Job) (launches int) {
+	s.visit(job, 0, func(q device.Queue, job plan.Job) {
+		if s.form.Call != nil {
+			launches = s.call(q, job)
+			return
+		}
+		grid := device.Grid{Lanes: 1, Jobs: 1}
+		grid.Groups, launches = s.form.Loop.Grid(job.Span.Len())
+		q.Launch(s.hostKernel, grid, launches, plan.Pack(nil, []plan.Job{job}, launches))
+	})
+	return launches
+}
+
+// detour runs part of a job of a feedback loop serially on the CPU, and brings the state up to its end.
+func (s *stage) detour(job plan.Job, span kernel.Span, state []float32) {
+	if s.hostKernel == nil {
+		s.blame(s.compileForHost())
+	}
+	job.Span = span
+	whole := attempt{job: job, loop: s.form.Loop.Feedback}
+	whole.cut(whole.steps(), 0, state)
+	Counters.SerialSteps.Add(whole.steps())
+	orders := whole.orders()
+	s.visit(job, int64(len(orders)), func(q device.Queue, job plan.Job) {
+		q.Upload(job.Scratch, orders)
+		q.Launch(s.hostKernel, device.Grid{Groups: 1, Lanes: 1, Jobs: 1}, 1, plan.Pack(nil, []plan.Job{job}, 1))
+		q.Download(bytesOf(whole.seams), job.Scratch+ordersHeader)
+		copy(state, whole.end(0))
+	})
 }

@@ -75,7 +75,7 @@ func (m *Machine) solve(batch []*stage, jobs []plan.Job) {
 		a := &attempt{stage: s, job: jobs[i], loop: s.form.Loop.Feedback}
 		state, t := s.root.carried(), &s.root.state.tactic
 		Counters.LoopSteps.Add(a.steps())
-		if chunk := t.chunk(a.steps()); chunk > 0 && m.info.Wide && !a.loop.Serial {
+		if chunk := t.chunk(a.steps()); chunk > 0 && m.info.Wide && s.unfit == "" && !a.loop.Serial {
 			a.cut(chunk, t.warmUp, state)
 			if launched = append(launched, a); t.warmUp == 0 {
 				predicted = append(predicted, a)

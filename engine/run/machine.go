@@ -5,6 +5,7 @@
 package run
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"gocuda/engine/device"
@@ -16,7 +17,7 @@ var Counters struct{ BytesUp, BytesDown, BytesFound, Launches, Compiles, LoopSte
 
 // Options are the settings of a machine.
 type Options struct {
-	// Host is the CPU, for loops that the device would run on one lane.
+	// Host is the CPU, for loops that the device would run on one lane, and stages that it cannot run.
 	Host device.Device
 	// Sync waits for each launch, so that a fault names its stage.
 	Sync bool
@@ -39,7 +40,7 @@ type Machine struct {
 	levels  [][]*stage
 	uploads []*Upload
 	args    []byte
-	// orders is the scratch memory of feedback loops, and host is set once one has run on the CPU.
+	// orders is the scratch memory of feedback loops, and host is set once a stage has run on the CPU.
 	orders room
 	// packer fills the crate, in which parcels come down.
 	packer device.Kernel
@@ -97,6 +98,11 @@ func (m *Machine) Siblings() (groups [][]*plan.Stage) {
 	return groups
 }
 
+// Unfit returns why a stage runs on the CPU instead of the device, if it does.
+func (m *Machine) Unfit(planned *plan.Stage) device.Unfit {
+	return m.stages[slices.IndexFunc(m.stages, func(s *stage) bool { return s.Stage == planned })].unfit
+}
+
 // Advance launches every stage up to what has been decided. Stages of one form go in one launch.
 func (m *Machine) Advance() {
 	for _, upload := range m.uploads {
@@ -124,7 +130,7 @@ func (m *Machine) Advance() {
 	}
 }
 
-// batches groups stages by their kernel. A stage that calls a library goes alone.
+// batches groups stages by their kernel. A stage that has none on the device goes alone.
 func batches(stages []*stage) (groups [][]*stage) {
 	index := map[device.Kernel]int{}
 	for _, s := range stages {
@@ -147,10 +153,12 @@ func (m *Machine) launch(batch []*stage) {
 	}
 	first, launches := batch[0], 0
 	switch {
-	case first.form.Call != nil:
-		launches = first.call(jobs[0])
-	case first.form.Loop.Feedback != nil:
+	case first.form.Loop != nil && first.form.Loop.Feedback != nil:
 		m.solve(batch, jobs)
+	case first.unfit != "":
+		launches = first.runOnHost(jobs[0])
+	case first.form.Call != nil:
+		launches = first.call(m.queue, jobs[0])
 	default:
 		grid := device.Grid{Lanes: first.form.Loop.Lanes, Jobs: len(jobs)}
 		for i, s := range batch {

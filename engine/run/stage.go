@@ -30,8 +30,10 @@ type stage struct {
 	// form is the loop or call of the next job, and kernel is what was compiled for it.
 	form   *kernel.Form
 	kernel device.Kernel
-	// hostKernel is the same for the CPU, once a feedback loop has needed it.
+	// hostKernel is the same for the CPU, once that has been needed.
 	hostKernel device.Kernel
+	// unfit is why the device cannot run the form, if it cannot.
+	unfit device.Unfit
 }
 
 func newStage(m *Machine, planned *plan.Stage) *stage {
@@ -209,9 +211,9 @@ func spansEpochs(form, later *kernel.Form) bool {
 }
 
 // call runs a job through the anchor's library.
-func (s *stage) call(job plan.Job) (launches int) {
+func (s *stage) call(q device.Queue, job plan.Job) (launches int) {
 	in := s.form.Reach(0, job.Span).Lo * s.Anchor.In[0].Type.Size
-	return s.form.Call(s.machine.queue, job.Out.Plus(job.Span.Lo*s.Anchor.Out.Size), job.Rings[0].Plus(in), job.Span.Len())
+	return s.form.Call(q, job.Out.Plus(job.Span.Lo*s.Anchor.Out.Size), job.Rings[0].Plus(in), job.Span.Len())
 }
 
 // finish notes that a job has been launched, and drops the epochs that no later job can need.

@@ -46,7 +46,8 @@ func fieldsOf(args ...kernel.Arg) (fields []kernel.Field) {
 
 // lanes returns the size of a group for so many pieces of work: whole warps, within the device's bound.
 func lanes(d device.Info, pieces int64) int {
-	return min(d.MaxLanes, int(kernel.CeilDiv(pieces, 32)*32))
+	warp := int64(max(d.Subgroup, 32))
+	return min(d.MaxLanes, int(kernel.CeilDiv(pieces, warp)*warp))
 }
 
 func sameSpan(_ int, out kernel.Span) kernel.Span { return out }

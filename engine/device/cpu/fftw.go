@@ -50,6 +50,11 @@ var loadFFTW = sync.OnceValues(func() (string, error) {
 	return library.Name, nil
 })
 
+func (*cpu) PrepareFFT(device.FFT) error {
+	_, err := loadFFTW()
+	return err
+}
+
 type planKey struct {
 	size             int64
 	forward, aligned bool
@@ -61,9 +66,6 @@ var (
 )
 
 func planFor(dst, src device.Addr, fft device.FFT) (unsafe.Pointer, error) {
-	if _, err := loadFFTW(); err != nil {
-		return nil, err
-	}
 	plansLock.Lock()
 	defer plansLock.Unlock()
 	key := planKey{fft.Size, fft.Forward, (dst|src|device.Addr(fft.Size*8))%64 == 0}

@@ -33,7 +33,7 @@ typedef unsigned long long u64;
 typedef char i8;
 typedef long i64;
 typedef unsigned long u64;
-#ifdef cl_khr_fp64
+#if defined(cl_khr_fp64) && !defined(NO_F64)
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define HAS_F64 1
 #endif
@@ -43,7 +43,8 @@ typedef unsigned long u64;
 #define SHARED __local
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define AT(T, address) ((GLOBAL T *)(s->heap + (address)))
-#define STAGE __kernel void stage(GLOBAL u8 *heap, GLOBAL const u8 *args, i64 pass)
+#define STAGE \
+  __kernel __attribute__((reqd_work_group_size(LANES, 1, 1))) void stage(GLOBAL u8 *heap, GLOBAL const u8 *restrict args, i64 pass)
 #define HEAP heap
 #define lane ((int)get_local_id(0))
 #define GROUP ((int)get_group_id(0))

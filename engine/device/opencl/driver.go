@@ -1,0 +1,148 @@
+// Package opencl is the back end for any device with OpenCL 1.2 or later. It loads the ICD loader on first use.
+package opencl
+
+// #include "api.h"
+import "C"
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/device"
+	"gocuda/engine/device/dl"
+)
+
+type handle = C.handle
+
+// card is a device as its driver lists it.
+type card struct{ platform, id handle }
+
+// cards returns the devices that have OpenCL 1.2, GPUs first. There is at least one.
+var cards = sync.OnceValues(func() (found []card, err error) {
+	defer keepSignals()()
+	if err := bind(); err != nil {
+		return nil, errors.WithMessage(err, "there is no OpenCL loader")
+	}
+	var others []card
+	for _, platform := range list(func(room C.uint32_t, ids *handle, count *C.uint32_t) C.int {
+		return C.GetPlatformIDs(room, ids, count)
+	}) {
+		for _, id := range list(func(room C.uint32_t, ids *handle, count *C.uint32_t) C.int {
+			return C.GetDeviceIDs(platform, math.MaxUint32, room, ids, count)
+		}) {
+			switch c := (card{platform, id}); {
+			case c.text(C.DEVICE_VERSION) < "OpenCL 1.2":
+			case c.isGPU():
+				found = append(found, c)
+			default:
+				others = append(others, c)
+			}
+		}
+	}
+	if found = append(found, others...); found == nil {
+		return nil, errors.New("no driver offers an OpenCL 1.2 device")
+	}
+	return found, nil
+})
+
+func bind() error {
+	library, err := dl.Open("libOpenCL.so.1")
+	if err != nil {
+		return err
+	}
+	functions := map[string]**[0]byte{}
+	for i := C.uint(0); ; i++ {
+		var slot *unsafe.Pointer
+		name := C.gocuda_cl_function(i, &slot)
+		if name == nil {
+			return library.Bind(functions)
+		}
+		functions[C.GoString(name)] = (**[0]byte)(unsafe.Pointer(slot))
+	}
+}
+
+// list returns the handles that a query gives. Drivers report an empty list as a failure.
+func list(query func(room C.uint32_t, ids *handle, count *C.uint32_t) C.int) []handle {
+	var count C.uint32_t
+	if query(0, nil, &count) != 0 || count == 0 {
+		return nil
+	}
+	ids := make([]handle, count)
+	if query(count, &ids[0], nil) != 0 {
+		return nil
+	}
+	return ids
+}
+
+// text returns the string that a query gives, or none.
+func text(query func(size C.size_t, value unsafe.Pointer, needed *C.size_t) C.int) string {
+	var size C.size_t
+	query(0, nil, &size)
+	value := make([]byte, size+1)
+	query(size, start(value), nil)
+	return strings.TrimSpace(string(value[:bytes.IndexByte(value, 0)]))
+}
+
+func (c card) text(what C.uint32_t) string {
+	return text(func(size C.size_t, value unsafe.Pointer, needed *C.size_t) C.int {
+		return C.GetDeviceInfo(c.id, what, size, value, needed)
+	})
+}
+
+// number returns a property of 64 bits, or 0 if the device has none.
+func (c card) number(what C.uint32_t) (value int64) {
+	C.GetDeviceInfo(c.id, what, 8, unsafe.Pointer(&value), nil)
+	return value
+}
+
+func (c card) isGPU() bool { return c.number(C.DEVICE_TYPE)&C.DEVICE_TYPE_GPU != 0 }
+
+// FindGPU returns why device 0 is not a GPU, or nil if it is one.
+func FindGPU() error {
+	found, err := cards()
+	if err == nil && !slices.ContainsFunc(found, card.isGPU) {
+		return errors.New("OpenCL offers no GPU")
+	}
+	return err
+}
+
+// Diagnose reports on the loader and the devices.
+func Diagnose() (findings []device.Finding) {
+	found, err := cards()
+	if err != nil {
+		return []device.Finding{device.Found("OpenCL", "", err,
+			"To use an AMD or Intel GPU, install its OpenCL driver and ocl-icd-libopencl1, and check that clinfo lists the card.")}
+	}
+	for number, c := range found {
+		detail := fmt.Sprintf("%s, %d MiB", c.text(C.DEVICE_NAME), c.number(C.DEVICE_GLOBAL_MEM_SIZE)>>20)
+		if !c.isGPU() {
+			detail += ", not a GPU"
+		}
+		if c.number(C.DEVICE_DOUBLE_FP_CONFIG) == 0 {
+			detail += ", no float64"
+		}
+		findings = append(findings, device.Finding{Name: fmt.Sprint("opencl:", number), Detail: detail})
+	}
+	name, err := loadClFFT()
+	return append(findings, device.Found("clFFT", name, err, "Install libclfft2, or FFTs of unusual sizes go from OpenCL to the CPU."))
+}
+
+func start(host []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(host)) }
+
+// check turns a driver's status into an error.
+func check(what string, status C.int) error {
+	switch status {
+	case 0:
+		return nil
+	case -4, -5, -6:
+		return errors.Errorf("%s: out of memory or resources (OpenCL error %d)", what, status)
+	}
+	return errors.Errorf("%s: OpenCL error %d", what, status)
+}

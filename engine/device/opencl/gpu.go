@@ -1,0 +1,148 @@
+package opencl
+
+// #include "api.h"
+import "C"
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/device"
+	"gocuda/engine/env"
+)
+
+const (
+	// mostLanes is the largest group that every vendor's driver grants a kernel, however many registers it takes.
+	mostLanes = 256
+	// mostSharedBytes is all that any shape is tuned for, and driverSharedBytes what a compiler may add of its own.
+	mostSharedBytes, driverSharedBytes = 48 << 10, 64
+)
+
+// limits are what a device has for a kernel.
+type limits struct{ lanes, shared, float64, memory int64 }
+
+type gpu struct {
+	card
+	limits
+	info    device.Info
+	context handle
+	heap    heap
+	// compiling is held during a build, since not every driver's compiler can run twice at once.
+	compiling sync.Mutex
+	// trials holds a func() error for each device.FFT that has been prepared.
+	trials sync.Map
+
+	pinning sync.Mutex
+	pinned  [][]byte
+}
+
+// Open returns a device. GPUs have the lowest numbers.
+func Open(number int) (device.Device, error) {
+	found, err := cards()
+	if err != nil {
+		return nil, err
+	}
+	if number >= len(found) {
+		return nil, errors.Errorf("OpenCL offers %d devices", len(found))
+	}
+	defer keepSignals()()
+	c := found[number]
+	g := &gpu{card: c, limits: limits{
+		lanes: c.number(C.DEVICE_MAX_WORK_GROUP_SIZE), shared: c.number(C.DEVICE_LOCAL_MEM_SIZE),
+		float64: c.number(C.DEVICE_DOUBLE_FP_CONFIG), memory: c.number(C.DEVICE_MAX_MEM_ALLOC_SIZE),
+	}}
+	if err := g.lower(env.Get("GOCUDA_OPENCL_LIMITS", "")); err != nil {
+		return nil, err
+	}
+	g.info = device.Info{
+		Name: fmt.Sprint("opencl:", number), Model: c.text(C.DEVICE_NAME), Wide: true,
+		MaxLanes: int(min(g.lanes, mostLanes)), SharedBytes: int(min(g.shared, mostSharedBytes) - driverSharedBytes),
+	}
+	var status C.int
+	properties := []handle{C.CONTEXT_PLATFORM, c.platform, 0}
+	if g.context = C.CreateContext(&properties[0], 1, &c.id, nil, nil, &status); status != 0 {
+		return nil, check("making a context", status)
+	}
+	if err := g.heap.open(g); err != nil {
+		return nil, err
+	}
+	// Only a kernel can be asked how many lanes run in step.
+	probe, _, err := g.build("__kernel void stage(__global int *x) { *x = 0; }")
+	if err != nil {
+		return nil, err
+	}
+	defer C.ReleaseKernel(probe)
+	g.info.Subgroup = int(g.ask(probe, C.KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))
+	return g, nil
+}
+
+// lower applies a setting such as "lanes=64,float64=0".
+func (l *limits) lower(setting string) error {
+	known := map[string]struct {
+		limit *int64
+		least int64
+	}{"lanes": {&l.lanes, 1}, "shared": {&l.shared, 16 << 10}, "float64": {&l.float64, 0}, "memory": {&l.memory, smallestHeap}}
+	for _, word := range strings.Fields(strings.ReplaceAll(setting, ",", " ")) {
+		name, digits, _ := strings.Cut(word, "=")
+		value, err := strconv.ParseInt(digits, 10, 64)
+		k, ok := known[name]
+		if !ok || err != nil {
+			return errors.Errorf("GOCUDA_OPENCL_LIMITS takes lanes=N, shared=BYTES, memory=BYTES and float64=0, not %q", word)
+		}
+		if value < k.least {
+			return errors.Errorf("GOCUDA_OPENCL_LIMITS: %s must be at least %d, got %d", name, k.least, value)
+		}
+		*k.limit = min(*k.limit, value)
+	}
+	return nil
+}
+
+func (g *gpu) Info() device.Info                      { return g.info }
+func (g *gpu) Alloc(bytes int64) (device.Addr, error) { return g.heap.alloc(bytes) }
+func (g *gpu) Free(addr device.Addr)                  { g.heap.free(addr) }
+
+func (g *gpu) newBuffer(flags C.uint64_t, bytes int64) (handle, error) {
+	var status C.int
+	buffer := C.CreateBuffer(g.context, C.MEM_READ_WRITE|flags, C.size_t(bytes), nil, &status)
+	return buffer, check("allocating", status)
+}
+
+func (g *gpu) newCommands() (handle, error) {
+	var status C.int
+	commands := C.CreateCommandQueue(g.context, g.id, 0, &status)
+	return commands, check("making a queue", status)
+}
+
+// Pin locks nothing, since drivers copy quickly only from memory of their own. It lets downloads end after their call.
+func (g *gpu) Pin(host []byte) (release func()) {
+	g.pinning.Lock()
+	defer g.pinning.Unlock()
+	g.pinned = append(g.pinned, host)
+	return func() {
+		g.pinning.Lock()
+		defer g.pinning.Unlock()
+		i := slices.IndexFunc(g.pinned, func(other []byte) bool { return start(other) == start(host) && len(other) == len(host) })
+		g.pinned = slices.Delete(g.pinned, i, i+1)
+	}
+}
+
+func (g *gpu) isPinned(part []byte) bool {
+	g.pinning.Lock()
+	defer g.pinning.Unlock()
+	return slices.ContainsFunc(g.pinned, func(host []byte) bool {
+		return uintptr(start(part))-uintptr(start(host)) < uintptr(len(host))
+	})
+}
+
+// ask returns the first number of a kernel's property.
+func (g *gpu) ask(kernel handle, what C.uint32_t) int64 {
+	var value [3]int64
+	C.GetKernelWorkGroupInfo(kernel, g.id, what, C.size_t(unsafe.Sizeof(value)), unsafe.Pointer(&value), nil)
+	return value[0]
+}

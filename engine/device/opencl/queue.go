@@ -1,0 +1,204 @@
+package opencl
+
+// #include "api.h"
+//
+// static int launch(handle queue, handle kernel, handle heap, handle args, int64_t passes, size_t groups, size_t lanes, size_t jobs) {
+//   const size_t all[] = {groups * lanes, jobs}, group[] = {lanes, 1};
+//   int status = SetKernelArg(kernel, 0, sizeof heap, &heap);
+//   if (!status) status = SetKernelArg(kernel, 1, sizeof args, &args);
+//   for (int64_t pass = 0; pass < passes && !status; pass++) {
+//     status = SetKernelArg(kernel, 2, sizeof pass, &pass);
+//     if (!status) status = EnqueueNDRangeKernel(queue, kernel, 2, NULL, all, group, 0, NULL, NULL);
+//   }
+//   return status;
+// }
+import "C"
+
+import (
+	"cmp"
+	"math/bits"
+	"time"
+	"unsafe"
+
+	"gocuda/engine/device"
+)
+
+// queue is a command queue that runs in order.
+type queue struct {
+	gpu      *gpu
+	commands handle
+	staging  staging
+	// args is where kernels read their arguments. The queue's order keeps one launch's from the next one's.
+	args room
+	// rows is where the FFT library works, since it takes no offsets.
+	rows  room
+	plans map[device.FFT]fftPlan
+	err   error
+}
+
+// room is a buffer outside the heap, which grows when it must.
+type room struct {
+	buffer handle
+	bytes  int64
+}
+
+// fit gives the room at least so many bytes. The driver keeps the old buffer while queued work uses it.
+func (q *queue) fit(r *room, bytes int64) {
+	if q.err == nil && bytes > r.bytes {
+		r.release()
+		r.bytes = 1 << bits.Len64(uint64(max(bytes, 4<<10)-1))
+		r.buffer, q.err = q.gpu.newBuffer(0, r.bytes)
+	}
+}
+
+func (r *room) release() {
+	if r.buffer != 0 {
+		C.ReleaseMemObject(r.buffer)
+	}
+}
+
+func (g *gpu) NewQueue() (device.Queue, error) {
+	commands, err := g.heap.newQueue()
+	if err != nil {
+		return nil, err
+	}
+	q := &queue{gpu: g, commands: commands, plans: map[device.FFT]fftPlan{}}
+	if err := q.staging.open(g, commands); err != nil {
+		g.heap.closeQueue(commands)
+		return nil, err
+	}
+	return q, nil
+}
+
+// do queues work, while the heap stays in its buffer. A driver may hold work back until it is flushed.
+func (q *queue) do(what string, call func(heap handle) C.int) {
+	if h := &q.gpu.heap; q.err == nil {
+		h.RLock()
+		defer h.RUnlock()
+		q.err = check(what, cmp.Or(call(h.buffer), C.Flush(q.commands)))
+	}
+}
+
+// transfer queues a copy in pieces. The call gets each one's offset, and gives its event.
+func (q *queue) transfer(what string, bytes int, call func(heap handle, t *transfer, at int, event *handle) C.int) {
+	for at := 0; at < bytes && q.err == nil; at += pieceBytes {
+		var event handle
+		t := q.staging.take(min(bytes-at, pieceBytes))
+		if q.do(what, func(heap handle) C.int { return call(heap, t, at, &event) }); event != 0 {
+			q.staging.add(t, event)
+		}
+	}
+}
+
+// write copies to a buffer, or with 0 to the heap.
+func (q *queue) write(buffer handle, dst device.Addr, src []byte) {
+	q.transfer("uploading", len(src), func(heap handle, t *transfer, at int, event *handle) C.int {
+		size := C.size_t(copy(t.staged, src[at:]))
+		return C.EnqueueWriteBuffer(q.commands, cmp.Or(buffer, heap), 0, C.size_t(dst)+C.size_t(at), size, start(t.staged), 0, nil, event)
+	})
+}
+
+func (q *queue) Upload(dst device.Addr, src []byte) { q.write(0, dst, src) }
+
+func (q *queue) Download(dst []byte, src device.Addr) {
+	q.transfer("downloading", len(dst), func(heap handle, t *transfer, at int, event *handle) C.int {
+		t.dst = dst[at:]
+		return C.EnqueueReadBuffer(q.commands, heap, 0, C.size_t(src)+C.size_t(at), C.size_t(len(t.staged)), start(t.staged), 0, nil, event)
+	})
+	if !q.gpu.isPinned(dst) {
+		q.err = cmp.Or(q.err, q.staging.last.finish())
+	}
+}
+
+func (q *queue) Copy(dst, src device.Addr, bytes int64) {
+	if bytes > 0 {
+		q.do("copying", func(heap handle) C.int {
+			return C.EnqueueCopyBuffer(q.commands, heap, heap, C.size_t(src), C.size_t(dst), C.size_t(bytes), 0, nil, nil)
+		})
+	}
+}
+
+func (q *queue) Fill(dst device.Addr, value byte, bytes int64) {
+	if bytes > 0 {
+		q.do("filling", func(heap handle) C.int {
+			return C.EnqueueFillBuffer(q.commands, heap, unsafe.Pointer(&value), 1, C.size_t(dst), C.size_t(bytes), 0, nil, nil)
+		})
+	}
+}
+
+func (q *queue) Launch(k device.Kernel, grid device.Grid, passes int, args []byte) {
+	q.fit(&q.args, int64(len(args)))
+	q.write(q.args.buffer, 0, args)
+	q.do("launching", func(heap handle) C.int {
+		k := k.(*kernel)
+		k.Lock()
+		defer k.Unlock()
+		return C.launch(q.commands, k.handle, heap, q.args.buffer, C.int64_t(passes),
+			C.size_t(grid.Groups), C.size_t(grid.Lanes), C.size_t(grid.Jobs))
+	})
+}
+
+func (q *queue) Mark(e device.Event) {
+	var marker handle
+	q.do("marking", func(handle) C.int { return C.EnqueueMarkerWithWaitList(q.commands, 0, nil, &marker) })
+	e.Close()
+	*e.(*event) = event{marker, q.staging.last, q.err}
+}
+
+func (q *queue) After(e device.Event) {
+	if marker := e.(*event).marker; marker != 0 {
+		q.do("ordering", func(handle) C.int { return C.EnqueueBarrierWithWaitList(q.commands, 1, &marker, nil) })
+	}
+}
+
+// Time goes by the host's clock, since a queue that keeps the device's times is slower at all times.
+func (q *queue) Time(call func()) float64 {
+	_ = q.Drain()
+	began := time.Now()
+	call()
+	_ = q.Drain()
+	return time.Since(began).Seconds()
+}
+
+// Drain waits even after a failure: copies that were queued before it may still be using the ring.
+func (q *queue) Drain() error {
+	q.err = cmp.Or(q.err, q.staging.last.finish(), check("waiting for the device", C.Finish(q.commands)))
+	return q.err
+}
+
+func (q *queue) Err() error { return q.err }
+
+func (q *queue) Close() {
+	_ = q.Drain()
+	for _, plan := range q.plans {
+		plan.destroy()
+	}
+	q.args.release()
+	q.rows.release()
+	q.staging.close(q.commands)
+	q.gpu.heap.closeQueue(q.commands)
+}
+
+type event struct {
+	marker handle
+	// last is the latest transfer before the marker.
+	last *transfer
+	err  error
+}
+
+func (*gpu) NewEvent() (device.Event, error) { return &event{}, nil }
+
+func (e *event) Wait() error {
+	marker := e.marker
+	if e.err != nil || marker == 0 {
+		return e.err
+	}
+	return cmp.Or(e.last.finish(), check("waiting for the device", C.WaitForEvents(1, &marker)))
+}
+
+func (e *event) Close() {
+	if e.marker != 0 {
+		C.ReleaseEvent(e.marker)
+	}
+	*e = event{}
+}
