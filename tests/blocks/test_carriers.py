@@ -180,7 +180,7 @@ def test_setting_the_phase_of_an_fll_only_turns_its_output():
 
 
 def test_an_fll_logs_its_taps():
-    logged = python("gocuda.fll_band_edge_cc(2, 0.5, 1, 0.1).print_taps()")
-    # The scale of the taps depends on the release.
-    upper, lower = (complex(re.search(rf"{side} edge: (\S+)", logged)[1]) for side in ("upper", "lower"))
-    assert upper == lower.conjugate() != 0
+    logged = python("gocuda.fll_band_edge_cc(2, 0.5, 5, 0.1).print_taps()")
+    upper, lower = (np.array([complex(tap) for tap in line.split(", ")]) for line in re.findall("edge: (.*)", logged))
+    assert np.count_nonzero(upper.imag) == 4
+    assert_close(lower, upper.conj())
