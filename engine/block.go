@@ -12,6 +12,7 @@ import (
 
 	"gocuda/engine/block"
 	_ "gocuda/engine/blocks" // fills the registry
+	"gocuda/engine/custom"
 	"gocuda/engine/device"
 )
 
@@ -34,20 +35,22 @@ type Block struct {
 
 var blockCount atomic.Int64
 
-// New returns a twin on a device, which is named as for OpenDevice.
+// New returns a twin on a device, which is named as for OpenDevice. It also makes the blocks of package custom.
 func New(name, deviceName string, arguments block.Values) (_ *Block, err error) {
 	defer func() { err = errors.WithMessage(err, "gocuda."+name) }()
 	b := &Block{id: blockCount.Add(1)}
-	if b.twin, err = block.Find(name); err != nil {
+	if b.device, err = OpenDevice(deviceName); err != nil {
 		return nil, err
 	}
-	if arguments, err = b.twin.Arguments(arguments); err != nil {
+	if custom.Makes(name) {
+		b.twin, arguments, err = custom.Define(name, arguments, b.device)
+	} else if b.twin, err = block.Find(name); err == nil {
+		arguments, err = b.twin.Arguments(arguments)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if b.recipe, err = b.twin.Recipe(block.Occasion{Changes: arguments}); err != nil {
-		return nil, err
-	}
-	if b.device, err = OpenDevice(deviceName); err != nil {
 		return nil, err
 	}
 	return b, nil

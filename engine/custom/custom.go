@@ -1,0 +1,223 @@
+// Package custom makes blocks of users' own code. Each is a family of its own, declared at run time.
+package custom
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/block"
+	"gocuda/engine/device"
+	"gocuda/engine/kernel"
+)
+
+// Limits on a definition.
+const (
+	maxSourceBytes = 1 << 16
+	maxPorts       = 8
+	maxVariables   = 32
+	maxListLength  = 1 << 16
+	maxWindow      = 1 << 16
+	maxMultiple    = 1 << 24
+)
+
+// kinds return the Build of a block, or refuse its definition.
+var kinds = map[string]func(*definition) func(*block.Builder){
+	"kernel": portableKernel,
+}
+
+// Makes reports whether a name is that of a kind of custom block.
+func Makes(kind string) bool { return kinds[kind] != nil }
+
+// Define returns a block for a device, whose code has passed that device's compiler, and the values that it starts from.
+//
+// Arguments whose names hold a dot are the definition. The lists inputs.names, inputs.types and inputs.widths declare
+// the inputs, and likewise for outputs, and for params and state, which have no widths. The settings of a kind are
+// named as in kernel.window. The other arguments are the values of the params and the state.
+func Define(kind string, arguments block.Values, on device.Device) (block.Twin, block.Values, error) {
+	d := &definition{kind: kind, arguments: arguments, device: on, variables: map[string]variable{}}
+	d.inputs, d.outputs = d.declare("inputs", maxPorts), d.declare("outputs", maxPorts)
+	d.params, d.state = d.declare("params", maxVariables), d.declare("state", maxVariables)
+	if d.err != nil {
+		return block.Twin{}, nil, d.err
+	}
+	// The block has types of its own, so it takes none from its neighbours.
+	twin := block.Twin{Family: &block.Family{Stock: "gocuda." + kind, Build: kinds[kind](d)}, Variant: block.Variant{In: kernel.U8}}
+	for _, v := range slices.Concat(d.params, d.state) {
+		p := block.Param{Name: v.name, Type: v.Type, Set: "set_" + v.name}
+		if v.length > 0 {
+			p.Length = &block.Range{Min: float64(v.length), Max: float64(v.length)}
+		}
+		if p.Moves = slices.Contains(d.state, v); p.Moves {
+			p.Range = block.Finite
+		}
+		twin.Params = append(twin.Params, p)
+	}
+	values := maps.Clone(arguments)
+	maps.DeleteFunc(values, func(name string, _ block.Value) bool { return strings.Contains(name, ".") })
+	if d.err == nil {
+		values, d.err = twin.Arguments(values)
+	}
+	if d.err == nil && d.check != nil {
+		d.err = d.check(twin, values)
+	}
+	return twin, values, d.err
+}
+
+// variable is a port, a parameter or a part of the state.
+type variable struct {
+	name string
+	block.Item
+	// length is above 0 for a list.
+	length int
+}
+
+// definition is what a user has asked for. It keeps the first mistake.
+type definition struct {
+	kind                           string
+	arguments                      block.Values
+	device                         device.Device
+	inputs, outputs, params, state []variable
+	variables                      map[string]variable
+	source                         string
+	// check, if a kind sets it, compiles the block.
+	check func(block.Twin, block.Values) error
+	err   error
+}
+
+func badf(format string, args ...any) error {
+	return errors.WithStack(block.BadArgument(fmt.Sprintf(format, args...)))
+}
+
+func (d *definition) fail(err error) {
+	if d.err == nil {
+		d.err = err
+	}
+}
+
+func (d *definition) refuse(format string, args ...any) { d.fail(badf(format, args...)) }
+
+var (
+	validName = regexp.MustCompile(`^[A-Za-z]\w{0,63}$`)
+	types     = map[string]kernel.Type{
+		"complex64": kernel.CF32, "float32": kernel.F32, "int32": kernel.I32, "int16": kernel.I16, "int8": kernel.I8, "uint8": kernel.U8,
+	}
+)
+
+func (d *definition) declare(group string, most int) (declared []variable) {
+	names, typeNames, widths := d.arguments[group+".names"].Texts, d.arguments[group+".types"].Texts, d.arguments[group+".widths"].Numbers
+	if len(names) > most || len(typeNames) != len(names) {
+		d.refuse("%s must be at most %d, each with a type, got %d", group, most, len(names))
+		return nil
+	}
+	for i, name := range names {
+		v := variable{name: name, Item: block.Item{Type: types[typeNames[i]], Width: 1}}
+		if i < len(widths) {
+			v.Width = d.whole("the vector length of "+name, widths[i], 1, block.MaxItemBytes)
+		}
+		if value := d.arguments[name]; value.List && group == "params" {
+			v.length = int(d.whole("the length of "+name, complex(float64(len(value.Numbers)), 0), 1, maxListLength))
+		}
+		switch _, taken := d.variables[name]; {
+		case !validName.MatchString(name):
+			d.refuse("a name in %s must be a letter and up to 63 letters, digits or underscores, got %.80q", group, name)
+		case reserved(name):
+			d.refuse("a name in %s must be no keyword or type, got %q", group, name)
+		case taken:
+			d.refuse("the name %s is given twice", name)
+		case v.Type.Size == 0:
+			d.refuse("%s must be complex64, float32, int32, int16, int8 or uint8, got %.80s", name, typeNames[i])
+		}
+		d.variables[name], declared = v, append(declared, v)
+	}
+	return declared
+}
+
+func (d *definition) whole(name string, number complex128, least, most int64) int64 {
+	if x := real(number); !(x >= float64(least) && x <= float64(most)) || number != complex(float64(int64(x)), 0) {
+		d.refuse("%s must be a whole number from %d to %d, got %v", name, least, most, x)
+		return least
+	}
+	return int64(real(number))
+}
+
+// number returns a setting, or its default.
+func (d *definition) number(name string, otherwise complex128) complex128 {
+	value, given := d.arguments[d.kind+"."+name]
+	if given && len(value.Numbers) == 1 && !value.List {
+		return value.Numbers[0]
+	} else if given {
+		d.refuse("%s must be one number", name)
+	}
+	return otherwise
+}
+
+// count returns a setting that is a whole number, and by default the least.
+func (d *definition) count(name string, least, most int64) int64 {
+	return d.whole(name, d.number(name, complex(float64(least), 0)), least, most)
+}
+
+func (d *definition) text(name string) string {
+	return strings.Join(d.arguments[d.kind+"."+name].Texts, "")
+}
+
+// readSource is for the kinds that compute outputs from a text.
+func (d *definition) readSource() {
+	switch d.source = d.text("source"); {
+	case len(d.source) > maxSourceBytes:
+		d.refuse("source must be at most %d bytes, got %d", maxSourceBytes, len(d.source))
+	case strings.ContainsRune(d.source, 0):
+		d.refuse("source must hold no NUL")
+	case len(d.outputs) == 0:
+		d.refuse("it needs an output")
+	}
+}
+
+func items(ports []variable) (list []block.Item) {
+	for _, port := range ports {
+		list = append(list, port.Item)
+	}
+	return list
+}
+
+func (d *definition) takeInputs(b *block.Builder) []block.Stream {
+	return b.MixedInputs(len(d.inputs), len(d.inputs), items(d.inputs)...)
+}
+
+func (d *definition) giveOutputs(b *block.Builder, result func(port int, v variable) block.Stream) {
+	b.MixedOutputs(len(d.outputs), len(d.outputs), func(port, _ int) block.Stream { return result(port, d.outputs[port]) }, items(d.outputs)...)
+}
+
+// quote returns a complaint, with the line of the source that it is about.
+func (d *definition) quote(line int, complaint string) string {
+	lines := strings.Split(strings.TrimRight(d.source, " \t\r\n"), "\n")
+	line = min(max(line, 1), len(lines))
+	return fmt.Sprintf("line %d: %s\n    %.200s", line, complaint, strings.TrimSpace(lines[line-1]))
+}
+
+// location matches a place in the file "source", as GCC, Clang and NVRTC write it, and severity their word for an error.
+var (
+	location = regexp.MustCompile(`\bsource[:(](\d+)(?::\d+)?\)?: `)
+	severity = regexp.MustCompile(`(?:fatal |catastrophic )?error(?: #[\w-]+)?: `)
+)
+
+// blame returns a compiler's first errors on the user's own lines, or nil if it found none there.
+func (d *definition) blame(failure error, tidy func(string) string) error {
+	var complaints []string
+	for _, said := range strings.Split(failure.Error(), "\n") {
+		if place := location.FindStringSubmatch(said); place != nil && severity.MatchString(said) && len(complaints) < 3 {
+			line, _ := strconv.Atoi(place[1])
+			_, complaint, _ := strings.Cut(severity.ReplaceAllString(said, ""), place[0])
+			complaints = append(complaints, d.quote(line, tidy(complaint)))
+		}
+	}
+	if complaints == nil {
+		return nil
+	}
+	return badf("%s", strings.Join(complaints, "\n"))
+}

@@ -1,0 +1,277 @@
+package custom
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/plan"
+	"gocuda/engine/run"
+	"gocuda/engine/shape"
+)
+
+//go:embed vocabulary.cu
+var vocabularyFile string
+
+// vocabulary adds the real functions of C's maths library.
+var vocabulary = func() string {
+	text := vocabularyFile
+	for _, name := range strings.Fields("sin cos tan asin acos atan sinh cosh tanh exp exp2 log log2 log10 sqrt erf erfc fabs floor ceil round rint trunc") {
+		text += fmt.Sprintf("DEVICE f32 u_%s(f32 x) { return MATHS(%[1]s)(x); }\n", name)
+	}
+	for _, name := range strings.Fields("atan2 pow hypot fmod fmin fmax copysign") {
+		text += fmt.Sprintf("DEVICE f32 u_%s(f32 x, f32 y) { return MATHS(%[1]s)(x, y); }\n", name)
+	}
+	return text
+}()
+
+var offered = regexp.MustCompile(`(?m)^(?:#define|DEVICE (\w+)) u_(\w+)\(`)
+
+// portable is a kernel for every back end. Its source becomes the function body, which each step's function calls.
+type portable struct {
+	*definition
+	window    int64
+	tolerance float64
+	// text ends with the function body.
+	text string
+}
+
+func portableKernel(d *definition) func(*block.Builder) {
+	k := &portable{definition: d, window: d.count("window", 1, maxWindow), tolerance: real(d.number("tolerance", 0))}
+	d.readSource()
+	for _, port := range slices.Concat(d.inputs, d.outputs) {
+		if d.err == nil && port.Width != d.outputs[0].Width {
+			d.refuse("all ports must have one vector length, got %d for %s and %d for %s", port.Width, port.name, d.outputs[0].Width, d.outputs[0].name)
+		}
+	}
+	for _, v := range d.state {
+		if v.Type.Integer() {
+			d.refuse("state must be float32 or complex64, and %s is neither", v.name)
+		}
+	}
+	switch {
+	case len(d.state) > 0 && len(d.inputs) == 0:
+		d.refuse("a kernel with state needs an input")
+	case !(k.tolerance >= 0 && k.tolerance <= 1):
+		d.refuse("tolerance must be from 0 to 1, got %v", k.tolerance)
+	case d.err == nil:
+		k.translate()
+	}
+	d.check = k.compile
+	return k.build
+}
+
+// read returns the macro through which a step reads an input.
+func (k *portable) read(port int) string {
+	if len(k.state) == 0 {
+		return fmt.Sprint("X", port)
+	}
+	return strings.TrimSuffix(fmt.Sprint("INPUT", port), "0")
+}
+
+// parameters returns the C parameters that hold some inputs or params, each after a comma.
+func parameters(variables ...variable) (list string) {
+	for _, v := range variables {
+		if v.length > 0 {
+			list += fmt.Sprintf(", GLOBAL const %s *%s", v.Type.Name, prefix+v.name)
+		} else {
+			list += fmt.Sprintf(", const %s %s", v.Type.Name, prefix+v.name)
+		}
+	}
+	return list
+}
+
+func (k *portable) translate() {
+	t := &translator{definition: k.definition, rest: k.tokens(), names: map[string]symbol{}, functions: map[string]int{}}
+	for _, match := range offered.FindAllStringSubmatch(vocabulary, -1) {
+		t.functions[match[2]] = rankOf(match[1])
+	}
+	var functions string
+	var lastCall []token
+	for text, call := t.function(); text != ""; text, call = t.function() {
+		functions, lastCall = functions+text, call
+	}
+	switch {
+	case len(t.rest) > 0:
+	case lastCall != nil && len(k.outputs) == 1:
+		t.rest = append([]token{{text: k.outputs[0].name, line: lastCall[0].line}, {text: "="}}, lastCall...)
+	default:
+		k.refuse("source must assign to the outputs, or be a function that returns the only one")
+	}
+	if k.err != nil {
+		return
+	}
+	readers, results, line := k.expose(t.names), "", t.rest[0].line
+	for _, v := range slices.Concat(k.outputs, k.state) {
+		results += fmt.Sprintf(", %s *%s", v.Type.Name, prefix+v.name)
+	}
+	t.rest[0].breaks = ""
+	statements := t.sequence().text
+	if closer := t.peek(0); closer != "" {
+		t.take()
+		t.complain("this %s closes nothing", closer)
+	}
+	k.text = fmt.Sprintf("%s%s%s#line %d \"source\"\nDEVICE void body(INPUTS, const i64 n%s%s) {%s; }\n#line 1 \"entry\"\n",
+		vocabulary, readers, functions, line, parameters(slices.Concat(k.inputs, k.params)...), results, statements)
+}
+
+// expose declares the names that the statements see, and returns the functions through which they index some.
+func (k *portable) expose(names map[string]symbol) (readers string) {
+	names["n"], names["pi"] = symbol{phrase: phrase{text: "n"}}, symbol{phrase: phrase{text: "PI"}}
+	const reader = "DEVICE %s %s(%s, i64 i) { return i >= %d && i < %d ? %s : zero_%[1]s(); }\n"
+	for i, v := range slices.Concat(k.inputs, k.params) {
+		s, function := symbol{phrase: phrase{prefix + v.name, rankOf(v.Type.Name)}}, fmt.Sprint("element", i)
+		switch {
+		case i < len(k.inputs):
+			s.reader, s.indices = fmt.Sprintf("%s(s, careful, n, %s,", function, s.text), kernel.Span{Lo: 1 - k.window, Hi: 1}
+			element := "now"
+			if k.window > 1 {
+				element = k.read(i) + "(n + i)"
+			}
+			readers += fmt.Sprintf(reader, v.Type.Name, function, "INPUTS, i64 n, "+v.Type.Name+" now", s.indices.Lo, 1, element)
+		case v.length > 0:
+			s.text, s.reader, s.indices = "", fmt.Sprintf("%s(%s,", function, s.text), kernel.Span{Hi: int64(v.length)}
+			readers += fmt.Sprintf(reader, v.Type.Name, function, "GLOBAL const "+v.Type.Name+" *list", 0, v.length, "list[i]")
+		}
+		names[v.name] = s
+	}
+	for _, v := range slices.Concat(k.outputs, k.state) {
+		names[v.name] = symbol{phrase: phrase{"(*" + prefix + v.name + ")", rankOf(v.Type.Name)}}
+	}
+	return readers
+}
+
+// entry returns a step's function. It runs the body between two pieces of code, on variables that start as zeros.
+// Its head has the parameters that the shape passes, among which are the inputs before first.
+func (k *portable) entry(b *block.Builder, head string, first int, before, after string) shape.Func {
+	var locals, passed string
+	var args []kernel.Arg
+	for port := first; port < len(k.inputs); port++ {
+		args = append(args, kernel.Arg{Expr: k.read(port) + "(n)"})
+	}
+	for i, v := range k.params {
+		if field := fmt.Sprint("param", i); v.length > 0 {
+			args = append(args, kernel.Table(field, v.Type, b.List(v.name)))
+		} else {
+			args = append(args, kernel.Scalar(field, v.Type, b.List(v.name)[0]))
+		}
+	}
+	for _, v := range slices.Concat(k.inputs, k.params) {
+		passed += ", " + prefix + v.name
+	}
+	for _, v := range slices.Concat(k.outputs, k.state) {
+		locals += fmt.Sprintf("  %s %s = zero_%[1]s();\n", v.Type.Name, prefix+v.name)
+		passed += ", &" + prefix + v.name
+	}
+	text := fmt.Sprintf("%sDEVICE %s%s) {\n%s%s  body(s, careful, n%s);\n%s}\n",
+		k.text, head, parameters(slices.Concat(k.inputs[first:], k.params)...), locals, before, passed, after)
+	return shape.Call(kernel.File{Name: "users_kernel", Text: text}, args...)
+}
+
+// lookBack is a step that reads so many elements up to its own.
+type lookBack struct {
+	shape.Func
+	window int64
+}
+
+func (l lookBack) Form(at kernel.Site) kernel.Form {
+	reach := func(_ int, out kernel.Span) kernel.Span { return kernel.Span{Lo: out.Lo + 1 - l.window, Hi: out.Hi} }
+	form := shape.Indexed{Func: l.Func, Reach: reach, Reads: l.window}.Form(at)
+	form.Inline.Pointwise = l.window == 1
+	return form
+}
+
+func (k *portable) build(b *block.Builder) {
+	in := k.takeInputs(b)
+	b.History(1 + kernel.CeilDiv(k.window-1, k.outputs[0].Width))
+	if len(k.state) > 0 {
+		k.buildLoop(b, in)
+		return
+	}
+	// Each output has the whole body, of which the compiler keeps what it needs.
+	k.giveOutputs(b, func(_ int, v variable) block.Stream {
+		step := k.entry(b, "Out users_kernel(INPUTS, i64 n", 0, "", "  return "+prefix+v.name+";\n")
+		return b.Apply(lookBack{step, k.window}, v.Type, in...)
+	})
+}
+
+// buildLoop makes one loop for all outputs. If there are several, each has a word in its rows.
+func (k *portable) buildLoop(b *block.Builder, in []block.Stream) {
+	loop := shape.Feedback{Width: int64(len(k.outputs)), Lookback: k.window - 1, Serial: k.tolerance == 0}
+	var before, after string
+	gauges := map[string]func([]byte) block.Value{}
+	for _, v := range k.state {
+		value, given, offset := b.List(v.name), b.Fresh() || b.Set(v.name), 4*len(loop.State)
+		parts := []string{""}
+		if v.Type == kernel.CF32 {
+			parts = []string{".re", ".im"}
+		}
+		for i, part := range parts {
+			word := fmt.Sprint("_word", len(loop.State))
+			loop.State = append(loop.State, kernel.Variable{Name: word, Tolerance: k.tolerance})
+			before += fmt.Sprintf("  %s = state->%s;\n", prefix+v.name+part, word)
+			after += fmt.Sprintf("  state->%s = %s;\n", word, prefix+v.name+part)
+			if given {
+				b.Assign(word, []float64{real(value[0]), imag(value[0])}[i])
+			}
+		}
+		waits := block.Remember(b, "waits "+v.name, func(waited bool) bool { return given || waited && b.Passed() == 0 })
+		gauges[v.name] = func(state []byte) block.Value {
+			if waits || len(state) <= offset {
+				return block.Value{Numbers: value}
+			}
+			return block.Value{Numbers: v.Type.Decode(state[offset:])[:1]}
+		}
+	}
+	word := k.outputs[0].Type
+	if len(k.outputs) > 1 {
+		word = kernel.U64
+	}
+	for port, v := range k.outputs {
+		after += fmt.Sprintf("  union { Out word; %s value; } out%d = {zero_%s()};\n  out%[2]d.value = %[4]s;\n  row[%[2]d] = out%[2]d.word;\n",
+			v.Type.Name, port, word.Name, prefix+v.name)
+	}
+	loop.Func = k.entry(b, "void users_kernel(State *state"+parameters(k.inputs[0])+", Out *row, INPUTS, i64 n", 1, before, after)
+	loop.Args = slices.Insert(loop.Args, 0, shape.Past)
+	rows := b.Loop(loop, word, in...)
+	for name, read := range gauges {
+		b.Gauge(name, rows, read)
+	}
+	k.giveOutputs(b, func(port int, v variable) block.Stream {
+		each := word.Size / v.Type.Size
+		return b.Column(rows, v.Type, loop.Width*each, int64(port)*each)
+	})
+}
+
+var (
+	mangled  = regexp.MustCompile(`\b` + prefix + `(\w+?)(?:_0\b)?\b`)
+	ownTypes = strings.NewReplacer("cf32", "complex", "f32", "float")
+)
+
+// compile builds the block's first step, which holds all of the user's code, as a stage of its own.
+func (k *portable) compile(twin block.Twin, values block.Values) error {
+	recipe, err := twin.Recipe(block.Occasion{Changes: values})
+	if err != nil {
+		return err
+	}
+	step, info := recipe.Steps[0], k.device.Info()
+	op, site := &plan.Op{Owner: k.kind, Out: step.Out}, kernel.Site{Device: info, Out: step.Out}
+	var ops []*plan.Op
+	for _, in := range step.In {
+		ops = append(ops, &plan.Op{Out: kernel.U8})
+		op.In, site.In = append(op.In, plan.Edge{From: ops[len(ops)-1], Type: in.Type}), append(site.In, in.Type)
+	}
+	form := step.Shape.Form(site)
+	op.Form, ops = &form, append(ops, op)
+	machine, err := run.New(k.device, info, ops, plan.Cut(ops, true), run.Options{})
+	if err != nil {
+		return cmp.Or(k.blame(err, func(said string) string { return mangled.ReplaceAllString(ownTypes.Replace(said), "$1") }), err)
+	}
+	machine.Close()
+	return nil
+}

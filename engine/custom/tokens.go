@@ -1,0 +1,66 @@
+package custom
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// token is a word, a number or an operator of a kernel's source.
+type token struct {
+	text string
+	line int
+	// breaks are the newlines since the last token. They go into the translation, so that its lines are the user's.
+	breaks string
+}
+
+const comment = `//[^\n]*|/\*(?s:.*?)\*/`
+
+var (
+	blank   = regexp.MustCompile(`^(?:\s|` + comment + `)*`)
+	lexeme  = regexp.MustCompile(`^(?:[A-Za-z_]\w*|\.?\d(?:[eE][-+]|[\w.])*|/\*|(?:<<|>>|[-+*/%&|^=!<>])=|<<|>>|&&|\|\||\+\+|--|(?s:.))`)
+	allowed = regexp.MustCompile(`^[-\w.+*/%&|^~=!<>?:;,()[\]{}]`)
+	// decimal has the digits of a number, and its suffix.
+	decimal = regexp.MustCompile(`^((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)([fFj]?)$`)
+)
+
+var (
+	keywords = strings.Fields("if for while switch else do case default break continue return")
+	// typeWords has the prelude's spelling of each word that may be part of a type.
+	typeWords = map[string]string{
+		"complex": "cf32", "float": "f32", "long": "long", "int": "int", "short": "short", "char": "char", "bool": "bool",
+		"signed": "signed", "unsigned": "unsigned", "void": "void", "const": "const", "double": "double",
+	}
+)
+
+func reserved(word string) bool {
+	return slices.Contains(keywords, word) || typeWords[word] != "" || word == "true" || word == "false"
+}
+
+func isName(word string) bool {
+	return word != "" && !reserved(word) && (word[0] == '_' || validName.MatchString(word[:1]))
+}
+
+// tokens returns those of the source. With no strings, directives or open comments, none can reach the code around it.
+func (d *definition) tokens() (all []token) {
+	for rest, line := d.source, 1; d.err == nil; {
+		skipped := blank.FindString(rest)
+		breaks := strings.Count(skipped, "\n")
+		if rest, line = rest[len(skipped):], line+breaks; rest == "" {
+			return all
+		}
+		text := lexeme.FindString(rest)
+		switch {
+		case text == "/*":
+			d.refuse("%s", d.quote(line, "this comment has no end"))
+		case text == "#":
+			d.refuse("%s", d.quote(line, "a kernel has no preprocessor; use a const or a function"))
+		case text == "double":
+			d.refuse("%s", d.quote(line, "a kernel has no double; use float"))
+		case !allowed.MatchString(text):
+			d.refuse("%s", d.quote(line, "stray "+text))
+		}
+		all, rest = append(all, token{text, line, strings.Repeat("\n", breaks)}), rest[len(text):]
+	}
+	return nil
+}

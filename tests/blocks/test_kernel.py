@@ -1,0 +1,207 @@
+"""gocuda.kernel, against NumPy."""
+
+import re
+
+import numpy as np
+import pytest
+from gnuradio import gocuda
+
+from harness import Graph, Plan, Tag, Tolerance, assert_close, noise, through, until
+
+X = noise(10_007)
+CC = {"inputs": {"x": complex}, "outputs": {"y": complex}}
+FF = {"inputs": {"x": float}, "outputs": {"y": float}}
+CHAIN = Tolerance(rtol=1e-5, why="several float32 operations, against float64")
+
+
+def outputs_of(block, inputs, types, **options):
+    graph = Graph()
+    for port, samples in enumerate(inputs):
+        graph.row(graph.feed(samples, **options), (block, port))
+    captures = [graph.capture((block, port), dtype=dtype) for port, dtype in enumerate(types)]
+    graph.run()
+    return [capture.samples for capture in captures]
+
+
+def test_fuses_after_a_filter_and_passes_tags(each_layout):
+    h = noise(9, np.float32).tolist()
+    row = gocuda.fir_filter_ccf(1, h), gocuda.kernel("y = x * gain", **CC, params={"gain": 2.0}), gocuda.conjugate_cc()
+    graph = Graph()
+    capture = graph.capture(graph.feed(X, tags=[Tag(5, "key", 1)]), *row)
+    graph.run()
+    assert_close(capture.samples, np.conj(2 * np.convolve(X, h)[: len(X)]), CHAIN)
+    assert capture.tags == [Tag(5, "key", 1)]
+    assert len(Plan(*row).stages) == 1
+
+
+def test_a_setter_lands_on_a_sample_and_compiles_nothing():
+    block = gocuda.kernel("y = x * gain + h[1]", **CC, params={"gain": 2j, "h": [0.0, 1.0]})
+    graph = Graph()
+    capture = graph.capture(graph.feed(X, gate=1000), block)
+    graph.start()
+    until(lambda: capture.count == 1000)
+    compiles = graph.counted("compiles")
+    block.set_gain(3)
+    block.set_h([0, 5])
+    graph.finish()
+    assert_close(capture.samples, np.concatenate([2j * X[:1000] + 1, 3 * X[1000:] + 5]))
+    assert (block.gain(), block.h(), graph.counted("compiles")) == (3, [0, 5], compiles)
+    with pytest.raises(ValueError, match="the length of h must be at most 2, got 3"):
+        block.set_h([1, 2, 3])
+    with pytest.raises(TypeError, match="gain must be a number"):
+        block.set_gain("1; y = 0")
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("y = 1 - x * x / (2 + 3j) - -x / 4 + 2 / (x + 9)", lambda x: 1 - x * x / (2 + 3j) + x / 4 + 2 / (x + 9)),
+        ("y = x; y *= 2; y -= 1; y /= 1j; y += conj(x); y.im += 1", lambda x: (2 * x - 1) / 1j + x.conj() + 1j),
+        ("y = x.re > 0 && x != 0 ? x : x == x", lambda x: np.where(x.real > 0, x, 1)),
+        ("y = abs(x) * cis(arg(x)) + exp(x) * norm(x)", lambda x: x + np.exp(x) * abs(x) ** 2),
+        (
+            "y = complex(tanhf(x.re), pow(abs(x.im), 1.5)) + max(x.re, 0)",
+            lambda x: np.tanh(x.real) + 1j * abs(x.imag) ** 1.5 + np.maximum(x.real, 0),
+        ),
+        ("y = (complex)(float)(n % 3) * pi + float(2)", lambda x: np.arange(len(x)) % 3 * np.pi + 2),
+        (
+            """complex z[2] = {x, 2 * x}, *last = &z[1], sum = 0;  // a } in a comment
+               for (int i = 0; i < 2; i++) if (i >= 0) sum += z[i] * 2; else sum = -sum;
+               { float x = 3; sum = sum * x; }
+               y = sum + *last + x;
+               return;""",
+            lambda x: 21 * x,
+        ),
+        ("static inline complex twice(complex z) { return 2 * z; }\ny = twice (x) * twice(x);", lambda x: 4 * x * x),
+        ("float half(float a) { return a / 2; }\ncomplex f(const complex x) { return x * half(4); }", lambda x: 2 * x),
+    ],
+)
+def test_the_language(source, expected):
+    assert_close(through(X, gocuda.kernel(source, **CC)), expected(X.astype(complex)), CHAIN)
+
+
+def test_no_name_meets_one_of_the_engines():
+    names = ["s", "p", "n", "lane", "PI", "In", "careful", "cf", "kernel", "linux", "body", "from", "max", "f32", "re"]
+    source = f"float TILE(float GROUP) {{ return GROUP; }} y = TILE(x) + {' + '.join(names)}"
+    row = [gocuda.kernel(source, **FF, params=dict.fromkeys(names, 1.0)) for _ in range(2)]
+    assert_close(through(X.real, *row, dtype=np.float32), X.real + 2 * len(names), CHAIN)
+    assert len(Plan(*row).stages) == 1
+
+
+@pytest.mark.parametrize("state", [{}, {"total": 0}])
+def test_ports_of_different_types(state, each_layout):
+    block = gocuda.kernel(
+        "z = a * b; bits = c >> shift; count = b + c" + "; total += 1" * len(state),
+        inputs={"a": complex, "b": np.int16, "c": np.uint8},
+        outputs={"bits": np.uint8, "z": complex, "count": int},
+        params={"shift": 2},
+        state=state,
+    )
+    b, c = noise(len(X), np.int16), noise(len(X), np.uint8)
+    bits, z, count = outputs_of(block, [X, b, c], [np.uint8, np.complex64, np.int32])
+    assert_close(bits, c >> 2)
+    assert_close(z, X * b)
+    assert_close(count, b.astype(int) + c)
+
+
+@pytest.mark.parametrize("window", [2, 40])
+def test_looks_back_over_a_window(window, each_layout):
+    h = noise(window, np.float32)
+    source = f"for (int k = -3; k < {window + 3}; k++) y += x[-k] * h[k] + (k < 0 || k >= {window} ? x[-k] : 0)"
+    row = gocuda.add_const_cc(1), gocuda.kernel(source, **CC, params={"h": h}, window=window)
+    graph = Graph()
+    capture = graph.capture(graph.feed(X, pieces=[1, 7, 3000]), *row)
+    graph.run()
+    assert_close(capture.samples, np.convolve(X + 1, h)[: len(X)], CHAIN)
+    assert len(Plan(*row).stages) == (1 if window == 2 else 2)
+
+
+@pytest.mark.parametrize("tolerance", [0, 1e-6])
+def test_keeps_state(tolerance, each_layout):
+    source = "level += 0.25 * (x * w[-1] - level); y = level"
+    ports = {"x": complex, "w": float}
+    block = gocuda.kernel(source, ports, {"y": complex}, window=2, state={"level": 1j}, tolerance=tolerance)
+    assert block.level() == 1j
+    w, level, expected = noise(len(X), np.float32, seed=1), 1j, []
+    for product in X * np.concatenate([[0], w[:-1]]):
+        expected.append(level := level + 0.25 * (product - level))
+    assert_close(outputs_of(block, [X, w], [np.complex64])[0], expected, CHAIN)
+    assert block.level() == pytest.approx(level, abs=1e-5)
+
+
+def test_state_follows_its_setter_and_outlasts_other_changes():
+    block = gocuda.kernel("y = count; count += step", **FF, params={"step": 1.0}, state={"count": 10})
+    graph = Graph()
+    feed = graph.feed(X.real[:9], gate=3)
+    capture = graph.capture(feed, block, dtype=np.float32)
+    graph.start()
+    until(lambda: capture.count == 3)
+    block.set_step(2)
+    assert block.count() == 13
+    feed.gate = 6
+    until(lambda: capture.count == 6)
+    block.set_count(-1)
+    assert block.count() == -1
+    graph.finish()
+    assert capture.samples.tolist() == [10, 11, 12, 13, 15, 17, -1, 1, 3]
+
+
+def test_a_source_of_vectors():
+    graph = Graph()
+    capture = graph.capture(gocuda.kernel("y = n", {}, {"y": (int, 4)}), gocuda.head(16, 100), dtype=np.int32)
+    graph.run()
+    assert_close(capture.samples, np.arange(400).reshape(-1, 4))
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "words"),
+    [
+        ("float a = 1;\n/* two\nlines */ y = x *\n  gian;", 4, "gian"),
+        ("float f(float a) {\n  return a + b;\n}\n\ny = f(1)", 2, "b"),
+        ("float f(float a) { return a; }\n\nfloat r = x;\ny = r", 3, "complex"),
+        ("y = x;\ngain = 2", 2, "gain|modifiable"),
+        ("y = x;\ny = system(1)", 2, "there is no function system"),
+        ("y = x[-1]", 1, "the index of x must be from 0 to 0, got -1"),
+        ("y = x;\n} void f() {", 2, "this } closes nothing"),
+        ("y = (x\n* 2", 1, r"this \( is never closed"),
+        ("y = x *;", 1, "expected a value before ;"),
+        ("y = x; /* open", 1, "this comment has no end"),
+        ("\n#define x 0", 2, "no preprocessor"),
+        ('y = "x"', 1, 'stray "'),
+        ("y = x.real", 1, "the parts re and im"),
+    ],
+)
+def test_a_mistake_is_shown_on_its_line(source, line, words):
+    with pytest.raises(ValueError, match=rf"^gocuda\.kernel: line {line}: .*({words})") as raised:
+        gocuda.kernel(source, **CC, params={"gain": 2.0})
+    assert str(raised.value).splitlines()[1].strip() == source.splitlines()[line - 1].strip()
+    assert not re.search(r"\bu_|cf32", str(raised.value))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"params": {"a; b": 1}}, 'must be a letter and up to 63 .* got "a; b"'),
+        ({"inputs": {"a\0": float}}, "must be a letter"),
+        ({"params": {"float": 1}}, "no keyword or type"),
+        ({"params": {"x": 1}}, "the name x is given twice"),
+        ({"params": {"alias": 1}}, "taken by a method"),
+        ({"params": {"h": []}}, "the length of h must be a whole number from 1 to 65536, got 0"),
+        ({"params": {"k": "2"}}, "k must be a number"),
+        ({"params": [1]}, "params must be a dict"),
+        ({"inputs": {"x": np.float64}}, "x must be complex64, .* got float64"),
+        ({"inputs": {"x": "loud"}}, "x must be a type"),
+        ({"inputs": {"x": (complex, 2)}}, "all ports must have one vector length"),
+        ({"inputs": dict.fromkeys("abcdefghi", float)}, "inputs must be at most 8"),
+        ({"outputs": {}}, "needs an output"),
+        ({"window": 0}, "window must be a whole number from 1 to 65536, got 0"),
+        ({"state": {"a": [1, 2]}}, "a must be one number"),
+        ({"state": {"a": 0}, "inputs": {}}, "state needs an input"),
+        ({"source": " " * 65537}, "source must be at most 65536 bytes"),
+        ({"source": "// nothing"}, "source must assign to the outputs"),
+        ({"source": 3}, "source must be a string"),
+    ],
+)
+def test_refuses(arguments, message):
+    with pytest.raises((ValueError, TypeError), match=rf"^gocuda\.kernel: .*{message}"):
+        gocuda.kernel(**{"source": "y = x", **CC, **arguments})
