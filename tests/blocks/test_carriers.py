@@ -123,8 +123,9 @@ def test_fll_of_other_sizes_and_its_further_outputs(size):
 
 def test_fll_across_time_through_a_step_a_fade_and_zeros():
     x = hardened(lambda count: 0.5 * shaped(count))
+    coasting = Tolerance(rtol=1e-2, why="a seam may be 3e-7 off in frequency, which adds up through the fade and zeros")
     with debug("wide"):
-        by_both(fll, x, Tolerance(rtol=2e-3, why=WANDERS))
+        by_both(fll, x, coasting)
 
 
 def test_a_locked_fll_runs_across_time():
