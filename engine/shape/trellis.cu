@@ -5,6 +5,13 @@
 // since the RUN began, oldest lowest. So the minimum that chooses a path also carries it along, no lane gathers the
 // others' decisions, and tracing back takes one look-up for each run.
 
+// Left alone, GCC uses half of each of these registers.
+#if defined(ON_HOST) && defined(__AVX512F__) && __GNUC__ >= 11
+#define FULL_WIDTH __attribute__((target("prefer-vector-width=512")))
+#else
+#define FULL_WIDTH
+#endif
+
 #define STATES 64
 #define MEMORY 6
 #define SHARE_OF_STATES (STATES / 2 / LANES)

@@ -15,7 +15,7 @@ DEVICE void load(const Stage *s, LOCAL u32 *pairs, i64 origin, int whole, int st
   }
 }
 
-STAGE {
+FULL_WIDTH STAGE {
   SHARED i32 paths[2 * STATES] ALIGNED(16);
   SHARED u32 pairs[RUNS * RUN] ALIGNED(16);
   SHARED unsigned short left[RUNS][STATES];

@@ -1,7 +1,7 @@
 // A run is a byte. Output n is traced back DELAY runs from the best state after its own. A group takes TILE outputs,
 // counted from the start of the stream so that any chunking gives the same bytes, and WARM runs before them.
 
-STAGE {
+FULL_WIDTH STAGE {
   SHARED i32 paths[2 * STATES] ALIGNED(16);
   SHARED u32 pairs[(WARM + TILE) * RUN] ALIGNED(16);
   SHARED i32 kept[DELAY + TILE][STATES + 1];  // An odd width spreads the lanes over the banks.
