@@ -131,6 +131,8 @@ def test_soft_decisions_are_those_of_stock(name, precision):
     constellation = CONSTELLATIONS[name]()
     if precision:
         constellation.gen_soft_dec_lut(precision, 0.5)
+    elif hasattr(constellation, "set_npwr"):  # 3.10.12 has it
+        constellation.set_npwr(0.7)
 
     def build(graph, namespace):
         graph.capture(graph.feed(noise(2000)), namespace.constellation_soft_decoder_cf(constellation), dtype=np.float32)

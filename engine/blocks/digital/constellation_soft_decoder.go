@@ -17,7 +17,7 @@ var _ = block.Register(block.Family{
 
 As in the installed GNU Radio, d is the distance from the sample to the point (3.10.5) or its square (3.10.12). If the
 constellation has a table of soft decisions, the ratios come from that.`,
-	Differs: readsConstellationOnce + " Ratios beyond about ±80 stay true, where stock's flatten or overflow. " +
+	Differs: readsConstellationOnce + " The ratios stay true where d / npwr passes 80, and stock's flatten or overflow. " +
 		"The constellation must have one dimension.",
 	Variants: block.Suffixes("cf"),
 	Params: []block.Param{

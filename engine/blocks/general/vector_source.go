@@ -37,6 +37,20 @@ Its place in the list outlasts a restart. rewind() and set_data go back to the s
 			{For: "data", ID: "vector", Label: "Vector", Type: "raw", Default: "(0, 0, 0)"},
 			{For: "repeat", Default: "True"}, {For: "tags", Default: "[]"},
 		},
+	}, {
+		ID: "analog_random_source_x", Label: "Random Source", Category: block.WaveformGenerators, Source: true,
+		Doc: "A vector source of random whole numbers, from the minimum up to, but not including, the maximum.",
+		Types: []block.Choice{
+			{Option: "int", Twin: "vector_source_i"}, {Option: "short", Twin: "vector_source_s"}, {Option: "byte", Twin: "vector_source_b"},
+		},
+		Fields: []block.Field{
+			{ID: "min", Label: "Minimum", Type: "int", Default: "0"},
+			{ID: "max", Label: "Maximum", Type: "int", Default: "2"},
+			{ID: "num_samps", Label: "Samples", Type: "int", Default: "1000"},
+			{For: "repeat", Default: "True"},
+		},
+		Args:    map[string]string{"data": "numpy.random.randint(${min}, ${max}, ${num_samps}).tolist()", "vlen": "1", "tags": "()"},
+		Imports: []string{"import numpy"},
 	}},
 	Build: buildVectorSource,
 })
