@@ -62,11 +62,15 @@ VALUES = {
     ("blocks_transcendental", "name"): "sin",
     ("blocks_vector_source_x", "tags"): "[]",
     ("blocks_vector_source_x", "vector"): [1, 2, 3],
+    ("digital_clock_recovery_mm_xx", "mu"): 0.5,
     ("digital_constellation_decoder_cb", "constellation"): "digital.constellation_qpsk()",
     ("digital_constellation_soft_decoder_cf", "constellation"): "digital.constellation_qpsk()",
     ("digital_additive_scrambler_xx", "bits_per_byte"): 1,
     ("digital_costas_loop_cc", "order"): 4,
     ("digital_fll_band_edge_cc", "rolloff"): 0.5,
+    ("digital_linear_equalizer", "alg"): "digital.adaptive_algorithm_lms(digital.constellation_qpsk(), 0.1)",
+    ("digital_symbol_sync_xx", "constellation"): "digital.constellation_qpsk()",
+    ("digital_symbol_sync_xx", "nfilters"): LENGTH,
     ("fft_vxx", "fft_size"): LENGTH,
     ("logpwrfft_x", "avg_alpha"): 0.5,
     ("single_pole_iir_filter_xx", "alpha"): 0.5,
@@ -184,7 +188,9 @@ def messages(block: Any) -> set[str]:
 
 
 def comparable(value: Any) -> Any:
-    """Each evaluation makes a new constellation, which equals no other."""
+    """Each evaluation makes a new constellation or algorithm, which equals no other."""
+    if isinstance(value, digital.adaptive_algorithm):
+        return type(value)
     return value.points() if isinstance(value, digital.constellation) else value
 
 

@@ -287,7 +287,7 @@ def test_a_new_sps_takes_over_in_mid_stream():
 
 def test_a_new_omega_takes_over_in_mid_stream():
     graph, before = changed_half_way(LOOPS["mm_cc"], call("set_omega", 100))
-    assert graph.captures[0].count - before == pytest.approx(60, abs=1)
+    assert graph.captures[0].count - before == pytest.approx(60, abs=2)
     assert graph.block.omega() == pytest.approx(100, rel=0.005)
     with pytest.raises(ValueError, match="omega is too far from the constructor's"):
         graph.block.set_omega(0.5)

@@ -7,9 +7,9 @@ DEVICE f32 mm_error(cf32 now, cf32 last, cf32 before) {
 }
 
 DEVICE void clock_recovery_mm(State *state, In x, Out *y, INPUTS, i64 n, f32 most_behind, GLOBAL const f32 *bank, int steps,
-                              f32 nominal, f32 limit, f32 gain_omega, f32 gain_mu) {
+                              f32 ahead, f32 nominal, f32 limit, f32 gain_omega, f32 gain_mu) {
   for (int slot = 0; slot < SLOTS; slot++) {
-    if (due(state, 0, most_behind)) {
+    if (due(state, ahead, most_behind)) {
       const cf32 now = filtered(s, n, state->newest, bank, (int)rintf(state->mu * steps));
       const f32 error = mm_error(now, recall(state->past, 0), recall(state->past, 1));
       remember(state->past, 2, now);

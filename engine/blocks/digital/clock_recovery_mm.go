@@ -1,6 +1,8 @@
 package digital
 
 import (
+	"math"
+
 	"gocuda/engine/block"
 	"gocuda/engine/blocks/filter"
 	"gocuda/engine/kernel"
@@ -65,11 +67,13 @@ func buildClockRecovery(b *block.Builder) {
 	}
 	b.History(history)
 	omega, first := b.Float("omega"), filter.MMSETaps-history
+	// As in stock, a symbol waits for the inputs of the next.
+	ahead := int64(math.Ceil(omega))
 	timing{
 		step: shape.Call(kernels.File("clock_recovery_mm"), mmseBank(b, filter.MMSETable.Name, filter.MMSESteps),
-			kernel.Const(filter.MMSESteps), b.Arg("omega"), real32("limit", omega*b.Float("omega_relative_limit")),
-			b.Arg("gain_omega"), b.Arg("gain_mu")),
+			kernel.Const(filter.MMSESteps), real32("ahead", float64(ahead)), b.Arg("omega"),
+			real32("limit", omega*b.Float("omega_relative_limit")), b.Arg("gain_omega"), b.Arg("gain_mu")),
 		state: append(variables("mu", "omega"), kernel.Variable{Name: "past", Len: 4}),
-		depth: filter.MMSETaps, first: first, tagDelay: first, period: omega, setting: "omega", outputs: outputs,
+		depth: filter.MMSETaps, first: first, behind: ahead, tagDelay: first + ahead, period: omega, setting: "omega", outputs: outputs,
 	}.build(b)
 }

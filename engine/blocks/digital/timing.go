@@ -21,7 +21,7 @@ const (
 	longestSymbol, mostOutputs, mostArms = 1 << 16, 32, 1 << 12
 )
 
-const timingDiffers = "It coasts over NaN and infinity, and gives the last symbols of a stream, which stock drops. " +
+const timingDiffers = "It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. " +
 	"Where rounding picks a neighbouring filter, the samples from there on may differ by that much."
 
 var (
