@@ -20,7 +20,7 @@ demo: all
 test-all: GO_TEST_FLAGS := -race
 test-all: PYTEST_FLAGS := --all
 test test-all: all
-	@tools/prepare test
+	@tools/prepare $@
 	$(RUN) go test $(GO_TEST_FLAGS) ./...
 	$(RUN) python -m pytest -n auto $(PYTEST_FLAGS)
 

@@ -542,7 +542,7 @@ class clock_recovery_mm_cc(_mmse.Interpolating):
 
     The complex variant has a second output for the error.
 
-    Unlike stock: It coasts over NaN and infinity, and gives the last symbols of a stream, which stock drops. Where
+    Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
     rounding picks a neighbouring filter, the samples from there on may differ by that much. A tag goes to the first
     symbol from its item on; stock's place depends on the sizes of its calls. set_verbose prints nothing.
 
@@ -621,7 +621,7 @@ class clock_recovery_mm_ff(_mmse.Interpolating):
 
     The complex variant has a second output for the error.
 
-    Unlike stock: It coasts over NaN and infinity, and gives the last symbols of a stream, which stock drops. Where
+    Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
     rounding picks a neighbouring filter, the samples from there on may differ by that much. A tag goes to the first
     symbol from its item on; stock's place depends on the sizes of its calls. set_verbose prints nothing.
 
@@ -1240,7 +1240,7 @@ class pfb_clock_sync_ccf(_timing.ClockSync):
     Further outputs give the error, the rate and the phase. A time_est tag, from -1 to 1, puts a symbol that far from
     its item.
 
-    Unlike stock: It coasts over NaN and infinity, and gives the last symbols of a stream, which stock drops. Where
+    Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
     rounding picks a neighbouring filter, the samples from there on may differ by that much. With osps above 1, every
     item of the further outputs has a value of its own; stock sets only a symbol's first. With fewer than 12 taps in
     each filter, tags come up to 3 items later.
@@ -1341,7 +1341,7 @@ class pfb_clock_sync_fff(_timing.ClockSync):
 
     Further outputs give the error, the rate and the phase.
 
-    Unlike stock: It coasts over NaN and infinity, and gives the last symbols of a stream, which stock drops. Where
+    Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
     rounding picks a neighbouring filter, the samples from there on may differ by that much. With osps above 1, every
     item of the further outputs has a value of its own; stock sets only a symbol's first. A tag goes to the first
     output from its item on; stock's place depends on the sizes of its calls.
@@ -1444,7 +1444,7 @@ class symbol_sync_cc(_timing.SymbolSync):
     Further outputs give the error, the period and its average. A time_est tag, from -1 to 1, restarts the clock that
     far from its item. A clock_est tag holds that and a period.
 
-    Unlike stock: It coasts over NaN and infinity, and gives the last symbols of a stream, which stock drops. Where
+    Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
     rounding picks a neighbouring filter, the samples from there on may differ by that much. It passes each tag on
     once, where stock may repeat it. Of two tags that restart the clock within a symbol or half a filter of each
     other, it may follow only the later. It reads the constellation when it is given, and misses later changes to
@@ -1557,7 +1557,7 @@ class symbol_sync_ff(_timing.SymbolSync):
     Further outputs give the error, the period and its average. A time_est tag, from -1 to 1, restarts the clock that
     far from its item. A clock_est tag holds that and a period.
 
-    Unlike stock: It coasts over NaN and infinity, and gives the last symbols of a stream, which stock drops. Where
+    Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
     rounding picks a neighbouring filter, the samples from there on may differ by that much. It passes each tag on
     once, where stock may repeat it. Of two tags that restart the clock within a symbol or half a filter of each
     other, it may follow only the later. It reads the constellation when it is given, and misses later changes to
