@@ -50,9 +50,9 @@ templates:
   imports: |-
     from gnuradio import gocuda
     from gnuradio import blocks
-  make: gocuda.${type.twin}(${vector}, ${repeat}, ${vlen}, ${tags}, device=${device})
+  make: gocuda.${type.twin}(${vector}, ${repeat}, ${vlen}, ${tags or []}, device=${device})
   callbacks:
-  - set_data(${vector}, ${tags})
+  - set_data(${vector}, ${tags or []})
   - set_repeat(${repeat})
 documentation: |-
   Gives a list of elements, once or for ever. The list goes to the device once for each run.

@@ -101,7 +101,7 @@ templates:
     from gnuradio import gocuda
     from gnuradio import digital
     from gnuradio import filter
-  make: gocuda.${type.twin}(${ted_type}, ${sps}, ${loop_bw}, ${damping}, ${ted_gain}, ${max_dev}, ${osps}, ${constellation}, ${resamp_type}, ${nfilters}, ${pfb_mf_taps}, device=${device})
+  make: gocuda.${type.twin}(${ted_type}, ${sps}, ${loop_bw}, ${damping}, ${ted_gain}, ${max_dev}, ${osps}, ${constellation}, ${resamp_type}, ${nfilters}, ${pfb_mf_taps or []}, device=${device})
   callbacks:
   - set_sps(${sps})
   - set_loop_bandwidth(${loop_bw})

@@ -56,11 +56,11 @@ templates:
     from gnuradio import filter
     from gnuradio.filter import firdes, pfb
   make: |-
-    gocuda.${type.twin}(${rrate}, ${taps}, ${nfilts}, ${atten}, device=${device})
+    gocuda.${type.twin}(${rrate}, ${taps or []}, ${nfilts}, ${atten}, device=${device})
     self.${id}.declare_sample_delay(${samp_delay})
   callbacks:
   - set_rate(${rrate})
-  - set_taps(${taps})
+  - set_taps(${taps or []})
 documentation: |-
   Is a pfb_arb_resampler that can design its filter.
 

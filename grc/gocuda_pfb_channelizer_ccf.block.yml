@@ -57,11 +57,11 @@ templates:
     from gnuradio import filter
     from gnuradio.filter import firdes, pfb
   make: |-
-    gocuda.pfb.channelizer_ccf(${nchans}, ${taps}, ${osr}, ${atten}, device=${device})
+    gocuda.pfb.channelizer_ccf(${nchans}, ${taps or []}, ${osr}, ${atten}, device=${device})
     self.${id}.set_channel_map(${ch_map})
     self.${id}.declare_sample_delay(${samp_delay})
   callbacks:
-  - set_taps(${taps})
+  - set_taps(${taps or []})
   - set_channel_map(${ch_map})
 documentation: |-
   Splits one stream into equal channels.

@@ -59,10 +59,10 @@ templates:
     from gnuradio import filter
     from gnuradio.filter import firdes, pfb
   make: |-
-    gocuda.pfb.decimator_ccf(${decim}, ${taps}, ${channel}, ${atten}, ${fft_rot}, ${fft_filts}, device=${device})
+    gocuda.pfb.decimator_ccf(${decim}, ${taps or []}, ${channel}, ${atten}, ${fft_rot}, ${fft_filts}, device=${device})
     self.${id}.declare_sample_delay(${samp_delay})
   callbacks:
-  - set_taps(${taps})
+  - set_taps(${taps or []})
   - set_channel(${channel})
 documentation: |-
   Keeps one channel of a stream.

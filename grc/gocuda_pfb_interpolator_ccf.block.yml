@@ -41,10 +41,10 @@ templates:
     from gnuradio import filter
     from gnuradio.filter import firdes, pfb
   make: |-
-    gocuda.pfb.interpolator_ccf(${interp}, ${taps}, ${atten}, device=${device})
+    gocuda.pfb.interpolator_ccf(${interp}, ${taps or []}, ${atten}, device=${device})
     self.${id}.declare_sample_delay(${samp_delay})
   callbacks:
-  - set_taps(${taps})
+  - set_taps(${taps or []})
 documentation: |-
   Is a pfb_interpolator_ccf that can design its filter.
 

@@ -51,9 +51,9 @@ templates:
   imports: |-
     from gnuradio import gocuda
     from gnuradio import filter
-  make: gocuda.${type.twin}(${interp}, ${decim}, ${taps}, ${fbw if fbw else -1.0}, device=${device})
+  make: gocuda.${type.twin}(${interp}, ${decim}, ${taps or []}, ${fbw if fbw else -1.0}, device=${device})
   callbacks:
-  - set_taps(${taps})
+  - set_taps(${taps or []})
 documentation: |-
   Changes the sample rate by the ratio of interpolation to decimation.
 

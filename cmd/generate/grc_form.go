@@ -231,6 +231,10 @@ func (f *form) argument(p block.Param) string {
 		size := f.byType("size", func(t block.Twin) string { return fmt.Sprint(t.In.Size) })
 		return cmp.Or(f.Args[p.Name], size+" * "+f.value(block.Vlen.Name))
 	}
+	if field := f.field(p.Name); field != nil && field.Default == "[]" {
+		// A list that may be empty may be left blank, which Companion passes on as no text at all.
+		return "${" + field.ID + " or []}"
+	}
 	return cmp.Or(f.Args[p.Name], f.value(p.Name))
 }
 

@@ -60,6 +60,11 @@ func TestFixedArgumentHasNoFieldAndNoCallback(t *testing.T) {
 	assert.Empty(t, b.Outputs[0].Vlen)
 }
 
+func TestAListThatMayBeEmptyMayBeBlank(t *testing.T) {
+	b := derived(t, block.Companion{Fields: []block.Field{{For: "gains", Default: "[]"}}}, mixer())
+	assert.Contains(t, b.Templates.Make, "(${gains or []}, ")
+}
+
 func TestOptionsMayMakeTwinsOfSeveralFamilies(t *testing.T) {
 	fir, err := block.Find("fir_filter_ccf")
 	require.NoError(t, err)
