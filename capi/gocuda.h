@@ -108,6 +108,8 @@ typedef struct {
   int64_t available;
   /* Set by forecast to the items that work needs, and by work to those that it consumed. */
   int64_t count;
+  /* Tells forecast that no item is available, and that none will come. */
+  int ended;
 } gocuda_input;
 
 typedef struct {

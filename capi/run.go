@@ -91,6 +91,9 @@ func exchange(handle *C.gocuda_block, call *C.gocuda_call, work bool) C.gocuda_s
 					outputs[port].count = C.int64_t(c.Outputs[port].Count)
 				}
 			} else {
+				for port, in := range inputs {
+					c.Inputs[port].Ended = in.ended != 0
+				}
 				for port, out := range outputs {
 					c.Outputs[port].Backlog, c.Outputs[port].Done = int64(out.backlog), out.done != 0
 				}

@@ -47,7 +47,7 @@ func (n *node) settle() (*block.Recipe, error) {
 // element returns the type that a node's neighbours would have it move: what is written to it, or else what is read.
 func (n *node) element() kernel.Type {
 	for _, in := range n.inputs {
-		if in.link != nil {
+		if in.link != nil && in.bytes == n.inputs[0].bytes {
 			return in.link.port.Type
 		}
 	}
@@ -129,7 +129,7 @@ func (isl *island) sizeWindows() {
 			if alone[n] && out.ghost() {
 				floor /= 8
 			}
-			floor = max(floor, out.buffer.Floor, 2*n.block.Recipe().Pace.Multiple)
+			floor = max(floor, out.buffer.Floor, 2*n.first.Pace.Multiple, n.first.Packet)
 			for _, in := range out.links {
 				reader := in.node.block.Recipe()
 				floor = max(floor, 2*(reader.Pace.Granule()+reader.History))

@@ -14,6 +14,8 @@ type survey struct {
 	slots int64
 	// ticks have been computed, and have made items for each output of a gated node.
 	ticks, items int64
+	// ready are the items that it does not hold back.
+	ready int64
 	// intake bounds the ticks of one call. What they make waits on the device, and must not delay a control for long.
 	intake window
 }
@@ -31,13 +33,7 @@ func (n *node) items(port int, ticks int64) int64 {
 }
 
 // waiting returns the items that a gated node could give.
-func (n *node) waiting() int64 {
-	items := n.survey.items
-	if ready := n.block.recipe.Survey.Ready; ready != nil {
-		items = min(items, ready())
-	}
-	return items - n.outputs[0].produced
-}
+func (n *node) waiting() int64 { return n.survey.ready - n.outputs[0].produced }
 
 // gatedTicks returns how far a gated node may go in a call. It stops at each tag, to learn the tag's place.
 func (n *node) gatedTicks(c *Call) int64 {
@@ -99,6 +95,11 @@ func (n *node) learn(c *Call) bool {
 }
 
 func (n *node) giveWaiting(c *Call) {
+	n.survey.ready = n.survey.items
+	if settle := n.block.recipe.Survey.Settle; settle != nil {
+		ready, tags := settle(n.survey.ticks)
+		n.survey.ready, c.Tags = min(ready, n.survey.items), append(c.Tags, tags...)
+	}
 	count := min(n.waiting(), c.Space)
 	for _, out := range n.outputs {
 		count = min(count, out.limit(c.Multiple)-out.produced)

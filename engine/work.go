@@ -32,6 +32,8 @@ type Call struct {
 type Input struct {
 	// Data holds the items that are available. Only Work reads it.
 	Data []byte
+	// Ended tells Forecast that no item is available, and that none will come.
+	Ended bool
 	// Count is a result: of Forecast, the items that Work needs; of Work, those that it consumed.
 	Count int64
 }
@@ -91,11 +93,19 @@ func (b *Block) Forecast(c *Call) Status {
 	defer b.lock().Unlock()
 	n.awake = true
 	pace, next := n.pace(), n.produced+c.Multiple
+	if n.gated() {
+		if next = n.produced; n.waiting() < c.Multiple {
+			next++
+		}
+	}
+	for port, in := range n.inputs {
+		if end := in.consumed; b.recipe.Flushes && c.Inputs[port].Ended && pace.Needs(port, next) > end {
+			b.warn(b.change(block.Occasion{InputEnd: &end}))
+			pace = n.pace()
+		}
+	}
 	if next > pace.End {
 		return Finished
-	}
-	if n.gated() && n.waiting() >= c.Multiple {
-		next = n.produced
 	}
 	// Whatever a tick needs may come an item at a time.
 	for port, in := range n.inputs {

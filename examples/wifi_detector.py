@@ -16,7 +16,7 @@ from gnuradio import gocuda, gr
 
 import cli
 import outlet
-from sources import Source, chain
+from sources import chain
 
 RATE = 20e6
 PERIOD = 16
@@ -27,9 +27,8 @@ PLATEAU = 64
 """How many samples in a row must pass the threshold."""
 
 
-def connect(tb: Any, source: Source) -> Any:
+def connect(tb: Any, samples: Any) -> Any:
     """Returns the block that gives a byte for each sample: 1 where the autocorrelation passes the threshold."""
-    samples = source.to_complex(tb, gocuda)
     product, ratio = gocuda.multiply_conjugate_cc(), gocuda.divide_ff()
     tb.connect(samples, (product, 0))
     tb.connect(samples, gocuda.delay(gr.sizeof_gr_complex, PERIOD), (product, 1))
@@ -59,7 +58,7 @@ def detect() -> int:
     args = parser.parse_args()
     source, tb = cli.open_recording_at(args, RATE), gr.top_block("802.11 detector")
     with cli.building():
-        last = connect(tb, source)
+        last = connect(tb, source.to_complex(tb, gocuda))
     with outlet.running(tb, last, np.uint8) as chunks:
         for start in frames(chunks):
             print(f"{start / RATE:.8f} s  sample {start}", flush=True)

@@ -171,6 +171,11 @@ bool NativeBlock::stop() {
 }
 
 gocuda_status NativeBlock::ask() {
+  for (int port = 0; port < call_.inputs; port++) {
+    const gr::buffer_reader_sptr reader = detail()->input(port);
+    gr::thread::scoped_lock guard(*reader->mutex());
+    inputs_[port].ended = reader->done() && reader->items_available() == 0;
+  }
   for (size_t port = 0; port < output_buffers_.size(); port++) {
     gr::buffer &buffer = *output_buffers_[port];
     gr::thread::scoped_lock guard(*buffer.mutex());
@@ -234,7 +239,7 @@ int NativeBlock::general_work(int noutput_items, gr_vector_int &available, gr_ve
     }
   }
   starved_below_ = 0;
-  for (size_t port = 0; port < inputs_.size(); port++) inputs_[port] = {input_items[port], available[port], 0};
+  for (size_t port = 0; port < inputs_.size(); port++) inputs_[port] = {input_items[port], available[port], 0, 0};
   for (size_t port = 0; port < outputs_.size(); port++) outputs_[port].data = output_items[port];
   call_.space = noutput_items;
   if (finished_) return WORK_DONE;

@@ -1,4 +1,4 @@
-"""The spectrometer, the ADS-B front end and the 802.11 detector, as programs and as Companion's files.
+"""The spectrometer, the ADS-B front end and the 802.11 examples, as programs and as Companion's files.
 
 The signals are synthetic. If GOCUDA_RECORDINGS names a folder with the captures in docs/examples.md, they run too.
 """
@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 from gnuradio.fft import window
 
-from harness import python
+from harness import assert_close, python
 from harness.graph import DEADLINE
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -24,7 +24,7 @@ sys.path.insert(0, str(EXAMPLES))
 import adsb  # noqa: E402
 import wifi_detector  # noqa: E402
 
-NAMES = ["spectrometer", "adsb", "wifi_detector"]
+NAMES = ["spectrometer", "adsb", "wifi_detector", "wifi_bursts"]
 FORMS = ["py", "grc"] if importlib.util.find_spec("gnuradio.grc") else ["py"]
 
 
@@ -185,8 +185,11 @@ def ideal_frames(path):
     return [run.start() for run in re.finditer(b"\1{64,}", passes.tobytes())]
 
 
+wifi_captures = captures(bursts, {"wifi-11a-6mbps.cs16": 20, "wifi-11a-24mbps.cs16": 19, "wifi-11a-48mbps.cs16": 17})
+
+
 @pytest.mark.parametrize("form", FORMS)
-@captures(bursts, {"wifi-11a-6mbps.cs16": 20, "wifi-11a-24mbps.cs16": 19, "wifi-11a-48mbps.cs16": 17})
+@wifi_captures
 def test_wifi_detector(form, capture, flowgraph):
     path, count = capture()
     if form == "py":
@@ -195,6 +198,24 @@ def test_wifi_detector(form, capture, flowgraph):
         found = list(wifi_detector.frames(pieces(flowgraph("wifi_detector", path, np.uint8))))
     assert len(found) == count
     assert found == ideal_frames(path)
+
+
+@pytest.mark.parametrize("form", FORMS)
+@wifi_captures
+def test_wifi_bursts(form, capture, flowgraph):
+    path, count = capture()
+    x = np.pad(np.fromfile(path, "<i2").astype(float).view(complex) / 32768, (44, 320))
+    cut = np.reshape([x[start : start + 320] for start in ideal_frames(path)], (count, 5, 64))
+    if form == "py":
+        starts, powers, offsets = np.array(program("wifi_bursts", path))[:, [1, 2, 4]].astype(float).T
+        assert list(starts + 44) == ideal_frames(path)
+        # By Parseval, the spectra of the two long symbols have the same product as their samples.
+        products = np.mean(cut[:, 3].conj() * cut[:, 4], -1)
+        assert powers == pytest.approx(10 * np.log10(abs(products)), abs=0.06)
+        assert offsets == pytest.approx(np.angle(products) / (2 * np.pi * 64) * 20e3, abs=0.06)
+    else:
+        spectra = np.fft.fftshift(np.fft.fft(cut), -1) / 64
+        assert_close(flowgraph("wifi_bursts", path, np.complex64), spectra.ravel())
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,8 @@ type Occasion struct {
 	Restart bool
 	// ByMessage means that a message asked for the changes.
 	ByMessage bool
+	// InputEnd, if set, is the items of an input that has ended.
+	InputEnd *int64
 }
 
 // Builder is what a family's Build works with: it reads values, and declares ports, steps, pace and tags.
@@ -32,13 +34,18 @@ type Builder struct {
 
 // Recipe runs the twin's Build on checked values.
 func (t Twin) Recipe(o Occasion) (*Recipe, error) {
-	r := &Recipe{Values: Values{}, Wiring: o.Wiring, Pace: Ratio(1, 1), History: 1, memo: map[string]any{}}
+	r := &Recipe{Values: Values{}, Wiring: o.Wiring, Pace: Ratio(1, 1), History: 1, inputEnd: Never, memo: map[string]any{}}
 	if !o.Restart {
 		r.start = o.At
 	}
 	if o.Previous != nil {
 		maps.Copy(r.Values, o.Previous.Values)
 		maps.Copy(r.memo, o.Previous.memo)
+	}
+	if o.InputEnd != nil {
+		r.inputEnd = *o.InputEnd
+	} else if o.Previous != nil && !o.Restart {
+		r.inputEnd = o.Previous.inputEnd
 	}
 	maps.Copy(r.Values, o.Changes)
 	b := &Builder{Variant: t.Variant, occasion: o, twin: t, recipe: r}
@@ -148,6 +155,16 @@ func Remember[T any](b *Builder, name string, next func(last T) T) T {
 	return value
 }
 
+// PerRun returns a variable that a run's recipes share, for what their callbacks keep. Each run starts it afresh.
+func PerRun[T any](b *Builder, name string, initial T) *T {
+	return Remember(b, name, func(last *T) *T {
+		if b.At() > 0 {
+			return last
+		}
+		return &initial
+	})
+}
+
 // Oscillator returns one that takes perItem steps for each output item. Its phase goes on from where the last
 // recipe left it, across restarts too, or from what adjust, if given, makes of that.
 func (b *Builder) Oscillator(step kernel.Angle, perItem int64, adjust func(kernel.Angle) kernel.Angle) kernel.Oscillator {
@@ -174,6 +191,9 @@ func (b *Builder) Decimate(by int64) { b.Pace(Ratio(by, 1)) }
 
 // History sets what history() returns.
 func (b *Builder) History(items int64) { b.recipe.History = items }
+
+// Packets makes room on the outputs for so many items, which a reader may want all at once.
+func (b *Builder) Packets(items int64) { b.recipe.Packet = items }
 
 // Forget clears the steps' state.
 func (b *Builder) Forget() { b.recipe.Forget = true }

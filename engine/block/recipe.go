@@ -26,10 +26,14 @@ type Recipe struct {
 	// Kept are the results that are computed though no output shows them.
 	Kept []Port
 	Pace Pace
+	// Flushes is set by Builder.Flush.
+	Flushes bool
 	// History is what stock's history() returns.
 	History int64
-	Tags    TagRules
-	Survey  Survey
+	// Packet is the most items that a reader may wait for, if the block knows.
+	Packet int64
+	Tags   TagRules
+	Survey Survey
 	// Forget clears the steps' state where this recipe takes over.
 	Forget bool
 	// Readings are the values of parameters that move, where this recipe takes over.
@@ -37,8 +41,9 @@ type Recipe struct {
 	// Gauges read the other parameters that move from the state of a step.
 	Gauges map[string]Gauge
 
-	start Position
-	memo  map[string]any
+	start    Position
+	inputEnd int64
+	memo     map[string]any
 }
 
 // Gauge reads a parameter from the state of a step.

@@ -13,8 +13,8 @@ type Survey struct {
 	Slots int64
 	// TagDelay is how many ticks a gated block holds each incoming tag.
 	TagDelay int64
-	// Ready, if set, returns how many of a gated block's items may be given so far.
-	Ready   func() int64
+	// Settle is set by HoldBack.
+	Settle  func(ticks int64) (ready int64, tags []Tag)
 	Watches []Watch
 }
 
@@ -42,8 +42,11 @@ func (b *Builder) Gate(flags, values Stream) Stream {
 	return b.Apply(shape.Select{Width: 1}, values.Type, flags, values)
 }
 
-// HoldBack has a gated block keep the items from the count that ready returns on, until their tags are known.
-func (b *Builder) HoldBack(ready func() int64) { b.recipe.Survey.Ready = ready }
+// HoldBack has a gated block keep its items until their tags are known. After the findings of so many ticks in all,
+// settle returns how many items in all may be given, and any further tags.
+func (b *Builder) HoldBack(settle func(ticks int64) (ready int64, tags []Tag)) {
+	b.recipe.Survey.Settle = settle
+}
 
 // Watch calls found, in order, for each tick whose flag is not zero, with that tick's row of width float32 details. Its
 // tags go out with the call that gives the tick, so they must not lie on items of earlier ticks.

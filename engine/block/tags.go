@@ -74,7 +74,7 @@ func (r TagRules) Reads() bool { return r.Move != nil || r.Steer != nil }
 func (b *Builder) Tag(tag Tag) { b.recipe.Tags.Marks = append(b.recipe.Tags.Marks, tag) }
 
 // Propagate sets the policy that the block is made with.
-func (b *Builder) Propagate(policy Policy) { b.recipe.Tags.Policy = policy }
+func (b *Builder) Propagate(policy Policy) { b.recipe.Tags.Policy, b.recipe.Tags.Move = policy, nil }
 
 // SampleDelay sets the sample delay that the block is made with.
 func (b *Builder) SampleDelay(items int64) { b.recipe.Tags.Delay = items }

@@ -1,0 +1,128 @@
+package digital
+
+import (
+	"math"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+const maxBurst = 1 << 24
+
+var burstItems = &block.Range{Min: 0, Max: maxBurst}
+
+var _ = block.Register(block.Family{
+	Stock: "gocuda.burst_extractor",
+	Doc: `Cuts bursts out of its first input, where its second, a byte for each item, is not zero.
+
+A burst is a run of the trigger with the items before and after it. Bursts that touch become one. With a fixed length,
+a burst begins before a run does, and a run counts only if no other has begun less than that length before it.
+
+The first item of each burst gets a length tag, and a tag burst_offset with its index in the input. Incoming tags are
+dropped. A burst that is open when an input ends is given as far as it goes, or with a fixed length is filled with
+zeros, as it is before the start. One that is open at stop() or lock() is lost.`,
+	Variants: block.Only(block.Untyped, block.Untyped),
+	Params: []block.Param{
+		block.ItemSize,
+		{Name: "min_length", Type: kernel.I64, Range: &block.Range{Min: 1, Max: maxBurst}, Default: 1, Doc: "Shorter runs of the trigger are ignored."},
+		{
+			Name: "max_length", Type: kernel.I64, Range: &block.Range{Min: 1, Max: maxBurst}, Default: 1 << 16,
+			Doc: "A longer burst is given in pieces of this length.",
+		},
+		{Name: "before", Type: kernel.I64, Range: burstItems, Default: 0, Doc: "Items to give before a run."},
+		{Name: "after", Type: kernel.I64, Range: burstItems, Default: 0, Doc: "Items to give after a run."},
+		{Name: "length", Type: kernel.I64, Range: burstItems, Default: 0, Doc: "If not 0, the length of every burst, in place of max_length and after."},
+		{Name: "len_tag_key", Type: block.Text, Default: "packet_len", Doc: "The key of the length tags."},
+	},
+	Companions: []block.Companion{{
+		ID: "burst_extractor", Label: "Burst Extractor", Category: "Packet Operators",
+		Fields: []block.Field{{For: "length", Label: "Fixed Length"}, {For: "len_tag_key", Label: "Length Tag Key"}},
+		Inputs: []block.Socket{{}, {Label: "trigger", Type: "byte", Vlen: "1"}},
+	}},
+	Build: buildBurstExtractor,
+})
+
+func buildBurstExtractor(b *block.Builder) {
+	t, width := b.Element(b.Int("itemsize"))
+	least, fixed, bound := b.Int("min_length"), b.Int("length"), "max_length"
+	if fixed > 0 {
+		bound = "length"
+	}
+	if b.Int(bound)*b.Int("itemsize") > block.MaxItemBytes {
+		b.Refuse("%s must span at most %d bytes, got %d items of %d", bound, block.MaxItemBytes, b.Int(bound), b.Int("itemsize"))
+	}
+	in := b.MixedInputs(2, 2, block.Item{Type: t, Width: width}, block.Item{Type: kernel.U8, Width: 1})
+	// Tick n decides on item n − delay. By then a run that claims the item has lasted long enough.
+	delay := least - 1 + b.Int("before")
+
+	// within gives 1 where from low to high of the last so many flags are set.
+	within := func(flags block.Stream, last, low, high int64) block.Stream {
+		count := b.Apply(shape.Sliding{Func: shape.Sum(), First: 1 - last, Len: last, Width: 1}, kernel.I32, flags)
+		return b.Apply(between(low, high), kernel.I32, count)
+	}
+	edges := func(flags block.Stream, out kernel.Type, falls int64) block.Stream {
+		edge := shape.Call(kernels.File("burst_edge"), kernel.Const(falls))
+		return b.Apply(shape.Window{Func: edge, Step: 1, First: -1, Len: 2}, out, flags)
+	}
+	runs := within(b.Apply(between(1, 255), kernel.I32, b.Padded(in[1], 1)), least, least, least)
+	var claimed block.Stream
+	items, tail := kernel.Span{Hi: b.InputEnd()}, delay+1
+	if fixed > 0 {
+		onsets := edges(runs, kernel.I32, 0)
+		lone := b.Apply(shape.Map{File: kernels.File("burst_both")}, kernel.I32, onsets, within(onsets, fixed, 1, 1))
+		claimed, items, tail = within(lone, fixed, 1, 1), kernel.Span{Lo: -delay, Hi: block.Never}, fixed
+	} else {
+		claimed = within(runs, delay+1+b.Int("after"), 1, block.Never)
+	}
+	inside := shape.Call(kernels.File("burst_inside"), kernel.Index, kernel.Integer("first", items.Lo+delay), kernel.Integer("end", items.Hi+delay))
+	kept := b.Apply(shape.Map(inside), kernel.U8, claimed)
+
+	b.Gated(1, 1, 1)
+	b.Propagate(block.Dropped)
+	b.Flush(tail)
+	b.Packets(b.Int(bound))
+	cutter := block.PerRun(b, "cutter", burstCutter{key: b.Text("len_tag_key"), most: b.Int(bound), delay: delay})
+	changes := edges(kept, kernel.F32, 1)
+	b.Watch(changes, changes, 1, cutter.edge)
+	b.HoldBack(cutter.settle)
+
+	elements := b.Apply(shape.Spread{Func: shape.Call(kernels.File("burst_elements")), By: width}, kernel.U8, kept)
+	b.Output(b.Gate(elements, b.Apply(shape.Shift{By: -delay * width}, t, b.Padded(in[0], width))), width)
+}
+
+func between(low, high int64) shape.Map {
+	return shape.Map(shape.Call(kernels.File("burst_between"), kernel.Integer("low", low), kernel.Integer("high", min(high, math.MaxInt32))))
+}
+
+// burstCutter follows the ticks at which bursts open and close, to tag them.
+type burstCutter struct {
+	key         string
+	most, delay int64
+	open        bool
+	// since is the first tick that no tag covers, and tagged counts the items that tags do.
+	since, tagged int64
+}
+
+// cut tags the open burst up to a tick, but for a rest of fewer than least items.
+func (c *burstCutter) cut(tick, least int64) (tags []block.Tag) {
+	for c.open && tick-c.since >= least {
+		length := min(tick-c.since, c.most)
+		tags = append(tags,
+			block.Tag{Offset: c.tagged, Key: c.key, Value: length},
+			block.Tag{Offset: c.tagged, Key: "burst_offset", Value: c.since - c.delay})
+		c.since, c.tagged = c.since+length, c.tagged+length
+	}
+	return tags
+}
+
+func (c *burstCutter) edge(tick int64, _ []float64) []block.Tag {
+	tags := c.cut(tick, 1)
+	c.open, c.since = !c.open, tick
+	return tags
+}
+
+func (c *burstCutter) settle(ticks int64) (int64, []block.Tag) {
+	tags := c.cut(ticks, c.most)
+	return c.tagged, tags
+}

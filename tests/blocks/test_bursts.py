@@ -1,0 +1,138 @@
+"""burst_extractor, against its description in NumPy."""
+
+import re
+
+import numpy as np
+import pytest
+from gnuradio import blocks, gocuda
+
+from harness import Graph, Tag, assert_close, debug, noise, slow, until
+
+
+def ideal(trigger, min_length=1, max_length=1 << 16, before=0, after=0, length=0):
+    """Returns the first index and the length of each burst."""
+    runs = [run.span() for run in re.finditer(b"\1{%d,}" % min_length, (trigger != 0).tobytes())]
+    if length:
+        starts = np.array([start for start, _ in runs])
+        return [(start - before, length) for start in starts[np.diff(starts, prepend=-length) >= length]]
+    claimed = np.zeros(len(trigger), bool)
+    for start, end in runs:
+        claimed[max(start - before, 0) : end + after] = True
+    spans = [run.span() for run in re.finditer(b"\1+", claimed.tobytes())]
+    return [(at, min(max_length, end - at)) for start, end in spans for at in range(start, end, max_length)]
+
+
+def assert_cut(capture, x, bursts):
+    margin = np.zeros((5000, *x.shape[1:]), x.dtype)
+    padded = np.concatenate([margin, x, margin])
+    assert_close(capture.samples, np.concatenate([x[:0], *(padded[5000 + at :][:count] for at, count in bursts)]))
+    tags, offset = [], 0
+    for at, count in bursts:
+        tags += [Tag(offset, "burst_offset", at), Tag(offset, "packet_len", count)]
+        offset += count
+    assert capture.tags == tags
+
+
+def flicker(count):
+    """Returns runs and gaps of 1 to 300 items, with a run at each end."""
+    lengths = np.exp(np.random.default_rng(count).uniform(0, 5.7, count)).astype(int)
+    trigger = np.repeat(np.resize(np.uint8([1, 0, 128, 0]), count), lengths)[:count]
+    trigger[:40] = trigger[-40:] = 255
+    return trigger
+
+
+def wire(graph, x, trigger, extractor, *, pieces=None, **options):
+    graph.row(graph.feed(x, tags=[Tag(0, "packet_len", 3)], pieces=pieces, **options), extractor)
+    graph.row(graph.feed(trigger, pieces=pieces and pieces[::-1], **options), (extractor, 1))
+    return extractor
+
+
+SETTINGS = [
+    {},
+    {"min_length": 30, "before": 17, "after": 5},
+    {"max_length": 50, "after": 3},
+    {"min_length": 250, "before": 4000, "max_length": 3000},
+    {"length": 100, "before": 20, "min_length": 8},
+    {"length": 2},
+    {"length": 10, "before": 50},
+]
+
+
+@pytest.mark.parametrize("settings", SETTINGS, ids=str)
+@pytest.mark.parametrize("pieces", [slow(None), [1, 2, 700, 3, 64, 4099]])
+@pytest.mark.usefixtures("each_layout")
+def test_cuts_and_tags_the_bursts(settings, pieces):
+    x, trigger, graph = noise(30_011), flicker(30_011), Graph()
+    out = graph.capture(wire(graph, x, trigger, gocuda.burst_extractor(8, **settings), pieces=pieces))
+    graph.run()
+    assert len(out.tags) >= 8
+    assert_cut(out, x, ideal(trigger, **settings))
+
+
+@pytest.mark.parametrize(("dtype", "shape"), [(np.uint8, ()), (np.int16, (3,)), (np.complex64, (32,))])
+def test_items_of_any_size(dtype, shape):
+    x, trigger, graph = noise((3000, *shape), dtype), flicker(3000), Graph()
+    out = graph.capture(wire(graph, x, trigger, gocuda.burst_extractor(x[0].nbytes, 5, before=3)), dtype=dtype)
+    graph.run()
+    assert_cut(out, x, ideal(trigger, 5, before=3))
+
+
+@pytest.mark.parametrize(("samples", "flags"), [(0, 0), (1, 1), (0, 9), (500, 300), (300, 500), (300, 301)])
+def test_the_shorter_input_ends_the_last_burst_in_each_run(samples, flags):
+    x, graph, count = noise(samples), Graph(), min(samples, flags)
+    out = graph.capture(wire(graph, x, np.ones(flags, np.uint8), gocuda.burst_extractor(8, before=20, after=7)))
+    graph.run()
+    assert_cut(out, x, [(0, count)] * (count > 0))
+    graph.run_again()
+    assert_cut(out, x, [(0, count)] * 2 * (count > 0))
+
+
+def test_a_burst_goes_out_as_soon_as_its_length_is_known():
+    x, trigger, graph = noise(1000), np.repeat(np.uint8([0, 1, 0, 1]), [10, 30, 60, 900]), Graph()
+    out = graph.capture(wire(graph, x, trigger, gocuda.burst_extractor(8, max_length=200), gate=41))
+    graph.start()
+    until(lambda: out.count == 30)
+    for feed in graph.feeds:
+        feed.gate = 300
+    until(lambda: out.count == 230)
+    graph.finish()
+    assert_cut(out, x, ideal(trigger, max_length=200))
+
+
+def test_a_stock_reader_gets_long_packets_whole():
+    x, graph, sink = noise(150_000), Graph(), blocks.tsb_vector_sink_c(tsb_key="size")
+    graph.row(wire(graph, x, np.ones(len(x), np.uint8), gocuda.burst_extractor(8, len_tag_key="size")), sink)
+    graph.run()
+    assert [len(packet) for packet in sink.data()] == [65_536, 65_536, 18_928]
+
+
+@pytest.mark.parametrize("flags", [[], ["nofuse"], ["wide"]])
+def test_between_twins_only_the_bursts_and_their_edges_come_back(flags):
+    trigger, graph, extractor = flicker(200_003), Graph(), gocuda.burst_extractor(8, 200, before=10)
+    x = np.where(trigger, 100, 1) * np.exp(1j * np.arange(len(trigger)), dtype=np.complex64)
+    x, bursts = x.astype(np.complex64), ideal(trigger, 200, before=10)
+    with debug(*flags):
+        feed = graph.feed(x)
+        graph.row(feed, gocuda.conjugate_cc(), extractor)
+        graph.row(feed, gocuda.complex_to_mag(), gocuda.float_to_char(1, 0.1), (extractor, 1))
+        out = graph.capture(extractor, gocuda.conjugate_cc())
+        graph.run()
+    assert_cut(out, x, bursts)
+    assert (graph.counted("bytes_up"), graph.counted("bytes_down")) == (x.nbytes, out.samples.nbytes)
+    assert graph.counted("bytes_found") == 2 * 12 * len(bursts)
+
+
+def test_many_bursts_of_unequal_length_share_their_launches():
+    x, trigger, graph = noise(4000), np.uint8(noise(4000, np.float32) > 0), Graph()
+    out = graph.capture(wire(graph, x, trigger, gocuda.burst_extractor(8)))
+    graph.run()
+    assert len(out.tags) > 1000
+    assert graph.counted("launches") < 40
+
+
+@pytest.mark.parametrize(
+    ("keyword", "value"), [("min_length", 0), ("max_length", 0), ("before", -1), ("after", 0.5), ("length", 1 << 24)]
+)
+def test_refuses(keyword, value):
+    with pytest.raises(ValueError, match=rf"^gocuda\.burst_extractor: {keyword} must .* got {value}"):
+        gocuda.burst_extractor(16, **{keyword: value})
