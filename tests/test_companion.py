@@ -38,6 +38,12 @@ CHANGED = {("channels_channel_model", "taps")}
 # The classes that stock's blocks name by mistake, and those that they mean.
 MISNAMED = {"argmax_dd": "argmax_ss"}
 
+# Stock draws scalar ports on these whatever their vector length, and ours are as wide as the block's.
+SCALAR_PORTS = {"blocks_multiply_by_tag_value_cc"}
+
+# The blocks that stock does not have.
+OWN = {key for key, path in FILES.items() if "Stock GNU Radio has no such block." in path.read_text()}
+
 # The length of each list, and the values of fields for which just any number will not do.
 LENGTH = 3
 VALUES = {
@@ -66,9 +72,13 @@ VALUES = {
     ("digital_constellation_decoder_cb", "constellation"): "digital.constellation_qpsk()",
     ("digital_constellation_soft_decoder_cf", "constellation"): "digital.constellation_qpsk()",
     ("digital_additive_scrambler_xx", "bits_per_byte"): 1,
+    ("digital_corr_est_cc", "threshold"): 0.5,
     ("digital_costas_loop_cc", "order"): 4,
     ("digital_fll_band_edge_cc", "rolloff"): 0.5,
     ("digital_linear_equalizer", "alg"): "digital.adaptive_algorithm_lms(digital.constellation_qpsk(), 0.1)",
+    ("digital_ofdm_cyclic_prefixer", "cp_len"): [9, 8],
+    ("digital_ofdm_cyclic_prefixer", "input_size"): 16,
+    ("digital_ofdm_cyclic_prefixer", "tagname"): '"length"',
     ("digital_symbol_sync_xx", "constellation"): "digital.constellation_qpsk()",
     ("digital_symbol_sync_xx", "nfilters"): LENGTH,
     ("fft_vxx", "fft_size"): LENGTH,
@@ -90,6 +100,7 @@ CODED = {key for key in FILES if re.fullmatch(r"fec_\w+coder|variable_cc_\w+", k
 LATER = set() if hasattr(digital, "additive_scrambler_ff") else {"digital_additive_scrambler_xx"}
 
 every_block = pytest.mark.parametrize("key", sorted(FILES.keys() - CODED - LATER))
+every_twin = pytest.mark.parametrize("key", sorted(FILES.keys() - CODED - LATER - OWN))
 Settings = dict[str, str]
 
 
@@ -130,8 +141,9 @@ def place(platform: Any, key: str, settings: Settings) -> Any:
 
 def fields(platform: Any, key: str) -> list[str]:
     """Returns the ids of the fields that our block and stock's share, less those that Companion gives every block."""
-    stock = place(platform, key, {}).params
-    return [field["id"] for field in yaml.safe_load(FILES[key].read_bytes())["parameters"] if field["id"] in stock]
+    ours = [field["id"] for field in yaml.safe_load(FILES[key].read_bytes())["parameters"]]
+    shared = set(ours) - {"device"} if key in OWN else place(platform, key, {}).params
+    return [name for name in ours if name in shared]
 
 
 def cases(platform: Any, key: str) -> Iterator[Settings]:
@@ -157,11 +169,12 @@ def test_loads(platform: Any, key: str) -> None:
     checker = schema_checker.Validator(schema_checker.BLOCK_SCHEME)
     assert checker.run(yaml.safe_load(FILES[key].read_bytes()))
     assert not checker.messages
-    ours, stock = platform.blocks[PREFIX + key], platform.blocks[key]
-    assert ours.category == ["gocuda", stock.category[-1]]
+    ours = platform.blocks[PREFIX + key]
+    assert (key in OWN) != (key in platform.blocks)
+    assert ours.category == ["gocuda", (ours if key in OWN else platform.blocks[key]).category[-1]]
 
 
-@every_block
+@every_twin
 def test_has_stocks_fields(platform: Any, key: str) -> None:
     ours, stock = place(platform, PREFIX + key, {}).params, place(platform, key, {}).params
     assert set(ours) == {*stock, "device", *NEWER.get(key, ())}
@@ -240,12 +253,12 @@ def record(block: Any) -> Any:
     return getattr(namespace["self"], block.name)
 
 
-@every_block
+@every_twin
 def test_means_what_stock_means(platform: Any, key: str) -> None:
     for settings in cases(platform, key):
         ours, stock = place(platform, PREFIX + key, settings), place(platform, key, settings)
         assert [accepts(ours.params[name]) for name in settings] == [accepts(stock.params[name]) for name in settings]
-        assert streams(ours) == streams(stock), settings
+        assert streams(ours) == streams(stock) or (key in SCALAR_PORTS and settings["vlen"] != "1"), settings
         assert messages(ours) >= messages(stock)
         assert ours.parent.namespace.keys() >= stock.parent.namespace.keys(), "users' expressions need these imports"
         made, wanted = record(ours), record(stock)

@@ -67,6 +67,8 @@ const (
 	MeasurementTools   Category = "Measurement Tools"
 	Misc               Category = "Misc"
 	Modulators         Category = "Modulators"
+	OFDM               Category = "OFDM"
+	PacketOperators    Category = "Packet Operators"
 	Resamplers         Category = "Resamplers"
 	StreamOperators    Category = "Stream Operators"
 	StreamTagTools     Category = "Stream Tag Tools"

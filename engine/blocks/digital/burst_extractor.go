@@ -36,7 +36,7 @@ zeros, as it is before the start. One that is open at stop() or lock() is lost.`
 		{Name: "len_tag_key", Type: block.Text, Default: "packet_len", Doc: "The key of the length tags."},
 	},
 	Companions: []block.Companion{{
-		ID: "burst_extractor", Label: "Burst Extractor", Category: "Packet Operators",
+		ID: "burst_extractor", Label: "Burst Extractor", Category: block.PacketOperators,
 		Fields: []block.Field{{For: "length", Label: "Fixed Length"}, {For: "len_tag_key", Label: "Length Tag Key"}},
 		Inputs: []block.Socket{{}, {Label: "trigger", Type: "byte", Vlen: "1"}},
 	}},

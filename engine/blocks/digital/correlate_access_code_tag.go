@@ -25,7 +25,7 @@ A byte's bit is its lowest. A float is a one if it is not negative.`,
 		{Name: "tag_name", Type: block.Text, Set: "set_tagname", SetArg: "tagname", Doc: "The key of the tags."},
 	},
 	Companions: []block.Companion{{
-		ID: "digital_correlate_access_code_tag_xx", Label: "Correlate Access Code - Tag", Category: "Packet Operators",
+		ID: "digital_correlate_access_code_tag_xx", Label: "Correlate Access Code - Tag", Category: block.PacketOperators,
 		Fields: []block.Field{{For: "access_code", Default: "101010"}, {For: "tag_name", ID: "tagname"}},
 	}},
 	Build: buildCorrelateAccessCodeTag,

@@ -39,7 +39,7 @@ packet to the next.`,
 	Example: block.Values{"prefixes": {Numbers: []complex128{4, 4}, List: true}},
 	Base:    "ofdm.CyclicPrefixer",
 	Companions: []block.Companion{{
-		ID: "digital_ofdm_cyclic_prefixer", Label: "OFDM Cyclic Prefixer", Category: "OFDM",
+		ID: "digital_ofdm_cyclic_prefixer", Label: "OFDM Cyclic Prefixer", Category: block.OFDM,
 		Fields: []block.Field{
 			{For: "input_size", Label: "FFT Length", Default: "fft_len"},
 			{ID: "cp_len", Label: "CP Length(s)", Type: "raw", Default: "fft_len/4"},

@@ -218,6 +218,7 @@ from .digital import (
     clock_recovery_mm_ff,
     constellation_decoder_cb,
     constellation_soft_decoder_cf,
+    corr_est_cc,
     correlate_access_code_tag_bb,
     correlate_access_code_tag_ff,
     costas_loop_cc,
@@ -299,6 +300,9 @@ from .filter import (
     single_pole_iir_filter_cc,
     single_pole_iir_filter_ff,
 )
+from .gocuda import (
+    burst_extractor,
+)
 
 __all__ = [
     "abs_ff",
@@ -342,6 +346,7 @@ __all__ = [
     "argmax_is",
     "argmax_ss",
     "binary_slicer_fb",
+    "burst_extractor",
     "char_to_float",
     "char_to_short",
     "chunks_to_symbols_bc",
@@ -365,6 +370,7 @@ __all__ = [
     "constellation_decoder_cb",
     "constellation_soft_decoder_cf",
     "copy",
+    "corr_est_cc",
     "correlate_access_code_tag_bb",
     "correlate_access_code_tag_ff",
     "costas_loop_cc",

@@ -748,6 +748,78 @@ class constellation_soft_decoder_cf(_soft_decisions.SoftDecoder):
         self._set(npwr=npwr)
 
 
+class corr_est_cc(Twin):
+    """Correlates with a sync word, and tags each peak with estimates of the phase, the timing and the amplitude.
+
+        y[n] = x[n − len(symbols)]
+
+    corr_start goes on the item before the word, and phase_est, time_est, corr_est and amp_est go mark_delay items
+    later. A second output gives the correlation. As in stock, symbols() and set_symbols deal in the filter's taps,
+    which are the word reversed and conjugated.
+
+    Unlike stock: Its tags do not depend on how the stream is cut into calls. amp_est is 1 over the largest magnitude
+    in the word, and a dynamic threshold follows the mean from 4,096 items before a peak to a word after it; stock
+    takes both from the call in hand. It keeps the stream's tail, a restart begins from silence, and a NaN is no
+    peak.
+
+    Args:
+        symbols: The samples of the sync word.
+        sps: Samples per symbol: the least gap between peaks.
+        mark_delay: Items from corr_start to the estimates, up to the word's last.
+        threshold: Absolute: a share of a perfect peak's power. Dynamic: 1 less the chance of a false alarm. The
+            getter gives the power.
+        threshold_method: What a peak must exceed.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.corr_est_cc"
+
+    def __init__(
+        self,
+        symbols: Sequence[complex] | NDArray[Any],
+        sps: float,
+        mark_delay: int,
+        threshold: float = 0.9,
+        threshold_method: digital.tm_type = digital.THRESHOLD_ABSOLUTE,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            symbols=symbols,
+            sps=sps,
+            mark_delay=mark_delay,
+            threshold=threshold,
+            threshold_method=threshold_method,
+        )
+
+    def mark_delay(self) -> int:
+        """Returns ``mark_delay``. Items from corr_start to the estimates, up to the word's last."""
+        return self._get("mark_delay", int)
+
+    def threshold(self) -> float:
+        """Returns ``threshold``. Absolute: a share of a perfect peak's power. Dynamic: 1 less the chance of a false
+        alarm. The getter gives the power.
+        """
+        return self._get("threshold", float)
+
+    def symbols(self) -> list[complex]:
+        """Returns ``taps``. The matched filter."""
+        return self._get_list("taps", complex)
+
+    def set_mark_delay(self, mark_delay: int) -> None:
+        """Sets ``mark_delay``."""
+        self._set(mark_delay=mark_delay)
+
+    def set_threshold(self, threshold: float) -> None:
+        """Sets ``threshold``."""
+        self._set(threshold=threshold)
+
+    def set_symbols(self, symbols: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=symbols)
+
+
 class correlate_access_code_tag_bb(Twin):
     """Passes bits on, and tags the first after each access code. The tag holds how many bits of the code were wrong.
 
