@@ -120,6 +120,11 @@ func TestSiblingsShareAnUploadAndTheirLaunches(t *testing.T) {
 	one, eight := run(1), run(8)
 	assert.Equal(t, one.BytesUp, eight.BytesUp)
 	assert.Less(t, eight.Launches, 2*one.Launches)
+
+	// One more launch packs the outputs of many, which then come down together.
+	many := run(32)
+	assert.Equal(t, 32*one.BytesDown, many.BytesDown)
+	assert.Equal(t, 2*eight.Launches, many.Launches)
 }
 
 func TestOnlyATagMakesALink(t *testing.T) {

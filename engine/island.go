@@ -156,7 +156,7 @@ func (isl *island) findSiblings() {
 // findDeliveries notes the outputs that are better brought down together, than by a thread each that queues for the
 // island.
 func (isl *island) findDeliveries() {
-	const many = 8
+	const many = 16
 	for _, n := range isl.nodes {
 		if n.delivered() {
 			isl.deliveries = append(isl.deliveries, n.outputs[0].stream())

@@ -73,6 +73,7 @@ type Stats struct {
 	Compiles    int64 `json:"compiles"`
 	LoopSteps   int64 `json:"loop_steps"`
 	SerialSteps int64 `json:"serial_steps"`
+	DeviceBytes int64 `json:"device_bytes"`
 }
 
 // ReadStats returns the counters now.
@@ -80,6 +81,6 @@ func ReadStats() Stats {
 	c := &run.Counters
 	return Stats{
 		c.BytesUp.Load(), c.BytesDown.Load(), c.BytesFound.Load(),
-		c.Launches.Load(), c.Compiles.Load(), c.LoopSteps.Load(), c.SerialSteps.Load(),
+		c.Launches.Load(), c.Compiles.Load(), c.LoopSteps.Load(), c.SerialSteps.Load(), c.DeviceBytes.Load(),
 	}
 }

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -47,13 +48,29 @@ def test_json_holds_the_rates_and_the_check():
         assert result["check"]["ok"]
 
 
+def test_the_other_parts_and_the_chart(tmp_path):
+    arguments = "chain", "--seconds=0.1", "--parts=host,device,worth,live", f"--chart={tmp_path}/chart.svg", "--json"
+    report = json.loads(run(*arguments).stdout)
+    fused, unfused = report["kernels"]["workloads"]["chain"], report["kernels"]["unfused_chain"]
+    assert (fused["launches"], unfused["launches"]) == (1, 8)
+    for rate in fused, unfused, *report["worth"].values():
+        assert 0 < rate["low"] <= rate["median"] <= rate["high"]
+    for reception in report["live"].values():
+        assert 0 < reception["median_latency"] <= reception["latency_99"]
+    assert report["live"]["gocuda"]["device_memory"] > report["live"]["stock"]["device_memory"] == 0
+    assert "chain" in [element.text for element in ElementTree.parse(tmp_path / "chart.svg").iter()]
+
+
 def test_table():
     *_, heading, row = run("chain", "--seconds", "0.1").stdout.splitlines()
     assert heading.split()[:3] == ["workload", "source", "stock"]
     assert re.fullmatch(r"chain( +[\d.]+ ± *\d+%){2} +(1 MiB|default) +[\d.]+ ± *\d+% +[\d.]+x +\d+% +as stock.*", row)
 
 
-@pytest.mark.parametrize(("args", "complaint"), [("nonesuch", "no workload is called"), ("--seconds 0", "--seconds")])
+@pytest.mark.parametrize(
+    ("args", "complaint"),
+    [("nonesuch", "no workload is called"), ("--seconds 0", "--seconds"), ("--parts all", "no part is called")],
+)
 def test_a_mistake_gets_one_line(args, complaint):
     (line,) = run(*args.split(), status=2).stderr.splitlines()
     assert complaint in line

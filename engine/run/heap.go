@@ -48,6 +48,7 @@ func (h *heap) alloc(bytes int64) (addr device.Addr, size int64) {
 			return 0, 0
 		}
 		h.sizes[addr] = size
+		Counters.DeviceBytes.Add(size)
 	}
 	h.spoil(addr, size)
 	return addr, size
@@ -66,6 +67,7 @@ func (h *heap) free(addr device.Addr) {
 		h.fail(h.queue.Drain())
 		h.device.Free(addr)
 		delete(h.sizes, addr)
+		Counters.DeviceBytes.Add(-size)
 	case size > 0:
 		h.pool[size] = append(h.pool[size], addr)
 	}
@@ -118,8 +120,9 @@ func (h *heap) release(t *table) {
 }
 
 func (h *heap) close() {
-	for addr := range h.sizes {
+	for addr, size := range h.sizes {
 		h.device.Free(addr)
+		Counters.DeviceBytes.Add(-size)
 	}
 	clear(h.sizes)
 }

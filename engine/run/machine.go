@@ -13,7 +13,7 @@ import (
 )
 
 // Counters are totals for the process. Bytes count samples or findings, not parameters.
-var Counters struct{ BytesUp, BytesDown, BytesFound, Launches, Compiles, LoopSteps, SerialSteps atomic.Int64 }
+var Counters struct{ BytesUp, BytesDown, BytesFound, Launches, Compiles, LoopSteps, SerialSteps, DeviceBytes atomic.Int64 }
 
 // Options are the settings of a machine.
 type Options struct {

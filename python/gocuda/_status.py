@@ -18,6 +18,7 @@ def stats() -> dict[str, Any]:
     crossed, on the CPU back end too, and ``bytes_found`` what came down to place tags. ``launches`` counts kernels and
     library calls, and ``compiles`` the kernels that were not in the cache. ``loop_steps`` counts the items of feedback
     loops, and ``serial_steps`` those of them that a GPU left to the CPU; their trip is not among the bytes.
+    ``device_bytes`` is the memory that running flowgraphs hold now.
     """
     return {"device": _default_device()["name"], **json.loads(_loader.native().report())["stats"]}
 

@@ -35,3 +35,12 @@ def _run(arguments, environment):
         timeout=DEADLINE,
         check=False,
     )
+
+
+def run_in(folder, *command, **environment):
+    """Returns the output of a command that must end well."""
+    done = subprocess.run(
+        command, cwd=folder, env=os.environ | environment, capture_output=True, text=True, timeout=DEADLINE
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout

@@ -13,10 +13,13 @@ from typing import Any
 
 from gnuradio import gr
 
+from . import chart, device, live, worth
 from .flowgraph import Stalled
 from .measure import Bench, Rate
 from .report import Report, Result
 from .workloads import WORKLOADS, Workload, source_only
+
+PARTS = ("host", "device", "worth", "live")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "workloads", nargs="*", metavar="WORKLOAD", help=f"any of {', '.join(WORKLOADS)} (default: all that have twins)"
     )
     parser.add_argument("--seconds", type=float, default=2.0, help="time for each measurement (default: %(default)s)")
+    parser.add_argument(
+        "--parts",
+        help="any of host (to host, beside stock), device (kernels alone), worth (of fusion, links and the file twin) "
+        "and live (latency, CPU, start-up, memory), joined by commas (default: all, or host if workloads are named)",
+    )
+    parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the host part")
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
 
@@ -34,36 +43,60 @@ def run(args: argparse.Namespace) -> int:
     gr.logging().set_default_level(gr.log_levels.warn)  # Stock announces every buffer that a hier block enlarges.
     try:
         with _stdout_to_stderr():
-            report = benchmark(twins, args.workloads, args.seconds)
+            parts = args.parts.split(",") if args.parts else PARTS[:1] if args.workloads else PARTS
+            report = benchmark(twins, args.workloads, args.seconds, parts)
     except (OSError, RuntimeError, ValueError) as error:
         print(f"gocuda bench: {error}", file=sys.stderr)
         return 2
     print(report.json() if args.json else report.table())
+    try:
+        if args.chart:
+            args.chart.write_text(chart.draw(report), encoding="utf-8")
+    except OSError as error:
+        print(f"gocuda bench: {error}", file=sys.stderr)
+        return 2
     return 0 if report.ok else 1
 
 
-def benchmark(twins: Any, names: Sequence[str], seconds: float) -> Report:
+def benchmark(twins: Any, names: Sequence[str], seconds: float, parts: Sequence[str] = PARTS[:1]) -> Report:
     """Measures the named workloads, or else all whose blocks are in the namespace `twins`."""
     if not 0 < seconds <= 3600:
         raise ValueError(f"--seconds must be above 0 and at most 3600, got {seconds:g}")
+    if unknown := set(parts) - set(PARTS):
+        raise ValueError(f"no part is called {min(unknown)}; choose from {', '.join(PARTS)}")
     chosen, left_out = _choose(twins, names)
-    results, failed = {}, {}
+    cores = len(os.sched_getaffinity(0))
+    report = Report(twins.stats()["device"], twins.device_name(), cores, gr.version(), seconds, left_out=left_out)
+
+    @contextmanager
+    def measuring(name: str) -> Iterator[None]:
+        print(f"measuring {name}", file=sys.stderr, flush=True)
+        known = len(twins.errors())
+        try:
+            yield
+        except Stalled as stall:
+            report.failed[name] = str(stall)
+        if faults := twins.errors()[known:]:
+            report.failed[name] = "; ".join(faults)
+
     sources: dict[int, Rate] = {}
     with tempfile.TemporaryDirectory(prefix="gocuda-bench-") as folder:
         bench = Bench(Path(folder), seconds)
-        for workload in chosen:
-            print(f"measuring {workload.name}", file=sys.stderr, flush=True)
-            if workload.item_size not in sources:
-                sources[workload.item_size] = bench.best_stock_rate(replace(workload, build=source_only))
-            known = len(twins.errors())
-            try:
-                results[workload.name] = _measure(bench, workload, twins, sources[workload.item_size])
-            except Stalled as stall:
-                failed[workload.name] = str(stall)
-            if faults := twins.errors()[known:]:
-                failed[workload.name] = "; ".join(faults)
-    cores = len(os.sched_getaffinity(0))
-    return Report(twins.stats()["device"], twins.device_name(), cores, gr.version(), seconds, results, failed, left_out)
+        for workload in chosen if "host" in parts else []:
+            with measuring(workload.name):
+                if workload.item_size not in sources:
+                    sources[workload.item_size] = bench.best_stock_rate(replace(workload, build=source_only))
+                report.workloads[workload.name] = _measure(bench, workload, twins, sources[workload.item_size])
+        if "worth" in parts:
+            with measuring("worth"):
+                report.worth = worth.measure(bench, twins)
+    if "live" in parts:
+        with measuring("live"):
+            report.live = live.measure(seconds)
+    if "device" in parts:
+        with measuring("device"):
+            report.kernels = device.measure(chosen, twins)
+    return report
 
 
 def _choose(twins: Any, names: Sequence[str]) -> tuple[list[Workload], dict[str, list[str]]]:

@@ -2,14 +2,15 @@
 
 import json
 import statistics
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gnuradio import blocks, gr
 
 from .._twin import Twin
+from . import peers, signals
 from .flowgraph import Flowgraph
-from .workloads import Workload
+from .workloads import WORKLOADS, Workload
 
 # The first rounds size the rings, and let the loops find their tactics.
 WARM_ROUNDS, TIMED_ROUNDS = 4, 5
@@ -26,9 +27,34 @@ class OnDevice:
     launches: int
     share_of_copy: float
     """The bytes of the input and the outputs a second, as a share of those that a plain copy reads and writes."""
+    cupy: float | None
+    """The same workload's rate in CuPy."""
 
 
-def measure(workload: Workload, twins: Any, items: int, fuse: bool = True) -> OnDevice:
+@dataclass(frozen=True)
+class Kernels:
+    """The workloads on a batch of so many items, and what there is to compare them with."""
+
+    items: int
+    workloads: dict[str, OnDevice]
+    unfused_chain: OnDevice | None
+    cufft: float | None
+    """The rate of bare 4096-point transforms."""
+
+
+def measure(workloads: list[Workload], twins: Any) -> Kernels:
+    kind, _, number = twins.stats()["device"].partition(":")
+    items = PATTERN_ITEMS if kind == "cpu" else 1 << 26
+
+    def peer(name: str, signal: signals.Signal) -> float | None:
+        return peers.rate(name, signal, items, int(float(number))) if kind == "cuda" and peers.available() else None
+
+    results = {one.name: replace(rehearse(one, twins, items), cupy=peer(one.name, one.signal)) for one in workloads}
+    unfused = rehearse(WORKLOADS["chain"], twins, items, fuse=False) if "chain" in results else None
+    return Kernels(items, results, unfused, peer("cuFFT", signals.complex_noise) if "spectrum" in results else None)
+
+
+def rehearse(workload: Workload, twins: Any, items: int, fuse: bool = True) -> OnDevice:
     """Starts the workload behind a slow source, and has the engine rehearse the plan that it makes."""
     made: list[Any] = []
 
@@ -56,7 +82,7 @@ def measure(workload: Workload, twins: Any, items: int, fuse: bool = True) -> On
     rates = [items / seconds for seconds in found["seconds"][WARM_ROUNDS:]]
     median, copied = statistics.median(rates), 2 * len(batch) / statistics.median(found["copy_seconds"])
     moved = (len(batch) + found["bytes_out"]) * median / items
-    return OnDevice(median, min(rates), max(rates), found["launches"], moved / copied)
+    return OnDevice(median, min(rates), max(rates), found["launches"], moved / copied, None)
 
 
 def _first_twin(made: list[Any]) -> Twin:

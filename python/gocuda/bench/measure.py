@@ -51,9 +51,9 @@ class Bench:
     def __init__(self, folder: Path, seconds: float) -> None:
         self._folder, self._seconds = folder, seconds
 
-    def rate(self, workload: Workload, ns: Any, buffer_bytes: int | None = None) -> Rate:
+    def rate(self, workload: Workload, ns: Any, buffer_bytes: int | None = None, source_from: Any = blocks) -> Rate:
         """Reads the source's item counter, so that measuring adds nothing to the samples' path."""
-        source = blocks.file_source(workload.item_size, self._input(workload.signal, TIMED_ITEMS), True)
+        source = source_from.file_source(workload.item_size, self._input(workload.signal, TIMED_ITEMS), True)
         graph = Flowgraph(workload.build, ns, source, buffer_bytes)
         sinks = graph.drain()
 

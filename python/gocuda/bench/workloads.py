@@ -19,6 +19,9 @@ Connect = Callable[..., None]
 Ports = list[tuple[Any, int]]
 Builder = Callable[[Connect, Any, Any], Ports]
 
+FEEDFORWARD = [0.00482434, 0.01929737, 0.02894606, 0.01929737, 0.00482434]
+FEEDBACK = [1.0, -2.36951301, 2.31398841, -1.05466541, 0.18737949]
+
 
 @dataclass(frozen=True)
 class Workload:
@@ -66,7 +69,7 @@ def _station(connect: Connect, ns: Any, source: Any, offset: float) -> Ports:
     return _row(connect, source, tuner, ns.wfm_rcv(480e3, 10))
 
 
-def _long_taps() -> list[complex]:
+def long_taps() -> list[complex]:
     rng = np.random.default_rng(1)
     return [complex(tap) for tap in (rng.standard_normal(1024) + 1j * rng.standard_normal(1024)) / 45]
 
@@ -99,11 +102,11 @@ def fm_band(connect: Connect, ns: Any, source: Any) -> Ports:
 
 
 def fir(connect: Connect, ns: Any, source: Any) -> Ports:
-    return _row(connect, source, ns.fir_filter_ccc(1, _long_taps()))
+    return _row(connect, source, ns.fir_filter_ccc(1, long_taps()))
 
 
 def fft_filter(connect: Connect, ns: Any, source: Any) -> Ports:
-    return _row(connect, source, ns.fft_filter_ccc(1, _long_taps()))
+    return _row(connect, source, ns.fft_filter_ccc(1, long_taps()))
 
 
 def spectrum(connect: Connect, ns: Any, source: Any) -> Ports:
@@ -134,9 +137,7 @@ def resample(connect: Connect, ns: Any, source: Any) -> Ports:
 
 
 def iir(connect: Connect, ns: Any, source: Any) -> Ports:
-    feedforward = [0.00482434, 0.01929737, 0.02894606, 0.01929737, 0.00482434]
-    feedback = [1.0, -2.36951301, 2.31398841, -1.05466541, 0.18737949]
-    return _row(connect, source, ns.iir_filter_ffd(feedforward, feedback, False))
+    return _row(connect, source, ns.iir_filter_ffd(FEEDFORWARD, FEEDBACK, False))
 
 
 def loops(connect: Connect, ns: Any, source: Any) -> Ports:

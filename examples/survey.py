@@ -1,0 +1,80 @@
+#!/usr/bin/env python3
+"""Finds the strongest signal in each recording of a folder, on Dask's workers, one to a card."""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+from distributed import Client, LocalCluster
+from gnuradio import gocuda, gr
+
+import cli
+import outlet
+import sources
+import spectrometer
+from band import InputError
+
+BINS, AVERAGE = 1024, 16
+
+
+def strongest(path: Path, rate: float | None) -> tuple[bool, str]:
+    """Runs on a worker. Returns whether the recording could be measured, and a line that says what was found."""
+    faults = len(gocuda.errors())
+    try:
+        source, tb, peaks = sources.recording(path, rate=rate), gr.top_block("survey"), np.full(BINS, -np.inf)
+        with cli.building():
+            spectra = spectrometer.connect(tb, source, BINS, AVERAGE)
+        with outlet.running(tb, spectra, (np.float32, BINS)) as chunks:
+            for chunk in chunks:
+                peaks = np.maximum(peaks, chunk.max(axis=0, initial=-np.inf))
+    except (InputError, OSError) as error:
+        return False, str(error)
+    if problems := gocuda.errors()[faults:] or ([] if peaks.max() > -np.inf else ["too short for one spectrum"]):
+        return False, f"{path}: {problems[0]}"
+    where = source.band.label((int(peaks.argmax()) - BINS // 2) * source.band.rate / BINS)
+    return True, f"{path.name}  {peaks.max():.1f} dBFS at {where}Hz  on {gocuda.stats()['device']}"
+
+
+def use(device: str) -> None:
+    os.environ["GOCUDA_DEVICE"] = device
+
+
+def local_client(devices: list[str]) -> Client:
+    """Starts a worker for each device on this machine."""
+    # Its workers are spawned, as they must be: gocuda does not survive a fork.
+    cluster = LocalCluster(n_workers=len(devices), threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    client = Client(cluster)
+    for worker, device in zip(client.scheduler_info()["workers"], devices, strict=True):
+        client.run(use, device, workers=[worker])
+    return client
+
+
+def survey() -> int:
+    parser = cli.Parser(__doc__)
+    add = parser.add_argument
+    add("folder", type=Path, help="the recordings, which every worker must see at this path")
+    add("-r", "--rate", type=cli.frequency, metavar="HZ", help="sample rate (default: each file's)")
+    workers = parser.add_mutually_exclusive_group().add_argument
+    workers("--devices", nargs="+", default=["auto"], help="start a worker here for each, such as cuda:0 cuda:1")
+    workers("--scheduler", metavar="ADDRESS", help="use the workers of a running Dask cluster")
+    args = parser.parse_args()
+    paths = [
+        path for path in sorted(args.folder.resolve().iterdir()) if path.is_file() and path.suffix != ".sigmf-data"
+    ]
+    if not paths:
+        raise InputError(f"{args.folder} has no files")
+
+    failed = False
+    with Client(args.scheduler) if args.scheduler else local_client(args.devices) as client:
+        for future in client.map(strongest, paths, rate=args.rate):
+            measured, line = future.result()
+            print(line, file=sys.stdout if measured else sys.stderr)
+            failed |= not measured
+        if not args.scheduler:
+            client.shutdown()
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(cli.main("survey", survey))

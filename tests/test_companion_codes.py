@@ -1,0 +1,93 @@
+"""The coders and their codes in Companion's files."""
+
+import sys
+
+import numpy as np
+import pytest
+import yaml
+from gnuradio.gocuda import _companion
+
+from harness.process import run_in
+
+CODERS = ["generic_encoder", "generic_decoder", "tagged_decoder"]
+WRAPPERS = ["extended_encoder", "extended_decoder", "extended_tagged_decoder"]
+
+
+@pytest.fixture(scope="module")
+def library():
+    return _companion.Library()
+
+
+@pytest.mark.parametrize("key", [*(f"fec_{name}" for name in CODERS + WRAPPERS), *sorted(_companion.CODE_VARIABLES)])
+def test_has_stocks_fields(library, key):
+    ours, stock = library.fields(f"gocuda_{key}"), library.fields(key)
+    assert ours.keys() - {"device"} == stock.keys()
+    for name in stock.keys() - {"itype", "otype"}:
+        assert set(_companion._options(ours[name])) >= set(_companion._options(stock[name])), name
+        assert _companion._default(ours[name]) == _companion._default(stock[name]), name
+
+
+def flowgraph(variables, row):
+    """Returns a file of Companion's, from each block's id and settings. The row's blocks are connected in turn."""
+    named = [*variables, *((f"b{place}", *block) for place, block in enumerate(row))]
+    blocks = [
+        {"name": name, "id": key, "parameters": fields, "states": {"state": "enabled"}} for name, key, fields in named
+    ]
+    options = {
+        "parameters": {"id": "graph", "generate_options": "no_gui", "run_options": "run"},
+        "states": {"state": "enabled"},
+    }
+    wires = [[f"b{place}", "0", f"b{place + 1}", "0"] for place in range(len(row) - 1)]
+    return yaml.dump(
+        {"options": options, "blocks": blocks, "connections": wires, "metadata": {"file_format": 1}}
+    ).encode()
+
+
+def test_a_converted_flowgraph_decodes_what_it_encodes(library, tmp_path):
+    code = {"framebits": "size", "mode": "fec.CC_TAILBITING", "dim1": "2", "dim2": "3"}
+    variables = [("size", "variable", {"value": "120"})] + [
+        (f"{kind}{depth}", f"variable_cc_{kind}_def", code | {"ndim": str(depth)})
+        for kind in ("encoder", "decoder")
+        for depth in range(3)
+    ]
+    sizes, punctured = {"itype": "byte", "otype": "byte"}, {"puncpat": "'110110'"}
+    sure = [("blocks_char_to_float", {"scale": "1 / 255"}), ("blocks_float_to_uchar", {})]
+    signed = [("blocks_char_to_float", {"scale": "0.5"}), ("blocks_add_const_vxx", {"type": "float", "const": "-1"})]
+    packets = {"packet_len": "240", "len_tag_key": "'length'"}
+    row = [
+        ("blocks_file_source", {"type": "byte", "file": "in", "repeat": "False"}),
+        ("fec_generic_encoder", sizes | {"encoder": "encoder0"}),
+        *sure,
+        ("fec_generic_decoder", sizes | {"decoder": "decoder0"}),
+        ("fec_extended_encoder", punctured | {"encoder_list": "encoder1", "threadtype": "capillary"}),
+        *signed,
+        ("fec_extended_decoder", punctured | {"decoder_list": "decoder1", "threadtype": "none"}),
+        ("fec_extended_encoder", {"encoder_list": "encoder1", "threadtype": "ordinary"}),
+        *signed,
+        ("blocks_stream_to_tagged_stream", packets | {"type": "float"}),
+        ("fec_extended_tagged_decoder", {"decoder_list": "decoder0", "lentagname": "length"}),
+        ("fec_generic_encoder", sizes | {"encoder": "encoder0"}),
+        *sure,
+        ("blocks_stream_to_tagged_stream", packets | {"type": "byte", "len_tag_key": "'again'"}),
+        ("fec_tagged_decoder", sizes | {"decoder": "decoder0", "lentagname": "'again'"}),
+        ("blocks_file_sink", {"type": "byte", "file": "out"}),
+    ]
+    result = _companion.convert(flowgraph(variables, row), library)
+    assert [key for _, key, _ in result.left] == ["blocks_file_source", "blocks_file_sink"]
+
+    (tmp_path / "graph.grc").write_bytes(result.content)
+    data = np.random.default_rng(0).integers(0, 2, 1200, np.uint8).tobytes()
+    (tmp_path / "in").write_bytes(data)
+    run_in(tmp_path, "grcc", "-o", ".", "graph.grc", HOME=str(tmp_path))
+    shapes = (
+        "import graph, numpy; top = graph.graph(); top.run(); print(*map(numpy.shape, [top.encoder1, top.decoder2]))"
+    )
+    assert run_in(tmp_path, sys.executable, "-c", shapes).endswith("(2,) (2, 3)\n")
+    assert (tmp_path / "out").read_bytes() == data
+
+
+@pytest.mark.parametrize("code", ["other", "missing", "fec.cc_decoder.make(80, 7, 2, [79, 109])"])
+def test_convert_leaves_the_blocks_of_other_codes(library, code):
+    row = [("fec_extended_decoder", {"decoder_list": code})]
+    result = _companion.convert(flowgraph([("other", "variable_repetition_decoder_def", {})], row), library)
+    assert result.left == [("b0", row[0][0], f"{code} is not the name of a convolutional code's definition")]
