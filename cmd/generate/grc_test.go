@@ -30,7 +30,9 @@ func TestEveryStockNameHasACompanion(t *testing.T) {
 		// Companion makes a polyphase block through its wrapper.
 		counts[strings.Replace(f.Stock, ".pfb.", ".pfb_", 1)] += len(f.Companions)
 	}
-	counts["fft.fft_vfc"] += counts["fft.fft_vcc"] // one block makes both
+	// One block makes both of each pair.
+	counts["fft.fft_vfc"] += counts["fft.fft_vcc"]
+	counts["digital.pfb_clock_sync_fff"] += counts["digital.pfb_clock_sync_ccf"]
 	for name, count := range counts {
 		// Stock has none for the demodulators that are named after an emission.
 		assert.Equal(t, strings.HasPrefix(name, "analog.demod_"), count == 0, name)
