@@ -3,10 +3,8 @@
 package engine
 
 import (
-	"maps"
 	"os/exec"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,73 +12,7 @@ import (
 
 	"gocuda/cuda/nvrtc"
 	"gocuda/engine/block"
-	"gocuda/engine/device"
-	"gocuda/engine/device/cpu"
 )
-
-// paperGPU asks for a GPU's kernels, and only collects their source.
-type paperGPU struct {
-	device.Device
-	sources sync.Map
-}
-
-func (*paperGPU) Info() device.Info {
-	return device.Info{Name: "paper", Wide: true, MaxLanes: 1024, SharedBytes: 48 << 10}
-}
-
-func (g *paperGPU) Compile(source string) (device.Kernel, bool, error) {
-	g.sources.Store(source, nil)
-	return source, false, nil
-}
-
-// anyArguments returns arguments that a twin accepts.
-func anyArguments(twin block.Twin) block.Values {
-	arguments := block.Values{}
-	for _, p := range twin.Params {
-		switch {
-		case p.Default != nil, p.Type == block.Object:
-		case p.Type == block.Text && p.Length != nil:
-			arguments[p.Name] = list()
-		case p.Type == block.Text:
-			arguments[p.Name] = block.Value{Texts: append(p.Choices, "text")[:1]}
-		case p.Enum != nil:
-			arguments[p.Name] = number(float64(p.Enum.First))
-		case p.Type == block.Bool:
-			arguments[p.Name] = number(1)
-		case p.Length != nil:
-			arguments[p.Name] = list(0.5, 0.25, 0.125, 0.125)
-			if twin.TypeOf(p).Integer() {
-				arguments[p.Name] = list(0, 1, 2, 3)
-			}
-		default:
-			arguments[p.Name] = number(4)
-		}
-	}
-	maps.Copy(arguments, twin.Example)
-	return arguments
-}
-
-// gpuSources returns the kernels that a GPU would get for a twin alone.
-func gpuSources(t *testing.T, twin block.Twin) (sources []string) {
-	b, err := New(twin.Name(), "cpu", anyArguments(twin))
-	require.NoError(t, err)
-	gpu := &paperGPU{Device: cpu.New(0)}
-	b.device = gpu
-	r := &rig{T: t}
-	var inputs []*wire
-	for _, port := range b.Recipe().Inputs.Ports {
-		inputs = append(inputs, r.wire(port.Bytes()))
-	}
-	p := r.place(b, inputs...)
-	r.start()
-	c := &Call{Inputs: make([]Input, len(p.inputs)), Outputs: make([]Output, len(p.outputs)), Multiple: 1}
-	require.Equal(t, Ready, b.Forecast(c), Faults())
-	gpu.sources.Range(func(source, _ any) bool {
-		sources = append(sources, source.(string))
-		return true
-	})
-	return sources
-}
 
 func eachGPUSource(t *testing.T, check func(t *testing.T, source string)) {
 	for _, family := range block.Families() {
@@ -88,7 +20,7 @@ func eachGPUSource(t *testing.T, check func(t *testing.T, source string)) {
 			if twin := (block.Twin{Family: family, Variant: variant}); family.Build != nil {
 				t.Run(twin.Name(), func(t *testing.T) {
 					t.Parallel()
-					for _, source := range gpuSources(t, twin) {
+					for _, source := range gpuSources(t, example{twin.Name(), anyArguments(twin)}) {
 						check(t, source)
 					}
 				})

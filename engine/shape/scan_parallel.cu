@@ -16,15 +16,15 @@ DEVICE void join(const Stage *s, LOCAL Carry *states, int chunk, int column, int
 
 // Brent and Kung's scan, in place, over rows of states that lie 2^level chunks apart.
 DEVICE void scan(const Stage *s, LOCAL Carry *states, int count, int level) {
-  int gap = 1;
-  BARRIER;
-  for (; gap < count; gap *= 2, level++) {
-    EACH(j, count / (2 * gap) * COLUMNS) join(s, states, (j / COLUMNS * 2 + 2) * gap - 1, j % COLUMNS, gap, level);
+  int height = 0;
+  while (1 << height < count) height++;
+  for (int step = 0;; step++) {
     BARRIER;
-  }
-  for (gap /= 2, level--; gap >= 1; gap /= 2, level--) {
-    EACH(j, (count - gap) / (2 * gap) * COLUMNS) join(s, states, (j / COLUMNS * 2 + 3) * gap - 1, j % COLUMNS, gap, level);
-    BARRIER;
+    if (step == 2 * height) return;
+    const int down = step >= height, rung = down ? 2 * height - 1 - step : step, gap = 1 << rung;
+    EACH(j, ((count - down * gap) >> (rung + 1)) * COLUMNS) {
+      join(s, states, (j / COLUMNS * 2 + 2 + down) * gap - 1, j % COLUMNS, gap, level + rung);
+    }
   }
 }
 
@@ -32,10 +32,9 @@ DEVICE GLOBAL Carry *after_band(const Stage *s, Tile t, int band, int column) {
   return AT(Carry, s->job.scratch) + (i64)band * WIDTH + t.left + column;
 }
 
-// Returns the states that a tile starts from, if it is not in the first band. Bands that lie CHUNKS apart are joined
-// first, so that there may be any number.
-DEVICE LOCAL Carry *join_bands(const Stage *s, Tile t, LOCAL Carry *states) {
-  int count = MIN(t.band, CHUNKS);
+// Leaves the states that a tile starts from in the last of so many rows. Bands that lie CHUNKS apart are joined first,
+// so that there may be any number.
+DEVICE void join_bands(const Stage *s, Tile t, LOCAL Carry *states, int count) {
   EACH(piece, count * COLUMNS) {
     states[piece] = at_rest();
     for (int band = (t.band - count + piece / COLUMNS) % CHUNKS; band < t.band && has_column(t, piece); band += CHUNKS) {
@@ -45,7 +44,6 @@ DEVICE LOCAL Carry *join_bands(const Stage *s, Tile t, LOCAL Carry *states) {
     }
   }
   scan(s, states, count, LEVELS);
-  return states + (count - 1) * COLUMNS;
 }
 
 // The rows of the job in a piece, or less than none.
@@ -68,11 +66,13 @@ STAGE {
   Rule rule = rule_of(s);
   int chunks = CEIL_DIV(t.rows, CHUNK);
 
-  if (t.band > 0 && finishing) {
-    LOCAL Carry *joined = join_bands(s, t, states);
-    EACH(column, COLUMNS) before[column] = joined[column];
-  } else {
-    EACH(column, COLUMNS) before[column] = t.band > 0 ? at_rest() : *kept(s, s->job.state_in, t, column);
+  const int joined = finishing ? MIN(t.band, CHUNKS) : 0;
+  join_bands(s, t, states, joined);
+  EACH(column, COLUMNS) {
+    if (joined > 0)
+      before[column] = states[(joined - 1) * COLUMNS + column];
+    else
+      before[column] = t.band > 0 ? at_rest() : *kept(s, s->job.state_in, t, column);
   }
   CAREFULLY(EACH(i, t.rows * COLUMNS) if (has_element(t, i)) tile[i] = INPUT(index_of(t, i)));
   BARRIER;

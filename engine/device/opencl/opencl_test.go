@@ -1,0 +1,117 @@
+package opencl
+
+import (
+	"math/rand"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gocuda/engine/device"
+)
+
+func open(t *testing.T, limits string) (*gpu, device.Queue) {
+	if _, err := cards(); err != nil {
+		t.Skip(err)
+	}
+	t.Setenv("GOCUDA_OPENCL_LIMITS", limits)
+	d, err := Open(0)
+	require.NoError(t, err)
+	q, err := d.NewQueue()
+	require.NoError(t, err)
+	t.Cleanup(q.Close)
+	return d.(*gpu), q
+}
+
+func alloc(t *testing.T, g *gpu, bytes int) device.Addr {
+	addr, err := g.Alloc(int64(bytes))
+	require.NoError(t, err)
+	return addr
+}
+
+func noise(bytes int) []byte {
+	data := make([]byte, bytes)
+	rand.New(rand.NewSource(int64(bytes))).Read(data)
+	return data
+}
+
+func TestTheHeapKeepsItsBlocksAsItGrowsAndShrinksWhenEmpty(t *testing.T) {
+	g, q := open(t, "")
+	sizes, addrs := []int{1, 300_000, 2_000_001, 9_000_000}, []device.Addr{}
+	for _, size := range sizes {
+		addrs = append(addrs, alloc(t, g, size))
+		source := noise(size)
+		q.Upload(addrs[len(addrs)-1], source)
+		clear(source)
+	}
+	assert.Less(t, g.heap.size, int64(20<<20))
+	for i, size := range sizes {
+		got := make([]byte, size)
+		q.Download(got, addrs[i])
+		assert.True(t, string(got) == string(noise(size)), size)
+		g.Free(addrs[i])
+	}
+	assert.NoError(t, q.Drain())
+	assert.EqualValues(t, smallestHeap, g.heap.size)
+}
+
+func TestAFullHeapSaysSoAndUsesItsGaps(t *testing.T) {
+	g, _ := open(t, "memory=4194304")
+	first, _ := alloc(t, g, 2<<20), alloc(t, g, 1<<20)
+	_, err := g.Alloc(1 << 20)
+	assert.ErrorContains(t, err, "allows 4 MiB")
+	g.Free(first)
+	assert.Equal(t, first, alloc(t, g, 1<<20))
+}
+
+func TestAnEventDeliversEveryPinnedDownloadBeforeIt(t *testing.T) {
+	g, q := open(t, "")
+	const size, part = 3 * stagingBytes, 3 << 12
+	addr, got := alloc(t, g, size), make([]byte, size)
+	defer g.Pin(got)()
+	other, err := g.NewQueue()
+	require.NoError(t, err)
+	defer other.Close()
+	e, _ := g.NewEvent()
+	defer e.Close()
+
+	other.Upload(addr, noise(size))
+	other.Mark(e)
+	q.After(e)
+	for at := 0; at < size; at += part {
+		q.Download(got[at:at+part], addr.Plus(int64(at)))
+	}
+	q.Mark(e)
+	require.NoError(t, e.Wait())
+	assert.True(t, string(got) == string(noise(size)))
+}
+
+func TestAKernelBeyondTheDeviceIsUnfitAndABrokenOneIsNot(t *testing.T) {
+	g, _ := open(t, "lanes=16,shared=16384,float64=0")
+	for why, source := range map[device.Unfit]string{
+		"it needs float64":         "kernel void stage(global f64 *x) {}",
+		"it needs 32 lanes, of 16": "kernel __attribute__((reqd_work_group_size(32, 1, 1))) void stage(global int *x) {}",
+		"bytes of local memory":    "kernel void stage(global int *x) { local int y[5000]; y[x[0]] = x[1]; x[2] = y[x[3]]; }",
+	} {
+		_, _, err := g.Compile(source)
+		assert.ErrorAs(t, err, new(device.Unfit))
+		assert.ErrorContains(t, err, string(why))
+	}
+	_, _, err := g.Compile("kernel void stage(global int *x) { *x = nonsense; }")
+	assert.ErrorContains(t, err, "nonsense")
+	assert.NotErrorAs(t, err, new(device.Unfit))
+}
+
+func TestGoStillTurnsAFaultIntoAPanic(t *testing.T) {
+	g, _ := open(t, "")
+	_, _, err := g.Compile("kernel void stage(global int *x) { *x = 1; }")
+	require.NoError(t, err)
+	var none *block
+	assert.Panics(t, func() { none.to++ })
+}
+
+func TestBadLimitsAreRefused(t *testing.T) {
+	for _, setting := range []string{"lanes", "lanes=0", "lanes=many", "warps=2", "shared=100"} {
+		assert.ErrorContains(t, new(limits).lower(setting), "GOCUDA_OPENCL_LIMITS")
+	}
+}

@@ -1,0 +1,173 @@
+package engine
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"math"
+	"math/cmplx"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gocuda/engine/block"
+	"gocuda/engine/device"
+	"gocuda/engine/device/cpu"
+	"gocuda/engine/kernel"
+)
+
+//go:embed shape/*.cu
+var shapeFiles embed.FS
+
+func ripple(count int) block.Value {
+	taps := make([]float64, count)
+	for i := range taps {
+		taps[i] = math.Sin(float64(i*i+1)) / math.Sqrt(float64(count))
+	}
+	return list(taps...)
+}
+
+// tuned are the examples that reach what no twin does with its own.
+var tuned = []example{
+	{"fir_filter_ccf", block.Values{"decimation": number(5), "taps": ripple(53)}},
+	{"fir_filter_ccc", block.Values{"decimation": number(1), "taps": ripple(700)}},
+	{"interp_fir_filter_fff", block.Values{"interpolation": number(3), "taps": ripple(20)}},
+	{"fft_vcc", block.Values{"fft_size": number(1024), "forward": number(1), "window": list()}},
+	{"fft_vcc", block.Values{"fft_size": number(60), "forward": number(0), "window": list()}},
+	{"iir_filter_ffd", block.Values{"fftaps": list(0.01, 0.02), "fbtaps": list(1, 1.8, -0.81)}},
+	{"moving_average_ff", block.Values{"length": number(7000), "scale": number(0.01)}},
+	{"integrate_ff", block.Values{"decim": number(100)}},
+	{"pfb_channelizer_ccf", block.Values{"numchans": number(12), "taps": ripple(100), "oversample_rate": number(2)}},
+	{"agc_cc", nil},
+}
+
+var (
+	fileStart  = regexp.MustCompile(`(?m)^#line 1 "`)
+	sharesWork = regexp.MustCompile(`(?m)^STAGE|BARRIER;`)
+)
+
+// traits returns the shapes of an example, and those of its files that own a loop or wait at a barrier.
+func (e example) traits(t *testing.T) (traits []string) {
+	for _, step := range e.on(t, nil).Recipe().Steps {
+		if name := fmt.Sprintf("%T", step.Shape); strings.HasPrefix(name, "shape.") {
+			traits = append(traits, name)
+		}
+	}
+	for _, source := range gpuSources(t, e) {
+		for _, file := range fileStart.Split(source, -1) {
+			if name, text, _ := strings.Cut(file, `"`); sharesWork.MatchString(text) {
+				traits = append(traits, name)
+			}
+		}
+	}
+	return traits
+}
+
+// everyShape returns the tuned examples, and then each twin that has a trait which none before it has.
+func everyShape(t *testing.T) (examples []example) {
+	var covered []string
+	for _, e := range tuned {
+		examples, covered = append(examples, e), append(covered, e.traits(t)...)
+	}
+	for _, family := range block.Families() {
+		if family.Build == nil {
+			continue
+		}
+		twin := block.Twin{Family: family, Variant: family.Variants[0]}
+		e := example{twin.Name(), anyArguments(twin)}
+		if traits := e.traits(t); slices.ContainsFunc(traits, func(trait string) bool { return !slices.Contains(covered, trait) }) {
+			examples, covered = append(examples, e), append(covered, traits...)
+		}
+	}
+	paths, _ := fs.Glob(shapeFiles, "shape/*")
+	for _, path := range paths {
+		text, _ := shapeFiles.ReadFile(path)
+		if strings.Contains(string(text), "BARRIER;") {
+			assert.Contains(t, covered, strings.TrimPrefix(path, "shape/"), "add an example to tuned")
+		}
+	}
+	return examples
+}
+
+// run returns the elements that an example makes of a few bands' worth of noise, or else the state that it ends in.
+func (e example) run(t *testing.T, d device.Device) (results [][]complex128) {
+	const elements = 24_000
+	r, b := newRig(t, ""), e.on(t, d)
+	var inputs []*wire
+	ports := b.Recipe().Inputs.Ports
+	for _, port := range ports {
+		w := r.wire(port.Bytes())
+		w.written, inputs = kernel.CeilDiv(elements, port.Width*int64(len(ports))), append(inputs, w)
+		values := make([]complex128, w.written*port.Width)
+		for i := range values {
+			if values[i] = complex(r.random.NormFloat64(), r.random.NormFloat64()); port.Type.Integer() {
+				values[i] = complex(float64(r.random.Intn(2)), 0)
+			}
+		}
+		copy(w.memory, port.Type.Encode(values...))
+	}
+	p := r.place(b, inputs...)
+	r.start()
+	if r.largest = elements; len(p.outputs) > 0 {
+		r.largest = int(kernel.CeilDiv(elements, b.Recipe().Outputs.Ports[0].Width))
+	}
+	// A source, or a block that ends by itself, gets one call.
+	for r.step(p) && len(inputs) > 0 && b.Recipe().Pace.End == block.Never {
+	}
+	p.Stop()
+	for i, out := range p.outputs {
+		results = append(results, b.Recipe().Outputs.Ports[i].Type.Decode(out.memory[:out.written*out.bytes]))
+	}
+	if results == nil {
+		results = append(results, kernel.U8.Decode(slices.Concat(b.saved...)))
+	}
+	return results
+}
+
+// assertEveryShapeAgreesWithTheCPU also gives a check each example's plan.
+func assertEveryShapeAgreesWithTheCPU(t *testing.T, d device.Device, check func(t *testing.T, plan string)) {
+	for _, e := range everyShape(t) {
+		t.Run(e.name, func(t *testing.T) {
+			want, got := e.run(t, cpu.New(0)), e.run(t, d)
+			check(t, described.islands[len(described.islands)-1].text)
+			for port := range want {
+				require.NotEmpty(t, want[port])
+				require.Len(t, got[port], len(want[port]))
+				for i, value := range want[port] {
+					if !(cmplx.Abs(got[port][i]-value) <= 1e-4*max(cmplx.Abs(value), 1)) {
+						require.Failf(t, "samples differ", "element %d of output %d is %v, not %v", i, port, got[port][i], value)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestEveryShapeRunsOnOpenCL(t *testing.T) {
+	d, err := OpenDevice("opencl")
+	if err != nil {
+		t.Skip(err)
+	}
+	require.Greater(t, d.Info().MaxLanes, 1)
+	assertEveryShapeAgreesWithTheCPU(t, d, func(t *testing.T, plan string) {
+		assert.NotContains(t, strings.ReplaceAll(plan, "because it needs clFFT", ""), "because")
+	})
+}
+
+// feebleGPU has memory, and is unfit for all else.
+type feebleGPU struct{ paperGPU }
+
+func (*feebleGPU) Compile(string) (device.Kernel, bool, error) {
+	return nil, false, device.Unfit("it is feeble")
+}
+func (*feebleGPU) PrepareFFT(device.FFT) error { return device.Unfit("it is feeble") }
+
+func TestEveryShapeGoesToTheCPUIfItMust(t *testing.T) {
+	assertEveryShapeAgreesWithTheCPU(t, &feebleGPU{paperGPU{Device: cpu.New(1)}}, func(t *testing.T, plan string) {
+		assert.Contains(t, plan, "on the CPU, because it is feeble")
+	})
+}
