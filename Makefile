@@ -6,6 +6,8 @@ PREFIX ?= /usr/local
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gocuda/tools
 RUN := $(BUILD)/run
 export PATH := $(PATH):/usr/local/go/bin:$(TOOLS)/linters/bin
+# PoCL would otherwise compile each kernel again at its first launch.
+export POCL_WORK_GROUP_SPECIALIZATION := 0
 
 .PHONY: all demo test test-all lint generate install gpu-kit clean
 
@@ -23,6 +25,7 @@ test test-all: all
 	@tools/prepare $@
 	$(RUN) go test $(GO_TEST_FLAGS) ./...
 	$(RUN) python -m pytest -n auto $(PYTEST_FLAGS)
+	$(if $(filter test-all,$@),$(RUN) tools/test-opencl)
 
 lint: all
 	@tools/fetch-conda $(TOOLS)/linters ruff mypy numpy golangci-lint

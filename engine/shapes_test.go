@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"math"
 	"math/cmplx"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -149,9 +150,10 @@ func assertEveryShapeAgreesWithTheCPU(t *testing.T, d device.Device, check func(
 
 func TestEveryShapeRunsOnOpenCL(t *testing.T) {
 	d, err := OpenDevice("opencl")
-	if err != nil {
+	if err != nil && os.Getenv("GOCUDA_DEVICE") != "opencl" {
 		t.Skip(err)
 	}
+	require.NoError(t, err)
 	require.Greater(t, d.Info().MaxLanes, 1)
 	assertEveryShapeAgreesWithTheCPU(t, d, func(t *testing.T, plan string) {
 		assert.NotContains(t, strings.ReplaceAll(plan, "because it needs clFFT", ""), "because")

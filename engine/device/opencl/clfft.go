@@ -6,27 +6,29 @@ package opencl
 // int (*gocuda_clfft_plan)(size_t *plan, handle context, int axes, const size_t *sizes);
 // int (*gocuda_clfft_set_count)(size_t plan, size_t count);
 // int (*gocuda_clfft_set_scale)(size_t plan, int direction, float scale);
+// int (*gocuda_clfft_set_place)(size_t plan, int place);
 // int (*gocuda_clfft_bake)(size_t plan, uint32_t n, handle *queues, void *notify, void *data);
 // int (*gocuda_clfft_execute)(size_t plan, int direction, uint32_t n, handle *queues, ORDER, handle *in, handle *out, handle spare);
 // int (*gocuda_clfft_destroy)(size_t *plan);
 //
-// enum { FORWARD = -1, BACKWARD = 1 };
+// enum { FORWARD = -1, BACKWARD = 1, OUT_OF_PLACE = 2 };
 // static int setup(void) {
 //   const struct { uint32_t major, minor, patch; uint64_t debug; } version = {2, 12, 2, 0};
 //   return gocuda_clfft_setup(&version);
 // }
-// // By default a plan is for complex float32, in place.
+// // By default a plan is for complex float32.
 // static int make_plan(size_t *plan, handle context, handle queue, size_t size, size_t count) {
 //   int status = gocuda_clfft_plan(plan, context, 1, &size);
 //   if (status) return status;
 //   status = gocuda_clfft_set_count(*plan, count);
 //   if (!status) status = gocuda_clfft_set_scale(*plan, BACKWARD, 1);
+//   if (!status) status = gocuda_clfft_set_place(*plan, OUT_OF_PLACE);
 //   if (!status) status = gocuda_clfft_bake(*plan, 1, &queue, NULL, NULL);
 //   if (status) gocuda_clfft_destroy(plan);
 //   return status;
 // }
-// static int execute(size_t plan, handle queue, handle rows, _Bool forward) {
-//   return gocuda_clfft_execute(plan, forward ? FORWARD : BACKWARD, 1, &queue, 0, NULL, NULL, &rows, NULL, 0);
+// static int execute(size_t plan, handle queue, handle rows, handle spectra, _Bool forward) {
+//   return gocuda_clfft_execute(plan, forward ? FORWARD : BACKWARD, 1, &queue, 0, NULL, NULL, &rows, &spectra, 0);
 // }
 // static void destroy(size_t plan) { gocuda_clfft_destroy(&plan); }
 import "C"
@@ -57,7 +59,7 @@ var loadClFFT = sync.OnceValues(func() (string, error) {
 			"clfftSetup": &C.gocuda_clfft_setup, "clfftCreateDefaultPlan": &C.gocuda_clfft_plan,
 			"clfftSetPlanBatchSize": &C.gocuda_clfft_set_count, "clfftSetPlanScale": &C.gocuda_clfft_set_scale,
 			"clfftBakePlan": &C.gocuda_clfft_bake, "clfftEnqueueTransform": &C.gocuda_clfft_execute,
-			"clfftDestroyPlan": &C.gocuda_clfft_destroy,
+			"clfftSetResultLocation": &C.gocuda_clfft_set_place, "clfftDestroyPlan": &C.gocuda_clfft_destroy,
 		})
 	}
 	if err == nil {
@@ -136,12 +138,13 @@ func (q *queue) Transform(dst, src device.Addr, fft device.FFT) (launches int) {
 		count := min(left, 1<<bits.Len64(uint64(mostPoints/fft.Size/2)))
 		fft.Count = 1 << bits.Len64(uint64(count-1))
 		q.fit(&q.rows, 8*fft.Size*fft.Count)
+		q.fit(&q.spectra, q.rows.bytes)
 		plan, bytes := q.plan(fft), 8*fft.Size*count
 		q.do("transforming", func(heap handle) C.int {
 			return cmp.Or(
 				C.EnqueueCopyBuffer(q.commands, heap, q.rows.buffer, C.size_t(src), 0, C.size_t(bytes), 0, nil, nil),
-				C.execute(C.size_t(plan), q.commands, q.rows.buffer, C._Bool(fft.Forward)),
-				C.EnqueueCopyBuffer(q.commands, q.rows.buffer, heap, 0, C.size_t(dst), C.size_t(bytes), 0, nil, nil))
+				C.execute(C.size_t(plan), q.commands, q.rows.buffer, q.spectra.buffer, C._Bool(fft.Forward)),
+				C.EnqueueCopyBuffer(q.commands, q.spectra.buffer, heap, 0, C.size_t(dst), C.size_t(bytes), 0, nil, nil))
 		})
 		left, dst, src = left-count, dst.Plus(bytes), src.Plus(bytes)
 	}

@@ -57,6 +57,10 @@ func (g *gpu) options() string {
 	if g.float64 == 0 {
 		options += " -DNO_F64"
 	}
+	// PoCL 3 miscompiles some optimised loops that follow a barrier. On a processor, speed is the CPU back end's job.
+	if !g.isGPU() && strings.Contains(strings.ToLower(g.text(C.DEVICE_VERSION)), "pocl") {
+		options += " -cl-opt-disable"
+	}
 	return options
 }
 

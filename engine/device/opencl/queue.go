@@ -30,10 +30,10 @@ type queue struct {
 	staging  staging
 	// args is where kernels read their arguments. The queue's order keeps one launch's from the next one's.
 	args room
-	// rows is where the FFT library works, since it takes no offsets.
-	rows  room
-	plans map[device.FFT]fftPlan
-	err   error
+	// The FFT library takes no offsets, so it works from one of these to the other.
+	rows, spectra room
+	plans         map[device.FFT]fftPlan
+	err           error
 }
 
 // room is a buffer outside the heap, which grows when it must.
@@ -175,6 +175,7 @@ func (q *queue) Close() {
 	}
 	q.args.release()
 	q.rows.release()
+	q.spectra.release()
 	q.staging.close(q.commands)
 	q.gpu.heap.closeQueue(q.commands)
 }
