@@ -33,7 +33,8 @@ var typeField = regexp.MustCompile(`\btype\b`)
 
 var deviceField = block.Field{
 	ID: "device", Label: "Device", Type: "raw", Default: "None", Hide: "${'part' if device is None else 'none'}",
-	Options: []string{"None", `"auto"`, `"cpu"`, `"cuda"`}, Labels: []string{"Default", "Auto", "CPU", "CUDA"},
+	Options: []string{"None", `"auto"`, `"cpu"`, `"cuda"`, `"opencl"`},
+	Labels:  []string{"Default", "Auto", "CPU", "CUDA", "OpenCL"},
 }
 
 func newForm(c block.Companion, family *block.Family, registry []*block.Family) (*form, error) {

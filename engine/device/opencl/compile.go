@@ -57,8 +57,9 @@ func (g *gpu) options() string {
 	if g.float64 == 0 {
 		options += " -DNO_F64"
 	}
-	// PoCL 3 miscompiles some optimised loops that follow a barrier. On a processor, speed is the CPU back end's job.
-	if !g.isGPU() && strings.Contains(strings.ToLower(g.text(C.DEVICE_VERSION)), "pocl") {
+	// On a processor OpenCL serves to check kernels, and speed is the CPU back end's job. PoCL 3 miscompiles some
+	// optimised loops that follow a barrier, and Oclgrind lacks instructions that the optimiser makes.
+	if g.number(C.DEVICE_TYPE)&C.DEVICE_TYPE_CPU != 0 {
 		options += " -cl-opt-disable"
 	}
 	return options
