@@ -1,19 +1,18 @@
 """Every twin is tested, and goes by every name that stock has for its block."""
 
 import importlib
-import runpy
 from pathlib import Path
 
 from gnuradio import gocuda
+
+from harness import catalogue
 
 PUBLIC = {name: getattr(gocuda, name) for name in gocuda.__all__}
 TWINS = {name: found for name, found in PUBLIC.items() if isinstance(found, type) and hasattr(found, "stock")}
 
 
 def test_every_twin_has_a_case():
-    modules = [runpy.run_path(str(path)) for path in Path(__file__).parent.glob("blocks/test_*.py")]
-    tests = [test for module in modules for name, test in module.items() if name.startswith("test_")]
-    covered = {TWINS[name] for test in tests for name in getattr(test, "twins", [])}
+    covered = {TWINS[name] for test in catalogue.tests() for name in test.twins}
     assert covered
     assert [name for name, twin in TWINS.items() if twin not in covered] == []
 
