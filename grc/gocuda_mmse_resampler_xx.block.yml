@@ -56,9 +56,9 @@ documentation: |-
 
       y[n] ≈ x(3 + phase_shift + n · resamp_ratio)
 
-  The signal should lie within a quarter of the sample rate. A dictionary on the msg_in port sets "resamp_ratio" and "mu".
+  The signal should lie within a quarter of the sample rate. A dictionary on the msg_in port sets "resamp_ratio" and "mu". A second input gives the ratio at each item.
 
-  Unlike stock: It refuses to start with a second input, whose ratios would put no bound on the outputs of one input. It gives every output that its input determines, where stock drops a tail. Tags stay beside their samples after a change of rate. A tag whose output has already left goes on the next one; stock loses it. The ratio lies between 2^-16 and 2^20.
+  Unlike stock: It gives every output that its input determines, where stock drops a tail. Tags stay beside their samples after a change of rate. A tag whose output has already left goes on the next one; stock loses it. The ratio lies between 2^-16 and 2^20. One from the second input counts as at least 1/8, and makes the block a serial loop.
 
   Phase Shift: How far the next output lies between two inputs.
   Resampling Ratio (resamp_ratio): Inputs for each output.

@@ -48,6 +48,7 @@ OWN = {key for key, path in FILES.items() if "Stock GNU Radio has no such block.
 LENGTH = 3
 VALUES = {
     **{(key, "quad_rate"): 48_000 for key in ("analog_nbfm_rx", "analog_nbfm_tx", "analog_wfm_tx")},
+    **{(key, "samp_rate"): 480 for key in FILES if key.endswith(("_pass_filter", "_reject_filter"))},
     ("analog_agc3_xx", "iir_update_decim"): 2,
     ("analog_am_demod_cf", "chan_rate"): 48,
     ("analog_fm_demod_cf", "chan_rate"): 48,
@@ -94,7 +95,7 @@ VALUES = {
     ("pfb_synthesizer_ccf", "connections"): 3,
 }
 
-# These make or need a code, and test_coded_programs.py compares them with stock's.
+# These make or need a code, and test_companion_codes.py compares them with stock's.
 CODED = {key for key in FILES if re.fullmatch(r"fec_\w+coder|variable_cc_\w+", key)}
 # The blocks that the installed release does not have yet.
 LATER = set() if hasattr(digital, "additive_scrambler_ff") else {"digital_additive_scrambler_xx"}

@@ -74,7 +74,10 @@ func (r TagRules) Reads() bool { return r.Move != nil || r.Steer != nil }
 func (b *Builder) Tag(tag Tag) { b.recipe.Tags.Marks = append(b.recipe.Tags.Marks, tag) }
 
 // Propagate sets the policy that the block is made with.
-func (b *Builder) Propagate(policy Policy) { b.recipe.Tags.Policy, b.recipe.Tags.Move = policy, nil }
+func (b *Builder) Propagate(policy Policy) { b.recipe.Tags.Policy = policy }
+
+// DropTags has a gated block pass on no tags.
+func (b *Builder) DropTags() { b.recipe.Tags.Policy, b.recipe.Tags.Move = Dropped, nil }
 
 // SampleDelay sets the sample delay that the block is made with.
 func (b *Builder) SampleDelay(items int64) { b.recipe.Tags.Delay = items }

@@ -224,9 +224,18 @@ def test_a_phase_must_lie_within_a_turn():
             gocuda.pfb_arb_resampler_fff(1, [1]).set_phase(wrong)
 
 
-def test_a_second_input_is_refused():
-    graph, resampler = Graph(), gocuda.mmse_resampler_cc(0, 1)
-    graph.capture(graph.feed(noise(100)), resampler)
-    graph.row(graph.feed(np.ones(100, np.float32)), (resampler, 1))
-    with pytest.raises(ValueError, match=r"^gocuda\.mmse_resampler_cc: the ratio cannot come from a second input"):
-        graph.start()
+@pytest.mark.parametrize(("name", "dtype"), [("mmse_resampler_cc", np.complex64), ("mmse_resampler_ff", np.float32)])
+@pytest.mark.usefixtures("each_layout")
+def test_a_second_input_steers_the_ratio(name, dtype):
+    x, ratios, outputs = noise(9000, dtype), np.float32(1.3 + np.sin(np.arange(9000) / 300)), []
+    for ns in gocuda, filter:
+        graph, resampler = Graph(), getattr(ns, name)(0.25, 2.5)
+        out = graph.capture(graph.feed(x), resampler, dtype=dtype)
+        graph.row(graph.feed(ratios), (resampler, 1))
+        # Stock reads past its input if a call has many outputs.
+        resampler.set_max_noutput_items(1 if ns is filter else 1000)
+        graph.run()
+        outputs.append(out.samples)
+    ours, stocks = outputs
+    assert len(stocks) <= len(ours) <= len(stocks) + 4
+    assert_close(ours[: len(stocks)], stocks)

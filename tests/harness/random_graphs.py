@@ -20,8 +20,10 @@ from .graph import Graph
 from .modes import debug
 from .signals import noise, resolve
 
-# These end their stream, or drop a tail, by themselves; or their stock block is right only on the input of its own test.
-LEFT_OUT = re.compile(r"head|stream_mux|clock_|symbol_sync|linear_eq|.*ccsds|.*scrambler|.*puncture|multiply_by_tag")
+# These end their stream by themselves, or their stock block drops a tail or is right only on the input of its own test.
+LEFT_OUT = re.compile(
+    r"divide_[is]|head|stream_mux|clock_|symbol_sync|linear_eq|.*ccsds|.*scrambler|.*puncture|multiply_by_tag"
+)
 # Stock's blocks of these names let items out before their tags, or give a tail only at the end of the stream.
 ONLY_AS_TWINS = re.compile(r"deinterleave|interleave$|selector|.*pack|pfb_|pwr_squelch|keep_m|logpwrfft|delay")
 LONGEST, UNEVEN = 120_000, 100
@@ -67,7 +69,7 @@ def design(seed, devices=(None, None, None, None, None, "stock", "cpu:1")):
     """Returns a flowgraph of 2 to 30 blocks."""
     chance = random.Random(seed)
     made = Design([], chance.choice([[], [], [], ["wide"], ["nofuse"]]), chance.choice([None, [1, 700, 3, 4099]]))
-    families = [f for f in catalogue.cases() if f[0].inputs and f[0].outputs and not f[0].like and not LEFT_OUT.match(f[0].name)]
+    families = [family for family in catalogue.cases() if _usable(family[0])]
     streams, size = [], round(2 * 15 ** chance.random())
     while len(made.nodes) < size:
         case = chance.choice(chance.choice(families))
@@ -79,6 +81,11 @@ def design(seed, devices=(None, None, None, None, None, "stock", "cpu:1")):
             made.nodes.append(Node(case, inputs, outputs, device, call, hier, tapped))
             streams += [stream for stream in inputs + outputs if stream not in streams]
     return made
+
+
+def _usable(case):
+    left_out = case.like or LEFT_OUT.match(case.name) or case.arguments.get("oversample_rate", 1) != 1
+    return case.inputs and case.outputs and not left_out
 
 
 def _inputs(chance, case, streams):
@@ -129,7 +136,11 @@ def _outputs(case, inputs):
     exact = all(stream.exact for stream in inputs)
     near = true if exact else _alone(case, [stream.disturbed for stream in inputs], tags)
     for (rows, marks), (disturbed, other_marks) in zip(true, near, strict=True):
-        if not 30 < len(rows) < LONGEST / rows.shape[-1] or len(marks) > 2000 or (len(disturbed), other_marks) != (len(rows), marks):
+        if (
+            not 30 < len(rows) < LONGEST / rows.shape[-1]
+            or len(marks) > 2000
+            or (len(disturbed), other_marks) != (len(rows), marks)
+        ):
             return None
         if rows.dtype.kind in "fc":
             with np.errstate(all="ignore"):

@@ -79,7 +79,7 @@ func buildBurstExtractor(b *block.Builder) {
 	kept := b.Apply(shape.Map(inside), kernel.U8, claimed)
 
 	b.Gated(1, 1, 1)
-	b.Propagate(block.Dropped)
+	b.DropTags()
 	b.Flush(tail)
 	b.Packets(b.Int(bound))
 	cutter := block.PerRun(b, "cutter", burstCutter{key: b.Text("len_tag_key"), most: b.Int(bound), delay: delay})

@@ -25,9 +25,10 @@ var _ = block.Register(block.Family{
 
 	y[n] ≈ x(3 + phase_shift + n · resamp_ratio)
 
-The signal should lie within a quarter of the sample rate. A dictionary on the msg_in port sets "resamp_ratio" and "mu".`,
-	Differs: "It refuses to start with a second input, whose ratios would put no bound on the outputs of one input. " +
-		everyOutput + " The ratio lies between 2^-16 and 2^20.",
+The signal should lie within a quarter of the sample rate. A dictionary on the msg_in port sets "resamp_ratio" and "mu".
+A second input gives the ratio at each item.`,
+	Differs: everyOutput + " The ratio lies between 2^-16 and 2^20. One from the second input counts as at least 1/8, " +
+		"and makes the block a serial loop.",
 	Variants: block.Suffixes("cc ff"),
 	Params: []block.Param{
 		{
@@ -54,8 +55,8 @@ The signal should lie within a quarter of the sample rate. A dictionary on the m
 func buildMMSEResampler(b *block.Builder) {
 	x := b.MixedInputs(1, 2, block.Item{Type: b.In, Width: 1}, block.Item{Type: kernel.F32, Width: 1})
 	if len(x) > 1 {
-		b.Refuse("the ratio cannot come from a second input; use set_resamp_ratio, or keep the stock block, as " +
-			"`gocuda run --keep mmse_resampler` does")
+		steerMMSEResampler(b, x)
+		return
 	}
 	f := shape.Fractional{Phases: MMSESteps, Lead: MMSETaps - 1, Taps: make([]complex128, mmseSize), Tap: kernel.F32}
 	for i, tap := range b.List(MMSETable.Name) {
@@ -76,6 +77,30 @@ func buildMMSEResampler(b *block.Builder) {
 	})
 	b.Report("phase_shift", float64(float32((float64(f.Start.Whole%MMSESteps)+float64(f.Start.Fraction)*0x1p-32)/MMSESteps)))
 	resample(b, x[0], f, 1, b.Float("resamp_ratio"))
+}
+
+// steerMMSEResampler takes the ratio from the second input.
+func steerMMSEResampler(b *block.Builder, x []block.Stream) {
+	const slots = 8
+	block.Remember(b, "steered", func(before bool) bool {
+		if !before || b.Set("phase_shift") {
+			b.Assign("phase_shift", b.Float("phase_shift"))
+			b.Assign("rest", 0)
+		}
+		return true
+	})
+	if b.At() == 0 {
+		b.Assign("wait", MMSETaps-1)
+	}
+	step := shape.Call(kernels.File("mmse_steered"), shape.Past, kernel.Table("table", kernel.F32, b.List(MMSETable.Name)))
+	step.Defines = kernel.Defines{"SLOTS": slots, "TAPS": MMSETaps, "STEPS": MMSESteps}
+	rows := b.Loop(shape.Feedback{
+		Func: step, State: []kernel.Variable{{Name: "wait"}, {Name: "phase_shift"}, {Name: "rest"}, {Name: "resamp_ratio"}},
+		Width: 2 * slots, Lookback: MMSETaps - 1, Serial: true,
+	}, b.In, x...)
+	b.Gated(1, 1, slots)
+	parts := b.In.Size / kernel.F32.Size
+	b.Output(b.Gate(b.Column(rows, kernel.F32, 2*parts, parts), b.Column(rows, b.In, 2, 0)), 1)
 }
 
 func mmseCommand(m block.Message) ([]block.Change, error) {
