@@ -8,7 +8,7 @@ parameters:
   label: Channel Rate
   dtype: real
 - id: audio_decim
-  label: Audio Decim
+  label: Audio Decimation
   dtype: int
 - id: audio_pass
   label: Audio Pass
@@ -44,7 +44,7 @@ documentation: |-
       complex_to_mag → add_const_ff(−1) → fir_filter_fff
 
   Channel Rate: The input's sample rate.
-  Audio Decim: Inputs for each audio sample.
+  Audio Decimation: Inputs for each audio sample.
   Audio Pass: The highest frequency that the audio filter passes.
   Audio Stop: The frequency from which it is 60 dB down.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.

@@ -8,7 +8,7 @@ parameters:
   label: Channel Rate
   dtype: real
 - id: audio_decim
-  label: Audio Decim
+  label: Audio Decimation
   dtype: int
 - id: deviation
   label: Deviation
@@ -54,7 +54,7 @@ documentation: |-
       quadrature_demod_cf → fm_deemph → fir_filter_fff
 
   Channel Rate: The input's sample rate.
-  Audio Decim: Inputs for each audio sample.
+  Audio Decimation: Inputs for each audio sample.
   Deviation: The deviation that gives ±gain, in hertz.
   Audio Pass: The highest frequency that the audio filter passes.
   Audio Stop: The frequency from which it is 60 dB down.

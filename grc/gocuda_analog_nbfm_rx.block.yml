@@ -8,14 +8,14 @@ parameters:
   label: Audio Rate
   dtype: int
 - id: quad_rate
-  label: Quad Rate
+  label: Quadrature Rate
   dtype: int
 - id: tau
   label: Tau
   dtype: real
   default: '7.5e-5'
 - id: max_dev
-  label: Max Dev
+  label: Max Deviation
   dtype: real
   default: '5000.0'
 - id: device
@@ -46,8 +46,8 @@ documentation: |-
       quadrature_demod_cf → fm_deemph → fir_filter_fff
 
   Audio Rate: The audio's sample rate.
-  Quad Rate: The carrier's sample rate, a multiple of audio_rate.
+  Quadrature Rate: The carrier's sample rate, a multiple of audio_rate.
   Tau: The time constant in seconds: 75 µs in the Americas, 50 µs in Europe.
-  Max Dev: The deviation for audio of ±1, in hertz.
+  Max Deviation: The deviation for audio of ±1, in hertz.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 file_format: 1

@@ -5,7 +5,7 @@ category: '[gocuda]/Modulators'
 flags: [python]
 parameters:
 - id: quad_rate
-  label: Quad Rate
+  label: Quadrature Rate
   dtype: real
 - id: audio_decimation
   label: Audio Decimation
@@ -33,7 +33,7 @@ documentation: |-
 
       quadrature_demod_cf → fir_filter_fff → fm_deemph
 
-  Quad Rate: The input's sample rate.
+  Quadrature Rate: The input's sample rate.
   Audio Decimation: Inputs for each audio sample.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 file_format: 1

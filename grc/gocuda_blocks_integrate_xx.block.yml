@@ -50,7 +50,7 @@ documentation: |-
 
       y[n] = x[n·decim] + … + x[n·decim + decim − 1]
 
-  Decimation (decim): Items in each sum.
+  Decimation: Items in each sum.
   Vector Length (vlen): Elements in each item.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 file_format: 1

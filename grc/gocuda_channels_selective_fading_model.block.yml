@@ -35,7 +35,7 @@ parameters:
   dtype: real_vector
   default: (1,0.99,0.97)
 - id: ntaps
-  label: Taps
+  label: Number of Taps
   dtype: int
   default: '8'
 - id: device
@@ -80,6 +80,6 @@ documentation: |-
   Seed: Picks the fades.
   Delays: Each path's delay, in samples.
   Magnitudes (mags): Each path's RMS gain.
-  Taps (ntaps): How many inputs an output depends on.
+  Number of Taps (ntaps): How many inputs an output depends on.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 file_format: 1

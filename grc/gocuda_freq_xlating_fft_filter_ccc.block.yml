@@ -61,7 +61,7 @@ documentation: |-
 
   Unlike stock: Its oscillator does not drift, and it keeps the stream's tail.
 
-  Decimation (decim): Inputs for each output.
+  Decimation: Inputs for each output.
   Taps: The impulse response.
   Center Frequency (center_freq): The frequency that moves to zero.
   Sample Rate (samp_rate): The input's sample rate.

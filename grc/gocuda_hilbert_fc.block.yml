@@ -5,7 +5,7 @@ category: '[gocuda]/Filters'
 flags: [python]
 parameters:
 - id: num_taps
-  label: Taps
+  label: Number of Taps
   dtype: int
   default: '65'
 - id: win
@@ -47,7 +47,7 @@ documentation: |-
 
   Unlike stock: With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 4,096 inputs of those that it reaches.
 
-  Taps (ntaps): The filter's length, rounded up to odd.
+  Number of Taps (ntaps): The filter's length, rounded up to odd.
   Window: The window of the design.
   Kaiser Beta (param): The parameter of a window that has one, such as Kaiser's beta.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.

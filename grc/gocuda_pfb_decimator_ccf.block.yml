@@ -69,7 +69,7 @@ documentation: |-
 
       stream_to_streams → pfb_decimator_ccf
 
-  Decimation (decim): The number of channels, and so the decimation.
+  Decimation: The number of channels, and so the decimation.
   Taps: The prototype filter. Without one, stock's create_taps designs it.
   Channel: The channel to keep, modulo decim.
   Attenuation (atten): That design's stopband attenuation in dB.

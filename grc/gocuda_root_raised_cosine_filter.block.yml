@@ -41,7 +41,7 @@ parameters:
   dtype: real
   default: '0.35'
 - id: ntaps
-  label: Taps
+  label: Number of Taps
   dtype: int
   default: 11*samp_rate
 - id: device

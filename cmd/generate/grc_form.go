@@ -267,6 +267,10 @@ func title(name string) string {
 	if len(name) == 1 {
 		return name
 	}
-	capital := func(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+	spelt := map[string]string{"decim": "decimation", "dev": "deviation", "quad": "quadrature"}
+	capital := func(word string) string {
+		word = cmp.Or(spelt[word], word)
+		return strings.ToUpper(word[:1]) + word[1:]
+	}
 	return strings.Join(each(strings.Split(name, "_"), capital), " ")
 }

@@ -89,7 +89,7 @@ var _ = block.Register(block.Family{
 	}),
 	Companions: fadingCompanion("channels_selective_fading_model", "Frequency Selective Fading Model",
 		block.Field{For: "delays", Default: "(0.0,0.1,1.3)"}, block.Field{For: "mags", Label: "Magnitudes", Default: "(1,0.99,0.97)"},
-		block.Field{For: "ntaps", Label: "Taps", Default: "8"}),
+		block.Field{For: "ntaps", Label: "Number of Taps", Default: "8"}),
 	Build: buildSelectiveFading,
 })
 

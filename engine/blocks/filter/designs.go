@@ -39,7 +39,7 @@ var (
 	lowPass      = design{"low_pass", edge}
 	raisedCosine = design{"root_raised_cosine", []block.Field{
 		frequency("sym_rate", "Symbol Rate", "1.0"), frequency("alpha", "Roll-off", "0.35"),
-		{ID: "ntaps", Label: "Taps", Type: "int", Default: "11*samp_rate"},
+		{ID: "ntaps", Label: "Number of Taps", Type: "int", Default: "11*samp_rate"},
 	}}
 )
 

@@ -32,7 +32,7 @@ var _ = block.Register(block.Family{
 	Companions: []block.Companion{{
 		ID: "hilbert_fc", Label: "Hilbert", Category: block.Filters,
 		Fields: []block.Field{
-			{For: "ntaps", ID: "num_taps", Label: "Taps", Default: "65"},
+			{For: "ntaps", ID: "num_taps", Label: "Number of Taps", Default: "65"},
 			{
 				For: "window", ID: "win", Default: "window.WIN_HAMMING", Hide: "part",
 				Options: []string{
