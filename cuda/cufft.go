@@ -21,7 +21,6 @@ package cuda
 import "C"
 
 import (
-	"fmt"
 	"math/bits"
 	"sync"
 	"unsafe"
@@ -30,16 +29,11 @@ import (
 
 	"gocuda/cuda/nvrtc"
 	"gocuda/engine/device"
-	"gocuda/engine/device/dl"
 )
 
-// loadCuFFT returns the library's name. Its version is one less than its toolkit's.
+// loadCuFFT returns the library's name.
 var loadCuFFT = sync.OnceValues(func() (string, error) {
-	var candidates []string
-	for major := min(toolkit(), nvrtc.Newest); major >= nvrtc.Oldest; major-- {
-		candidates = append(candidates, nvrtc.Places(fmt.Sprint("libcufft.so.", major-1))...)
-	}
-	library, err := dl.Open(candidates...)
+	library, err := nvrtc.Part{Title: "cuFFT", File: "libcufft.so", Lag: 1}.Open(toolkit())
 	if err == nil {
 		err = library.Bind(map[string]**[0]byte{
 			"cufftPlan1d": &C.gocuda_cufft_plan, "cufftSetStream": &C.gocuda_cufft_set_stream,
@@ -47,7 +41,7 @@ var loadCuFFT = sync.OnceValues(func() (string, error) {
 		})
 	}
 	if err != nil {
-		return "", errors.WithMessage(err, "cannot load cuFFT")
+		return "", err
 	}
 	return library.Name, nil
 })

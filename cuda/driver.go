@@ -59,11 +59,11 @@ func Diagnose() []device.Finding {
 				"Check that nvidia-smi lists the card."))
 		}
 	}
-	const where = " for a CUDA no newer than the driver's, and set CUDA_HOME if it is not under /usr/local/cuda."
+	const where = " of a CUDA no newer than the driver's, from a toolkit (set CUDA_HOME), from conda or from NVIDIA's wheels."
 	compiler, err := nvrtc.Load(toolkit())
-	findings = append(findings, device.Found("NVRTC", compiler.String(), err, "A GPU needs NVRTC. Install it"+where))
+	findings = append(findings, device.Found("NVRTC", compiler.String(), err, "A GPU needs the NVRTC"+where))
 	name, err := loadCuFFT()
-	return append(findings, device.Found("cuFFT", name, err, "FFTs on a GPU need cuFFT. Install it"+where))
+	return append(findings, device.Found("cuFFT", name, err, "FFTs on a GPU need the cuFFT"+where))
 }
 
 func dotted(version int) string { return fmt.Sprintf("%d.%d", version/1000, version%1000/10) }

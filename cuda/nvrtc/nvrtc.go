@@ -36,30 +36,7 @@ import (
 	"github.com/pkg/errors"
 
 	"gocuda/engine/device/dl"
-	"gocuda/engine/env"
 )
-
-// The major versions of CUDA that can be used.
-const (
-	Oldest = 12
-	Newest = 13
-)
-
-// buildToolkit is the toolkit that the build found. The linker sets it.
-var buildToolkit string
-
-// Places returns where to look for one of the toolkit's libraries, in order.
-func Places(library string) (places []string) {
-	within := func(roots ...string) {
-		for _, root := range slices.DeleteFunc(roots, func(root string) bool { return root == "" }) {
-			places = append(places, filepath.Join(root, "lib64", library), filepath.Join(root, "lib", library))
-		}
-	}
-	within(env.Get("CUDA_HOME", ""))
-	places = append(places, library)
-	within(env.Get("CUDA_PATH", ""), env.Get("CONDA_PREFIX", ""), buildToolkit, "/usr/local/cuda", "/opt/cuda")
-	return places
-}
 
 // Compiler is a loaded NVRTC.
 type Compiler struct {
@@ -71,16 +48,9 @@ type Compiler struct {
 
 // Load returns the newest NVRTC whose major version is no more than newest, which is the driver's.
 func Load(newest int) (*Compiler, error) {
-	if newest < Oldest {
-		return nil, errors.Errorf("the NVIDIA driver runs CUDA %d, and gocuda needs %d or later", newest, Oldest)
-	}
-	var candidates []string
-	for major := min(newest, Newest); major >= Oldest; major-- {
-		candidates = append(candidates, Places(fmt.Sprint("libnvrtc.so.", major))...)
-	}
-	library, err := dl.Open(candidates...)
+	library, err := Part{Title: "NVRTC", File: "libnvrtc.so"}.Open(newest)
 	if err != nil {
-		return nil, errors.WithMessagef(err, "there is no NVRTC for CUDA %d or earlier", newest)
+		return nil, err
 	}
 	var f C.functions
 	var log, cubin, ptx C.product
@@ -96,6 +66,10 @@ func Load(newest int) (*Compiler, error) {
 	var major, minor, count C.int
 	if C.version(&f, &major, &minor) != 0 || C.count_architectures(&f, &count) != 0 || count == 0 {
 		return nil, errors.Errorf("%s does not answer", library.Name)
+	}
+	// NVRTC opens this by name when it compiles, and one from a wheel may not look beside itself.
+	if filepath.IsAbs(library.Name) {
+		_, _ = dl.Open(filepath.Join(filepath.Dir(library.Name), fmt.Sprintf("libnvrtc-builtins.so.%d.%d", major, minor)))
 	}
 	architectures := make([]C.int, count)
 	C.architectures(&f, &architectures[0])
