@@ -9,7 +9,7 @@ export PATH := $(PATH):/usr/local/go/bin:$(TOOLS)/linters/bin
 # PoCL would otherwise compile each kernel again at its first launch.
 export POCL_WORK_GROUP_SPECIALIZATION := 0
 
-.PHONY: all demo test test-all lint generate install gpu-kit clean
+.PHONY: all demo test test-all lint generate install uninstall package gpu-kit clean
 
 all:
 	@tools/prepare build
@@ -42,6 +42,15 @@ generate:
 
 install: all
 	cmake --install $(BUILD)
+
+uninstall:
+	cmake --build $(BUILD) --target uninstall -- --no-print-directory
+
+package:
+	@tools/prepare package $(TOOLS)/cuda
+	@cmake -S . -B $(BUILD)/package --log-level=NOTICE -DGOCUDA_DEB=ON -DCMAKE_INSTALL_PREFIX=/usr \
+	  -DCMAKE_PREFIX_PATH=$(TOOLS)/cuda -DPYTHON_EXECUTABLE=/usr/bin/python3 $(CMAKE_FLAGS)
+	@cmake --build $(BUILD)/package --target package --parallel 2 -- --no-print-directory
 
 gpu-kit:
 	@tools/prepare build

@@ -3,8 +3,9 @@
 
 find_program(GO go HINTS /usr/local/go/bin REQUIRED)
 
+ask_python(cuda_wheels "import glob, sys; print(*(root for path in sys.path for root in glob.glob(path + '/nvidia/*')), sep=';')")
 find_path(CUDA_INCLUDE cuda.h
-          HINTS ENV CUDA_HOME ENV CUDA_PATH ENV CONDA_PREFIX ${CMAKE_PREFIX_PATH} /usr/local/cuda /opt/cuda
+          HINTS ENV CUDA_HOME ENV CUDA_PATH ENV CONDA_PREFIX ${CMAKE_PREFIX_PATH} /usr/local/cuda /opt/cuda ${cuda_wheels}
           PATH_SUFFIXES include targets/x86_64-linux/include targets/sbsa-linux/include)
 set(go_cflags "-O2 -g")
 if(CUDA_INCLUDE)
@@ -17,12 +18,17 @@ else()
   message(STATUS "CUDA: no cuda.h, so this build runs on the CPU only. Set CUDA_HOME to change that.")
 endif()
 
+# A package must not load libraries from a folder of the machine that built it.
+if(NOT GOCUDA_DEB)
+  set(remembered_toolkit ${cuda_root})
+endif()
+
 set(engine_library ${PROJECT_BINARY_DIR}/lib/libgocuda.so)
 # Go knows best what is out of date, so this always runs. The library is never unloaded: Go's threads would outlive it.
 add_custom_target(go_build ALL
   COMMAND ${CMAKE_COMMAND} -E env "CGO_CFLAGS=${go_cflags}" "CGO_LDFLAGS=${go_ldflags}"
           ${GO} build ${go_flags} -buildmode=c-shared -buildvcs=false -trimpath
-          "-ldflags=-w -X gocuda/cuda/nvrtc.buildToolkit=${cuda_root} -extldflags=-Wl,-soname,libgocuda.so,-z,nodelete"
+          "-ldflags=-w -X gocuda/cuda/nvrtc.buildToolkit=${remembered_toolkit} -extldflags=-Wl,-soname,libgocuda.so,-z,nodelete"
           -o ${engine_library} ./capi
   BYPRODUCTS ${engine_library}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}

@@ -2,9 +2,11 @@
 
 import argparse
 import json
+import os
 import platform
 import threading
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import numpy as np
 from gnuradio import blocks, gr
@@ -27,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Returns 0 if a flowgraph runs on the default device. A machine without a GPU passes."""
-    findings = [Finding("GNU Radio", f"{gr.version()}, Python {platform.python_version()}")]
+    findings = [Finding("GNU Radio", f"{gr.version()}, Python {platform.python_version()}"), _companion()]
     try:
         findings += [Finding(**found) for found in json.loads(_loader.native().diagnose())]
         findings.append(Finding("device", f"{stats()['device']} ({device_name()})"))
@@ -45,6 +47,17 @@ def run(args: argparse.Namespace) -> int:
             if finding.remedy:
                 print(f"{'':23}{finding.remedy}")
     return 1 if findings[-1].remedy else 0
+
+
+def _companion() -> Finding:
+    """Looks for our blocks where Companion does."""
+    settings = [gr.prefs().get_string("grc", f"{scope}_blocks_path", "") for scope in ("local", "global")]
+    for folder in filter(None, os.pathsep.join([os.environ.get("GRC_BLOCKS_PATH", ""), *settings]).split(os.pathsep)):
+        if any(Path(os.path.expandvars(folder)).expanduser().rglob("gocuda_*.block.yml")):
+            return Finding("Companion", f"finds the blocks in {folder}")
+    installed = (path for prefix in Path(__file__).parents for path in prefix.glob("share/gnuradio/grc/blocks/gocuda"))
+    remedy = f"Add {next(installed, 'the folder grc of the source')} to GRC_BLOCKS_PATH."
+    return Finding("Companion", "the blocks are not on its path", remedy)
 
 
 def _self_test() -> Finding:
