@@ -188,6 +188,28 @@ gocuda_status gocuda_block_work(gocuda_block *block, gocuda_call *call);
 gocuda_error *gocuda_block_tag(gocuda_block *block, int index, gocuda_tag *tag);
 void gocuda_block_stop(gocuda_block *block);
 
+/* ---- Array blocks: those whose items the caller computes, on a thread that makes none of the calls above ---- */
+
+typedef struct gocuda_loan gocuda_loan;
+
+typedef struct {
+  /* There are no items if none came in time. closed means that none ever will. */
+  int64_t first, items;
+  int closed;
+  /* The inputs, which are ready on every stream of the device, and then the outputs. */
+  uint64_t addresses[2 * GOCUDA_SIZES];
+  /* Keeps that memory where and as it is, even after the run. NULL without items. */
+  gocuda_loan *loan;
+} gocuda_batch;
+
+/* Waits for the batch that an "array_block" has due. The block's work waits in turn, until that batch is finished. */
+gocuda_error *gocuda_block_next_batch(gocuda_block *block, double seconds, gocuda_batch *batch);
+/* Hands the outputs over, once CUDA's default stream has run, or with any_stream all of them. A fault that is not NULL
+ * ends the flowgraph, and ended finishes the block without this batch. */
+void gocuda_loan_finish(gocuda_loan *loan, gocuda_text fault, int ended, int any_stream);
+/* A batch that was not finished is a fault. */
+void gocuda_loan_free(gocuda_loan *loan);
+
 /* ---- The process ---- */
 
 typedef enum { GOCUDA_INFO, GOCUDA_WARNING, GOCUDA_ERROR } gocuda_level;

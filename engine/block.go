@@ -22,6 +22,8 @@ type Block struct {
 	id     int64
 	twin   block.Twin
 	device device.Device
+	// desk is where an array block offers its batches.
+	desk chan *Batch
 
 	// mu guards what follows, and the counts of the block's node. It is the innermost lock, after the board's and
 	// the island's, and is never held while a device or a compiler works.
@@ -52,6 +54,9 @@ func New(name, deviceName string, arguments block.Values) (_ *Block, err error) 
 	}
 	if b.recipe, err = b.twin.Recipe(block.Occasion{Changes: arguments}); err != nil {
 		return nil, err
+	}
+	if name == custom.ArrayBlock {
+		b.desk = make(chan *Batch)
 	}
 	return b, nil
 }

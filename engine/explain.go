@@ -110,7 +110,7 @@ func (isl *island) stageLines(stages []*plan.Stage) (lines []string) {
 func (isl *island) manner(form *kernel.Form) string {
 	switch {
 	case form.Call != nil:
-		return "  (library call)"
+		return "  (" + cmp.Or(form.Label, "library call") + ")"
 	case form.Loop.Feedback == nil:
 		return ""
 	case !isl.info.Wide:

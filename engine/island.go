@@ -256,6 +256,7 @@ func (isl *island) leave(n *node) {
 // Shutdown quietly ends the work of every island, so that none uses a driver that is being unloaded.
 func Shutdown() {
 	SetLogger(nil)
+	defer closeDesks()
 	openIslands.Range(func(key, _ any) bool {
 		isl := key.(*island)
 		isl.use(func() {

@@ -132,7 +132,7 @@ func (b *Block) Forecast(c *Call) Status {
 func (b *Block) Work(c *Call) Status {
 	c.Tags = c.Tags[:0]
 	n := b.enter(c)
-	if n == nil || !n.upload(c) {
+	if n == nil || !n.upload(c) || !n.lend(c) {
 		return Finished
 	}
 	n.publish(c)

@@ -48,6 +48,14 @@ static void log_line(gocuda_level level, const char *line) noexcept {
 
 %init %{ gocuda_set_logger(log_line); %}
 
+%newobject Block::next_batch;
+
+// These return at once. Letting go of the GIL would cost them a turn of every busy thread.
+%nothread Batch::closed;
+%nothread Batch::items;
+%nothread Batch::address;
+%nothread Batch::finish;
+
 // These touch Python objects. Every other call lets go of the GIL, since it may wait for a compiler or a device.
 %nothread Block::gr_block;
 %nothread algorithm_arguments;
@@ -70,6 +78,20 @@ class Values {
 #endif
 };
 
+class Batch {
+ public:
+  ~Batch() { gocuda_loan_free(batch.loan); }
+  bool closed() const { return batch.closed; }
+  long items() const { return batch.items; }
+  unsigned long address(int port) const { return batch.addresses[port]; }
+  void finish(const Bytes &fault, bool ended, bool any_stream) {
+    gocuda_loan_finish(batch.loan, fault.empty() ? nullptr : fault.c_str(), ended, any_stream);
+  }
+#ifndef SWIG
+  gocuda_batch batch{};
+#endif
+};
+
 class Block {
  public:
   Block(const std::string &name, const std::string &device, const Values &arguments)
@@ -87,6 +109,15 @@ class Block {
     const gocuda::Owned<double> owned{pairs, gocuda_free};
     return Bytes(reinterpret_cast<char *>(pairs), count * 2 * sizeof(double));
   }
+
+  Batch *next_batch(double seconds) {
+    auto next = std::make_unique<Batch>();
+    gocuda::check(gocuda_block_next_batch(twin_->handle(), seconds, &next->batch));
+    return next.release();
+  }
+
+  // Whether anything holds the block, beside this object and the one that gr_block returned.
+  bool connected() const { return twin_.use_count() > 2; }
 
   long history() const { return gocuda::layout_of(twin_->handle()).history; }
   void withhold_alias() { twin_->withhold_alias(); }

@@ -17,6 +17,8 @@ TEST_SECONDS = 600
 EXIT_SECONDS = 60
 TERMINAL = pytest.StashKey[int]()
 
+collect_ignore = [] if gocuda.stats()["device"].startswith("cuda") else ["gpu"]
+
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="take every variant through every check, and add slow cases")

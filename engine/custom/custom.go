@@ -28,7 +28,7 @@ const (
 
 // kinds return the Build of a block, or refuse its definition.
 var kinds = map[string]func(*definition) func(*block.Builder){
-	"kernel": portableKernel,
+	"kernel": portableKernel, "cuda_kernel": cudaKernel, ArrayBlock: arrayBlock,
 }
 
 // Makes reports whether a name is that of a kind of custom block.
@@ -162,6 +162,9 @@ func (d *definition) count(name string, least, most int64) int64 {
 	return d.whole(name, d.number(name, complex(float64(least), 0)), least, most)
 }
 
+// on reports whether the device is of a back end.
+func (d *definition) on(backEnd string) bool { return strings.HasPrefix(d.device.Info().Name, backEnd) }
+
 func (d *definition) text(name string) string {
 	return strings.Join(d.arguments[d.kind+"."+name].Texts, "")
 }
@@ -206,7 +209,7 @@ var (
 	severity = regexp.MustCompile(`(?:fatal |catastrophic )?error(?: #[\w-]+)?: `)
 )
 
-// blame returns a compiler's first errors on the user's own lines, or nil if it found none there.
+// blame returns a compiler's first errors on the user's own lines, or else all that it said.
 func (d *definition) blame(failure error, tidy func(string) string) error {
 	var complaints []string
 	for _, said := range strings.Split(failure.Error(), "\n") {
@@ -217,7 +220,7 @@ func (d *definition) blame(failure error, tidy func(string) string) error {
 		}
 	}
 	if complaints == nil {
-		return nil
+		return failure
 	}
 	return badf("%s", strings.Join(complaints, "\n"))
 }

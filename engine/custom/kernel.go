@@ -1,7 +1,6 @@
 package custom
 
 import (
-	"cmp"
 	_ "embed"
 	"fmt"
 	"regexp"
@@ -268,9 +267,9 @@ func (k *portable) compile(twin block.Twin, values block.Values) error {
 	}
 	form := step.Shape.Form(site)
 	op.Form, ops = &form, append(ops, op)
-	machine, err := run.New(k.device, info, ops, plan.Cut(ops, true), run.Options{})
+	machine, err := run.New(k.device, info, ops, plan.Cut(ops, true), run.Options{Host: k.device})
 	if err != nil {
-		return cmp.Or(k.blame(err, func(said string) string { return mangled.ReplaceAllString(ownTypes.Replace(said), "$1") }), err)
+		return k.blame(err, func(said string) string { return mangled.ReplaceAllString(ownTypes.Replace(said), "$1") })
 	}
 	machine.Close()
 	return nil

@@ -210,7 +210,7 @@ func (t *translator) expression(least int) phrase {
 			rank := max(yes.rank, no.rank)
 			left = phrase{left.text + "?" + yes.raised(rank) + ":" + no.raised(rank), rank}
 		default:
-			left = binary(left, operator, t.expression(level+1))
+			left = operation(left, operator, t.expression(level+1))
 		}
 	}
 	return left
@@ -226,7 +226,7 @@ func (p phrase) raised(rank int) string {
 
 var complexOperators = map[string]string{"+": "add_cf32", "-": "sub_cf32", "*": "mul_cf32", "/": "quotient", "==": "same", "!=": "!same"}
 
-func binary(left phrase, operator string, right phrase) phrase {
+func operation(left phrase, operator string, right phrase) phrase {
 	rank, function := max(left.rank, right.rank), complexOperators[operator]
 	switch {
 	case rank != 1 || function == "":
@@ -254,7 +254,7 @@ func (t *translator) assign(left phrase, operator string, right phrase) phrase {
 		if strings.Contains(left.text, "++") || strings.Contains(left.text, "--") || strings.Contains(left.text, "=") {
 			t.complain("the left of a complex %s must change nothing itself", operator)
 		}
-		operator, right = "=", binary(phrase{strings.ReplaceAll(left.text, "\n", " "), 1}, strings.TrimSuffix(operator, "="), right)
+		operator, right = "=", operation(phrase{strings.ReplaceAll(left.text, "\n", " "), 1}, strings.TrimSuffix(operator, "="), right)
 	}
 	return phrase{left.text + operator + right.raised(left.rank), left.rank}
 }

@@ -45,8 +45,9 @@ type Device interface {
 // Kernel is compiled code. Only the device that made it can launch it.
 type Kernel any
 
-// Grid is the size of a launch: each of Jobs gets Groups groups of Lanes lanes.
-type Grid struct{ Groups, Lanes, Jobs int }
+// Grid is the size of a launch: each of Jobs gets Groups groups of Lanes lanes. Only CUDA has SharedBytes, which
+// each group gets beside the shared memory that its kernel declares.
+type Grid struct{ Groups, Lanes, Jobs, SharedBytes int }
 
 // FFT describes unnormalised complex float32 transforms that lie back to back in memory.
 type FFT struct {

@@ -52,7 +52,7 @@ type Shape interface{ Form(Site) Form }
 // Defines are macros that hold while an op's files are compiled. In (the first input's type) and Out are given.
 type Defines map[string]any
 
-// Form is all that the planner knows about a shape. Exactly one of Inline, Loop and Call is set.
+// Form is all that the planner knows about a shape. Exactly one of Inline, Loop, Part and Call is set.
 type Form struct {
 	// Reach returns the elements of an input that some outputs depend on. It is asked about spans from index 0
 	// on, and its bounds never fall as those of the span rise.
@@ -66,11 +66,21 @@ type Form struct {
 
 	Inline *Inline
 	Loop   *Loop
-	// Call runs a library on memory, so nothing fuses with it. It gets the addresses of the first input in reach
-	// and of the first output, and returns its number of launches.
-	Call func(q device.Queue, out, in device.Addr, count int64) int
+	// Part, if above 0, makes the form an output of the Call that it reads, with so many elements for each of the Call's.
+	// Such a Call stores its parts in place of a stream of its own.
+	Part int64
+	// Call runs a library on memory, so nothing fuses with it. It returns its number of launches.
+	Call func(device.Queue, Batch) int
+	// Label names a Call that is not a library's.
+	Label string
 	// Prepare, if set, makes a device ready for Call. Its error may be device.Unfit.
 	Prepare func(device.Device) error
+}
+
+// Batch is one job of a Call. It has the address of the first element in reach of each input, and of the first of each output.
+type Batch struct {
+	Span    Span
+	In, Out []device.Addr
 }
 
 // Alone reports whether nothing fuses with the form.

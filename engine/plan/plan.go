@@ -59,7 +59,7 @@ type Stage struct {
 	Anchor *Op
 	// Reads are the stored streams that the stage reads.
 	Reads []*Op
-	// Shares are those of a Deal that the root's loop stores, in their order.
+	// Shares are those of a Deal that the root's loop stores, or the parts of its Call, in their order.
 	Shares []*Op
 	// Level is the length of the longest chain of stages before this one.
 	Level int
@@ -99,9 +99,14 @@ func Cut(ops []*Op, fuse bool) []*Stage {
 	if fuse {
 		dealt = dealers(ops)
 	}
+	for _, op := range ops {
+		if op.Form != nil && op.Form.Part > 0 {
+			dealt[op.In[0].From] = append(dealt[op.In[0].From], op)
+		}
+	}
 	for i := len(ops) - 1; i >= 0; i-- {
 		op := ops[i]
-		if op.Form == nil || op.share() != nil && (dealt[op.In[0].From] != nil || !op.Exported && len(readers[op]) == 0) {
+		if op.Form == nil || op.Form.Part > 0 || op.share() != nil && (dealt[op.In[0].From] != nil || !op.Exported && len(readers[op]) == 0) {
 			continue
 		}
 		at, joins := join(op, readers[op], places)

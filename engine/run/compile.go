@@ -30,7 +30,7 @@ func (s *stage) compile() (err error) {
 		if show := m.options.Show; show != nil {
 			show(source)
 		}
-		s.kernel, err = load(m.device, source)
+		s.kernel, err = Load(m.device, source)
 	} else if s.form.Prepare != nil {
 		err = s.form.Prepare(m.device)
 	}
@@ -51,12 +51,12 @@ func (s *stage) compileForHost() (err error) {
 	}
 	form, loop := *s.form, *s.form.Loop
 	form.Loop, loop.Lanes = &loop, 1
-	s.hostKernel, err = load(host, s.Source(&form))
+	s.hostKernel, err = Load(host, s.Source(&form))
 	return err
 }
 
-// load returns the kernel of a source, which it compiles unless this process or the cache has it.
-func load(d device.Device, source string) (device.Kernel, error) {
+// Load returns the kernel of a source, which it compiles unless this process or the cache has it.
+func Load(d device.Device, source string) (device.Kernel, error) {
 	key := kernelKey{d, sha256.Sum256([]byte(source))}
 	once, _ := kernels.LoadOrStore(key, sync.OnceValues(func() (device.Kernel, error) {
 		compilers <- struct{}{}

@@ -68,7 +68,7 @@ func (s *stage) cargo(job *plan.Job, spans []kernel.Span, scratch int64) (all []
 	for i := range job.Rings {
 		add(&job.Rings[i], spans[i], true, false)
 	}
-	out := kernel.Span{Lo: s.storedBytes(job.Span.Lo), Hi: s.storedBytes(job.Span.Hi)}
+	out := kernel.Span{Lo: s.storedBytes(s.root, job.Span.Lo), Hi: s.storedBytes(s.root, job.Span.Hi)}
 	if row := s.sparseRow(); row > 0 {
 		out = kernel.Span{Hi: job.Span.Len() * row}
 	}
@@ -131,7 +131,7 @@ func (s *stage) visit(job plan.Job, scratch int64, run func(q device.Queue, job 
 func (s *stage) runOnHost(job plan.Job) (launches int) {
 	s.visit(job, 0, func(q device.Queue, job plan.Job) {
 		if s.form.Call != nil {
-			launches = s.call(q, job)
+			launches = s.form.Call(q, s.batch(job))
 			return
 		}
 		grid := device.Grid{Lanes: 1, Jobs: 1}

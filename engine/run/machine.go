@@ -158,7 +158,7 @@ func (m *Machine) launch(batch []*stage) {
 	case first.unfit != "":
 		launches = first.runOnHost(jobs[0])
 	case first.form.Call != nil:
-		launches = first.call(m.queue, jobs[0])
+		launches = first.form.Call(m.queue, first.batch(jobs[0]))
 	default:
 		grid := device.Grid{Lanes: first.form.Loop.Lanes, Jobs: len(jobs)}
 		for i, s := range batch {
@@ -205,6 +205,9 @@ func (m *Machine) Close() {
 	}
 	m.queue.Close()
 	m.heap.close()
+	for _, stream := range m.streams {
+		Loan{stream.ring.lease, stream.ring.spare}.Return()
+	}
 	if m.host != nil {
 		m.host.close()
 	}

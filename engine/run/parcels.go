@@ -44,7 +44,7 @@ func (m *Machine) Deliver(streams []*Stream) {
 	lanes := min(m.info.MaxLanes, 256)
 	if m.packer == nil && due != nil {
 		var err error
-		m.packer, err = load(m.device, plan.Standalone(kernel.File{Name: "parcels", Text: parcelsText}, lanes))
+		m.packer, err = Load(m.device, plan.Standalone(kernel.File{Name: "parcels", Text: parcelsText}, lanes))
 		m.fail(err)
 	}
 	crate := m.heap.fit(&m.crate, total)

@@ -17,6 +17,8 @@ type ring struct {
 	capacity int64
 	// held are the stream's bytes that have been written and not dropped. The first lies at addr.
 	held kernel.Span
+	// lease is set once the memory has been lent, and spare is the last such memory that the ring has left.
+	lease, spare *lease
 }
 
 // at returns the address of a byte of the stream.
@@ -33,17 +35,39 @@ func (r *ring) slide(keep, end int64) {
 		live = 0 // a ring that has been read to its end costs no copy
 	}
 	// Within half the ring, the bytes cannot overlap their new place, and the slides stay rare.
-	if needed := end - origin; needed <= r.capacity/2 {
+	if needed := end - origin; needed <= r.capacity/2 && !r.lease.lent() {
 		r.heap.queue.Copy(r.addr, from, live)
 		r.heap.spoil(r.addr.Plus(live), r.capacity-live)
-	} else {
-		addr, capacity := r.heap.alloc(max(3*needed, 64<<10))
-		if capacity == 0 {
-			return
-		}
-		r.heap.queue.Copy(addr, from, live)
-		r.heap.free(r.addr)
-		r.addr, r.capacity = addr, capacity
+	} else if !r.move(from, live, max(3*needed, 64<<10)) {
+		return
 	}
 	r.held.Lo = origin
+}
+
+// move copies the live bytes to the start of other memory, of at least some size, and reports whether there was any.
+// Memory that has been lent becomes the spare, so a borrower who is always at work costs no allocations.
+func (r *ring) move(from device.Addr, live, size int64) bool {
+	var addr device.Addr
+	var capacity int64
+	next := r.spare
+	if next != nil && !next.lent() && next.capacity >= size {
+		addr, capacity, r.spare = next.addr, next.capacity, nil
+		r.heap.spoil(addr, capacity)
+	} else if addr, capacity = r.heap.alloc(size); capacity > 0 {
+		next = nil
+	} else {
+		return false
+	}
+	r.heap.queue.Copy(addr, from, live)
+	if r.lease == nil {
+		r.heap.free(r.addr)
+	} else {
+		if r.spare != nil {
+			r.heap.fail(r.heap.queue.Drain())
+			r.spare.release()
+		}
+		r.spare = r.lease
+	}
+	r.addr, r.capacity, r.lease = addr, capacity, next
+	return true
 }

@@ -181,7 +181,7 @@ func (s *stage) makeRoom(job *plan.Job) {
 		return
 	}
 	for _, store := range s.stores {
-		store.reserve(s.storedBytes(job.Span.Hi))
+		store.reserve(s.storedBytes(store, job.Span.Hi))
 		if job.Out = store.ring.at(0); s.Shares != nil {
 			job.Shares = append(job.Shares, job.Out)
 		}
@@ -196,8 +196,11 @@ func (s *stage) sparseRow() int64 {
 	return s.form.Loop.Sparse * s.Root().Out.Size
 }
 
-// storedBytes returns what so many of the root's elements put in each of the stage's stores.
-func (s *stage) storedBytes(elements int64) int64 {
+// storedBytes returns what so many of the root's elements put in one of the stage's stores.
+func (s *stage) storedBytes(store *Stream, elements int64) int64 {
+	if width := store.op.Form.Part; width > 0 {
+		return elements * width * store.op.Out.Size
+	}
 	return elements / int64(len(s.stores)) * s.Root().Out.Size
 }
 
@@ -210,10 +213,19 @@ func spansEpochs(form, later *kernel.Form) bool {
 		len(form.Loop.Feedback.Words) == len(later.Loop.Feedback.Words) && maps.Equal(form.Defines, later.Defines)
 }
 
-// call runs a job through the anchor's library.
-func (s *stage) call(q device.Queue, job plan.Job) (launches int) {
-	in := s.form.Reach(0, job.Span).Lo * s.Anchor.In[0].Type.Size
-	return s.form.Call(q, job.Out.Plus(job.Span.Lo*s.Anchor.Out.Size), job.Rings[0].Plus(in), job.Span.Len())
+// batch returns a job as a Call sees it.
+func (s *stage) batch(job plan.Job) kernel.Batch {
+	b := kernel.Batch{Span: job.Span}
+	for port, edge := range s.Anchor.In {
+		b.In = append(b.In, job.Rings[slices.Index(s.Reads, edge.From)].Plus(s.form.Reach(port, job.Span).Lo*edge.Type.Size))
+	}
+	for i, store := range s.stores {
+		if job.Shares != nil {
+			job.Out = job.Shares[i]
+		}
+		b.Out = append(b.Out, job.Out.Plus(s.storedBytes(store, job.Span.Lo)))
+	}
+	return b
 }
 
 // finish notes that a job has been launched, and drops the epochs that no later job can need.
@@ -225,7 +237,10 @@ func (s *stage) finish(span kernel.Span) {
 		s.root.ring.held.Hi += int64(binary.LittleEndian.Uint64(kept)) * row
 	} else {
 		for _, store := range s.stores {
-			store.ring.held.Hi = s.storedBytes(s.done)
+			store.ring.held.Hi = s.storedBytes(store, s.done)
+			if store != s.root {
+				store.drop(0, len(store.epochs)-1) // no job reads a share's records
+			}
 		}
 	}
 	if a := s.anchor; a != nil {

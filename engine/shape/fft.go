@@ -27,8 +27,8 @@ func (f FFT) Form(at kernel.Site) kernel.Form {
 	form := kernel.Form{Reach: Rowwise(f.Size, f.Size)}
 	if !at.Device.Wide || at.Device.SharedBytes < pointsBytes || f.Size < 32 || points%f.Size != 0 {
 		form.Prepare = func(d device.Device) error { return d.PrepareFFT(device.FFT{Size: f.Size, Forward: f.Forward}) }
-		form.Call = func(q device.Queue, out, in device.Addr, count int64) int {
-			return q.Transform(out, in, device.FFT{Size: f.Size, Count: count / f.Size, Forward: f.Forward})
+		form.Call = func(q device.Queue, b kernel.Batch) int {
+			return q.Transform(b.Out[0], b.In[0], device.FFT{Size: f.Size, Count: b.Span.Len() / f.Size, Forward: f.Forward})
 		}
 		return form
 	}

@@ -116,3 +116,44 @@ class kernel(Custom):
     ) -> None:
         params, state = ({} if named is None else named for named in (params, state))
         super().__init__(device, inputs, outputs, params, state, source=source, window=window, tolerance=tolerance)
+
+
+class cuda_kernel(Custom):
+    """A block from a whole CUDA ``__global__`` function, which is launched once for each batch of items.
+
+    The function's parameters are matched by name, in any order: a pointer for each port, the params, ``n`` or ``count``
+    for the items of the batch, and ``first`` for the index of its first. A complex number is a ``float2``.
+
+    Args:
+        source: CUDA C++ for NVRTC, which has no headers.
+        inputs, outputs: The type of each port by its name, or a type and a vector length.
+        params: Numbers or lists, whose types follow from these values. ``gain`` gets ``gain()`` and ``set_gain()``.
+        name: The function, if the source has several.
+        threads: The threads of a block.
+        items_per_block: How many items each block is launched for; by default one for each thread.
+        blocks: A fixed number of blocks instead, for a function that strides over the batch.
+        shared_bytes: Dynamic shared memory for each block.
+        multiple: What the items of each batch are a multiple of.
+        device: Where it runs, such as "cuda:1". Any other back end is refused.
+    """
+
+    _own = "cuda_kernel"
+
+    def __init__(
+        self,
+        source: str,
+        inputs: Named,
+        outputs: Named,
+        params: Named | None = None,
+        *,
+        name: str | None = None,
+        threads: int = 256,
+        items_per_block: int | None = None,
+        blocks: int | None = None,
+        shared_bytes: int = 0,
+        multiple: int = 1,
+        device: str | None = None,
+    ) -> None:
+        launch = {"threads": threads, "items_per_block": items_per_block, "blocks": blocks}
+        settings = {"source": source, "name": name, "shared_bytes": shared_bytes, "multiple": multiple, **launch}
+        super().__init__(device, inputs, outputs, {} if params is None else params, {}, **settings)

@@ -21,7 +21,7 @@ def native() -> Any:
             if _module is None:
                 _owner = os.getpid()
                 _module = importlib.import_module(".native", __package__)
-                atexit.register(_shut_down)
+                atexit.register(shut_down)
     if _owner != os.getpid():
         raise RuntimeError(
             "gocuda cannot run in a child that was forked after the first twin was made; "
@@ -30,7 +30,8 @@ def native() -> Any:
     return _module
 
 
-def _shut_down() -> None:
+def shut_down() -> None:
+    """Ends the work of every flowgraph, for the process to exit."""
     if _owner == os.getpid():
         _module.shut_down()
 

@@ -1,0 +1,77 @@
+package main
+
+// #include "gocuda.h"
+import "C"
+
+import (
+	"slices"
+	"time"
+	"unsafe"
+
+	pointer "github.com/mattn/go-pointer"
+	"github.com/pkg/errors"
+
+	"gocuda/engine"
+)
+
+// loan is what a gocuda_loan stands for.
+type loan struct {
+	*engine.Batch
+	finished bool
+}
+
+func (l *loan) finish(outcome engine.Outcome) {
+	if !l.finished {
+		l.finished = true
+		l.Finish(outcome)
+	}
+}
+
+//export gocuda_block_next_batch
+func gocuda_block_next_batch(handle *C.gocuda_block, seconds C.double, result *C.gocuda_batch) *C.gocuda_error {
+	return try(func() error {
+		if result == nil {
+			return errNull
+		}
+		return withTwin(handle, func(t *twin) error {
+			batch, open := t.NextBatch(time.Duration(float64(seconds) * float64(time.Second)))
+			if *result = (C.gocuda_batch{closed: flag(!open)}); batch != nil {
+				result.first, result.items = C.int64_t(batch.Span.Lo), C.int64_t(batch.Span.Len())
+				for i, addr := range slices.Concat(batch.In, batch.Out) {
+					result.addresses[i] = C.uint64_t(addr)
+				}
+				result.loan = (*C.gocuda_loan)(pointer.Save(&loan{Batch: batch}))
+			}
+			return nil
+		})
+	})
+}
+
+//export gocuda_loan_finish
+func gocuda_loan_finish(handle *C.gocuda_loan, fault C.gocuda_text, ended, anyStream C.int) {
+	orFault(func() error {
+		return with(unsafe.Pointer(handle), func(l *loan) error {
+			outcome := engine.Outcome{Ended: ended != 0, AnyStream: anyStream != 0}
+			if fault != nil {
+				outcome.Fault = errors.New(C.GoString(fault))
+			}
+			l.finish(outcome)
+			return nil
+		})
+	})
+}
+
+//export gocuda_loan_free
+func gocuda_loan_free(handle *C.gocuda_loan) {
+	if handle == nil {
+		return
+	}
+	orFault(func() error {
+		return with(unsafe.Pointer(handle), func(l *loan) error {
+			l.finish(engine.Outcome{Fault: errors.New("its batch was dropped"), AnyStream: true})
+			l.Loan.Return()
+			pointer.Unref(unsafe.Pointer(handle))
+			return nil
+		})
+	})
+}
