@@ -1,4 +1,4 @@
-"""The OpenCL back end in whole flowgraphs, on the first device that there is. The Go tests take it through every shape."""
+"""The OpenCL back end in whole flowgraphs. The Go tests take it through every shape."""
 
 import json
 import re
