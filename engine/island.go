@@ -7,6 +7,7 @@ import (
 	"github.com/pkg/errors"
 
 	"gocuda/engine/device"
+	"gocuda/engine/device/opencl"
 	"gocuda/engine/plan"
 	"gocuda/engine/run"
 )
@@ -265,4 +266,5 @@ func Shutdown() {
 		})
 		return true
 	})
+	opencl.Shutdown()
 }

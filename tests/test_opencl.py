@@ -39,6 +39,19 @@ def test_an_fft_that_the_library_lacks_goes_to_the_cpu():
     assert "on the CPU, because clFFT has no transform of size 17" in Plan(twin).text
 
 
+def test_a_process_exits_quietly_while_the_fft_library_is_in_use():
+    script = """
+        import time
+        top, fft, sink = gr.top_block(), gocuda.fft_vcc(60, False, [], device="opencl"), blocks.null_sink(480)
+        top.connect(blocks.null_source(480), fft, sink)
+        top.start()
+        while not gocuda.stats()["bytes_down"]:
+            time.sleep(0.01)
+        assert "library call" in gocuda.explain()
+    """
+    assert "clFFT" not in python(script)
+
+
 def test_a_small_device_runs_what_it_can_and_says_why_not_the_rest():
     stages = re.findall("stage .*", python(SMOOTH, GOCUDA_OPENCL_LIMITS="float64=0,lanes=48,shared=32768"))
     assert ["on the CPU, because it needs float64" in stage for stage in stages] == [True, False]

@@ -3,6 +3,7 @@ package opencl
 // #include "api.h"
 //
 // int (*gocuda_clfft_setup)(const void *version);
+// int (*gocuda_clfft_teardown)(void);
 // int (*gocuda_clfft_plan)(size_t *plan, handle context, int axes, const size_t *sizes);
 // int (*gocuda_clfft_set_count)(size_t plan, size_t count);
 // int (*gocuda_clfft_set_scale)(size_t plan, int direction, float scale);
@@ -15,6 +16,9 @@ package opencl
 // static int setup(void) {
 //   const struct { uint32_t major, minor, patch; uint64_t debug; } version = {2, 12, 2, 0};
 //   return gocuda_clfft_setup(&version);
+// }
+// static void teardown(void) {
+//   if (gocuda_clfft_teardown) gocuda_clfft_teardown();
 // }
 // // By default a plan is for complex float32.
 // static int make_plan(size_t *plan, handle context, handle queue, size_t size, size_t count) {
@@ -59,7 +63,7 @@ var loadClFFT = sync.OnceValues(func() (string, error) {
 			"clfftSetup": &C.gocuda_clfft_setup, "clfftCreateDefaultPlan": &C.gocuda_clfft_plan,
 			"clfftSetPlanBatchSize": &C.gocuda_clfft_set_count, "clfftSetPlanScale": &C.gocuda_clfft_set_scale,
 			"clfftBakePlan": &C.gocuda_clfft_bake, "clfftEnqueueTransform": &C.gocuda_clfft_execute,
-			"clfftSetResultLocation": &C.gocuda_clfft_set_place, "clfftDestroyPlan": &C.gocuda_clfft_destroy,
+			"clfftTeardown": &C.gocuda_clfft_teardown, "clfftSetResultLocation": &C.gocuda_clfft_set_place, "clfftDestroyPlan": &C.gocuda_clfft_destroy,
 		})
 	}
 	if err == nil {
@@ -73,6 +77,13 @@ var loadClFFT = sync.OnceValues(func() (string, error) {
 
 // clFFT is held for every use of the library, whose plans share their kernels.
 var clFFT sync.Mutex
+
+// Shutdown releases clFFT, which otherwise complains as the process exits. No transform may follow.
+func Shutdown() {
+	clFFT.Lock()
+	defer clFFT.Unlock()
+	C.teardown()
+}
 
 type fftPlan C.size_t
 
