@@ -4,7 +4,7 @@
 DEVICE void last_pass(Point *x) {
   const f32 both = 0.70710678119f;
   if (LAST == 16) radix16(x);
-  if (LAST == 8 || LAST == 2) {
+  if ((LAST == 8) | (LAST == 2)) {
     UNROLL for (int i = 0; i < 8; i++) {
       Point *low = x + i / (LAST / 2) * LAST + i % (LAST / 2), *high = low + LAST / 2, a = *low;
       low->re += high->re, low->im += high->im;
@@ -14,7 +14,7 @@ DEVICE void last_pass(Point *x) {
   if (LAST == 8) {
     UNROLL for (int i = 4; i < 16; i += 8) turn(x + i + 1, both, -both), turn(x + i + 2, 0, -1), turn(x + i + 3, -both, -both);
   }
-  if (LAST == 8 || LAST == 4) {
+  if ((LAST == 8) | (LAST == 4)) {
     UNROLL for (int i = 0; i < 4; i++) radix4(x + 4 * i, 1);
   }
 }

@@ -302,6 +302,7 @@ from .filter import (
 )
 from .gocuda import (
     burst_extractor,
+    persistence_spectrum,
 )
 
 __all__ = [
@@ -504,6 +505,7 @@ __all__ = [
     "packed_to_unpacked_bb",
     "packed_to_unpacked_ii",
     "packed_to_unpacked_ss",
+    "persistence_spectrum",
     "pfb_arb_resampler_ccc",
     "pfb_arb_resampler_ccf",
     "pfb_arb_resampler_fff",

@@ -3,9 +3,13 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from numpy.typing import NDArray
 
 from .._twin import Twin
+from ..bases import pictures as _pictures
 
 
 class burst_extractor(Twin):
@@ -55,3 +59,83 @@ class burst_extractor(Twin):
             length=length,
             len_tag_key=len_tag_key,
         )
+
+
+class persistence_spectrum(_pictures.Pictures):
+    """Puts every sample through overlapped FFTs, and gives pictures of all the spectra.
+
+    Each item of an output is one picture, in rows of fft_size with zero frequency in the middle. A complex tone of
+    amplitude 1 has 0 dB. The first output has a row for each level from min_db up: the share of the spectra in which
+    a bin had that level, fading with time. What is out of range counts as the nearest level. The second is each
+    bin's peak since the start or clear(), in dB. The third has the waterfall's new rows, each the peak of its
+    spectra, in dB.
+
+    A row is a whole number of spectra, so the rate of pictures is only near frame_rate. Samples that do not fill a
+    last picture are not shown.
+
+    Args:
+        sample_rate: The input's sample rate.
+        fft_size: Bins in each spectrum, a power of two.
+        overlap: How many spectra each sample is in, at least.
+        frame_rate: Pictures wanted each second.
+        rows: Waterfall rows in each picture.
+        levels: Rows of the histogram.
+        min_db: The bottom of the lowest level.
+        max_db: The top of the highest level.
+        persistence: Seconds in which the histogram fades to 1/e. With 0, each picture has its own spectra alone.
+        window: fft_size weights, or none for Blackman-Harris.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    _own: ClassVar[str] = "persistence_spectrum"
+
+    def __init__(
+        self,
+        sample_rate: float,
+        fft_size: int = 1024,
+        overlap: int = 4,
+        frame_rate: float = 30.0,
+        rows: int = 2,
+        levels: int = 128,
+        min_db: float = -120.0,
+        max_db: float = 0.0,
+        persistence: float = 0.5,
+        window: Sequence[float] | NDArray[Any] = (),
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            sample_rate=sample_rate,
+            fft_size=fft_size,
+            overlap=overlap,
+            frame_rate=frame_rate,
+            rows=rows,
+            levels=levels,
+            min_db=min_db,
+            max_db=max_db,
+            persistence=persistence,
+            window=window,
+        )
+
+    def min_db(self) -> float:
+        """Returns ``min_db``. The bottom of the lowest level."""
+        return self._get("min_db", float)
+
+    def max_db(self) -> float:
+        """Returns ``max_db``. The top of the highest level."""
+        return self._get("max_db", float)
+
+    def persistence(self) -> float:
+        """Returns ``persistence``. Seconds in which the histogram fades to 1/e. With 0, each picture has its own
+        spectra alone.
+        """
+        return self._get("persistence", float)
+
+    def set_range(self, min_db: float, max_db: float) -> None:
+        """Sets ``min_db`` and ``max_db``."""
+        self._set(min_db=min_db, max_db=max_db)
+
+    def set_persistence(self, persistence: float) -> None:
+        """Sets ``persistence``."""
+        self._set(persistence=persistence)

@@ -1,0 +1,167 @@
+package fft
+
+import (
+	"math"
+	"sync"
+
+	"gocuda/engine/block"
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+// maxPictureBins bounds the spectra of one picture, which the device holds all at once.
+const maxPictureBins = 1 << 28
+
+var (
+	positiveRate = &block.Range{Min: 1e-6, Max: 1e12}
+	anyDecibels  = &block.Range{Min: -1000, Max: 1000}
+)
+
+var _ = block.Register(block.Family{
+	Stock: "gocuda.persistence_spectrum",
+	Doc: `Puts every sample through overlapped FFTs, and gives pictures of all the spectra.
+
+Each item of an output is one picture, in rows of fft_size with zero frequency in the middle. A complex tone of
+amplitude 1 has 0 dB. The first output has a row for each level from min_db up: the share of the spectra in which a bin
+had that level, fading with time. What is out of range counts as the nearest level. The second is each bin's peak since
+the start or clear(), in dB. The third has the waterfall's new rows, each the peak of its spectra, in dB.
+
+A row is a whole number of spectra, so the rate of pictures is only near frame_rate. Samples that do not fill a last
+picture are not shown.`,
+	Variants: block.Only(kernel.CF32, kernel.F32),
+	Params: []block.Param{
+		{Name: "sample_rate", Type: kernel.F64, Range: positiveRate, Doc: "The input's sample rate."},
+		{Name: "fft_size", Type: kernel.I64, Range: &block.Range{Min: 4, Max: 1 << 16}, Default: 1024, Doc: "Bins in each spectrum, a power of two."},
+		{Name: "overlap", Type: kernel.I64, Range: &block.Range{Min: 1, Max: 64}, Default: 4, Doc: "How many spectra each sample is in, at least."},
+		{Name: "frame_rate", Type: kernel.F64, Range: positiveRate, Default: 30.0, Doc: "Pictures wanted each second."},
+		{Name: "rows", Type: kernel.I64, Range: &block.Range{Min: 1, Max: 256}, Default: 2, Doc: "Waterfall rows in each picture."},
+		{Name: "levels", Type: kernel.I64, Range: &block.Range{Min: 2, Max: 256}, Default: 128, Doc: "Rows of the histogram."},
+		{Name: "min_db", Type: kernel.F64, Range: anyDecibels, Default: -120.0, Get: "min_db", Set: "set_range", Doc: "The bottom of the lowest level."},
+		{Name: "max_db", Type: kernel.F64, Range: anyDecibels, Default: 0.0, Get: "max_db", Set: "set_range", Doc: "The top of the highest level."},
+		{
+			Name: "persistence", Type: kernel.F64, Range: &block.Range{Min: 0, Max: 1000}, Default: 0.5, Get: "persistence", Set: "set_persistence",
+			Doc: "Seconds in which the histogram fades to 1/e. With 0, each picture has its own spectra alone.",
+		},
+		{
+			Name: "window", Type: kernel.F32, Range: block.Finite, Length: &block.Range{Min: 0, Max: 1 << 16}, Default: []float64{},
+			Doc: "fft_size weights, or none for Blackman-Harris.",
+		},
+		{Name: "clear", Type: block.Bool, Default: false, Hidden: true, Doc: "Forgets the histogram and the peaks."},
+	},
+	Example: block.Values{"sample_rate": block.Number(1e8)},
+	Base:    "pictures.Pictures",
+	Methods: []string{"clear()"},
+	Companions: []block.Companion{{
+		ID: "persistence_spectrum", Label: "Persistence Spectrum", Category: block.FourierAnalysis,
+		Fields: []block.Field{
+			block.SampleRate("sample_rate"),
+			{For: "fft_size", Label: "FFT Size", Options: []string{"256", "1024", "4096"}},
+			{For: "min_db", Label: "Min dB"},
+			{For: "max_db", Label: "Max dB"},
+			{
+				ID: "weights", Label: "Window", Type: "enum", Default: "blackmanharris", Hide: "part",
+				Options: []string{"blackmanharris", "hann", "flattop", "rectangular"},
+				Labels:  []string{"Blackman-Harris", "Hann", "Flat-top", "Rectangular"},
+			},
+		},
+		Args:    map[string]string{"window": "window.${weights}(${fft_size})"},
+		Imports: []string{"from gnuradio.fft import window"},
+		Outputs: []block.Socket{
+			{Label: "histogram", Vlen: "${levels * fft_size}"},
+			{Label: "peaks", Vlen: "${fft_size}", Optional: true},
+			{Label: "waterfall", Vlen: "${rows * fft_size}", Optional: true},
+		},
+	}},
+	Build: buildPersistence,
+})
+
+func buildPersistence(b *block.Builder) {
+	size, rows, levels, span := b.Int("fft_size"), b.Int("rows"), b.Int("levels"), b.Float("max_db")-b.Float("min_db")
+	hop := max(size/b.Int("overlap"), 1)
+	wanted := max(math.Round(b.Float("sample_rate")/b.Float("frame_rate")/float64(rows*hop)), 1)
+	switch {
+	case size&(size-1) != 0:
+		b.Refuse("fft_size must be a power of two, got %d", size)
+	case span <= 0:
+		b.Refuse("max_db must be above min_db, got %g and %g", b.Float("max_db"), b.Float("min_db"))
+	case wanted*float64(rows*size) > maxPictureBins:
+		b.Refuse("frame_rate must be at least %.3g at this sample_rate and overlap, got %g",
+			1.01*b.Float("sample_rate")/float64(hop)*float64(size)/maxPictureBins, b.Float("frame_rate"))
+		return
+	}
+	perRow := int64(wanted)
+	spectra := rows * perRow
+	pace := block.Ratio(spectra*hop, 1)
+	pace.Needs = func(_ int, ticks int64) int64 { return ticks*spectra*hop + min(ticks, 1)*(size-hop) }
+	b.Pace(pace)
+	if b.Set("clear") {
+		b.Forget()
+	}
+
+	power := powerSpectra(b, size, hop)
+	stronger, decibels := shape.Call(kernels.File("stronger")), kernels.File("decibels")
+	rowPeaks := sync.OnceValue(func() block.Stream {
+		return b.Apply(shape.Reduce{Func: stronger, Rows: perRow, Width: size}, kernel.F32, power)
+	})
+	pictures := []func() block.Stream{
+		func() block.Stream {
+			level := shape.Call(kernels.File("level_of").After(decibels), real32("bottom", b.Float("min_db")), real32("per_decibel", float64(levels)/span), kernel.Const(levels))
+			histogram := shape.Histogram{Rows: spectra, Width: size, Levels: levels}
+			parts := b.Apply(histogram, kernel.I32, b.Apply(shape.Map(level), kernel.U8, power))
+			counts := b.Apply(shape.Reduce{Func: shape.Sum(), Rows: histogram.Parts(), Width: levels * size}, kernel.I32, parts)
+			kept := math.Exp(-float64(spectra*hop) / b.Float("sample_rate") / math.Abs(b.Float("persistence")))
+			fade := shape.Call(kernels.File("fade"), real32("kept", kept), real32("weight", (1-kept)/float64(spectra)))
+			return b.Apply(shape.Linger{Func: fade, Width: levels * size}, kernel.F32, counts)
+		},
+		func() block.Stream {
+			peaks := b.Apply(shape.Reduce{Func: stronger, Rows: rows, Width: size}, kernel.F32, rowPeaks())
+			return b.Apply(shape.Map{File: decibels}, kernel.F32, b.Apply(shape.Linger{Func: stronger, Width: size}, kernel.F32, peaks))
+		},
+		func() block.Stream { return b.Apply(shape.Map{File: decibels}, kernel.F32, rowPeaks()) },
+	}
+	picture := func(height int64) block.Item { return block.Item{Type: kernel.F32, Width: height * size} }
+	b.MixedOutputs(1, len(pictures), func(port, _ int) block.Stream { return pictures[port]() }, picture(levels), picture(1), picture(rows))
+}
+
+func real32(name string, value float64) kernel.Arg {
+	return kernel.Scalar(name, kernel.F32, complex(value, 0))
+}
+
+// powerSpectra declares the input, and returns the centred power spectrum that starts at every hop.
+func powerSpectra(b *block.Builder, size, hop int64) block.Stream {
+	frames := shape.Indexed{
+		Func: shape.Call(kernels.File("overlapped"), kernel.Const(size), kernel.Const(hop)),
+		Reach: func(_ int, out kernel.Span) kernel.Span {
+			rows := out.Rows(size)
+			return kernel.Span{Lo: rows.Lo * hop, Hi: (rows.Hi-1)*hop + size}
+		},
+		Reads: kernel.CeilDiv(size, hop),
+	}
+	weigh := shape.Map(shape.Call(kernels.File("weigh"), kernel.Cycle("window", kernel.F32, unitWindow(b, size))))
+	x := b.Apply(weigh, b.In, b.Apply(frames, b.In, b.Input(b.In, 1)))
+	return b.Apply(shape.Map{File: kernels.File("bin_power")}, kernel.F32, b.Apply(shape.FFT{Size: size, Forward: true}, b.In, x))
+}
+
+// unitWindow returns the window with a gain of 1. Every other weight is turned round, which centres the spectrum.
+func unitWindow(b *block.Builder, size int64) []complex128 {
+	given, window := b.List("window"), make([]complex128, size)
+	if copy(window, given); len(given) == 0 {
+		for i := range window {
+			angle := 2 * math.Pi * float64(i) / float64(size)
+			window[i] = complex(0.35875-0.48829*math.Cos(angle)+0.14128*math.Cos(2*angle)-0.01168*math.Cos(3*angle), 0)
+		}
+	} else if len(given) != len(window) {
+		b.Refuse("the length of window must be 0 or %d, got %d", size, len(given))
+	}
+	var sum complex128
+	for _, weight := range window {
+		sum += weight
+	}
+	if sum == 0 {
+		b.Refuse("the sum of window must not be 0")
+	}
+	for i := range window {
+		window[i], sum = window[i]/sum, -sum
+	}
+	return window
+}

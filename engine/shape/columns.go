@@ -1,0 +1,65 @@
+package shape
+
+import (
+	"maps"
+
+	"gocuda/engine/kernel"
+)
+
+// columnGroup returns how many neighbouring columns of a row one group takes, and with how many lanes.
+func columnGroup(at kernel.Site, width, most int64) (columns int64, count int) {
+	if columns = min(width, most); !at.Device.Wide {
+		return columns, 1
+	}
+	return columns, lanes(at.Device, columns)
+}
+
+// Histogram counts how often each value occurs in each column. Its input is rows of Width integers below Levels, which
+// is at most 256. Each Rows rows give Parts tables of Levels rows, whose sum is their histogram.
+//
+// A column of a part belongs to one lane, so nothing needs to be atomic.
+type Histogram struct{ Rows, Width, Levels int64 }
+
+// partRows is few enough for 16-bit counts and for many groups, and enough that the tables are smaller than the input.
+const partRows = 1024
+
+// Parts returns how many tables share the counts of one histogram.
+func (h Histogram) Parts() int64 { return kernel.CeilDiv(h.Rows, partRows) }
+
+// Form implements kernel.Shape. What reads it must ask for whole tables, as Reduce does.
+func (h Histogram) Form(at kernel.Site) kernel.Form {
+	columns, count := columnGroup(at, h.Width, 64)
+	across := kernel.CeilDiv(h.Width, columns)
+	return kernel.Form{
+		Reach: Rowwise(h.Rows*h.Width, h.Parts()*h.Levels*h.Width),
+		Files: []kernel.File{kernels.File("histogram")},
+		Defines: kernel.Defines{
+			"ROWS": h.Rows, "WIDTH": h.Width, "LEVELS": h.Levels, "PARTS": h.Parts(), "PART_ROWS": partRows, "COLUMNS": columns,
+		},
+		Loop: &kernel.Loop{Lanes: count, Tile: h.Levels * h.Width, Groups: func(tiles int) int { return tiles * int(across) }},
+	}
+}
+
+// Linger is y[n] = f(y[n − Width], x[n]), from zeros on, for any f. A column belongs to one lane, so it is for rows
+// that are few and wide, such as pictures.
+type Linger struct {
+	Func
+	Width int64
+}
+
+// Form implements kernel.Shape.
+func (l Linger) Form(at kernel.Site) kernel.Form {
+	columns, count := columnGroup(at, l.Width, 256)
+	defines := kernel.Defines{"WIDTH": l.Width, "COLUMNS": columns, "NEXT(y, x)": l.call("y", "x"), "Kept": at.Out.Name}
+	maps.Copy(defines, l.Defines)
+	return kernel.Form{
+		Reach:   sameSpan,
+		Files:   []kernel.File{l.File, kernels.File("linger")},
+		Defines: defines,
+		Fields:  l.fields(),
+		Loop: &kernel.Loop{
+			Lanes: count, Tile: 1 << 30, MaxGroups: 1, State: l.Width * at.Out.Size,
+			Groups: func(int) int { return int(kernel.CeilDiv(l.Width, columns)) },
+		},
+	}
+}

@@ -1,0 +1,31 @@
+// A group counts COLUMNS columns of one part. Every loop deals the columns to the same lanes, so none needs a barrier.
+
+#define ACROSS CEIL_DIV(WIDTH, COLUMNS)
+// So many of a lane's loads are under way before it counts the first.
+#define BATCH 8
+
+DEVICE void tally(INPUTS, LOCAL i16 *counts, i64 first, int rows, int columns) {
+  int row = 0;
+  for (; row + BATCH <= rows; row += BATCH) {
+    EACH(column, columns) {
+      int level[BATCH];
+      UNROLL for (int k = 0; k < BATCH; k++) level[k] = INPUT(first + (i64)(row + k) * WIDTH + column);
+      UNROLL for (int k = 0; k < BATCH; k++) counts[level[k] * COLUMNS + column]++;
+    }
+  }
+  for (; row < rows; row++) EACH(column, columns) counts[INPUT(first + (i64)row * WIDTH + column) * COLUMNS + column]++;
+}
+
+STAGE {
+  SHARED i16 counts[LEVELS * COLUMNS];
+  OPEN_JOB;
+  const i64 table = s->job.first / TILE + GROUP / ACROSS;
+  if (table * TILE >= s->job.first + s->job.count) return;
+  const int left = GROUP % ACROSS * COLUMNS, columns = MIN(COLUMNS, WIDTH - left), row = (int)(table % PARTS) * PART_ROWS;
+
+  for (int level = 0; level < LEVELS; level++) EACH(column, columns) counts[level * COLUMNS + column] = 0;
+  CAREFULLY(tally(s, careful, counts, (table / PARTS * ROWS + row) * WIDTH + left, MIN(PART_ROWS, ROWS - row), columns));
+  for (int level = 0; level < LEVELS; level++) {
+    CAREFULLY(EACH(column, columns) OUTPUT(table * TILE + level * WIDTH + left + column, counts[level * COLUMNS + column]));
+  }
+}

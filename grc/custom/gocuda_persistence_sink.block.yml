@@ -1,0 +1,58 @@
+id: gocuda_persistence_sink
+label: QT GUI Persistence Sink (gocuda)
+category: '[gocuda]/Instrumentation'
+flags: [python, need_qt_gui]
+
+parameters:
+- {id: name, label: Name, dtype: string, default: '""', hide: "${'none' if name else 'part'}"}
+- {id: samp_rate, label: Sample Rate, dtype: real, default: samp_rate}
+- {id: center_freq, label: Center Frequency, dtype: real, default: '0'}
+- {id: fft_size, label: FFT Size, dtype: int, default: '1024'}
+- {id: overlap, label: Overlap, dtype: int, default: '4'}
+- {id: frame_rate, label: Frame Rate, dtype: real, default: '30', hide: part}
+- {id: min_db, label: Min dB, dtype: real, default: '-120', hide: part}
+- {id: max_db, label: Max dB, dtype: real, default: '0', hide: part}
+- {id: persistence, label: Persistence, dtype: real, default: '0.5'}
+- id: weights
+  label: Window
+  dtype: enum
+  options: [blackmanharris, hann, flattop, rectangular]
+  option_labels: [Blackman-Harris, Hann, Flat-top, Rectangular]
+  hide: part
+- {id: device, label: Device, dtype: raw, default: None, hide: part}
+- {id: gui_hint, label: GUI Hint, dtype: gui_hint, hide: part}
+
+inputs:
+- {domain: stream, dtype: complex}
+
+asserts:
+- ${fft_size >= 4 and fft_size & (fft_size - 1) == 0}
+- ${max_db > min_db}
+
+templates:
+  imports: |-
+    from gnuradio.fft import window
+    from gnuradio.gocuda.display import persistence_sink
+  make: |-
+    <% win = 'self._%s_win' % id %>persistence_sink(
+        ${samp_rate}, ${fft_size}, ${overlap}, ${frame_rate}, ${min_db}, ${max_db}, ${persistence},
+        window.${weights}(${fft_size}), center_freq=${center_freq}, name=${name}, device=${device})
+    ${win} = self.${id}.qwidget()
+    ${gui_hint() % win}
+  callbacks:
+  - set_center_freq(${center_freq})
+  - set_range(${min_db}, ${max_db})
+  - set_persistence(${persistence})
+
+documentation: |-
+  Shows a persistence spectrum, peak hold and waterfall of every sample. Only the pictures leave the device.
+  A double click clears the histogram and the peaks.
+
+  FFT Size: Bins in each spectrum, a power of two.
+  Overlap: How many spectra each sample is in, at least.
+  Frame Rate: Pictures wanted each second.
+  Min dB, Max dB: The range of the picture. A complex tone of amplitude 1 has 0 dB.
+  Persistence: Seconds in which the histogram fades to 1/e.
+  Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+
+file_format: 1
