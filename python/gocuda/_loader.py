@@ -8,6 +8,8 @@ from typing import Any
 
 from gnuradio import gr
 
+from . import _toolkits
+
 _lock = threading.Lock()
 _module: Any = None
 _owner = 0
@@ -20,6 +22,7 @@ def native() -> Any:
         with _lock:
             if _module is None:
                 _owner = os.getpid()
+                _toolkits.announce()
                 _module = importlib.import_module(".native", __package__)
                 atexit.register(shut_down)
     if _owner != os.getpid():
