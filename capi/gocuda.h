@@ -1,7 +1,18 @@
-/* The C interface of the gocuda engine. The same calls serve every block.
+/* The C interface of the gocuda engine, which needs neither GNU Radio nor Python. The same calls serve every block.
+ * SPDX-License-Identifier: GPL-3.0-or-later
  *
- * No call exits, aborts or throws. Those that can fail return an error, or NULL. Any thread may make any call, but
- * a block's wire, start, forecast, work and stop come from one thread at a time. */
+ * The caller is the scheduler, and owns the buffers. A block's life is
+ *
+ *   new, [wire, layout], start, {forecast, work}..., stop, free
+ *
+ * and it may start again after stop. Blocks that are linked at start fuse, and their samples stay on the device.
+ *
+ * Errors:  No call exits, aborts or throws. One that can fail returns an error, or NULL for success. One that returns
+ *          no error reports its failure as a fault, which gocuda_report lists.
+ * Memory:  The caller frees each error, char * and array that it gets, with gocuda_free. Arguments are copied, except
+ *          for the buffers and the callback that start is given. Fill structures with zeros before setting fields.
+ * Threads: Any thread may make any call, but a block's wire, start, forecast, work and stop come from one thread at a
+ *          time, and so do the calls on one gocuda_values. A forked child must make no call. */
 #ifndef GOCUDA_H
 #define GOCUDA_H
 
@@ -12,10 +23,16 @@
 extern "C" {
 #endif
 
+/* Rises whenever programs must be compiled again: when a call, a structure or a constant changes or goes. */
+#define GOCUDA_ABI_VERSION 1
+/* Returns the library's GOCUDA_ABI_VERSION. If it is not the header's, make no other call. */
+int gocuda_abi_version(void);
+
 /* cgo cannot write const in the prototypes that it exports, so it needs types that hold it. */
 typedef const char *gocuda_text;
 typedef const double *gocuda_numbers;
 
+/* A bad argument has changed nothing. A fault is the device's, the machine's or gocuda's. */
 typedef enum { GOCUDA_BAD_ARGUMENT = 1, GOCUDA_FAULT } gocuda_error_kind;
 
 typedef struct {
@@ -30,6 +47,7 @@ void gocuda_free(void *memory);
 
 typedef struct gocuda_values gocuda_values;
 
+/* Returns an empty set. It may be freed as soon as the call that takes it has returned. */
 gocuda_values *gocuda_values_new(void);
 void gocuda_values_free(gocuda_values *values);
 /* Adds count numbers, each a real and an imaginary part. list tells a list of one from a number. */
@@ -43,6 +61,7 @@ typedef struct gocuda_block gocuda_block;
 
 #define GOCUDA_SIZES 8
 
+/* A block's inputs, or its outputs. */
 typedef struct {
   int min_streams, max_streams;
   /* The size of an item on each port. The last stands for the rest. */
@@ -52,6 +71,7 @@ typedef struct {
 /* The scheduler moves tags by the first two. By the last, work returns them as copies. */
 typedef enum { GOCUDA_ALL_TO_ALL, GOCUDA_ONE_TO_ONE, GOCUDA_DROPPED, GOCUDA_MOVED } gocuda_tag_policy;
 
+/* What a block asks of its scheduler. */
 typedef struct {
   gocuda_side inputs, outputs;
   /* The relative rate is rate_out / rate_in, and outputs come multiple at a time. */
@@ -66,10 +86,12 @@ typedef struct {
   int reads_tags;
 } gocuda_layout;
 
-/* device is "auto", "cpu" or "cuda[:N]"; NULL or "" stands for GOCUDA_DEVICE. */
+/* Makes a block, such as "fir_filter_ccf", from the arguments of its Python class. device is "auto", "cpu[:N]",
+ * "cuda[:N]" or "opencl[:N]"; NULL or "" stands for GOCUDA_DEVICE. */
 gocuda_error *gocuda_block_new(gocuda_text name, gocuda_text device, gocuda_values *arguments, gocuda_block **block);
 /* Stops the block if it is running. */
 void gocuda_block_free(gocuda_block *block);
+/* Returns the layout as it is now. Wiring and setting may change it. */
 gocuda_error *gocuda_block_layout(gocuda_block *block, gocuda_layout *layout);
 /* Returns the names of the input message ports, each followed by a newline. */
 char *gocuda_block_message_ports(gocuda_block *block);
@@ -84,6 +106,7 @@ void gocuda_block_post(gocuda_block *block, gocuda_text port, gocuda_values *ent
 
 /* ---- Running ---- */
 
+/* The memory of one stream. It must stay until all its blocks have stopped, and a GPU may lock its pages. */
 typedef struct {
   /* Covers every address that work will be given. Blocks that share a buffer pass the same memory. */
   void *memory;
@@ -93,17 +116,21 @@ typedef struct {
   int64_t floor;
 } gocuda_buffer;
 
+/* A block's place in a flowgraph. An input is linked if upstream_alias names the block that writes its buffer, on the
+ * same device. Once all the readers of an output are linked, its buffer gets no samples, and only the counts matter. */
 typedef struct {
+  /* The block's name in plans and messages, which no other running block may have. */
   gocuda_text alias;
   int inputs, outputs;
   gocuda_buffer *input_buffers, *output_buffers;
-  /* Returns the alias tag on an input, or NULL. The text need only last until the next call. It is called between
-   * start and stop, from the thread of whichever twin works first, and must not call the engine. */
+  /* Returns the alias of the block that writes an input, or NULL. The text need only last until the next call. It is
+   * called between start and stop, from the thread of whichever block works first, and must not call the engine. */
   gocuda_text (*upstream_alias)(void *context, int port);
   void *context;
 } gocuda_hookup;
 
 typedef struct {
+  /* The items that have not been consumed. The engine keeps all the history that it needs. */
   const void *data;
   int64_t available;
   /* Set by forecast to the items that work needs, and by work to those that it consumed. */
@@ -113,6 +140,7 @@ typedef struct {
 } gocuda_input;
 
 typedef struct {
+  /* Where the next item goes. */
   void *data;
   /* Items that the slowest reader has yet to take, and whether a reader has finished. */
   int64_t backlog;
@@ -121,6 +149,7 @@ typedef struct {
   int64_t count;
 } gocuda_output;
 
+/* What passes in forecast and work. The numbers of ports are those of the hookup. */
 typedef struct {
   int inputs, outputs;
   gocuda_input *input;
@@ -149,6 +178,7 @@ typedef enum {
   GOCUDA_NOTHING
 } gocuda_tag_kind;
 
+/* A tag for the caller to put on an output, at an offset that counts from the start of the run. */
 typedef struct {
   int port;
   int64_t offset;
@@ -165,6 +195,7 @@ typedef struct {
 } gocuda_tag;
 
 typedef enum {
+  /* Work may follow, once each input has the count that forecast set. */
   GOCUDA_READY,
   /* A reader must take some output first. The caller waits; the engine never does. */
   GOCUDA_FULL,
@@ -176,16 +207,19 @@ typedef enum {
 gocuda_error *gocuda_block_wire(gocuda_block *block, int inputs, int outputs);
 /* Begins a run, with all counts at 0. Every twin of a flowgraph starts before any of them forecasts. */
 gocuda_error *gocuda_block_start(gocuda_block *block, gocuda_hookup *hookup);
-/* Reads the outputs' backlog and done, and multiple. */
+/* Says what work needs, and whether it has room. It reads the inputs' ended, the outputs' backlog and done, and
+ * multiple. The first call of a run plans and compiles. */
 gocuda_status gocuda_block_forecast(gocuda_block *block, gocuda_call *call);
 /* Shows a block that reads tags one on its input, with the numbers in its value. Each tag on the items that work will
  * be given is shown once before it, in the order of their offsets. */
 void gocuda_block_see_tag(gocuda_block *block, int64_t id, int port, int64_t offset, gocuda_text key,
                           gocuda_numbers pairs, size_t count, int list);
-/* Follows a forecast that was ready. */
+/* Consumes and produces, after a forecast that was ready. On return, the items of an output that is not linked are in
+ * its buffer, and those consumed may be overwritten. */
 gocuda_status gocuda_block_work(gocuda_block *block, gocuda_call *call);
 /* Returns one of the tags that the last work made. */
 gocuda_error *gocuda_block_tag(gocuda_block *block, int index, gocuda_tag *tag);
+/* Ends the block's run. Its neighbours may go on. */
 void gocuda_block_stop(gocuda_block *block);
 
 /* ---- Array blocks: those whose items the caller computes, on a thread that makes none of the calls above ---- */

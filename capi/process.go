@@ -15,6 +15,9 @@ import (
 	"gocuda/engine"
 )
 
+//export gocuda_abi_version
+func gocuda_abi_version() C.int { return C.GOCUDA_ABI_VERSION }
+
 //export gocuda_free
 func gocuda_free(memory unsafe.Pointer) { C.free(memory) }
 
