@@ -9,7 +9,7 @@ export PATH := $(PATH):/usr/local/go/bin:$(TOOLS)/linters/bin
 # PoCL would otherwise compile each kernel again at its first launch.
 export POCL_WORK_GROUP_SPECIALIZATION := 0
 
-.PHONY: all demo test test-all lint generate install uninstall package gpu-kit clean
+.PHONY: all demo test test-all lint generate public install uninstall package gpu-kit clean
 
 all:
 	@tools/prepare build
@@ -39,6 +39,9 @@ lint: all
 
 generate:
 	go run ./cmd/generate
+
+public: all
+	$(RUN) python tests/public.py
 
 install: all
 	cmake --install $(BUILD)
