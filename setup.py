@@ -10,7 +10,7 @@ from setuptools import Distribution, setup
 from setuptools.command.install import install
 
 BUILD = "build/wheel"
-PROJECT = re.search(r'project\((\S+) VERSION (\S+)\s.*?DESCRIPTION "(.*?)"', Path("CMakeLists.txt").read_text(), re.DOTALL)
+PROJECT = re.search(r'project\((\S+) VERSION (\S+)[^"]*"(.*)"', Path("CMakeLists.txt").read_text())
 assert PROJECT
 
 
