@@ -76,13 +76,20 @@ var loadClFFT = sync.OnceValues(func() (string, error) {
 })
 
 // clFFT is held for every use of the library, whose plans share their kernels.
-var clFFT sync.Mutex
+var clFFT struct {
+	sync.Mutex
+	// ended is set once the library has gone, and its plans with it.
+	ended bool
+}
 
-// Shutdown releases clFFT, which otherwise complains as the process exits. No transform may follow.
+// Shutdown releases clFFT, which otherwise complains as the process exits.
 func Shutdown() {
 	clFFT.Lock()
 	defer clFFT.Unlock()
-	C.teardown()
+	if !clFFT.ended {
+		C.teardown()
+	}
+	clFFT.ended = true
 }
 
 type fftPlan C.size_t
@@ -90,7 +97,9 @@ type fftPlan C.size_t
 func (p fftPlan) destroy() {
 	clFFT.Lock()
 	defer clFFT.Unlock()
-	C.destroy(C.size_t(p))
+	if !clFFT.ended {
+		C.destroy(C.size_t(p))
+	}
 }
 
 // PrepareFFT tries each size once. clFFT has only sizes with small factors, and is older than most drivers.
@@ -145,7 +154,10 @@ func (g *gpu) transformOnce(row []byte, fft device.FFT) error {
 func (q *queue) Transform(dst, src device.Addr, fft device.FFT) (launches int) {
 	clFFT.Lock()
 	defer clFFT.Unlock()
-	for left := fft.Count; left > 0; launches++ {
+	if clFFT.ended {
+		q.err = errors.New("the process is exiting")
+	}
+	for left := fft.Count; left > 0 && q.err == nil; launches++ {
 		count := min(left, 1<<bits.Len64(uint64(mostPoints/fft.Size/2)))
 		fft.Count = 1 << bits.Len64(uint64(count-1))
 		q.fit(&q.rows, 8*fft.Size*fft.Count)
