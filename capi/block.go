@@ -48,6 +48,12 @@ func gocuda_block_new(name, device C.gocuda_text, arguments *C.gocuda_values, ha
 func gocuda_block_free(handle *C.gocuda_block) {
 	if handle != nil {
 		gocuda_block_stop(handle)
+		orFault(func() error {
+			return withTwin(handle, func(t *twin) error {
+				t.Close()
+				return nil
+			})
+		})
 		release[*twin](unsafe.Pointer(handle))
 	}
 }

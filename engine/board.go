@@ -107,14 +107,22 @@ func (nb *noticeBoard) handshake(first *node) (islands []*island) {
 // link joins an input to the twin that its tag names, if that writes this very buffer on the same device.
 func (nb *noticeBoard) link(n *node, port int) {
 	writer, in := nb.byAlias[n.hookup.UpstreamAlias(port)], n.inputs[port]
-	if writer == nil || writer.block.device != n.block.device {
+	if writer == nil {
 		return
 	}
 	for _, out := range writer.outputs {
 		if out.buffer.key() == in.buffer.key() {
-			in.link, out.links = out, append(out.links, in)
+			in.writer, out.twins = out, append(out.twins, in)
+			if n.block.beside(writer.block) {
+				in.link, out.links = out, append(out.links, in)
+			}
 		}
 	}
+}
+
+// beside reports whether two blocks can be in one island.
+func (b *Block) beside(other *Block) bool {
+	return b.device == other.device && !b.onHost() && !other.onHost()
 }
 
 // islanders returns the twins that a node is linked to, or shares an upload with.
@@ -126,7 +134,7 @@ func (nb *noticeBoard) islanders(n *node) (found []*node) {
 		}
 		for _, other := range nb.byBuffer[in.buffer.key()] {
 			uploadsToo := func(o *input) bool { return o.link == nil && o.buffer.key() == in.buffer.key() }
-			if other.block.device == n.block.device && slices.ContainsFunc(other.inputs, uploadsToo) {
+			if n.block.beside(other.block) && slices.ContainsFunc(other.inputs, uploadsToo) {
 				found = append(found, other)
 			}
 		}

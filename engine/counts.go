@@ -106,6 +106,9 @@ func (n *node) publish(c *Call) {
 		n.steer(tag, before)
 	}
 	n.proceed(c, n.reach(whole), whole.inputs)
+	if n.first.Host.Move != nil {
+		n.island.fail(n.move(c))
+	}
 	c.RateOut, c.RateIn, c.TagsHeld = n.pace().Out, n.pace().In, 0
 	for _, in := range n.inputs {
 		if len(in.moving) > 0 {

@@ -130,12 +130,14 @@ func (isl *island) sizeWindows() {
 				floor /= 8
 			}
 			floor = max(floor, out.buffer.Floor, 2*n.first.Pace.Multiple, n.first.Packet)
-			for _, in := range out.links {
+			for _, in := range out.twins {
 				reader := in.node.block.Recipe()
 				floor = max(floor, 2*(reader.Pace.Granule()+reader.History))
 			}
 			out.window = window{floor: floor, size: floor, share: deepest, since: now}
-			out.op().Slack = floor * out.port.Width
+			if n.ops != nil {
+				out.op().Slack = floor * out.port.Width
+			}
 		}
 	}
 }

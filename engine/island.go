@@ -68,6 +68,9 @@ func (isl *island) openAndUnlock() {
 }
 
 func (isl *island) open() error {
+	if isl.nodes[0].block.onHost() {
+		return isl.openOnHost()
+	}
 	g, err := isl.draw()
 	if err != nil {
 		return err

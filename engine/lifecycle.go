@@ -50,7 +50,7 @@ func (b *Block) Layout() (Layout, error) {
 		layout.InputItems = max(layout.InputItems, bytes/input.Bytes(), 2*(r.Pace.Granule()+r.History))
 	}
 	for _, output := range r.Outputs.Ports {
-		layout.OutputItems = max(layout.OutputItems, kernel.CeilDiv(outputBufferBytes, output.Bytes()), 2*layout.Multiple, 2*r.Packet)
+		layout.OutputItems = max(layout.OutputItems, kernel.CeilDiv(max(outputBufferBytes, r.Host.Buffer), output.Bytes()), 2*layout.Multiple, 2*r.Packet)
 	}
 	return layout, nil
 }

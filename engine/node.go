@@ -63,6 +63,8 @@ type input struct {
 	port   int
 	buffer Buffer
 	bytes  int64 // of an item
+	// writer is the output of a twin that fills the buffer, if one does.
+	writer *output
 	// An input is linked, or uploaded, or else no step reads it.
 	link     *output
 	uploaded bool
@@ -78,8 +80,9 @@ type output struct {
 	node   *node
 	buffer Buffer
 	port   block.Port
-	links  []*input
-	window window
+	// twins are the inputs of twins that read the buffer, and links those of them that have linked.
+	twins, links []*input
+	window       window
 	// produced and decided are the node's, in items of this output.
 	produced int64
 	decided  atomic.Int64
@@ -160,6 +163,9 @@ func (n *node) news() (renewals []renewal) {
 
 // tellMachine passes the news on. The caller holds the island's lock.
 func (n *node) tellMachine() {
+	if n.first.Host.Move != nil {
+		return
+	}
 	for _, r := range n.news() {
 		for port, out := range n.outputs {
 			out.stream().Decide(r.given[port] * out.port.Width)

@@ -173,7 +173,7 @@ func (n *node) download(c *Call) bool {
 			poison(host(port))
 		}
 	}
-	if !wanted {
+	if !wanted || n.first.Host.Move != nil {
 		return n.flush()
 	}
 	if isl.deliveries != nil && n.delivered() {

@@ -73,7 +73,7 @@ def test_a_converted_flowgraph_decodes_what_it_encodes(library, tmp_path):
         ("blocks_file_sink", {"type": "byte", "file": "out"}),
     ]
     result = _companion.convert(flowgraph(variables, row), library)
-    assert [key for _, key, _ in result.left] == ["blocks_file_source", "blocks_file_sink"]
+    assert result.left == []
 
     (tmp_path / "graph.grc").write_bytes(result.content)
     data = np.random.default_rng(0).integers(0, 2, 1200, np.uint8).tobytes()

@@ -37,8 +37,8 @@ def test_command(tmp_path):
     assert done.returncode == 0, done.stdout
     assert (source.read_bytes(), result.read_bytes()) == (STOCK, CONVERTED)
     assert "replaced  demodulator (analog_wfm_rcv)\n" in done.stdout
-    assert "left      recording (blocks_file_source): it has no twin\n" in done.stdout
-    assert done.stdout.endswith("out.grc: 7 replaced, 2 left\n")
+    assert "(blocks_wavfile_sink): it has no twin\n" in done.stdout
+    assert done.stdout.endswith("out.grc: 8 replaced, 1 left\n")
 
 
 def test_overwrites_its_input_only_when_asked(tmp_path):
@@ -81,7 +81,15 @@ def test_changes_only_the_ids(library, how):
 
 def test_converting_again_changes_nothing(library):
     result = _companion.convert(CONVERTED, library)
-    assert (result.content, result.replaced, len(result.left)) == (CONVERTED, [], 2)
+    assert (result.content, result.replaced, len(result.left)) == (CONVERTED, [], 1)
+
+
+def test_leaves_a_file_block_that_names_a_device(library):
+    names = "/dev/stdout", "'\"/dev/fd/3\"'", "/dev/null", "/dev/shm/out"
+    result = _companion.convert(
+        flowgraph(*(f"id: blocks_file_sink, parameters: {{file: {n}}}" for n in names)), library
+    )
+    assert result.left == [(name, "blocks_file_sink", "its twin takes no pipe or device") for name in ("b0", "b1")]
 
 
 def test_leaves_what_the_twin_lacks(tmp_path, monkeypatch):

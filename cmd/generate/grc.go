@@ -178,7 +178,8 @@ func (f *form) templates() grcTemplates {
 
 	var callbacks []string
 	for _, s := range setters(f.family) {
-		if s.params[0].Hidden {
+		// A callback that is given takes the place of the derived one.
+		if s.params[0].Hidden || slices.ContainsFunc(f.Callbacks, func(call string) bool { return strings.HasPrefix(call, s.name+"(") }) {
 			continue
 		}
 		if passed := strings.Join(each(s.params, f.argument), ", "); strings.Contains(passed, "${") {

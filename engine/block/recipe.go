@@ -23,6 +23,8 @@ type Recipe struct {
 	Wiring          Wiring
 	Inputs, Outputs Side
 	Steps           []Step
+	// Host is the work of a block that has no steps.
+	Host Host
 	// Kept are the results that are computed though no output shows them.
 	Kept []Port
 	Pace Pace

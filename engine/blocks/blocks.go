@@ -8,6 +8,7 @@ import (
 	_ "gocuda/engine/blocks/digital"
 	_ "gocuda/engine/blocks/fec"
 	_ "gocuda/engine/blocks/fft"
+	_ "gocuda/engine/blocks/files"
 	_ "gocuda/engine/blocks/filter"
 	_ "gocuda/engine/blocks/general"
 )

@@ -15,6 +15,7 @@ WIRING = {"pad_sink", "pad_source", "virtual_sink", "virtual_source"}
 # The fields that name a code, and the variables that make the only codes which twins take.
 CODE_FIELDS = {"decoder", "decoder_list", "encoder", "encoder_list"}
 CODE_VARIABLES = {"variable_cc_decoder_def", "variable_cc_encoder_def"}
+DEVICE_FILE = re.compile(r"""['"]?/dev/(?!null|shm/)""")
 
 Fields = dict[str, dict[str, Any]]
 
@@ -77,6 +78,8 @@ def convert(content: bytes, library: Library) -> Result:
             result.left.append((name, key, "the flowgraph generates C++, and twins are for Python"))
         elif reason := _obstacle(block.get("parameters", {}), library.fields(key), library.fields(PREFIX + key)):
             result.left.append((name, key, reason))
+        elif DEVICE_FILE.match(str(block.get("parameters", {}).get("file"))):
+            result.left.append((name, key, "its twin takes no pipe or device"))
         elif key.startswith("fec_") and (code := _foreign_code(block, graph["blocks"])):
             result.left.append((name, key, f"{code} is not the name of a convolutional code's definition"))
         else:

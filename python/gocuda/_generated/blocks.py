@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from .._twin import Twin
 from ..bases import averages as _averages
+from ..bases import files as _files
 from ..bases import matrix as _matrix
 from ..bases import streams as _streams
 
@@ -928,6 +929,72 @@ class divide_ss(Twin):
 
     def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
         super().__init__(device, vlen=vlen)
+
+
+class file_sink(_files.Sink):
+    """Writes its items to a file. Several threads do so, straight from the page-locked memory into which they came
+    down.
+
+    After close(), or with the name /dev/null, it drops its items.
+
+    Unlike stock: It takes no pipes or other devices. It is never buffered: each item is in the file once it has been
+    consumed, and open and close act at once. A write that fails, as on a full disk, ends the flowgraph with a fault.
+
+    Args:
+        itemsize: Bytes in each item.
+        filename: The file to write.
+        append: Whether to keep what the file holds.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.file_sink"
+    _texts = ("filename",)
+
+    def __init__(self, itemsize: int, filename: str, append: bool = False, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, filename=filename, append=append)
+
+    def open(self, filename: str) -> bool:
+        """Sets ``filename``. Returns whether the value was taken."""
+        return self._try_set(filename=filename)
+
+
+class file_source(_files.Source):
+    """Gives the items of a file, once or for ever. Several threads read ahead, into page-locked memory.
+
+    A converter behind it runs in the first kernel, so integers go up as they are. Its place in the file outlasts a
+    restart, but GNU Radio then drops the items that were waiting: as for any twin, up to 20 ms of the stream.
+
+    Unlike stock: It takes only regular files. close() ends the stream, and a file that is truncated ends the
+    flowgraph with a fault. A seek from the end is right with an offset too. The begin tag's key must be a symbol,
+    its source is the block's alias, and one that is set in mid-file waits for the next beginning.
+
+    Args:
+        itemsize: Bytes in each item.
+        filename: The file to read.
+        repeat: Whether to start again at the end.
+        offset: The items to leave out at the start.
+        len: The most items in a pass; 0 means all.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.file_source"
+    _texts = ("filename", "begin_tag")
+
+    def __init__(
+        self,
+        itemsize: int,
+        filename: str,
+        repeat: bool = False,
+        offset: int = 0,
+        len: int = 0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, itemsize=itemsize, filename=filename, repeat=repeat, offset=offset, len=len)
+
+    def open(self, filename: str, repeat: bool, offset: int = 0, len: int = 0) -> None:
+        """Sets ``filename`` and ``repeat`` and ``offset`` and ``len``."""
+        self._set(filename=filename, repeat=repeat, offset=offset, len=len)
 
 
 class float_to_char(Twin):
