@@ -105,28 +105,39 @@ func (g *gpu) Free(addr device.Addr) {
 	_ = g.do("cuMemFree", func() error { return cu.MemFree(cu.DevicePtr(addr)) })
 }
 
-// pinned counts the users of each page-locked buffer. One may be read and written by several islands and cards.
+// pinned has each page-locked buffer. One may be read and written by several islands and cards.
 var pinned = struct {
 	sync.Mutex
-	users map[unsafe.Pointer]int
-}{users: map[unsafe.Pointer]int{}}
+	buffers map[unsafe.Pointer]*pin
+}{buffers: map[unsafe.Pointer]*pin{}}
+
+// pin is portable, so it serves every card, but it belongs to the context that registered it.
+type pin struct {
+	owner *gpu
+	users int
+}
 
 func (g *gpu) Pin(host []byte) (release func()) {
 	start := unsafe.Pointer(unsafe.SliceData(host))
 	pinned.Lock()
 	defer pinned.Unlock()
-	if pinned.users[start] == 0 && g.do("cuMemHostRegister", func() error {
-		return check(C.cuMemHostRegister(start, C.size_t(len(host)), C.CU_MEMHOSTREGISTER_PORTABLE))
-	}) != nil {
-		return func() {}
+	p := pinned.buffers[start]
+	if p == nil {
+		if g.do("cuMemHostRegister", func() error {
+			return check(C.cuMemHostRegister(start, C.size_t(len(host)), C.CU_MEMHOSTREGISTER_PORTABLE))
+		}) != nil {
+			return func() {}
+		}
+		p = &pin{owner: g}
+		pinned.buffers[start] = p
 	}
-	pinned.users[start]++
+	p.users++
 	return func() {
 		pinned.Lock()
 		defer pinned.Unlock()
-		if pinned.users[start]--; pinned.users[start] == 0 {
-			delete(pinned.users, start)
-			_ = g.do("cuMemHostUnregister", func() error { return check(C.cuMemHostUnregister(start)) })
+		if p.users--; p.users == 0 {
+			delete(pinned.buffers, start)
+			_ = p.owner.do("cuMemHostUnregister", func() error { return check(C.cuMemHostUnregister(start)) })
 		}
 	}
 }

@@ -20,11 +20,12 @@ import (
 var (
 	devicesLock sync.Mutex
 	devices     = map[string]device.Device{}
-	deviceName  = regexp.MustCompile(`^(cpu|cuda|opencl)(?::(\d{1,4}))?$`)
+	deviceName  = regexp.MustCompile(`^(cpu|cuda|opencl)(?::(\d{1,4})(?:\.(\d{1,4}))?)?$`)
 )
 
 // OpenDevice returns the device of a name: "auto", or "cpu", "cuda" or "opencl" with an optional ":N". The empty name
-// stands for GOCUDA_DEVICE, and that for "auto". Each number of "cpu" is a device with memory of its own.
+// stands for GOCUDA_DEVICE, and that for "auto". Each number of "cpu" is a device with memory of its own, and so is
+// each ".M" after a number.
 func OpenDevice(name string) (device.Device, error) {
 	if name == "" {
 		name = env.Get("GOCUDA_DEVICE", "auto")
@@ -38,7 +39,25 @@ func OpenDevice(name string) (device.Device, error) {
 	}
 	number, _ := strconv.Atoi(match[2])
 	d, err := openNumbered(match[1], number)
-	return d, errors.WithMessagef(err, "cannot open device %s", name)
+	if err != nil {
+		return nil, errors.WithMessagef(err, "cannot open device %s", name)
+	}
+	if part, _ := strconv.Atoi(match[3]); part > 0 {
+		return logical{d, fmt.Sprintf("%s:%d.%d", match[1], number, part)}, nil
+	}
+	return d, nil
+}
+
+// logical is a further device on the hardware of another. It equals only those of its name, so no link leaves it.
+type logical struct {
+	device.Device
+	name string
+}
+
+func (l logical) Info() device.Info {
+	info := l.Device.Info()
+	info.Name = l.name
+	return info
 }
 
 func openNumbered(kind string, number int) (d device.Device, err error) {

@@ -43,8 +43,8 @@ parameters:
   label: Device
   dtype: raw
   default: None
-  options: [None, '"auto"', '"cpu"', '"cuda"']
-  option_labels: [Default, Auto, CPU, CUDA]
+  options: [None, '"auto"', '"cpu"', '"cuda"', '"opencl"']
+  option_labels: [Default, Auto, CPU, CUDA, OpenCL]
   hide: ${'part' if device is None else 'none'}
 outputs:
 - domain: stream
