@@ -178,6 +178,6 @@ func counted(call func()) Stats {
 	return Stats{
 		after.BytesUp - before.BytesUp, after.BytesDown - before.BytesDown, after.BytesFound - before.BytesFound,
 		after.Launches - before.Launches, after.Compiles - before.Compiles,
-		after.LoopSteps - before.LoopSteps, after.SerialSteps - before.SerialSteps, after.DeviceBytes - before.DeviceBytes,
+		after.LoopSteps - before.LoopSteps, after.SerialSteps - before.SerialSteps, 0,
 	}
 }

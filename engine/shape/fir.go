@@ -127,10 +127,15 @@ func (f FIR) resample(form *kernel.Form, d device.Info, sample kernel.Type) {
 			taps[int64(k)*period+n] = tap
 		}
 	}
-	form.Defines["RUN"], form.Defines["PIECES"], form.Defines["DEPTH"] = run, pieces, depth
+	// Where a few inputs have no output, lanes that go by input read without conflicts in shared memory.
+	slots := pieces
+	if pieces%period == 0 && period < stride && 2*stride < 3*period {
+		slots = pieces / period * stride
+	}
+	form.Defines["RUN"], form.Defines["PIECES"], form.Defines["SLOTS"], form.Defines["DEPTH"] = run, pieces, slots, depth
 	form.Files = append(form.Files, kernels.File("fir_resample"))
 	form.Fields = append(form.Fields, kernel.Table("taps", f.Tap, taps).Fields...)
-	form.Loop = &kernel.Loop{Lanes: lanes(d, pieces), Tile: pieces * run}
+	form.Loop = &kernel.Loop{Lanes: lanes(d, slots), Tile: pieces * run}
 }
 
 // planar lays the filter out for one lane with vector instructions.

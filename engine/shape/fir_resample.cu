@@ -4,8 +4,15 @@
 // stored by depth and then by output, so neighbouring lanes read neighbouring taps. Shared memory holds the samples for
 // DEPTH taps at a time, which allows any length.
 
-#define PER_LANE CEIL_DIV(PIECES, LANES)
+#define PER_LANE CEIL_DIV(SLOTS, LANES)
 #define APART (PIECES / PERIOD * STRIDE)
+
+// Returns a slot's piece, or PIECES for none. With more slots than pieces, each stands for an input.
+DEVICE int piece_in(Params p, i64 first, int slot) {
+  if (SLOTS == PIECES || slot == 0) return MIN(slot, PIECES);
+  i64 phase = phase_of(p, first), piece = CEIL_DIV((i64)slot * INTERPOLATION - phase, DECIMATION);
+  return piece < PIECES && (phase + piece * DECIMATION) / INTERPOLATION == slot ? (int)piece : PIECES;
+}
 
 DEVICE void load_tile(const Stage *s, Params p, LOCAL Sample *tile, int size, i64 start, i64 end, bool careful) {
   EACH(i, size) tile[i] = start + i >= p.horizon && start + i < end ? sample(s, p, start + i, careful) : typed(zero, Sample)();
@@ -32,7 +39,7 @@ STAGE {
     CAREFULLY(load_tile(s, p, tile, (int)TILE_STRIDE + depth, oldest + done, end, careful));
     BARRIER;
     for (int mine = 0; mine < PER_LANE; mine++) {
-      int piece = lane + mine * LANES;
+      int piece = piece_in(p, first, lane + mine * LANES);
       if (piece >= MIN(PIECES, count)) continue;
       LOCAL const Sample *x = tile + (oldest_input(p, first + piece) - oldest);
       GLOBAL const Tap *taps = AT(const Tap, p.taps) + (i64)done * PERIOD + (u64)(first + piece) % PERIOD;
@@ -44,7 +51,7 @@ STAGE {
     BARRIER;
   }
   for (int mine = 0; mine < PER_LANE; mine++) {
-    int piece = lane + mine * LANES;
+    int piece = piece_in(p, first, lane + mine * LANES);
     if (piece < PIECES) {
       CAREFULLY(store(s, sums[mine], first + piece, count - piece, careful));
     }

@@ -90,7 +90,10 @@ func scan(form *kernel.Form, at kernel.Site, width, carryBytes int64) (layout ba
 		return layout
 	}
 	// A chunk's length is odd, to spread the lanes' reads over the banks of shared memory.
-	layout = newBands(width, 256, 15)
+	// Longer chunks leave less to the scan.
+	if layout = newBands(width, 256, 31); 256*(carryBytes+31*at.Out.Size) > 40<<10 {
+		layout.chunk = 15
+	}
 	for layout.pieces()*(carryBytes+layout.chunk*at.Out.Size)+layout.columns*carryBytes > int64(at.Device.SharedBytes) {
 		layout = newBands(width, layout.pieces()/2, layout.chunk)
 	}
