@@ -44,7 +44,7 @@ documentation: |-
 
   The loop adds beta · error to its frequency, and that plus alpha · error to its phase. Setting the bandwidth or the damping factor sets alpha and beta. Frequencies are in radians a sample. The error is arg(x[n]) − phase, within ±π.
 
-  Unlike stock: Run across time, it stays within 3e-5 rad of the serial loop, and get_phase may differ by whole turns. A sample that is NaN has the argument 0.
+  Unlike stock: Run across time, it stays within 3e-5 rad of the serial loop, and get_phase may differ by whole turns. Where nothing corrects the phase, as in a silence, it may part from stock's by 5e-7 rad a sample until it locks again. A sample that is NaN has the argument 0.
 
   Loop Bandwidth (loop_bw): The loop's bandwidth, in radians a sample.
   Max Phase/sample (max_freq): The highest frequency.

@@ -178,7 +178,7 @@ def test_the_process_exits_while_it_runs(body):
         top.connect(blocks.null_source(4), block, blocks.null_sink(4))
         top.start()
         assert began.wait(30)
-    """)
+    """, GR_CONF_LOG_LOG_LEVEL="warn")
     assert output == ""
 
 

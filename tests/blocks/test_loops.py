@@ -6,6 +6,7 @@ import numpy as np
 import pmt
 import pytest
 from gnuradio import gocuda
+from gnuradio.gocuda import stock
 
 from harness import (
     Graph,
@@ -63,10 +64,21 @@ LOOPS = {
 }
 
 
-@pytest.mark.parametrize("name", LOOPS)
+@pytest.mark.parametrize("name", ["slow agc", "agc2"])
 def test_across_time_through_a_step_a_fade_and_zeros(name):
     with debug("wide"):
         assert serial_share(by_both(LOOPS[name], hardened(lambda count: psk(count, 4)))) < 0.5
+
+
+def test_costas_across_time_through_a_step_a_fade_and_zeros():
+    x = hardened(lambda count: psk(count, 4))
+    # In 15,000 zeros nothing corrects the phase, and each float32 sum may round the other way, by 4.8e-7.
+    coasting = Tolerance(rtol=0, atol=0.9 * 15_000 * 4.8e-7, why="the phase coasts through the silence")
+    with debug("wide"):
+        graph = by_both(LOOPS["costas"], x, coasting)
+    assert serial_share(graph) < 0.5
+    locked = np.r_[:135_000, 135_100:200_000]
+    assert_close(graph.captures[0].samples[locked], through(x, LOOPS["costas"](stock.namespace))[locked], LOOP)
 
 
 def test_a_narrow_loop_fails_its_seams_and_is_redone():

@@ -29,7 +29,8 @@ The loop adds beta · error to its frequency, and that plus alpha · error to it
 damping factor sets alpha and beta. Frequencies are in radians a sample.`
 
 // Differs says how closely every such loop follows stock.
-const Differs = "Run across time, it stays within 3e-5 rad of the serial loop, and get_phase may differ by whole turns."
+const Differs = "Run across time, it stays within 3e-5 rad of the serial loop, and get_phase may differ by whole turns. " +
+	"Where nothing corrects the phase, as in a silence, it may part from stock's by 5e-7 rad a sample until it locks again."
 
 // Base is the class that has Methods.
 const Base = "control.ControlLoop"

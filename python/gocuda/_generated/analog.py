@@ -868,7 +868,8 @@ class pll_carriertracking_cc(_carrier.CarrierTracking):
     within ±π.
 
     Unlike stock: Run across time, it stays within 3e-5 rad of the serial loop, and get_phase may differ by whole
-    turns. A sample that is NaN has the argument 0. It does not spoil the level.
+    turns. Where nothing corrects the phase, as in a silence, it may part from stock's by 5e-7 rad a sample until it
+    locks again. A sample that is NaN has the argument 0. It does not spoil the level.
 
     Args:
         loop_bw: The loop's bandwidth, in radians a sample.
@@ -959,7 +960,8 @@ class pll_freqdet_cf(_control.ControlLoop):
     within ±π.
 
     Unlike stock: Run across time, it stays within 3e-5 rad of the serial loop, and get_phase may differ by whole
-    turns. A sample that is NaN has the argument 0.
+    turns. Where nothing corrects the phase, as in a silence, it may part from stock's by 5e-7 rad a sample until it
+    locks again. A sample that is NaN has the argument 0.
 
     Args:
         loop_bw: The loop's bandwidth, in radians a sample.
@@ -1048,7 +1050,8 @@ class pll_refout_cc(_control.ControlLoop):
     within ±π.
 
     Unlike stock: Run across time, it stays within 3e-5 rad of the serial loop, and get_phase may differ by whole
-    turns. A sample that is NaN has the argument 0.
+    turns. Where nothing corrects the phase, as in a silence, it may part from stock's by 5e-7 rad a sample until it
+    locks again. A sample that is NaN has the argument 0.
 
     Args:
         loop_bw: The loop's bandwidth, in radians a sample.

@@ -900,7 +900,8 @@ class costas_loop_cc(_control.ControlLoop):
     the damping factor sets alpha and beta. Frequencies are in radians a sample.
 
     Unlike stock: Run across time, it stays within 3e-5 rad of the serial loop, and get_phase may differ by whole
-    turns. With its phase output connected, or with use_snr, it runs serially.
+    turns. Where nothing corrects the phase, as in a silence, it may part from stock's by 5e-7 rad a sample until it
+    locks again. With its phase output connected, or with use_snr, it runs serially.
 
     Args:
         loop_bw: The loop's bandwidth, in radians a sample.
