@@ -19,6 +19,7 @@ from harness import (
     noise,
     psk,
     same_as_stock,
+    through,
     twin,
     until,
 )

@@ -1,7 +1,7 @@
 """Seeded flowgraphs of twins and stock blocks, and what stock says that they must give.
 
-Each stream is worked out by running its block alone, from stock, on whole arrays. The flowgraph's feeds never end, since
-in GNU Radio one finished reader cuts its siblings short.
+Each stream is worked out by running its block alone, from stock, on whole arrays. The flowgraph's feeds never end,
+since in GNU Radio one finished reader cuts its siblings short.
 """
 
 import random
