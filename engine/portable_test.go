@@ -4,6 +4,7 @@ package engine
 
 import (
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,8 +33,13 @@ func eachGPUSource(t *testing.T, check func(t *testing.T, source string)) {
 func TestEveryKernelCompilesForCUDA(t *testing.T) {
 	compiler, err := nvrtc.Load(nvrtc.Newest)
 	require.NoError(t, err)
+	// The kernels are dealt among the generations of cards that this NVRTC knows.
+	cards := slices.DeleteFunc([]int{61, 70, 75, 80, 86, 89, 90, 120}, func(card int) bool {
+		_, err := compiler.Target(card)
+		return err != nil
+	})
 	eachGPUSource(t, func(t *testing.T, source string) {
-		binary, err := compiler.Compile(source, 75)
+		binary, err := compiler.Compile(source, cards[len(source)%len(cards)])
 		require.NoError(t, err)
 		assert.NotEmpty(t, binary)
 	})

@@ -5,7 +5,7 @@ import pytest
 from gnuradio import gocuda
 from gnuradio.gocuda.bench import workloads
 
-from harness import Graph, Plan, Tolerance, assert_close, debug, fm_tone, noise, same_as_stock, until
+from harness import Graph, Plan, Tolerance, assert_close, debug, fm_tone, noise, same_as_stock, slow, until
 
 X = noise(100_003)
 TAPS = noise(31, np.float32, seed=1) / 6
@@ -116,6 +116,15 @@ def test_eight_like_stations_share_one_upload_and_their_launches():
     assert eight.counted("bytes_up") == uploaded
     # Each station has its own threads, and a late one misses a launch. Unshared, there would be 8 times as many.
     assert eight.counted("launches") <= 4 * launches
+
+
+@pytest.mark.parametrize("count", [20, slow(256)])
+def test_many_stations_come_down_together_and_each_gets_its_own_audio(count):
+    offsets = 100.0 * np.arange(count)
+    many = receive(offsets)
+    assert many.counted("bytes_down") == sum(capture.samples.nbytes for capture in many.captures)
+    for k in 0, 7, count - 1:
+        assert_close(many.captures[k].samples, receive(offsets[k : k + 1]).captures[0].samples)
 
 
 def test_a_fused_filter_keeps_its_state_for_a_second_run():

@@ -85,7 +85,7 @@ def benchmark(twins: Any, names: Sequence[str], seconds: float, parts: Sequence[
         for workload in chosen if "host" in parts else []:
             with measuring(workload.name):
                 if workload.item_size not in sources:
-                    sources[workload.item_size] = bench.best_stock_rate(replace(workload, build=source_only))
+                    sources[workload.item_size] = bench.stock_rates(replace(workload, build=source_only))[1]
                 report.workloads[workload.name] = _measure(bench, workload, twins, sources[workload.item_size])
         if "worth" in parts:
             with measuring("worth"):
@@ -116,8 +116,8 @@ def _choose(twins: Any, names: Sequence[str]) -> tuple[list[Workload], dict[str,
 
 def _measure(bench: Bench, workload: Workload, twins: Any, source: Rate) -> Result:
     check = bench.agreement(workload, twins)
-    stock, gocuda = bench.best_stock_rate(workload), bench.rate(workload, twins)
-    return Result(source, stock, gocuda, gocuda.median / stock.median, gocuda.median / source.median, check)
+    (default, stock), gocuda = bench.stock_rates(workload), bench.rate(workload, twins)
+    return Result(source, default, stock, gocuda, gocuda.median / stock.median, gocuda.median / source.median, check)
 
 
 @contextmanager

@@ -71,10 +71,10 @@ class Bench:
         rates = [(last - first) / (end - start) for (start, first), (end, last) in pairwise(marks)]
         return Rate(statistics.median(rates), min(rates), max(rates), buffer_bytes)
 
-    def best_stock_rate(self, workload: Workload) -> Rate:
-        """Gives stock the better of its default buffers and large ones."""
+    def stock_rates(self, workload: Workload) -> tuple[Rate, Rate]:
+        """Returns stock's rate with its default buffers, and the better of that and its rate with large ones."""
         rates = [self.rate(workload, stock.namespace, size) for size in (None, LARGE_BUFFER)]
-        return max(rates, key=lambda rate: rate.median)
+        return rates[0], max(rates, key=lambda rate: rate.median)
 
     def agreement(self, workload: Workload, ns: Any) -> Agreement:
         """Runs a finite input through `ns` and through stock."""

@@ -11,9 +11,10 @@ from .worth import Worth
 
 @dataclass(frozen=True)
 class Result:
-    """One workload's rates: its source alone, stock at its best, and the twins untuned."""
+    """One workload's rates: its source alone, stock with its default buffers and at its best, and the twins untuned."""
 
     source: Rate
+    stock_default: Rate
     stock: Rate
     gocuda: Rate
     speedup: float
