@@ -133,7 +133,7 @@ func (v Variant) TypeOf(p Param) kernel.Type {
 func (t Twin) Param(name string) (Param, error) {
 	i := slices.IndexFunc(t.Params, func(p Param) bool { return p.Name == name })
 	if i < 0 {
-		return Param{}, badf("has no parameter %q", name)
+		return Param{}, badf("has no parameter %.80q", name)
 	}
 	return t.Params[i], nil
 }
@@ -202,7 +202,7 @@ func (p Param) check(t kernel.Type, value Value) (Value, error) {
 	case t == Text && len(value.Numbers) > 0:
 		return value, badf("%s must be a string, got %s", p.Name, format(value.Numbers[0]))
 	case t != Text && len(value.Texts) > 0:
-		return value, badf("%s must be a number, got %q", p.Name, value.Texts[0])
+		return value, badf("%s must be a number, got %.80q", p.Name, value.Texts[0])
 	case p.Length == nil && (value.List || count != 1):
 		return value, badf("%s must be one number, got a list of %.0f", p.Name, count)
 	case p.Length != nil && !value.List:
@@ -212,7 +212,7 @@ func (p Param) check(t kernel.Type, value Value) (Value, error) {
 	}
 	for _, text := range value.Texts {
 		if p.Choices != nil && !slices.Contains(p.Choices, text) {
-			return value, badf("%s must be one of %s, got %q", p.Name, strings.Join(p.Choices, ", "), text)
+			return value, badf("%s must be one of %s, got %.80q", p.Name, strings.Join(p.Choices, ", "), text)
 		}
 	}
 	rounded := Value{make([]complex128, len(value.Numbers)), value.Texts, value.List}

@@ -1,6 +1,7 @@
 """The base of every generated twin. It constructs and sets; no sample passes through Python."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from . import _loader
 
 T = TypeVar("T")
+
+MAX_LENGTH = 1 << 28
 
 
 class Twin:
@@ -24,7 +27,7 @@ class Twin:
         self._name = name = self._own or self.stock.rpartition(".")[2]
         self._kept: dict[str, Any] = {}
         if not isinstance(device, str | None):
-            raise TypeError(f"gocuda.{name}: device must be a name such as 'cpu' or 'cuda:0', got {device!r}")
+            raise TypeError(f"gocuda.{name}: device must be a name such as 'cpu' or 'cuda:0', got {device!r:.80}")
         self._handle = _loader.native().Block(name, device or _loader.default_device(), self._pack(arguments))
         self._block = _loader.gr_block(self._handle)
         self._keep(arguments)
@@ -57,6 +60,7 @@ class Twin:
         return TypeError(f"gocuda.{self._name}: {name} must be {wanted}, got {value!r:.80}")
 
     def _pack(self, arguments: dict[str, Any]) -> Any:
+        refuse_enormous(self._name, arguments.items())
         values = _loader.native().Values()
         for name, value in {**arguments, **self._translate(arguments)}.items():
             if name in self._objects:
@@ -99,6 +103,16 @@ class Twin:
     def _withhold_alias(self) -> None:
         """For tests: puts no alias tag on the outputs, so that no twin links to them."""
         self._engine.withhold_alias()
+
+
+def refuse_enormous(twin: str, arguments: Iterable[tuple[str, Any]]) -> None:
+    """Raises for a list or an integer that no parameter takes, before anything copies or converts it."""
+    for name, value in arguments:
+        if isinstance(value, int) and abs(value) > sys.float_info.max:
+            raise ValueError(f"gocuda.{twin}: {name} must be finite, got an integer of {value.bit_length()} bits")
+        length = value.size if isinstance(value, np.ndarray) else len(value) if isinstance(value, Sequence) else 0
+        if length > MAX_LENGTH:
+            raise ValueError(f"gocuda.{twin}: the length of {name} must be at most {MAX_LENGTH}, got {length}")
 
 
 def as_numbers(value: Any) -> np.ndarray[Any, Any] | None:

@@ -109,7 +109,7 @@ class twin:
         def test(case, check):
             check(case)
 
-        test.twins = self._names
+        test.twins, test.cases = self._names, [row.values[0] for row in rows]
         return test
 
     def has_stocks_interface(self, **options):

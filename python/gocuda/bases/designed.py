@@ -12,6 +12,8 @@ from .._twin import Twin, as_numbers
 
 MAX_TAPS = 1 << 20
 KAISER_BETA = 7.0
+# Beyond this, the series of a Kaiser window overflows, and stock sums it for ever.
+MAX_WINDOW_PARAM = 700
 # Kaiser's estimate of the length at that beta, for a transition as wide as the sample rate.
 TAPS_PER_WIDTH = 3.29
 
@@ -55,6 +57,8 @@ class Hilbert(Twin):
         known = kind is not None and kind.ndim == 0 and kind in range(int(window.WIN_TUKEY) + 1)
         if not (_count(count) and count < MAX_TAPS and known and isinstance(param, numbers.Real)):
             return {}
+        if not abs(float(param)) <= MAX_WINDOW_PARAM:
+            raise ValueError(f"gocuda.{self._name}: param must be within ±{MAX_WINDOW_PARAM}, got {param}")
         try:
             return {"taps": firdes.hilbert(int(count) | 1, window.win_type(int(arguments["window"])), float(param))}
         except (IndexError, RuntimeError) as error:

@@ -1,0 +1,84 @@
+"""Gives odd arguments to the twins that have Python of their own, and prints each answer that is no clear refusal.
+
+It runs as a process, `python -m harness.mistakes PATTERN`, because it caps its memory. PATTERN matches class paths.
+"""
+
+import faulthandler
+import inspect
+import math
+import re
+import resource
+import runpy
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from gnuradio import gocuda
+
+MEMORY_BYTES = 3 << 30
+# Of the processor, so that load on the machine does not count.
+REFUSAL_SECONDS = 2
+HANG_SECONDS = 40
+ODD = [0, -1, 0.5, 1e-300, 2**31, 10**400, 1e300, math.nan, math.inf, 1j, None, "loud", [], [math.nan], [[1]], object()]
+ODD.append(np.broadcast_to(np.float32(1), 1 << 32))
+
+
+def hand_written(twin):
+    """Returns the path of a twin's nearest class that is neither generated nor the base of all, if it has one."""
+    paths = (f"{it.__module__}.{it.__name__}" for it in twin.__mro__)
+    return next((path for path in paths if re.search(r"gocuda\.(bases|hier)\.", path)), None)
+
+
+def cases(pattern):
+    """Returns the first case of the block tests for each hand-written class."""
+    found = {}
+    modules = [runpy.run_path(str(path)) for path in sorted(Path(__file__).parents[1].glob("blocks/test_*.py"))]
+    tests = [test for module in modules for name, test in module.items() if name.startswith("test_")]
+    for case in (case for test in tests for case in getattr(test, "cases", [])):
+        twin = getattr(gocuda, case.name)
+        if inspect.isclass(twin) and (own := hand_written(twin)) and re.search(pattern, own):
+            found.setdefault(own, case)
+    return found.values()
+
+
+def calls(case):
+    """Yields a label and a function of one value, for each argument of the constructor and of each setter."""
+    block = case.make(gocuda)
+    for name in inspect.signature(type(block)).parameters:
+        yield name, lambda value, name=name: case.make(gocuda, **{name: value})
+    for name, method in inspect.getmembers(type(block), inspect.isfunction):
+        if name.startswith("set_") and "gocuda" in method.__module__ and len(inspect.signature(method).parameters) == 2:
+            yield name, partial(method, block)
+
+
+def complaint(name, call, value):
+    faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
+    began = time.process_time()
+    try:
+        call(value)
+    except Exception as error:
+        if not isinstance(error, TypeError | ValueError) or not str(error).startswith(f"gocuda.{name}: "):
+            return f"{error!r:.200}"
+        if time.process_time() - began > REFUSAL_SECONDS:
+            return "the refusal is slow"
+    return None
+
+
+def main(pattern):
+    faulthandler.enable()
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+    attempts = 0
+    for case in cases(pattern):
+        name = case.make(gocuda)._name
+        for label, call in calls(case):
+            for value in ODD:
+                attempts += 1
+                if found := complaint(name, call, value):
+                    print(f"unclear: {case.name} {label} {value!r:.20}: {found}", flush=True)
+    print(attempts, "attempts")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
