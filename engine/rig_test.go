@@ -19,6 +19,8 @@ type rig struct {
 	parts  []*part
 	// largest bounds a call.
 	largest int
+	// mayFinish lets blocks finish, as they do after a fault.
+	mayFinish bool
 }
 
 type part struct {
@@ -140,17 +142,18 @@ func (r *rig) step(p *part) bool {
 		c.Outputs = append(c.Outputs, output)
 	}
 	status := p.Forecast(c)
-	require.NotEqual(r, Finished, status, Faults())
+	if r.finished(status) {
+		return false
+	}
 	for port, in := range p.inputs {
 		if in.written-in.read < c.Inputs[port].Count {
 			return false
 		}
 		c.Inputs[port].Data = in.memory[in.read*in.bytes : in.written*in.bytes]
 	}
-	if status == Full {
+	if status == Full || r.finished(p.Work(c)) {
 		return false
 	}
-	require.Equal(r, Ready, p.Work(c), Faults())
 	for port, in := range p.inputs {
 		in.read += c.Inputs[port].Count
 	}
@@ -158,6 +161,11 @@ func (r *rig) step(p *part) bool {
 		out.written += c.Outputs[port].Count
 	}
 	return true
+}
+
+func (r *rig) finished(status Status) bool {
+	require.True(r, status != Finished || r.mayFinish, Faults())
+	return status == Finished
 }
 
 // drain calls the blocks until none gets on.

@@ -44,7 +44,8 @@ func (h *heap) alloc(bytes int64) (addr device.Addr, size int64) {
 	} else {
 		var err error
 		if addr, err = h.device.Alloc(size); err != nil {
-			h.fail(errors.Wrapf(err, "cannot allocate %d bytes on %s", size, h.device.Info().Name))
+			h.fail(errors.Errorf("cannot allocate %d bytes on %s: %v; free some of its memory, or choose another with GOCUDA_DEVICE",
+				size, h.device.Info().Name, err))
 			return 0, 0
 		}
 		h.sizes[addr] = size
