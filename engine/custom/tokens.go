@@ -1,6 +1,7 @@
 package custom
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,6 +34,11 @@ var (
 	}
 )
 
+// maxNesting is twice what C asks of a compiler. A translation's cost grows with the square of its depth.
+const maxNesting = 128
+
+var nesting = map[string]int{"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+
 func reserved(word string) bool {
 	return slices.Contains(keywords, word) || typeWords[word] != "" || word == "true" || word == "false"
 }
@@ -43,14 +49,16 @@ func isName(word string) bool {
 
 // tokens returns those of the source. With no strings, directives or open comments, none can reach the code around it.
 func (d *definition) tokens() (all []token) {
-	for rest, line := d.source, 1; d.err == nil; {
+	for rest, line, depth := d.source, 1, 0; d.err == nil; {
 		skipped := blank.FindString(rest)
 		breaks := strings.Count(skipped, "\n")
 		if rest, line = rest[len(skipped):], line+breaks; rest == "" {
 			return all
 		}
 		text := lexeme.FindString(rest)
-		switch {
+		switch depth += nesting[text]; {
+		case depth > maxNesting:
+			d.refuse("%s", d.quote(line, fmt.Sprintf("brackets must nest at most %d deep", maxNesting)))
 		case text == "/*":
 			d.refuse("%s", d.quote(line, "this comment has no end"))
 		case text == "#":
