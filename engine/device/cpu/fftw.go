@@ -4,9 +4,7 @@ package cpu
 //
 // void *(*gocuda_fftw_plan)(int size, void *in, void *out, int sign, unsigned flags);
 // void (*gocuda_fftw_execute)(void *plan, void *in, void *out);
-// void (*gocuda_fftw_lock_planner)(void);
 //
-// static void lock_planner(void) { gocuda_fftw_lock_planner(); }
 // static void *make_plan(int size, void *in, void *out, int sign, unsigned flags) {
 //   return gocuda_fftw_plan(size, in, out, sign, flags);
 // }
@@ -16,6 +14,8 @@ package cpu
 import "C"
 
 import (
+	"os"
+	"path/filepath"
 	"sync"
 	"unsafe"
 
@@ -32,22 +32,23 @@ const (
 	estimate      = 1 << 6
 )
 
-// loadFFTW returns the library's name. GNU Radio plans with the same library under a lock that we cannot take, so
-// FFTW is told to guard its planner itself.
+// loadFFTW returns the library's name. GNU Radio uses its planner and its wisdom under a lock that we cannot take, and
+// FFTW's own lock does not cover wisdom. So we plan with a copy.
 var loadFFTW = sync.OnceValues(func() (string, error) {
-	library, err := dl.Open("libfftw3f_threads.so.3")
-	if err == nil {
-		err = library.Bind(map[string]**[0]byte{
-			"fftwf_plan_dft_1d":              &C.gocuda_fftw_plan,
-			"fftwf_execute_dft":              &C.gocuda_fftw_execute,
-			"fftwf_make_planner_thread_safe": &C.gocuda_fftw_lock_planner,
-		})
-	}
+	const name, planner = "libfftw3f.so.3", "fftwf_plan_dft_1d"
+	dir, err := scratchDir()
 	if err != nil {
-		return "", errors.WithMessage(err, "cannot load FFTW")
+		return "", err
 	}
-	C.lock_planner()
-	return library.Name, nil
+	defer func() { _ = os.RemoveAll(dir) }()
+	library, err := dl.Open(name)
+	if err == nil {
+		library, err = library.Copy(planner, filepath.Join(dir, name))
+	}
+	if err == nil {
+		err = library.Bind(map[string]**[0]byte{planner: &C.gocuda_fftw_plan, "fftwf_execute_dft": &C.gocuda_fftw_execute})
+	}
+	return name, errors.WithMessage(err, "cannot load FFTW")
 })
 
 func (*cpu) PrepareFFT(device.FFT) error {

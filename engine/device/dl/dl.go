@@ -2,19 +2,26 @@
 package dl
 
 // #cgo LDFLAGS: -ldl
+// #define _GNU_SOURCE
 // #include <dlfcn.h>
 // #include <stdlib.h>
 // #include <string.h>
 //
 // // dlerror belongs to the thread, and a goroutine may move between two calls.
-// static void *open_library(const char *name, char **error) {
-//   void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+// static void *open_library(const char *name, int flags, char **error) {
+//   void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL | flags);
 //   if (!library) *error = strdup(dlerror());
 //   return library;
+// }
+//
+// static const char *file_of(void *symbol) {
+//   Dl_info info;
+//   return dladdr(symbol, &info) ? info.dli_fname : "";
 // }
 import "C"
 
 import (
+	"os"
 	"unsafe"
 
 	"github.com/pkg/errors"
@@ -28,12 +35,14 @@ type Library struct {
 }
 
 // Open loads the first of the candidates that it can. The error is that of the first.
-func Open(candidates ...string) (*Library, error) {
+func Open(candidates ...string) (*Library, error) { return open(0, candidates...) }
+
+func open(flags C.int, candidates ...string) (*Library, error) {
 	var first error
 	for _, candidate := range candidates {
 		name := C.CString(candidate)
 		var message *C.char
-		handle := C.open_library(name, &message)
+		handle := C.open_library(name, flags, &message)
 		C.free(unsafe.Pointer(name))
 		if handle != nil {
 			return &Library{candidate, handle}, nil
@@ -44,6 +53,22 @@ func Open(candidates ...string) (*Library, error) {
 		C.free(unsafe.Pointer(message))
 	}
 	return nil, first
+}
+
+// Copy writes the library, which has some symbol, to a path, and loads that. The copy shares no state with it.
+func (l *Library) Copy(symbol, path string) (*Library, error) {
+	content, err := os.ReadFile(C.GoString(C.file_of(l.Symbol(symbol))))
+	if err == nil {
+		err = os.WriteFile(path, content, 0o700)
+	}
+	if err != nil {
+		return nil, errors.WithStack(err)
+	}
+	// Where the program itself links the library, the copy's calls would otherwise go to that one.
+	if program := new(Library); program.Symbol(symbol) != nil {
+		return open(C.RTLD_DEEPBIND, path)
+	}
+	return Open(path)
 }
 
 // Symbol returns a function's address, or nil.
