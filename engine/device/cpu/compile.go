@@ -2,6 +2,8 @@ package cpu
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,9 +71,10 @@ func (*cpu) Compile(source string) (device.Kernel, bool, error) {
 		return nil, false, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	path := filepath.Join(dir, "stage.so")
 
-	key := strings.Join([]string{version, strings.Join(options, " "), cpuinfo("model name"), cpuinfo("flags|Features"), source}, "\n")
+	key := strings.Join([]string{cc, version, strings.Join(options, " "), cpuinfo("model name"), cpuinfo("flags|Features"), source}, "\n")
+	// The loader answers a path that it has seen with the same library, and a folder's random name may come again.
+	path := filepath.Join(dir, fmt.Sprintf("%x.so", sha256.Sum256([]byte(key))))
 	binary, compiled, err := device.Cached(key, func() ([]byte, error) {
 		if _, err := runCompiler(cc, source, slices.Concat(options, []string{"-o", path, "-x", "c", "-", "-lm"})...); err != nil {
 			return nil, err
@@ -98,5 +101,5 @@ func (*cpu) Compile(source string) (device.Kernel, bool, error) {
 
 func scratchDir() (string, error) {
 	dir, err := os.MkdirTemp(env.Get("TMPDIR", ""), "gocuda-")
-	return dir, errors.Wrap(err, "cannot make a folder for a kernel")
+	return dir, errors.Wrap(err, "cannot make a folder for a kernel; set TMPDIR to one of your own")
 }
