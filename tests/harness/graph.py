@@ -77,6 +77,10 @@ class Graph:
         self._bounded("stop")
         return self.wait()
 
+    def release(self):
+        """Lets a flowgraph that has ended be freed before the test ends."""
+        _started[:] = [graph for graph in _started if graph is not self]
+
     def relock(self, rewire=lambda: None):
         """Locks the flowgraph, rewires it and unlocks it."""
         self._bounded("lock")
@@ -98,7 +102,7 @@ class Graph:
         thread.start()
         thread.join(self._seconds)
         if thread.is_alive():
-            _started[:] = [graph for graph in _started if graph is not self]
+            self.release()
             threading.Thread(target=self.top.stop, daemon=True).start()
             counts = [feed.sent for feed in self.feeds], [capture.count for capture in self.captures]
             pytest.fail("{}() hung, with {} items sent and {} received".format(method, *counts))
