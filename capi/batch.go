@@ -8,7 +8,6 @@ import (
 	"time"
 	"unsafe"
 
-	pointer "github.com/mattn/go-pointer"
 	"github.com/pkg/errors"
 
 	"gocuda/engine"
@@ -40,7 +39,7 @@ func gocuda_block_next_batch(handle *C.gocuda_block, seconds C.double, result *C
 				for i, addr := range slices.Concat(batch.In, batch.Out) {
 					result.addresses[i] = C.uint64_t(addr)
 				}
-				result.loan = (*C.gocuda_loan)(pointer.Save(&loan{Batch: batch}))
+				result.loan = (*C.gocuda_loan)(newHandle(&loan{Batch: batch}))
 			}
 			return nil
 		})
@@ -70,7 +69,7 @@ func gocuda_loan_free(handle *C.gocuda_loan) {
 		return with(unsafe.Pointer(handle), func(l *loan) error {
 			l.finish(engine.Outcome{Fault: errors.New("its batch was dropped"), AnyStream: true})
 			l.Loan.Return()
-			pointer.Unref(unsafe.Pointer(handle))
+			release[*loan](unsafe.Pointer(handle))
 			return nil
 		})
 	})

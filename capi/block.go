@@ -7,8 +7,6 @@ import (
 	"strings"
 	"unsafe"
 
-	pointer "github.com/mattn/go-pointer"
-
 	"gocuda/engine"
 	"gocuda/engine/block"
 )
@@ -37,7 +35,7 @@ func gocuda_block_new(name, device C.gocuda_text, arguments *C.gocuda_values, ha
 		return withValues(arguments, func(values block.Values) error {
 			b, err := engine.New(C.GoString(name), C.GoString(device), values)
 			if err == nil {
-				*handle = (*C.gocuda_block)(pointer.Save(&twin{Block: b}))
+				*handle = (*C.gocuda_block)(newHandle(&twin{Block: b}))
 			}
 			return err
 		})

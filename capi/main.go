@@ -18,9 +18,9 @@ package main
 import "C"
 
 import (
+	"fmt"
 	"unsafe"
 
-	pointer "github.com/mattn/go-pointer"
 	"github.com/pkg/errors"
 
 	"gocuda/engine"
@@ -29,24 +29,26 @@ import (
 
 func main() {}
 
-// try runs a call, and returns its error or its panic as a value.
-func try(call func() error) (result *C.gocuda_error) {
+// guarded runs a call, and returns its error or its panic.
+func guarded(call func() error) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			result = toC(engine.Panicked(cause))
+		switch cause := recover().(type) {
+		case nil:
+		case block.BadArgument:
+			err = cause
+		default:
+			err = engine.Panicked(cause)
 		}
 	}()
-	return toC(call())
+	return call()
 }
+
+// try runs a call, and returns its failure as a value.
+func try(call func() error) *C.gocuda_error { return toC(guarded(call)) }
 
 // orFault runs a call that has no way to return an error, and reports a failure as a fault.
 func orFault(call func() error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			engine.Fault(engine.Panicked(cause))
-		}
-	}()
-	if err := call(); err != nil {
+	if err := guarded(call); err != nil {
 		engine.Fault(err)
 	}
 }
@@ -63,18 +65,11 @@ func toC(err error) *C.gocuda_error {
 
 var errNull = errors.WithStack(block.BadArgument("gocuda: a pointer is NULL"))
 
-// with runs a call on what a handle stands for.
-func with[T any](handle unsafe.Pointer, call func(T) error) error {
-	value, ok := pointer.Restore(handle).(T)
-	if !ok {
-		return errors.WithStack(block.BadArgument("gocuda: a handle is NULL, freed or of the wrong kind"))
+// array returns the caller's memory. If there can be none such, it ends the call, whose error is then a bad argument.
+func array[T any, N ~int32 | ~int64 | ~uint64](first *T, count N) []T {
+	const largest = 1 << 40
+	if count < 0 || uint64(count) > largest || first == nil && count > 0 {
+		panic(block.BadArgument(fmt.Sprintf("gocuda: an array at %p cannot have %d elements", first, count)))
 	}
-	return call(value)
-}
-
-// release frees a handle, if it stands for a T.
-func release[T any](handle unsafe.Pointer) {
-	if _, ok := pointer.Restore(handle).(T); ok {
-		pointer.Unref(handle)
-	}
+	return unsafe.Slice(first, count)
 }

@@ -79,7 +79,7 @@ func gocuda_explain(handles **C.gocuda_block, count C.size_t) *C.char {
 	var text string
 	orFault(func() error {
 		var blocks []*engine.Block
-		for _, handle := range unsafe.Slice(handles, count) {
+		for _, handle := range array(handles, count) {
 			if err := withTwin(handle, func(t *twin) error {
 				blocks = append(blocks, t.Block)
 				return nil
@@ -100,7 +100,7 @@ func gocuda_rehearse(handle *C.gocuda_block, batch C.gocuda_text, bytes C.size_t
 			return errNull
 		}
 		return withTwin(handle, func(t *twin) error {
-			found, err := t.Rehearse(unsafe.Slice((*byte)(unsafe.Pointer(batch)), bytes), int(rounds), fuse != 0)
+			found, err := t.Rehearse(array((*byte)(unsafe.Pointer(batch)), bytes), int(rounds), fuse != 0)
 			if err == nil {
 				*result = asJSON(func() any { return found })
 			}

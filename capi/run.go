@@ -8,8 +8,6 @@ package main
 import "C"
 
 import (
-	"unsafe"
-
 	"github.com/pkg/errors"
 
 	"gocuda/engine"
@@ -23,9 +21,9 @@ func gocuda_block_wire(handle *C.gocuda_block, inputs, outputs C.int) *C.gocuda_
 }
 
 func buffersFromC(first *C.gocuda_buffer, count C.int) (buffers []engine.Buffer) {
-	for _, b := range unsafe.Slice(first, count) {
+	for _, b := range array(first, count) {
 		buffers = append(buffers, engine.Buffer{
-			Memory: unsafe.Slice((*byte)(b.memory), b.bytes), Readers: int(b.readers), Floor: int64(b.floor),
+			Memory: array((*byte)(b.memory), b.bytes), Readers: int(b.readers), Floor: int64(b.floor),
 		})
 	}
 	return buffers
@@ -75,14 +73,14 @@ func exchange(handle *C.gocuda_block, call *C.gocuda_call, work bool) C.gocuda_s
 			if call == nil || int(call.inputs) != len(c.Inputs) || int(call.outputs) != len(c.Outputs) {
 				return errors.Errorf("gocuda.%s: a call does not match the ports that the block started with", t.Name())
 			}
-			inputs, outputs := unsafe.Slice(call.input, call.inputs), unsafe.Slice(call.output, call.outputs)
+			inputs, outputs := array(call.input, call.inputs), array(call.output, call.outputs)
 			c.Space, c.Multiple = int64(call.space), int64(call.multiple)
 			if work {
 				for port, in := range inputs {
-					c.Inputs[port].Data = unsafe.Slice((*byte)(in.data), int64(in.available)*t.inputs[port].Bytes())
+					c.Inputs[port].Data = array((*byte)(in.data), int64(in.available)*t.inputs[port].Bytes())
 				}
 				for port, out := range outputs {
-					c.Outputs[port].Data = unsafe.Slice((*byte)(out.data), c.Space*t.outputs[port].Bytes())
+					c.Outputs[port].Data = array((*byte)(out.data), c.Space*t.outputs[port].Bytes())
 				}
 				status = t.Work(c)
 				call.rate_out, call.rate_in, call.tags = C.int64_t(c.RateOut), C.int64_t(c.RateIn), C.int(len(c.Tags))

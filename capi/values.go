@@ -7,13 +7,11 @@ import (
 	"slices"
 	"unsafe"
 
-	pointer "github.com/mattn/go-pointer"
-
 	"gocuda/engine/block"
 )
 
 //export gocuda_values_new
-func gocuda_values_new() *C.gocuda_values { return (*C.gocuda_values)(pointer.Save(block.Values{})) }
+func gocuda_values_new() *C.gocuda_values { return (*C.gocuda_values)(newHandle(block.Values{})) }
 
 //export gocuda_values_free
 func gocuda_values_free(values *C.gocuda_values) { release[block.Values](unsafe.Pointer(values)) }
@@ -25,9 +23,6 @@ func withValues(values *C.gocuda_values, call func(block.Values) error) error {
 //export gocuda_values_put
 func gocuda_values_put(values *C.gocuda_values, name C.gocuda_text, pairs C.gocuda_numbers, count C.size_t, list C.int) *C.gocuda_error {
 	return try(func() error {
-		if pairs == nil && count > 0 {
-			return errNull
-		}
 		return withValues(values, func(v block.Values) error {
 			v[C.GoString(name)] = valueFromC(pairs, count, list)
 			return nil
@@ -36,7 +31,7 @@ func gocuda_values_put(values *C.gocuda_values, name C.gocuda_text, pairs C.gocu
 }
 
 func valueFromC(pairs C.gocuda_numbers, count C.size_t, list C.int) block.Value {
-	return block.Value{Numbers: slices.Clone(unsafe.Slice((*complex128)(unsafe.Pointer(pairs)), count)), List: list != 0}
+	return block.Value{Numbers: slices.Clone(array((*complex128)(unsafe.Pointer(pairs)), count)), List: list != 0}
 }
 
 //export gocuda_values_put_text
@@ -48,7 +43,7 @@ func gocuda_values_put_text(values *C.gocuda_values, name, text C.gocuda_text, b
 				value.Texts = v[C.GoString(name)].Texts
 			}
 			if text != nil {
-				value.Texts = append(value.Texts, string(unsafe.Slice((*byte)(unsafe.Pointer(text)), bytes)))
+				value.Texts = append(value.Texts, string(array((*byte)(unsafe.Pointer(text)), bytes)))
 			}
 			v[C.GoString(name)] = value
 			return nil
