@@ -8,6 +8,7 @@ import "C"
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -69,7 +70,18 @@ func (g *gpu) do(what string, call func() error) error {
 		return errors.Wrap(err, what)
 	}
 	defer func() { _, _ = cu.PopCurrentCtx() }()
-	return errors.Wrap(call(), what)
+	err := call()
+	if slices.Contains(lasting, err) {
+		return errors.Errorf("%s: %v; %s is lost to this process, so start a new one, with GOCUDA_DEBUG=sync to name the stage",
+			what, err, g.info.Name)
+	}
+	return errors.Wrap(err, what)
+}
+
+// lasting are the errors that the driver gives for every later call, until the process ends.
+var lasting = []error{
+	cu.IllegalAddress, cu.LaunchTimeout, cu.HardwareStackError, cu.IllegalInstruction, cu.MisalignedAddress,
+	cu.InvalidAddressSpace, cu.InvalidPc, cu.LaunchFailed, cu.EccUncorrectable,
 }
 
 func (g *gpu) Info() device.Info { return g.info }
@@ -114,6 +126,7 @@ var pinned = struct {
 // pin is portable, so it serves every card, but it belongs to the context that registered it.
 type pin struct {
 	owner *gpu
+	bytes int
 	users int
 }
 
@@ -128,7 +141,7 @@ func (g *gpu) Pin(host []byte) (release func()) {
 		}) != nil {
 			return func() {}
 		}
-		p = &pin{owner: g}
+		p = &pin{owner: g, bytes: len(host)}
 		pinned.buffers[start] = p
 	}
 	p.users++
@@ -140,6 +153,17 @@ func (g *gpu) Pin(host []byte) (release func()) {
 			_ = p.owner.do("cuMemHostUnregister", func() error { return check(C.cuMemHostUnregister(start)) })
 		}
 	}
+}
+
+func isPinned(host []byte) bool {
+	pinned.Lock()
+	defer pinned.Unlock()
+	for first, p := range pinned.buffers {
+		if uintptr(start(host))-uintptr(first) < uintptr(p.bytes) {
+			return true
+		}
+	}
+	return false
 }
 
 func check(result C.CUresult) error {

@@ -47,8 +47,15 @@ func (q *queue) Upload(dst device.Addr, src []byte) {
 	q.do("uploading", func() error { return cu.MemcpyHtoDAsync(cu.DevicePtr(dst), start(src), int64(len(src)), q.stream) })
 }
 
+// Download waits if dst is pageable. The driver usually does so itself, but promises only that it might.
 func (q *queue) Download(dst []byte, src device.Addr) {
-	q.do("downloading", func() error { return cu.MemcpyDtoHAsync(start(dst), cu.DevicePtr(src), int64(len(dst)), q.stream) })
+	q.do("downloading", func() error {
+		err := cu.MemcpyDtoHAsync(start(dst), cu.DevicePtr(src), int64(len(dst)), q.stream)
+		if err == nil && !isPinned(dst) {
+			err = q.stream.Synchronize()
+		}
+		return err
+	})
 }
 
 func (q *queue) Copy(dst, src device.Addr, bytes int64) {
