@@ -1,6 +1,7 @@
 """Odd arguments to the twins that have Python of their own. engine/arguments_test.go gives them to all the others."""
 
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,6 @@ DESIGNERS = r"hier\.(demodulators|transmitters|pfb)"
 
 @pytest.mark.parametrize("classes", [r"bases\.", slow(rf"(?!{DESIGNERS})hier\."), slow(DESIGNERS)])
 def test_every_odd_argument_is_taken_or_clearly_refused(classes):
-    printed = run_in(Path(__file__).parent, "python", "-m", "harness.mistakes", classes, GOCUDA_DEVICE="cpu")
+    printed = run_in(Path(__file__).parent, sys.executable, "-m", "harness.mistakes", classes, GOCUDA_DEVICE="cpu")
     assert [line for line in printed.splitlines() if line.startswith("unclear:")] == []
     assert int(re.search(r"(\d+) attempts", printed)[1]) > 100

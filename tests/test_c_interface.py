@@ -1,5 +1,6 @@
 """A C caller's mistakes get errors."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -23,4 +24,4 @@ def test_a_freed_handle_never_stands_for_a_later_block():
 
 @pytest.mark.parametrize("calls", [2000, slow(200_000)])
 def test_random_calls(calls):
-    assert "survived" in run_in(Path(__file__).parent, "python", "-m", "harness.careless", str(calls))
+    assert "survived" in run_in(Path(__file__).parent, sys.executable, "-m", "harness.careless", str(calls))

@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 from gnuradio import gocuda
 
-MEMORY_BYTES = 3 << 30
+MEMORY_BYTES = 2 << 30
 # Of the processor, so that load on the machine does not count.
 REFUSAL_SECONDS = 2
 HANG_SECONDS = 40
@@ -68,7 +68,9 @@ def complaint(name, call, value):
 
 def main(pattern):
     faulthandler.enable()
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+    # What the libraries reserve as they load grows with the cores.
+    cap = MEMORY_BYTES + int(re.search(r"VmData:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024
+    resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
     attempts = 0
     for case in cases(pattern):
         name = case.make(gocuda)._name
