@@ -93,6 +93,29 @@ def test_build_and_drop(cycles):
     repeat("flowgraphs", cycles, lambda: run_once(*wired()))
 
 
+def test_build_and_drop_array_blocks(cycles):
+    def work(inputs, outputs):
+        outputs[0][:] = inputs[0]
+
+    def cycle():
+        graph, sink = Graph(), blocks.vector_sink_c()
+        graph.row(blocks.vector_source_c(X), gocuda.array_block([complex], [complex], work, device="cpu"), sink)
+        graph.run().release()
+        assert_close(np.complex64(sink.data()), X)
+
+    def burst():
+        """Each block has a thread, which ends once it has been idle for a while."""
+        threads = threading.active_count()
+        for _ in range(min(cycles, 50)):
+            cycle()
+        until(lambda: threading.active_count() <= threads)
+
+    burst()
+    with flat(f"{cycles} array blocks"):
+        for _ in range(0, cycles, 50):
+            burst()
+
+
 def test_start_and_stop_at_full_rate(cycles):
     graph, row = Graph(), chain()
     graph.row(blocks.null_source(gr.sizeof_gr_complex), *row, blocks.null_sink(gr.sizeof_gr_complex))

@@ -21,6 +21,7 @@ func (l *lease) lent() bool { return l != nil && l.users.Load() > 1 }
 func (l *lease) release() {
 	if l != nil && l.users.Add(-1) == 0 {
 		l.device.Free(l.addr)
+		Counters.DeviceBytes.Add(-l.capacity)
 	}
 }
 
