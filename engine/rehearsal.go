@@ -49,9 +49,9 @@ func (b *Block) Rehearse(batch []byte, rounds int, fuse bool) (r Rehearsal, err 
 			return r, err
 		}
 		isl.decideAll(m, upload.Arrived())
-		r.Launches, r.BytesOut = -run.Counters.Launches.Load(), 0
+		r.Launches, r.BytesOut = -m.Launches, 0
 		r.Seconds = append(r.Seconds, m.Time(m.Advance))
-		r.Launches += run.Counters.Launches.Load()
+		r.Launches += m.Launches
 		for _, op := range isl.graph.ops {
 			if op.Exported {
 				r.BytesOut += m.Stream(op).Discard()

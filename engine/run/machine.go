@@ -29,6 +29,9 @@ type Options struct {
 
 // Machine runs the stages of one island. It is not safe for concurrent use. After a failure it does nothing more.
 type Machine struct {
+	// Launches are the machine's share of the process's.
+	Launches int64
+
 	device  device.Device
 	info    device.Info
 	options Options
@@ -168,13 +171,18 @@ func (m *Machine) launch(batch []*stage) {
 		m.args = plan.Pack(m.args[:0], jobs, launches)
 		m.queue.Launch(first.kernel, grid, launches, m.args)
 	}
-	Counters.Launches.Add(int64(launches))
+	m.count(launches)
 	if m.options.Sync {
 		first.blame(m.queue.Drain())
 	}
 	for i, s := range batch {
 		s.finish(jobs[i].Span)
 	}
+}
+
+func (m *Machine) count(launches int) {
+	m.Launches += int64(launches)
+	Counters.Launches.Add(int64(launches))
 }
 
 // Mark makes an event stand for all the work queued so far.

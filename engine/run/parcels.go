@@ -61,7 +61,7 @@ func (m *Machine) Deliver(streams []*Stream) {
 		to = to.Plus(bytes)
 	}
 	m.queue.Launch(m.packer, device.Grid{Groups: 1, Lanes: lanes, Jobs: len(due)}, 1, m.args)
-	Counters.Launches.Add(1)
+	m.count(1)
 	all := make([]byte, total)
 	if m.queue.Download(all, crate); m.Err() != nil {
 		return

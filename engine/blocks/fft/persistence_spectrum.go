@@ -48,7 +48,7 @@ picture are not shown.`,
 		},
 		{Name: "clear", Type: block.Bool, Default: false, Hidden: true, Doc: "Forgets the histogram and the peaks."},
 	},
-	Example: block.Values{"sample_rate": block.Number(1e8)},
+	Example: block.Values{"sample_rate": block.Number(3e5), "fft_size": block.Number(64), "levels": block.Number(4)},
 	Base:    "pictures.Pictures",
 	Methods: []string{"clear()"},
 	Companions: []block.Companion{{
