@@ -9,127 +9,203 @@ import (
 
 	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
+	"gocuda/engine/run"
 )
 
-// maxDescriptions bounds what Explain remembers in a program that builds flowgraphs for ever.
-const maxDescriptions = 256
+// maxPlans bounds what is remembered of a program that builds flowgraphs for ever.
+const maxPlans = 256
 
-type description struct {
-	text   string
-	blocks []int64
+// Plan is an island as it started, with meters that go on counting. Blocks go by their aliases.
+type Plan struct {
+	Number    int            `json:"number"`
+	Device    string         `json:"device"`
+	Model     string         `json:"model"`
+	Blocks    []string       `json:"blocks"`
+	Uploads   []crossing     `json:"uploads"`
+	Stages    []plannedStage `json:"stages"`
+	Downloads []crossing     `json:"downloads"`
+	ids       []int64
+}
+
+// makers gives each stored stream the position of what writes it, among a plan's uploads and then its stages.
+type makers map[*plan.Op]int
+
+type crossing struct {
+	Ports []plannedPort `json:"ports"`
+	// From is a download's maker.
+	From  int        `json:"from"`
+	Meter *run.Meter `json:"meter"`
+}
+
+type plannedPort struct {
+	Block string `json:"block"`
+	Port  int    `json:"port"`
+	// only means that the block has no other port on that side.
+	only bool
+}
+
+type plannedStage struct {
+	Blocks []string `json:"blocks"`
+	Notes  []string `json:"notes"`
+	// Reads are makers.
+	Reads []int      `json:"reads"`
+	Meter *run.Meter `json:"meter"`
 }
 
 var described struct {
 	sync.Mutex
-	islands []description
-	count   int
+	plans []*Plan
+	count int
 }
 
-// Explain describes the islands started so far, or only those of some blocks. A block's last run stands for it.
-func Explain(blocks ...*Block) string {
+// Plans returns those of the islands started so far, or only of some blocks. A block's last run stands for it.
+func Plans(blocks ...*Block) []*Plan {
 	described.Lock()
 	defer described.Unlock()
+	return slices.DeleteFunc(append([]*Plan{}, described.plans...), func(p *Plan) bool {
+		return len(blocks) > 0 && !slices.ContainsFunc(blocks, func(b *Block) bool { return slices.Contains(p.ids, b.id) })
+	})
+}
+
+// Explain returns Plans as text.
+func Explain(blocks ...*Block) string {
 	var text strings.Builder
-	for _, d := range described.islands {
-		if len(blocks) == 0 || slices.ContainsFunc(blocks, func(b *Block) bool { return slices.Contains(d.blocks, b.id) }) {
-			text.WriteString(d.text)
-		}
+	for _, p := range Plans(blocks...) {
+		text.WriteString(p.String())
 	}
 	return text.String()
 }
 
-func (isl *island) describe(g *graph, stages []*plan.Stage) {
-	var d description
-	for _, n := range isl.nodes {
-		d.blocks = append(d.blocks, n.block.id)
+func (p *Plan) String() string {
+	lines := []string{fmt.Sprintf("island %d on %s (%s)", p.Number, p.Device, p.Model)}
+	for _, up := range p.Uploads {
+		lines = append(lines, "up       into "+up.names())
 	}
-	lines := slices.Concat(isl.uploadLines(g), isl.stageLines(stages), isl.downloadLines())
+	for i, stage := range p.Stages {
+		line := fmt.Sprintf("stage %-2d %s", i+1, strings.Join(stage.Blocks, " + "))
+		for _, note := range stage.Notes {
+			line += "  (" + note + ")"
+		}
+		lines = append(lines, line)
+	}
+	for _, down := range p.Downloads {
+		lines = append(lines, "down     from "+down.names())
+	}
+	return strings.Join(lines, "\n  ") + "\n"
+}
+
+func (c crossing) names() string {
+	var names []string
+	for _, port := range c.Ports {
+		if port.only {
+			names = append(names, port.Block)
+		} else {
+			names = append(names, fmt.Sprintf("%s:%d", port.Block, port.Port))
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+func (isl *island) describe(g *graph, stages []*plan.Stage) {
+	p, made := &Plan{Device: isl.info.Name, Model: isl.info.Model}, makers{}
+	for _, n := range isl.nodes {
+		p.ids, p.Blocks = append(p.ids, n.block.id), append(p.Blocks, n.hookup.Alias)
+	}
+	p.Uploads = isl.describeUploads(g, made)
+	p.Stages = isl.describeStages(stages, made)
+	p.Downloads = isl.describeDownloads(made)
 
 	described.Lock()
 	defer described.Unlock()
 	described.count++
-	d.text = fmt.Sprintf("island %d on %s (%s)\n  %s\n", described.count, isl.info.Name, isl.info.Model, strings.Join(lines, "\n  "))
-	described.islands = slices.DeleteFunc(described.islands, func(old description) bool {
-		return slices.ContainsFunc(old.blocks, func(id int64) bool { return slices.Contains(d.blocks, id) })
+	p.Number = described.count
+	described.plans = slices.DeleteFunc(described.plans, func(old *Plan) bool {
+		return slices.ContainsFunc(old.ids, func(id int64) bool { return slices.Contains(p.ids, id) })
 	})
-	described.islands = append(described.islands[max(len(described.islands)-maxDescriptions+1, 0):], d)
+	described.plans = append(described.plans[max(len(described.plans)-maxPlans+1, 0):], p)
 	if isl.debug.plan {
-		log(Info, strings.TrimSpace(d.text))
+		log(Info, strings.TrimSpace(p.String()))
 	}
 }
 
-func portName(n *node, port, ports int) string {
-	if ports > 1 {
-		return fmt.Sprintf("%s:%d", n.hookup.Alias, port)
-	}
-	return n.hookup.Alias
-}
-
-func (isl *island) uploadLines(g *graph) (lines []string) {
-	readers := map[*plan.Op][]string{}
+func (isl *island) describeUploads(g *graph, made makers) []crossing {
+	readers, uploads := map[*plan.Op][]plannedPort{}, []crossing{}
 	for _, n := range isl.nodes {
 		for port, in := range n.inputs {
 			if op := g.uploads[in.buffer.key()]; in.uploaded {
-				readers[op] = append(readers[op], portName(n, port, len(n.inputs)))
+				readers[op] = append(readers[op], plannedPort{n.hookup.Alias, port, len(n.inputs) == 1})
 			}
 		}
 	}
 	for _, op := range g.ops {
-		if names := readers[op]; names != nil {
-			lines = append(lines, "up       into "+strings.Join(names, ", "))
+		if ports := readers[op]; ports != nil {
+			meter, _ := isl.machine.Stream(op).Meters()
+			made[op], uploads = len(uploads), append(uploads, crossing{Ports: ports, Meter: meter})
 		}
 	}
-	return lines
+	return uploads
 }
 
-func (isl *island) stageLines(stages []*plan.Stage) (lines []string) {
-	notes := map[*plan.Stage]string{}
+func (isl *island) describeStages(stages []*plan.Stage, made makers) []plannedStage {
+	leaders, planned, uploads := map[*plan.Stage]int{}, []plannedStage{}, len(made)
 	for _, group := range isl.machine.Siblings() {
 		for _, stage := range group[1:] {
-			notes[stage] = fmt.Sprintf("  (launched with %d)", slices.Index(stages, group[0])+1)
+			leaders[stage] = slices.Index(stages, group[0])
 		}
 	}
 	for i, stage := range stages {
-		var owners []string
+		s := plannedStage{Notes: []string{}, Reads: []int{}}
+		s.Meter, _ = isl.machine.Stream(stage.Root()).Meters()
 		for _, op := range stage.Ops {
-			if !slices.Contains(owners, op.Owner) {
-				owners = append(owners, op.Owner)
+			if !slices.Contains(s.Blocks, op.Owner) {
+				s.Blocks = append(s.Blocks, op.Owner)
 			}
 		}
-		if why := isl.machine.Unfit(stage); why != "" {
-			notes[stage] += fmt.Sprintf("  (on the CPU, because %s)", why)
-		} else if stage.Anchor != nil {
-			notes[stage] += isl.manner(stage.Anchor.Form)
+		for _, op := range stage.Reads {
+			s.Reads = append(s.Reads, made[op])
 		}
-		lines = append(lines, fmt.Sprintf("stage %-2d %s%s", i+1, strings.Join(owners, " + "), notes[stage]))
+		for _, op := range append([]*plan.Op{stage.Root()}, stage.Shares...) {
+			made[op] = uploads + i
+		}
+		if leader, led := leaders[stage]; led {
+			s.Notes = append(s.Notes, fmt.Sprintf("launched with %d", leader+1))
+		}
+		if why := isl.machine.Unfit(stage); why != "" {
+			s.Notes = append(s.Notes, fmt.Sprintf("on the CPU, because %s", why))
+		} else if stage.Anchor != nil && isl.manner(stage.Anchor.Form) != "" {
+			s.Notes = append(s.Notes, isl.manner(stage.Anchor.Form))
+		}
+		planned = append(planned, s)
 	}
-	return lines
+	return planned
 }
 
 // manner says how a form runs, unless that is as a plain kernel.
 func (isl *island) manner(form *kernel.Form) string {
 	switch {
 	case form.Call != nil:
-		return "  (" + cmp.Or(form.Label, "library call") + ")"
+		return cmp.Or(form.Label, "library call")
 	case form.Loop.Feedback == nil:
 		return ""
 	case !isl.info.Wide:
-		return "  (feedback: serial)"
+		return "feedback: serial"
 	case form.Loop.Feedback.Serial:
-		return "  (feedback: across signals, or else serial on the CPU)"
+		return "feedback: across signals, or else serial on the CPU"
 	}
-	return "  (feedback: across time or signals, and serial on the CPU where neither pays)"
+	return "feedback: across time or signals, and serial on the CPU where neither pays"
 }
 
-func (isl *island) downloadLines() (lines []string) {
+func (isl *island) describeDownloads(made makers) []crossing {
+	downloads := []crossing{}
 	for _, n := range isl.nodes {
 		for port, out := range n.outputs {
 			if !out.ghost() {
-				lines = append(lines, "down     from "+portName(n, port, len(n.outputs)))
+				_, meter := isl.machine.Stream(out.op()).Meters()
+				downloads = append(downloads, crossing{[]plannedPort{{n.hookup.Alias, port, len(n.outputs) == 1}}, made[out.op()], meter})
 			}
 		}
 	}
-	return lines
+	return downloads
 }
 
 func olderFirst(a, b *node) int { return cmp.Compare(a.block.id, b.block.id) }

@@ -134,7 +134,7 @@ func assertEveryShapeAgreesWithTheCPU(t *testing.T, d device.Device, check func(
 	for _, e := range everyShape(t) {
 		t.Run(e.name, func(t *testing.T) {
 			want, got := e.run(t, cpu.New(0)), e.run(t, d)
-			check(t, described.islands[len(described.islands)-1].text)
+			check(t, described.plans[len(described.plans)-1].String())
 			for port := range want {
 				require.NotEmpty(t, want[port])
 				require.Len(t, got[port], len(want[port]))

@@ -3,6 +3,7 @@
 
 %{
 #include <gnuradio/logger.h>
+#include <plans.h>
 #include <pybind11/pybind11.h>
 
 #include "native_block.h"
@@ -138,6 +139,8 @@ class Block {
 };
 
 std::string explain() { return gocuda::take(gocuda_explain(nullptr, 0)); }
+std::string plans() { return gocuda::take(gocuda_plans()); }
+void time_stages(bool on) { gocuda_time_stages(on); }
 std::string report() { return gocuda::take(gocuda_report()); }
 std::string diagnose() { return gocuda::take(gocuda_diagnose()); }
 Bytes interpolator_taps() { return Bytes(reinterpret_cast<const char *>(mmse::taps), sizeof mmse::taps); }

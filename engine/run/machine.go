@@ -35,6 +35,7 @@ type Machine struct {
 	device  device.Device
 	info    device.Info
 	options Options
+	timing  bool
 	queue   device.Queue
 	heap    *heap
 	streams map[*plan.Op]*Stream
@@ -59,6 +60,7 @@ func New(d device.Device, info device.Info, ops []*plan.Op, stages []*plan.Stage
 		return nil, err
 	}
 	m := &Machine{device: d, info: info, options: options, queue: queue, ops: ops, streams: map[*plan.Op]*Stream{}}
+	m.timing = Timing.Load()
 	m.heap = newHeap(d, queue, options.Poison, m.fail)
 	for _, op := range ops {
 		m.streams[op] = newStream(m, op)
@@ -154,7 +156,20 @@ func (m *Machine) launch(batch []*stage) {
 	if m.Err() != nil {
 		return
 	}
-	first, launches := batch[0], 0
+	seconds := m.timed(m.queue, func() { m.count(m.dispatch(batch, jobs)) })
+	if m.options.Sync {
+		batch[0].blame(m.queue.Drain())
+	}
+	for i, s := range batch {
+		before := s.stores[0].Bytes()
+		s.finish(jobs[i].Span)
+		s.root.made.add((s.stores[0].Bytes()-before)*int64(len(s.stores)), seconds/float64(len(batch)))
+	}
+}
+
+// dispatch queues the jobs of stages that have one kernel.
+func (m *Machine) dispatch(batch []*stage, jobs []plan.Job) (launches int) {
+	first := batch[0]
 	switch {
 	case first.form.Loop != nil && first.form.Loop.Feedback != nil:
 		m.solve(batch, jobs)
@@ -171,13 +186,7 @@ func (m *Machine) launch(batch []*stage) {
 		m.args = plan.Pack(m.args[:0], jobs, launches)
 		m.queue.Launch(first.kernel, grid, launches, m.args)
 	}
-	m.count(launches)
-	if m.options.Sync {
-		first.blame(m.queue.Drain())
-	}
-	for i, s := range batch {
-		s.finish(jobs[i].Span)
-	}
+	return launches
 }
 
 func (m *Machine) count(launches int) {

@@ -63,11 +63,13 @@ func (m *Machine) Deliver(streams []*Stream) {
 	m.queue.Launch(m.packer, device.Grid{Groups: 1, Lanes: lanes, Jobs: len(due)}, 1, m.args)
 	m.count(1)
 	all := make([]byte, total)
-	if m.queue.Download(all, crate); m.Err() != nil {
+	seconds := m.timed(m.queue, func() { m.queue.Download(all, crate) })
+	if m.Err() != nil {
 		return
 	}
 	for _, s := range due {
 		bytes := s.Discard()
+		s.fetched.add(bytes, seconds/float64(len(due)))
 		s.parcel.Lock()
 		s.parcel.bytes, all = append(s.parcel.bytes, all[:bytes]...), all[bytes:]
 		s.parcel.Unlock()

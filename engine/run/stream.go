@@ -29,6 +29,8 @@ type Stream struct {
 	// taken is how many bytes the host has read, if it reads any.
 	taken  int64
 	parcel parcel
+
+	made, fetched *Meter
 }
 
 // epoch is an op's form from an index on.
@@ -42,7 +44,7 @@ type epoch struct {
 }
 
 func newStream(m *Machine, op *plan.Op) *Stream {
-	s := &Stream{op: op, machine: m, ring: ring{heap: m.heap}, taken: math.MaxInt64}
+	s := &Stream{op: op, machine: m, ring: ring{heap: m.heap}, taken: math.MaxInt64, made: &Meter{}, fetched: &Meter{}}
 	for _, edge := range op.In {
 		s.inputs, s.holds = append(s.inputs, m.streams[edge.From]), append(s.holds, math.MaxInt64)
 	}
@@ -143,7 +145,7 @@ func (s *Stream) Bytes() int64 { return s.ring.held.Hi }
 func (s *Stream) Collect() []byte {
 	fresh := make([]byte, s.Bytes()-s.taken)
 	if len(fresh) > 0 {
-		s.machine.queue.Download(fresh, s.ring.at(s.taken))
+		s.fetch(fresh)
 	}
 	Counters.BytesFound.Add(s.Discard())
 	return fresh
@@ -160,9 +162,14 @@ func (s *Stream) Computed(bytes int) bool { return s.taken+int64(bytes) <= s.rin
 
 // Download queues a copy of the stream's next bytes to the host. They must have been computed, and not delivered.
 func (s *Stream) Download(host []byte) {
-	if m := s.machine; m.Err() == nil && len(host) > 0 {
-		m.queue.Download(host, s.ring.at(s.taken))
+	if s.machine.Err() == nil && len(host) > 0 {
+		s.fetch(host)
 		s.taken += int64(len(host))
 		Counters.BytesDown.Add(int64(len(host)))
 	}
+}
+
+func (s *Stream) fetch(host []byte) {
+	m := s.machine
+	s.fetched.add(int64(len(host)), m.timed(m.queue, func() { m.queue.Download(host, s.ring.at(s.taken)) }))
 }

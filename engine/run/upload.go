@@ -60,7 +60,7 @@ func (u *Upload) copy(host []byte) error {
 	}) {
 		return nil
 	}
-	u.queue.Upload(ring.at(u.Arrived()), host)
+	u.stream.made.add(int64(len(host)), u.stream.machine.timed(u.queue, func() { u.queue.Upload(ring.at(u.Arrived()), host) }))
 	u.queue.Mark(u.event)
 	if err := u.event.Wait(); err != nil {
 		return err

@@ -4,12 +4,14 @@ from . import _generated, codes, hier
 from ._array_block import array_block
 from ._custom import cuda_kernel, kernel
 from ._generated import *  # noqa: F403
+from ._picture import draw_plan, time_stages
 from ._status import device_name, errors, explain, stats
 from ._swap import NoTwinError, enable
 from .codes import *  # noqa: F403
 from .hier import *  # noqa: F403
 
 __all__ = ["NoTwinError", "array_block", "cuda_kernel", "device_name", "enable", "errors", "explain", "kernel", "stats"]
+__all__ += ["draw_plan", "time_stages"]
 __all__ += _generated.__all__
 __all__ += codes.__all__
 __all__ += hier.__all__

@@ -11,6 +11,7 @@ from typing import Any
 from gnuradio import gr
 
 from . import _loader, _registry
+from ._picture import Wiring
 from ._stand_in import is_stand_in, paused, stand_in
 from ._status import device_name
 from ._tally import Tally
@@ -116,6 +117,11 @@ def enable(*, strict: bool = False, keep: Iterable[str] = (), report: bool = Tru
     atexit.unregister(swapper.tally.print)
     if report:
         atexit.register(swapper.tally.print)
+
+
+def newest_wiring() -> Wiring | None:
+    """Returns that of the last flowgraph to start since enable(), if any has."""
+    return _swapper.tally.wirings[-1] if _swapper and _swapper.tally.wirings else None
 
 
 def _twins_called(names: Iterable[str], pairs: list[_registry.Pair]) -> set[Any]:

@@ -11,6 +11,7 @@ from typing import Any
 
 from gnuradio import gr
 
+from ._picture import Wiring
 from ._status import explain
 
 # These bound what is remembered of a program that builds flowgraphs for ever.
@@ -26,9 +27,9 @@ class Tally:
     def __init__(self) -> None:
         self.replaced: Counter[str] = Counter()
         self.kept: Counter[str] = Counter()
+        self.wirings: deque[Wiring] = deque(maxlen=MAX_FLOWGRAPHS)
         self._refused: Counter[str] = Counter()
         self._reasons: dict[tuple[str, str], None] = {}
-        self._edge_lists: deque[str] = deque(maxlen=MAX_FLOWGRAPHS)
         self._owner = os.getpid()
 
     def refuse(self, name: str, reason: str) -> None:
@@ -45,7 +46,7 @@ class Tally:
             @functools.wraps(method)
             def call(top: Any, /, *args: Any, **keywords: Any) -> Any:
                 result = method(top, *args, **keywords)
-                self._edge_lists.append(top._impl.edge_list())
+                self.wirings.append(Wiring.of(top))
                 return result
 
             return call
@@ -65,7 +66,7 @@ class Tally:
             lines += [f"  {name}: {reason}" for name, reason in self._reasons]
         if self.replaced:
             plan = explain()
-            splitters = sorted({name for edges in self._edge_lists for name in _splitters(_edges(edges), plan)})
+            splitters = sorted({name for wiring in self.wirings for name in _splitters(wiring, plan)})
             none = "gocuda: no stock block splits an island"
             lines.append(_listed("stock blocks that split islands", splitters) if splitters else none)
         return "\n".join(lines)
@@ -81,17 +82,14 @@ def _listed(heading: str, names: Iterable[str]) -> str:
     return textwrap.fill(f"gocuda: {heading}: {', '.join(names)}", 120, subsequent_indent="  ")
 
 
-def _edges(edge_list: str) -> list[Edge]:
-    return re.findall(r"^(.+):\d+->(.+):\d+$", edge_list, re.MULTILINE)
-
-
-def _splitters(edges: list[Edge], plan: str) -> set[str]:
+def _splitters(wiring: Wiring, plan: str) -> set[str]:
     """Returns the stock blocks through which samples pass between a download and an upload."""
 
     def named(line: str) -> set[str]:
         lists = re.findall(rf"^ +{line} +(.+?)(?:  \(.*)?$", plan, re.MULTILINE)
         return {re.sub(r":\d+$", "", name) for names in lists for name in re.split(r", | \+ ", names)}
 
+    edges = [(writer, reader) for (writer, _), (reader, _) in wiring.streams]
     downloaded, uploading = named("down +from"), named("up +into")
     twins = downloaded | uploading | named(r"stage \d+")
     after = _reached(downloaded, edges, twins)

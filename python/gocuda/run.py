@@ -1,6 +1,7 @@
 """``gocuda run``: runs an unmodified GNU Radio program, with twins in place of stock blocks."""
 
 import argparse
+import atexit
 import builtins
 import os
 import shutil
@@ -11,17 +12,19 @@ from types import ModuleType
 
 from gnuradio import gr
 
-from . import enable, errors
+from . import _picture, enable, errors
+from ._swap import newest_wiring
 
 USAGE_ERROR = 2
 LOG_FILE = "GR_CONF_LOG_LOG_FILE"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [-h] [--strict] [--keep NAME]... script.py [argument ...]"
+    parser.usage = "%(prog)s [-h] [--strict] [--keep NAME]... [--explain FILE] script.py [argument ...]"
     add = parser.add_argument
     add("--strict", action="store_true", help="make it an error if a twin cannot serve a call")
     add("--keep", action="append", default=[], metavar="NAME", help="leave a family or a block alone: fir_filter")
+    add("--explain", type=Path, metavar="FILE", help="time the stages, and draw the plan: .svg, .png, .pdf or .dot")
     add(
         "program",
         nargs=argparse.REMAINDER,
@@ -39,11 +42,16 @@ def run(args: argparse.Namespace) -> int:
     path = argv[0] if os.path.exists(argv[0]) else shutil.which(argv[0]) or argv[0]
     try:
         source = Path(path).read_bytes()
+        if args.explain:
+            _picture.check(args.explain)
         enable(strict=args.strict, keep=args.keep)
     except OSError as error:
         return _refuse(f"{path}: {error.strerror}")
-    except ValueError as error:
+    except (ValueError, RuntimeError) as error:
         return _refuse(str(error))
+    if args.explain:
+        _picture.time_stages()
+        atexit.register(_draw, args.explain.absolute(), os.getpid())
 
     main = _become(path, argv[1:])
     try:
@@ -57,6 +65,18 @@ def run(args: argparse.Namespace) -> int:
         return 1
     engine_loaded = f"{__package__}.native" in sys.modules
     return 1 if engine_loaded and _faults() else 0
+
+
+def _draw(path: Path, owner: int) -> None:
+    if os.getpid() != owner:
+        return
+    if (wiring := newest_wiring()) is None:
+        _refuse(f"no flowgraph started, so there is no {path.name}")
+        return
+    try:
+        _picture.draw(path, wiring)
+    except (OSError, ValueError, RuntimeError) as error:
+        _refuse(str(error))
 
 
 def _keep_log_off_stdout() -> None:
