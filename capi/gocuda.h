@@ -259,6 +259,8 @@ char *gocuda_report(void);
 gocuda_error *gocuda_device(gocuda_text device, char **description);
 /* Returns JSON: [{"name": ..., "detail": ..., "remedy": ...}], on what the back ends need. */
 char *gocuda_diagnose(void);
+/* Measures every device that opens, and stores the profile. Returns JSON: {"path": ..., "devices": {...}}. */
+gocuda_error *gocuda_profile(char **result);
 /* Describes the islands of some blocks, or with none all that have started. */
 char *gocuda_explain(gocuda_block **blocks, size_t count);
 /* Times the kernels of a running block's island, which has one upload, on a batch that is on the device. Returns JSON:

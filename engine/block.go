@@ -22,6 +22,8 @@ type Block struct {
 	id     int64
 	twin   block.Twin
 	device device.Device
+	// auto means that nobody named the device, so that the block may run on the CPU instead.
+	auto bool
 	// desk is where an array block offers its batches.
 	desk chan *Batch
 
@@ -40,7 +42,8 @@ var blockCount atomic.Int64
 // New returns a twin on a device, which is named as for OpenDevice. It also makes the blocks of package custom.
 func New(name, deviceName string, arguments block.Values) (_ *Block, err error) {
 	defer func() { err = errors.WithMessage(err, "gocuda."+name) }()
-	b := &Block{id: blockCount.Add(1)}
+	// A user's code was checked for its device, and may run on no other.
+	b := &Block{id: blockCount.Add(1), auto: orDefault(deviceName) == "auto" && !custom.Makes(name)}
 	if b.device, err = OpenDevice(deviceName); err != nil {
 		return nil, err
 	}

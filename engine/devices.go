@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -27,10 +28,7 @@ var (
 // stands for GOCUDA_DEVICE, and that for "auto". Each number of "cpu" is a device with memory of its own, and so is
 // each ".M" after a number.
 func OpenDevice(name string) (device.Device, error) {
-	if name == "" {
-		name = env.Get("GOCUDA_DEVICE", "auto")
-	}
-	if name == "auto" {
+	if name = orDefault(name); name == "auto" {
 		return autoDevice(), nil
 	}
 	match := deviceName.FindStringSubmatch(name)
@@ -46,6 +44,13 @@ func OpenDevice(name string) (device.Device, error) {
 		return logical{d, fmt.Sprintf("%s:%d.%d", match[1], number, part)}, nil
 	}
 	return d, nil
+}
+
+func orDefault(name string) string { return cmp.Or(name, env.Get("GOCUDA_DEVICE", "auto")) }
+
+func hostDevice() device.Device {
+	d, _ := openNumbered("cpu", 0) // which cannot fail
+	return d
 }
 
 // logical is a further device on the hardware of another. It equals only those of its name, so no link leaves it.
@@ -83,6 +88,10 @@ func openNumbered(kind string, number int) (d device.Device, err error) {
 }
 
 var autoDevice = sync.OnceValue(func() device.Device {
+	if readDebugFlags().pretend {
+		d, _ := openNumbered("cpu", 1)
+		return d
+	}
 	d, err := openNumbered("cuda", 0)
 	reason := ""
 	if err != nil {
@@ -92,7 +101,7 @@ var autoDevice = sync.OnceValue(func() device.Device {
 		}
 	}
 	if err != nil {
-		d, _ = openNumbered("cpu", 0)
+		d = hostDevice()
 		reason += "; and " + err.Error()
 	}
 	log(Info, fmt.Sprintf("using %s (%s)%s", d.Info().Name, d.Info().Model, reason))

@@ -24,7 +24,9 @@ type Plan struct {
 	Uploads   []crossing     `json:"uploads"`
 	Stages    []plannedStage `json:"stages"`
 	Downloads []crossing     `json:"downloads"`
-	ids       []int64
+	// Placed says why the island is not on its blocks' device, if it is not.
+	Placed string `json:"placed,omitempty"`
+	ids    []int64
 }
 
 // makers gives each stored stream the position of what writes it, among a plan's uploads and then its stages.
@@ -78,6 +80,9 @@ func Explain(blocks ...*Block) string {
 
 func (p *Plan) String() string {
 	lines := []string{fmt.Sprintf("island %d on %s (%s)", p.Number, p.Device, p.Model)}
+	if p.Placed != "" {
+		lines = append(lines, "placed   "+p.Placed)
+	}
 	for _, up := range p.Uploads {
 		lines = append(lines, "up       into "+up.names())
 	}
@@ -107,7 +112,7 @@ func (c crossing) names() string {
 }
 
 func (isl *island) describe(g *graph, stages []*plan.Stage) {
-	p, made := &Plan{Device: isl.info.Name, Model: isl.info.Model}, makers{}
+	p, made := &Plan{Device: isl.info.Name, Model: isl.info.Model, Placed: isl.placed}, makers{}
 	for _, n := range isl.nodes {
 		p.ids, p.Blocks = append(p.ids, n.block.id), append(p.Blocks, n.hookup.Alias)
 	}

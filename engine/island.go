@@ -23,6 +23,8 @@ type island struct {
 	graph   *graph
 	machine *run.Machine
 	running int
+	// placed says why the island is not on its blocks' device, if it is not.
+	placed string
 	// deliveries are the exported streams of many siblings, and delivery is the turn to bring them down together.
 	deliveries []*run.Stream
 	delivery   run.Turn
@@ -36,7 +38,6 @@ var openIslands sync.Map
 func newIsland(members []*node) *island {
 	isl := &island{device: members[0].block.device, debug: readDebugFlags(), running: len(members)}
 	isl.info = isl.device.Info()
-	isl.info.Wide = isl.info.Wide || isl.debug.wide
 	var add func(*node)
 	add = func(n *node) {
 		if n.island != nil {
@@ -71,6 +72,8 @@ func (isl *island) open() error {
 	if isl.nodes[0].block.onHost() {
 		return isl.openOnHost()
 	}
+	isl.runOn(isl.device)
+	isl.place()
 	g, err := isl.draw()
 	if err != nil {
 		return err
@@ -101,11 +104,7 @@ func (isl *island) open() error {
 }
 
 func (isl *island) newMachine(stages []*plan.Stage) (*run.Machine, error) {
-	host, err := OpenDevice("cpu")
-	if err != nil {
-		return nil, err
-	}
-	options := run.Options{Host: host, Sync: isl.debug.sync, Poison: isl.debug.poison}
+	options := run.Options{Host: hostDevice(), Sync: isl.debug.sync, Poison: isl.debug.poison}
 	if isl.debug.source {
 		options.Show = func(source string) { log(Info, source) }
 	}

@@ -109,12 +109,16 @@ func newNode(b *Block, hookup Hookup) *node {
 
 func (n *node) form(recipe *block.Recipe, index int) *kernel.Form {
 	step := recipe.Steps[index]
-	site := kernel.Site{Device: n.island.info, Out: step.Out}
-	for _, in := range step.In {
-		site.In = append(site.In, in.Type)
-	}
 	if n.regathered[index] {
 		step.Shape = shape.Same{}
+	}
+	return n.island.form(step)
+}
+
+func (isl *island) form(step block.Step) *kernel.Form {
+	site := kernel.Site{Device: isl.info, Out: step.Out}
+	for _, in := range step.In {
+		site.In = append(site.In, in.Type)
 	}
 	form := step.Shape.Form(site)
 	return &form

@@ -30,17 +30,18 @@ func inputBufferBytes() (int64, error) {
 }
 
 // debugFlags are the words of GOCUDA_DEBUG.
-type debugFlags struct{ plan, source, sync, nofuse, poison, wide bool }
+type debugFlags struct{ plan, source, sync, nofuse, poison, wide, pretend bool }
 
 func readDebugFlags() (d debugFlags) {
 	flags := map[string]*bool{
 		"plan": &d.plan, "source": &d.source, "sync": &d.sync, "nofuse": &d.nofuse, "poison": &d.poison, "wide": &d.wide,
+		"pretend": &d.pretend,
 	}
 	for _, word := range strings.Fields(strings.ReplaceAll(env.Get("GOCUDA_DEBUG", ""), ",", " ")) {
 		if flag, known := flags[word]; known {
 			*flag = true
 		} else {
-			log(Warning, fmt.Sprintf("GOCUDA_DEBUG takes plan, source, sync, nofuse, poison and wide, not %q", word))
+			log(Warning, fmt.Sprintf("GOCUDA_DEBUG takes plan, source, sync, nofuse, poison, wide and pretend, not %q", word))
 		}
 	}
 	return d

@@ -159,6 +159,12 @@ PyObject *algorithm_arguments(PyObject *algorithm) {
       .ptr();
 }
 
+std::string profile() {
+  char *result;
+  gocuda::check(gocuda_profile(&result));
+  return gocuda::take(result);
+}
+
 void shut_down() { gocuda_shutdown(); }
 
 std::string device(const std::string &name) {

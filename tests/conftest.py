@@ -17,6 +17,8 @@ TEST_SECONDS = 600
 EXIT_SECONDS = 60
 TERMINAL = pytest.StashKey[int]()
 
+# Under auto, the twins of most tests would stay on the CPU.
+os.environ["GOCUDA_DEVICE"] = gocuda.stats()["device"]
 collect_ignore = [] if gocuda.stats()["device"].startswith("cuda") else ["gpu"]
 
 

@@ -70,15 +70,20 @@ func readChecked(path string) ([]byte, bool) {
 	return binary, bytes.Equal(digest[:], content[len(binary):])
 }
 
-// writeChecked writes a file for readChecked. Other processes see all of it or none.
+// writeChecked writes a file for readChecked.
 func writeChecked(path string, binary []byte) error {
+	digest := sha256.Sum256(binary)
+	return Replace(path, slices.Concat(binary, digest[:]))
+}
+
+// Replace writes a file. Other processes see all of it or none.
+func Replace(path string, content []byte) error {
 	file, err := os.CreateTemp(filepath.Dir(path), "partial-")
 	if err != nil {
 		return errors.WithStack(err)
 	}
 	defer func() { _ = os.Remove(file.Name()) }()
-	digest := sha256.Sum256(binary)
-	_, err = file.Write(slices.Concat(binary, digest[:]))
+	_, err = file.Write(content)
 	if closed := file.Close(); err == nil {
 		err = closed
 	}

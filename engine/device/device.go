@@ -17,6 +17,9 @@ type Info struct {
 	MaxLanes    int // the largest group
 	Subgroup    int // the lanes that run in step, if known
 	SharedBytes int // the most shared memory that a group may declare
+	// TransformCost is what a filter's transform costs for each point, in real multiplications of the direct way. It
+	// comes from the machine's profile, and is 0 without one.
+	TransformCost int64
 }
 
 // Unfit is the error of work that is sound, but beyond a device. It says why, as in "it needs float64".

@@ -81,7 +81,7 @@ func (f FIR) Form(at kernel.Site) kernel.Form {
 		form.Fields = append(form.Fields, f.Mix.Arg().Fields...)
 	}
 	switch {
-	case f.transformsPay(at.Device, sample, sum):
+	case f.transformsPay(at.Device, sample):
 		f.overlapSave(&form, at.Device, sum)
 	case !at.Device.Wide:
 		f.planar(&form)

@@ -1,6 +1,8 @@
 package shape
 
 import (
+	"cmp"
+
 	"gonum.org/v1/gonum/dsp/fourier"
 
 	"gocuda/engine/device"
@@ -18,15 +20,18 @@ func (f FIR) overlap() (span, parts int64) {
 	return points / 2, kernel.CeilDiv(taps, points/2)
 }
 
-// transformsPay compares the two ways by their real multiplications for each output.
-func (f FIR) transformsPay(d device.Info, sample, sum kernel.Type) bool {
-	// What one transform costs for each point, with its trips through memory. It errs on the side of the direct way,
-	// whose rounding errors stay beside the samples that caused them.
-	const perPoint = 150
+// BreakEven returns the device.Info.TransformCost at which the two ways take as many real multiplications for each output.
+func (f FIR) BreakEven(sample kernel.Type) float64 {
 	span, parts := f.overlap()
 	direct := f.Depth() * sample.Size / 4 * f.Tap.Size / 4
-	transformed := perPoint * (parts + 1) * points / max((points-span)/f.Decimation, 1) * sum.Size / 8
-	return transformed < direct && d.SharedBytes >= pointsBytes
+	transformed := float64((parts+1)*points*max(sample.Size, f.Tap.Size)/8) / float64(max((points-span)/f.Decimation, 1))
+	return float64(direct) / transformed
+}
+
+func (f FIR) transformsPay(d device.Info, sample kernel.Type) bool {
+	// It errs on the side of the direct way, whose rounding errors stay beside the samples that caused them.
+	const usualCost = 150
+	return float64(cmp.Or(d.TransformCost, usualCost)) < f.BreakEven(sample) && d.SharedBytes >= pointsBytes
 }
 
 // overlapSave lays the filter out as transforms, each of which gives a block of outputs.

@@ -3,12 +3,13 @@
 import argparse
 import sys
 
-from . import bench, convert, doctor, run
+from . import bench, convert, doctor, profile, run
 
 COMMANDS = {
     "doctor": (doctor, "say what was found, what is missing, and what to do about it"),
     "run": (run, "run an unmodified program, with twins in place of stock blocks"),
     "convert": (convert, "put twins in place of the stock blocks of a .grc file"),
+    "profile": (profile, "measure this machine's devices, and store the results for choosing among them"),
     "bench": (bench, "time the reference workloads beside stock GNU Radio"),
 }
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from unittest import mock
 
+from .._status import stats
 from .measure import Bench, Rate
 from .workloads import WORKLOADS, Connect, Ports, chain
 
@@ -32,5 +33,6 @@ def measure(bench: Bench, twins: Any) -> Worth:
     fused = bench.rate(workload, twins)
     with mock.patch.dict(os.environ, GOCUDA_DEBUG=os.environ.get("GOCUDA_DEBUG", "") + ",nofuse"):
         unfused = bench.rate(workload, twins)
-    copied = bench.rate(replace(workload, build=unlinked), twins)
+    with mock.patch.dict(os.environ, GOCUDA_DEVICE=stats()["device"]):  # auto would keep each block on the CPU
+        copied = bench.rate(replace(workload, build=unlinked), twins)
     return Worth(fused, unfused, copied, bench.rate(WORKLOADS["spectrum"], twins, source_from=twins))
