@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -33,7 +34,7 @@ func CacheDir() (string, error) {
 	if err != nil {
 		return "", errors.WithStack(err)
 	}
-	if owner, ok := info.Sys().(*syscall.Stat_t); !ok || int(owner.Uid) != os.Geteuid() || info.Mode()&0o022 != 0 {
+	if !private(info) {
 		return "", errors.Errorf("other users can write to %s", dir)
 	}
 	return dir, nil
@@ -53,27 +54,40 @@ func Cached(key string, compile func() ([]byte, error)) (binary []byte, compiled
 	if binary, err = compile(); err != nil {
 		return nil, false, err
 	}
-	if unusable == nil && writeChecked(path, binary) == nil {
+	if unusable == nil && Replace(path, slices.Concat(binary, seal(path, binary))) == nil {
 		trim(dir, cacheLimit)
 	}
 	return binary, true, nil
 }
 
-// readChecked reads a file that ends in the digest of the rest.
-func readChecked(path string) ([]byte, bool) {
-	content, err := os.ReadFile(path)
-	if err != nil || len(content) < sha256.Size {
-		return nil, false
-	}
-	binary := content[:len(content)-sha256.Size]
-	digest := sha256.Sum256(binary)
-	return binary, bytes.Equal(digest[:], content[len(binary):])
+// private reports whether no other user can write to a file or a folder.
+func private(info fs.FileInfo) bool {
+	owner, ok := info.Sys().(*syscall.Stat_t)
+	return ok && int(owner.Uid) == os.Geteuid() && info.Mode()&0o022 == 0
 }
 
-// writeChecked writes a file for readChecked.
-func writeChecked(path string, binary []byte) error {
-	digest := sha256.Sum256(binary)
-	return Replace(path, slices.Concat(binary, digest[:]))
+// seal ends each file. It covers the file's name, and so its key.
+func seal(path string, binary []byte) []byte {
+	digest := sha256.Sum256(slices.Concat([]byte(filepath.Base(path)), binary))
+	return digest[:]
+}
+
+// readChecked returns a file's binary, if it is private and its seal is whole. It checks the very file that it reads,
+// since whoever can write to a folder further up can swap the cache for another.
+func readChecked(path string) ([]byte, bool) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, false
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil || !private(info) || info.Size() < sha256.Size || info.Size() > cacheLimit {
+		return nil, false
+	}
+	content := make([]byte, info.Size())
+	_, err = io.ReadFull(file, content)
+	binary := content[:len(content)-sha256.Size]
+	return binary, err == nil && bytes.Equal(seal(path, binary), content[len(binary):])
 }
 
 // Replace writes a file. Other processes see all of it or none.

@@ -1,8 +1,10 @@
 package device
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"time"
 
@@ -29,15 +31,6 @@ func TestEachKeyCompilesOnce(t *testing.T) {
 	assert.Equal(t, []bool{true, true, false}, []bool{compiles(t, "a"), compiles(t, "b"), compiles(t, "a")})
 }
 
-func TestADamagedFileIsReplaced(t *testing.T) {
-	dir := freshCache(t)
-	compiles(t, "a")
-	paths, _ := filepath.Glob(filepath.Join(dir, "*"))
-	require.Len(t, paths, 1)
-	require.NoError(t, os.Truncate(paths[0], 40))
-	assert.Equal(t, []bool{true, false}, []bool{compiles(t, "a"), compiles(t, "a")})
-}
-
 func TestAFolderThatOthersCanWriteIsNotUsed(t *testing.T) {
 	dir := freshCache(t)
 	compiles(t, "a")
@@ -55,4 +48,45 @@ func TestTrimKeepsTheNewest(t *testing.T) {
 	trim(dir, 25)
 	paths, _ := filepath.Glob(filepath.Join(dir, "*"))
 	assert.Equal(t, []string{filepath.Join(dir, "middle"), filepath.Join(dir, "new")}, paths)
+}
+
+// onlyFile compiles a key into an empty cache, and returns its file.
+func onlyFile(t *testing.T, key string) string {
+	dir := freshCache(t)
+	compiles(t, key)
+	paths, _ := filepath.Glob(filepath.Join(dir, "*"))
+	require.Len(t, paths, 1)
+	return paths[0]
+}
+
+func TestAFileThatCannotBeTrustedIsReplaced(t *testing.T) {
+	other := onlyFile(t, "b")
+	for name, spoil := range map[string]func(path string) error{
+		"cut short":           func(path string) error { return os.Truncate(path, 40) },
+		"empty":               func(path string) error { return os.Truncate(path, 0) },
+		"enormous":            func(path string) error { return os.Truncate(path, 1<<40) },
+		"open to others":      func(path string) error { return os.Chmod(path, 0o666) },
+		"that of another key": func(path string) error { return os.Rename(other, path) },
+		"a pipe":              func(path string) error { return cmp.Or(os.Remove(path), syscall.Mkfifo(path, 0o600)) },
+	} {
+		require.NoError(t, spoil(onlyFile(t, "a")), name)
+		assert.Equal(t, []bool{true, false}, []bool{compiles(t, "a"), compiles(t, "a")}, name)
+	}
+}
+
+func TestACacheThatCannotBeMadeCostsACompilation(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", onlyFile(t, "a"))
+	assert.Equal(t, []bool{true, true}, []bool{compiles(t, "a"), compiles(t, "a")})
+}
+
+func TestAFullDiskLeavesNoPartOfAFile(t *testing.T) {
+	dir := freshCache(t)
+	var limit syscall.Rlimit
+	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 8, Max: limit.Max}))
+	binary, _, err := Cached("a", func() ([]byte, error) { return []byte("binary of a"), nil })
+	require.NoError(t, cmp.Or(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit), err))
+	assert.Equal(t, "binary of a", string(binary))
+	left, _ := os.ReadDir(dir)
+	assert.Empty(t, left)
 }
