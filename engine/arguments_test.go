@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
+	"os"
 	"runtime/metrics"
 	"strings"
 	"sync"
@@ -13,6 +15,7 @@ import (
 	"unsafe"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"gocuda/engine/block"
 )
@@ -89,8 +92,12 @@ func assertAnswered(t *testing.T, name, attempt string, call func() (*Block, err
 	bytes := allocated() - before
 	if err != nil {
 		assert.LessOrEqual(t, bytes, uint64(refusalBytes), attempt)
-		assert.ErrorAs(t, err, new(block.BadArgument), attempt)
-		assert.True(t, strings.HasPrefix(err.Error(), "gocuda."+name+": ") && len(err.Error()) < 400, "%s: %.400s", attempt, err.Error())
+		assert.True(t, strings.HasPrefix(err.Error(), "gocuda."+name+": "), "%s: %.400s", attempt, err.Error())
+		// As in stock, a file that will not do is a fault. Its error has the whole path.
+		if !strings.HasPrefix(name, "file_") {
+			assert.ErrorAs(t, err, new(block.BadArgument), attempt)
+			assert.Less(t, len(err.Error()), 400, attempt)
+		}
 		return true
 	}
 	assert.LessOrEqual(t, bytes, uint64(acceptanceBytes), attempt)
@@ -104,6 +111,10 @@ func assertAnswered(t *testing.T, name, attempt string, call func() (*Block, err
 }
 
 func TestEveryTwinAnswersEveryOddArgument(t *testing.T) {
+	// Some strings become the names of files.
+	home, err := os.Getwd()
+	require.NoError(t, cmp.Or(err, os.Chdir(t.TempDir())))
+	defer func() { require.NoError(t, os.Chdir(home)) }()
 	attempts := 0
 	eachTwin(func(twin block.Twin) {
 		t.Run(twin.Name(), func(t *testing.T) {
