@@ -9,7 +9,7 @@ import pytest
 from harness import slow
 from harness.process import run_in
 
-# On older releases, these start a process for each filter that they design.
+# These start a process for each filter that they design.
 DESIGNERS = r"hier\.(demodulators|transmitters|pfb)"
 
 

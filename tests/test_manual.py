@@ -38,3 +38,14 @@ def test_the_readme_receives(tmp_path, monkeypatch):
     run("../README.md")
     audio = np.fromfile("audio.f32", np.float32)
     assert (len(audio), np.argmax(abs(np.fft.rfft(audio))) * 10) == (4800, tone)
+
+
+@pytest.mark.parametrize("page", [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name)
+def test_links(page):
+    prose = re.sub(r"```.*?```|`.*?`|^    .*?$", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+    for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", prose):
+        target = page.parent / (file or page.name)
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

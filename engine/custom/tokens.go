@@ -37,6 +37,9 @@ var (
 // maxNesting is twice what C asks of a compiler. A translation's cost grows with the square of its depth.
 const maxNesting = 128
 
+// maxRun bounds the tokens between one comma or semicolon and the next, since a row of operators nests too.
+const maxRun = 1000
+
 var nesting = map[string]int{"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 func reserved(word string) bool {
@@ -49,14 +52,19 @@ func isName(word string) bool {
 
 // tokens returns those of the source. With no strings, directives or open comments, none can reach the code around it.
 func (d *definition) tokens() (all []token) {
-	for rest, line, depth := d.source, 1, 0; d.err == nil; {
+	for rest, line, depth, run := d.source, 1, 0, 0; d.err == nil; {
 		skipped := blank.FindString(rest)
 		breaks := strings.Count(skipped, "\n")
 		if rest, line = rest[len(skipped):], line+breaks; rest == "" {
 			return all
 		}
 		text := lexeme.FindString(rest)
+		if run++; text == "," || text == ";" {
+			run = 0
+		}
 		switch depth += nesting[text]; {
+		case run > maxRun:
+			d.refuse("%s", d.quote(line, fmt.Sprintf("an expression must have at most %d tokens", maxRun)))
 		case depth > maxNesting:
 			d.refuse("%s", d.quote(line, fmt.Sprintf("brackets must nest at most %d deep", maxNesting)))
 		case text == "/*":

@@ -1,18 +1,12 @@
 """What the hier twins that carry audio share."""
 
 import math
-import re
 import subprocess
 import sys
 from collections.abc import Sequence
 from functools import lru_cache
 
-from gnuradio import gr
-from gnuradio.filter import optfir
-
 from ._base import HierTwin
-
-RELEASE = tuple(int(number) for number in re.findall(r"\d+", gr.version())[:3])
 
 PASSBAND_RIPPLE_DB = 0.1
 # Sharper filters have over 4000 taps, on which optfir works long and does not converge.
@@ -22,12 +16,7 @@ MAX_RATE_PER_TRANSITION = 2000
 @lru_cache(maxsize=64)
 def _remez(*arguments: float) -> tuple[float, ...]:
     """Returns the taps of optfir.low_pass, or none if it fails."""
-    if RELEASE >= (3, 10, 7):
-        try:
-            return tuple(optfir.low_pass(*arguments))
-        except (ArithmeticError, RuntimeError):
-            return ()
-    # In older releases a design that fails crashes its process, unless it is the first there.
+    # A design that fails can crash its process.
     script = f"from gnuradio.filter import optfir; print(*optfir.low_pass{arguments})"
     child = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     return () if child.returncode else tuple(map(float, child.stdout.splitlines()[-1].split()))

@@ -8,12 +8,13 @@ from gnuradio import gr
 from gnuradio.filter import firdes
 
 from .._generated import frequency_modulator_fc, interp_fir_filter_fff
-from ._audio import RELEASE, AudioTwin
+from .._release import before
+from ._audio import AudioTwin
 from .fm import fm_preemph
 
 STOPBAND_DB = 40
 # From this release on, stock's wfm_tx has a windowed filter.
-WINDOWED_SINCE = (3, 10, 12)
+WINDOWED_SINCE = "3.10.12"
 
 
 class _Transmitter(AudioTwin):
@@ -107,7 +108,7 @@ class wfm_tx(_Transmitter):
         super().__init__(audio_rate, quad_rate, tau, max_dev, fh, device)
 
     def _taps(self, gain: int) -> Sequence[float]:
-        if RELEASE < WINDOWED_SINCE:
+        if before(WINDOWED_SINCE):
             return super()._taps(gain)
         cutoff, width = 19_000, 4000
         if self._quad_rate < 2 * cutoff:
