@@ -30,7 +30,7 @@ test test-all: all
 
 lint: all
 	@tools/fetch-conda $(TOOLS)/linters ruff mypy numpy golangci-lint
-	@test -z "$$(gofmt -l capi cmd cuda engine | tee /dev/stderr)"
+	@test -z "$$(gofmt -l capi cmd cuda engine | tee -a /dev/stderr)"
 	go vet ./...
 	$(RUN) go vet ./...
 	$(RUN) golangci-lint run
