@@ -81,7 +81,8 @@ def split(graph, x, bank, size, **options):
         slow(64, 1, 200),
         slow(64, 32, 3000),
         slow(97, 97, 500),
-        slow(1024, 512, 9000),
+        # Each channel's buffer takes two of the machine's 4096 shared segments, and other tests run beside this one.
+        slow(512, 256, 4500),
     ],
 )
 @pytest.mark.usefixtures("each_layout")
