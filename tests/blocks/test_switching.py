@@ -68,10 +68,14 @@ def test_selector_switches_inputs_and_outputs(linked):
     graph.start()
     changes = call("set_output_index", 2), message("iindex", ("iindex", 0)), message("oindex", ("oindex", 0))
     for sent, change in zip((1000, 2000, 3000), changes, strict=True):
-        # The chosen input comes last, because the others are dropped only as far as they have come.
-        for port in sorted(range(3), key=lambda port: port == selector.input_index()):
-            graph.feeds[port].gate = sent
-            until(lambda port=port, sent=sent: writers[port].nitems_written(0) == sent)
+        # The other inputs are dropped only as far as a call sees them, and the scheduler looks at one after another.
+        # So the chosen input's last item waits for a call that has begun after they have come.
+        chosen = selector.input_index()
+        for port in sorted(range(3), key=lambda port: port == chosen):
+            graph.feeds[port].gate = gate = sent - (port == chosen)
+            until(lambda port=port, gate=gate: writers[port].nitems_written(0) == gate)
+        until(lambda chosen=chosen, sent=sent: selector.nitems_read(chosen) == sent - 1)
+        graph.feeds[chosen].gate = sent
         until(lambda sent=sent: all(selector.nitems_read(port) == sent for port in range(3)))
         change(selector)
         await_messages(selector)
