@@ -67,10 +67,10 @@ def test_selector_switches_inputs_and_outputs(linked):
     outs = [graph.capture((selector, port), dtype=np.int32) for port in range(3)]
     graph.start()
     changes = call("set_output_index", 2), message("iindex", ("iindex", 0)), message("oindex", ("oindex", 0))
-    for sent, change in zip((1000, 2000, 3000), changes, strict=True):
+    for sent, chosen, change in zip((1000, 2000, 3000), (1, 1, 0), changes, strict=True):
         # The other inputs are dropped only as far as a call sees them, and the scheduler looks at one after another.
         # So the chosen input's last item waits for a call that has begun after they have come.
-        chosen = selector.input_index()
+        until(lambda chosen=chosen: selector.input_index() == chosen)
         for port in sorted(range(3), key=lambda port: port == chosen):
             graph.feeds[port].gate = gate = sent - (port == chosen)
             until(lambda port=port, gate=gate: writers[port].nitems_written(0) == gate)
