@@ -33,6 +33,9 @@ func Scalar(name string, t Type, value complex128) Arg {
 	return Arg{"p." + name, []Field{{Name: name, Type: t, Data: t.Encode(value)}}}
 }
 
+// Float passes a real number in single precision.
+func Float(name string, value float64) Arg { return Scalar(name, F32, complex(value, 0)) }
+
 // Integer passes a 64-bit integer with all its bits.
 func Integer(name string, value int64) Arg {
 	return Arg{"p." + name, []Field{{Name: name, Type: I64, Data: binary.LittleEndian.AppendUint64(nil, uint64(value))}}}

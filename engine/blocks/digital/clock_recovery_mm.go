@@ -71,8 +71,8 @@ func buildClockRecovery(b *block.Builder) {
 	ahead := int64(math.Ceil(omega))
 	timing{
 		step: shape.Call(kernels.File("clock_recovery_mm"), mmseBank(b, filter.MMSETable.Name, filter.MMSESteps),
-			kernel.Const(filter.MMSESteps), real32("ahead", float64(ahead)), b.Arg("omega"),
-			real32("limit", omega*b.Float("omega_relative_limit")), b.Arg("gain_omega"), b.Arg("gain_mu")),
+			kernel.Const(filter.MMSESteps), kernel.Float("ahead", float64(ahead)), b.Arg("omega"),
+			kernel.Float("limit", omega*b.Float("omega_relative_limit")), b.Arg("gain_omega"), b.Arg("gain_mu")),
 		state: append(variables("mu", "omega"), kernel.Variable{Name: "past", Len: 4}),
 		depth: filter.MMSETaps, first: first, behind: ahead, tagDelay: first + ahead, period: omega, setting: "omega", outputs: outputs,
 	}.build(b)

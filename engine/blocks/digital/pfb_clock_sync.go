@@ -110,7 +110,7 @@ func buildClockSync(b *block.Builder, bandwidth string) {
 	timing{
 		step: shape.Call(kernels.File("pfb_clock_sync"), bank("taps", taps, arms, depth, 1, arms),
 			bank("slopes", b.List("slopes"), arms, depth, 1, arms), kernel.Const(arms), kernel.Const(sps), kernel.Const(osps),
-			real32("whole_rate", wholeRate), b.Arg("alpha"), b.Arg("beta"), b.Arg("max_rate_deviation"),
+			kernel.Float("whole_rate", wholeRate), b.Arg("alpha"), b.Arg("beta"), b.Arg("max_rate_deviation"),
 			taggedAt(b, b.Set("time_est")), b.Arg("time_est")),
 		state: append(variables("phase", "rate", "error", "index", "tagged"), kernel.Variable{Name: "symbol", Len: 2}),
 		// The phase and the symbol's slope may lead back from where the loop has come to.

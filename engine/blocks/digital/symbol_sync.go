@@ -160,8 +160,8 @@ func buildSymbolSync(b *block.Builder) {
 		ahead = max(ahead, int64(math.Ceil(longest/float64(ted.inputs)))+1)
 	}
 	step := shape.Call(kernels.File("symbol_sync"), slices.Concat([]kernel.Arg{
-		taps, slopes, kernel.Const(arms), slicerArg(b), real32("ahead", float64(ahead)), kernel.Const(centre),
-		b.Arg("alpha"), b.Arg("beta"), real32("shortest", sps-b.Float("max_deviation")), real32("longest", longest),
+		taps, slopes, kernel.Const(arms), slicerArg(b), kernel.Float("ahead", float64(ahead)), kernel.Const(centre),
+		b.Arg("alpha"), b.Arg("beta"), kernel.Float("shortest", sps-b.Float("max_deviation")), kernel.Float("longest", longest),
 	}, followClockTags(b))...)
 	const history, decisions = 8, 3
 	step.Defines = kernel.Defines{
@@ -238,5 +238,5 @@ func followClockTags(b *block.Builder) []kernel.Arg {
 		}
 		return last
 	})
-	return []kernel.Arg{taggedAt(b, b.Set("time_est")), real32("time_est", now.time), real32("clock_est", now.period)}
+	return []kernel.Arg{taggedAt(b, b.Set("time_est")), kernel.Float("time_est", now.time), kernel.Float("clock_est", now.period)}
 }

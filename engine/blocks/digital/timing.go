@@ -76,7 +76,7 @@ func (t timing) build(b *block.Builder) {
 	parts := b.In.Size / kernel.F32.Size
 	columns := kernel.CeilDiv(parts+int64(max(b.Wiring().Outputs, 1)), parts) * parts
 	step := shape.Func{
-		File: t.step.File, Args: append([]kernel.Arg{shape.Past, real32("most_behind", float64(behind))}, t.step.Args...),
+		File: t.step.File, Args: append([]kernel.Arg{shape.Past, kernel.Float("most_behind", float64(behind))}, t.step.Args...),
 		Defines: kernel.Defines{
 			"SLOTS": made.slots, "COLUMNS": columns, "DEPTH": padded(t.depth), "AT_ONCE": tapsAtOnce, "SLACK": timingSlack,
 		},
@@ -105,10 +105,6 @@ func variables(names ...string) (all []kernel.Variable) {
 		all = append(all, kernel.Variable{Name: name})
 	}
 	return all
-}
-
-func real32(name string, value float64) kernel.Arg {
-	return kernel.Scalar(name, kernel.F32, complex(value, 0))
 }
 
 func padded(depth int64) int64 { return kernel.CeilDiv(depth, tapsAtOnce) * tapsAtOnce }

@@ -105,12 +105,12 @@ func buildPersistence(b *block.Builder) {
 	})
 	pictures := []func() block.Stream{
 		func() block.Stream {
-			level := shape.Call(kernels.File("level_of").After(decibels), real32("bottom", b.Float("min_db")), real32("per_decibel", float64(levels)/span), kernel.Const(levels))
+			level := shape.Call(kernels.File("level_of").After(decibels), kernel.Float("bottom", b.Float("min_db")), kernel.Float("per_decibel", float64(levels)/span), kernel.Const(levels))
 			histogram := shape.Histogram{Rows: spectra, Width: size, Levels: levels}
 			parts := b.Apply(histogram, kernel.I32, b.Apply(shape.Map(level), kernel.U8, power))
 			counts := b.Apply(shape.Reduce{Func: shape.Sum(), Rows: histogram.Parts(), Width: levels * size}, kernel.I32, parts)
 			kept := math.Exp(-float64(spectra*hop) / b.Float("sample_rate") / math.Abs(b.Float("persistence")))
-			fade := shape.Call(kernels.File("fade"), real32("kept", kept), real32("weight", (1-kept)/float64(spectra)))
+			fade := shape.Call(kernels.File("fade"), kernel.Float("kept", kept), kernel.Float("weight", (1-kept)/float64(spectra)))
 			return b.Apply(shape.Linger{Func: fade, Width: levels * size}, kernel.F32, counts)
 		},
 		func() block.Stream {
@@ -121,10 +121,6 @@ func buildPersistence(b *block.Builder) {
 	}
 	picture := func(height int64) block.Item { return block.Item{Type: kernel.F32, Width: height * size} }
 	b.MixedOutputs(1, len(pictures), func(port, _ int) block.Stream { return pictures[port]() }, picture(levels), picture(1), picture(rows))
-}
-
-func real32(name string, value float64) kernel.Arg {
-	return kernel.Scalar(name, kernel.F32, complex(value, 0))
 }
 
 // powerSpectra declares the input, and returns the centred power spectrum that starts at every hop.
