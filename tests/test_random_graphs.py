@@ -1,9 +1,7 @@
 """Random flowgraphs against stock. GOCUDA_SEEDS=FIRST-END runs others than the usual few."""
 
-import json
 import operator
 import os
-import shutil
 import subprocess
 from dataclasses import replace
 from pathlib import Path
@@ -87,16 +85,10 @@ def test_a_planted_fault_is_caught_and_shrunk_to_its_block(spoil):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("go"), reason="it builds the engine")
 def test_a_ring_that_is_one_item_short_is_caught(tmp_path):
-    ring, whole = ROOT / "engine/run/ring.go", "r.held.Hi-origin"
-    assert ring.read_text().count(whole) == 1
-    (tmp_path / "ring.go").write_text(ring.read_text().replace(whole, f"max({whole}-8, 0)"))
-    (tmp_path / "overlay").write_text(json.dumps({"Replace": {str(ring): str(tmp_path / "ring.go")}}))
-    options = ["-buildmode=c-shared", "-buildvcs=false", "-trimpath", "-ldflags=-w", f"-overlay={tmp_path}/overlay"]
-    subprocess.run(
-        ["go", "build", *options, "-o", tmp_path / "libgocuda.so", "./capi"], cwd=ROOT, check=True, timeout=400
-    )
+    # A GPU host has no Go, so its kit brings that engine.
+    if not (faulty := os.environ.get("GOCUDA_TEST_SHORT_RING")):
+        subprocess.run([ROOT / "tools/build-short-ring", faulty := str(tmp_path)], check=True, timeout=400)
     script = f"""
         import sys
         sys.path.insert(0, "{ROOT}/tests")
@@ -104,6 +96,6 @@ def test_a_ring_that_is_one_item_short_is_caught(tmp_path):
         from harness.random_graphs import failure
         print(next(seed for seed in range(100) if failure(design(seed, most=5, devices=[None]))))
     """
-    libraries = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("LD_LIBRARY_PATH")]))
+    libraries = os.pathsep.join(filter(None, [faulty, os.environ.get("LD_LIBRARY_PATH")]))
     seed = int(python(script, LD_LIBRARY_PATH=libraries).split()[-1])
     assert not failure(design(seed, most=5, devices=[None]))
