@@ -8,6 +8,9 @@ import (
 // A ring's origin is a multiple of this, so that every element is aligned whatever its type.
 const ringAlignment = 256
 
+// mostLead bounds the bytes that a ring's lead adds to it.
+const mostLead = 48 << 20
+
 // ring holds the recent bytes of a stream on the device. It does not wrap: when a write would pass its end, the
 // bytes still in use slide to its start, or into a larger ring. So kernels, libraries and copies all see a plain
 // array, and a writer never waits. The counts that blocks may publish bound its size.
@@ -15,6 +18,8 @@ type ring struct {
 	heap     *heap
 	addr     device.Addr
 	capacity int64
+	// lead is how many more writes the ring should take between slides, where those are costly.
+	lead int64
 	// held are the stream's bytes that have been written and not dropped. The first lies at addr.
 	held kernel.Span
 	// lease is set once the memory has been lent, and spare is the last such memory that the ring has left.
@@ -34,11 +39,12 @@ func (r *ring) slide(keep, end int64) {
 	if keep == r.held.Hi {
 		live = 0 // a ring that has been read to its end costs no copy
 	}
-	// Within half the ring, the bytes cannot overlap their new place, and the slides stay rare.
-	if needed := end - origin; needed <= r.capacity/2 && !r.lease.lent() {
+	needed := end - origin
+	// Two thirds of the best size will do. Within half the ring, the bytes cannot overlap their new place.
+	if size := 3*needed + min(r.lead*needed, mostLead); 2*size <= 3*r.capacity && !r.lease.lent() {
 		r.heap.queue.Copy(r.addr, from, live)
 		r.heap.spoil(r.addr.Plus(live), r.capacity-live)
-	} else if !r.move(from, live, max(3*needed, 64<<10)) {
+	} else if !r.move(from, live, max(size, 64<<10)) {
 		return
 	}
 	r.held.Lo = origin

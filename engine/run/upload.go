@@ -31,6 +31,8 @@ func (m *Machine) Upload(op *plan.Op, borrow func(call func()) bool) (*Upload, e
 		return nil, err
 	}
 	u := &Upload{stream: m.streams[op], queue: queue, event: event, borrow: borrow}
+	// At a slide the copy waits for the kernels of every reader, and all readers wait for the copy.
+	u.stream.ring.lead = int64(max(len(u.stream.readers)-1, 0))
 	m.uploads = append(m.uploads, u)
 	return u, nil
 }
