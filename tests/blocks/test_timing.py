@@ -46,6 +46,8 @@ class Loop:
         graph.block = graph.row(feed, self.make(namespace))
         if namespace is not gocuda:
             graph.block.set_max_noutput_items(200)  # in long calls, stock's banks read beyond their input
+            # It gets its input all at once, since symbol_sync delays a tag that is near the end of what has come.
+            feed.set_min_output_buffer(4 * len(self.signal))
         change(graph.block)
         for port in range(outputs):
             graph.capture((graph.block, port), dtype=np.float32 if port else self.dtype)

@@ -48,8 +48,9 @@ var _ = block.Register(block.Family{
 
 Further outputs give the error, the period and its average. A time_est tag, from -1 to 1, restarts the clock that far
 from its item. A clock_est tag holds that and a period.`,
-	Differs: timingDiffers + " It passes each tag on once, where stock may repeat it. Of two tags that restart the clock " +
-		"within a symbol or half a filter of each other, it may follow only the later. " + readsConstellationOnce,
+	Differs: timingDiffers + " It passes each tag on once, where stock may repeat one near the end of a call, or delay it. " +
+		"Of two tags that restart the clock within a symbol or half a filter of each other, it may follow only the later. " +
+		readsConstellationOnce,
 	Variants: block.Suffixes("cc ff"),
 	Params: slices.Concat([]block.Param{
 		{Name: "detector_type", Type: kernel.I32, Doc: "The error detector, a member of digital.ted_type."},

@@ -1519,9 +1519,9 @@ class symbol_sync_cc(_timing.SymbolSync):
 
     Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
     rounding picks a neighbouring filter, the samples from there on may differ by that much. It passes each tag on
-    once, where stock may repeat it. Of two tags that restart the clock within a symbol or half a filter of each
-    other, it may follow only the later. It reads the constellation when it is given, and misses later changes to
-    that object.
+    once, where stock may repeat one near the end of a call, or delay it. Of two tags that restart the clock within a
+    symbol or half a filter of each other, it may follow only the later. It reads the constellation when it is given,
+    and misses later changes to that object.
 
     Args:
         detector_type: The error detector, a member of digital.ted_type.
@@ -1632,9 +1632,9 @@ class symbol_sync_ff(_timing.SymbolSync):
 
     Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
     rounding picks a neighbouring filter, the samples from there on may differ by that much. It passes each tag on
-    once, where stock may repeat it. Of two tags that restart the clock within a symbol or half a filter of each
-    other, it may follow only the later. It reads the constellation when it is given, and misses later changes to
-    that object.
+    once, where stock may repeat one near the end of a call, or delay it. Of two tags that restart the clock within a
+    symbol or half a filter of each other, it may follow only the later. It reads the constellation when it is given,
+    and misses later changes to that object.
 
     Args:
         detector_type: The error detector, a member of digital.ted_type.
