@@ -30,11 +30,11 @@ func streamBytes(from, to int64) []byte {
 }
 
 func TestARingHoldsWhatItsReaderWantsInBoundedMemory(t *testing.T) {
-	for seed := range int64(60) {
+	for seed := range int64(180) {
 		random, d := rand.New(rand.NewSource(seed)), cpu.New(0)
 		inner, _ := d.NewQueue()
 		queue := strictQueue{inner, t}
-		r := ring{heap: newHeap(d, queue, true, func(err error) { require.NoError(t, err) }), lead: seed % 3}
+		r := ring{heap: newHeap(d, queue, true, func(err error) { require.NoError(t, err) }), lead: seed / 60}
 		// Some streams are far beyond 32 bits.
 		keep := random.Int63n(1 << random.Intn(60))
 		r.open(keep)
