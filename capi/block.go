@@ -21,10 +21,22 @@ type twin struct {
 	// tagText is what the last gocuda_tag points to.
 	tagText *C.char
 	running bool
+	// resumes holds from gocuda_block_resume until the next start.
+	resumes bool
 }
 
 func withTwin(handle *C.gocuda_block, call func(*twin) error) error {
 	return with(unsafe.Pointer(handle), call)
+}
+
+// onTwin runs a call that cannot fail. A bad handle or a panic is a fault.
+func onTwin(handle *C.gocuda_block, call func(*twin)) {
+	orFault(func() error {
+		return withTwin(handle, func(t *twin) error {
+			call(t)
+			return nil
+		})
+	})
 }
 
 //export gocuda_block_new
@@ -47,12 +59,7 @@ func gocuda_block_new(name, device C.gocuda_text, arguments *C.gocuda_values, ha
 func gocuda_block_free(handle *C.gocuda_block) {
 	if handle != nil {
 		gocuda_block_stop(handle)
-		orFault(func() error {
-			return withTwin(handle, func(t *twin) error {
-				t.Close()
-				return nil
-			})
-		})
+		onTwin(handle, (*twin).Close)
 		release[*twin](unsafe.Pointer(handle))
 	}
 }
@@ -94,13 +101,10 @@ func gocuda_block_layout(handle *C.gocuda_block, layout *C.gocuda_layout) *C.goc
 //export gocuda_block_message_ports
 func gocuda_block_message_ports(handle *C.gocuda_block) *C.char {
 	var names strings.Builder
-	orFault(func() error {
-		return withTwin(handle, func(t *twin) error {
-			for _, port := range t.MessagePorts() {
-				names.WriteString(port + "\n")
-			}
-			return nil
-		})
+	onTwin(handle, func(t *twin) {
+		for _, port := range t.MessagePorts() {
+			names.WriteString(port + "\n")
+		}
 	})
 	return C.CString(names.String())
 }

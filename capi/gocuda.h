@@ -252,7 +252,7 @@ typedef void (*gocuda_logger)(gocuda_level level, gocuda_text line);
 void gocuda_set_logger(gocuda_logger logger);
 /* Logs and remembers an error of the caller's own that has ended a flowgraph. */
 void gocuda_fault(gocuda_text message);
-/* Returns JSON: {"stats": {...}, "errors": [...]}. */
+/* Returns JSON: {"stats": {...}, "faults": their count, "errors": [the last 1,000]}. */
 char *gocuda_report(void);
 /* Opens a device, and returns JSON: {"name": ..., "model": ...}. */
 gocuda_error *gocuda_device(gocuda_text device, char **description);

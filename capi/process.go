@@ -53,7 +53,7 @@ func asJSON(call func() any) *C.char {
 //export gocuda_report
 func gocuda_report() *C.char {
 	return asJSON(func() any {
-		return map[string]any{"stats": engine.ReadStats(), "errors": append([]string{}, engine.Faults()...)}
+		return map[string]any{"stats": engine.ReadStats(), "faults": engine.FaultCount(), "errors": append([]string{}, engine.Faults()...)}
 	})
 }
 

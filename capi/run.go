@@ -42,8 +42,9 @@ func gocuda_block_start(handle *C.gocuda_block, hookup *C.gocuda_hookup) *C.gocu
 				Inputs:        buffersFromC(hookup.input_buffers, hookup.inputs),
 				Outputs:       buffersFromC(hookup.output_buffers, hookup.outputs),
 				UpstreamAlias: func(port int) string { return C.GoString(C.upstream_alias(&callback, C.int(port))) },
+				Resumes:       t.resumes,
 			})
-			if err == nil {
+			if t.resumes = false; err == nil {
 				recipe := t.Recipe()
 				t.call = engine.Call{Inputs: make([]engine.Input, hookup.inputs), Outputs: make([]engine.Output, hookup.outputs)}
 				t.inputs, t.outputs = recipe.Inputs.Ports, recipe.Outputs.Ports
@@ -56,13 +57,10 @@ func gocuda_block_start(handle *C.gocuda_block, hookup *C.gocuda_hookup) *C.gocu
 
 //export gocuda_block_stop
 func gocuda_block_stop(handle *C.gocuda_block) {
-	orFault(func() error {
-		return withTwin(handle, func(t *twin) error {
-			t.Stop()
-			t.setRunning(false)
-			t.keepText("")
-			return nil
-		})
+	onTwin(handle, func(t *twin) {
+		t.Stop()
+		t.setRunning(false)
+		t.keepText("")
 	})
 }
 

@@ -92,17 +92,23 @@ func (g *gpu) Compile(source string) (device.Kernel, bool, error) {
 	if err != nil {
 		return nil, false, err
 	}
-	var function cu.Function
-	err = g.do("loading a kernel", func() error {
+	var k kernel
+	err = g.do("loading a kernel", func() (err error) {
 		// LoadData copies the whole string, zeros included, so it takes a CUBIN as well as PTX.
-		module, err := cu.LoadData(string(binary))
-		if err == nil {
-			function, err = module.Function("stage")
+		if k.module, err = cu.LoadData(string(binary)); err == nil {
+			k.function, err = k.module.Function("stage")
 		}
 		return err
 	})
-	return function, compiled, err
+	return k, compiled, err
 }
+
+type kernel struct {
+	module   cu.Module
+	function cu.Function
+}
+
+func (g *gpu) Unload(k device.Kernel) { _ = g.do("cuModuleUnload", k.(kernel).module.Unload) }
 
 func (g *gpu) Alloc(bytes int64) (device.Addr, error) {
 	var addr cu.DevicePtr

@@ -75,7 +75,7 @@ func (q *queue) Launch(k device.Kernel, grid device.Grid, passes int, args []byt
 		}
 		for pass := int64(0); pass < int64(passes) && err == nil; pass++ {
 			params := []unsafe.Pointer{unsafe.Pointer(&q.args), unsafe.Pointer(&pass)}
-			err = k.(cu.Function).Launch(grid.Groups, grid.Jobs, 1, grid.Lanes, 1, 1, grid.SharedBytes, q.stream, params)
+			err = k.(kernel).function.Launch(grid.Groups, grid.Jobs, 1, grid.Lanes, 1, 1, grid.SharedBytes, q.stream, params)
 		}
 		return err
 	})

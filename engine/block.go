@@ -14,6 +14,7 @@ import (
 	_ "gocuda/engine/blocks" // fills the registry
 	"gocuda/engine/custom"
 	"gocuda/engine/device"
+	"gocuda/engine/plan"
 )
 
 // Block is a twin. It outlives its runs, and keeps its values and its state between them. Its methods are safe for
@@ -32,6 +33,7 @@ type Block struct {
 	mu        sync.Mutex
 	recipe    *block.Recipe
 	saved     [][]byte       // each step's state at the end of the last run
+	histories []history      // of the last run
 	scheduled []block.Change // sorted by At
 	tags      []block.Tag    // on items that have not been produced yet
 	node      *node          // from Start until Stop
@@ -118,17 +120,17 @@ func (b *Block) Get(name string) (block.Value, error) {
 	if !p.Moves {
 		return b.Recipe().Values[name], nil
 	}
-	now, err := b.present()
+	now, err := b.trial(block.Occasion{})
 	if gauge, ok := now.Gauges[name]; ok {
 		return gauge.Read(b.state(gauge.Step)), b.named(err)
 	}
 	return now.Readings[name], b.named(err)
 }
 
-// present returns the recipe that would take over now, whose readings are those at the block's position.
-func (b *Block) present() (*block.Recipe, error) {
+// trial returns the recipe that would take over now. Its readings are those at the block's position.
+func (b *Block) trial(o block.Occasion) (*block.Recipe, error) {
 	defer b.lock().Unlock()
-	return b.next(block.Occasion{})
+	return b.next(o)
 }
 
 // state returns a step's state after all that the block has decided, or else at the end of its last run.
@@ -145,14 +147,42 @@ func (b *Block) state(step int) (state []byte) {
 	return nil
 }
 
-// Set changes parameters together, from the block's next item on. If it fails, nothing has changed.
+// Set changes parameters together, from the block's next item on. If it fails, nothing has changed. Where the change
+// needs another kernel, the call waits for the compiler, and the stream goes on meanwhile.
 func (b *Block) Set(changes block.Values) error {
 	changes, err := b.twin.Changes(changes)
+	if err == nil {
+		err = b.precompile(block.Occasion{Changes: changes})
+	}
 	if err != nil {
 		return b.named(err)
 	}
 	defer b.lock().Unlock()
 	return b.named(b.change(block.Occasion{Changes: changes}))
+}
+
+// precompile readies the kernels that a running block would need after a change. Only a loop's code can change.
+func (b *Block) precompile(o block.Occasion) error {
+	n := b.running()
+	if n == nil {
+		return nil
+	}
+	isl := board.islandOf(n)
+	if isl == nil {
+		return nil
+	}
+	<-isl.opened
+	ownsLoop := func(op *plan.Op) bool { return op.Form.Loop != nil }
+	if isl.ended.Load() || !slices.ContainsFunc(n.ops, ownsLoop) {
+		return nil
+	}
+	recipe, err := b.trial(o)
+	for i, op := range n.ops {
+		if err == nil && ownsLoop(op) && i < len(recipe.Steps) {
+			err = n.streams[i].Precompile(n.form(recipe, i))
+		}
+	}
+	return err
 }
 
 // change puts a new recipe in force at the block's position.

@@ -40,6 +40,8 @@ func (g *paperGPU) Compile(source string) (device.Kernel, bool, error) {
 	return source, false, nil
 }
 
+func (*paperGPU) Unload(device.Kernel) {}
+
 // anyArguments returns arguments that a twin accepts.
 func anyArguments(twin block.Twin) block.Values {
 	arguments := block.Values{}

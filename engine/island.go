@@ -28,6 +28,8 @@ type island struct {
 	// deliveries are the exported streams of many siblings, and delivery is the turn to bring them down together.
 	deliveries []*run.Stream
 	delivery   run.Turn
+	// opened is closed once the island is planned and compiled, or has failed.
+	opened chan struct{}
 	// ended is set at the first failure, or when the process exits.
 	ended atomic.Bool
 }
@@ -36,7 +38,7 @@ type island struct {
 var openIslands sync.Map
 
 func newIsland(members []*node) *island {
-	isl := &island{device: members[0].block.device, debug: readDebugFlags(), running: len(members)}
+	isl := &island{device: members[0].block.device, debug: readDebugFlags(), running: len(members), opened: make(chan struct{})}
 	isl.info = isl.device.Info()
 	var add func(*node)
 	add = func(n *node) {
@@ -57,8 +59,20 @@ func newIsland(members []*node) *island {
 	return isl
 }
 
+// open links a node and its neighbours, unless one of them has, and returns once its island is planned and compiled.
+func (n *node) open() {
+	islands := board.handshake(n)
+	for _, isl := range islands {
+		go isl.openAndUnlock()
+	}
+	for _, isl := range append(islands, n.island) {
+		<-isl.opened
+	}
+}
+
 // openAndUnlock plans and compiles an island that the handshake left locked.
 func (isl *island) openAndUnlock() {
+	defer close(isl.opened)
 	defer isl.Unlock()
 	defer isl.failOnPanic()
 	isl.fail(isl.open())
@@ -102,8 +116,7 @@ func (isl *island) open() error {
 		}
 		n.tellMachine()
 	}
-	isl.findDeliveries()
-	return nil
+	return isl.findDeliveries()
 }
 
 func (isl *island) newMachine(stages []*plan.Stage) (*run.Machine, error) {
@@ -126,6 +139,12 @@ func (isl *island) attach(n *node, uploads map[*byte]*run.Upload) (err error) {
 		}
 		n.stores = n.stores || n.streams[i].Stored()
 	}
+	for _, h := range n.histories {
+		if h.step < len(n.streams) {
+			n.streams[h.step].SetHistory(h.port, h.elements)
+		}
+	}
+	n.histories = nil
 	for _, in := range n.inputs {
 		if in.uploaded {
 			in.upload = uploads[in.buffer.key()]
@@ -196,6 +215,33 @@ func (n *node) save() {
 	}
 }
 
+// history is the end of what one input of a step has had.
+type history struct {
+	step, port int
+	elements   []byte
+}
+
+// saveHistories keeps what the node's steps look back on, for a run that continues its streams.
+func (n *node) saveHistories() {
+	var histories []history
+	for i, stream := range n.streams {
+		for port, in := range n.first.Steps[i].In {
+			if n.inputEnded || n.regathered[i] {
+				continue
+			}
+			bytes := stream.Decided(port)
+			if in.Port {
+				bytes = n.inputs[in.Index].consumed * n.inputs[in.Index].bytes
+			}
+			if elements := stream.History(port, bytes/in.Type.Size); elements != nil {
+				histories = append(histories, history{i, port, elements})
+			}
+		}
+	}
+	defer n.block.lock().Unlock()
+	n.block.histories = histories
+}
+
 // leave saves a stopping node's state, and lets go of the scheduler's buffers. A step inside a later block's stage runs
 // on as long as that block does, so its state is saved again when the last node leaves.
 func (isl *island) leave(n *node) {
@@ -219,6 +265,7 @@ func (isl *island) leave(n *node) {
 		if !isl.ended.Swap(true) {
 			for _, left := range isl.nodes {
 				left.save()
+				left.saveHistories()
 			}
 		}
 		isl.machine.Close()
@@ -238,5 +285,6 @@ func Shutdown() {
 		})
 		return true
 	})
+	run.AwaitCompilers()
 	opencl.Shutdown()
 }

@@ -72,6 +72,8 @@ type Hookup struct {
 	// UpstreamAlias returns the alias tag on an input, or "". It is called once, between Start and Stop, from the
 	// thread of whichever twin works first.
 	UpstreamAlias func(port int) string
+	// Resumes means that the run continues the streams of the last, so that filters keep their history.
+	Resumes bool
 }
 
 // Start begins a run, with all item counts at 0. Every twin of a flowgraph starts before any of them works.
@@ -86,8 +88,20 @@ func (b *Block) Start(hookup Hookup) error {
 		return b.named(errors.New("is running already"))
 	}
 	b.node = newNode(b, hookup)
+	if hookup.Resumes {
+		b.node.histories = b.histories
+	}
+	b.histories = nil
 	board.add(b.node)
 	return nil
+}
+
+// Open links and compiles now, instead of in the first Forecast. All twins that share buffers with the block, directly
+// or through each other, must have started.
+func (b *Block) Open() {
+	if n := b.running(); n != nil {
+		n.open()
+	}
 }
 
 func (b *Block) running() *node {

@@ -32,6 +32,8 @@ type node struct {
 	unpin   []func()
 	// totals is room for the offer of the call in hand, and given for the counts that the machine is being told of.
 	totals, given []int64
+	// histories are those of the run that this one continues, until the island has opened.
+	histories []history
 	// joined means that the block's own thread has seen the island open.
 	joined bool
 
@@ -47,6 +49,8 @@ type node struct {
 	renewals []renewal
 	// awake means that the scheduler has called since Start, and so has delivered the messages that were waiting.
 	awake bool
+	// inputEnded means that a stream has come to its end, so that no later run continues it.
+	inputEnded bool
 }
 
 // renewal is a recipe that holds from a tick on, where its outputs have given so many items.

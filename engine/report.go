@@ -27,6 +27,7 @@ var reports struct {
 	sync.Mutex
 	logger func(Level, string)
 	faults []string
+	count  int
 }
 
 // SetLogger sets where log lines go; nil drops them. The logger must not call the engine.
@@ -50,6 +51,7 @@ func Fault(err error) {
 	reports.Lock()
 	defer reports.Unlock()
 	reports.faults = append(reports.faults[max(len(reports.faults)-maxFaults+1, 0):], err.Error())
+	reports.count++
 }
 
 // Faults returns the faults so far, oldest first.
@@ -57,6 +59,13 @@ func Faults() []string {
 	reports.Lock()
 	defer reports.Unlock()
 	return slices.Clone(reports.faults)
+}
+
+// FaultCount returns how many faults there have been, of which Faults remembers the last.
+func FaultCount() int {
+	reports.Lock()
+	defer reports.Unlock()
+	return reports.count
 }
 
 // Panicked returns a recovered panic as an error.

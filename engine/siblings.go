@@ -54,7 +54,7 @@ func (o *output) slowestReader() int64 {
 
 // findDeliveries notes the outputs that are better brought down together, than by a thread each that queues for the
 // island.
-func (isl *island) findDeliveries() {
+func (isl *island) findDeliveries() error {
 	const many = 16
 	for _, n := range isl.nodes {
 		if n.delivered() {
@@ -63,7 +63,9 @@ func (isl *island) findDeliveries() {
 	}
 	if len(isl.deliveries) < many {
 		isl.deliveries = nil
+		return nil
 	}
+	return isl.machine.PrepareDeliveries()
 }
 
 func (n *node) delivered() bool { return n.sibling && len(n.outputs) == 1 && !n.outputs[0].ghost() }

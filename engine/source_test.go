@@ -73,6 +73,8 @@ func (g *fussyGPU) Info() device.Info {
 	return info
 }
 
+func (*fussyGPU) Unload(device.Kernel) {}
+
 func (g *fussyGPU) Compile(source string) (device.Kernel, bool, error) {
 	if g.said != "" {
 		return nil, false, errors.New(g.said)

@@ -41,7 +41,9 @@ func (n *node) gatedTicks(c *Call) int64 {
 		return n.produced
 	}
 	intake := &n.survey.intake
-	intake.floor, intake.share = max(stockBufferBytes/n.inputs[0].bytes, 1), 1
+	if intake.share == 0 {
+		*intake = newWindow(max(stockBufferBytes/n.inputs[0].bytes, 1), block.Never, 1)
+	}
 	intake.observe(time.Now(), n.produced)
 	ticks := n.produced + intake.size
 	for _, in := range n.inputs {

@@ -26,19 +26,29 @@ type window struct {
 	size  int64
 	taken int64 // by the slowest reader, in all
 
+	// most is the size of the buffer, which a user may have capped.
+	most int64
+
+	// The rate is measured over intervals. The last ended at since, when takenSince items had been taken.
 	since      time.Time
-	takenSince int64 // at that time
-	recently   int64 // items in a horizon, at the rate before that time
+	takenSince int64
+	recently   int64 // items in a horizon, at the last interval's rate
 }
 
-// observe notes how many items the slowest reader has taken by now.
+// observe notes how many items the slowest reader has taken by now. The size follows the lower rate of the last two
+// intervals, because a burst that only fills the buffers downstream is over within one.
 func (w *window) observe(now time.Time, taken int64) {
 	w.taken = taken
-	if elapsed := now.Sub(w.since); elapsed >= horizon {
-		w.recently = int64(float64(taken-w.takenSince) * float64(horizon) / float64(elapsed))
-		w.since, w.takenSince = now, taken
+	if elapsed := now.Sub(w.since); elapsed >= horizon/2 && taken > w.takenSince {
+		latest := int64(float64(taken-w.takenSince) * float64(horizon) / float64(elapsed))
+		w.size = min(max(w.floor, min(latest, w.recently)/w.share), w.most)
+		w.since, w.takenSince, w.recently = now, taken, latest
 	}
-	w.size = max(w.floor, max(w.recently, taken-w.takenSince)/w.share)
+}
+
+// newWindow returns one that starts at its floor.
+func newWindow(floor, most, share int64) window {
+	return window{floor: floor, most: most, share: share, size: min(floor, most), since: time.Now()}
 }
 
 // sizeWindows gives each output the slack that stock would have there, and its share of the horizon.
@@ -56,7 +66,6 @@ func (isl *island) sizeWindows() {
 		}
 		deepest = max(deepest, depths[n])
 	}
-	now := time.Now()
 	for _, n := range isl.nodes {
 		for _, out := range n.outputs {
 			floor, lean := stockBufferBytes/out.port.Bytes(), alone[n] && out.ghost()
@@ -71,7 +80,7 @@ func (isl *island) sizeWindows() {
 			if !lean {
 				floor = inWholePages(floor, out.port.Bytes())
 			}
-			out.window = window{floor: floor, size: floor, share: deepest, since: now}
+			out.window = newWindow(floor, int64(len(out.buffer.Memory))/out.port.Bytes(), deepest)
 			if n.ops != nil {
 				out.op().Slack = floor * out.port.Width
 			}

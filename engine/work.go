@@ -69,10 +69,8 @@ func (b *Block) enter(c *Call) *node {
 		return nil
 	}
 	if !n.joined {
-		for _, isl := range board.handshake(n) {
-			isl.openAndUnlock()
-		}
-		n.joined = n.island.use(func() {})
+		n.open()
+		n.joined = true
 	}
 	if len(c.Inputs) != len(n.inputs) || len(c.Outputs) != len(n.outputs) || c.Multiple < 1 {
 		n.island.fail(errors.Errorf("a call to %s does not match its ports", n.hookup.Alias))
@@ -98,6 +96,7 @@ func (b *Block) Forecast(c *Call) Status {
 		}
 	}
 	for port, in := range n.inputs {
+		n.inputEnded = n.inputEnded || c.Inputs[port].Ended
 		if end := in.consumed; b.recipe.Flushes && c.Inputs[port].Ended && pace.Needs(port, next) > end {
 			b.warn(b.change(block.Occasion{InputEnd: &end}))
 			pace = n.pace()

@@ -2,12 +2,32 @@
 #pragma once
 
 #include <gocuda.h>
+#include <unistd.h>
 
 #include <memory>
 #include <stdexcept>
 #include <string>
 
 namespace gocuda {
+
+// A fork copies none of Go's threads, so any call of the engine could hang in the child.
+inline const pid_t engine_process = getpid();
+
+inline void refuse_forked_child() {
+  if (getpid() != engine_process)
+    throw std::runtime_error("gocuda cannot run in a child that was forked after the first twin was made; "
+                             "use multiprocessing's 'spawn' start method");
+}
+
+// A handle of the engine's. A forked child leaves it alone.
+template <class T, void (*free)(T *)>
+struct Free {
+  void operator()(T *handle) const {
+    if (getpid() == engine_process) free(handle);
+  }
+};
+template <class T, void (*free)(T *)>
+using Freed = std::unique_ptr<T, Free<T, free>>;
 
 // Memory that the engine returned.
 template <class T>
@@ -23,8 +43,8 @@ inline void check(gocuda_error *returned) {
 
 inline std::string take(char *text) { return Owned<char>(text, gocuda_free).get(); }
 
-using Values = std::unique_ptr<gocuda_values, decltype(&gocuda_values_free)>;
+using Values = Freed<gocuda_values, gocuda_values_free>;
 
-inline Values make_values() { return {gocuda_values_new(), gocuda_values_free}; }
+inline Values make_values() { return Values(gocuda_values_new()); }
 
 }  // namespace gocuda

@@ -3,8 +3,10 @@
 
 %{
 #include <gnuradio/logger.h>
-#include <plans.h>
+#include <gnuradio/prefs.h>
+#include <private.h>
 #include <pybind11/pybind11.h>
+#include <spdlog/sinks/stdout_sinks.h>
 
 #include <utility>
 
@@ -37,8 +39,19 @@ class WithoutGil {
 #define SWIG_PYTHON_THREAD_BEGIN_ALLOW WithoutGil without_gil
 #define SWIG_PYTHON_THREAD_END_ALLOW without_gil.end()
 
+// It is never destroyed, as threads may log during exit. Standard output may carry a program's samples, so lines that
+// GNU Radio's configuration sends there go to standard error.
+static gr::logger *make_logger() {
+  auto *logger = new gr::logger("gocuda");
+  if (gr::prefs::singleton()->get_string("LOG", "log_file", "") == "stdout") {
+    logger->d_logger->sinks() = {std::make_shared<spdlog::sinks::stderr_sink_mt>()};
+    logger->d_logger->set_pattern(gr::logging::default_pattern);
+  }
+  return logger;
+}
+
 static void log_line(gocuda_level level, const char *line) noexcept {
-  static gr::logger *const logger = new gr::logger("gocuda");  // never destroyed: threads may log during exit
+  static gr::logger *const logger = make_logger();
   if (level == GOCUDA_INFO) logger->info("{}", line);
   if (level == GOCUDA_WARNING) logger->warn("{}", line);
   if (level == GOCUDA_ERROR) logger->error("{}", line);
@@ -71,6 +84,7 @@ static void log_line(gocuda_level level, const char *line) noexcept {
 %newobject Block::next_batch;
 
 // These return at once. Letting go of the GIL would cost them a turn of every busy thread.
+%nothread refuse_forked_child;
 %nothread Batch::closed;
 %nothread Batch::items;
 %nothread Batch::address;
@@ -101,7 +115,7 @@ class Values {
 
 class Batch {
  public:
-  ~Batch() { gocuda_loan_free(batch.loan); }
+  ~Batch() { gocuda::Freed<gocuda_loan, gocuda_loan_free>{batch.loan}; }
   bool closed() const { return batch.closed; }
   long items() const { return batch.items; }
   unsigned long address(int port) const { return batch.addresses[port]; }
@@ -187,6 +201,12 @@ std::string profile() {
 }
 
 void shut_down() { gocuda_shutdown(); }
+void refuse_forked_child() { gocuda::refuse_forked_child(); }
+
+// Turns an exit status of 0 into 1. The handlers that remain still run.
+void fail_at_exit() {
+  on_exit([](int status, void *) { if (status == 0) exit(1); }, nullptr);
+}
 
 std::string device(const std::string &name) {
   char *description;

@@ -2,15 +2,19 @@
 
 #include <gnuradio/block_detail.h>
 #include <gnuradio/io_signature.h>
-#include <gnuradio/prefs.h>
+#include <private.h>
 
 #include <algorithm>
 #include <climits>
 #include <numeric>
 #include <sstream>
+#include <utility>
 
 #include "alias_tag.h"
+#include "buffers.h"
 #include "messages.h"
+#include "start_group.h"
+#include "user_caps.h"
 
 namespace gocuda {
 namespace {
@@ -26,18 +30,6 @@ gocuda_buffer describe(const gr::buffer &buffer, size_t item_bytes) {
   return {const_cast<char *>(buffer.base()), 2 * buffer.bufsize() * item_bytes, static_cast<int>(buffer.nreaders()), 0};
 }
 
-// The buffer that GNU Radio would allocate by its configuration, or for the sake of the readers that are not twins.
-int64_t stock_would_allocate(gr::buffer &buffer) {
-  static const long configured = gr::prefs::singleton()->get_long("DEFAULT", "buffer_size", 0);
-  double items = 2.0 * configured / buffer.get_sizeof_item();
-  for (size_t i = 0; i < buffer.nreaders(); i++) {
-    const gr::block_sptr reader = buffer.reader(i)->link();
-    if (dynamic_cast<NativeBlock *>(reader.get())) continue;
-    items = std::max(items, 2 * (reader->output_multiple() / reader->relative_rate() + reader->history()));
-  }
-  return static_cast<int64_t>(std::min<double>(items, INT_MAX));
-}
-
 }  // namespace
 
 gocuda_layout layout_of(gocuda_block *handle) {
@@ -49,7 +41,7 @@ gocuda_layout layout_of(gocuda_block *handle) {
 std::shared_ptr<NativeBlock> make_native_block(const std::string &name, const std::string &device, gocuda_values *arguments) {
   gocuda_block *made = nullptr;
   check(gocuda_block_new(name.c_str(), device.c_str(), arguments, &made));
-  NativeBlock::Handle handle{made, gocuda_block_free};
+  NativeBlock::Handle handle{made};
   const gocuda_layout layout = layout_of(made);
   return gnuradio::make_block_sptr<NativeBlock>(name, std::move(handle), layout);
 }
@@ -75,10 +67,10 @@ NativeBlock::NativeBlock(const std::string &name, Handle handle, const gocuda_la
 
 // The scheduler calls this before it allocates buffers, on every start and unlock.
 bool NativeBlock::check_topology(int inputs, int outputs) {
+  refuse_forked_child();
   check(gocuda_block_wire(handle(), inputs, outputs));
-  const gocuda_layout layout = layout_of(handle());
-  restore_buffers(layout);
-  enlarge_buffers(layout, outputs);
+  restore_buffers();
+  enlarge_buffers(layout_of(handle()), outputs);
   return true;
 }
 
@@ -86,9 +78,11 @@ void NativeBlock::enlarge_buffers(const gocuda_layout &layout, int outputs) {
   if (output_multiple() % layout.multiple) set_output_multiple(std::lcm<int64_t>(output_multiple(), layout.multiple));
   // Under a bound below one multiple, the scheduler would call for ever and get nothing.
   if (is_set_max_noutput_items()) set_max_noutput_items(std::max(max_noutput_items(), output_multiple()));
-  // A buffer holds twice what its reader takes for one multiple, so a low rate enlarges the one upstream.
+  // A buffer holds twice what its reader takes for one multiple, so a low rate enlarges the one upstream. Only that way
+  // does its writer get large calls, but it would overrule a cap, which may be on any block.
   const int64_t taken = (output_multiple() * layout.rate_in + layout.rate_out - 1) / layout.rate_out;
-  set_relative_rate(output_multiple(), std::max(layout.input_items / 2, taken));
+  const bool capped = note_user_caps() < static_cast<size_t>(layout.input_items * layout.inputs.item_bytes[0]);
+  set_relative_rate(output_multiple(), std::max(capped ? 0 : layout.input_items / 2, taken + layout.history - 1));
   users_bounds_.emplace();
   for (int port = 0; port < outputs; port++) {
     // Ports beyond those that the user has bounded follow the first.
@@ -99,7 +93,8 @@ void NativeBlock::enlarge_buffers(const gocuda_layout &layout, int outputs) {
   }
 }
 
-void NativeBlock::restore_buffers(const gocuda_layout &layout) {
+void NativeBlock::restore_buffers() {
+  const gocuda_layout layout = layout_of(handle());
   set_relative_rate(layout.rate_out, layout.rate_in);
   for (size_t port = 0; users_bounds_ && port < users_bounds_->size(); port++) {
     d_min_output_buffer[port] = (*users_bounds_)[port].min;
@@ -111,6 +106,7 @@ void NativeBlock::restore_buffers(const gocuda_layout &layout) {
 // An exception from start, work or stop would hang or abort the process, so a failure finishes the block instead.
 bool NativeBlock::start() {
   if (!detail()) return true;
+  const std::shared_ptr<StartGroup> group = StartGroup::of(*this);
   {
     // A flowgraph may be started again before the threads of its last run have ended.
     std::unique_lock guard(runner_mutex_);
@@ -118,7 +114,9 @@ bool NativeBlock::start() {
     runner_ = std::this_thread::get_id();
   }
   try {
+    group->fit_buffers();
     begin_run();
+    if (group->arrive()) gocuda_block_open(handle());
   } catch (const std::exception &error) {
     gocuda_fault(error.what());
     finished_ = true;
@@ -134,7 +132,6 @@ void NativeBlock::begin_run() {
   finished_ = false;
   starved_below_ = 0;
   const gocuda_layout layout = layout_of(handle());
-  restore_buffers(layout);
   call_.rate_out = layout.rate_out;
   call_.rate_in = layout.rate_in;
   tags_.reset(layout.reads_tags ? ports->ninputs() : 0);
@@ -147,7 +144,7 @@ void NativeBlock::begin_run() {
   for (int port = 0; port < ports->noutputs(); port++) {
     gr::buffer &buffer = *output_buffers_.emplace_back(ports->output(port));
     outputs.push_back(describe(buffer, output_signature()->sizeof_stream_item(port)));
-    outputs.back().floor = std::max<int64_t>({stock_would_allocate(buffer), min_output_buffer(port), 2 * output_multiple()});
+    outputs.back().floor = std::max<int64_t>({items_for_stock_readers(buffer), min_output_buffer(port), 2 * output_multiple()});
     if (!withhold_alias_) put_alias_tag(buffer, alias_pmt());
   }
   const auto upstream_alias = [](void *context, int port) noexcept {
@@ -157,6 +154,8 @@ void NativeBlock::begin_run() {
   };
   const std::string name = alias();
   gocuda_hookup hookup{name.c_str(), call_.inputs, call_.outputs, inputs.data(), outputs.data(), upstream_alias, this};
+  // unlock() keeps a block's ports, where start() makes new ones.
+  if (std::exchange(last_ports_, ports).lock() == ports) gocuda_block_resume(handle());
   check(gocuda_block_start(handle(), &hookup));
 }
 

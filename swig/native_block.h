@@ -18,7 +18,7 @@ namespace gocuda {
 
 class NativeBlock : public gr::block {
  public:
-  using Handle = std::unique_ptr<gocuda_block, decltype(&gocuda_block_free)>;
+  using Handle = Freed<gocuda_block, gocuda_block_free>;
 
   NativeBlock(const std::string &name, Handle handle, const gocuda_layout &layout);
 
@@ -26,6 +26,8 @@ class NativeBlock : public gr::block {
   // For tests: puts no alias tag on the outputs from the next start on.
   void withhold_alias() { withhold_alias_ = true; }
   long hold_tag(const pmt::pmt_t &parts) { return tags_.hold(parts); }
+  // Gives the block its own rate and bounds back, once its buffers have been allocated.
+  void restore_buffers();
 
   bool check_topology(int inputs, int outputs) override;
   bool start() override;
@@ -41,7 +43,6 @@ class NativeBlock : public gr::block {
   };
 
   void enlarge_buffers(const gocuda_layout &layout, int outputs);
-  void restore_buffers(const gocuda_layout &layout);
   void begin_run();
   gocuda_status ask();
   bool starved();
@@ -61,6 +62,7 @@ class NativeBlock : public gr::block {
 
   // The engine knows the buffers' addresses for the whole run, whatever the flowgraph does meanwhile.
   std::vector<gr::buffer_sptr> input_buffers_, output_buffers_;
+  std::weak_ptr<gr::block_detail> last_ports_;
   std::string upstream_alias_;
   std::vector<gocuda_input> inputs_;
   std::vector<gocuda_output> outputs_;
@@ -75,5 +77,8 @@ class NativeBlock : public gr::block {
 std::shared_ptr<NativeBlock> make_native_block(const std::string &name, const std::string &device, gocuda_values *arguments);
 
 gocuda_layout layout_of(gocuda_block *handle);
+
+// Returns null for a stock block.
+inline NativeBlock *as_twin(const gr::block_sptr &block) { return dynamic_cast<NativeBlock *>(block.get()); }
 
 }  // namespace gocuda

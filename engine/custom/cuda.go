@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ import (
 type cudaFunction struct {
 	*definition
 	threads, blocks, itemsPerBlock, sharedBytes int64
-	kernel                                      device.Kernel
+	kernel                                      *run.Kernel
 }
 
 const wordBytes = 8
@@ -67,7 +68,7 @@ func (c *cudaFunction) launch(q device.Queue, batch kernel.Batch, params []byte)
 	if c.blocks == 0 {
 		grid.Groups = int(kernel.CeilDiv(batch.Span.Len(), c.itemsPerBlock))
 	}
-	q.Launch(c.kernel, grid, 1, append(args, params...))
+	q.Launch(c.kernel.Code, grid, 1, append(args, params...))
 	return 1
 }
 
@@ -159,5 +160,6 @@ func (c *cudaFunction) compile() (err error) {
 	if c.kernel, err = run.Load(c.device, source); err != nil {
 		return c.blame(err, strings.TrimSpace)
 	}
+	runtime.SetFinalizer(c, func(c *cudaFunction) { c.kernel.Release() })
 	return nil
 }

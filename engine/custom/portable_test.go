@@ -31,6 +31,8 @@ func (g *paperGPU) Info() device.Info {
 	return device.Info{Name: g.name, Wide: true, MaxLanes: 1024, SharedBytes: 48 << 10}
 }
 
+func (*paperGPU) Unload(device.Kernel) {}
+
 func (g *paperGPU) Compile(source string) (device.Kernel, bool, error) {
 	code, err := g.compile(source)
 	return string(code), true, err

@@ -33,6 +33,8 @@ type Device interface {
 	// Compile builds the source's one STAGE. It reports whether the compiler ran, or the cache answered. The
 	// error may be Unfit.
 	Compile(source string) (k Kernel, compiled bool, err error)
+	// Unload frees a kernel that no queue uses any longer.
+	Unload(Kernel)
 	// PrepareFFT makes ready for any count of such transforms. The error may be Unfit.
 	PrepareFFT(FFT) error
 	Alloc(bytes int64) (Addr, error)

@@ -121,6 +121,8 @@ type Loop struct {
 	State int64
 	// Scratch is the bytes that a job's passes share.
 	Scratch int64
+	// Copies is how often the ops on either side are inlined into the loop, if that is more than a few times.
+	Copies int
 	// Epochs lets one job go on across changes that leave the Defines alone. The loop reads its fields with PARAMS_AT.
 	Epochs bool
 	// Deals offers to store each share of a Deal in runs of one, where those shares are all that read the loop.

@@ -20,8 +20,18 @@ type Job struct {
 	Shares []device.Addr
 	// Rings match the stage's Reads.
 	Rings []device.Addr
+	// Histories match the stage's LookingBack.
+	Histories []History
+	// Saves, if above 0, numbers one of the stage's LookingBack from 1. The job then only stores that input's Span at Out.
+	Saves int
 	// Records has, for each of the stage's ops, the records that the job touches, oldest first. Each op has one or more.
 	Records [][][]byte
+}
+
+// History is the elements that lie before index 0 of an input. Those before them are zeros.
+type History struct {
+	Addr device.Addr
+	Len  int64
 }
 
 // Record returns an op's parameters as its kernel reads them, for the elements from an index on.
@@ -53,9 +63,12 @@ func Pack(args []byte, jobs []Job, passes int) []byte {
 			job.Out = device.Addr(olderAt + len(older))
 			older = appendWords(older, job.Shares...)
 		}
-		args = appendWords(args, job.Span.Lo, job.Span.Len(), careful, int64(passes))
+		args = appendWords(args, job.Span.Lo, job.Span.Len(), careful, int64(passes), int64(job.Saves))
 		args = appendWords(args, job.Out, job.StateIn, job.StateOut, job.Scratch)
 		args = appendWords(args, job.Rings...)
+		for _, history := range job.Histories {
+			args = appendWords(args, int64(history.Addr), history.Len)
+		}
 		for _, records := range job.Records {
 			last := len(records) - 1
 			args = append(args, records[last]...)
@@ -75,7 +88,7 @@ func Pack(args []byte, jobs []Job, passes int) []byte {
 }
 
 func (j Job) bytes() int {
-	size := (8 + len(j.Rings)) * wordBytes
+	size := (9 + len(j.Rings) + 2*len(j.Histories)) * wordBytes
 	for _, records := range j.Records {
 		size += len(records[0]) + wordBytes
 	}

@@ -2,6 +2,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"gocuda/engine/kernel"
@@ -26,6 +27,18 @@ type Op struct {
 type Edge struct {
 	From *Op
 	Type kernel.Type
+}
+
+// Input names one of an op's inputs.
+type Input struct {
+	Op   *Op
+	Port int
+}
+
+// LooksBack reports whether the op may read an input before index 0, now or after a change.
+func (op *Op) LooksBack(port int) bool {
+	first := op.Form.Reach(port, kernel.Span{Hi: 1})
+	return op.Form.Retain > 0 || !first.Empty() && first.Lo < 0
 }
 
 func (op *Op) share() *kernel.Share {
@@ -61,8 +74,13 @@ type Stage struct {
 	Reads []*Op
 	// Shares are those of a Deal that the root's loop stores, or the parts of its Call, in their order.
 	Shares []*Op
+	// LookingBack are the inputs of its ops that may be read before index 0.
+	LookingBack []Input
 	// Level is the length of the longest chain of stages before this one.
 	Level int
+
+	// size is that of all copies of its inline ops.
+	size int
 }
 
 // Root returns the op whose stream the stage computes.
@@ -73,7 +91,7 @@ const (
 	maxEvaluations = 4
 	// maxWaitingBytes bounds the input that a stage may have to hold because a block inside it has run ahead of its root.
 	maxWaitingBytes = 64 << 20
-	// maxOps keeps a kernel's parameters in registers, and its compile time short.
+	// maxOps keeps a kernel's parameters in registers.
 	maxOps = 64
 )
 
@@ -84,17 +102,29 @@ type place struct {
 	aligned     bool
 	evaluations int
 	waiting     int64 // elements of the op's stream that can be ahead of the root
+	// copies is how often the op's code is inlined, and inputCopies how often that inlines each of its inputs.
+	copies, inputCopies int
 }
 
-type reader struct {
-	op   *Op
-	port int
+// grown returns the size of a stage with an op at a place in it, and notes the copies of that op's inputs.
+func (known expansions) grown(op *Op, at *place) int {
+	if op.Form.Inline != nil {
+		e := known.of(op)
+		at.inputCopies = at.copies * e.reads
+		return at.stage.size + at.copies*e.size
+	}
+	// The ops that the stage has so far come after the loop, and are copied as often as those before it.
+	if at.inputCopies = usualCopies; op.Form.Loop != nil {
+		at.inputCopies = cmp.Or(op.Form.Loop.Copies, usualCopies)
+	}
+	return at.stage.size * at.inputCopies / plainCopies
 }
 
 // Cut returns the stages of ops that lie with inputs before their readers, sorted by level.
 func Cut(ops []*Op, fuse bool) []*Stage {
-	readers, places := map[*Op][]reader{}, map[*Op]place{}
+	readers, places := map[*Op][]Input{}, map[*Op]place{}
 	var stages []*Stage
+	sizes := expansions{}
 	dealt, waists := map[*Op][]*Op{}, waists(ops)
 	if fuse {
 		dealt = dealers(ops)
@@ -110,10 +140,11 @@ func Cut(ops []*Op, fuse bool) []*Stage {
 			continue
 		}
 		at, joins := join(op, readers[op], places)
-		if !joins || !fuse || waists[op] {
-			at = place{stage: &Stage{Shares: dealt[op]}, aligned: true, evaluations: 1}
+		if !joins || !fuse || waists[op] || sizes.grown(op, &at) > max(maxSize, at.stage.size) {
+			at = place{stage: &Stage{Shares: dealt[op]}, aligned: true, evaluations: 1, copies: plainCopies}
 			stages = append(stages, at.stage)
 		}
+		at.stage.size = sizes.grown(op, &at)
 		places[op] = at
 		for _, share := range dealt[op] {
 			places[share] = at
@@ -123,7 +154,7 @@ func Cut(ops []*Op, fuse bool) []*Stage {
 			at.stage.Anchor = op
 		}
 		for port, edge := range op.In {
-			readers[edge.From] = append(readers[edge.From], reader{op, port})
+			readers[edge.From] = append(readers[edge.From], Input{op, port})
 		}
 	}
 	slices.Reverse(stages)
@@ -185,23 +216,23 @@ func waists(ops []*Op) map[*Op]bool {
 }
 
 // join returns the op's place in the stage of its readers, if it can run there.
-func join(op *Op, readers []reader, places map[*Op]place) (at place, ok bool) {
+func join(op *Op, readers []Input, places map[*Op]place) (at place, ok bool) {
 	if op.Exported || op.Stored || op.Form.Alone() || len(readers) == 0 {
 		return at, false
 	}
-	at = place{stage: places[readers[0].op].stage, aligned: true}
+	at = place{stage: places[readers[0].Op].stage, aligned: true}
 	for _, r := range readers {
-		above, form := places[r.op], r.op.Form
-		if above.stage != at.stage || form.Alone() || !op.Out.ReadsAs(r.op.In[r.port].Type) {
+		above, form := places[r.Op], r.Op.Form
+		if above.stage != at.stage || form.Alone() || !op.Out.ReadsAs(r.Op.In[r.Port].Type) {
 			return at, false
 		}
 		reads := 1
 		if form.Inline != nil {
 			reads = form.Inline.Reads
 		}
-		at.evaluations += above.evaluations * reads
+		at.evaluations, at.copies = at.evaluations+above.evaluations*reads, at.copies+above.inputCopies
 		at.aligned = at.aligned && above.aligned && form.Inline != nil && form.Inline.Pointwise
-		at.waiting = max(at.waiting, inputFor(r.op, r.port, above.waiting)+op.Slack)
+		at.waiting = max(at.waiting, inputFor(r.Op, r.Port, above.waiting)+op.Slack)
 	}
 	for port, edge := range op.In {
 		if inputFor(op, port, at.waiting) > maxWaitingBytes/edge.Type.Size {
@@ -225,7 +256,10 @@ func inputFor(op *Op, port int, outputs int64) int64 {
 // link finds what the stage reads. The stages that write those streams are linked already.
 func (s *Stage) link(places map[*Op]place) {
 	for _, op := range s.Ops {
-		for _, edge := range op.In {
+		for port, edge := range op.In {
+			if op.LooksBack(port) {
+				s.LookingBack = append(s.LookingBack, Input{op, port})
+			}
 			from := places[edge.From].stage
 			if from == s || slices.Contains(s.Reads, edge.From) {
 				continue

@@ -33,6 +33,7 @@ func (s *Stage) Source(loop *kernel.Form) string {
 	for i, op := range s.Ops {
 		r.op(i, op)
 	}
+	r.saveHistory()
 	r.entry()
 	return r.text.String()
 }
@@ -73,9 +74,12 @@ func (r *renderer) form(op *Op) *kernel.Form {
 
 // structs declares what Record and Pack write.
 func (r *renderer) structs() {
-	job := "i64 first, count, careful, passes;\n  u64 out, state_in, state_out, scratch;"
+	job := "i64 first, count, careful, passes, saves;\n  u64 out, state_in, state_out, scratch;"
 	for i := range r.Reads {
 		job += fmt.Sprintf("\n  u64 ring%d;", i)
+	}
+	for i := range r.LookingBack {
+		job += fmt.Sprintf("\n  u64 history%[1]d;\n  i64 kept%[1]d;", i)
 	}
 	for i, op := range r.Ops {
 		r.printf("typedef struct {\n  i64 from;\n")
@@ -93,13 +97,24 @@ func (r *renderer) structs() {
 	r.printf("typedef struct {\n  Job job;\n  GLOBAL const u8 *args;\n  GLOBAL u8 *heap;\n} Stage;\n")
 }
 
-// element returns the expression for element n of an edge.
-func (r *renderer) element(edge Edge) string {
-	if ring := slices.Index(r.Reads, edge.From); ring >= 0 {
-		return fmt.Sprintf("(careful && (n) < 0 ? zero_%[1]s() : cast_%[1]s_%[1]s(AT(const %[1]s, s->job.ring%[2]d)[n]))",
-			edge.Type.Name, ring)
+// element returns the expression for element n of an op's input.
+func (r *renderer) element(op *Op, port int) string {
+	edge := op.In[port]
+	load := func(address, index string) string {
+		return fmt.Sprintf("cast_%[1]s_%[1]s(AT(const %[1]s, s->job.%s)[%s])", edge.Type.Name, address, index)
 	}
-	return r.call(edge.From)
+	before, ring, history := "zero_"+edge.Type.Name+"()", slices.Index(r.Reads, edge.From), slices.Index(r.LookingBack, Input{op, port})
+	if history >= 0 {
+		index := fmt.Sprint("(n) + s->job.kept", history)
+		before = fmt.Sprintf("(%s < 0 ? %s : %s)", index, before, load(fmt.Sprint("history", history), index))
+	}
+	switch {
+	case ring >= 0:
+		return fmt.Sprintf("(careful && (n) < 0 ? %s : %s)", before, load(fmt.Sprint("ring", ring), "n"))
+	case history >= 0:
+		return fmt.Sprintf("(careful && (n) < 0 ? %s : %s)", before, r.call(edge.From))
+	}
+	return r.call(edge.From) // which gives zeros before its start
 }
 
 func (r *renderer) call(op *Op) string {
@@ -169,8 +184,8 @@ func (r *renderer) op(i int, op *Op) {
 		return
 	}
 	own := typesOf(op)
-	for port, edge := range op.In {
-		own[fmt.Sprintf("X%d(n)", port)] = r.element(edge)
+	for port := range op.In {
+		own[fmt.Sprintf("X%d(n)", port)] = r.element(op, port)
 	}
 	if len(op.In) > 0 && !slices.ContainsFunc(op.In, func(e Edge) bool { return e.Type != op.In[0].Type }) {
 		own["X(port, n)"] = choice(0, len(op.In))
@@ -208,6 +223,16 @@ func choice(first, end int) string {
 	return fmt.Sprintf("X%d(n)", first)
 }
 
+// saveHistory writes what a job that Saves does in the place of the loop.
+func (r *renderer) saveHistory() {
+	r.printf("#line 1 \"history\"\nDEVICE void save_history(const Stage *s) {\n  const bool careful = true;\n")
+	r.printf("  for (i64 i = lane, n = s->job.first + i; i < s->job.count; i += LANES, n += LANES) {\n")
+	for i, in := range r.LookingBack {
+		r.printf("    if (s->job.saves == %d) AT(%s, s->job.out)[i] = %s;\n", i+1, in.Op.In[in.Port].Type.Name, r.element(in.Op, in.Port))
+	}
+	r.printf("  }\n}\n")
+}
+
 // entry writes the loop's files, and what they see.
 func (r *renderer) entry() {
 	root, output := r.Root(), "OUTPUT(n)"
@@ -220,8 +245,8 @@ func (r *renderer) entry() {
   ((n) >= PARAMS.from ? PARAMS : *(GLOBAL const Params *)epoch_at(s->args + s->job.older%[1]d, sizeof(Params), s->job.epochs%[1]d, n))
 `, i)
 		}
-		for port, edge := range r.Anchor.In {
-			r.define(kernel.Defines{strings.Replace(fmt.Sprintf("INPUT%d(n)", port), "INPUT0", "INPUT", 1): r.element(edge)})
+		for port := range r.Anchor.In {
+			r.define(kernel.Defines{strings.Replace(fmt.Sprintf("INPUT%d(n)", port), "INPUT0", "INPUT", 1): r.element(r.Anchor, port)})
 		}
 	} else {
 		r.define(kernel.Defines{"Out": root.Out.Name, "VALUE(n)": r.call(root)})
@@ -233,13 +258,17 @@ func (r *renderer) entry() {
 	}
 	r.printf(`#define OPEN_JOB \
   const Job own_job = ((GLOBAL const Job *)args)[JOB]; \
-  const Stage opened = {own_job, args, HEAP}, *s = &opened
+  const Stage opened = {own_job, args, HEAP}, *s = &opened; \
+  if (%t && s->job.saves) { \
+    save_history(s); \
+    return; \
+  }
 #define OPEN_TILE(first_, count_) \
   OPEN_JOB; \
   if ((i64)GROUP * TILE >= s->job.count) return; \
   const i64 first_ = s->job.first + (i64)GROUP * TILE; \
   const int count_ = (int)MIN(s->job.count - (i64)GROUP * TILE, TILE)
-`)
+`, r.LookingBack != nil)
 	r.define(r.loop.Defines)
 	for _, file := range r.loop.Files {
 		r.file(file)

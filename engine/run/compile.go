@@ -1,97 +1,175 @@
 package run
 
 import (
-	"crypto/sha256"
-	"runtime"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/pkg/errors"
 
 	"gocuda/engine/device"
+	"gocuda/engine/kernel"
+	"gocuda/engine/plan"
+	"gocuda/engine/shape"
 )
 
-type kernelKey struct {
-	device device.Device
-	source [sha256.Size]byte
+// program is what a stage needs to run one form of its loop or call. It does not change once it is compiled.
+type program struct {
+	stage *plan.Stage
+	form  *kernel.Form
+	// kernel runs on the device. hostKernel is the same on one lane of the CPU, where a job may have to go there.
+	kernel, hostKernel *Kernel
+	// unfit is why the device cannot run the form, if it cannot.
+	unfit device.Unfit
+	// noHost is why there is no hostKernel for a feedback loop. It matters only once the loop has to run serially.
+	noHost error
 }
 
-// kernels holds a func() (device.Kernel, error) for each kernelKey, so that a process loads each kernel once.
-var kernels sync.Map
-
-// compilers bounds how many compilations run at once.
-var compilers = make(chan struct{}, runtime.NumCPU())
-
-// compile readies the device for the stage's form, or the CPU if the device is unfit for it.
-func (s *stage) compile() (err error) {
-	m, last := s.machine, s.kernel
-	s.kernel, s.unfit = nil, ""
-	if s.form.Loop != nil {
-		source := s.Source(s.form)
-		if show := m.options.Show; show != nil {
-			show(source)
+// compile returns a stage's program for a form. It is safe for concurrent use.
+func (m *Machine) compile(planned *plan.Stage, form *kernel.Form) (p *program, err error) {
+	p = &program{stage: planned, form: form}
+	var serial sync.WaitGroup
+	defer serial.Wait()
+	if form.Loop == nil {
+		if form.Prepare != nil {
+			err = form.Prepare(m.device)
 		}
-		s.kernel, err = Load(m.device, source)
-	} else if s.form.Prepare != nil {
-		err = s.form.Prepare(m.device)
+		if errors.As(err, &p.unfit) {
+			err = form.Prepare(m.options.Host)
+		}
+		return p, err
 	}
-	if s.kernel != last {
-		s.hostKernel = nil
+
+	source, feedsBack := planned.Source(form), form.Loop.Feedback != nil && m.info.Wide
+	if show := m.options.Show; show != nil {
+		show(source)
 	}
-	if errors.As(err, &s.unfit) {
-		return s.compileForHost()
+	if feedsBack {
+		serial.Add(1)
+		go func() {
+			defer serial.Done()
+			p.hostKernel, p.noHost = m.compileForHost(planned, form)
+		}()
 	}
+	if p.kernel, err = Load(m.device, source); errors.As(err, &p.unfit) {
+		if err = nil; !feedsBack {
+			p.hostKernel, err = m.compileForHost(planned, form)
+		}
+	}
+	return p, err
+}
+
+// compileForHost returns the CPU's kernel for a loop. Its layout is still the device's, but on one lane.
+func (m *Machine) compileForHost(planned *plan.Stage, form *kernel.Form) (*Kernel, error) {
+	narrow, loop := *form, *form.Loop
+	narrow.Loop, loop.Lanes = &loop, 1
+	return Load(m.options.Host, planned.Source(&narrow))
+}
+
+func (p *program) release() {
+	if p != nil {
+		p.kernel.Release()
+		p.hostKernel.Release()
+	}
+}
+
+// serves reports whether the program is right for another form too, because the two differ only in their values.
+func (p *program) serves(other *kernel.Form) bool {
+	form := p.form
+	alike := func(a, b kernel.Field) bool { return a.Name == b.Name && a.Type == b.Type && a.Table == b.Table }
+	return form.Loop != nil && other.Loop != nil && form.Loop.Lanes == other.Loop.Lanes && form.Loop.Tile == other.Loop.Tile &&
+		maps.Equal(form.Defines, other.Defines) && slices.Equal(form.Files, other.Files) && slices.EqualFunc(form.Fields, other.Fields, alike)
+}
+
+// Precompile readies the kernel for a form that the op is about to be given, so that no launch need wait for it. It is
+// safe for concurrent use.
+func (s *Stream) Precompile(form *kernel.Form) error {
+	now := s.program.Load()
+	if now == nil || now.serves(form) {
+		return nil
+	}
+	next, err := s.machine.compile(now.stage, form)
+	next.release()
 	return err
 }
 
-// compileForHost readies the CPU for the stage's form. The layout is still the device's, but on one lane.
-func (s *stage) compileForHost() (err error) {
-	host := s.machine.options.Host
-	if s.form.Loop == nil {
-		return s.form.Prepare(host)
-	}
-	form, loop := *s.form, *s.form.Loop
-	form.Loop, loop.Lanes = &loop, 1
-	s.hostKernel, err = Load(host, s.Source(&form))
-	return err
+// compilation is the programs of some stages, which are compiled side by side in the background.
+type compilation struct {
+	programs []*program
+	failures []error
+	done     chan struct{}
 }
 
-// Load returns the kernel of a source, which it compiles unless this process or the cache has it.
-func Load(d device.Device, source string) (device.Kernel, error) {
-	key := kernelKey{d, sha256.Sum256([]byte(source))}
-	once, _ := kernels.LoadOrStore(key, sync.OnceValues(func() (device.Kernel, error) {
-		compilers <- struct{}{}
-		defer func() { <-compilers }()
-		k, compiled, err := d.Compile(source)
-		if compiled {
-			Counters.Compiles.Add(1)
-		}
-		return k, err
-	}))
-	k, err := once.(func() (device.Kernel, error))()
-	if err != nil && !errors.As(err, new(device.Unfit)) {
-		kernels.Delete(key)
-	}
-	return k, err
-}
-
-// compileAll compiles the stages side by side.
-func (m *Machine) compileAll(stages []*stage) {
-	failures := make([]error, len(stages))
+func (m *Machine) startCompiling(stages []*plan.Stage) *compilation {
+	c := &compilation{make([]*program, len(stages)), make([]error, len(stages)), make(chan struct{})}
 	var all sync.WaitGroup
-	for i, s := range stages {
+	each := shape.Each(m.info)
+	for i, planned := range stages {
+		form := &each
+		if planned.Anchor != nil {
+			form = m.streams[planned.Anchor].latest().form
+		}
 		all.Add(1)
 		go func() {
 			defer all.Done()
 			defer func() {
 				if cause := recover(); cause != nil {
-					failures[i] = errors.Errorf("panic: %v", cause)
+					c.programs[i], c.failures[i] = &program{stage: planned, form: form}, errors.Errorf("panic: %v", cause)
 				}
 			}()
-			failures[i] = s.compile()
+			c.programs[i], c.failures[i] = m.compile(planned, form)
 		}()
 	}
-	all.Wait()
-	for i, s := range stages {
-		s.blame(failures[i])
+	go func() {
+		all.Wait()
+		close(c.done)
+	}()
+	return c
+}
+
+func (c *compilation) ready() bool {
+	select {
+	case <-c.done:
+		return true
+	default:
+		return false
 	}
+}
+
+// abandon releases the programs once they are there.
+func (c *compilation) abandon() {
+	go func() {
+		<-c.done
+		for _, p := range c.programs {
+			p.release()
+		}
+	}()
+}
+
+// maxRetired bounds the programs that a machine holds only because their launches may still be queued.
+const maxRetired = 8
+
+// adopt gives the stage another program.
+func (s *stage) adopt(p *program) {
+	s.machine.retire(s.program)
+	if s.program, s.form = p, p.form; s.anchor != nil {
+		s.anchor.program.Store(p)
+	}
+}
+
+func (m *Machine) retire(p *program) {
+	if p != nil {
+		m.retired = append(m.retired, p)
+	}
+	if len(m.retired) > maxRetired {
+		m.Drain()
+		m.releaseRetired()
+	}
+}
+
+func (m *Machine) releaseRetired() {
+	for _, p := range m.retired {
+		p.release()
+	}
+	m.retired = nil
 }

@@ -59,7 +59,7 @@ type cargo struct {
 }
 
 // cargo returns all the memory of a job, given the spans of its streams.
-func (s *stage) cargo(job *plan.Job, spans []kernel.Span, scratch int64) (all []cargo) {
+func (s *stage) cargo(job *plan.Job, spans []kernel.Span, early bool, scratch int64) (all []cargo) {
 	add := func(addr *device.Addr, bytes kernel.Span, comes, goes bool) {
 		if !bytes.Empty() {
 			all = append(all, cargo{addr, bytes, comes, goes, *addr})
@@ -67,6 +67,18 @@ func (s *stage) cargo(job *plan.Job, spans []kernel.Span, scratch int64) (all []
 	}
 	for i := range job.Rings {
 		add(&job.Rings[i], spans[i], true, false)
+	}
+	for i, in := range s.LookingBack {
+		size, history := in.Op.In[in.Port].Type.Size, &job.Histories[i]
+		if !early {
+			history.Len = 0
+		}
+		if add(&history.Addr, kernel.Span{Hi: history.Len * size}, true, false); job.Saves == i+1 {
+			add(&job.Out, kernel.Span{Hi: job.Span.Len() * size}, false, true)
+		}
+	}
+	if job.Saves > 0 {
+		return all
 	}
 	out := kernel.Span{Lo: s.storedBytes(s.root, job.Span.Lo), Hi: s.storedBytes(s.root, job.Span.Hi)}
 	if row := s.sparseRow(); row > 0 {
@@ -89,11 +101,11 @@ func (s *stage) cargo(job *plan.Job, spans []kernel.Span, scratch int64) (all []
 // visit brings a job to the CPU with at least so much scratch memory, lets a call run it there, and takes its results back.
 func (s *stage) visit(job plan.Job, scratch int64, run func(q device.Queue, job plan.Job)) {
 	m, h := s.machine, s.machine.openHost()
-	if m.Err() != nil {
+	if s.blame(s.noHost); m.Err() != nil {
 		return
 	}
-	job.Rings, job.Shares, job.Records = slices.Clone(job.Rings), slices.Clone(job.Shares), nil
-	spans, _ := s.spans(job.Span, false)
+	job.Rings, job.Shares, job.Histories, job.Records = slices.Clone(job.Rings), slices.Clone(job.Shares), slices.Clone(job.Histories), nil
+	spans, early := s.spans(&job, false)
 	last := h.tables
 	h.tables = nil
 	for i, op := range s.ops() {
@@ -104,7 +116,7 @@ func (s *stage) visit(job plan.Job, scratch int64, run func(q device.Queue, job 
 	}
 
 	// The pieces lie one after another, each aligned as on the device.
-	cargo, size := s.cargo(&job, spans, scratch), int64(0)
+	cargo, size := s.cargo(&job, spans, early, scratch), int64(0)
 	for _, p := range cargo {
 		aligned := p.bytes.Rows(ringAlignment).Times(ringAlignment)
 		*p.addr, size = device.Addr(size-aligned.Lo), size+aligned.Len()
@@ -136,16 +148,13 @@ func (s *stage) runOnHost(job plan.Job) (launches int) {
 		}
 		grid := device.Grid{Lanes: 1, Jobs: 1}
 		grid.Groups, launches = s.form.Loop.Grid(job.Span.Len())
-		q.Launch(s.hostKernel, grid, launches, plan.Pack(nil, []plan.Job{job}, launches))
+		q.Launch(s.hostKernel.Code, grid, launches, plan.Pack(nil, []plan.Job{job}, launches))
 	})
 	return launches
 }
 
 // detour runs part of a job of a feedback loop serially on the CPU, and brings the state up to its end.
 func (s *stage) detour(job plan.Job, span kernel.Span, state []float32) {
-	if s.hostKernel == nil {
-		s.blame(s.compileForHost())
-	}
 	job.Span = span
 	whole := attempt{job: job, loop: s.form.Loop.Feedback}
 	whole.cut(whole.steps(), 0, state)
@@ -153,7 +162,7 @@ func (s *stage) detour(job plan.Job, span kernel.Span, state []float32) {
 	orders := whole.orders()
 	s.visit(job, int64(len(orders)), func(q device.Queue, job plan.Job) {
 		q.Upload(job.Scratch, orders)
-		q.Launch(s.hostKernel, device.Grid{Groups: 1, Lanes: 1, Jobs: 1}, 1, plan.Pack(nil, []plan.Job{job}, 1))
+		q.Launch(s.hostKernel.Code, device.Grid{Groups: 1, Lanes: 1, Jobs: 1}, 1, plan.Pack(nil, []plan.Job{job}, 1))
 		q.Download(bytesOf(whole.seams), job.Scratch+ordersHeader)
 		copy(state, whole.end(0))
 	})

@@ -126,7 +126,7 @@ func (m *Machine) sweep(attempts []*attempt) {
 	}
 	m.args = plan.Pack(m.args[:0], jobs, 1)
 	m.queue.Upload(scratch, orders)
-	m.queue.Launch(first.kernel, grid, 1, m.args)
+	m.queue.Launch(first.kernel.Code, grid, 1, m.args)
 	m.count(1)
 	if first.turns == nil {
 		m.queue.Download(orders, scratch)

@@ -47,7 +47,7 @@ func (loan Loan) Return() {
 // once the work queued so far is done, and before it lets any reader decide on them. It may leave the machine meanwhile.
 func (s *Stream) Lend(end int64) (batch kernel.Batch, loan Loan) {
 	m := s.machine
-	own := m.stages[slices.IndexFunc(m.stages, func(st *stage) bool { return st.root == s })]
+	own := s.stage
 	s.Decide(end)
 	job := own.job()
 	if m.Err() != nil {

@@ -49,11 +49,16 @@ type Machine struct {
 	// orders is the scratch memory of feedback loops, and host is set once a stage has run on the CPU.
 	orders room
 	// packer fills the crate, in which parcels come down to the dock.
-	packer device.Kernel
+	packer *Kernel
 	crate  room
 	dock   []byte
 	host   *host
-	err    error
+	// saving receives the history that a job saves.
+	saving room
+	// recutting are the stages that will take over once they are compiled, and retired the programs of past ones.
+	recutting *compilation
+	retired   []*program
+	err       error
 }
 
 // New returns a machine with its kernels compiled. The ops' forms were made for info.
@@ -68,7 +73,7 @@ func New(d device.Device, info device.Info, ops []*plan.Op, stages []*plan.Stage
 	for _, op := range ops {
 		m.streams[op] = newStream(m, op)
 	}
-	m.build(stages)
+	m.build(m.startCompiling(stages))
 	if err := m.Err(); err != nil {
 		m.Close()
 		return nil, err
@@ -76,17 +81,21 @@ func New(d device.Device, info device.Info, ops []*plan.Op, stages []*plan.Stage
 	return m, nil
 }
 
-// build compiles the stages, which take the place of any that the machine had.
-func (m *Machine) build(stages []*plan.Stage) {
+// build waits for some stages to be compiled. They take the place of any that the machine had.
+func (m *Machine) build(c *compilation) {
+	<-c.done
+	for _, s := range m.stages {
+		m.retire(s.program)
+	}
 	m.stages, m.levels = nil, nil
-	for _, planned := range stages {
-		if planned.Level == len(m.levels) {
+	for i, p := range c.programs {
+		if p.stage.Level == len(m.levels) {
 			m.levels = append(m.levels, nil)
 		}
-		s := newStage(m, planned)
-		m.levels[planned.Level], m.stages = append(m.levels[planned.Level], s), append(m.stages, s)
+		s := newStage(m, p)
+		s.blame(c.failures[i])
+		m.levels[s.Level], m.stages = append(m.levels[s.Level], s), append(m.stages, s)
 	}
-	m.compileAll(m.stages)
 }
 
 // Stream returns an op's stream.
@@ -143,7 +152,7 @@ func (m *Machine) Advance() {
 
 // batches groups stages by their kernel. A stage that has none on the device goes alone.
 func batches(stages []*stage) (groups [][]*stage) {
-	index := map[device.Kernel]int{}
+	index := map[*Kernel]int{}
 	for _, s := range stages {
 		if i, known := index[s.kernel]; known && s.kernel != nil {
 			groups[i] = append(groups[i], s)
@@ -191,7 +200,7 @@ func (m *Machine) dispatch(batch []*stage, jobs []plan.Job) (launches int) {
 			grid.Groups, launches = max(grid.Groups, groups), max(launches, passes)
 		}
 		m.args = plan.Pack(m.args[:0], jobs, launches)
-		m.queue.Launch(first.kernel, grid, launches, m.args)
+		m.queue.Launch(first.kernel.Code, grid, launches, m.args)
 	}
 	return launches
 }
@@ -229,6 +238,14 @@ func (m *Machine) Close() {
 	}
 	m.queue.Close()
 	m.heap.close()
+	for _, s := range m.stages {
+		s.release()
+	}
+	m.releaseRetired()
+	m.packer.Release()
+	if m.recutting != nil {
+		m.recutting.abandon()
+	}
 	for _, stream := range m.streams {
 		Loan{stream.ring.lease, stream.ring.spare}.Return()
 	}

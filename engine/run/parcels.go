@@ -33,6 +33,14 @@ func (s *Stream) Unpack(host []byte) []byte {
 	return host[count:]
 }
 
+// PrepareDeliveries compiles what Deliver needs.
+func (m *Machine) PrepareDeliveries() (err error) {
+	m.packer, err = Load(m.device, plan.Standalone(kernel.File{Name: "parcels", Text: parcelsText}, m.packerLanes()))
+	return err
+}
+
+func (m *Machine) packerLanes() int { return min(m.info.MaxLanes, 256) }
+
 // Deliver brings down, in one copy, what has been launched of those exported streams that have little of it.
 func (m *Machine) Deliver(streams []*Stream) {
 	var due []*Stream
@@ -41,12 +49,6 @@ func (m *Machine) Deliver(streams []*Stream) {
 		if bytes := s.Bytes() - s.taken; bytes > 0 && bytes <= LargestParcel {
 			due, total = append(due, s), total+bytes
 		}
-	}
-	lanes := min(m.info.MaxLanes, 256)
-	if m.packer == nil && due != nil {
-		var err error
-		m.packer, err = Load(m.device, plan.Standalone(kernel.File{Name: "parcels", Text: parcelsText}, lanes))
-		m.fail(err)
 	}
 	crate := m.heap.fit(&m.crate, total)
 	if due == nil || m.Err() != nil {
@@ -61,7 +63,7 @@ func (m *Machine) Deliver(streams []*Stream) {
 		}
 		to = to.Plus(bytes)
 	}
-	m.queue.Launch(m.packer, device.Grid{Groups: 1, Lanes: lanes, Jobs: len(due)}, 1, m.args)
+	m.queue.Launch(m.packer.Code, device.Grid{Groups: 1, Lanes: m.packerLanes(), Jobs: len(due)}, 1, m.args)
 	m.count(1)
 	m.dock = slices.Grow(m.dock[:0], int(total))
 	all := m.dock[:total]

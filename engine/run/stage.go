@@ -11,7 +11,6 @@ import (
 	"gocuda/engine/device"
 	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
-	"gocuda/engine/shape"
 )
 
 // stage is a planned stage while it runs.
@@ -26,21 +25,19 @@ type stage struct {
 	inputs  [][]int
 	// done is how many of the root's elements have been launched.
 	done int64
-	// spanned, rings and records are room for the results of spans and job, which hold until the next call.
-	spanned []kernel.Span
-	rings   []device.Addr
-	records [][][]byte
+	// These are room for the results of spans and job, which hold until the next call.
+	spanned   []kernel.Span
+	rings     []device.Addr
+	histories []plan.History
+	records   [][][]byte
 
-	// form is the loop or call of the next job, and kernel is what was compiled for it.
-	form   *kernel.Form
-	kernel device.Kernel
-	// hostKernel is the same for the CPU, once that has been needed.
-	hostKernel device.Kernel
-	// unfit is why the device cannot run the form, if it cannot.
-	unfit device.Unfit
+	// form is the loop or call of the next job, and program serves it.
+	form *kernel.Form
+	*program
 }
 
-func newStage(m *Machine, planned *plan.Stage) *stage {
+func newStage(m *Machine, p *program) *stage {
+	planned := p.stage
 	s := &stage{Stage: planned, machine: m, root: m.streams[planned.Root()], anchor: m.streams[planned.Anchor]}
 	for _, share := range planned.Shares {
 		s.stores = append(s.stores, m.streams[share])
@@ -66,12 +63,11 @@ func newStage(m *Machine, planned *plan.Stage) *stage {
 		}
 		s.inputs = append(s.inputs, inputs)
 	}
-	if s.anchor != nil {
-		s.form = planned.Anchor.Form
-	} else {
-		each := shape.Each(m.info)
-		s.form = &each
+	for _, op := range s.ops() {
+		op.stage = s
 	}
+	s.histories = make([]plan.History, len(s.LookingBack))
+	s.adopt(p)
 	return s
 }
 
@@ -82,24 +78,42 @@ func (s *stage) blame(err error) {
 	s.machine.fail(errors.Wrapf(err, "in the stage that ends in %s", s.Root().Owner))
 }
 
-// prepare takes up the anchor's form for the next job.
+// prepare takes up the anchor's form for the next job. Its setter has compiled it already.
 func (s *stage) prepare() {
 	if s.anchor == nil {
 		return
 	}
-	if form := s.anchor.epochs[s.anchor.epochAt(s.done)].form; form != s.form {
-		s.form = form
-		s.blame(s.compile())
+	form := s.anchor.epochs[s.anchor.epochAt(s.done)].form
+	if form != s.form && !s.serves(form) {
+		p, err := s.machine.compile(s.Stage, form)
+		s.blame(err)
+		s.adopt(p)
 	}
+	s.form = form
 }
 
-// spans returns what some of the root's elements need of each of the stage's streams: bytes of those that it reads,
-// and elements of its ops. It also reports whether any is read before its start. With retain, it returns what all
-// elements from there on may need.
-func (s *stage) spans(out kernel.Span, retain bool) (spans []kernel.Span, early bool) {
+// spans returns what a job needs of each of the stage's streams: bytes of those that it reads, and elements of its ops.
+// It also reports whether any is read before its start. With retain, it returns what all jobs from there on may need.
+func (s *stage) spans(job *plan.Job, retain bool) (spans []kernel.Span, early bool) {
 	spans = s.spanned
 	clear(spans)
-	spans[len(spans)-1] = out
+	need := func(i, port int, in kernel.Span) {
+		early = early || in.Lo < 0
+		if in.Lo = max(in.Lo, 0); retain {
+			in.Hi = max(in.Hi, in.Lo+1)
+		}
+		input := s.inputs[i][port]
+		if input < len(s.Reads) {
+			in = in.Times(s.Ops[i].In[port].Type.Size)
+		}
+		spans[input] = spans[input].Union(in)
+	}
+	if job.Saves > 0 {
+		saved := s.LookingBack[job.Saves-1]
+		need(slices.Index(s.Ops, saved.Op), saved.Port, job.Span)
+	} else {
+		spans[len(spans)-1] = job.Span
+	}
 	for i := len(s.Ops) - 1; i >= 0; i-- {
 		op, span := s.ops()[i], spans[len(s.Reads)+i]
 		if retain {
@@ -108,26 +122,17 @@ func (s *stage) spans(out kernel.Span, retain bool) (spans []kernel.Span, early 
 		if span.Empty() {
 			continue
 		}
-		for port, input := range s.inputs[i] {
-			in := op.reach(port, span, retain)
-			if in.Empty() {
-				continue
+		for port := range s.inputs[i] {
+			if in := op.reach(port, span, retain); !in.Empty() {
+				need(i, port, in)
 			}
-			early = early || in.Lo < 0
-			if in.Lo = max(in.Lo, 0); retain {
-				in.Hi = max(in.Hi, in.Lo+1)
-			}
-			if input < len(s.Reads) {
-				in = in.Times(op.op.In[port].Type.Size)
-			}
-			spans[input] = spans[input].Union(in)
 		}
 	}
 	return spans, early
 }
 
 func (s *stage) future() []kernel.Span {
-	spans, _ := s.spans(kernel.Span{Lo: s.done, Hi: s.done + 1}, true)
+	spans, _ := s.spans(&plan.Job{Span: kernel.Span{Lo: s.done, Hi: s.done + 1}}, true)
 	return spans
 }
 
@@ -136,7 +141,7 @@ func (s *stage) oldestByte(read *Stream) int64 { return s.future()[slices.Index(
 
 // job returns the next job, with room made for its output. One job runs under one form of the anchor.
 func (s *stage) job() plan.Job {
-	job := plan.Job{Span: kernel.Span{Lo: s.done, Hi: s.root.decided}, Rings: s.rings, Records: s.records}
+	job := s.newJob(kernel.Span{Lo: s.done, Hi: s.root.decided})
 	if loop := s.form.Loop; loop != nil {
 		groups := loop.MaxGroups
 		if groups == 0 {
@@ -159,9 +164,21 @@ func (s *stage) job() plan.Job {
 		}
 	}
 	s.makeRoom(&job)
+	s.bind(&job)
+	return job
+}
 
+func (s *stage) newJob(span kernel.Span) plan.Job {
+	return plan.Job{Span: span, Rings: s.rings, Histories: s.histories, Records: s.records}
+}
+
+// bind tells a job where its inputs and its parameters are.
+func (s *stage) bind(job *plan.Job) {
 	var spans []kernel.Span
-	spans, job.Careful = s.spans(job.Span, false)
+	spans, job.Careful = s.spans(job, false)
+	for i, in := range s.LookingBack {
+		job.Histories[i] = s.machine.streams[in.Op].histories[in.Port]
+	}
 	for i, read := range s.reads() {
 		if held := read.ring.held; !spans[i].Empty() && held.Union(spans[i]) != held {
 			s.blame(errors.Errorf("bytes %v of its input are wanted, but %v are held; this is a bug in gocuda", spans[i], held))
@@ -175,7 +192,6 @@ func (s *stage) job() plan.Job {
 		}
 		job.Records[i], job.Careful = records, job.Careful || len(records) > 1
 	}
-	return job
 }
 
 // makeRoom tells a job where its outputs go.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"sync/atomic"
 
 	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
@@ -21,6 +22,11 @@ type Stream struct {
 	state   state
 	// holds are the first elements of each input that a later form may start from.
 	holds []int64
+	// histories lie before the start of each input.
+	histories []plan.History
+	// stage computes the op, and program is that stage's if the op is its anchor.
+	stage   *stage
+	program atomic.Pointer[program]
 
 	// A stream that is uploaded, or is the root of a stage, is stored.
 	stored  bool
@@ -48,7 +54,7 @@ func newStream(m *Machine, op *plan.Op) *Stream {
 	for _, edge := range op.In {
 		s.inputs, s.holds = append(s.inputs, m.streams[edge.From]), append(s.holds, math.MaxInt64)
 	}
-	if op.Exported {
+	if s.histories = make([]plan.History, len(op.In)); op.Exported {
 		s.taken = 0
 	}
 	if op.Form != nil {

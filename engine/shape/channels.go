@@ -47,8 +47,9 @@ func (c Channels) Form(at kernel.Site) kernel.Form {
 	rows := gap * run * max(min(fitting/(gap*run), pieces/(gap*c.Size)), 1)
 
 	defines := kernel.Defines{"SIZE": c.Size, "STRIDE": c.Stride, "WAYS": ways, "GAP": gap, "RUN": run, "ROWS": rows}
+	copies := 8
 	if at.Device.Wide {
-		defines["WIDE"] = 1
+		defines["WIDE"], copies = 1, 6*int(run)
 	}
 	return kernel.Form{
 		Reach: func(_ int, out kernel.Span) kernel.Span {
@@ -60,7 +61,7 @@ func (c Channels) Form(at kernel.Site) kernel.Form {
 		Defines: defines,
 		Fields: fieldsOf(append(c.transform(defines),
 			kernel.Integer("depth", span/c.Size), kernel.Integer("horizon", c.Horizon), kernel.Table("taps", kernel.F32, oldestFirst))...),
-		Loop: &kernel.Loop{Lanes: lanes(at.Device, min(rows/run*c.Size, 256)), Tile: rows * ways, Deals: true},
+		Loop: &kernel.Loop{Lanes: lanes(at.Device, min(rows/run*c.Size, 256)), Tile: rows * ways, Copies: copies, Deals: true},
 	}
 }
 

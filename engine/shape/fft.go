@@ -39,7 +39,7 @@ func (f FFT) Form(at kernel.Site) kernel.Form {
 	form.Files = []kernel.File{kernels.File("fft_passes"), kernels.File("fft")}
 	form.Defines = kernel.Defines{"SIZE": f.Size, "LAST": last, "FORWARD": f.Forward, "VECTOR": 1}
 	form.Fields = twiddles(f.Size).Fields
-	form.Loop = &kernel.Loop{Lanes: lanes(at.Device, points/16), Tile: points, Groups: func(tiles int) int { return tiles + 1 }}
+	form.Loop = &kernel.Loop{Lanes: lanes(at.Device, points/16), Tile: points, Copies: 20, Groups: func(tiles int) int { return tiles + 1 }}
 	return form
 }
 

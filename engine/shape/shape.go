@@ -16,6 +16,10 @@ var files embed.FS
 
 var kernels = kernel.Folder{FS: files}
 
+// NoHorizon is the Horizon of a filter at the start of a run, when it has forgotten nothing. Before index 0 it finds
+// zeros, or the history of the run that this one continues.
+const NoHorizon = -1 << 32
+
 // Func is a block's kernel function, and the arguments that follow those that its shape passes.
 type Func struct {
 	File kernel.File

@@ -53,6 +53,7 @@ func (w Sliding) Form(at kernel.Site) kernel.Form {
 	maps.Copy(form.Defines, w.Defines)
 	layout.lay(&form, at, spanned)
 	form.Files = append(form.Files, kernels.File("sliding"))
+	form.Loop.Copies = 8
 	form.Loop.Passes = func(int) int { return passes }
 	form.Loop.Scratch = min(spanned, 1) * (spanned + form.Loop.MaxGroups) * w.Width * at.Out.Size
 	return form

@@ -2,7 +2,10 @@
 
 import atexit
 import importlib
+import json
+import multiprocessing.util
 import os
+import sys
 import threading
 from typing import Any
 
@@ -13,6 +16,7 @@ from . import _toolkits
 _lock = threading.Lock()
 _module: Any = None
 _owner = 0
+_faults_seen = 0
 
 
 def native() -> Any:
@@ -24,12 +28,10 @@ def native() -> Any:
                 _owner = os.getpid()
                 _toolkits.announce()
                 _module = importlib.import_module(".native", __package__)
-                atexit.register(shut_down)
-    if _owner != os.getpid():
-        raise RuntimeError(
-            "gocuda cannot run in a child that was forked after the first twin was made; "
-            "use multiprocessing's 'spawn' start method"
-        )
+                atexit.register(_exit)
+                if multiprocessing.parent_process():
+                    multiprocessing.util.Finalize(None, _exit_child, exitpriority=-1000)
+    _module.refuse_forked_child()
     return _module
 
 
@@ -37,6 +39,40 @@ def shut_down() -> None:
     """Ends the work of every flowgraph, for the process to exit."""
     if _owner == os.getpid():
         _module.shut_down()
+
+
+def warn(line: str) -> None:
+    """Logs a warning. Like the engine's lines, it stays off standard output, which may carry a program's samples."""
+    if gr.prefs().get_string("LOG", "log_file", "") == "stdout":
+        print(f"gocuda :warning: {line}", file=sys.stderr)
+    else:
+        gr.logger("gocuda").warn(line)
+
+
+def faults() -> list[str]:
+    """Returns the faults so far. The program has then seen them, and answers for its own exit status."""
+    global _faults_seen
+    report = json.loads(native().report())
+    _faults_seen = report["faults"]
+    return list(report["errors"])
+
+
+def _faults_unseen() -> bool:
+    return _owner == os.getpid() and json.loads(_module.report())["faults"] > _faults_seen
+
+
+def _exit() -> None:
+    shut_down()
+    if _faults_unseen():
+        _module.fail_at_exit()
+
+
+def _exit_child() -> None:
+    """A forked process of multiprocessing runs no exit handlers, but those of multiprocessing itself."""
+    if _faults_unseen():
+        shut_down()
+        sys.stdout.flush()
+        os._exit(1)
 
 
 def gr_block(handle: Any) -> Any:

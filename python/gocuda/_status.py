@@ -29,8 +29,11 @@ def device_name() -> str:
 
 
 def errors() -> list[str]:
-    """Returns the faults that have ended flowgraphs, oldest first."""
-    return list(json.loads(_loader.native().report())["errors"])
+    """Returns the faults that have ended flowgraphs, oldest first.
+
+    A program that ends with a fault which this call has not shown it exits with status 1 instead of 0.
+    """
+    return _loader.faults()
 
 
 def explain(*twins: Twin) -> str:

@@ -37,7 +37,7 @@ class Tally:
         self._refused[name] += 1
         if (name, reason) not in self._reasons and len(self._reasons) < MAX_REASONS:
             self._reasons[name, reason] = None
-            gr.logger("gocuda").warn(f"{name} stays stock: {reason}")
+            _loader.warn(f"{name} stays stock: {reason}")
 
     def watch_flowgraphs(self) -> None:
         """Notes the connections of each flowgraph that starts from now on."""

@@ -58,7 +58,7 @@ func fir(b *block.Builder) shape.FIR {
 func withTaps(b *block.Builder, f shape.FIR) shape.FIR {
 	f.Taps, f.Tap, f.Memory = b.List("taps"), b.Tap, memory
 	return block.Remember(b, "fir", func(last shape.FIR) shape.FIR {
-		if b.At() > 0 {
+		if f.Horizon = shape.NoHorizon; b.At() > 0 {
 			f.Horizon = max(last.Horizon, f.Newest(b.At())-max(memory, last.Depth()-1))
 		}
 		return f

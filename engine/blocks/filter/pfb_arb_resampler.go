@@ -63,7 +63,7 @@ func buildArbResampler(b *block.Builder) {
 		case b.Set("ph"):
 			*whole += min(int64(float32(b.Float("ph"))/radians), phases-1) - *whole%phases
 		}
-		if b.At() > 0 {
+		if next.Horizon = shape.NoHorizon; b.At() > 0 {
 			next.Horizon = max(last.Horizon, next.Newest(b.At())-max(memory, last.Depth()-1))
 		}
 		return next

@@ -45,7 +45,7 @@ func buildChannelizer(b *block.Builder) {
 	chosen := mapped(b, size)[:max(b.Wiring().Outputs, 1)]
 	bank := block.Remember(b, "bank", func(last shape.Channels) shape.Channels {
 		next := shape.Channels{Size: size, Stride: stride, Taps: b.List("taps"), Chosen: chosen, Memory: memory}
-		if b.At() > 0 {
+		if next.Horizon = shape.NoHorizon; b.At() > 0 {
 			next.Horizon = max(last.Horizon, (b.At()+1)*stride-max(memory, last.Span()))
 		}
 		return next

@@ -14,7 +14,7 @@ var _ = block.Register(block.Family{
 
 Input k is channel c = channel_map()[k]. With twox there are twice as many channels, each half as wide as its input's
 sample rate. New taps start from silence.`,
-	Differs:  "A new run starts from silence too; stock goes on from the end of the last. " + shortMap,
+	Differs:  "After stop(), a run starts from silence too; stock goes on from the end of the last. " + shortMap,
 	Variants: block.Suffixes("ccf"),
 	Params: []block.Param{
 		{Name: "numchans", Type: kernel.I64, Range: numchans.Range, Doc: "Outputs for each input item, and the most inputs."},
@@ -59,7 +59,9 @@ func buildSynthesizer(b *block.Builder) {
 	padded := make([]complex128, depth*width)
 	copy(padded, b.List("taps"))
 	horizon := block.Remember(b, "horizon", func(last int64) int64 {
-		if b.Set("taps") || row == 0 {
+		if row == 0 {
+			return shape.NoHorizon
+		} else if b.Set("taps") {
 			return row
 		}
 		return last

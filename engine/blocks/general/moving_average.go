@@ -48,7 +48,7 @@ var _ = block.Register(block.Family{
 		b.History(length)
 		sum := block.Remember(b, "sum", func(last shape.Sliding) shape.Sliding {
 			next := shape.Sliding{Func: shape.Sum(), First: 1 - length, Len: length, Width: width, Memory: averageMemory / width}
-			if b.At() > 0 {
+			if next.Horizon = shape.NoHorizon; b.At() > 0 {
 				next.Horizon = max(last.Horizon, b.At()-max(last.Memory, last.Len-1))
 			}
 			return next

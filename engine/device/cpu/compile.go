@@ -2,18 +2,16 @@ package cpu
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"time"
+	"unsafe"
 
 	"github.com/pkg/errors"
 
@@ -21,8 +19,6 @@ import (
 	"gocuda/engine/device/dl"
 	"gocuda/engine/env"
 )
-
-const compileTimeout = 2 * time.Minute
 
 // options keep IEEE arithmetic: they only let the compiler assume that nothing reads errno or traps.
 var options = []string{
@@ -47,18 +43,6 @@ func compilerVersion(cc string) (string, error) {
 	version, _, _ := strings.Cut(output, "\n")
 	versions.Store(cc, version)
 	return version, nil
-}
-
-func runCompiler(cc, source string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), compileTimeout)
-	defer cancel()
-	command := exec.CommandContext(ctx, cc, args...)
-	command.Stdin, command.WaitDelay = strings.NewReader(source), time.Second
-	output, err := command.CombinedOutput()
-	if err != nil {
-		return "", errors.New(strings.TrimSpace(cc + ": " + err.Error() + "\n" + string(output)))
-	}
-	return string(output), nil
 }
 
 func (*cpu) Compile(source string) (device.Kernel, bool, error) {
@@ -90,10 +74,18 @@ func (*cpu) Compile(source string) (device.Kernel, bool, error) {
 	}
 	stage := library.Symbol("stage")
 	if stage == nil {
+		library.Close()
 		return nil, compiled, errors.New("the kernel defines no STAGE")
 	}
-	return stage, compiled, nil
+	return kernel{library, stage}, compiled, nil
 }
+
+type kernel struct {
+	library *dl.Library
+	stage   unsafe.Pointer
+}
+
+func (*cpu) Unload(k device.Kernel) { k.(kernel).library.Close() }
 
 // When GCC 12.2 vectorises a load whose index is a comparison's result, it takes the bits of the vector's mask for
 // indices. No option turns that off alone. Its report shows it as misreadMask, so each release from 12 on is watched.

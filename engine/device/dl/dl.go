@@ -27,7 +27,7 @@ import (
 	"github.com/pkg/errors"
 )
 
-// Library is a shared library. It stays loaded for good.
+// Library is a shared library.
 type Library struct {
 	// Name is the candidate that loaded.
 	Name   string
@@ -70,6 +70,9 @@ func (l *Library) Copy(symbol, path string) (*Library, error) {
 	}
 	return Open(path)
 }
+
+// Close unloads the library. None of its code may run afterwards.
+func (l *Library) Close() { C.dlclose(l.handle) }
 
 // Symbol returns a function's address, or nil.
 func (l *Library) Symbol(name string) unsafe.Pointer {

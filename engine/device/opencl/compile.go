@@ -51,6 +51,8 @@ func (g *gpu) Compile(source string) (device.Kernel, bool, error) {
 	return &kernel{handle: k}, compiled, nil
 }
 
+func (*gpu) Unload(k device.Kernel) { C.ReleaseKernel(k.(*kernel).handle) }
+
 func (g *gpu) options() string {
 	options := "-cl-std=CL1.2 -w"
 	if g.number(C.DEVICE_SINGLE_FP_CONFIG)&C.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0 {

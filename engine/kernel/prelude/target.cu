@@ -129,8 +129,14 @@ typedef float f32;
     statement;                  \
   }
 
-// Finds the parameters in force at index n, among records that each start with their first index.
-DEVICE GLOBAL const u8 *epoch_at(GLOBAL const u8 *records, int size, int count, i64 n) {
+// Finds the parameters in force at index n, among records that each start with their first index. A copy of this
+// loop for each op and each read would take most of GCC's time.
+#ifdef ON_HOST
+static __attribute__((noinline))
+#else
+DEVICE
+#endif
+GLOBAL const u8 *epoch_at(GLOBAL const u8 *records, int size, int count, i64 n) {
   while (count > 1) {
     int skipped = count / 2;
     bool later = *(GLOBAL const i64 *)(records + skipped * size) <= n;

@@ -1,0 +1,63 @@
+package run
+
+import (
+	"slices"
+
+	"gocuda/engine/device"
+	"gocuda/engine/kernel"
+	"gocuda/engine/plan"
+)
+
+// A run counts its elements from 0. Where it continues an earlier one, as after unlock(), an op that looks back finds
+// the end of that run before index 0, in the place of zeros.
+
+// SetHistory puts elements before the start of one of the op's inputs.
+func (s *Stream) SetHistory(port int, elements []byte) {
+	if port >= len(s.inputs) || !s.op.LooksBack(port) {
+		return
+	}
+	size := s.op.In[port].Type.Size
+	elements = elements[int64(len(elements))%size:]
+	if addr, room := s.machine.heap.alloc(int64(len(elements))); room > 0 {
+		s.machine.queue.Upload(addr, elements)
+		s.histories[port] = plan.History{Addr: addr, Len: int64(len(elements)) / size}
+	}
+}
+
+// History returns the elements of an input before an index, as far back as the op may still read them. All that has
+// been decided must have been launched.
+func (s *Stream) History(port int, end int64) []byte {
+	m, own := s.machine, s.stage
+	if own == nil || !s.op.LooksBack(port) {
+		return nil
+	}
+	at := slices.Index(own.ops(), s)
+	next := max(s.decided, own.future()[len(own.Reads)+at].Lo)
+	span := kernel.Span{Lo: max(s.reach(port, kernel.Span{Lo: next, Hi: next + 1}, true).Lo, -s.histories[port].Len), Hi: end}
+	elements := make([]byte, span.Len()*s.op.In[port].Type.Size)
+	if len(elements) == 0 {
+		return nil
+	}
+
+	// The input may be fused, and so exist nowhere in memory. The stage's own kernel can compute it.
+	job := own.newJob(span)
+	job.Saves, job.Out = slices.Index(own.LookingBack, plan.Input{Op: s.op, Port: port})+1, m.heap.fit(&m.saving, int64(len(elements)))
+	if own.bind(&job); m.Err() != nil {
+		return nil
+	}
+	launch := func(q device.Queue, k *Kernel, lanes int, job plan.Job) {
+		q.Launch(k.Code, device.Grid{Groups: 1, Lanes: lanes, Jobs: 1}, 1, plan.Pack(nil, []plan.Job{job}, 1))
+	}
+	if own.unfit == "" {
+		launch(m.queue, own.kernel, own.form.Loop.Lanes, job)
+	} else {
+		own.visit(job, 0, func(q device.Queue, job plan.Job) { launch(q, own.hostKernel, 1, job) })
+	}
+	if m.queue.Download(elements, job.Out); m.Err() != nil {
+		return nil
+	}
+	return elements
+}
+
+// Decided returns how many bytes of one of the op's inputs have their parameters fixed.
+func (s *Stream) Decided(port int) int64 { return s.inputs[port].decided * s.inputs[port].op.Out.Size }

@@ -1,0 +1,20 @@
+// Fits the buffers beside twins to the blocks on them, so that fast streams get large calls and no stock block can tell.
+#pragma once
+
+#include <gnuradio/block.h>
+#include <gnuradio/buffer.h>
+
+namespace gocuda {
+
+// Returns the items that GNU Radio's configuration, or a reader that is no twin, asks of a buffer.
+long items_for_stock_readers(gr::buffer &buffer);
+
+// Replaces a buffer that a twin writes or reads, unless it suits already. No block may be working yet.
+//
+//   A user has capped it                   It stays as GNU Radio made it
+//   A stock reader could tell a large one  It gets stock's size
+//   A twin writes it                       It stays large, and the engine bounds what waits in it
+//   A stock block writes it                It becomes a PacedBuffer
+void fit_buffer(const gr::buffer_sptr &buffer);
+
+}  // namespace gocuda

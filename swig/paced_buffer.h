@@ -1,0 +1,90 @@
+// A large buffer that acts as a small one while its stream is slow.
+//
+// A fast stock source about triples its rate with a buffer of megabytes. At an audio rate the same buffer would hold
+// tens of seconds. So its writer is shown room for 20 ms at the readers' recent rate, and at least what stock would have.
+#pragma once
+
+#include <gnuradio/block.h>
+#include <gnuradio/buffer.h>
+#include <gnuradio/buffer_double_mapped.h>
+#include <gnuradio/buffer_reader.h>
+
+#include <algorithm>
+#include <chrono>
+
+namespace gocuda {
+
+class PacedBuffer : public gr::buffer {
+ public:
+  // Takes over the memory of another buffer, which nothing may use from then on.
+  PacedBuffer(gr::buffer_sptr memory, const gr::block_sptr &writer)
+      : gr::buffer(gr::buffer_mapping_type::double_mapped, memory->bufsize(), memory->get_sizeof_item(), 1, 1, writer),
+        memory_(std::move(memory)),
+        writer_(*writer) {
+    d_base = const_cast<char *>(memory_->base());
+    d_bufsize = memory_->bufsize();
+  }
+
+  // Begins a run. Unless the writer takes calls of any size, it is never offered more than stock would offer.
+  void restart(long stock_items, bool any_call) {
+    stock_items_ = stock_items;
+    any_call_ = any_call;
+    rate_ = {};
+  }
+
+  int space_available() override {
+    int backlog = 0;
+    uint64_t taken = nitems_written();
+    for (const gr::buffer_reader *reader : d_readers) {
+      backlog = std::max(backlog, reader->items_available());
+      taken = std::min(taken, reader->nitems_read());
+    }
+    if (taken != d_last_min_items_read) prune_tags(std::exchange(d_last_min_items_read, taken));
+
+    const long least = std::max(stock_items_, 2L * writer_.output_multiple());
+    const long size = std::min<long>(std::max(least, rate_.items_in_horizon(taken)), d_bufsize);
+    // As in stock, a call gets half of the buffer at most. A source on a pipe waits until it has filled its call.
+    return std::clamp(size - 1 - backlog, 0L, (any_call_ ? size : least) / 2);
+  }
+
+  void post_work(int) override {}
+  // GNU Radio asks for this from 3.10.13 on.
+  gr::buffer_type get_buffer_type() const { return gr::buffer_double_mapped::type; }
+
+ protected:
+  unsigned index_add(unsigned a, unsigned b) override { return (a + b) % d_bufsize; }
+  unsigned index_sub(unsigned a, unsigned b) override { return (a + d_bufsize - b) % d_bufsize; }
+
+ private:
+  // The rate that the readers have kept up, by the rule of the engine's windows: the lower of the last two intervals'.
+  // A burst that only fills the buffers downstream is over within one.
+  class SustainedRate {
+   public:
+    long items_in_horizon(uint64_t taken) {
+      const Clock::time_point now = Clock::now();
+      if (taken > taken_ && now - since_ >= horizon / 2) {
+        const long latest = (taken - taken_) * (horizon / (now - since_));
+        sustained_ = std::min(latest, std::exchange(last_, latest));
+        since_ = now;
+        taken_ = taken;
+      }
+      return sustained_;
+    }
+
+   private:
+    using Clock = std::chrono::steady_clock;
+    static constexpr std::chrono::duration<double> horizon{0.02};
+
+    Clock::time_point since_ = Clock::now();
+    uint64_t taken_ = 0;
+    long last_ = 0, sustained_ = 0;
+  };
+
+  const gr::buffer_sptr memory_;
+  const gr::block &writer_;
+  long stock_items_ = 0;
+  bool any_call_ = false;
+  SustainedRate rate_;
+};
+
+}  // namespace gocuda

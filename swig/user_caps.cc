@@ -1,0 +1,60 @@
+// GNU Radio has no call that lists its blocks, so this file alone is compiled with -fno-access-control.
+#include "user_caps.h"
+
+#include <gnuradio/block_detail.h>
+#include <gnuradio/block_registry.h>
+#include <gnuradio/buffer.h>
+#include <gnuradio/prefs.h>
+
+#include <climits>
+#include <map>
+#include <mutex>
+
+namespace gocuda {
+namespace {
+
+using Output = std::pair<long, int>;  // a block's unique_id, and a port
+
+std::mutex caps_mutex;
+std::map<Output, long> caps;
+
+// A block that has run holds the size of its buffer in the place of a cap.
+bool is_only_last_size(const gr::block &block, int port, size_t item_bytes) {
+  const long items = block.d_max_output_buffer[port];
+  const gr::block_detail_sptr ports = block.detail();
+  return ports && port < ports->noutputs() && ports->output(port)->bufsize() == items &&
+         items >= static_cast<long>(default_buffer_bytes() / item_bytes) && !caps.count({block.unique_id(), port});
+}
+
+}  // namespace
+
+size_t note_user_caps() {
+  std::scoped_lock guard(caps_mutex, global_block_registry.d_mutex);
+  std::map<Output, long> found;
+  size_t smallest = SIZE_MAX;
+  for (const auto &[name, block] : global_block_registry.primitive_map) {
+    for (int port = 0; port < static_cast<int>(block->d_max_output_buffer.size()); port++) {
+      const long items = block->d_max_output_buffer[port];
+      if (items <= 0 || block->output_signature()->max_streams() == 0) continue;
+      const size_t item_bytes = block->output_signature()->sizeof_stream_item(port);
+      if (is_only_last_size(*block, port, item_bytes)) continue;
+      found[{block->unique_id(), port}] = items;
+      smallest = std::min(smallest, items * item_bytes);
+    }
+  }
+  caps.swap(found);
+  return smallest;
+}
+
+long user_cap(const gr::block &block, int port) {
+  std::lock_guard guard(caps_mutex);
+  const auto found = caps.find({block.unique_id(), port});
+  return found == caps.end() ? LONG_MAX : found->second;
+}
+
+long default_buffer_bytes() {
+  static const long bytes = 2 * gr::prefs::singleton()->get_long("DEFAULT", "buffer_size", 32 << 10);
+  return bytes;
+}
+
+}  // namespace gocuda
