@@ -11,17 +11,38 @@ class InputError(Exception):
 
 
 class Encoding(Enum):
-    """How a sample is stored: I then Q, little-endian. The value is the NumPy type of each half."""
+    """How a sample is stored, I then Q: each half's byte order and type, as NumPy writes them, and its full scale."""
 
-    cu8 = "u1"
-    cs8 = "i1"
-    cs16 = "i2"
-    cf32 = "f4"
+    cu8 = "<", "u1", 2**7
+    cs8 = "<", "i1", 2**7
+    cu16 = "<", "u2", 2**15
+    cs16 = "<", "i2", 2**15
+    cs24 = "<", "i3", 2**23
+    cu32 = "<", "u4", 2**31
+    cs32 = "<", "i4", 2**31
+    cf32 = "<", "f4", 1
+    cf64 = "<", "f8", 1
+    cu16_be = ">", "u2", 2**15
+    cs16_be = ">", "i2", 2**15
+    cs24_be = ">", "i3", 2**23
+    cu32_be = ">", "u4", 2**31
+    cs32_be = ">", "i4", 2**31
+    cf32_be = ">", "f4", 1
+    cf64_be = ">", "f8", 1
+    cs24_in_32 = "<", "i4", 2**23
+
+    def __init__(self, order: str, kind: str, full_scale: int) -> None:
+        self.order, self.kind, self.full_scale = order, kind, full_scale
+
+    @classmethod
+    def of(cls, order: str, kind: str) -> "Encoding":
+        """Returns the one that fills a type. A single byte has no order."""
+        return next(each for each in cls if each.kind == kind and (each.order == order or each.sample_size == 2))
 
     @property
     def sample_size(self) -> int:
         """Bytes in a sample."""
-        return 2 * int(self.value[1])
+        return 2 * int(self.kind[1])
 
     @property
     def item_size(self) -> int:

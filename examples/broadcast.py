@@ -75,9 +75,8 @@ def transmit(stations: Sequence[Station | StereoStation], rate: float, seconds: 
     band = np.mean([station.signal(t) for station in stations], axis=0)
     halves = 0.9 * band.view(np.float64)
     if encoding is not Encoding.cf32:
-        full_scale = 2 ** (4 * encoding.sample_size - 1)
-        halves = np.round(full_scale * halves + (127.5 if encoding is Encoding.cu8 else 0))
-    return bytes(halves.astype(encoding.value).tobytes())
+        halves = np.round(encoding.full_scale * halves + (127.5 if encoding is Encoding.cu8 else 0))
+    return bytes(halves.astype(encoding.order + encoding.kind).tobytes())
 
 
 def read_wav(path: Path) -> tuple[NDArray[np.float64], int]:

@@ -32,8 +32,12 @@ class Parser(argparse.ArgumentParser):
 
     def add_recording(self) -> None:
         """Adds the arguments that `open_recording` reads."""
-        self.add_argument("recording", help="a raw I/Q, WAV or SigMF file; - for standard input")
-        self.add_argument("-f", "--format", choices=Encoding.__members__, help="sample format (default: the file's)")
+        self.add_argument("recording", help="a raw I/Q, WAV, SigMF or .sdriq file; - for standard input")
+        self.add_format("the file's")
+
+    def add_format(self, default: str) -> None:
+        meaning = f"sample format: %(choices)s (default: {default})"
+        self.add_argument("-f", "--format", choices=Encoding.__members__, metavar="FORMAT", help=meaning)
 
     def add_rate(self, *, center: bool = True) -> None:
         """Adds the arguments that overrule a recording's band."""
@@ -78,14 +82,21 @@ def input_path(name: str) -> Path:
 
 def open_recording(args: argparse.Namespace, rate: float | None, center: float | None = None) -> sources.Source:
     """Opens the recording. A rate or a centre overrules the file's."""
-    return sources.recording(input_path(args.recording), Encoding[args.format] if args.format else None, rate, center)
+    source = sources.recording(input_path(args.recording), Encoding[args.format] if args.format else None, rate, center)
+    if source.centers and "center" in args:
+        doubt = f"its name could mean a centre of {hertz.either(source.centers)}"
+        log.warning("warning: %s: %s, so frequencies are offsets; give --center", args.recording, doubt)
+    return source
 
 
 def open_recording_at(args: argparse.Namespace, rate: float) -> sources.Source:
     """Opens the recording for a receiver that works at one rate, and refuses it if it claims another."""
-    claimed = containers.inspect(input_path(args.recording)).rate
-    if claimed not in (None, rate):
-        raise InputError(f"{args.recording} is at {hertz.show(claimed or 0)}S/s, and this needs {hertz.show(rate)}S/s")
+    claimed = containers.inspect(input_path(args.recording)).rates
+    if claimed and rate not in claimed:
+        raise InputError(f"{args.recording} is at {hertz.either(claimed)}S/s, and this needs {hertz.show(rate)}S/s")
+    if len(claimed) > 1:
+        doubt = f"its name could mean a sample rate of {hertz.either(claimed)}"
+        log.warning("warning: %s: %s, and this works only at %sS/s", args.recording, doubt, hertz.show(rate))
     return open_recording(args, rate)
 
 

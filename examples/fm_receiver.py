@@ -35,12 +35,12 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     parser = cli.Parser(__doc__)
     add = parser.add_argument
     source = parser.add_mutually_exclusive_group(required=True).add_argument
-    source("recording", nargs="?", help="a raw I/Q, WAV or SigMF file; - for standard input")
+    source("recording", nargs="?", help="a raw I/Q, WAV, SigMF or .sdriq file; - for standard input")
     source("--radio", metavar="DEVICE", help="a SoapySDR driver such as rtlsdr, or a whole device string")
     add("-s", "--station", type=frequency, nargs="+", action="extend", metavar="HZ", help="frequencies or offsets")
     add("-r", "--rate", type=frequency, metavar="HZ", help="sample rate (default: the file's; 2.4M for a radio)")
     add("-c", "--center", type=frequency, metavar="HZ", help="centre frequency (default: the file's, if it says)")
-    add("-f", "--format", choices=Encoding.__members__, help="sample format (default: the file's; cs16 for a radio)")
+    parser.add_format("the file's; cs16 for a radio")
     add("-g", "--gain", type=float, metavar="DB", help="the radio's gain (default: automatic)")
     add("-t", "--seconds", type=duration, help="stop after this much of the signal")
     parser.add_deemphasis()
@@ -51,15 +51,14 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def open_source(args: argparse.Namespace) -> sources.Source:
-    encoding = Encoding[args.format] if args.format else None
     if args.radio is None:
-        return sources.recording(cli.input_path(args.recording), encoding, args.rate, args.center)
+        return cli.open_recording(args, args.rate, args.center)
     rate, center = args.rate or sources.RADIO_RATE, args.center
     if center is None:
         if not args.station or min(args.station) < rate / 2:
             raise InputError("a radio needs --center, or the frequency of each --station")
         center = sources.center_for(args.station, rate)
-    return sources.radio(args.radio, encoding or Encoding.cs16, rate, center, args.gain)
+    return sources.radio(args.radio, Encoding[args.format or "cs16"], rate, center, args.gain)
 
 
 def output_paths(source: sources.Source, labels: Sequence[str], args: argparse.Namespace) -> list[Path]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 
 PREFIXES = {"G": 1e9, "M": 1e6, "k": 1e3}
 
@@ -20,3 +21,8 @@ def show(value: float, *, signed: bool = False) -> str:
     """Writes 2400000 as 2.4M."""
     prefix, scale = next(((prefix, scale) for prefix, scale in PREFIXES.items() if abs(value) >= scale), ("", 1.0))
     return f"{value / scale:{'+' if signed else ''}.10g}{prefix}"
+
+
+def either(values: Iterable[float]) -> str:
+    """Writes alternatives: 2.4M or 4M."""
+    return " or ".join(map(show, values))

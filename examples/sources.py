@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from gnuradio import blocks, gr
 import containers
 import hertz
 from band import Band, Encoding, InputError
+from decoder import Decoder
 
 RADIO_RATE, MAX_RATE = 2.4e6, 1e12
 SOAPY_TYPES = {Encoding.cs8: "sc8", Encoding.cs16: "sc16", Encoding.cf32: "fc32"}
@@ -29,18 +30,20 @@ class Source:
     """How long the samples last, where that is known."""
     files: Sequence[Path] = ()
     """Those that hold or describe them."""
+    centers: Sequence[float] = ()
+    """What the recording's name could mean, where its being ambiguous left the centre unknown."""
 
     def cut(self, seconds: float) -> "Source":
         """Returns a source that ends after the given time."""
         encoding = self.band.encoding
         items = round(seconds * self.band.rate) * encoding.sample_size // encoding.item_size
         row = [*self.row, blocks.head(encoding.item_size, min(items, 1 << 63))]
-        return Source(self.band, row, min(seconds, self.seconds or seconds), self.files)
+        return replace(self, row=row, seconds=min(seconds, self.seconds or seconds))
 
     def to_complex(self, tb: Any, ns: Any) -> Any:
         """Wires the source, and returns the block that gives its samples as complex numbers with a full scale of 1.
 
-        The converters come from `ns`. With gocuda's, integers travel to the device as integers.
+        The converters come from `ns`. With gocuda's, cu8, cs8 and cs16 travel to the device as integers.
         """
         match self.band.encoding:
             case Encoding.cf32:
@@ -55,6 +58,9 @@ class Source:
                 tb.connect((split, 0), (join, 0))
                 tb.connect((split, 1), (join, 1))
                 return join
+            case other:
+                tb.decoder = Decoder(other)  # A flowgraph does not keep its Python blocks alive.
+                return chain(tb, *self.row, tb.decoder)
 
 
 def chain(tb: Any, *row: Any) -> Any:
@@ -68,24 +74,32 @@ def recording(
     path: Path, encoding: Encoding | None = None, rate: float | None = None, center: float | None = None
 ) -> Source:
     """Opens a file or a pipe. The arguments overrule what it says of itself."""
-    contents = containers.inspect(path)
+    contents = containers.inspect(path, rate)
     if contents.size == 0:
         raise InputError(f"{path} holds no samples")
-    encoding, rate = encoding or contents.encoding, contents.rate if rate is None else rate
+    encoding = encoding or contents.encoding
     if encoding is None:
-        raise InputError(f"{path}: unknown format; give --format {'|'.join(Encoding.__members__)}")
-    if not rate:
-        raise InputError(f"{path}: unknown sample rate; give --rate, such as --rate 2.4M")
+        raise InputError(f"{path}: unknown format; give --format, such as cu8, cs8, cs16, cs16_be or cf32")
+    if rate is None:
+        if len(contents.rates) > 1:
+            rates = hertz.either(contents.rates)
+            raise InputError(f"{path}: its name could mean a sample rate of {rates}; give --rate")
+        if not contents.rates:
+            raise InputError(f"{path}: unknown sample rate; give --rate, such as --rate 2.4M")
+        (rate,) = contents.rates
     if not 0 < rate <= MAX_RATE:
         raise InputError(f"the sample rate must be above 0 and at most {hertz.show(MAX_RATE)}, got {rate:g}")
-    band = Band(encoding, rate, contents.center if center is None else center)
+    centers = contents.centers if center is None else (center,)
+    band, doubt = (Band(encoding, rate, *centers), ()) if len(centers) < 2 else (Band(encoding, rate), centers)
     files = contents.path, contents.metadata or path
     if contents.size is None:
-        return Source(band, [_file_source(contents.path, encoding.item_size)], files=files)
+        return Source(band, [_file_source(contents.path, encoding.item_size)], None, files, doubt)
 
     samples, spare = divmod(contents.size, encoding.sample_size)
     if samples == 0:
         raise InputError(f"{path} holds less than one sample")
+    for warning in contents.warnings:
+        log.warning("warning: %s %s", path, warning)
     if spare:
         log.warning("warning: %s ends in a partial sample (%d of %d bytes)", path, spare, encoding.sample_size)
 
@@ -94,7 +108,7 @@ def recording(
     row = [_file_source(contents.path, unit, contents.start // unit, (contents.size - spare) // unit)]
     if unit != encoding.item_size:
         row.append(blocks.stream_to_vector(unit, encoding.item_size // unit))
-    return Source(band, row, samples / rate, files)
+    return Source(band, row, samples / rate, files, doubt)
 
 
 def _file_source(path: Path, item_size: int, first: int = 0, items: int = 0) -> Any:

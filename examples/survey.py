@@ -59,9 +59,8 @@ def survey() -> int:
     workers("--devices", nargs="+", default=["auto"], help="start a worker here for each, such as cuda:0 cuda:1")
     workers("--scheduler", metavar="ADDRESS", help="use the workers of a running Dask cluster")
     args = parser.parse_args()
-    paths = [
-        path for path in sorted(args.folder.resolve().iterdir()) if path.is_file() and path.suffix != ".sigmf-data"
-    ]
+    files = sorted(filter(Path.is_file, args.folder.resolve().iterdir()))
+    paths = [path for path in files if path.suffix.lower() != ".sigmf-data"]
     if not paths:
         raise InputError(f"{args.folder} has no files")
 

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 from gnuradio.fft import window
 
 from harness import assert_close, python
@@ -123,6 +124,27 @@ def test_spectrometer(form, flowgraph):
     assert spectra == pytest.approx(10 * np.log10(power.mean(1)).ravel(), abs=0.01)
 
 
+@pytest.mark.parametrize(
+    ("name", "flags", "peak", "warning"),
+    [
+        ("g001_433.92M_250k.cu8", [], "433.95125MHz", ""),
+        ("PCM_24.wav", [], "+31.25kHz", ""),
+        ("fm_200kHz_99.5MHz_2.4Msps.cu8", [], "+300kHz", "200k or 99.5M, so frequencies are offsets; give --center"),
+        ("capture_99_5MHz_2_4Msps.cu8", ["-r2.4M", "-c99.5M"], "99.8MHz", ""),
+    ],
+)
+def test_spectrometer_takes_from_a_recording_only_what_is_certain(name, flags, peak, warning):
+    halves = 0.5 * np.exp(2j * np.pi * np.arange(4096) / 8).view(float)
+    if name.endswith(".wav"):
+        soundfile.write(name, halves.reshape(-1, 2), 250_000, Path(name).stem)
+    else:
+        np.round(128 * halves + 127.5).astype(np.uint8).tofile(name)
+    arguments = command("spectrometer", name, "-a1", *flags)
+    done = subprocess.run(arguments, capture_output=True, text=True, timeout=DEADLINE, check=True)
+    assert done.stdout == f"0.000000 s  -6.0 dBFS at {peak}\n"
+    assert warning in done.stderr if warning else "warning" not in done.stderr
+
+
 def sealed(body):
     """Appends Mode S's CRC, by a shift register."""
     register = 0
@@ -223,6 +245,8 @@ def test_wifi_bursts(form, capture, flowgraph):
     ("arguments", "message"),
     [
         (["adsb", "sky_2.4Msps.cu8"], "is at 2.4MS/s, and this needs 2MS/s"),
+        (["adsb", "sky_2_4Msps.cu8"], "is at 2.4M or 4MS/s, and this needs 2MS/s"),
+        (["spectrometer", "sky_2_4Msps.cu8"], "its name could mean a sample rate of 2.4M or 4M; give --rate"),
         (["wifi_detector", "absent.cs16"], "absent.cs16: No such file"),
         (["spectrometer", "sky_2.4Msps.cu8"], "one spectrum takes 262144 samples"),
         (["spectrometer", "sky_2.4Msps.cu8", "-a0"], "--average: '0' is not a whole number above 0"),
@@ -233,7 +257,8 @@ def test_wifi_bursts(form, capture, flowgraph):
     ],
 )
 def test_mistakes(arguments, message):
-    Path("sky_2.4Msps.cu8").write_bytes(bytes(1000))
+    for name in "sky_2.4Msps.cu8", "sky_2_4Msps.cu8":
+        Path(name).write_bytes(bytes(1000))
     done = subprocess.run(command(*arguments), capture_output=True, text=True, timeout=DEADLINE, check=False)
     assert done.returncode == 2
     assert message in done.stderr.splitlines()[-1]

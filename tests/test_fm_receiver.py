@@ -84,7 +84,7 @@ def _in_scratch_folder(tmp_path, monkeypatch):
 # Receiving
 
 
-@pytest.mark.parametrize("encoding", Encoding)
+@pytest.mark.parametrize("encoding", [Encoding.cu8, Encoding.cs8, Encoding.cs16, Encoding.cf32])
 def test_samples_go_up_once_as_stored_and_only_audio_comes_down(encoding):
     name = record(f"band.{encoding.name}", encoding)
     done = run(name, "--rate", "2.4M", "--center", "100e6", "--station", "-300k", "100.7M", "--explain")
@@ -119,6 +119,13 @@ def test_european_station_from_a_pipe_cut_short():
     args = command("-", "-f", "cs16", "-r", "2400000", "-t", "0.05", "--deemphasis", "50", "-o", "out.wav")
     subprocess.run(args, input=transmit([station], RATE, SECONDS, Encoding.cs16), timeout=TIMEOUT, check=True)
     assert_holds("out.wav", station, 0.05)
+
+
+def test_a_format_that_the_host_converts_from_a_pipe_cut_short():
+    args = command("-", "-f", "cu16_be", "-r", "2.4M", "-s", "700k", "-t", "0.05", "-o", "out.wav")
+    halves = np.frombuffer(transmit([HIGH], RATE, SECONDS, Encoding.cs16), "<i2")
+    subprocess.run(args, input=(halves + 32768.0).astype(">u2").tobytes(), timeout=TIMEOUT, check=True)
+    assert_holds("out.wav", HIGH, 0.05)
 
 
 def test_overdeviation_clips_and_a_partial_sample_warns():
