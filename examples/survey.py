@@ -1,8 +1,11 @@
 #!/usr/bin/env python3
 """Finds the strongest signal in each recording of a folder, on Dask's workers, one to a card."""
 
+import logging
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -40,14 +43,15 @@ def use(device: str) -> None:
     os.environ["GOCUDA_DEVICE"] = device
 
 
-def local_client(devices: list[str]) -> Client:
-    """Starts a worker for each device on this machine."""
+@contextmanager
+def local_client(devices: list[str]) -> Iterator[Client]:
+    """Runs a worker for each device on this machine."""
     # Its workers are spawned, as they must be: gocuda does not survive a fork.
     cluster = LocalCluster(n_workers=len(devices), threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
-    client = Client(cluster)
-    for worker, device in zip(client.nthreads(), devices, strict=True):
-        client.run(use, device, workers=[worker])
-    return client
+    with cluster, Client(cluster) as client:
+        for worker, device in zip(client.nthreads(), devices, strict=True):
+            client.run(use, device, workers=[worker])
+        yield client
 
 
 def survey() -> int:
@@ -64,14 +68,13 @@ def survey() -> int:
     if not paths:
         raise InputError(f"{args.folder} has no files")
 
+    logging.getLogger("distributed").propagate = False  # It has a handler of its own, which shows only warnings.
     failed = False
     with Client(args.scheduler) if args.scheduler else local_client(args.devices) as client:
         for future in client.map(strongest, paths, rate=args.rate):
             measured, line = future.result()
             print(line, file=sys.stdout if measured else sys.stderr)
             failed |= not measured
-        if not args.scheduler:
-            client.shutdown()
     return int(failed)
 
 

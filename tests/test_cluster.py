@@ -18,6 +18,7 @@ def test_each_recording_is_measured_on_some_worker_and_a_bad_one_is_named(tmp_pa
     done = subprocess.run(command, capture_output=True, text=True, timeout=240, check=False)
     assert done.returncode == 1, done.stderr
     assert "notes.txt" in done.stderr
+    assert "Traceback" not in done.stderr
     found = [line.rpartition("  on ") for line in done.stdout.splitlines() if line.startswith("tone")]
     assert [line for line, _, _ in found] == [f"{name}  -20.0 dBFS at +{k}kHz" for name, k in offsets.items()]
     assert {device for _, _, device in found} == {"cpu:1", "cpu:2"}
