@@ -66,15 +66,15 @@ documentation: |-
 
       gain += rate · (reference / |x[n]| − gain);  y[n] = gain · x[n]
 
-  The rate is attack_rate where the gain falls, and decay_rate where it rises. At a zero the gain shrinks by decay_rate. Only the first of each group of iir_update_decim samples moves it. The first four groups share one gain, from their mean magnitude, which alone is bounded by max_gain.
+  The rate is attack_rate where the gain falls, and decay_rate where it rises. At a zero the gain shrinks by decay_rate. Only the first of each group of iir_update_decim samples moves it. The first four groups share one gain, from their mean magnitude. The gain never passes max_gain.
 
-  Unlike stock: Run across time, its gain stays within 3e-5 of the serial loop's. It keeps the tail of a stream of at least four groups. If those give no finite gain, it goes on from the given one, where stock gives NaN for good. A later NaN counts as a zero.
+  Unlike stock: Run across time, its gain stays within 3e-5 of the serial loop's. max_gain bounds every gain, and in stock only the first. It keeps the tail of a stream of at least four groups. If those give no finite gain, it goes on from the given one, where stock gives NaN for good. A later NaN counts as a zero.
 
   Attack Rate: How fast the gain falls.
   Decay Rate: How fast it rises.
   Reference: The output's magnitude.
   Gain: The gain to go on from.
   IIR Update Decimation (iir_update_decim): Samples in a group.
-  Max Gain: The highest first gain, or 0 for none. As in stock, the default before GNU Radio 3.10.9 is 65536.
+  Max Gain: The highest gain, or 0 for none. As in stock, the default before GNU Radio 3.10.9 is 65536.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 file_format: 1

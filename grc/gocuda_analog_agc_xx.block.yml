@@ -58,7 +58,7 @@ documentation: |-
 
       y[n] = gain · x[n];  gain += rate · (reference − |y[n]|)
 
-  Unlike stock: Run across time, its gain stays within 3e-5 of the serial loop's.
+  Unlike stock: Run across time, its gain stays within 3e-5 of the serial loop's. A sample louder than 1 / rate can make the gain negative, and stock's then runs away for good. Past −max_gain this one starts again from 1e-4, as agc2 does.
 
   Rate: How fast the gain follows.
   Reference: The output's magnitude.

@@ -8,7 +8,7 @@ from gnuradio import gocuda, gr
 
 from harness import Graph, assert_close, call, debug, noise, psk, through, twin, until
 from harness.compare import TIGHT
-from harness.loops import SEAMS, SPOILERS, by_both, hardened, serial_share, spoiled
+from harness.loops import LOOP, SEAMS, SPOILERS, by_both, hardened, serial_share, spoiled
 
 GROUP = 3
 
@@ -51,7 +51,7 @@ test_agc3 = twin("agc3_cc", reference=2, iir_update_decim=GROUP).follows_stock(
 )
 
 
-def agc3(group=1, max_gain=100):
+def agc3(group=1, max_gain=1e4):
     def make(ns):
         agc = ns.agc3_cc(0.1, 0.01, 1, 1, group)
         agc.set_max_gain(max_gain)
@@ -67,10 +67,48 @@ def test_agc3_across_time_through_a_step_a_fade_and_zeros(group):
         assert serial_share(by_both(agc3(group), hardened(lambda count: psk(count, 4)))) < 0.5
 
 
-@pytest.mark.parametrize("scale", [1, 1e-3])
 @pytest.mark.usefixtures("each_layout")
-def test_agc3_on_noise_whose_first_gain_may_be_bounded(scale):
-    by_both(agc3(2), scale * noise(20_000))
+def test_agc3_on_noise():
+    by_both(agc3(2), noise(20_000))
+
+
+LEVELS = {
+    "quiet noise": 1e-2 * noise(3000),
+    "a fade": np.r_[np.ones(16), np.full(3000, 1e-4), np.ones(104)],
+    "one tiny sample": np.r_[np.full(99, 0.1), 1e-15, np.full(860, 0.1)],
+}
+
+
+@pytest.mark.parametrize("name", LEVELS)
+@pytest.mark.parametrize("group", [1, 3])
+@pytest.mark.usefixtures("each_layout")
+def test_agc3_keeps_its_gain_under_max_gain(name, group):
+    x, most = np.complex64(LEVELS[name]), 70
+    gains = [min(1 / np.abs(x[: 4 * group]).mean(), most)] * 4
+    for aim in 1 / np.abs(x[4 * group :: group]).astype(float):
+        gains.append(min(gains[-1] + (aim - gains[-1]) * (0.01 if aim > gains[-1] else 0.1), most))
+    assert max(gains) == most
+    assert_close(through(x, agc3(group, most)(gocuda)) / x, np.repeat(gains, group)[: len(x)], LOOP)
+
+
+def test_agc3_obeys_a_lower_max_gain_within_a_group():
+    graph, agc = Graph(), gocuda.agc3_cc(0.5, 0.5, 5, 1, 10, 0)
+    out = graph.capture(graph.feed(np.ones(70, np.complex64), gate=52), agc)
+    graph.start()
+    until(lambda: out.count == 52)
+    agc.set_max_gain(2)
+    graph.finish()
+    assert_close(out.samples, [5] * 52 + [2] * 18)
+
+
+@pytest.mark.parametrize("name", ["agc_cc", "agc2_cc"])
+@pytest.mark.usefixtures("each_layout")
+def test_a_loud_burst_takes_no_gain_past_max_gain_on_either_side(name):
+    x, agc = np.complex64(np.r_[np.full(3000, 1e-3), np.full(50, 500), np.ones(3000)]), getattr(gocuda, name)(0.01)
+    agc.set_max_gain(20)
+    gains = through(x, agc) / x
+    assert np.abs(gains).max() == pytest.approx(20)
+    assert gains[-1] == pytest.approx(1, rel=1e-4)
 
 
 @pytest.mark.parametrize("spoiler", SPOILERS)

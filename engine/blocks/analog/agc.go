@@ -1,6 +1,8 @@
 package analog
 
 import (
+	"math"
+
 	"gocuda/engine/block"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
@@ -32,6 +34,14 @@ var maxGain = block.Param{
 	Get: "max_gain", Set: "set_max_gain", Doc: "The highest gain, or 0 for none. As in stock, the default before GNU Radio 3.10.7 is 65536.",
 }
 
+// highestGain passes max_gain, or infinity for none.
+func highestGain(b *block.Builder) kernel.Arg {
+	if most := b.Float("max_gain"); most > 0 {
+		return kernel.Float("most", most)
+	}
+	return kernel.Float("most", math.Inf(1))
+}
+
 func agcCompanion(id, label string) []block.Companion {
 	return []block.Companion{{
 		ID: id, Label: label, Category: block.LevelControllers, Fields: []block.Field{{For: "max_gain", Default: "65536"}},
@@ -44,12 +54,13 @@ var _ = block.Register(block.Family{
 across time.
 
 	y[n] = gain · x[n];  gain += rate · (reference − |y[n]|)`,
-	Differs:    agcDiffers,
+	Differs: agcDiffers + " A sample louder than 1 / rate can make the gain negative, and stock's then runs away for good. " +
+		"Past −max_gain this one starts again from 1e-4, as agc2 does.",
 	Variants:   block.Suffixes("cc ff"),
 	Params:     agcParams(agcRate("rate", 1e-4, "How fast the gain follows.")),
 	Companions: agcCompanion("analog_agc_xx", "AGC"),
 	Build: func(b *block.Builder) {
-		applyAGC(b, kernel.Defines{"ATTACKS": 0, "NEVER_NEGATIVE": 0}, kernel.Const(0), b.Arg("rate"))
+		applyAGC(b, kernel.Defines{"ATTACKS": 0, "LOWEST": "-most"}, kernel.Const(0), b.Arg("rate"))
 	},
 })
 
@@ -68,12 +79,12 @@ The rate is attack_rate where |y[n]| − reference exceeds the gain, or for agc2
 	Companions: agcCompanion("analog_agc2_xx", "AGC2"),
 	Build: func(b *block.Builder) {
 		attacks := map[kernel.Type]string{kernel.CF32: "(excess > gain)", kernel.F32: "(fabsf(excess) > gain)"}[b.In]
-		applyAGC(b, kernel.Defines{"ATTACKS": attacks, "NEVER_NEGATIVE": 1}, b.Arg("attack_rate"), b.Arg("decay_rate"))
+		applyAGC(b, kernel.Defines{"ATTACKS": attacks, "LOWEST": 0}, b.Arg("attack_rate"), b.Arg("decay_rate"))
 	},
 })
 
 func applyAGC(b *block.Builder, rules kernel.Defines, attack, decay kernel.Arg) {
-	step := shape.Call(kernels.File("agc"), b.Arg("reference"), b.Arg("max_gain"), attack, decay)
+	step := shape.Call(kernels.File("agc"), b.Arg("reference"), highestGain(b), attack, decay)
 	step.Defines = rules
 	b.Output(b.Loop(shape.Feedback{Func: step, State: agcState}, b.Out, b.Input(b.In, 1)), 1)
 }

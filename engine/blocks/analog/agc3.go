@@ -17,8 +17,8 @@ var _ = block.Register(block.Family{
 
 The rate is attack_rate where the gain falls, and decay_rate where it rises. At a zero the gain shrinks by decay_rate.
 Only the first of each group of iir_update_decim samples moves it. The first four groups share one gain, from their mean
-magnitude, which alone is bounded by max_gain.`,
-	Differs: agcDiffers + " It keeps the tail of a stream of at least four groups. " +
+magnitude. The gain never passes max_gain.`,
+	Differs: agcDiffers + " max_gain bounds every gain, and in stock only the first. It keeps the tail of a stream of at least four groups. " +
 		"If those give no finite gain, it goes on from the given one, where stock gives NaN for good. A later NaN counts as a zero.",
 	Variants: block.Suffixes("cc"),
 	Params:   agc3Params(),
@@ -40,7 +40,7 @@ func agc3Params() []block.Param {
 	}
 	bound := maxGain
 	bound.Range, bound.Earlier = &block.Range{Min: 0, Max: block.Finite.Max}, &block.Earlier{Than: "3.10.9", Default: 65536.0}
-	bound.Doc = "The highest first gain, or 0 for none. As in stock, the default before GNU Radio 3.10.9 is 65536."
+	bound.Doc = "The highest gain, or 0 for none. As in stock, the default before GNU Radio 3.10.9 is 65536."
 	return append(params, bound)
 }
 
@@ -59,9 +59,9 @@ func buildAGC3(b *block.Builder) {
 	pace.Fixed = true
 	b.Pace(pace)
 
-	x, opens := b.Input(b.In, 1), kernel.Integer("opening", opening)
+	x, opens, most := b.Input(b.In, 1), kernel.Integer("opening", opening), highestGain(b)
 	aims := b.Apply(shape.Indexed{
-		Func: shape.Call(kernels.File("agc3_aim"), kernel.Const(group), opens, b.Arg("reference"), b.Arg("max_gain")),
+		Func: shape.Call(kernels.File("agc3_aim"), kernel.Const(group), opens, b.Arg("reference"), most),
 		Reach: func(_ int, out kernel.Span) kernel.Span {
 			if out.Lo < opening {
 				out.Lo = 0
@@ -69,10 +69,10 @@ func buildAGC3(b *block.Builder) {
 			return kernel.Span{Lo: out.Lo * group, Hi: needs(0, (out.Hi-1)*group+1)}
 		},
 	}, kernel.F32, x)
-	step := shape.Call(kernels.File("agc3"), kernel.Index, opens, b.Arg("attack_rate"), b.Arg("decay_rate"))
+	step := shape.Call(kernels.File("agc3"), kernel.Index, opens, b.Arg("attack_rate"), b.Arg("decay_rate"), most)
 	gains := b.LoopEvery(group, shape.Feedback{Func: step, State: agcState}, kernel.F32, aims)
 	b.Output(b.Apply(shape.Indexed{
-		Func: shape.Call(kernels.File("agc3_output"), kernel.Const(group)),
+		Func: shape.Call(kernels.File("agc3_output"), kernel.Const(group), most),
 		Reach: func(port int, out kernel.Span) kernel.Span {
 			return []kernel.Span{out, out.Rows(group)}[port]
 		},

@@ -21,7 +21,9 @@ class agc_cc(Twin):
 
         y[n] = gain · x[n];  gain += rate · (reference − |y[n]|)
 
-    Unlike stock: Run across time, its gain stays within 3e-5 of the serial loop's.
+    Unlike stock: Run across time, its gain stays within 3e-5 of the serial loop's. A sample louder than 1 / rate can
+    make the gain negative, and stock's then runs away for good. Past −max_gain this one starts again from 1e-4, as
+    agc2 does.
 
     Args:
         rate: How fast the gain follows.
@@ -85,7 +87,9 @@ class agc_ff(Twin):
 
         y[n] = gain · x[n];  gain += rate · (reference − |y[n]|)
 
-    Unlike stock: Run across time, its gain stays within 3e-5 of the serial loop's.
+    Unlike stock: Run across time, its gain stays within 3e-5 of the serial loop's. A sample louder than 1 / rate can
+    make the gain negative, and stock's then runs away for good. Past −max_gain this one starts again from 1e-4, as
+    agc2 does.
 
     Args:
         rate: How fast the gain follows.
@@ -314,11 +318,11 @@ class agc3_cc(Twin):
 
     The rate is attack_rate where the gain falls, and decay_rate where it rises. At a zero the gain shrinks by
     decay_rate. Only the first of each group of iir_update_decim samples moves it. The first four groups share one
-    gain, from their mean magnitude, which alone is bounded by max_gain.
+    gain, from their mean magnitude. The gain never passes max_gain.
 
-    Unlike stock: Run across time, its gain stays within 3e-5 of the serial loop's. It keeps the tail of a stream of
-    at least four groups. If those give no finite gain, it goes on from the given one, where stock gives NaN for
-    good. A later NaN counts as a zero.
+    Unlike stock: Run across time, its gain stays within 3e-5 of the serial loop's. max_gain bounds every gain, and
+    in stock only the first. It keeps the tail of a stream of at least four groups. If those give no finite gain, it
+    goes on from the given one, where stock gives NaN for good. A later NaN counts as a zero.
 
     Args:
         attack_rate: How fast the gain falls.
@@ -326,7 +330,7 @@ class agc3_cc(Twin):
         reference: The output's magnitude.
         gain: The gain to go on from.
         iir_update_decim: Samples in a group.
-        max_gain: The highest first gain, or 0 for none. As in stock, the default before GNU Radio 3.10.9 is 65536.
+        max_gain: The highest gain, or 0 for none. As in stock, the default before GNU Radio 3.10.9 is 65536.
         device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
@@ -370,8 +374,8 @@ class agc3_cc(Twin):
         return self._get("gain", float)
 
     def max_gain(self) -> float:
-        """Returns ``max_gain``. The highest first gain, or 0 for none. As in stock, the default before GNU Radio
-        3.10.9 is 65536.
+        """Returns ``max_gain``. The highest gain, or 0 for none. As in stock, the default before GNU Radio 3.10.9 is
+        65536.
         """
         return self._get("max_gain", float)
 
