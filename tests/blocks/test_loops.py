@@ -58,6 +58,35 @@ def test_costas_of_each_order_and_its_further_outputs(order, use_snr, outputs):
     same_as_stock(build, Tolerance(atol=5e-3, why="rounding may tip a step of the tangent") if use_snr else LOOP)
 
 
+def test_advance_loop_loses_no_step_of_a_loop_that_runs_during_the_call(monkeypatch):
+    """With no gains, the phase is the sum of the steps: one for each sample, and one for the call."""
+    graph, loop = Graph(), gocuda.pll_refout_cc(0, 1, -1)
+    loop.set_frequency(0.25)
+    feed = graph.feed(np.ones(30, np.complex64), gate=10)
+    out, commit = graph.capture(feed, loop), loop._set
+
+    def commit_ten_samples_late(**changes):
+        feed.gate = 20
+        until(lambda: out.count == 20)
+        commit(**changes)
+
+    monkeypatch.setattr(loop, "_set", commit_ten_samples_late)
+    graph.start()
+    until(lambda: out.count == 10)
+    loop.advance_loop(0)
+    graph.finish()
+    assert_close(out.samples, np.exp(0.25j * np.r_[:20, 21:31]))
+
+
+def test_steps_by_hand_show_at_once_and_a_setter_replaces_them():
+    ours, stocks = (ns.costas_loop_cc(0.1, 4) for ns in (gocuda, stock.namespace))
+    for change in [*STATES[::-1], call("advance_loop", -0.2), call("advance_loop", 0.7), STATES[1], STATES[2]]:
+        for loop in ours, stocks:
+            change(loop)
+        assert_close([ours.get_phase(), ours.get_frequency()], [stocks.get_phase(), stocks.get_frequency()])
+    assert_close(through(QPSK, ours), through(QPSK, stocks), LOOP)
+
+
 LOOPS = {
     "slow agc": lambda ns: ns.agc_cc(1e-4),
     "agc2": lambda ns: ns.agc2_cc(1e-1, 1e-2, 1, 1),

@@ -2,11 +2,6 @@ typedef struct {
   f32 alpha, beta, min_freq, max_freq;
 } Control;
 
-DEVICE Control control(f32 alpha, f32 beta, f32 min_freq, f32 max_freq) {
-  Control loop = {alpha, beta, min_freq, max_freq};
-  return loop;
-}
-
 // 2π as the sum of two floats.
 #define TURN_HIGH 6.28318548f
 #define TURN_LOW -1.74845553e-7f
@@ -17,6 +12,13 @@ DEVICE f32 wrapped(f32 phase) {
   f32 whole = floorf(fabsf(phase) / TURN_HIGH) * (phase < 0 ? -1 : 1);
   f32 rest = phase - whole * TURN_HIGH - whole * TURN_LOW;
   return fabsf(rest) < 2 * TURN_HIGH ? rest : 0;
+}
+
+// Comes before each step. Before the first of an epoch, it adds what advance_loop has asked for.
+DEVICE Control control(State *state, bool first, f32 phase_nudge, f32 freq_nudge, f32 alpha, f32 beta, f32 min_freq, f32 max_freq) {
+  if (first) state->phase = wrapped(state->phase + phase_nudge), state->freq += freq_nudge;
+  Control loop = {alpha, beta, min_freq, max_freq};
+  return loop;
 }
 
 DEVICE void advance(State *state, Control loop, f32 error) {

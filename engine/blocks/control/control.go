@@ -81,6 +81,9 @@ func Params() []block.Param {
 		hidden("beta", "beta", "beta", share, 0, "The gain from error to frequency."),
 		hidden("freq", "frequency", "freq", block.Finite, 0, "The frequency that the loop has found."),
 		hidden("phase", "phase", "phase", block.Finite, 0, "The phase that the loop has found."),
+		// Setting one of these adds to the loop's variable, whatever that is by then. Getting it gives what has yet to be added.
+		{Name: "phase_nudge", Type: kernel.F32, Range: block.Finite, Default: 0.0, Hidden: true, Moves: true},
+		{Name: "freq_nudge", Type: kernel.F32, Range: block.Finite, Default: 0.0, Hidden: true, Moves: true},
 	}
 }
 
@@ -104,7 +107,10 @@ func Loop(b *block.Builder, ambiguity int64) ([]kernel.Variable, kernel.Arg) {
 	if b.Set("phase") {
 		b.Assign("phase", math.Mod(b.Float("phase"), 2*math.Pi))
 	}
-	gains := kernel.Arg{Expr: "control(p.alpha, p.beta, p.min_freq, p.max_freq)"}
+	gains := kernel.Arg{
+		Expr:   "control(state, n * WIDTH == p.from, p.phase_nudge, p.freq_nudge, p.alpha, p.beta, p.min_freq, p.max_freq)",
+		Fields: append(nudge(b, "phase").Fields, nudge(b, "freq").Fields...),
+	}
 	for _, name := range []string{"alpha", "beta", "min_freq", "max_freq"} {
 		gains.Fields = append(gains.Fields, b.Arg(name).Fields...)
 	}
@@ -114,4 +120,20 @@ func Loop(b *block.Builder, ambiguity int64) ([]kernel.Variable, kernel.Arg) {
 		// A gap in frequency adds up in the phase until alpha balances it.
 		{Name: "freq", Tolerance: tolerance * b.Float("alpha")},
 	}, gains
+}
+
+// nudge passes what is to be added to a variable before the next step. Nudges add up until then, and a setter undoes them.
+func nudge(b *block.Builder, variable string) kernel.Arg {
+	name := variable + "_nudge"
+	sum := block.Remember(b, name, func(sum float64) float64 {
+		if b.Passed() > 0 || b.Set(variable) {
+			sum = 0
+		}
+		if b.Set(name) {
+			sum += b.Float(name)
+		}
+		return sum
+	})
+	b.Report(name, sum)
+	return kernel.Float(name, sum)
 }

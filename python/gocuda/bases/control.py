@@ -1,6 +1,10 @@
 """The methods of stock's control_loop that step it by hand."""
 
-from .._twin import Twin
+import math
+from collections.abc import Callable
+from typing import Any
+
+from .._twin import T, Twin
 
 
 class ControlLoop(Twin):
@@ -11,9 +15,13 @@ class ControlLoop(Twin):
         self._set(loop_bw=self._get("loop_bw", float))
 
     def advance_loop(self, error: float) -> None:
-        """Takes one step on an error. A running loop loses the steps that it takes during this call."""
-        alpha, beta, phase, freq = (self._get(name, float) for name in ("alpha", "beta", "phase", "freq"))
-        self._set(freq=freq + beta * error, phase=phase + freq + (alpha + beta) * error)
+        """Takes one step on an error, between two samples."""
+        alpha, beta, lowest, highest = (self._get(name, float) for name in ("alpha", "beta", "min_freq", "max_freq"))
+        freq = self._get("freq", float)
+        self._set(
+            phase_nudge=math.fmod(freq + (alpha + beta) * error, math.tau),
+            freq_nudge=min(max(freq + beta * error, lowest), highest) - freq,
+        )
 
     def phase_wrap(self) -> None:
         """Does nothing, since each step and each setter leaves the phase within ±2π."""
@@ -23,3 +31,10 @@ class ControlLoop(Twin):
         lowest, freq, highest = (self._get(name, float) for name in ("min_freq", "freq", "max_freq"))
         if not lowest <= freq <= highest:  # otherwise a running loop has moved on from what was read
             self._set(freq=freq)
+
+    def _get(self, name: str, kind: Callable[[Any], T]) -> T:
+        """Counts in the steps by hand that wait for the loop's next sample."""
+        if name not in ("phase", "freq"):
+            return super()._get(name, kind)
+        value = super()._get(name, float) + super()._get(f"{name}_nudge", float)
+        return kind(math.fmod(value, math.tau) if name == "phase" else value)
