@@ -41,7 +41,7 @@ documentation: |-
 
   Each byte of the output holds one bit. A tag with the code's alias follows each frame.
 
-  Unlike stock: It takes only the codes of gocuda.cc_decoder.make, with polynomials that tap both ends of the register. It weighs all 8 bits of a symbol and never saturates, so in a frame that is near the limit it errs in other places than stock, and a little less often. In streaming mode it gives a frame as soon as the 12 symbols after it have come.
+  Unlike stock: It takes only the codes of gocuda.cc_decoder.make, with polynomials that tap both ends of the register. It weighs all 8 bits of a symbol and never saturates, so in a frame that is near the limit it errs in other places than stock, and a little less often. In streaming mode stock errs far more often at a frame's edges, and this one does not. So it waits for the 180 symbols after a frame, or the stream's end, where stock waits for 12. Frames of up to 96 bits come in runs of up to 192.
 
   Code (my_decoder): What gocuda.cc_decoder.make returned.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.

@@ -31,7 +31,8 @@ FULL_WIDTH STAGE {
     n = base + hi;
     if (from > lo && GROUP > 0) continue;
 
-    const int whole = (int)p.symbols / 2, before = CIRCULAR ? MARGIN : p.start < 0 ? (int)MIN(origin / 2, MARGIN) : 0;
+    const int whole = (int)MIN(p.symbols, p.limit - origin) / 2;
+    const int before = CIRCULAR ? MARGIN : p.start < 0 ? (int)MIN(origin / 2, MARGIN) : 0;
     const int start = MAX(lo - MARGIN, -before), stop = MIN(hi + MARGIN - MEMORY, whole + (CIRCULAR ? MARGIN : 0));
     // MEMORY steps without weight lead from the best state to state 0.
     const bool begins = p.start >= 0 && start == 0, ends = p.end >= 0 && stop == whole;

@@ -50,18 +50,24 @@ func (t Trellis) form(at kernel.Site, file string, run int, tile int64) kernel.F
 type Viterbi struct {
 	Trellis
 	// From output First on, each frame has so many Bits. From input Origin on, one begins every Stride symbols, and
-	// so many Symbols bear on it.
-	First, Bits, Origin, Stride, Symbols int64
+	// so many Symbols bear on it, but none from input Limit on.
+	First, Bits, Origin, Stride, Symbols, Limit int64
 	// Start and End are the states of a frame's encoder, newest bit lowest, or −1 if they are not known. Without a Start,
 	// the symbols before a frame lead up to it, or if it is Circular its own last ones.
 	Start, End int64
 	Circular   bool
 }
 
+const (
+	// Paths merge within so many steps, even where the code is punctured to rate 7/8.
+	margin = 96
+	// ViterbiAhead is how many symbols must follow a frame for its last bits to be as good as the others.
+	ViterbiAhead = 2 * (margin - TrellisMemory)
+)
+
 // Form implements kernel.Shape.
 func (v Viterbi) Form(at kernel.Site) kernel.Form {
-	// Paths merge within the margin even where the code is punctured to rate 7/8.
-	const tile, margin = 512, 96
+	const tile = 512
 	form := v.form(at, "viterbi", 16, tile)
 	form.Defines["MARGIN"], form.Defines["CIRCULAR"], form.Loop.Epochs = margin, 0, true
 	if v.Circular {
@@ -72,13 +78,13 @@ func (v Viterbi) Form(at kernel.Site) kernel.Form {
 	before := form.Retain
 	form.Reach = func(_ int, out kernel.Span) kernel.Span {
 		frames := kernel.Span{Lo: out.Lo - v.First, Hi: out.Hi - v.First}.Rows(v.Bits)
-		return kernel.Span{Lo: max(v.Origin+frames.Lo*v.Stride-before, 0), Hi: v.Origin + (frames.Hi-1)*v.Stride + v.Symbols}
+		return kernel.Span{Lo: max(v.Origin+frames.Lo*v.Stride-before, 0), Hi: min(v.Origin+(frames.Hi-1)*v.Stride+v.Symbols, v.Limit)}
 	}
 	form.Fields = append(form.Fields, fieldsOf(
 		kernel.Integer("first", v.First), kernel.Integer("bits", v.Bits),
 		kernel.Integer("window", kernel.CeilDiv(v.Bits, kernel.CeilDiv(v.Bits, tile))),
 		kernel.Integer("origin", v.Origin), kernel.Integer("stride", v.Stride), kernel.Integer("symbols", v.Symbols),
-		kernel.Integer("start", reversed(v.Start)), kernel.Integer("end", reversed(v.End)),
+		kernel.Integer("limit", v.Limit), kernel.Integer("start", reversed(v.Start)), kernel.Integer("end", reversed(v.End)),
 	)...)
 	return form
 }

@@ -8,7 +8,7 @@ import pytest
 from gnuradio import fec, gocuda
 from gnuradio.gocuda import stock
 
-from harness import Graph, Tag, debug, noise, through, twin
+from harness import Graph, Tag, debug, noise, through, twin, until
 from harness.interface import parameters
 
 STOCK = stock.namespace
@@ -149,6 +149,48 @@ def test_any_chunking_and_layout_decode_noise_alike(mode, size):
     assert whole.any()
     with debug("wide", "poison"):
         assert np.array_equal(run(gocuda, make, symbols, pieces=PIECES).samples, whole)
+
+
+@pytest.mark.parametrize("size", [1, 8, 80, 256, 1237])
+def test_frames_make_no_difference_to_a_streaming_code(size):
+    """Its bits are those of one long frame, but for a few ties between paths."""
+    data, symbols = sent(100_000, 1, fec.CC_STREAMING)
+    symbols = soft(symbols, 2)
+    whole, framed = (decoded(symbols, decoding(each, fec.CC_STREAMING))[:98_000] for each in (100_000, size))
+    assert np.sum(framed != whole) < 0.05 * np.sum(whole != data[:98_000])
+
+
+def test_frames_make_no_difference_to_a_punctured_stream():
+    data, puncpat = bits(120_000), "110110"
+    symbols = through(data, gocuda.extended_encoder(encoding(120, fec.CC_STREAMING), None, puncpat), dtype=np.uint8)
+    decoders = (gocuda.extended_decoder(decoding(n, fec.CC_STREAMING), None, None, puncpat) for n in (119_880, 120))
+    whole, framed = (through(received(symbols, 3, 0.75), decoder, dtype=np.uint8) for decoder in decoders)
+    assert np.sum(framed != whole) < 0.05 * np.sum(whole != data[: len(whole)])
+
+
+@pytest.mark.parametrize("size", [16, 256])
+@pytest.mark.usefixtures("each_layout")
+def test_a_streaming_code_gives_its_last_frames_in_every_run(size):
+    data = bits(1000)
+    symbols = 255 * encoded(data, encoding(8, fec.CC_STREAMING))
+    for frames, more in (0, 5), (1, 11), (1, 12), (3, 10), (3, 13), (3, 24), (3, 181), (2, 300):
+        count = 2 * size * frames + more
+        code = decoding(size, fec.CC_STREAMING)
+        twice = run(gocuda, lambda ns, code=code: ns.decoder(code, 1, 1), symbols[:count], runs=2).samples
+        given = max(count - 12, 0) // (2 * size) * size
+        assert np.array_equal(twice, np.tile(data[:given], 2))
+        if not 11 <= count % (2 * size) < 24:  # where stock's count depends on its calls
+            assert len(decoded(symbols[:count], code, STOCK)) == given
+
+
+def test_a_streaming_frame_waits_for_180_symbols():
+    graph = Graph()
+    feed = graph.feed(noise(3000, np.uint8), gate=2 * 512 + 180)
+    out = graph.capture(feed, gocuda.decoder(decoding(256, fec.CC_STREAMING), 1, 1), dtype=np.uint8)
+    graph.start()
+    until(lambda: out.count == 512)
+    graph.finish()
+    assert out.count == 5 * 256
 
 
 @pytest.mark.parametrize("end", [-1, 21])

@@ -18,7 +18,8 @@ var _ = block.Register(block.Family{
 	Doc: `Decodes frames of a convolutional code by Viterbi's algorithm. Symbols run from 0, a sure zero, to 255.
 
 Each byte of the output holds one bit. A tag with the code's alias follows each frame.`,
-	Differs:    decoding + " In streaming mode it gives a frame as soon as the 12 symbols after it have come.",
+	Differs: decoding + " In streaming mode stock errs far more often at a frame's edges, and this one does not. So it waits for " +
+		"the 180 symbols after a frame, or the stream's end, where stock waits for 12. Frames of up to 96 bits come in runs of up to 192.",
 	Variants:   block.Only(kernel.U8, kernel.U8),
 	Params:     slices.Concat(coder("decoder"), recorded(), []block.Param{{Name: "key", Type: block.Text, Default: "", Hidden: true}}),
 	Example:    byteSizes,
@@ -31,7 +32,8 @@ Each byte of the output holds one bit. A tag with the code's alias follows each 
 func viterbi(b *block.Builder, c code) shape.Viterbi {
 	const ends = 1 | 1<<shape.TrellisMemory
 	v := shape.Viterbi{
-		Bits: c.bits, Stride: c.symbols(), Symbols: c.symbols() - c.padding, Start: -1, End: -1, Circular: c.mode == tailbiting,
+		Bits: c.bits, Stride: c.symbols(), Symbols: c.symbols() - c.padding, Limit: block.Never,
+		Start: -1, End: -1, Circular: c.mode == tailbiting,
 	}
 	for i := range v.Trellis {
 		v.Trellis[i] = int64(real(c.polys[i]))
@@ -50,18 +52,37 @@ func viterbi(b *block.Builder, c code) shape.Viterbi {
 
 func buildDecoder(b *block.Builder) {
 	c, key := codeOf(b), b.Text("key")
-	v, pace := viterbi(b, c), block.Ratio(c.symbols(), c.bits)
+	v := viterbi(b, c)
 	if c.mode == streaming {
-		const ahead = 2 * shape.TrellisMemory
-		v.Symbols += ahead
-		pace.Needs = func(_ int, ticks int64) int64 { return kernel.CeilDiv(ticks, c.bits)*v.Stride + min(ticks, 1)*ahead }
+		v = lookAhead(b, c, v)
+	} else {
+		b.Pace(block.Ratio(c.symbols(), c.bits))
 	}
-	b.Pace(pace)
 	b.EmitTags(func(from, to int64) []block.Tag {
 		ends := block.Series{Value: true, Count: (to - from) / c.bits, Every: c.bits}
 		return []block.Tag{{Offset: from + c.bits, Key: key, Value: ends, Signed: true}}
 	})
 	b.Through(v, 1)
+}
+
+// leastRun is about the fewest bits that are worth the steps on either side of them.
+const leastRun = 192
+
+// lookAhead sets the pace of a streaming code, and returns its decoder. No frame ends on the air, so each waits for the
+// symbols after it.
+func lookAhead(b *block.Builder, c code, v shape.Viterbi) shape.Viterbi {
+	run := max(leastRun/c.bits, 1)
+	v.Bits, v.Stride, v.Limit = run*c.bits, run*c.symbols(), b.InputEnd()
+	v.Symbols = v.Stride + shape.ViterbiAhead
+	pace := block.Varying(c.symbols(), c.bits, func(_ int, ticks int64) int64 {
+		return kernel.CeilDiv(ticks, v.Bits)*v.Stride + min(ticks, 1)*shape.ViterbiAhead
+	})
+	pace.Multiple = c.bits
+	b.Pace(pace)
+	// As in stock, the last frame is the last whose bits have all left the register.
+	frames := max(v.Limit-c.rate()*shape.TrellisMemory, 0) / c.symbols()
+	b.Flush(frames*c.bits - v.Limit)
+	return v
 }
 
 var mtu = block.Param{

@@ -33,8 +33,9 @@ class decoder(_codes.Decoder):
 
     Unlike stock: It takes only the codes of gocuda.cc_decoder.make, with polynomials that tap both ends of the
     register. It weighs all 8 bits of a symbol and never saturates, so in a frame that is near the limit it errs in
-    other places than stock, and a little less often. In streaming mode it gives a frame as soon as the 12 symbols
-    after it have come.
+    other places than stock, and a little less often. In streaming mode stock errs far more often at a frame's edges,
+    and this one does not. So it waits for the 180 symbols after a frame, or the stream's end, where stock waits for
+    12. Frames of up to 96 bits come in runs of up to 192.
 
     Args:
         my_decoder: What gocuda.cc_decoder.make returned.
