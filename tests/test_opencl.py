@@ -58,6 +58,19 @@ def test_a_small_device_runs_what_it_can_and_says_why_not_the_rest():
     assert "CPU" not in stages[1]
 
 
+def test_a_kernel_that_needs_doubles_for_its_index_runs_without_them():
+    script = """
+        import numpy as np
+        top, sink = gr.top_block(), blocks.vector_sink_c()
+        tone = gocuda.kernel("y = cis(0.1 * (n + 1000000000))", {"x": float}, {"y": complex}, device="opencl")
+        top.connect(blocks.vector_source_f([0] * 99), tone, sink)
+        top.run()
+        assert np.allclose(sink.data(), np.exp(0.1j * (np.arange(99) + 1e9)), rtol=0, atol=1e-6)
+        print(gocuda.explain())
+    """
+    assert "on the CPU, because it needs float64" in python(script, GOCUDA_OPENCL_LIMITS="float64=0")
+
+
 def test_the_driver_leaves_pythons_signals_alone():
     script = """
         import signal

@@ -3,6 +3,7 @@ package custom
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -35,59 +36,96 @@ func (t *translator) expression(least int) phrase {
 			}
 			yes.text += t.take()
 			no := t.expression(level)
-			rank := max(yes.rank, no.rank)
-			left = phrase{left.text + "?" + yes.raised(rank) + ":" + no.raised(rank), rank}
+			either := t.result(yes, no)
+			left = either.with(left.text + "?" + t.store(yes, either) + ":" + t.store(no, either))
 		default:
-			left = operation(left, operator, t.expression(level+1))
+			left = t.operation(left, operator, t.expression(level+1))
 		}
 	}
 	return left
 }
 
-// raised returns the text of a real value as a complex one, if that is the rank.
-func (p phrase) raised(rank int) string {
-	if p.rank == 0 && rank == 1 {
-		return " make_cf32(" + p.text + ", 0)"
+// result returns a phrase, as yet without text, that follows from some others and has the highest of their types.
+func (t *translator) result(operands ...phrase) phrase {
+	p := phrase{value: t.value()}
+	for _, operand := range operands {
+		if p.reads(operand.value); operand.depth > p.depth || operand.depth == p.depth && operand.class > p.class {
+			p.class, p.depth = operand.class, operand.depth
+		}
 	}
-	return p.text
+	return p
 }
 
-var complexOperators = map[string]string{"+": "add_cf32", "-": "sub_cf32", "*": "mul_cf32", "/": "quotient", "==": "same", "!=": "!same"}
+// integer returns a phrase that follows from nothing.
+func (t *translator) integer(text string) phrase { return phrase{text: text, value: t.value()} }
 
-func operation(left phrase, operator string, right phrase) phrase {
-	rank, function := max(left.rank, right.rank), complexOperators[operator]
+func (t *translator) operation(left phrase, operator string, right phrase) phrase {
+	level := precedence[operator]
+	if level <= precedence["&&"] {
+		return t.integer(left.text + operator + right.text)
+	}
+	p := t.result(left, right)
 	switch {
-	case rank != 1 || function == "":
-		if operator != "+" && operator != "-" {
-			rank = 0
+	case p.depth > 0:
+		// An offset leaves the precision of an array alone.
+		if p = left; left.depth == 0 {
+			p = right
 		}
-		return phrase{left.text + operator + right.text, rank}
-	case operator == "*" && left.rank == 0:
-		function = "times"
-	case operator == "*" && right.rank == 0:
-		function = "cscale"
-	case operator == "/" && right.rank == 0:
-		function = "over"
+		if p.text = left.text + operator + right.text; left.depth > 0 && right.depth > 0 {
+			return t.integer(p.text)
+		}
+	case p.class == complexClass:
+		p.text = t.complexOperation(p, left, operator, right)
+	case p.class == floating && operator == "%":
+		p.text = fmt.Sprintf(" %s(%s,%s)", p.helper(prefix+"fmod"), t.convert(left, p), t.convert(right, p))
+	case p.class == signed && strings.Contains("+-*", operator):
+		// In real arithmetic, a product such as n * n must not overflow.
+		if p.terms = []*value{left.value, right.value}; operator == "*" && p.real && p.grows {
+			left.text = " (f64)(" + left.text + ")"
+		}
+		fallthrough
 	default:
-		left.text, right.text = left.raised(1), right.raised(1)
+		p.text = t.convert(left, p) + operator + t.convert(right, p)
 	}
-	if precedence[operator] == precedence["=="] {
-		rank = 0
+	if level == precedence["=="] || level == precedence["<"] {
+		return t.integer(p.text)
 	}
-	return phrase{fmt.Sprintf(" %s(%s,%s)", function, left.text, right.text), rank}
+	return p
+}
+
+// complexOperation returns the text of one whose result is p.
+func (t *translator) complexOperation(p, left phrase, operator string, right phrase) string {
+	scalar, name := phrase{class: floating, value: p.value}, p.complexType().Name
+	function, leftType, rightType := map[string]string{
+		"+": "add_" + name, "-": "sub_" + name, "*": "mul_" + name, "/": p.helper("quotient"), "==": p.helper("same"), "!=": "!" + p.helper("same"),
+	}[operator], p, p
+	switch {
+	case function == "":
+		return left.text + operator + right.text
+	case operator == "*" && left.class != complexClass:
+		function, leftType = p.helper("times"), scalar
+	case operator == "*" && right.class != complexClass:
+		function, rightType = p.helper("cscale"), scalar
+	case operator == "/" && right.class != complexClass:
+		function, rightType = p.helper("over"), scalar
+	}
+	return fmt.Sprintf(" %s(%s,%s)", function, t.convert(left, leftType), t.convert(right, rightType))
 }
 
 // effect matches an operator that changes a variable.
 var effect = regexp.MustCompile(`\+\+|--|<<=|>>=|[^=!<>]=[^=]`)
 
 func (t *translator) assign(left phrase, operator string, right phrase) phrase {
-	if left.rank == 1 && operator != "=" {
+	if left.is(complexClass) && operator != "=" || left.is(floating) && operator == "%=" {
 		if effect.MatchString(left.text) {
-			t.complain("the left of a complex %s must change nothing itself", operator)
+			t.complain("the left of this %s must change nothing itself", operator)
 		}
-		operator, right = "=", operation(phrase{strings.ReplaceAll(left.text, "\n", " "), 1}, strings.TrimSuffix(operator, "="), right)
+		operator, right = "=", t.operation(left.with(strings.ReplaceAll(left.text, "\n", " ")), strings.TrimSuffix(operator, "="), right)
 	}
-	return phrase{left.text + operator + right.raised(left.rank), left.rank}
+	if left.depth > 0 && operator != "=" {
+		return left.with(left.text + operator + right.text)
+	}
+	return left.with(left.text + operator + t.store(right, left))
 }
 
 // operand translates a value with the unary operators on either side of it.
@@ -96,23 +134,31 @@ func (t *translator) operand() (p phrase) {
 	case slices.Contains([]string{"-", "+", "!", "~", "++", "--", "*", "&"}, word):
 		space, inner := t.take(), t.operand()
 		switch {
-		case inner.rank == 1 && word == "-":
-			return phrase{space + "times(-1," + inner.text + ")", 1}
-		case inner.rank > 0:
-			inner.rank += map[string]int{"*": -1, "&": 1}[word]
+		case word == "!":
+			return t.integer(space + word + inner.text)
+		case word == "-" && inner.is(complexClass):
+			return inner.with(space + inner.helper("times") + "(-1," + inner.text + ")")
 		}
-		return phrase{space + word + inner.text, inner.rank}
-	case word == "(" && t.peek(1) == "complex" && t.peek(2) == ")":
-		return phrase{t.take() + t.take() + t.take() + t.operand().raised(1), 1}
-	case word == "(" && typeWords[t.peek(1)] != "" && t.peek(2) != "(":
-		return phrase{text: " (" + t.group(")").text + ")" + t.operand().text}
+		inner.depth = max(inner.depth+map[string]int{"*": -1, "&": 1}[word], 0)
+		return inner.with(space + word + inner.text)
+	case word == "(" && typeWords[t.peek(1)] && t.peek(2) != "(":
+		space, to := t.take(), t.typeName()
+		for ; t.peek(0) == "*" || t.peek(0) == "const"; to.text += t.copy() {
+			to.depth += strings.Count(t.peek(0), "*")
+		}
+		if t.peek(0) != ")" {
+			t.take()
+			t.complain("expected )")
+		}
+		to.text = space + to.text + t.take()
+		return t.cast(t.operand(), to)
 	}
 	for p = t.primary(); ; {
 		switch t.peek(0) {
 		case "[":
-			p = phrase{p.text + "[" + t.group("]").text + "]", max(p.rank-1, 0)}
+			p.text, p.depth = p.text+"["+t.group("]").text+"]", max(p.depth-1, 0)
 		case ".":
-			p = phrase{text: p.text + t.copy()}
+			p.text, p.class = p.text+t.copy(), floating
 			if t.peek(0) != "re" && t.peek(0) != "im" {
 				t.complain("a complex number has the parts re and im")
 			}
@@ -125,57 +171,64 @@ func (t *translator) operand() (p phrase) {
 	}
 }
 
+// cast converts a phrase to a type, whose text is its name.
+func (t *translator) cast(p, to phrase) phrase {
+	switch {
+	case to.is(complexClass):
+		return to.with(strings.Repeat("\n", strings.Count(to.text, "\n")) + t.store(p, to))
+	case to.depth > 0 && (p.class < floating || to.class < floating):
+		// It reads the same bytes as another type, whose precision therefore cannot change.
+		return to.with(" (" + to.text + ")" + t.convert(p, to))
+	}
+	return to.with(" (" + to.text + ")" + t.store(p, to))
+}
+
 func (t *translator) primary() phrase {
 	word := t.peek(0)
 	number := decimal.FindStringSubmatch(word)
 	switch {
 	case word == "(":
 		inside := t.group(")")
-		return phrase{" (" + inside.text + ")", inside.rank}
+		return inside.with(" (" + inside.text + ")")
 	case word == "{":
-		return phrase{t.initial(t.levels), -1} // which is never raised
+		return t.declared.with(t.initial(t.declared.depth))
 	case word == "complex" && t.peek(1) == "(":
-		return phrase{t.take() + "make_cf32(" + t.group(")").text + ")", 1}
-	case typeWords[word] != "" && t.peek(1) == "(":
-		return phrase{text: " ((" + t.copy() + ")(" + t.group(")").text + "))"}
+		z := t.typeName()
+		part := phrase{class: floating, value: z.value}
+		return z.with(strings.TrimSuffix(z.text, z.complexType().Name) + "make_" + z.complexType().Name +
+			t.arguments(func(_ int, p phrase) string { return t.store(p, part) }))
+	case typeWords[word] && t.peek(1) == "(":
+		to := t.typeName()
+		p := t.cast(t.primary(), to)
+		return p.with(" (" + p.text + ")")
 	case isName(word) && t.peek(1) == "(":
 		return t.call()
 	case isName(word):
 		return t.variable()
-	case number != nil:
-		// A fraction is a float, where C would have a double.
-		if strings.ContainsAny(number[1], ".eE") {
-			number[1] += "f"
-		}
-		if number[2] == "j" {
-			return phrase{t.take() + "make_cf32(0, " + number[1] + ")", 1}
-		} else if strings.HasSuffix(number[1], "f") {
-			return phrase{text: t.take() + number[1]}
-		}
+	case number != nil && strings.ContainsAny(word, ".eEj"):
+		return t.literal(number[1], number[2] == "j")
 	case word == "true" || word == "false" || word != "" && word[0] >= '0' && word[0] <= '9':
 	default:
 		t.take()
 		t.complain("expected a value before %s", cmp.Or(word, "the end"))
 	}
-	return phrase{text: t.copy()}
+	p := t.integer(t.copy())
+	if strings.ContainsAny(word, "uUxX") && word != "true" {
+		p.class = unsigned
+	}
+	return p
 }
 
-func (t *translator) call() phrase {
-	name, space := t.peek(0), t.take()
-	known := func(name string) bool {
-		_, ok := t.functions[name]
-		return ok
+// literal translates a number that is no integer. Unless it is wide it is a float, where C would have a double.
+func (t *translator) literal(digits string, imaginary bool) phrase {
+	p := phrase{text: t.take(), class: floating, value: t.value()}
+	if strings.ContainsAny(digits, ".eE") && !p.wide {
+		digits += "f"
 	}
-	if !known(name) && !known(strings.TrimSuffix(name, "f")) {
-		t.complain("there is no function %s", name)
-	} else if !known(name) {
-		name = strings.TrimSuffix(name, "f")
+	if imaginary {
+		p.class, digits = complexClass, fmt.Sprintf("make_%s(0, %s)", p.complexType().Name, digits)
 	}
-	arguments := t.group(")")
-	if arguments.rank == 1 && (name == "abs" || name == "exp") {
-		name = "c" + name
-	}
-	return phrase{space + prefix + name + "(" + arguments.text + ")", t.functions[name]}
+	return p.with(p.text + digits)
 }
 
 func (t *translator) variable() phrase {
@@ -183,16 +236,20 @@ func (t *translator) variable() phrase {
 	s, known := t.names[name]
 	switch {
 	case !known:
-		return phrase{text: space + prefix + name}
+		return t.integer(space + prefix + name)
+	case s.text == piName:
+		// Each use has its own precision, as that of any number has.
+		p := phrase{class: floating, value: t.value()}
+		return p.with(space + map[bool]string{false: piName, true: fmt.Sprint(math.Pi)}[p.wide])
 	case s.reader == "" || t.peek(0) != "[":
 		if s.text == "" {
 			t.complain("%s is a list, and needs an index", name)
 		}
-		return phrase{space + s.text, s.rank}
+		return s.with(space + s.text)
 	}
 	index := t.group("]").text
 	if at, err := strconv.ParseInt(strings.Join(strings.Fields(index), ""), 10, 64); err == nil && (at < s.indices.Lo || at >= s.indices.Hi) {
 		t.complain("the index of %s must be from %d to %d, got %d", name, s.indices.Lo, s.indices.Hi-1, at)
 	}
-	return phrase{space + s.reader + index + ")", s.rank}
+	return s.with(space + s.reader + index + ")")
 }

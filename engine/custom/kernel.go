@@ -1,35 +1,20 @@
 package custom
 
 import (
-	_ "embed"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"gocuda/engine/block"
+	"gocuda/engine/device"
+	"gocuda/engine/device/cpu"
 	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
 	"gocuda/engine/run"
 	"gocuda/engine/shape"
 )
-
-//go:embed vocabulary.cu
-var vocabularyFile string
-
-// vocabulary adds the real functions of C's maths library.
-var vocabulary = func() string {
-	text := vocabularyFile
-	for _, name := range strings.Fields("sin cos tan asin acos atan sinh cosh tanh exp exp2 log log2 log10 sqrt erf erfc fabs floor ceil round rint trunc") {
-		text += fmt.Sprintf("DEVICE f32 u_%s(f32 x) { return MATHS(%[1]s)(x); }\n", name)
-	}
-	for _, name := range strings.Fields("atan2 pow hypot fmod fmin fmax copysign") {
-		text += fmt.Sprintf("DEVICE f32 u_%s(f32 x, f32 y) { return MATHS(%[1]s)(x, y); }\n", name)
-	}
-	return text
-}()
-
-var offered = regexp.MustCompile(`(?m)^(?:#define|DEVICE (\w+)) u_(\w+)\(`)
 
 // portable is a kernel for every back end. Its source becomes the function body, which each step's function calls.
 type portable struct {
@@ -38,6 +23,8 @@ type portable struct {
 	tolerance float64
 	// text ends with the function body.
 	text string
+	// inside has the type in which the body sees each port, parameter and state variable.
+	inside map[string]kernel.Type
 }
 
 func portableKernel(d *definition) func(*block.Builder) {
@@ -59,7 +46,15 @@ func portableKernel(d *definition) func(*block.Builder) {
 	case !(k.tolerance >= 0 && k.tolerance <= 1):
 		d.refuse("tolerance must be from 0 to 1, got %v", k.tolerance)
 	case d.err == nil:
-		k.translate()
+		g := &graph{}
+		index := &value{}
+		k.translate(g, index)
+		if g.settle(index); d.err == nil {
+			k.translate(g, index)
+		}
+		for i, v := range d.params {
+			d.params[i].Type = k.inside[v.name]
+		}
 	}
 	d.check = k.compile
 	return k.build
@@ -85,11 +80,21 @@ func parameters(variables ...variable) (list string) {
 	return list
 }
 
-func (k *portable) translate() {
-	t := &translator{definition: k.definition, rest: k.tokens(), names: map[string]symbol{}, functions: map[string]int{}}
-	for _, match := range offered.FindAllStringSubmatch(vocabulary, -1) {
-		t.functions[match[2]] = rankOf(match[1])
+// seen returns the variables of some groups, with the types in which the body sees them.
+func (k *portable) seen(groups ...[]variable) []variable {
+	variables := slices.Concat(groups...)
+	for i, v := range variables {
+		variables[i].Type = k.inside[v.name]
 	}
+	return variables
+}
+
+var needsWide = regexp.MustCompile(`\b(c?f64|make_cf64|reduced|` + widePrefix + `)`)
+
+// translate writes the text, with the precisions that the graph has so far. index is the value of n.
+func (k *portable) translate(g *graph, index *value) {
+	t := &translator{definition: k.definition, graph: g, rest: k.tokens(), names: map[string]symbol{}, functions: map[string]function{}}
+	t.declared = t.integer("")
 	var functions string
 	var lastCall []token
 	for text, call := t.function(); text != ""; text, call = t.function() {
@@ -105,8 +110,8 @@ func (k *portable) translate() {
 	if k.err != nil {
 		return
 	}
-	readers, results, line := k.expose(t.names), "", t.rest[0].line
-	for _, v := range slices.Concat(k.outputs, k.state) {
+	readers, results, line := k.expose(t, index), "", t.rest[0].line
+	for _, v := range k.seen(k.outputs, k.state) {
 		results += fmt.Sprintf(", %s *%s", v.Type.Name, prefix+v.name)
 	}
 	t.rest[0].breaks = ""
@@ -115,35 +120,49 @@ func (k *portable) translate() {
 		t.take()
 		t.complain("this %s closes nothing", closer)
 	}
-	k.text = fmt.Sprintf("%s%s%s#line %d \"source\"\nDEVICE void body(INPUTS, const i64 n%s%s) {%s; }\n#line 1 \"entry\"\n",
-		vocabulary, readers, functions, line, parameters(slices.Concat(k.inputs, k.params)...), results, statements)
+	k.text = fmt.Sprintf("%s%s#line %d \"source\"\nDEVICE void body(INPUTS, const i64 n%s%s) {%s; }\n#line 1 \"entry\"\n",
+		readers, functions, line, parameters(k.seen(k.inputs, k.params)...), results, statements)
+	// Some devices have no double precision.
+	if needsWide.MatchString(k.text) {
+		k.text = wideVocabulary + k.text
+	}
+	k.text = vocabulary + k.text
 }
 
 // expose declares the names that the statements see, and returns the functions through which they index some.
-func (k *portable) expose(names map[string]symbol) (readers string) {
-	names["n"], names["pi"] = symbol{phrase: phrase{text: "n"}}, symbol{phrase: phrase{text: "PI"}}
+func (k *portable) expose(t *translator, index *value) (readers string) {
+	t.names["n"], t.names["pi"] = symbol{phrase: phrase{text: "n", value: index}}, symbol{phrase: phrase{text: piName}}
+	k.inside = map[string]kernel.Type{}
+	declare := func(v variable, text string) (symbol, kernel.Type) {
+		s := symbol{phrase: phrase{text: text, class: classOf(v.Type), value: t.value()}}
+		k.inside[v.name] = widened(v.Type, s.value)
+		return s, k.inside[v.name]
+	}
 	const reader = "DEVICE %s %s(%s, i64 i) { return i >= %d && i < %d ? %s : zero_%[1]s(); }\n"
 	for i, v := range slices.Concat(k.inputs, k.params) {
-		s, function := symbol{phrase: phrase{prefix + v.name, rankOf(v.Type.Name)}}, fmt.Sprint("element", i)
-		switch {
+		s, inside := declare(v, prefix+v.name)
+		switch function := fmt.Sprint("element", i); {
 		case i < len(k.inputs):
 			s.reader, s.indices = fmt.Sprintf("%s(s, careful, n, %s,", function, s.text), kernel.Span{Lo: 1 - k.window, Hi: 1}
 			element := "now"
 			if k.window > 1 {
-				element = k.read(i) + "(n + i)"
+				element = cast(inside, v.Type, k.read(i)+"(n + i)")
 			}
-			readers += fmt.Sprintf(reader, v.Type.Name, function, "INPUTS, i64 n, "+v.Type.Name+" now", s.indices.Lo, 1, element)
+			readers += fmt.Sprintf(reader, inside.Name, function, "INPUTS, i64 n, "+inside.Name+" now", s.indices.Lo, 1, element)
 		case v.length > 0:
 			s.text, s.reader, s.indices = "", fmt.Sprintf("%s(%s,", function, s.text), kernel.Span{Hi: int64(v.length)}
-			readers += fmt.Sprintf(reader, v.Type.Name, function, "GLOBAL const "+v.Type.Name+" *list", 0, v.length, "list[i]")
+			readers += fmt.Sprintf(reader, inside.Name, function, "GLOBAL const "+inside.Name+" *list", 0, v.length, "list[i]")
 		}
-		names[v.name] = s
+		t.names[v.name] = s
 	}
 	for _, v := range slices.Concat(k.outputs, k.state) {
-		names[v.name] = symbol{phrase: phrase{"(*" + prefix + v.name + ")", rankOf(v.Type.Name)}}
+		t.names[v.name], _ = declare(v, "(*"+prefix+v.name+")")
 	}
 	return readers
 }
+
+// result returns the text of an output, after the body.
+func (k *portable) result(v variable) string { return cast(v.Type, k.inside[v.name], prefix+v.name) }
 
 // entry returns a step's function. It runs the body between two pieces of code, on variables that start as zeros.
 // Its head has the parameters that the shape passes, among which are the inputs before first.
@@ -154,16 +173,20 @@ func (k *portable) entry(b *block.Builder, head string, first int, before, after
 		args = append(args, kernel.Arg{Expr: k.read(port) + "(n)"})
 	}
 	for i, v := range k.params {
-		if field := fmt.Sprint("param", i); v.length > 0 {
+		switch field := fmt.Sprint("param", i); {
+		case v.length > 0:
 			args = append(args, kernel.Table(field, v.Type, b.List(v.name)))
-		} else {
+		case v.Type == kernel.CF64: // which is too large for a field
+			table := kernel.Table(field, v.Type, b.List(v.name))
+			args = append(args, kernel.Arg{Expr: "*" + table.Expr, Fields: table.Fields})
+		default:
 			args = append(args, kernel.Scalar(field, v.Type, b.List(v.name)[0]))
 		}
 	}
 	for _, v := range slices.Concat(k.inputs, k.params) {
-		passed += ", " + prefix + v.name
+		passed += ", " + cast(k.inside[v.name], v.Type, prefix+v.name)
 	}
-	for _, v := range slices.Concat(k.outputs, k.state) {
+	for _, v := range k.seen(k.outputs, k.state) {
 		locals += fmt.Sprintf("  %s %s = zero_%[1]s();\n", v.Type.Name, prefix+v.name)
 		passed += ", &" + prefix + v.name
 	}
@@ -194,7 +217,7 @@ func (k *portable) build(b *block.Builder) {
 	}
 	// Each output has the whole body, of which the compiler keeps what it needs.
 	k.giveOutputs(b, func(_ int, v variable) block.Stream {
-		step := k.entry(b, "Out users_kernel(INPUTS, i64 n", 0, "", "  return "+prefix+v.name+";\n")
+		step := k.entry(b, "Out users_kernel(INPUTS, i64 n", 0, "", "  return "+k.result(v)+";\n")
 		return b.Apply(lookBack{step, k.window}, v.Type, in...)
 	})
 }
@@ -233,7 +256,7 @@ func (k *portable) buildLoop(b *block.Builder, in []block.Stream) {
 	}
 	for port, v := range k.outputs {
 		after += fmt.Sprintf("  union { Out word; %s value; } out%d = {zero_%s()};\n  out%[2]d.value = %[4]s;\n  row[%[2]d] = out%[2]d.word;\n",
-			v.Type.Name, port, word.Name, prefix+v.name)
+			v.Type.Name, port, word.Name, k.result(v))
 	}
 	loop.Func = k.entry(b, "void users_kernel(State *state"+parameters(k.inputs[0])+", Out *row, INPUTS, i64 n", 1, before, after)
 	loop.Args = slices.Insert(loop.Args, 0, shape.Past)
@@ -248,9 +271,12 @@ func (k *portable) buildLoop(b *block.Builder, in []block.Stream) {
 }
 
 var (
-	mangled  = regexp.MustCompile(`\b` + prefix + `(\w+?)(?:_0\b)?\b`)
-	ownTypes = strings.NewReplacer("cf32", "complex", "f32", "float")
+	mangled  = regexp.MustCompile(`\b(?:` + prefix + `|` + widePrefix + `)(\w+?)(?:_0\b)?\b`)
+	ownTypes = strings.NewReplacer("cf32", "complex", "f32", "float", "cf64", "complex", "f64", "float")
 )
+
+// host checks the code that a device is unfit for.
+var host = sync.OnceValue(func() device.Device { return cpu.New(0) })
 
 // compile builds the block's first step, which holds all of the user's code, as a stage of its own.
 func (k *portable) compile(twin block.Twin, values block.Values) error {
@@ -267,7 +293,7 @@ func (k *portable) compile(twin block.Twin, values block.Values) error {
 	}
 	form := step.Shape.Form(site)
 	op.Form, ops = &form, append(ops, op)
-	machine, err := run.New(k.device, info, ops, plan.Cut(ops, true), run.Options{Host: k.device})
+	machine, err := run.New(k.device, info, ops, plan.Cut(ops, true), run.Options{Host: host()})
 	if err != nil {
 		return k.blame(err, func(said string) string { return mangled.ReplaceAllString(ownTypes.Replace(said), "$1") })
 	}

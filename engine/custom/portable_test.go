@@ -89,6 +89,26 @@ func TestKernelsCompileForGPUs(t *testing.T) {
 	}
 }
 
+func TestOnlyArithmeticOnTheIndexNeedsDoubles(t *testing.T) {
+	for source, wide := range map[string]bool{
+		"y = x * cis(0.1 * pi * w % 2)":                                                                  false,
+		"y = n & 1 ? x * h[n % 3] : gain; bits = n * n % 7 == k":                                         false,
+		"y = x * exp(gain * n) + sin(h[0] * (n * n)) / gain":                                             true,
+		"float a[2] = {w, n * 0.1 % 1}, b[2] = {a[1] > 0, w}; y = abs(x / (gain * a[1])) + max(b[1], n)": true,
+	} {
+		for _, gpu := range []*paperGPU{paperCUDA(t, 999), paperOpenCL()} {
+			compile := gpu.compile
+			gpu.compile = func(text string) ([]byte, error) {
+				_, own, _ := strings.Cut(text, `"users_kernel.cu"`)
+				assert.Equal(t, wide, strings.Contains(own, "f64"), source)
+				return compile(text)
+			}
+			_, _, err := Define("kernel", arguments("kernel", source, nil), gpu)
+			assert.NoError(t, err, source)
+		}
+	}
+}
+
 func TestOnlyTheKernelRunsOnOpenCL(t *testing.T) {
 	_, _, err := Define(ArrayBlock, block.Values{}, paperOpenCL())
 	assert.ErrorContains(t, err, `cannot share the memory of opencl:0; pass device="cpu"`)

@@ -27,10 +27,10 @@ var (
 
 var (
 	keywords = strings.Fields("if for while switch else do case default break continue return")
-	// typeWords has the prelude's spelling of each word that may be part of a type.
-	typeWords = map[string]string{
-		"complex": "cf32", "float": "f32", "long": "long", "int": "int", "short": "short", "char": "char", "bool": "bool",
-		"signed": "signed", "unsigned": "unsigned", "void": "void", "const": "const", "double": "double",
+	// typeWords may be part of a type.
+	typeWords = map[string]bool{
+		"complex": true, "float": true, "long": true, "int": true, "short": true, "char": true, "bool": true,
+		"signed": true, "unsigned": true, "void": true, "const": true, "double": true,
 	}
 )
 
@@ -43,7 +43,7 @@ const maxRun = 1000
 var nesting = map[string]int{"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 func reserved(word string) bool {
-	return slices.Contains(keywords, word) || typeWords[word] != "" || word == "true" || word == "false"
+	return slices.Contains(keywords, word) || typeWords[word] || word == "true" || word == "false"
 }
 
 func isName(word string) bool {
@@ -72,7 +72,7 @@ func (d *definition) tokens() (all []token) {
 		case text == "#":
 			d.refuse("%s", d.quote(line, "a kernel has no preprocessor; use a const or a function"))
 		case text == "double":
-			d.refuse("%s", d.quote(line, "a kernel has no double; use float"))
+			d.refuse("%s", d.quote(line, "a kernel has no double; use float, which is a double wherever n needs one"))
 		case !allowed.MatchString(text):
 			d.refuse("%s", d.quote(line, "stray "+text))
 		}

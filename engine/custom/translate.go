@@ -13,11 +13,8 @@ import (
 // prefix goes before each of the user's names, so that none can meet one of the prelude, the renderer or a compiler.
 const prefix = "u_"
 
-// phrase is translated text. Its rank is 1 if it is complex, one more for each level of array above that, and otherwise 0.
-type phrase struct {
-	text string
-	rank int
-}
+// piName is the prelude's.
+const piName = "PI"
 
 // symbol is what a name stands for.
 type symbol struct {
@@ -27,17 +24,27 @@ type symbol struct {
 	indices kernel.Span
 }
 
+// function is one of the user's.
+type function struct {
+	result     phrase
+	parameters []phrase
+}
+
 // translator turns a kernel's C, in which complex numbers have operators, into the C that all back ends share. It knows
-// only which values are complex. All other checks are the compiler's, which also refuses a wrong guess.
+// only the class and the precision of each value. All other checks are the compiler's, which also refuses a wrong guess.
 type translator struct {
 	*definition
+	*graph
 	rest []token
 	line int
-	// names are the variables in scope, and functions has the rank of each function's result.
+	// names are the variables in scope.
 	names     map[string]symbol
-	functions map[string]int
-	// levels are the dimensions of the last array to be declared, if it holds complex numbers.
-	levels int
+	functions map[string]function
+	// variables are all that have been declared, of which declared is the last.
+	variables []phrase
+	declared  phrase
+	// returns is the result of the function in hand, if there is one.
+	returns *phrase
 }
 
 func (t *translator) peek(ahead int) string {
@@ -55,10 +62,10 @@ func (t *translator) take() (space string) {
 	return space + " "
 }
 
-// copy returns the next token as the back ends spell it.
+// copy returns the next token.
 func (t *translator) copy() string {
 	word := t.peek(0)
-	return t.take() + cmp.Or(typeWords[word], word)
+	return t.take() + word
 }
 
 func (t *translator) complain(format string, args ...any) {
@@ -66,7 +73,17 @@ func (t *translator) complain(format string, args ...any) {
 	t.rest = nil
 }
 
-func (t *translator) atType() bool { return typeWords[t.peek(0)] != "" && t.peek(1) != "(" }
+func (t *translator) atType() bool { return typeWords[t.peek(0)] && t.peek(1) != "(" }
+
+// typeName translates the words of a type. They get a value, which all that is declared with them shares.
+func (t *translator) typeName() phrase {
+	p := phrase{value: t.value()}
+	for word := t.peek(0); typeWords[word]; word = t.peek(0) {
+		p.class = max(p.class, classOfWord[word])
+		p.text += t.take() + cmp.Or(map[string]string{"float": p.realType().Name, "complex": p.complexType().Name}[word], word)
+	}
+	return p
+}
 
 // function translates the definition of one, if that comes next. It also returns a call of it on its parameters' names.
 func (t *translator) function() (text string, call []token) {
@@ -74,7 +91,7 @@ func (t *translator) function() (text string, call []token) {
 	for t.peek(first) == "static" || t.peek(first) == "inline" {
 		first++
 	}
-	for name = first; typeWords[t.peek(name)] != ""; {
+	for name = first; typeWords[t.peek(name)]; {
 		name++
 	}
 	if name == first || !isName(t.peek(name)) || t.peek(name+1) != "(" {
@@ -82,17 +99,14 @@ func (t *translator) function() (text string, call []token) {
 	}
 	text = fmt.Sprintf("#line %d \"source\"\nDEVICE", t.rest[0].line)
 	t.rest[0].breaks = ""
-	rank := 0
 	for range first {
 		text += t.take()
 	}
-	for range name - first {
-		rank = max(rank, rankOf(typeWords[t.peek(0)]))
-		text += t.copy()
-	}
+	result := t.typeName()
 	head, word := t.rest, t.peek(0)
-	t.functions[word] = rank
-	text += t.take() + prefix + word + "(" + t.group(")").text + ")"
+	t.variables = nil
+	text += result.text + t.take() + prefix + word + "(" + t.group(")").text + ")"
+	t.functions[word], t.returns = function{result, t.variables}, &result
 	for _, part := range head[:len(head)-len(t.rest)] {
 		if !reserved(part.text) {
 			call = append(call, token{text: part.text, line: part.line})
@@ -103,14 +117,8 @@ func (t *translator) function() (text string, call []token) {
 	}
 	text += t.braces() + "\n"
 	clear(t.names)
+	t.returns = nil
 	return text, call
-}
-
-func rankOf(typeName string) int {
-	if typeName == kernel.CF32.Name {
-		return 1
-	}
-	return 0
 }
 
 // group returns what lies between the bracket that comes next and its closer.
@@ -118,6 +126,11 @@ func (t *translator) group(closer string) phrase {
 	opener, space := t.peek(0), t.take()
 	line := t.line
 	inside := t.sequence()
+	return inside.with(space + inside.text + t.close(opener, closer, line))
+}
+
+// close takes the closer of a bracket that was opened on a line.
+func (t *translator) close(opener, closer string, line int) (space string) {
 	switch t.peek(0) {
 	case closer:
 	case "":
@@ -126,7 +139,7 @@ func (t *translator) group(closer string) phrase {
 		t.take()
 		t.complain("expected %s", closer)
 	}
-	return phrase{space + inside.text + t.take(), inside.rank}
+	return t.take()
 }
 
 func (t *translator) braces() string {
@@ -135,11 +148,11 @@ func (t *translator) braces() string {
 	return "{" + t.group("}").text + "}"
 }
 
-// sequence translates statements, declarations or a list, up to a closing bracket. Its rank is that of its last expression.
+// sequence translates statements, declarations or a list, up to a closing bracket. Its type is that of its last expression.
 func (t *translator) sequence() phrase {
 	var text strings.Builder
-	// In a declaration, base is the rank of its type, and naming means that a new name comes next.
-	last, base, stars, declaring, naming := 0, 0, 0, false, false
+	// In a declaration, base is its type, and naming means that a new name comes next.
+	last, base, stars, declaring, naming := t.integer(""), phrase{}, 0, false, false
 	// outer are the names from before a for loop, until its last statement ends.
 	var outer map[string]symbol
 	ends := func() {
@@ -149,11 +162,11 @@ func (t *translator) sequence() phrase {
 	}
 	for word := t.peek(0); !strings.Contains(")]}", word); word = t.peek(0) {
 		switch {
+		case word == "const" && stars > 0:
 		case t.atType():
-			if !naming || word != "const" {
-				base = rankOf(typeWords[word])
-			}
-			declaring, naming = true, true
+			base, declaring, naming = t.typeName(), true, true
+			text.WriteString(base.text)
+			continue
 		case word == "*" && naming:
 			stars++
 		case word == "," || word == ";" || word == ":":
@@ -169,24 +182,39 @@ func (t *translator) sequence() phrase {
 			}
 			text.WriteString(t.copy() + "(" + t.group(")").text + ")")
 			continue
+		case word == "return" && t.returns != nil && t.peek(1) != ";":
+			text.WriteString(t.copy() + t.store(t.expression(1), *t.returns))
+			continue
 		case !slices.Contains(keywords, word):
 			if naming && isName(word) {
-				dimensions := t.dimensions()
-				t.names[word] = symbol{phrase: phrase{prefix + word, base * (1 + stars + dimensions)}}
-				if t.levels = 0; stars == 0 {
-					t.levels = base * dimensions
-				}
+				last = t.declare(base, stars)
+			} else {
+				last = t.expression(1)
 			}
-			part := t.expression(1)
-			text.WriteString(part.text)
-			last, naming = part.rank, false
+			text.WriteString(last.text)
+			naming = false
 			continue
 		}
 		if text.WriteString(t.copy()); word == ";" {
 			ends()
 		}
 	}
-	return phrase{text.String(), last}
+	return last.with(text.String())
+}
+
+// declare translates the name that comes next, with its dimensions and its initial value.
+func (t *translator) declare(base phrase, stars int) phrase {
+	name, p := t.peek(0), base
+	p.text, p.depth = t.take()+prefix+name, stars
+	for ; t.peek(0) == "["; p.depth++ {
+		p.text += "[" + t.group("]").text + "]"
+	}
+	t.names[name], t.variables, t.declared = symbol{phrase: p.with(prefix + name)}, append(t.variables, p), p
+	if t.peek(0) != "=" {
+		return p
+	}
+	p.text += t.take()
+	return t.assign(p, "=", t.expression(1))
 }
 
 // initial translates initial values in braces. Within so many levels of those, a real value is a whole complex element,
@@ -200,18 +228,12 @@ func (t *translator) initial(levels int) string {
 		case "{":
 			text.WriteString(t.initial(levels - 1))
 		default:
-			text.WriteString(t.expression(1).raised(min(levels, 1)))
+			element, p := t.declared, t.expression(1)
+			if element.depth = p.depth; levels < 1 && element.class == complexClass && p.class != complexClass {
+				element.class = floating
+			}
+			text.WriteString(t.store(p, element))
 		}
 	}
 	return text.String() + t.copy()
-}
-
-// dimensions counts the square brackets that follow the next name.
-func (t *translator) dimensions() (count int) {
-	for i := 1; t.peek(i) == "["; i++ {
-		for count++; t.peek(i) != "]" && t.peek(i) != ""; {
-			i++
-		}
-	}
-	return count
 }

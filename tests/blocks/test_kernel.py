@@ -88,6 +88,70 @@ def test_the_language(source, expected):
     assert_close(through(X, gocuda.kernel(source, **CC)), expected(X.astype(complex)), CHAIN)
 
 
+def test_a_mixer_is_as_clean_after_twenty_million_samples():
+    graph, mixer = Graph(), gocuda.kernel("y = x * cis(2 * pi * f * n)", **CC, params={"f": 0.1})
+    row = gocuda.vector_source_c([1] * 1000, True), mixer, gocuda.skiphead(8, 20_000_000), gocuda.head(8, 4096)
+    capture = graph.capture(*row)
+    graph.run()
+    assert_close(capture.samples, np.exp(0.2j * np.pi * np.arange(4096)))
+    assert mixer.f() == 0.1
+
+
+# A day of samples at 48 kHz. In these sources, N stands for n so much later.
+LATER = 48_000 * 86_400
+N = LATER + np.arange(len(X), dtype=float)
+TUNING = {"f": 0.1, "fs": 48_000, "phi": 0.3, "tones": [0.01, 0.07], "s": 0.3j}
+TONE = np.exp(0.2j * np.pi * N)
+WITH_N = [
+    ("y = x * cis(2 * pi * f * N)", X * TONE),
+    ("y = x * exp(2j * pi * 0.1f * N) + exp(s * N)", X * TONE + np.exp(0.3j * N)),
+    (
+        "y = complex(sin(f * N + phi), cosf(2 * pi * 1000.1 * N / fs))",
+        np.sin(0.1 * N + 0.3) + 1j * np.cos(2 * np.pi * 1000.1 * N / 48e3),
+    ),
+    ("y = cis(N * N * 1e-10) + cis(pow(N, 2) / 1e10)", 2 * np.exp(1e-10j * N * N)),
+    ("float w = 2 * pi * f, phase; phase = w; phase *= (float)N; y = x * cis(phase)", X * TONE),
+    ("long k = N; complex a = 2j * pi; a *= f; y = exp(-a * float(k))", TONE.conj()),
+    ("float t = N * phi / 7; t %= 1; y = complex(N * phi / 7 % 1, t - 0.5 % 0.3)", N * 0.3 / 7 % 1 * (1 + 1j) - 0.2j),
+    ("for (int i = 0; i < 2; i++) y += cis(tones[i] * N)", np.exp(0.01j * N) + np.exp(0.07j * N)),
+    (
+        "y = cis(sin(phi) * N + 50 * sin(N * 0.001) + x.re)",
+        np.exp(1j * (np.sin(0.3) * N + 50 * np.sin(N * 0.001) + X.real)),
+    ),
+    (
+        """float turns(float hz, float t) { return hz * t; }
+           void tone(const float *phase, complex *z) { *z = cis(phase[1]); }
+           float phases[2] = {x.re, 2 * pi * turns(f, N)};
+           tone(phases, &y);""",
+        TONE,
+    ),
+    ("float old = 0; for (int i = 0; i < 2; i++) { y = cis(2 * pi * old); old = f * N; }", TONE),
+    ("y = N * f; y = cis(2 * pi * (y.re - floor(y.re)))", TONE),
+    ("y = N > 86400.1001 * fs ? x : 0", np.where(N > 86400.1001 * 48e3, X, 0)),
+    ("unsigned turn = N; y = turn * 1000003 / 4294967296.0", (N.astype(np.int64) * 1000003 % 2**32) / 2**32),
+]
+
+
+def later(source, **options):
+    return gocuda.kernel(re.sub(r"\bN\b", f"(n + {LATER})", source), **CC, params=TUNING, **options)
+
+
+@pytest.mark.parametrize(("source", "expected"), WITH_N, ids=range(len(WITH_N)))
+def test_arithmetic_on_the_index_is_right_after_a_day(source, expected):
+    assert_close(through(X, later(source)), expected, CHAIN)
+
+
+def test_a_loop_with_a_window_has_the_index_in_full_too(each_layout):
+    block = later("last = x[-1] * N; y = cis(2 * pi * f * N) + last / N", window=2, state={"last": 0j})
+    assert_close(through(X, block), TONE + np.r_[0, X[:-1]], CHAIN)
+
+
+def test_what_does_not_meet_the_index_stays_in_single_precision():
+    block = later("y = (x.re + 1e9 - 1e9) * cis(phi * N) + (n & 1 ? f + 1e9 - 1e9 : 0)")
+    assert not through(X, block).any()
+    assert (block.f(), block.phi()) == (np.float32(0.1).item(), 0.3)
+
+
 def test_calls_of_max_and_abs_nest_deeply():
     block = gocuda.kernel("y = " + "max(" * 40 + "abs(" * 40 + "x" + ")" * 40 + ", 1)" * 40, **FF, device="cpu")
     assert_close(through(X.real, block, dtype=np.float32), np.maximum(abs(X.real), 1))
@@ -183,6 +247,7 @@ def test_a_source_of_vectors():
         ('y = "x"', 1, 'stray "'),
         ("complex z[2] = {1,\n2", 2, r"expected a value before the end"),
         ("complex z[2]; int i = 0; z[i = 1] += x", 1, "must change nothing itself"),
+        ("float t = n;\ny = *(int *)&t", 2, "its bytes cannot be read as another type"),
         ("y = x.real", 1, "the parts re and im"),
     ],
 )
