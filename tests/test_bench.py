@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from gnuradio import blocks, filter, gocuda
+from gnuradio import blocks, channels, filter, gocuda
 from gnuradio.gocuda import bench, stock
 from gnuradio.gocuda.bench import flowgraph, measure, signals
 from gnuradio.gocuda.bench.workloads import WORKLOADS
@@ -86,6 +86,20 @@ def test_wrong_samples_fail_the_run():
     assert not report.ok
     assert report.workloads["iir"].check.error == pytest.approx(1e-3, rel=0.01)
     assert "DIFFERS" in report.table()
+
+
+@pytest.mark.parametrize("wrong", [{"fDTs": 1.5e-4}, {"delays": [0, 0.9, 2.7]}, {"mags": [1, 1, 0.6]}, {"LOS": True}])
+def test_fading_of_other_statistics_is_a_difference(wrong, workbench):
+    def other(*arguments):
+        names = "N", "fDTs", "LOS", "K", "seed", "delays", "mags", "ntaps"
+        return gocuda.selective_fading_model(**dict(zip(names, arguments, strict=True)) | wrong)
+
+    assert not workbench.agreement(WORKLOADS["fading"], Only(selective_fading_model=other)).ok
+
+
+def test_stocks_correlated_fading_is_a_difference(workbench):
+    stocks = Only(selective_fading_model=channels.selective_fading_model)
+    assert not workbench.agreement(WORKLOADS["fading"], stocks).ok
 
 
 def test_a_lost_item_or_a_nan_is_a_difference(workbench):

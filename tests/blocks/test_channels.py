@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from gnuradio import channels, filter, gocuda, gr
 
-from harness import Graph, Plan, Tag, Tolerance, assert_close, call, ideal, noise, through, twin, until
+from harness import Graph, Plan, Tag, Tolerance, assert_close, call, noise, through, twin, until
 
 ECHOES = [1, 0.2j, 0.1]
 
@@ -74,25 +74,52 @@ def test_the_channel_may_block_tags(blocked):
 
 FADING = {"N": 8, "fDTs": 1e-4, "LOS": True, "K": 2, "seed": 5}
 PROFILE = {"delays": [0, 0.9, 1.7], "mags": [1, 0.6, 0.3], "ntaps": 8}
-CHECKS = {
-    "types": "cc",
-    "changes": [call("set_fDTs", 2e-4), call("set_K", 0.5), call("set_step", -1e-6)],
-    "rtol": 4e-3,
-    "why": "stock reads its sines from coarse tables",
-}
-test_fading_model = twin("fading_model", **FADING).follows_stock(refuses={"N": 0, "fDTs": -1, "K": -1}, **CHECKS)
-test_selective_fading_model = twin("selective_fading_model", **FADING, **PROFILE).follows_stock(
-    refuses={"mags": [1], "ntaps": 0}, **CHECKS
+
+
+class OurFades(gr.sync_block):
+    """Multiplies by gains that a twin has given in one call, on the CPU."""
+
+    def __init__(self, _):
+        super().__init__("fades", [np.complex64], [np.complex64])
+        self.gains, self.done = gains(30_000, **FADING, device="cpu"), 0
+
+    def work(self, inputs, outputs):
+        count = len(outputs[0])
+        outputs[0][:] = inputs[0][:count] * self.gains[self.done : self.done + count]
+        self.done += count
+        return count
+
+
+class OurEcho(gr.hier_block2):
+    """Is OurFades behind the sinc of ONE_PATH."""
+
+    def __init__(self, stock_block):
+        super().__init__("echo", stock_block.input_signature(), stock_block.output_signature())
+        self.fades = OurFades(stock_block)
+        self.connect(self, filter.fir_filter_ccf(1, 0.7 * np.sinc(np.arange(6) - 2.3)), self.fades, self)
+
+
+ONE_PATH = {"delays": [2.3], "mags": [0.7], "ntaps": 6}
+test_fading_model = twin("fading_model", **FADING).follows_stock(
+    types="cc", refuses={"N": 0, "fDTs": -1, "K": -1}, like=OurFades
 )
+test_selective_fading_model = twin("selective_fading_model", **FADING, **ONE_PATH).follows_stock(
+    types="cc", refuses={"mags": [1, 2], "ntaps": 0}, like=OurEcho
+)
+
+
+@pytest.mark.parametrize(("name", "profile"), [("fading_model", {}), ("selective_fading_model", PROFILE)])
+def test_the_faders_setters_show_as_stocks(name, profile):
+    blocks = [getattr(ns, name)(**FADING, **profile) for ns in (gocuda, channels)]
+    for change in call("set_fDTs", 2e-4), call("set_K", 0.5), call("set_step", -1e-6):
+        for block in blocks:
+            change(block)
+        ours, stocks = ([block.fDTs(), block.K(), block.step()] for block in blocks)
+        assert ours == pytest.approx(stocks)
 
 
 def gains(count, **arguments):
     return through(np.ones(count, np.complex64), gocuda.fading_model(**arguments)).astype(complex)
-
-
-def test_a_seed_gives_stocks_fades_for_a_million_samples():
-    stocks = through(np.ones(1_000_000, np.complex64), channels.fading_model(**FADING))
-    assert np.linalg.norm(gains(1_000_000, **FADING) - stocks) < 0.01 * np.linalg.norm(stocks)
 
 
 def bessel_j0(x):
@@ -109,25 +136,82 @@ def test_the_envelope_is_rayleighs_or_rices(rice):
     assert np.abs(measured - 0.001 * np.cumsum(density)).max() < 0.02
 
 
+LAGS = np.arange(0, 100, 5)
+FEW_RAYS = Tolerance(atol=0.02, why="the sum is of few rays, and the mean of 2,000 cycles")
+
+
+def correlation(a, b):
+    return np.array([np.vdot(b[: len(b) - lag], a[lag:]) / (len(a) - lag) for lag in LAGS])
+
+
+def assert_is_clarkes(h, doppler):
+    """Each part has half the power and the autocorrelation J0, and at no lag are the two correlated."""
+    for part in h.real, h.imag:
+        assert_close(2 * correlation(part, part), bessel_j0(2 * np.pi * doppler * LAGS), FEW_RAYS)
+    assert np.abs(2 * np.r_[correlation(h.real, h.imag), correlation(h.imag, h.real)]).max() < FEW_RAYS.atol
+
+
 @pytest.mark.parametrize("count", [8, 13])
-def test_the_autocorrelation_is_that_of_clarkes_doppler_spectrum(count):
-    h, lags = gains(400_000, N=count, fDTs=0.02, LOS=False, seed=2), np.arange(0, 100, 5)
-    measured = np.array([np.mean(h[lag:] * h[: len(h) - lag].conj()).real for lag in lags])
-    assert_close(measured, bessel_j0(2 * np.pi * 0.02 * lags), Tolerance(atol=0.05, why="the sum is of few rays"))
+def test_every_seed_gives_clarkes_fading(count):
+    for seed in [*range(20), -1, 2**31]:
+        assert_is_clarkes(gains(100_000, N=count, fDTs=0.018, LOS=False, seed=seed), 0.018)
 
 
-def test_each_path_has_its_delay_its_power_and_fades_of_its_own():
-    x, profile = np.zeros((50_000, 4), np.complex64), {"delays": [0, 2, 3], "mags": [1, 0.5, 0.1], "ntaps": 4}
+def test_the_fading_stays_clarkes_all_over_the_sweep():
+    fading = gocuda.fading_model(8, 0.018, False)
+    fading.set_step(8 * np.pi / 1e6)  # A lap in a million samples.
+    for h in through(np.ones(1_200_000, np.complex64), fading).astype(complex).reshape(8, -1):
+        assert_is_clarkes(h, 0.018)
+
+
+def test_every_seed_adds_one_steady_line_of_sight():
+    shifts = set()
+    for seed in range(20):
+        h, scattered = (gains(100_000, N=8, fDTs=0.018, LOS=sight, K=3, seed=seed) for sight in (True, False))
+        direct = h - scattered / 2
+        shifts.add(shift := np.angle(np.vdot(direct[:-1], direct[1:])))
+        assert_close(direct, 0.75**0.5 * np.exp(1j * (np.angle(direct[0]) + shift * np.arange(len(h)))), FEW_RAYS)
+        assert abs(shift) < 2 * np.pi * 0.018
+        assert np.mean(np.abs(h) ** 2) == pytest.approx(1, abs=FEW_RAYS.atol)
+        assert abs(np.mean(h * h)) < FEW_RAYS.atol
+    assert len(shifts) == 20
+
+
+def test_neighbouring_seeds_fade_independently():
+    runs = [gains(100_000, N=8, fDTs=0.018, LOS=False, seed=seed) for seed in range(4)]
+    assert np.abs(np.corrcoef(runs) - np.eye(4)).max() < 0.05
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_path_has_its_delay_its_power_and_fades_of_its_own(seed):
+    x, profile = np.zeros((100_000, 4), np.complex64), {"delays": [0, 2, 3], "mags": [1, 0.5, 0.1], "ntaps": 4}
     x[:, 0] = 1
-    h = through(x.ravel(), gocuda.selective_fading_model(16, 0.02, False, 0, 3, **profile)).reshape(-1, 4)
-    assert np.sqrt(np.mean(np.abs(h) ** 2, axis=0)) == pytest.approx([1, 0, 0.5, 0.1], rel=0.03, abs=1e-6)
-    assert abs(np.mean(h[:, 0] * h[:, 2].conj())) < 0.05
+    h = through(x.ravel(), gocuda.selective_fading_model(8, 0.018 / 4, False, 0, seed, **profile)).reshape(-1, 4)
+    assert np.abs(h[:, 1]).max() < 1e-6
+    paths = (h[:, profile["delays"]].astype(complex) / profile["mags"]).T
+    for path in paths:
+        assert_is_clarkes(path, 0.018)
+    assert np.abs(np.corrcoef(paths) - np.eye(3)).max() < 0.05
 
 
-def test_a_path_between_samples_is_a_flat_fade_behind_a_sinc():
-    x = noise(5000)
-    y = through(x, gocuda.selective_fading_model(**FADING, delays=[2.3], mags=[0.7], ntaps=6))
-    assert_close(y, gains(5000, **FADING) * ideal.fir(x, 0.7 * np.sinc(np.arange(6) - 2.3)))
+def test_only_the_first_path_has_the_line_of_sight():
+    x, profile = np.tile(np.complex64([1, 0]), 5000), {"delays": [0, 1], "mags": [1, 1], "ntaps": 2}
+    rice, rayleigh = (through(x, gocuda.selective_fading_model(8, 0.01, los, 3, 1, **profile)) for los in (1, 0))
+    assert_close(np.abs(rice - rayleigh / 2)[::2], np.full(5000, 0.75**0.5))
+    assert_close(rice[1::2], rayleigh[1::2])
+
+
+@pytest.mark.usefixtures("each_layout")
+def test_new_settings_hold_from_the_next_sample():
+    graph, fading = Graph(), gocuda.fading_model(8, 1e-3, True, 0)
+    out = graph.capture(graph.feed(np.ones(2000, np.complex64), gate=1000), fading)
+    graph.start()
+    until(lambda: out.count == 1000)
+    fading.set_K(3)
+    fading.set_fDTs(0)
+    graph.finish()
+    before, after = (gains(1001, N=8, fDTs=1e-3, K=rice) for rice in (0, 3))
+    assert_close(out.samples, np.r_[before[:1000], np.full(1000, after[1000])])
 
 
 @pytest.mark.parametrize("doppler", [0, 1e-8])

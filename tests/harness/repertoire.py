@@ -22,7 +22,7 @@ def _named(*patterns):
 # Stock has no stream to go by, so these must give what they give alone and unfused.
 own_reference = _named(
     "burst_extractor|persistence_spectrum|kernel|array_block|additive_scrambler_[sifc]",  # stock has none, or not yet
-    "noise_source|fastnoise_source",  # stock's numbers are others
+    "noise_source|fastnoise_source|.*fading",  # stock's numbers are others
     "divide_[is]",  # a zero ends stock's process
     "clock_recovery|pfb_clock_sync|symbol_sync",  # one rounding takes a loop that is not locked elsewhere
     "corr_est|.*decoder$",  # stock's tags depend on its calls, and its errors on its rounding
@@ -35,13 +35,13 @@ decides = _named(
     "agc|feedforward|clock_recovery|pfb_clock_sync|symbol_sync|corr|persistence|complex_to_arg|complex_to_magphase"
 )
 # Stock's error grows with the stream, and the case's tolerance is for a stream of its own length.
-drifts = _named("rotator|freq_xlating_fir|frequency_modulator|vco_|.*fading")
+drifts = _named("rotator|freq_xlating_fir|frequency_modulator|vco_")
 # These sum their input for ever, and the errors of stock's tables lean one way.
 integrates = _named("frequency_modulator|vco_")
 # Stock is right only for samples up to SMALL, as the twin's documentation says.
 only_small, SMALL = _named("constellation_soft|rail_"), 7
 # These hold a tail back until their input ends.
-flushes = _named("burst_extractor|corr_est")
+flushes = _named("burst_extractor|corr_est|(extended_)?decoder")
 # Its inputs move at different rates.
 uneven = _named("stream_mux")
 # A GPU's arrays need a library that the tests do without.

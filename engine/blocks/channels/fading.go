@@ -12,17 +12,18 @@ import (
 const (
 	fadingDoc = `
 
-A gain is a sum of N sinusoids of unit power in all, whose angles of arrival sweep to and fro. Its envelope is Rayleigh's,
-or with LOS Rice's, and the scattered part has the autocorrelation J0(2π · fDTs · lag).`
+A gain has unit power. Each of its two parts is a sum of N sinusoids, whose angles of arrival sweep to and fro. Its envelope
+is Rayleigh's, or with LOS Rice's. For every seed the scattered parts are uncorrelated, and have the autocorrelation
+J0(2π · fDTs · lag) up to a lag of about N / (4 · fDTs).`
 
-	fadingDiffers = "The angles sweep at the mean pace of stock's random walk, so step() keeps its sign. " +
-		"If N is a power of two and fDTs is 1e-4, a seed gives stock's fades to 1% for a million samples; " +
-		"faster fading parts sooner. Slow fading goes on where stock's phases stall in float32."
+	fadingDiffers = "Stock gives both parts the same Doppler shifts, which correlates them. So a seed gives other fades here. " +
+		"The angles sweep at the mean pace of stock's random walk, and step() keeps its sign. " +
+		"Slow fading goes on where stock's phases stall in float32."
 )
 
 func fadingParams(seed kernel.Type) []block.Param {
 	return []block.Param{
-		{Name: "N", Type: kernel.I32, Range: &block.Range{Min: 1, Max: 1024}, Doc: "Sinusoids in a gain."},
+		{Name: "N", Type: kernel.I32, Range: &block.Range{Min: 1, Max: 1024}, Doc: "Sinusoids in each part of a gain."},
 		{
 			Name: "fDTs", Type: kernel.F32, Range: &block.Range{Min: 0, Max: 1e3}, Get: "fDTs", Set: "set_fDTs",
 			Doc: "The greatest Doppler shift, in cycles a sample. Setting it sets the step too.",
@@ -70,7 +71,7 @@ var _ = block.Register(block.Family{
 	Variants:   block.Only(kernel.CF32, kernel.CF32),
 	Params:     withDefaults(fadingParams(kernel.I64), map[string]any{"fDTs": float64(float32(0.01)), "LOS": true, "K": 4, "seed": 0}),
 	Companions: fadingCompanion("channels_fading_model", "Fading Model"),
-	Build:      func(b *block.Builder) { b.Output(faded(b, b.Input(b.In, 1), 1), 1) },
+	Build:      func(b *block.Builder) { applyFading(b, 1, 0, nil) },
 })
 
 var profileLength = &block.Range{Min: 1, Max: 256}
@@ -106,38 +107,43 @@ func buildSelectiveFading(b *block.Builder) {
 		}
 	}
 	b.History(depth)
-	paths := int64(len(delays))
-	echoes := b.Apply(shape.Indexed{
-		Func: shape.Call(kernels.File("echo"), kernel.Const(paths), kernel.Const(depth), kernel.Table("taps", kernel.F32, taps)),
-		Reach: func(_ int, out kernel.Span) kernel.Span {
-			return kernel.Span{Lo: out.Rows(paths).Lo - (depth - 1), Hi: out.Rows(paths).Hi}
-		},
-		Reads: paths * depth,
-	}, kernel.CF32, b.Input(b.In, 1))
-	sum := shape.Indexed{Func: shape.Call(kernels.File("all_paths"), kernel.Const(paths)), Reach: shape.Rowwise(paths, 1)}
-	b.Output(b.Apply(sum, b.Out, faded(b, echoes, paths)), 1)
+	applyFading(b, int64(len(delays)), depth, taps)
 }
 
-// faded multiplies a stream, which has a row of so many paths for each tick, by their gains.
-func faded(b *block.Builder, x block.Stream, paths int64) block.Stream {
+// applyFading adds up some paths, each with so many taps and a gain of its own. With no taps, the one path has no delay.
+func applyFading(b *block.Builder, paths, depth int64, taps []complex128) {
 	if b.Fresh() || b.Set("fDTs") {
 		b.Derive("step", float64(float32(math.Pow(0.00125*b.Float("fDTs"), 1.1))))
 	}
 	f := block.Remember(b, "fader", func(f fader) fader {
-		if f.elapsed += b.Passed(); b.Fresh() {
-			f = newFader(int(b.Int("N")), paths, b.Int("seed"))
+		if f.time += b.Passed(); b.Fresh() {
+			f = newFader(paths, b.Int("N"), b.Int("seed"))
 		}
 		if b.Fresh() || b.Set("fDTs") || b.Set("step") {
 			f = f.retuned(b.Float("fDTs"), b.Float("step"))
 		}
 		return f
 	})
-	riceFactor := 0.0
-	if b.Bool("LOS") {
-		riceFactor = b.Float("K")
+	shift, amplitude, rice := f.time-b.At(), 1/math.Sqrt(b.Float("N")), b.Float("LOS")*b.Float("K")
+	sight := kernel.Oscillator{Phase: f.sight.At(shift), Step: f.sight.Step}
+	fade := shape.Call(kernels.File("faded"), kernel.Integer("shift", shift), kernel.Integer("span", f.sweep.span), f.table,
+		kernel.Table("taps", kernel.F32, taps), kernel.Float("amplitude", amplitude),
+		kernel.Float("first_amplitude", amplitude/math.Sqrt(1+rice)), kernel.Float("sight_amplitude", math.Sqrt(rice/(1+rice))), sight.Arg())
+	fade.Defines = kernel.Defines{"PATHS": paths, "DEPTH": depth, "RAYS": b.Int("N"), "LEGS": len(f.sweep.legs), "LINE_OF_SIGHT": b.Int("LOS")}
+	b.Through(fading{fade, paths, depth}, 1)
+}
+
+// fading is the step of applyFading. With no taps it is pointwise, and so fuses behind a filter too.
+type fading struct {
+	shape.Func
+	paths, depth int64
+}
+
+func (f fading) Form(at kernel.Site) kernel.Form {
+	reach := func(_ int, out kernel.Span) kernel.Span {
+		return kernel.Span{Lo: out.Lo - max(f.depth-1, 0), Hi: out.Hi}
 	}
-	gain := shape.Call(kernels.File("faded"), kernel.Index, kernel.Integer("shift", f.elapsed-b.At()),
-		kernel.Integer("span", f.sweep.span), f.sweep.table, f.starts(), f.weights(riceFactor))
-	gain.Defines = kernel.Defines{"PATHS": paths, "LEGS": len(f.sweep.legs) - 1, "RAYS": f.scattered + int(b.Int("LOS")), "ROW": f.scattered + 1}
-	return b.Apply(shape.Map(gain), kernel.CF32, x)
+	form := shape.Indexed{Func: f.Func, Reach: reach, Reads: f.paths * f.depth}.Form(at)
+	form.Inline.Pointwise = f.depth == 0
+	return form
 }

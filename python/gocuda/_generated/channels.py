@@ -16,15 +16,16 @@ class fading_model(Twin):
 
         y[n] = gain[n] · x[n]
 
-    A gain is a sum of N sinusoids of unit power in all, whose angles of arrival sweep to and fro. Its envelope is
-    Rayleigh's, or with LOS Rice's, and the scattered part has the autocorrelation J0(2π · fDTs · lag).
+    A gain has unit power. Each of its two parts is a sum of N sinusoids, whose angles of arrival sweep to and fro.
+    Its envelope is Rayleigh's, or with LOS Rice's. For every seed the scattered parts are uncorrelated, and have the
+    autocorrelation J0(2π · fDTs · lag) up to a lag of about N / (4 · fDTs).
 
-    Unlike stock: The angles sweep at the mean pace of stock's random walk, so step() keeps its sign. If N is a power
-    of two and fDTs is 1e-4, a seed gives stock's fades to 1% for a million samples; faster fading parts sooner. Slow
-    fading goes on where stock's phases stall in float32.
+    Unlike stock: Stock gives both parts the same Doppler shifts, which correlates them. So a seed gives other fades
+    here. The angles sweep at the mean pace of stock's random walk, and step() keeps its sign. Slow fading goes on
+    where stock's phases stall in float32.
 
     Args:
-        N: Sinusoids in a gain.
+        N: Sinusoids in each part of a gain.
         fDTs: The greatest Doppler shift, in cycles a sample. Setting it sets the step too.
         LOS: Whether there is a line of sight.
         K: The power of the line of sight over that of the rest.
@@ -76,16 +77,16 @@ class selective_fading_model(Twin):
 
         y[n] = Σ mags[p] · gain[p][n] · Σ sinc(k − delays[p]) · x[n − k]
 
-    A gain is a sum of N sinusoids of unit power in all, whose angles of arrival sweep to and fro. Its envelope is
-    Rayleigh's, or with LOS Rice's, and the scattered part has the autocorrelation J0(2π · fDTs · lag).
+    A gain has unit power. Each of its two parts is a sum of N sinusoids, whose angles of arrival sweep to and fro.
+    Its envelope is Rayleigh's, or with LOS Rice's. For every seed the scattered parts are uncorrelated, and have the
+    autocorrelation J0(2π · fDTs · lag) up to a lag of about N / (4 · fDTs).
 
-    Unlike stock: The angles sweep at the mean pace of stock's random walk, so step() keeps its sign. If N is a power
-    of two and fDTs is 1e-4, a seed gives stock's fades to 1% for a million samples; faster fading parts sooner. Slow
-    fading goes on where stock's phases stall in float32. The sinc is exact, where stock's is off by 0.002 / |k −
-    delay|.
+    Unlike stock: Stock gives both parts the same Doppler shifts, which correlates them. So a seed gives other fades
+    here. The angles sweep at the mean pace of stock's random walk, and step() keeps its sign. Slow fading goes on
+    where stock's phases stall in float32. The sinc is exact, where stock's is off by 0.002 / |k − delay|.
 
     Args:
-        N: Sinusoids in a gain.
+        N: Sinusoids in each part of a gain.
         fDTs: The greatest Doppler shift, in cycles a sample. Setting it sets the step too.
         LOS: Whether there is a line of sight.
         K: The power of the line of sight over that of the rest.

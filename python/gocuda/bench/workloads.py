@@ -11,6 +11,7 @@ import numpy as np
 from gnuradio import fec, gr
 from gnuradio.fft import window
 from gnuradio.filter import firdes
+from numpy.typing import NDArray
 
 from . import signals
 
@@ -20,6 +21,7 @@ Builder = Callable[[Connect, Any, Any], Ports]
 
 FEEDFORWARD = [0.00482434, 0.01929737, 0.02894606, 0.01929737, 0.00482434]
 FEEDBACK = [1.0, -2.36951301, 2.31398841, -1.05466541, 0.18737949]
+FADING_DOPPLER, FADING_DELAYS, FADING_MAGS, FADING_TAPS = 1e-4, [0, 0.9, 1.7], [1, 0.99, 0.97], 8
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Workload:
     """The greatest RMS difference from stock on any output, as a share of that output's RMS."""
     tail: int = 0
     """Items by which an output's length may differ from stock's."""
+    theory: Callable[[NDArray[Any]], float] | None = None
+    """Where stock's samples are wrong, gives an output's error against theory instead."""
 
     @property
     def name(self) -> str:
@@ -143,7 +147,28 @@ def channel(connect: Connect, ns: Any, source: Any) -> Ports:
 
 
 def fading(connect: Connect, ns: Any, source: Any) -> Ports:
-    return _row(connect, source, ns.selective_fading_model(8, 1e-4, False, 4.0, 0, [0, 0.9, 1.7], [1, 0.99, 0.97], 8))
+    paths = FADING_DELAYS, FADING_MAGS, FADING_TAPS
+    return _row(connect, source, ns.selective_fading_model(8, FADING_DOPPLER, False, 4.0, 0, *paths))
+
+
+def impulses(count: int) -> NDArray[Any]:
+    """One for each FADING_TAPS samples, so that the rows of a channel's output are its impulse responses."""
+    return np.asarray(np.arange(count) % FADING_TAPS == 0, np.complex64)
+
+
+def fading_error(output: NDArray[Any]) -> float:
+    """Returns how far the taps' correlations over a Doppler cycle are from Clarke's, as a share of those."""
+    taps = output[: len(output) // FADING_TAPS * FADING_TAPS].reshape(-1, FADING_TAPS).astype(complex)
+    lags = np.linspace(0, 1 / (FADING_DOPPLER * FADING_TAPS), 11, dtype=int)
+    pairs = [(taps[lag:], taps[: len(taps) - lag]) for lag in lags]
+    auto = np.array([np.mean(late * early.conj(), axis=0) for late, early in pairs])
+    # This one is zero if the real and imaginary parts are alike and uncorrelated.
+    pseudo = np.array([np.mean(late * early, axis=0) for late, early in pairs])
+    arrivals = np.cos(np.linspace(0, np.pi, 32, endpoint=False))
+    bessel = np.cos(2 * np.pi * FADING_DOPPLER * FADING_TAPS * np.outer(lags, arrivals)).mean(axis=1)
+    powers = np.sinc(np.subtract.outer(np.arange(FADING_TAPS), FADING_DELAYS)) ** 2 @ np.square(FADING_MAGS)
+    clarke = np.outer(bessel, powers)
+    return float(np.linalg.norm([auto - clarke, pseudo]) / np.linalg.norm(clarke))
 
 
 WORKLOADS = {
@@ -161,6 +186,7 @@ WORKLOADS = {
         Workload(loops, signals.qpsk, tolerance=1e-3),  # Feedback carries rounding along.
         Workload(viterbi, signals.random_bytes, np.uint8, check_signal=signals.coded_frames, tolerance=0),
         Workload(channel, tolerance=0.12, tail=16),  # Each draws its own noise, and the two differ by 0.1.
-        Workload(fading, tolerance=1e-2),  # Stock reads its sines from a coarse table.
+        # A mean of only 100 Doppler cycles is off by about 0.1. Stock's is off by 0.5.
+        Workload(fading, check_signal=impulses, theory=fading_error, tolerance=0.15),
     ]
 }
