@@ -29,6 +29,18 @@ func withTwin(handle *C.gocuda_block, call func(*twin) error) error {
 	return with(unsafe.Pointer(handle), call)
 }
 
+func blocksOf(handles **C.gocuda_block, count C.size_t) (blocks []*engine.Block, err error) {
+	for _, handle := range array(handles, count) {
+		if err := withTwin(handle, func(t *twin) error {
+			blocks = append(blocks, t.Block)
+			return nil
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return blocks, nil
+}
+
 // onTwin runs a call that cannot fail. A bad handle or a panic is a fault.
 func onTwin(handle *C.gocuda_block, call func(*twin)) {
 	orFault(func() error {

@@ -23,5 +23,13 @@ func gocuda_block_packet(handle *C.gocuda_block) (items C.int64_t) {
 //export gocuda_block_resume
 func gocuda_block_resume(handle *C.gocuda_block) { onTwin(handle, func(t *twin) { t.resumes = true }) }
 
-//export gocuda_block_open
-func gocuda_block_open(handle *C.gocuda_block) { onTwin(handle, (*twin).Open) }
+//export gocuda_open
+func gocuda_open(handles **C.gocuda_block, count C.size_t) {
+	orFault(func() error {
+		blocks, err := blocksOf(handles, count)
+		if err == nil {
+			engine.Open(blocks...)
+		}
+		return err
+	})
+}

@@ -17,9 +17,9 @@ void gocuda_time_stages(int on);
 int64_t gocuda_block_packet(gocuda_block *block);
 /* Says, before start, that the run continues the last one's streams: filters then keep their history. */
 void gocuda_block_resume(gocuda_block *block);
-/* Links and compiles now, instead of in the first forecast. All twins that share buffers with the block, directly or
+/* Links and compiles some blocks now, instead of in their first forecast. All that share buffers with them, directly or
  * through each other, must have started. */
-void gocuda_block_open(gocuda_block *block);
+void gocuda_open(gocuda_block **blocks, size_t count);
 
 #ifdef __cplusplus
 }

@@ -78,17 +78,11 @@ func gocuda_diagnose() *C.char { return asJSON(func() any { return engine.Diagno
 func gocuda_explain(handles **C.gocuda_block, count C.size_t) *C.char {
 	var text string
 	orFault(func() error {
-		var blocks []*engine.Block
-		for _, handle := range array(handles, count) {
-			if err := withTwin(handle, func(t *twin) error {
-				blocks = append(blocks, t.Block)
-				return nil
-			}); err != nil {
-				return err
-			}
+		blocks, err := blocksOf(handles, count)
+		if err == nil {
+			text = engine.Explain(blocks...)
 		}
-		text = engine.Explain(blocks...)
-		return nil
+		return err
 	})
 	return C.CString(text)
 }

@@ -59,17 +59,6 @@ func newIsland(members []*node) *island {
 	return isl
 }
 
-// open links a node and its neighbours, unless one of them has, and returns once its island is planned and compiled.
-func (n *node) open() {
-	islands := board.handshake(n)
-	for _, isl := range islands {
-		go isl.openAndUnlock()
-	}
-	for _, isl := range append(islands, n.island) {
-		<-isl.opened
-	}
-}
-
 // openAndUnlock plans and compiles an island that the handshake left locked.
 func (isl *island) openAndUnlock() {
 	defer close(isl.opened)
@@ -226,7 +215,7 @@ func (n *node) saveHistories() {
 	var histories []history
 	for i, stream := range n.streams {
 		for port, in := range n.first.Steps[i].In {
-			if n.inputEnded || n.regathered[i] {
+			if n.inputEnded || n.first.NoHistory || n.regathered[i] {
 				continue
 			}
 			bytes := stream.Decided(port)

@@ -96,11 +96,22 @@ func (b *Block) Start(hookup Hookup) error {
 	return nil
 }
 
-// Open links and compiles now, instead of in the first Forecast. All twins that share buffers with the block, directly
-// or through each other, must have started.
-func (b *Block) Open() {
-	if n := b.running(); n != nil {
-		n.open()
+// Open links the blocks that are running, and returns once their islands are planned and compiled, all side by side.
+// All twins that share buffers with them, directly or through each other, must have started. Without this call, a
+// block's first Forecast does the same.
+func Open(blocks ...*Block) {
+	var islands []*island
+	for _, b := range blocks {
+		if n := b.running(); n != nil {
+			for _, isl := range board.handshake(n) {
+				go isl.openAndUnlock()
+				islands = append(islands, isl)
+			}
+			islands = append(islands, n.island)
+		}
+	}
+	for _, isl := range islands {
+		<-isl.opened
 	}
 }
 

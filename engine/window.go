@@ -4,6 +4,7 @@ import (
 	"os"
 	"time"
 
+	"gocuda/engine/block"
 	"gocuda/engine/kernel"
 )
 
@@ -32,23 +33,27 @@ type window struct {
 	// The rate is measured over intervals. The last ended at since, when takenSince items had been taken.
 	since      time.Time
 	takenSince int64
-	recently   int64 // items in a horizon, at the last interval's rate
+	// These are the items in a horizon at the last interval's rate, and at the lower of the last two.
+	latest, sustained int64
 }
 
-// observe notes how many items the slowest reader has taken by now. The size follows the lower rate of the last two
-// intervals, because a burst that only fills the buffers downstream is over within one.
+// observe notes how many items the slowest reader has taken by now.
+//
+// A burst that only fills the buffers downstream must not count as a rate, or each edge would come to hold as much as
+// all those after it. So the size follows the lower rate of the last two intervals, and is a small share of all items so far.
 func (w *window) observe(now time.Time, taken int64) {
+	const growth = 32
 	w.taken = taken
 	if elapsed := now.Sub(w.since); elapsed >= horizon/2 && taken > w.takenSince {
 		latest := int64(float64(taken-w.takenSince) * float64(horizon) / float64(elapsed))
-		w.size = min(max(w.floor, min(latest, w.recently)/w.share), w.most)
-		w.since, w.takenSince, w.recently = now, taken, latest
+		w.since, w.takenSince, w.latest, w.sustained = now, taken, latest, min(latest, w.latest)
 	}
+	w.size = min(max(w.floor, min(w.sustained/w.share, taken/growth)), w.most)
 }
 
 // newWindow returns one that starts at its floor.
 func newWindow(floor, most, share int64) window {
-	return window{floor: floor, most: most, share: share, size: min(floor, most), since: time.Now()}
+	return window{floor: floor, most: most, share: share, size: min(floor, most), since: time.Now(), latest: block.Never, sustained: block.Never}
 }
 
 // sizeWindows gives each output the slack that stock would have there, and its share of the horizon.

@@ -15,11 +15,12 @@ func TestAWindowFollowsTheRateThatItsReadersKeepUp(t *testing.T) {
 		w.observe(now, taken)
 		return w.size
 	}
-	assert.EqualValues(t, 100, take(0, time.Millisecond))
-	assert.EqualValues(t, 100, take(1_000_000, 9*time.Millisecond), "one burst may only have filled the buffers downstream")
+	assert.EqualValues(t, 100, take(3000, time.Millisecond), "that may only have filled the buffers downstream")
+	assert.EqualValues(t, 1000, take(29_000, time.Millisecond), "it grows before an interval has passed")
+	take(1_000_000, 8*time.Millisecond)
 	assert.EqualValues(t, 10_000, take(20_000, 10*time.Millisecond))
 	assert.EqualValues(t, 10_000, take(0, 30*time.Millisecond), "a long batch is no fall of the rate")
-	assert.EqualValues(t, 10_000, take(80_000, 10*time.Millisecond))
+	assert.EqualValues(t, 10_000, take(800_000, 10*time.Millisecond), "one burst is no rise")
 	assert.EqualValues(t, 200, take(40_000, time.Second), "a burst after a long wait counts at its mean rate")
 	assert.EqualValues(t, 100, take(10, time.Second))
 	take(1_000_000, 10*time.Millisecond)

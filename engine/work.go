@@ -69,7 +69,7 @@ func (b *Block) enter(c *Call) *node {
 		return nil
 	}
 	if !n.joined {
-		n.open()
+		Open(b)
 		n.joined = true
 	}
 	if len(c.Inputs) != len(n.inputs) || len(c.Outputs) != len(n.outputs) || c.Multiple < 1 {

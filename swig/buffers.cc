@@ -11,16 +11,11 @@
 
 #include "native_block.h"
 #include "paced_buffer.h"
+#include "topology.h"
 #include "user_caps.h"
 
 namespace gocuda {
 namespace {
-
-std::vector<gr::block_sptr> readers_of(gr::buffer &buffer) {
-  std::vector<gr::block_sptr> readers;
-  for (size_t i = 0; i < buffer.nreaders(); i++) readers.push_back(buffer.reader(i)->link());
-  return readers;
-}
 
 int port_of(const gr::buffer_sptr &buffer) {
   int port = 0;
@@ -60,9 +55,11 @@ void await_start(const gr::block_sptr &block) {
 }
 
 void replace(const gr::buffer_sptr &old, int port, const gr::buffer_sptr &fresh) {
+  const Blocks readers = readers_of(*old);
   await_start(old->link());
-  for (const gr::block_sptr &reader : readers_of(*old)) {
-    await_start(reader);
+  std::for_each(readers.begin(), readers.end(), await_start);
+  std::lock_guard guard(topology_mutex);
+  for (const gr::block_sptr &reader : readers) {
     gr::block_detail &ports = *reader->detail();
     for (int input = 0; input < ports.ninputs(); input++) {
       const gr::buffer_reader_sptr was = ports.input(input);
@@ -90,7 +87,7 @@ void fit_buffer(const gr::buffer_sptr &buffer) {
   if (const gr::buffer &kind = *buffer; !paced && typeid(kind) != typeid(gr::buffer_double_mapped)) return;  // another module's
 
   const gr::block_sptr writer = buffer->link();
-  const std::vector<gr::block_sptr> readers = readers_of(*buffer);
+  const Blocks readers = readers_of(*buffer);
   const int port = port_of(buffer);
   const long stock = stock_items(*buffer, port), size = buffer->bufsize();
   const auto allocate = [&](long items) { return gr::make_buffer(items, buffer->get_sizeof_item(), 1, 1, writer); };

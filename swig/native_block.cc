@@ -114,9 +114,9 @@ bool NativeBlock::start() {
     runner_ = std::this_thread::get_id();
   }
   try {
-    group->fit_buffers();
+    group->prepare();
     begin_run();
-    if (group->arrive()) gocuda_block_open(handle());
+    group->arrive();
   } catch (const std::exception &error) {
     gocuda_fault(error.what());
     finished_ = true;

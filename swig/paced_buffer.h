@@ -11,6 +11,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <climits>
+#include <utility>
 
 namespace gocuda {
 
@@ -56,8 +58,8 @@ class PacedBuffer : public gr::buffer {
   unsigned index_sub(unsigned a, unsigned b) override { return (a + d_bufsize - b) % d_bufsize; }
 
  private:
-  // The rate that the readers have kept up, by the rule of the engine's windows: the lower of the last two intervals'.
-  // A burst that only fills the buffers downstream is over within one.
+  // The rate that the readers have kept up, by the rule of the engine's windows. A burst that only fills the buffers
+  // downstream must not count: so it is the lower of two intervals' rates, and gives a small share of all items so far.
   class SustainedRate {
    public:
     long items_in_horizon(uint64_t taken) {
@@ -68,16 +70,17 @@ class PacedBuffer : public gr::buffer {
         since_ = now;
         taken_ = taken;
       }
-      return sustained_;
+      return std::min<long>(sustained_, taken / growth);
     }
 
    private:
     using Clock = std::chrono::steady_clock;
     static constexpr std::chrono::duration<double> horizon{0.02};
+    static constexpr int growth = 32;
 
     Clock::time_point since_ = Clock::now();
     uint64_t taken_ = 0;
-    long last_ = 0, sustained_ = 0;
+    long last_ = LONG_MAX, sustained_ = LONG_MAX;
   };
 
   const gr::buffer_sptr memory_;

@@ -1,10 +1,8 @@
-// The twins of a flowgraph that share buffers, directly or through each other.
+// The twins of a flowgraph that streams connect, directly or through other blocks.
 //
 // The scheduler starts each block on its own thread, and lets none work until all have started. The first of a group to
 // start fits its buffers, and the last has the engine link and compile it. So no sample waits for a compiler.
 #pragma once
-
-#include <gnuradio/runtime_types.h>
 
 #include <atomic>
 #include <memory>
@@ -20,15 +18,14 @@ class StartGroup {
   // Returns the group of a twin that is starting.
   static std::shared_ptr<StartGroup> of(NativeBlock &twin);
 
-  // Returns once the group's buffers are fitted.
-  void fit_buffers();
-  // Counts a twin as started, and reports whether it was the last.
-  bool arrive() { return ++arrived_ == twins_.size(); }
+  // Returns once the twins' buffers, and the stock blocks around them, are ready.
+  void prepare();
+  // Counts a twin as started. For the last, it returns once all are compiled.
+  void arrive();
 
  private:
   std::vector<NativeBlock *> twins_;
-  std::vector<gr::buffer_sptr> buffers_;
-  std::once_flag fitted_;
+  std::once_flag prepared_;
   std::atomic<size_t> arrived_{0};
 };
 

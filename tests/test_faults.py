@@ -2,7 +2,9 @@
 
 import gc
 import math
+import os
 import random
+import sys
 import time
 
 import numpy as np
@@ -11,6 +13,7 @@ import pytest
 from gnuradio import analog, blocks, gocuda, gr
 
 from harness import Graph, assert_close, message, noise, python, slow, through, until
+from harness.process import run
 from harness.changes import await_messages
 
 X = noise(20_011)
@@ -204,3 +207,58 @@ def test_a_missing_compiler_ends_the_flowgraph_with_an_error(tmp_path):
     assert "items: 0" in logged
     assert "no-such-compiler" in logged
     assert "no-such-compiler" in errors
+
+
+FAULT = """
+import sys
+from gnuradio import blocks, gocuda, gr
+
+def fail():
+    def work(inputs, outputs):
+        raise RuntimeError("a fault")
+
+    top, block = gr.top_block(), gocuda.array_block([float], [float], work, device="cpu")
+    top.connect(blocks.vector_source_f([1] * 1000), block, blocks.null_sink(4))
+    top.run()
+"""
+
+
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [
+        ("fail()", 1),
+        ("fail(); sys.exit(0)", 1),
+        ("fail(); sys.exit(7)", 7),
+        ("fail(); gocuda.errors()", 0),
+        ("fail(); gocuda.errors(); fail()", 1),
+        ("import multiprocessing as m; p = m.get_context('fork').Process(target=fail); p.start(); p.join(); sys.exit(p.exitcode)", 1),
+    ],
+)
+def test_a_fault_that_the_program_has_not_seen_is_no_success(ending, status):
+    done = run(sys.executable, "-c", f"{FAULT}\nprint('flushed')\n{ending}", status=status)
+    assert "flushed" in done.stdout
+
+
+def test_a_flowgraph_that_is_built_before_a_fork_raises_in_the_child():
+    script = """
+        import multiprocessing
+        top, sink = gr.top_block(), blocks.vector_sink_f()
+        top.connect(blocks.vector_source_f([-1] * 1000), gocuda.abs_ff(), sink)
+        child = multiprocessing.get_context("fork").Process(target=top.run)
+        child.start()
+        child.join()
+        top.run()
+        print("status", child.exitcode, "sum", sum(sink.data()))
+    """
+    printed = python(script)
+    assert "RuntimeError: gocuda cannot run in a child" in printed
+    assert "status 1 sum 1000" in printed
+
+
+def test_our_log_lines_stay_off_standard_output():
+    script = "from gnuradio import blocks, gocuda; gocuda.enable(); blocks.abs_ff(); blocks.delay(1, 1 << 29)"
+    settings = {"GR_CONF_LOG_LOG_FILE": "stdout", "GR_CONF_LOG_LOG_LEVEL": "info", "GOCUDA_DEVICE": "auto"}
+    done = run(sys.executable, "-c", script, env=os.environ | settings)
+    assert done.stdout == ""
+    assert "using" in done.stderr
+    assert "stays stock" in done.stderr

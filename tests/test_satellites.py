@@ -3,6 +3,7 @@
 import os
 import shutil
 import wave
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,14 @@ pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif("GOCUDA_RECORDINGS" not in os.environ, reason="GOCUDA_RECORDINGS is not set"),
 ]
+
+# Debian's gr_satellites looks for these types where GNU Radio 3.9 had them.
+CLIENT = """
+import runpy, shutil
+from gnuradio import blocks, gr
+blocks.byte_t, blocks.float_t, blocks.complex_t = gr.types.byte_t, gr.types.float_t, gr.types.complex_t
+runpy.run_path(shutil.which("gr_satellites"), run_name="__main__")
+"""
 
 
 def with_silence(recording, copy):
@@ -42,3 +51,16 @@ def test_every_frame_is_decoded(satellite, recording, frames, twins, tmp_path):
     assert done.stdout.count("pdu length =") == frames, done.stdout
     replaced = done.stdout.partition("gocuda: replaced")[2].partition("gocuda:")[0]
     assert [name for name in twins.split() if name not in replaced] == []
+
+
+def test_no_frame_is_lost_on_a_busy_machine_where_two_decoders_share_a_sink(tmp_path):
+    recording = Path(os.environ["GOCUDA_RECORDINGS"], "swiatowid-fsk9600.wav")
+    client = tmp_path / "client.py"
+    client.write_text(CLIENT)
+
+    def frames(_):
+        arguments = client, "Swiatowid", "--wavfile", recording, "--samp_rate", "48e3", "--hexdump"
+        return command("run", *arguments, GR_SATELLITES_SUBMIT_TLM=0, HOME=tmp_path).stdout.count("pdu length =")
+
+    with ThreadPoolExecutor(4) as busy:
+        assert list(busy.map(frames, range(12))) == [141] * 12

@@ -94,6 +94,9 @@ func (b *Builder) Column(rows Stream, t kernel.Type, width, column int64) Stream
 // History sets what history() returns.
 func (b *Builder) History(items int64) { b.recipe.History = items }
 
+// KeepNoHistory has the steps find zeros before index 0, even where a run continues the last one's streams.
+func (b *Builder) KeepNoHistory() { b.recipe.NoHistory = true }
+
 // Packets makes room on the outputs for so many items, which a reader may want all at once.
 func (b *Builder) Packets(items int64) { b.recipe.Packet = items }
 

@@ -32,6 +32,8 @@ type Recipe struct {
 	Flushes bool
 	// History is what stock's history() returns.
 	History int64
+	// NoHistory is set by Builder.KeepNoHistory.
+	NoHistory bool
 	// Packet is the most items that a reader may wait for, if the block knows.
 	Packet int64
 	Tags   TagRules

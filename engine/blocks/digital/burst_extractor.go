@@ -80,6 +80,7 @@ func buildBurstExtractor(b *block.Builder) {
 
 	b.Gated(1, 1, 1)
 	b.DropTags()
+	b.KeepNoHistory() // The cutter begins each run with no burst open.
 	b.Flush(tail)
 	b.Packets(b.Int(bound))
 	cutter := block.PerRun(b, "cutter", burstCutter{key: b.Text("len_tag_key"), most: b.Int(bound), delay: delay})

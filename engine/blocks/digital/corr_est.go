@@ -75,7 +75,7 @@ func buildCorrEst(b *block.Builder) {
 	b.MoveTags(func(tag block.Incoming) []block.Tag { return tag.ToAll(outputs, tag.Offset+length) })
 
 	x := b.Input(b.In, 1)
-	matched := shape.FIR{Decimation: 1, Taps: b.List("taps"), Tap: kernel.CF32, Memory: 2 * maxSyncWord}
+	matched := shape.FIR{Decimation: 1, Taps: b.List("taps"), Tap: kernel.CF32, Memory: 2 * maxSyncWord, Horizon: shape.NoHorizon}
 	corr := b.Apply(matched, kernel.CF32, b.Padded(x, 1))
 	level, lookahead := peakLevel(b, corr)
 	b.Pace(block.Varying(1, 1, func(_ int, ticks int64) int64 { return ticks + lookahead }))

@@ -48,7 +48,8 @@ var _ = block.Register(block.Family{
 		x, response := b.Input(b.In, 1), b.List("taps")
 		b.History(int64(len(response)))
 		delayed := shape.Shift{By: -int64(len(response) / 2)}
-		parts := []block.Stream{b.Apply(delayed, b.In, x), b.Apply(shape.FIR{Decimation: 1, Taps: response, Tap: b.In}, b.In, x)}
+		transformer := shape.FIR{Decimation: 1, Taps: response, Tap: b.In, Horizon: shape.NoHorizon}
+		parts := []block.Stream{b.Apply(delayed, b.In, x), b.Apply(transformer, b.In, x)}
 		b.Output(b.Apply(shape.Map{File: kernels.File("hilbert")}, b.Out, parts...), 1)
 	},
 })

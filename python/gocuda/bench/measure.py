@@ -80,7 +80,8 @@ class Bench:
         """Runs a finite input through `ns` and through stock."""
         pairs = list(zip(self.outputs(workload, ns), self.outputs(workload, stock.namespace), strict=True))
         extra = max((len(got) - len(expected) for got, expected in pairs), key=abs)
-        error = float(np.max([_relative_error(got, expected) for got, expected in pairs]))
+        theory = workload.theory
+        error = float(np.max([theory(got) if theory else _relative_error(got, expected) for got, expected in pairs]))
         ok = error <= workload.tolerance and abs(extra) <= workload.tail
         return Agreement(ok, error if math.isfinite(error) else None, workload.tolerance, extra)
 

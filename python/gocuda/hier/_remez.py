@@ -24,7 +24,8 @@ def _finished(function: str, *arguments: float) -> tuple[float, ...]:
 import sys
 sys.path[:] = {list(map(str, sys.path))!a}
 from gnuradio.filter import optfir, pfb
-print(*{function}{arguments})"""
+print("taps:", *{function}{arguments})"""
     command = [sys.executable, "-c", script]
     child = subprocess.run(command, capture_output=True, text=True, check=False, timeout=DEADLINE_SECONDS)
-    return () if child.returncode else tuple(map(float, child.stdout.splitlines()[-1].split()))
+    # A program that ignores SIGCHLD learns no child's status, so the output tells.
+    return () if child.returncode else tuple(map(float, child.stdout.partition("taps:")[2].split()))
