@@ -11,7 +11,7 @@ import (
 
 // overlap returns how many taps one transform applies, and how many transforms apply them all.
 func (f FIR) overlap() (span, parts int64) {
-	taps := int64(len(f.Taps))
+	taps := f.Depth() * f.phases()
 	for _, span = range []int64{512, 1024, 2048, 3072} {
 		if taps <= span {
 			return span, 1
@@ -29,9 +29,9 @@ func (f FIR) BreakEven(sample kernel.Type) float64 {
 }
 
 func (f FIR) transformsPay(d device.Info, sample kernel.Type) bool {
-	// It errs on the side of the direct way, whose rounding errors stay beside the samples that caused them.
+	// It errs on the side of the direct way, whose speed does not depend on the samples.
 	const usualCost = 150
-	return float64(cmp.Or(d.TransformCost, usualCost)) < f.BreakEven(sample) && d.SharedBytes >= pointsBytes
+	return float64(cmp.Or(d.TransformCost, usualCost)) < f.BreakEven(sample) && d.SharedBytes >= pointsBytes+guardBytes && f.guardable()
 }
 
 // overlapSave lays the filter out as transforms, each of which gives a block of outputs.
@@ -39,9 +39,11 @@ func (f FIR) overlapSave(form *kernel.Form, d device.Info, sum kernel.Type) {
 	span, parts := f.overlap()
 	transform, part := fourier.NewCmplxFFT(points), make([]complex128, points)
 	spectra := make([]complex128, parts*points)
+	taps := make([]complex128, parts*span)
+	copy(taps, f.Taps)
 	for i := range parts {
 		clear(part)
-		copy(part[:span], f.Taps[i*span:])
+		copy(part[:span], taps[i*span:])
 		// The kernel holds frequency a + 16b + 256c as point c of piece 16a + b.
 		for k, gain := range transform.Coefficients(part, part) {
 			spectra[int(i)*points+k/256*256+k%16*16+k/16%16] = gain / points
@@ -55,7 +57,12 @@ func (f FIR) overlapSave(form *kernel.Form, d device.Info, sum kernel.Type) {
 	}
 	form.Loop.Tile = block * vector * 8 / sum.Size
 	form.Defines["SPAN"], form.Defines["BLOCK"], form.Defines["VECTOR"] = span, block, vector
-	form.Files = append(form.Files, kernels.File("fft_passes"), kernels.File("fir_overlap"))
+	// A kernel that knows of its one part holds no sums while it transforms, and so needs fewer registers.
+	if form.Defines["PARTS"] = "p.parts"; parts == 1 {
+		form.Defines["PARTS"] = 1
+	}
+	f.guard(form, taps, span, vector)
+	form.Files = append(form.Files, kernels.File("fft_passes"), kernels.File("fir_guard"), kernels.File("fir_overlap"))
 	form.Fields = append(form.Fields,
 		fieldsOf(kernel.Integer("parts", parts), kernel.Table("spectra", kernel.CF32, spectra), twiddles(points))...)
 }

@@ -1,0 +1,66 @@
+package shape
+
+import (
+	"math/cmplx"
+	"slices"
+
+	"gocuda/engine/kernel"
+)
+
+const (
+	// stretchInputs is how many inputs fir_guard.cu takes one level of.
+	stretchInputs = 16
+	// guardBytes is the most shared memory that a Guard takes on a GPU.
+	guardBytes = 5*points/stretchInputs*4 + (points/16+16)*8
+	// The weights add up to totalWeight. Times any level from the smallest float up to wildLevel, they stay in range.
+	totalWeight, wildLevel = 0x1p20, 0x1p100
+)
+
+// gain returns Σ |tap|.
+func gain(taps []complex128) (sum float64) {
+	for _, tap := range taps {
+		sum += cmplx.Abs(tap)
+	}
+	return sum
+}
+
+// guardable reports whether the taps are finite, and both they and a transform span enough stretches.
+func (f FIR) guardable() bool {
+	return f.Depth() >= 2*stretchInputs && points/(stretchInputs*f.phases()) >= 8 && gain(f.Taps) < wildLevel
+}
+
+// guard gives fir_guard.cu what it needs to know of the taps, which are padded to whole parts.
+func (f FIR) guard(form *kernel.Form, taps []complex128, span, vector int64) {
+	stretch, total := stretchInputs*f.phases(), gain(taps)
+	weigh := func(taps []complex128) float64 {
+		if total == 0 {
+			return 0
+		}
+		return gain(taps) / total * totalWeight
+	}
+	var weights, partWeights, planes []complex128
+	for ; len(taps) > 0; taps = taps[span:] {
+		part := taps[:span]
+		partWeights = append(partWeights, complex(weigh(part), 0))
+
+		// Each stretch's weight goes with the lowest from two stretches before it to one after.
+		sums := []float64{0, 0}
+		for k := int64(0); k < span; k += stretch {
+			sums = append(sums, weigh(part[k:min(k+stretch, span)]))
+		}
+		for sums = append(sums, 0); len(sums) >= 4; sums = sums[1:] {
+			weights = append(weights, complex(sums[2], slices.Min(sums[:4])))
+		}
+
+		// The direct sums read the real and the imaginary parts as vectors, which may begin or end in a margin.
+		margin := make([]complex128, vector)
+		planes = append(planes, slices.Concat(margin, part, margin)...)
+		for k := int64(0); f.Tap == kernel.CF32 && k < span+2*vector; k++ {
+			planes = append(planes, complex(imag(planes[int64(len(planes))-span-2*vector]), 0))
+		}
+	}
+	form.Defines["STRETCH"], form.Defines["TAP_PARTS"], form.Defines["TAP_PLANE"] = stretch, f.Tap.Size/4, span+2*vector
+	form.Fields = append(form.Fields, fieldsOf(
+		kernel.Float("wild", wildLevel/max(total, 1)), kernel.Table("weights", kernel.CF32, weights),
+		kernel.Table("part_weights", kernel.F32, partWeights), kernel.Table("taps", kernel.F32, planes))...)
+}
