@@ -36,6 +36,7 @@ func ripple(count int) block.Value {
 var tuned = []example{
 	{"fir_filter_ccf", block.Values{"decimation": number(5), "taps": ripple(53)}},
 	{"fir_filter_ccc", block.Values{"decimation": number(1), "taps": ripple(700)}},
+	{"fir_filter_fff", block.Values{"decimation": number(1), "taps": ripple(3100)}},
 	{"interp_fir_filter_fff", block.Values{"interpolation": number(3), "taps": ripple(20)}},
 	{"fft_vcc", block.Values{"fft_size": number(1024), "forward": number(1), "window": list()}},
 	{"fft_vcc", block.Values{"fft_size": number(60), "forward": number(0), "window": list()}},
@@ -108,6 +109,10 @@ func (e example) run(t *testing.T, d device.Device) (results [][]complex128) {
 			if values[i] = complex(r.random.NormFloat64(), r.random.NormFloat64()); port.Type.Integer() {
 				values[i] = complex(float64(r.random.Intn(2)), 0)
 			}
+		}
+		// A pause takes a long filter through its second round.
+		if strings.HasPrefix(e.name, "fir_filter") {
+			clear(values[elements/2 : elements*3/4])
 		}
 		copy(w.memory, port.Type.Encode(values...))
 	}

@@ -74,7 +74,7 @@ documentation: |-
 
       y[n] = Σ taps[k] · x[n · decimation − k]
 
-  Unlike stock: It waits for no block to fill, and so keeps the stream's tail. New taps start on the past samples, as fir_filter's do, where stock starts from silence. A NaN spoils the outputs within 8,192 inputs of those that it reaches.
+  Unlike stock: It waits for no block to fill, and so keeps the stream's tail. New taps start on the past samples, as fir_filter's do, where stock starts from silence. Its rounding is that of a direct filter, and a NaN spoils only the outputs whose taps cover it, where stock spreads both over a block.
 
   Decimation: Inputs for each output.
   Threads (nthreads): Accepted as in stock, and not used.

@@ -62,7 +62,7 @@ documentation: |-
 
   Here ω = 2π · center_freq / sampling_freq. A retune is continuous in phase at the filter's centre. It can also come as a pair, or as "freq" in a dictionary, on the freq port. A freq tag marks each change.
 
-  Unlike stock: Its oscillator does not drift. New taps of another length keep the stream's alignment and count, where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches.
+  Unlike stock: Its oscillator does not drift. New taps of another length keep the stream's alignment and count, where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero.
 
   Decimation: Inputs for each output.
   Taps: The impulse response.

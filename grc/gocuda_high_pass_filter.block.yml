@@ -75,7 +75,7 @@ documentation: |-
 
       y[n] = Σ taps[k] · x[n · decimation − k]
 
-  Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches. fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.
+  Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.
 
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 file_format: 1

@@ -45,8 +45,6 @@ documentation: |-
 
       y[n] = x[n − ntaps / 2] + j · Σ firdes.hilbert(ntaps, window, param)[k] · x[n − k]
 
-  Unlike stock: With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches.
-
   Number of Taps (ntaps): The filter's length, rounded up to odd.
   Window: The window of the design.
   Kaiser Beta (param): The parameter of a window that has one, such as Kaiser's beta.

@@ -58,7 +58,7 @@ documentation: |-
 
   The taps are padded with zeros to a multiple of the interpolation.
 
-  Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches. The fsf variant rounds to nearest and saturates.
+  Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. The fsf variant rounds to nearest and saturates.
 
   Interpolation: Outputs for each input.
   Taps: The impulse response.

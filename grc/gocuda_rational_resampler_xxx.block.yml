@@ -61,7 +61,7 @@ documentation: |-
 
   Here depth is the number of taps over the interpolation, rounded up, so the first output has a full history. With no taps it reduces the ratio to its lowest terms, and designs a Kaiser low-pass filter.
 
-  Unlike stock: It gives every output that its input determines, and passes on every tag; stock's count varies from run to run. New taps of another length keep the stream's alignment and count, where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches. The fsf variant rounds to nearest and saturates.
+  Unlike stock: It gives every output that its input determines, and passes on every tag; stock's count varies from run to run. New taps of another length keep the stream's alignment and count, where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. The fsf variant rounds to nearest and saturates.
 
   Interpolation: The ratio's numerator.
   Decimation: Its denominator.

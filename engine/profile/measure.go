@@ -54,7 +54,7 @@ func Measure(d, host device.Device) (Costs, error) {
 	if b.err != nil {
 		return Costs{}, b.err
 	}
-	// The direct way keeps a near tie, since its rounding errors stay beside the samples that caused them.
+	// The direct way keeps a near tie, since bursts do not slow it.
 	const margin = 1.2
 	c.TransformCost = int64(min(math.Ceil(margin*transformed/direct*fir.BreakEven(kernel.CF32)), mostTransformCost))
 	return c, nil

@@ -8,7 +8,8 @@ import (
 )
 
 // FIR is y[n] = Σ Taps[k] · u[n·Decimation + Advance − k], where u is the input with Interpolation − 1 zeros after each
-// sample. It takes the cheapest of three ways: directly, by phases, or by overlap-save. New taps compile nothing
+// sample. It takes the cheapest of three ways: directly, by phases, or by overlap-save. In each, an output's rounding is
+// relative to its own inputs, and a NaN spoils only the outputs whose taps cover it. New finite taps compile nothing
 // unless their number changes that choice, or the overlap.
 type FIR struct {
 	// An Interpolation of 0 stands for 1.
@@ -138,15 +139,20 @@ func (f FIR) resample(form *kernel.Form, d device.Info, sample kernel.Type) {
 	form.Loop = &kernel.Loop{Lanes: lanes(d, slots), Tile: pieces * run}
 }
 
+// appendPlanes appends taps for a real table: their real parts, and then any imaginary ones.
+func (f FIR) appendPlanes(planes, taps []complex128) []complex128 {
+	planes = append(planes, taps...)
+	for k := 0; f.Tap == kernel.CF32 && k < len(taps); k++ {
+		planes = append(planes, complex(imag(taps[k]), 0))
+	}
+	return planes
+}
+
 // planar lays the filter out for one lane with vector instructions.
 func (f FIR) planar(form *kernel.Form) {
 	var planes []complex128
 	for phase := range f.phases() {
-		taps := f.branch(phase)
-		planes = append(planes, taps...)
-		for k := 0; f.Tap == kernel.CF32 && k < len(taps); k++ {
-			planes = append(planes, complex(imag(taps[k]), 0))
-		}
+		planes = f.appendPlanes(planes, f.branch(phase))
 	}
 	period, stride := f.period()
 	form.Defines["TAP_PARTS"] = f.Tap.Size / 4

@@ -55,7 +55,7 @@ typedef struct {
   Range of_lane[LANES], of_column[16];
 } Guard;
 
-// A part of the taps: their count, the sum of their weights, and their rows of the tables that fir_guard.go makes.
+// A part of the taps. A weight is Σ |tap|, scaled: one for the part, and a pair for each stretch of it.
 typedef struct {
   int number, length;
   f32 weight;
@@ -127,7 +127,7 @@ DEVICE Range weighed(LOCAL const Real *levels, int stretch, Part part) {
   Range sums = {EVERY(0), EVERY(0)};
   Real newer = stretch + 1 < STRETCHES ? levels[stretch + 1] : EVERY(0), level = levels[stretch];
   Real older = levels[(u32)(stretch + STRETCHES - 1) % STRETCHES];
-  ROLLED for (int k = 0; k < CEIL_DIV(part.length, STRETCH); k++) {
+  for (int k = 0; k < CEIL_DIV(part.length, STRETCH); k++) {
     Real oldest = levels[(u32)(stretch + 2 * STRETCHES - 2 - k) % STRETCHES];
     const cf32 pair = part.weights[k];
     const f32 weight = pair.re, lowest_weight = pair.im;
@@ -219,7 +219,7 @@ DEVICE Point products(LOCAL const Point *points, int v, int h, int from, int to,
   Point sum = {EVERY(0), EVERY(0)};
   Real steps;
   for (int k = 0; k < VECTOR; k++) SIGNAL(steps, k) = k;
-  ROLLED for (int i = from; i < to; i += INTERPOLATION) {
+  for (int i = from; i < to; i += INTERPOLATION) {
     LOCAL const Point *x = points + PADDED((u32)i);
     f32 re = h ? SIGNAL(x->im, v) : SIGNAL(x->re, v), im = SIGNAL(x->im, v);
     Real tap = *(GLOBAL const UnalignedReal *)(part.taps + at - i);

@@ -24,7 +24,7 @@ func gain(taps []complex128) (sum float64) {
 	return sum
 }
 
-// guardable reports whether the taps are finite, and both they and a transform span enough stretches.
+// guardable reports whether the taps are finite, each output has a whole stretch under them, and a transform has several.
 func (f FIR) guardable() bool {
 	return f.Depth() >= 2*stretchInputs && points/(stretchInputs*f.phases()) >= 8 && gain(f.Taps) < wildLevel
 }
@@ -52,12 +52,9 @@ func (f FIR) guard(form *kernel.Form, taps []complex128, span, vector int64) {
 			weights = append(weights, complex(sums[2], slices.Min(sums[:4])))
 		}
 
-		// The direct sums read the real and the imaginary parts as vectors, which may begin or end in a margin.
+		// The direct sums read vectors of taps, which may begin or end in a margin.
 		margin := make([]complex128, vector)
-		planes = append(planes, slices.Concat(margin, part, margin)...)
-		for k := int64(0); f.Tap == kernel.CF32 && k < span+2*vector; k++ {
-			planes = append(planes, complex(imag(planes[int64(len(planes))-span-2*vector]), 0))
-		}
+		planes = f.appendPlanes(planes, slices.Concat(margin, part, margin))
 	}
 	form.Defines["STRETCH"], form.Defines["TAP_PARTS"], form.Defines["TAP_PLANE"] = stretch, f.Tap.Size/4, span+2*vector
 	form.Fields = append(form.Fields, fieldsOf(

@@ -9,14 +9,8 @@ import (
 // memory is the least number of past samples that a filter keeps, so that longer taps start on true history.
 const memory = 1 << 14
 
-const tapChange = longerTaps + " " + transforms
-
 const longerTaps = "New taps of another length keep the stream's alignment and count, where stock shifts it. They start " +
 	"on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero."
-
-const transforms = "With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT. Rounding " +
-	"errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of " +
-	"those that it reaches."
 
 var (
 	decimation = block.Param{
@@ -37,7 +31,7 @@ var _ = block.Register(block.Family{
 	Doc: `Filters with a finite impulse response, and decimates.
 
 	y[n] = Σ taps[k] · x[n · decimation − k]`,
-	Differs:  tapChange + " fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.",
+	Differs:  longerTaps + " fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.",
 	Variants: block.Suffixes("ccc ccf fcc fff fsf scc"),
 	Params:   []block.Param{decimation, taps},
 	Companions: append(designedFIRs(), block.Companion{

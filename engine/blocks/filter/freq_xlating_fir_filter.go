@@ -13,7 +13,7 @@ var _ = block.Register(block.Family{
 
 Here ω = 2π · center_freq / sampling_freq. A retune is continuous in phase at the filter's centre. It can also come
 as a pair, or as "freq" in a dictionary, on the freq port. A freq tag marks each change.`,
-	Differs:  "Its oscillator does not drift. " + tapChange,
+	Differs:  "Its oscillator does not drift. " + longerTaps,
 	Variants: block.Suffixes("ccc ccf fcc fcf scc scf"),
 	Params: []block.Param{
 		decimation,

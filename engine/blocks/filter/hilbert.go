@@ -20,7 +20,6 @@ var _ = block.Register(block.Family{
 	Doc: `Makes the analytic signal: the input, delayed, plus j times its Hilbert transform.
 
 	y[n] = x[n − ntaps / 2] + j · Σ firdes.hilbert(ntaps, window, param)[k] · x[n − k]`,
-	Differs:  transforms,
 	Variants: block.Suffixes("fc"),
 	Params: []block.Param{
 		{Name: "ntaps", Type: kernel.I64, Range: &block.Range{Min: 0, Max: block.MaxTaps - 1}, Doc: "The filter's length, rounded up to odd."},

@@ -28,7 +28,7 @@ var _ = block.Register(block.Family{
 
 	y[n] = Σ taps[k] · exp(2πj · channel · k / decim) · x[(n + 1) · decim − 1 − k]`,
 	Differs: "A tag stays on its item; stock divides its offset by decim once more. It keeps the stream's tail, and " +
-		"set_channel works without the FFT rotator too. " + tapChange,
+		"set_channel works without the FFT rotator too. " + longerTaps,
 	Variants: block.Suffixes("ccf"),
 	Params:   []block.Param{decim, prototype, channel, ignored("use_fft_rotator"), ignored("use_fft_filters")},
 	Base:     "banks.Decimator", Methods: bankMethods,

@@ -13,7 +13,7 @@ var _ = block.Register(block.Family{
 	Doc: `Interpolates, as interp_fir_filter does.
 
 	y[n] = Σ taps[n − m · interp] · x[m]`,
-	Differs:  tapChange,
+	Differs:  longerTaps,
 	Variants: block.Suffixes("ccf"),
 	Params:   []block.Param{interp, prototype},
 	Base:     "banks.Interpolator", Methods: bankMethods,

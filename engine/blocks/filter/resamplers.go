@@ -15,7 +15,7 @@ var (
 	interpField = block.Field{For: "interpolation", ID: "interp", Default: "1"}
 )
 
-const resamplerDiffers = tapChange + " The fsf variant rounds to nearest and saturates."
+const resamplerDiffers = longerTaps + " The fsf variant rounds to nearest and saturates."
 
 var _ = block.Register(block.Family{
 	Stock: "filter.interp_fir_filter",

@@ -64,8 +64,8 @@ class fft_filter_ccc(Twin):
         y[n] = Σ taps[k] · x[n · decimation − k]
 
     Unlike stock: It waits for no block to fill, and so keeps the stream's tail. New taps start on the past samples,
-    as fir_filter's do, where stock starts from silence. A NaN spoils the outputs within 8,192 inputs of those that
-    it reaches.
+    as fir_filter's do, where stock starts from silence. Its rounding is that of a direct filter, and a NaN spoils
+    only the outputs whose taps cover it, where stock spreads both over a block.
 
     Args:
         decimation: Inputs for each output.
@@ -109,8 +109,8 @@ class fft_filter_ccf(Twin):
         y[n] = Σ taps[k] · x[n · decimation − k]
 
     Unlike stock: It waits for no block to fill, and so keeps the stream's tail. New taps start on the past samples,
-    as fir_filter's do, where stock starts from silence. A NaN spoils the outputs within 8,192 inputs of those that
-    it reaches.
+    as fir_filter's do, where stock starts from silence. Its rounding is that of a direct filter, and a NaN spoils
+    only the outputs whose taps cover it, where stock spreads both over a block.
 
     Args:
         decimation: Inputs for each output.
@@ -154,8 +154,8 @@ class fft_filter_fff(Twin):
         y[n] = Σ taps[k] · x[n · decimation − k]
 
     Unlike stock: It waits for no block to fill, and so keeps the stream's tail. New taps start on the past samples,
-    as fir_filter's do, where stock starts from silence. A NaN spoils the outputs within 8,192 inputs of those that
-    it reaches.
+    as fir_filter's do, where stock starts from silence. Its rounding is that of a direct filter, and a NaN spoils
+    only the outputs whose taps cover it, where stock spreads both over a block.
 
     Args:
         decimation: Inputs for each output.
@@ -199,10 +199,8 @@ class fir_filter_ccc(Twin):
         y[n] = Σ taps[k] · x[n · decimation − k]
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches.
-    fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. fir_filter_fsf rounds
+    to nearest and saturates; stock wraps, and with an older VOLK truncates.
 
     Args:
         decimation: Inputs for each output.
@@ -230,10 +228,8 @@ class fir_filter_ccf(Twin):
         y[n] = Σ taps[k] · x[n · decimation − k]
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches.
-    fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. fir_filter_fsf rounds
+    to nearest and saturates; stock wraps, and with an older VOLK truncates.
 
     Args:
         decimation: Inputs for each output.
@@ -261,10 +257,8 @@ class fir_filter_fcc(Twin):
         y[n] = Σ taps[k] · x[n · decimation − k]
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches.
-    fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. fir_filter_fsf rounds
+    to nearest and saturates; stock wraps, and with an older VOLK truncates.
 
     Args:
         decimation: Inputs for each output.
@@ -292,10 +286,8 @@ class fir_filter_fff(Twin):
         y[n] = Σ taps[k] · x[n · decimation − k]
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches.
-    fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. fir_filter_fsf rounds
+    to nearest and saturates; stock wraps, and with an older VOLK truncates.
 
     Args:
         decimation: Inputs for each output.
@@ -323,10 +315,8 @@ class fir_filter_fsf(Twin):
         y[n] = Σ taps[k] · x[n · decimation − k]
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches.
-    fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. fir_filter_fsf rounds
+    to nearest and saturates; stock wraps, and with an older VOLK truncates.
 
     Args:
         decimation: Inputs for each output.
@@ -354,10 +344,8 @@ class fir_filter_scc(Twin):
         y[n] = Σ taps[k] · x[n · decimation − k]
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches.
-    fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. fir_filter_fsf rounds
+    to nearest and saturates; stock wraps, and with an older VOLK truncates.
 
     Args:
         decimation: Inputs for each output.
@@ -389,9 +377,7 @@ class freq_xlating_fir_filter_ccc(Twin):
 
     Unlike stock: Its oscillator does not drift. New taps of another length keep the stream's alignment and count,
     where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones
-    count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT.
-    Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 8,192
-    inputs of those that it reaches.
+    count as zero.
 
     Args:
         decimation: Inputs for each output.
@@ -441,9 +427,7 @@ class freq_xlating_fir_filter_ccf(Twin):
 
     Unlike stock: Its oscillator does not drift. New taps of another length keep the stream's alignment and count,
     where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones
-    count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT.
-    Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 8,192
-    inputs of those that it reaches.
+    count as zero.
 
     Args:
         decimation: Inputs for each output.
@@ -493,9 +477,7 @@ class freq_xlating_fir_filter_fcc(Twin):
 
     Unlike stock: Its oscillator does not drift. New taps of another length keep the stream's alignment and count,
     where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones
-    count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT.
-    Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 8,192
-    inputs of those that it reaches.
+    count as zero.
 
     Args:
         decimation: Inputs for each output.
@@ -545,9 +527,7 @@ class freq_xlating_fir_filter_fcf(Twin):
 
     Unlike stock: Its oscillator does not drift. New taps of another length keep the stream's alignment and count,
     where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones
-    count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT.
-    Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 8,192
-    inputs of those that it reaches.
+    count as zero.
 
     Args:
         decimation: Inputs for each output.
@@ -597,9 +577,7 @@ class freq_xlating_fir_filter_scc(Twin):
 
     Unlike stock: Its oscillator does not drift. New taps of another length keep the stream's alignment and count,
     where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones
-    count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT.
-    Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 8,192
-    inputs of those that it reaches.
+    count as zero.
 
     Args:
         decimation: Inputs for each output.
@@ -649,9 +627,7 @@ class freq_xlating_fir_filter_scf(Twin):
 
     Unlike stock: Its oscillator does not drift. New taps of another length keep the stream's alignment and count,
     where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older ones
-    count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT.
-    Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 8,192
-    inputs of those that it reaches.
+    count as zero.
 
     Args:
         decimation: Inputs for each output.
@@ -695,10 +671,6 @@ class hilbert_fc(_designed.Hilbert):
     """Makes the analytic signal: the input, delayed, plus j times its Hilbert transform.
 
         y[n] = x[n − ntaps / 2] + j · Σ firdes.hilbert(ntaps, window, param)[k] · x[n − k]
-
-    Unlike stock: With more than about 85 complex or 170 real taps for each unit of decimation it filters by FFT.
-    Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within 8,192
-    inputs of those that it reaches.
 
     Args:
         ntaps: The filter's length, rounded up to odd.
@@ -898,10 +870,8 @@ class interp_fir_filter_ccc(Twin):
     The taps are padded with zeros to a multiple of the interpolation.
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches. The fsf
-    variant rounds to nearest and saturates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. The fsf variant rounds
+    to nearest and saturates.
 
     Args:
         interpolation: Outputs for each input.
@@ -937,10 +907,8 @@ class interp_fir_filter_ccf(Twin):
     The taps are padded with zeros to a multiple of the interpolation.
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches. The fsf
-    variant rounds to nearest and saturates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. The fsf variant rounds
+    to nearest and saturates.
 
     Args:
         interpolation: Outputs for each input.
@@ -970,10 +938,8 @@ class interp_fir_filter_fcc(Twin):
     The taps are padded with zeros to a multiple of the interpolation.
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches. The fsf
-    variant rounds to nearest and saturates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. The fsf variant rounds
+    to nearest and saturates.
 
     Args:
         interpolation: Outputs for each input.
@@ -1009,10 +975,8 @@ class interp_fir_filter_fff(Twin):
     The taps are padded with zeros to a multiple of the interpolation.
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches. The fsf
-    variant rounds to nearest and saturates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. The fsf variant rounds
+    to nearest and saturates.
 
     Args:
         interpolation: Outputs for each input.
@@ -1042,10 +1006,8 @@ class interp_fir_filter_fsf(Twin):
     The taps are padded with zeros to a multiple of the interpolation.
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches. The fsf
-    variant rounds to nearest and saturates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. The fsf variant rounds
+    to nearest and saturates.
 
     Args:
         interpolation: Outputs for each input.
@@ -1075,10 +1037,8 @@ class interp_fir_filter_scc(Twin):
     The taps are padded with zeros to a multiple of the interpolation.
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches. The fsf
-    variant rounds to nearest and saturates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. The fsf variant rounds
+    to nearest and saturates.
 
     Args:
         interpolation: Outputs for each input.
@@ -1389,9 +1349,7 @@ class pfb_decimator_ccf(_banks.Decimator):
     Unlike stock: A tag stays on its item; stock divides its offset by decim once more. It keeps the stream's tail,
     and set_channel works without the FFT rotator too. New taps of another length keep the stream's alignment and
     count, where stock shifts it. They start on the last 16,384 samples, or as many as the old taps spanned; older
-    ones count as zero. With more than about 85 complex or 170 real taps for each unit of decimation it filters by
-    FFT. Rounding errors are then relative to the loudest sample nearby, and a NaN also spoils the outputs within
-    8,192 inputs of those that it reaches.
+    ones count as zero.
 
     Args:
         decim: The number of channels, and so the decimation.
@@ -1438,9 +1396,7 @@ class pfb_interpolator_ccf(_banks.Interpolator):
         y[n] = Σ taps[n − m · interp] · x[m]
 
     Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero.
 
     Args:
         interp: Outputs for each input.
@@ -1511,10 +1467,8 @@ class rational_resampler_ccc(_designed.Resampler):
 
     Unlike stock: It gives every output that its input determines, and passes on every tag; stock's count varies from
     run to run. New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches. The fsf
-    variant rounds to nearest and saturates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. The fsf variant rounds
+    to nearest and saturates.
 
     Args:
         interpolation: The ratio's numerator.
@@ -1571,10 +1525,8 @@ class rational_resampler_ccf(_designed.Resampler):
 
     Unlike stock: It gives every output that its input determines, and passes on every tag; stock's count varies from
     run to run. New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches. The fsf
-    variant rounds to nearest and saturates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. The fsf variant rounds
+    to nearest and saturates.
 
     Args:
         interpolation: The ratio's numerator.
@@ -1631,10 +1583,8 @@ class rational_resampler_fcc(_designed.Resampler):
 
     Unlike stock: It gives every output that its input determines, and passes on every tag; stock's count varies from
     run to run. New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches. The fsf
-    variant rounds to nearest and saturates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. The fsf variant rounds
+    to nearest and saturates.
 
     Args:
         interpolation: The ratio's numerator.
@@ -1691,10 +1641,8 @@ class rational_resampler_fff(_designed.Resampler):
 
     Unlike stock: It gives every output that its input determines, and passes on every tag; stock's count varies from
     run to run. New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches. The fsf
-    variant rounds to nearest and saturates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. The fsf variant rounds
+    to nearest and saturates.
 
     Args:
         interpolation: The ratio's numerator.
@@ -1751,10 +1699,8 @@ class rational_resampler_fsf(_designed.Resampler):
 
     Unlike stock: It gives every output that its input determines, and passes on every tag; stock's count varies from
     run to run. New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches. The fsf
-    variant rounds to nearest and saturates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. The fsf variant rounds
+    to nearest and saturates.
 
     Args:
         interpolation: The ratio's numerator.
@@ -1811,10 +1757,8 @@ class rational_resampler_scc(_designed.Resampler):
 
     Unlike stock: It gives every output that its input determines, and passes on every tag; stock's count varies from
     run to run. New taps of another length keep the stream's alignment and count, where stock shifts it. They start
-    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. With more than about 85
-    complex or 170 real taps for each unit of decimation it filters by FFT. Rounding errors are then relative to the
-    loudest sample nearby, and a NaN also spoils the outputs within 8,192 inputs of those that it reaches. The fsf
-    variant rounds to nearest and saturates.
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. The fsf variant rounds
+    to nearest and saturates.
 
     Args:
         interpolation: The ratio's numerator.
