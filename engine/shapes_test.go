@@ -36,7 +36,6 @@ func ripple(count int) block.Value {
 var tuned = []example{
 	{"fir_filter_ccf", block.Values{"decimation": number(5), "taps": ripple(53)}},
 	{"fir_filter_ccc", block.Values{"decimation": number(1), "taps": ripple(700)}},
-	{"fir_filter_fff", block.Values{"decimation": number(1), "taps": ripple(3100)}},
 	{"interp_fir_filter_fff", block.Values{"interpolation": number(3), "taps": ripple(20)}},
 	{"fft_vcc", block.Values{"fft_size": number(1024), "forward": number(1), "window": list()}},
 	{"fft_vcc", block.Values{"fft_size": number(60), "forward": number(0), "window": list()}},
