@@ -109,6 +109,10 @@ func (e example) run(t *testing.T, d device.Device) (results [][]complex128) {
 				values[i] = complex(float64(r.random.Intn(2)), 0)
 			}
 		}
+		// A pause takes a long filter through its second round.
+		if strings.HasPrefix(e.name, "fir_filter") {
+			clear(values[elements/2 : elements*3/4])
+		}
 		copy(w.memory, port.Type.Encode(values...))
 	}
 	p := r.place(b, inputs...)
