@@ -95,7 +95,7 @@ DEVICE void load_part(const Stage *s, Params p, LOCAL Point *points, i64 first, 
   BARRIER;
 }
 
-STAGE {
+STAGE_FOR(3) {
   SHARED Point points[PADDED(POINTS)];
   SHARED Guard guard;
   OPEN_TILE(first, count);

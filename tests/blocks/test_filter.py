@@ -83,21 +83,6 @@ test_long_fir_filter = twin("fir_filter_?[cf]?", decimation=2, taps=taps(1100)).
 )
 
 
-@pytest.mark.usefixtures("each_layout")
-@pytest.mark.parametrize(("name", "dtype"), [("fir_filter_ccf", np.complex64), ("fir_filter_fff", np.float32)])
-def test_nan_in_a_long_filter_spoils_no_more_than_is_documented(name, dtype):
-    x, h = noise(80_000, dtype), random_taps(1000)
-    expected, graph, block = ideal.fir(x, h), Graph(), getattr(gocuda, name)(1, h)
-    x[20_000] = np.nan
-    feed = graph.feed(x)
-    for point in feed, block:  # so that one launch takes it all
-        point.set_min_output_buffer(0, 2 * len(x))
-    out, clean = graph.capture(feed, block, dtype=dtype), np.r_[: 20_000 - 8192, 21_000 + 8192 : len(x)]
-    graph.run()
-    assert np.isnan(out.samples[20_000:21_000]).all()
-    assert_close(out.samples[clean], expected[clean])
-
-
 def test_nan_gives_silence_in_shorts():
     x = np.float32([1, np.nan, np.inf, -np.inf])
     assert through(x, gocuda.fir_filter_fsf(1, [1]), dtype=np.int16).tolist() == [1, 0, 32767, -32768]

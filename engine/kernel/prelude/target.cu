@@ -4,6 +4,7 @@
 //   GLOBAL, LOCAL   say where a pointer points; SHARED declares a group's memory, at the top of the STAGE
 //   AT(T, address)  points into the device's heap; it needs the stage, s
 //   STAGE           starts the kernel, which sees lane, GROUP, JOB and pass
+//   STAGE_FOR(n)    is STAGE, with few enough registers for n groups to share a multiprocessor
 //   EACH(i, n)      shares the indices below n, which must not depend on each other, among the lanes
 //   BARRIER         waits for the group's lanes and their writes to shared memory
 
@@ -19,7 +20,9 @@ typedef unsigned long long u64;
 #define SHARED __shared__
 #define ALIGNED(bytes) __align__(bytes)
 #define AT(T, address) ((T *)(address))
-#define STAGE extern "C" __global__ void __launch_bounds__(LANES) stage(const u8 *__restrict__ args, i64 pass)
+#define BOUNDED_STAGE(...) extern "C" __global__ void __launch_bounds__(__VA_ARGS__) stage(const u8 *__restrict__ args, i64 pass)
+#define STAGE BOUNDED_STAGE(LANES)
+#define STAGE_FOR(groups) BOUNDED_STAGE(LANES, groups)
 #define HEAP 0
 #define lane ((int)threadIdx.x)
 #define GROUP ((int)blockIdx.x)
@@ -45,6 +48,7 @@ typedef unsigned long u64;
 #define AT(T, address) ((GLOBAL T *)(s->heap + (address)))
 #define STAGE \
   __kernel __attribute__((reqd_work_group_size(LANES, 1, 1))) void stage(GLOBAL u8 *heap, GLOBAL const u8 *restrict args, i64 pass)
+#define STAGE_FOR(groups) STAGE
 #define HEAP heap
 #define lane ((int)get_local_id(0))
 #define GROUP ((int)get_group_id(0))
@@ -82,6 +86,7 @@ typedef _Bool bool;
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define AT(T, address) ((T *)(address))
 #define STAGE void stage(const u8 *args, i64 pass, int GROUP, int JOB)
+#define STAGE_FOR(groups) STAGE
 #define HEAP 0
 #define lane 0
 #define BARRIER
