@@ -40,6 +40,12 @@ parameters:
   label: Phase
   dtype: real
   default: '0.0'
+- id: showports
+  label: Showports
+  dtype: bool
+  default: 'False'
+  options: ['True', 'False']
+  hide: all
 - id: device
   label: Device
   dtype: raw
@@ -71,9 +77,9 @@ documentation: |-
 
       y[n] = ampl · waveform(2π · wave_freq · n / sampling_freq + phase) + offset
 
-  The frequency is rounded as stock rounds it, to about 1 part in 10⁷, so that the two stay in step for ever. A pair or a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".
+  A pair or a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".
 
-  Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6, so integer outputs may differ by that share. Its phase does not drift, so a sample right on the jump of a square or sawtooth wave may take the other side.
+  Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6. Integer outputs may differ by that share. Its frequency is the one asked for. Stock's is off by up to 1 part in 10⁷ and 2.3e-10 of the sample rate, which makes 1 Hz at 100 MS/s 0.978 Hz. A sample right on the jump of a square or sawtooth wave always takes the same side.
 
   Sample Rate (sampling_freq): The sample rate.
   Waveform: The wave's shape.

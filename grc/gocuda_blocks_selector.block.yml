@@ -101,7 +101,7 @@ documentation: |-
 
   The other inputs are dropped at the same rate, as far as they have items, and are never waited for. A flag on the en port switches it, and a number or a pair on iindex or oindex picks a port.
 
-  Unlike stock: The indices may be set before the flowgraph starts. One that is out of range raises ValueError, not IndexError.
+  Unlike stock: The indices may be set before the flowgraph starts.
 
   Input Index: The input to pass.
   Output Index: Where it goes.

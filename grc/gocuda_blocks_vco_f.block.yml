@@ -37,9 +37,9 @@ documentation: |-
 
       y[n] = amplitude · exp(j · sensitivity / sampling_rate · (x[0] + … + x[n − 1]))
 
-  Each step is rounded to 32 bits of a turn as stock rounds it, so that the two stay in step for ever.
+  The phase is summed in 64-bit fixed point, so any chunking gives the same bits.
 
-  Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6.
+  Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6. Its frequency is the one asked for. Stock's is off by up to 1 part in 10⁷ and 2.3e-10 of the sample rate, which makes 1 Hz at 100 MS/s 0.978 Hz. A sample that is not finite turns it by nothing.
 
   Sample Rate (sampling_rate): The sample rate.
   Sensitivity: Radians a second for each unit of input.

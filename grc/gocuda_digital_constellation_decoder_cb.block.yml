@@ -32,7 +32,9 @@ documentation: |-
 
       y[n] = constellation.decision_maker(x[n])
 
-  Unlike stock: It reads the constellation when it is given, and misses later changes to that object. Its dimensionality cannot change.
+  It reads the constellation when it is given, and again at each start and unlock.
+
+  Unlike stock: Its dimensionality cannot change.
 
   Constellation: One of stock's constellation objects.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.

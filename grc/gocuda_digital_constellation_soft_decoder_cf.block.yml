@@ -39,7 +39,9 @@ documentation: |-
 
   As in the installed GNU Radio, d is the distance from the sample to the point (3.10.5) or its square (3.10.12). If the constellation has a table of soft decisions, the ratios come from that.
 
-  Unlike stock: It reads the constellation when it is given, and misses later changes to that object. The ratios stay true where d / npwr passes 80, and stock's flatten or overflow. The constellation must have one dimension.
+  It reads the constellation when it is given, and again at each start and unlock.
+
+  Unlike stock: The ratios stay true where d / npwr passes 80, and stock's flatten or overflow. The constellation must have one dimension.
 
   Constellation: One of stock's constellation objects.
   Noise Power (npwr): The noise power. Unless it is above 0, that of the constellation holds.

@@ -22,6 +22,12 @@ parameters:
 - id: w
   label: Loop Bandwidth
   dtype: real
+- id: improved_loop_filter
+  label: Improved Loop Filter
+  dtype: bool
+  default: 'False'
+  options: ['True', 'False']
+  option_labels: ['Yes', 'No']
 - id: device
   label: Device
   dtype: raw
@@ -56,7 +62,7 @@ templates:
   imports: |-
     from gnuradio import gocuda
     from gnuradio import digital
-  make: gocuda.fll_band_edge_cc(${samps_per_sym}, ${rolloff}, ${filter_size}, ${w}, device=${device})
+  make: gocuda.fll_band_edge_cc(${samps_per_sym}, ${rolloff}, ${filter_size}, ${w}, ${improved_loop_filter}, device=${device})
   callbacks:
   - set_samples_per_symbol(${samps_per_sym})
   - set_rolloff(${rolloff})
@@ -65,17 +71,20 @@ templates:
 documentation: |-
   Takes the frequency offset off a root-raised-cosine signal, by balancing the power at the two edges of its band.
 
-      y[n] = x[n − filter_size] · exp(j · phase);  error = |upper ∗ y|² − |lower ∗ y|²
+      y[n] = x[n − delay] · exp(j · phase);  error = |upper ∗ y|² − |lower ∗ y|²
 
-  Further outputs give the frequency, the phase and the error. The filters are scaled as those of the running GNU Radio, whose loop has another gain from 3.10.11 on.
+  Further outputs give the frequency, the phase and the error. It follows the running GNU Radio: the filters have another gain from 3.10.11 on, and the delay is filter_size up to 3.10.12 and 0 after it.
+
+  With improved_loop_filter it is the loop of the releases after 3.10.12, whichever is running. That is of the first order: alpha is 0, and beta is 8π · bandwidth / samps_per_sym.
 
   The loop adds beta · error to its frequency, and that plus alpha · error to its phase. Setting the bandwidth or the damping factor sets alpha and beta. Frequencies are in radians a sample.
 
-  Unlike stock: Nothing holds an FLL's phase, so rounding lets it wander from stock's, by about 1e-3 rad in a million samples. Run across time, its frequency is within 2e-5 · beta of the serial loop's, and in a silence that gap adds up in the phase. Setting the phase turns the output and does not disturb the loop. A new filter_size loses no tail. It goes on after a spike, on which stock may hang. Each further output works without the others. With the phase output connected, or above 96 taps, it runs serially.
+  Unlike stock: Nothing holds an FLL's phase, so rounding lets it wander from stock's, by about 1e-3 rad in a million samples. Run across time, its frequency is within 2e-5 · beta of the serial loop's, and in a silence that gap adds up in the phase. Setting the phase turns the output and does not disturb the loop. A new filter_size loses no tail. It goes on after a spike, on which stock may hang. The improved loop keeps its bandwidth at set_samples_per_symbol, where stock's loses a factor of 2π, and stays of the first order at set_loop_bandwidth, where stock's turns into the other loop. Each further output works without the others. With the phase output connected, or above 96 taps, it runs serially.
 
   Samples Per Symbol (samps_per_sym): Samples in a symbol. It sets the limits of the frequency too.
   Rolloff: The signal's excess bandwidth.
   Filter Size: Taps in each filter.
   Loop Bandwidth (bandwidth): The loop's bandwidth, in radians a sample.
+  Improved Loop Filter: Makes the loop one of the first order, whose noise bandwidth is bandwidth times the sample rate.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 file_format: 1

@@ -68,10 +68,12 @@ documentation: |-
 
   The error is from a training sequence, from a decision, or from a constant modulus. Further outputs give the taps, and the state: 0 when idle, 1 when training and 2 when deciding.
 
-  Unlike stock: New taps hold from the next output, where stock's wait for its next step of adaptation. NaN, and for NLMS silence, leave the taps as they are. It has no equalize method, whose pointers Python cannot supply. It reads the constellation when it is given, and misses later changes to that object.
+  It reads the constellation when it is given, and again at each start and unlock.
+
+  Unlike stock: New taps hold from the next output, where stock's wait for its next step of adaptation. NaN, and for NLMS silence, leave the taps as they are. It has no equalize method, whose pointers Python cannot supply.
 
   Num. Taps (num_taps): The filter's length.
-  Samples per Symbol (sps): Inputs for each symbol.
+  Samples per Symbol (sps): Inputs for each symbol. It can be set until the first output of a run.
   Adaptive Algorithm (alg): One of stock's adaptive_algorithm objects.
   Adapt After Training: Goes on adapting once the sequence has ended.
   Training Sequence: The symbols that are known to follow the tag.

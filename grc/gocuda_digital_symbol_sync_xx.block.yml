@@ -115,7 +115,9 @@ documentation: |-
 
   Further outputs give the error, the period and its average. A time_est tag, from -1 to 1, restarts the clock that far from its item. A clock_est tag holds that and a period.
 
-  Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where rounding picks a neighbouring filter, the samples from there on may differ by that much. It passes each tag on once, where stock may repeat one near the end of a call, or delay it. Of two tags that restart the clock within a symbol or half a filter of each other, it may follow only the later. It reads the constellation when it is given, and misses later changes to that object.
+  It reads the constellation when it is given, and again at each start and unlock.
+
+  Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where rounding picks a neighbouring filter, the samples from there on may differ by that much. It passes each tag on once, where stock may repeat one near the end of a call, or delay it. Of two tags that restart the clock within a symbol or half a filter of each other, it may follow only the later.
 
   Timing Error Detector (detector_type): The error detector, a member of digital.ted_type.
   Samples per Symbol (sps): Inputs for each symbol, above 1. Setting it restarts the clock.

@@ -45,8 +45,8 @@ outputs:
 - domain: stream
   dtype: ${type.output}
 asserts:
-- ${1 <= interp <= 1048576}
-- ${1 <= decim <= 16777216}
+- ${1 <= interp <= 4294967295}
+- ${1 <= decim <= 4294967295}
 templates:
   imports: |-
     from gnuradio import gocuda

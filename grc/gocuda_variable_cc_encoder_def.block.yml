@@ -55,8 +55,7 @@ value: ${gocuda.cc_encoder.make(framebits, k, rate, polys, state_start, mode, pa
 asserts:
 - ${1 <= framebits <= 67108864}
 - ${2 <= k <= 31}
-- ${1 <= dim1 <= 2147483647}
-- ${1 <= dim2 <= 2147483647}
+- ${min([1, dim1, dim2][:1 + int(ndim)]) >= 1}
 templates:
   imports: |-
     from gnuradio import gocuda

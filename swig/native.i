@@ -8,6 +8,7 @@
 
 #include <utility>
 
+#include "constellation_watch.h"
 #include "native_block.h"
 #include "stock.h"
 
@@ -79,6 +80,8 @@ static void log_line(gocuda_level level, const char *line) noexcept {
 // These touch Python objects. Every other call lets go of the GIL, since it may wait for a compiler or a device.
 %nothread Block::gr_block;
 %nothread Block::hold_tag;
+%nothread Watch::Watch;
+%nothread Watch::see;
 %nothread algorithm_arguments;
 
 %inline %{
@@ -141,6 +144,8 @@ class Block {
   bool connected() const { return twin_.use_count() > 2; }
 
   long history() const { return gocuda::layout_of(twin_->handle()).history; }
+  long rate_in() const { return gocuda::layout_of(twin_->handle()).rate_in; }
+  long rate_out() const { return gocuda::layout_of(twin_->handle()).rate_out; }
   void withhold_alias() { twin_->withhold_alias(); }
   long hold_tag(PyObject *parts) { return twin_->hold_tag(pybind11::handle(parts).cast<pmt::pmt_t>()); }
 
@@ -156,7 +161,23 @@ class Block {
   }
 
  private:
+  friend class Watch;
   Twin twin_;
+};
+
+// Calls a function before a block starts, if a constellation has changed. It does not keep the block alive.
+class Watch {
+ public:
+  Watch(const Block &block, PyObject *changed) : twin_(block.twin_), watch_(std::make_shared<gocuda::ConstellationWatch>(changed)) {
+    block.twin_->before_start = [watch = watch_] { watch->check(); };
+  }
+  void see(PyObject *constellation) { watch_->see(pybind11::handle(constellation).cast<gr::digital::constellation_sptr>()); }
+  void set(const Values &changes) { gocuda::check(gocuda_block_set(Twin(twin_)->handle(), changes.get())); }
+  bool expired() const { return twin_.expired(); }
+
+ private:
+  std::weak_ptr<gocuda::NativeBlock> twin_;
+  std::shared_ptr<gocuda::ConstellationWatch> watch_;
 };
 
 std::string explain() { return gocuda::take(gocuda_explain(nullptr, 0)); }

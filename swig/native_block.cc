@@ -75,6 +75,7 @@ NativeBlock::NativeBlock(const std::string &name, Handle handle, const gocuda_la
 
 // The scheduler calls this before it allocates buffers, on every start and unlock.
 bool NativeBlock::check_topology(int inputs, int outputs) {
+  before_start();
   check(gocuda_block_wire(handle(), inputs, outputs));
   const gocuda_layout layout = layout_of(handle());
   restore_buffers(layout);

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -25,6 +26,8 @@ class NativeBlock : public gr::block {
   gocuda_block *handle() const { return handle_.get(); }
   // For tests: puts no alias tag on the outputs from the next start on.
   void withhold_alias() { withhold_alias_ = true; }
+  // Called first at every start and unlock, in the thread that asked for it. An exception goes to that caller.
+  std::function<void()> before_start = [] {};
   long hold_tag(const pmt::pmt_t &parts) { return tags_.hold(parts); }
 
   bool check_topology(int inputs, int outputs) override;

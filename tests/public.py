@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from gnuradio import gocuda
+from gnuradio.gocuda._twin import Twin
 
 ROOT = Path(__file__).parent.parent
 LIST = ROOT / "tests/public.txt"
@@ -35,8 +36,8 @@ def python_names(module, prefix):
             yield path + signature(thing)
         else:
             yield path + (signature(thing.__init__) if ours(thing.__init__) else "")
-            members = {member for base in filter(ours, thing.__mro__) for member in vars(base) if member[0] != "_"}
-            for member in members - {"stock", "history"}:  # Every twin has these.
+            bases = [base for base in filter(ours, thing.__mro__) if base is not Twin]  # Every twin has its members.
+            for member in {member for base in bases for member in vars(base) if member[0] != "_"} - {"stock"}:
                 yield f"{path}.{member}{signature(getattr(thing, member))}"
 
 

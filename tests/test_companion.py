@@ -27,9 +27,11 @@ TIMEOUT = 60
 
 # The fields that stock has gained since 3.10.5, by block.
 NEWER = {
+    "analog_sig_source_x": {"showports"},
     "blocks_delay": {"showports"},
     "blocks_float_to_uchar": {"vlen", "scale", "bias"},
     "digital_constellation_soft_decoder_cf": {"npwr"},
+    "digital_fll_band_edge_cc": {"improved_loop_filter"},
 }
 
 # The defaults that stock has changed since 3.10.5. Ours are the newer.
@@ -314,6 +316,73 @@ def test_asserts(platform: Any, key: str, settings: Settings) -> None:
     block = place(platform, PREFIX + key, settings)
     block.validate()
     assert any("Assertion" in message and "failed" in message for message in block.get_error_messages())
+
+
+def asserted_against(block: Any) -> bool:
+    block.validate()
+    return any("Assertion" in message for message in block.get_error_messages())
+
+
+def made_in_python(block: Any) -> bool:
+    """Returns whether a block's code makes a twin that suits the ports which Companion draws."""
+    try:
+        twin = eval(block.templates.render("make").partition("\nself.")[0], dict(block.parent.namespace))
+    except (TypeError, ValueError):
+        return False
+    for ports, signature in (block.sinks, twin.input_signature()), (block.sources, twin.output_signature()):
+        sizes = [Constants.TYPE_TO_SIZEOF[port.dtype] * port.vlen for port in ports if port.domain == "stream"]
+        if not signature.min_streams() <= len(sizes) <= signature.max_streams():
+            return False
+        if sizes != [signature.sizeof_stream_item(port) for port in range(len(sizes))]:
+            return False
+    return True
+
+
+def straining(block: Any, settings: Settings) -> Iterator[Settings]:
+    """Yields changes to the arguments that asserts name: each one past each bound, and all as large as sample rates."""
+    passed = set(re.findall(r"\w+", str(block.templates["make"])))
+    asserts = [set(re.findall(r"[\w.+-]+", text)) for text in block.asserts]
+    names = [name for name in settings if name in passed and any(name in words for words in asserts)]
+    names = [name for name in names if block.params[name].dtype in ("int", "real", "float")]
+    for name in names:
+        bounds = {float(word) for words in asserts if name in words for word in words if re.match(r"-?\d", word)}
+        if block.params[name].dtype == "int":
+            values = {int(bound) + step for bound in bounds for step in (-1, 1) if bound < 2**53}
+        else:
+            values = {bound * factor for bound in bounds for factor in (0.99, 1.01) if abs(bound) < 1e300}
+        # Companion draws a vector that has no elements as a scalar.
+        yield from ({name: str(value)} for value in sorted({-1, 0, 1, 1000, *values}) if name != "vlen" or value > 0)
+    if len(names) > 1 and "num_streams" not in names:  # Companion would draw each of those
+        yield {name: f"{settings[name]} * 10_000_000" for name in names}
+
+
+@every_block
+def test_asserts_refuse_nothing_that_python_takes(platform: Any, key: str) -> None:
+    settings = next(cases(platform, key))
+    usual = place(platform, PREFIX + key, settings)
+    assert not asserted_against(usual)
+    assert not usual.asserts or made_in_python(usual)
+    for change in straining(usual, settings):
+        block = place(platform, PREFIX + key, settings | change)
+        assert not (asserted_against(block) and made_in_python(block)), change
+
+
+@pytest.mark.parametrize(("interp", "decim"), [(1_920_000, 48_000), (2_048_000, 1_023_000), (48_000, 20_000_000)])
+def test_a_resampler_takes_two_sample_rates(platform: Any, interp: int, decim: int) -> None:
+    block = place(platform, PREFIX + "rational_resampler_xxx", {"interp": str(interp), "decim": str(decim)})
+    assert not asserted_against(block)
+    assert made_in_python(block)
+
+
+@pytest.mark.parametrize(("dimensions", "refused"), [("0", False), ("1", False), ("2", True)])
+def test_only_the_dimensions_that_a_code_uses_count(platform: Any, dimensions: str, refused: bool) -> None:
+    block = place(platform, PREFIX + "variable_cc_encoder_def", {"ndim": dimensions, "dim2": "0"})
+    assert asserted_against(block) == refused
+
+
+def test_a_slider_leaves_a_filters_decimation_alone_as_in_stock(platform: Any) -> None:
+    for key in "fir_filter_xxx", "low_pass_filter", "digital_linear_equalizer":
+        assert "set_decimation" not in str(place(platform, PREFIX + key, {}).templates["callbacks"])
 
 
 def test_example_recovers_a_tone(home: Path, tmp_path: Path) -> None:

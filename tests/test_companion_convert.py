@@ -134,6 +134,22 @@ def test_leaves_what_the_twin_lacks(tmp_path, monkeypatch):
     assert result.content == content.replace(b"b4, id: mill", b"b4, id: gocuda_mill")
 
 
+@pytest.mark.parametrize(
+    ("key", "field", "value"),
+    [
+        ("analog_sig_source_x", "showports", "'False'"),  # from 3.10.6 on
+        ("blocks_float_to_uchar", "bias", "'128'"),  # from 3.10.10 on
+        ("digital_fll_band_edge_cc", "improved_loop_filter", "'True'"),  # after 3.10.12
+        ("pfb_channelizer_ccf", "bus_conns", "'[[0,],]'"),  # in 3.10.0 alone
+    ],
+)
+def test_replaces_the_blocks_of_other_releases(tmp_path, monkeypatch, key, field, value):
+    (tmp_path / "stock.block.yml").write_text(f"id: {key}\nparameters: [{{id: {field}}}]")
+    monkeypatch.setenv("GR_CONF_GRC_GLOBAL_BLOCKS_PATH", str(tmp_path))
+    (tmp_path / "in.grc").write_bytes(flowgraph(f"id: {key}, parameters: {{{field}: {value}}}"))
+    assert command("convert", tmp_path / "in.grc", "--in-place").stdout.endswith("1 replaced, 0 left\n")
+
+
 def test_leaves_a_flowgraph_for_cpp(library):
     content = flowgraph("id: blocks_conjugate_cc", options="output_language: cpp")
     result = _companion.convert(content, library)

@@ -178,8 +178,9 @@ func (f *form) templates() grcTemplates {
 
 	var callbacks []string
 	for _, s := range setters(f.family) {
-		// A callback that is given takes the place of the derived one.
-		if s.params[0].Hidden || slices.ContainsFunc(f.Callbacks, func(call string) bool { return strings.HasPrefix(call, s.name+"(") }) {
+		// A callback that is given takes the place of the derived one. Stock's blocks call no inherited setter.
+		given := slices.ContainsFunc(f.Callbacks, func(call string) bool { return strings.HasPrefix(call, s.name+"(") })
+		if given || s.params[0].Hidden || s.name == f.family.Inherits.Setter {
 			continue
 		}
 		if passed := strings.Join(each(s.params, f.argument), ", "); strings.Contains(passed, "${") {

@@ -95,11 +95,7 @@ func (m *module) header(name string) string {
 
 // twin defines a variant's class, its presets and its aliases.
 func (m *module) twin(t block.Twin) {
-	base := "Twin"
-	if m.bases[stockModule(t.Base)] = true; t.Base != "" {
-		base = "_" + t.Base
-	}
-	m.class(t, "", base, classDoc(t))
+	m.class(t, "", m.basesOf(t.Family), classDoc(t))
 	m.namesOf(t, block.Text, "_texts")
 	m.namesOf(t, block.Object, "_objects")
 	keywords := each(t.Public(), func(p block.Param) string { return p.Name + "=" + p.Name })
@@ -119,6 +115,21 @@ func (m *module) twin(t block.Twin) {
 		m.names = append(m.names, t.Family.Name()+alias)
 		m.linef("\n\n%s = %s", t.Family.Name()+alias, t.Name())
 	}
+}
+
+// basesOf returns the classes from which a family's derive, and has them imported.
+func (m *module) basesOf(f *block.Family) string {
+	var names []string
+	for _, base := range []string{f.Base, f.Inherits.Base} {
+		if base != "" {
+			m.bases[stockModule(base)], names = true, append(names, "_"+base)
+		}
+	}
+	if names == nil {
+		m.bases[""] = true
+		return "Twin"
+	}
+	return strings.Join(names, ", ")
 }
 
 // namesOf lists the parameters of a type in a class attribute, if there are any.

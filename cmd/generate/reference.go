@@ -12,6 +12,8 @@ const referenceIntroduction = `# Blocks
 
 Each twin is in ~gnuradio.gocuda~ under its stock name, with stock's arguments and the usual methods of a block. It
 also takes the keyword ~device~, such as ~"cpu"~ or ~"cuda:1"~. Setters may be called while the flowgraph runs.
+A twin that inherits ~decimation()~ or ~interpolation()~ has the setter too. Unless that is listed here, it takes only
+the present value, as stock's block gives wrong samples with another.
 
 A suffix spells the types of the input, the output and the taps: ~c~ complex64, ~f~ float32, ~i~ int32, ~s~ int16,
 ~b~ a byte, ~d~ float64, ~z~ complex128. A leading ~v~ stands for vectors.
@@ -101,6 +103,9 @@ func methods(f *block.Family) (calls []string) {
 		if p.Get != "" {
 			calls = append(calls, p.Get+"()")
 		}
+	}
+	if f.Inherits.Getter != "" {
+		calls = append(calls, f.Inherits.Getter+"()")
 	}
 	for _, s := range setters(f) {
 		calls = append(calls, s.name+"("+strings.Join(each(s.params, setArg), ", ")+")")

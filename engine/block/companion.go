@@ -133,3 +133,7 @@ func OneOrMore(id, label string) Field {
 	field.Default = "1"
 	return field
 }
+
+// LaterShowPorts is the field by which some blocks hide their message ports from 3.10.6 on. Here it hides nothing,
+// because a file from an earlier release lacks it, and would lose its connection.
+var LaterShowPorts = Field{ID: "showports", Type: "bool", Default: "False", Options: []string{"True", "False"}, Hide: "all"}

@@ -32,6 +32,8 @@ type Family struct {
 	// Base names a hand-written subclass of Twin in python/gocuda/bases, as "streams.Head", from which the generated
 	// classes derive. It turns objects into hidden parameters, and has the methods that no parameter describes.
 	Base string
+	// Inherits is the class from which stock's block has methods for its rate.
+	Inherits Parent
 	// Methods lists those of the Base, for the reference page: "reset()".
 	Methods []string
 	// Companions are the stock GRC blocks that make it.
@@ -46,6 +48,20 @@ func (f *Family) Name() string { return f.Stock[strings.LastIndex(f.Stock, ".")+
 
 // Own reports whether the family has no counterpart in stock.
 func (f *Family) Own() bool { return strings.HasPrefix(f.Stock, "gocuda.") }
+
+// Parent is one of stock's base classes. Its getter reads the pace. Its setter takes only the present rate, unless
+// it is a parameter's Set too.
+type Parent struct {
+	// Base names the class in python/gocuda/bases that has the two methods.
+	Base           string
+	Getter, Setter string
+}
+
+// Stock's sync_decimator and sync_interpolator.
+var (
+	Decimator    = Parent{"rates.Decimator", "decimation", "set_decimation"}
+	Interpolator = Parent{"rates.Interpolator", "interpolation", "set_interpolation"}
+)
 
 // Preset is a constructor that takes fewer arguments, because its name settles the others.
 type Preset struct {

@@ -31,8 +31,9 @@ type Pace struct {
 	Multiple int64
 	// End is the tick at which the block finishes.
 	End int64
-	// Fixed promises that every recipe of a run has this pace. The engine may then decide ticks ahead of the block's
-	// own calls, to share a launch with its siblings.
+	// Fixed promises that every recipe of a run has this pace, and that Needs holds for all its ticks. The engine may
+	// then decide ticks ahead of the block's own calls, to share a launch with its siblings. Only set_decimation may
+	// change In, and the next tick then reads from where it would have.
 	Fixed bool
 }
 

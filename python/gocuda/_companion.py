@@ -17,6 +17,8 @@ WIRING = {"pad_sink", "pad_source", "virtual_sink", "virtual_source"}
 # The fields that name a code, and the variables that make the only codes which twins take.
 CODE_FIELDS = {"decoder", "decoder_list", "encoder", "encoder_list"}
 CODE_VARIABLES = {"variable_cc_decoder_def", "variable_cc_encoder_def"}
+# These fields, which releases have added and renamed, change no generated code.
+DRAWING = {"bus_conns", "bus_structure_sink", "bus_structure_source", "showports"}
 DEVICE_FILE = re.compile(r"""['"]?/dev/(?!null|shm/)""")
 
 Fields = dict[str, dict[str, Any]]
@@ -55,9 +57,10 @@ class Library:
         return key in self._texts
 
     def fields(self, key: str) -> Fields:
-        """Returns a block's parameters by id. An unknown block has none."""
+        """Returns a block's parameters by id, less those that only say how it is drawn. An unknown block has none."""
         if key in self and key not in self._fields:
-            self._fields[key] = {found["id"]: found for found in yaml.safe_load(self._texts[key]).get("parameters", [])}
+            parameters = yaml.safe_load(self._texts[key]).get("parameters", [])
+            self._fields[key] = {found["id"]: found for found in parameters if found["id"] not in DRAWING}
         return self._fields.get(key, {})
 
 

@@ -1,7 +1,8 @@
 """The base of every generated twin. It constructs and sets; no sample passes through Python."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -11,6 +12,19 @@ from . import _loader
 T = TypeVar("T")
 
 MAX_LENGTH = 1 << 28
+
+
+class RefusedValueError(ValueError, IndexError, RuntimeError):
+    """A bad argument. Stock raises any of these three for one, so a program may catch any."""
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    """Turns a ValueError into a RefusedValueError."""
+    try:
+        yield
+    except ValueError as error:
+        raise RefusedValueError(*error.args) from None
 
 
 class Twin:
@@ -28,7 +42,8 @@ class Twin:
         self._kept: dict[str, Any] = {}
         if not isinstance(device, str | None):
             raise TypeError(f"gocuda.{name}: device must be a name such as 'cpu' or 'cuda:0', got {device!r:.80}")
-        self._handle = _loader.native().Block(name, _loader.device(device), self._pack(arguments))
+        with refusing():
+            self._handle = _loader.native().Block(name, _loader.device(device), self._pack(arguments))
         self._block = _loader.gr_block(self._handle)
         self._keep(arguments)
 
@@ -52,38 +67,38 @@ class Twin:
         """Returns how many input items one output depends on, as stock counts them."""
         return int(self._engine.history())
 
+    def fixed_rate_ninput_to_noutput(self, ninput: int) -> int:
+        """Returns the outputs that so many inputs give, where those include the history."""
+        inputs, outputs = self._ratio()
+        return max(ninput - self.history() + 1, 0) * outputs // inputs
+
+    def fixed_rate_noutput_to_ninput(self, noutput: int) -> int:
+        """Returns the inputs that so many outputs take, with the history."""
+        inputs, outputs = self._ratio()
+        return noutput * inputs // outputs + self.history() - 1
+
+    def _ratio(self) -> tuple[int, int]:
+        """Returns a number of inputs, and the outputs that they give."""
+        return int(self._engine.rate_in()), int(self._engine.rate_out())
+
     def _translate(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """Returns the hidden parameters that follow from a constructor's or a setter's arguments."""
         return {}
 
     def _wrong_type(self, name: str, wanted: str, value: Any) -> TypeError:
-        return TypeError(f"gocuda.{self._name}: {name} must be {wanted}, got {value!r:.80}")
+        return wrong_type(self._name, name, wanted, value)
 
     def _pack(self, arguments: dict[str, Any]) -> Any:
         refuse_enormous(self._name, arguments.items())
-        values = _loader.native().Values()
-        for name, value in {**arguments, **self._translate(arguments)}.items():
-            if name in self._objects:
-                continue
-            if name in self._texts and isinstance(value, str):
-                values.put_text(name, value.encode(errors="surrogateescape"), False)
-            elif name in self._texts:
-                if not isinstance(value, list) or not all(isinstance(text, bytes) for text in value):
-                    raise self._wrong_type(name, "a string", value)
-                values.put(name, b"", True)
-                for text in value:
-                    values.put_text(name, text, True)
-            elif (numbers := as_numbers(value)) is not None:
-                values.put(name, numbers.tobytes(), numbers.ndim == 1)
-            else:
-                raise self._wrong_type(name, "a number or a list of numbers", value)
-        return values
+        translated = arguments | self._translate(arguments)
+        return pack(self._name, {k: value for k, value in translated.items() if k not in self._objects}, self._texts)
 
     def _keep(self, arguments: dict[str, Any]) -> None:
         self._kept.update({name: arguments[name] for name in (*self._texts, *self._objects) if name in arguments})
 
     def _set(self, **arguments: Any) -> None:
-        self._engine.set(self._pack(arguments))
+        with refusing():
+            self._engine.set(self._pack(arguments))
         self._keep(arguments)
 
     def _try_set(self, **arguments: Any) -> bool:
@@ -103,6 +118,29 @@ class Twin:
     def _withhold_alias(self) -> None:
         """For tests: puts no alias tag on the outputs, so that no twin links to them."""
         self._engine.withhold_alias()
+
+
+def wrong_type(twin: str, name: str, wanted: str, value: Any) -> TypeError:
+    return TypeError(f"gocuda.{twin}: {name} must be {wanted}, got {value!r:.80}")
+
+
+def pack(twin: str, arguments: dict[str, Any], texts: Sequence[str] = ()) -> Any:
+    """Returns arguments as the engine takes them. Those that `texts` does not name are numbers."""
+    values = _loader.native().Values()
+    for name, value in arguments.items():
+        if name in texts and isinstance(value, str):
+            values.put_text(name, value.encode(errors="surrogateescape"), False)
+        elif name in texts:
+            if not isinstance(value, list) or not all(isinstance(text, bytes) for text in value):
+                raise wrong_type(twin, name, "a string", value)
+            values.put(name, b"", True)
+            for text in value:
+                values.put_text(name, text, True)
+        elif (numbers := as_numbers(value)) is not None:
+            values.put(name, numbers.tobytes(), numbers.ndim == 1)
+        else:
+            raise wrong_type(twin, name, "a number or a list of numbers", value)
+    return values
 
 
 def refuse_enormous(twin: str, arguments: Iterable[tuple[str, Any]]) -> None:

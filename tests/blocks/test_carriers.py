@@ -212,3 +212,48 @@ def test_an_fll_logs_its_taps():
     upper, lower = (np.array([complex(tap) for tap in line.split(", ")]) for line in re.findall("edge: (.*)", logged))
     assert np.count_nonzero(upper.imag) == 4
     assert_close(lower, upper.conj())
+
+
+def first_order_fll(x, sps, rolloff, size, bandwidth):
+    """Returns the outputs, frequencies and errors of the improved loop, in float64."""
+    at = rolloff * (2 * np.arange(size) / sps - round(size / sps))
+    weights = np.sinc(at - 0.5) + np.sinc(at + 0.5)
+    # Oldest input first.
+    edge = weights / np.sum(weights**2) * np.exp(1j * np.pi * (1 + rolloff) / sps * (np.arange(size) - (size - 1) // 2))
+    y, frequencies, errors, phase, frequency = np.zeros(size - 1 + len(x), complex), [], [], 0.0, 0.0
+    for n, sample in enumerate(x):
+        y[n + size - 1] = sample * np.exp(1j * phase)
+        errors.append(abs(edge @ y[n : n + size]) ** 2 - abs(edge.conj() @ y[n : n + size]) ** 2)
+        frequency += 8 * np.pi * bandwidth / sps * errors[-1]
+        phase += frequency
+        frequencies.append(frequency)
+    return y[size - 1 :], np.array(frequencies), np.array(errors)
+
+
+@pytest.mark.usefixtures("each_layout")
+def test_the_improved_fll_is_a_loop_of_the_first_order_without_delay():
+    x, graph, loop = shaped(6000), Graph(), gocuda.fll_band_edge_cc(4, 0.35, 45, 1e-3, True)
+    assert (loop.get_alpha(), loop.get_beta(), loop.history()) == (0, pytest.approx(8 * math.pi * 1e-3 / 4), 1)
+    graph.row(graph.feed(x), loop)
+    y, frequency, _, error = (graph.capture((loop, k), dtype=np.float32 if k else np.complex64) for k in range(4))
+    graph.run()
+    for actual, expected in zip((y, frequency, error), first_order_fll(x, 4, 0.35, 45, 1e-3), strict=True):
+        assert_close(actual.samples, expected, Tolerance(rtol=3e-4, why=WANDERS))
+    assert np.mean(frequency.samples[3000:]) == pytest.approx(-0.05, abs=5e-3)
+
+
+def test_the_improved_fll_runs_across_time():
+    x = shaped(60_000)
+    with debug("wide"):
+        y = through(x, gocuda.fll_band_edge_cc(4, 0.35, 45, 1e-3, True))
+    assert_close(y, first_order_fll(x, 4, 0.35, 45, 1e-3)[0], Tolerance(rtol=2e-3, why=WANDERS))
+
+
+def test_the_improved_fll_keeps_its_order_through_its_setters():
+    loop = gocuda.fll_band_edge_cc(4, 0.35, 45, 1e-3, improved_loop_filter=True)
+    loop.set_loop_bandwidth(2e-3)
+    loop.set_samples_per_symbol(5)
+    loop.set_damping_factor(1)
+    assert (loop.get_alpha(), loop.get_beta()) == (0, pytest.approx(8 * math.pi * 2e-3 / 5))
+    with pytest.raises(ValueError, match=r"bandwidth must be at most .* got 0\.5"):
+        loop.set_loop_bandwidth(0.5)

@@ -18,10 +18,20 @@ test_frequency_modulator = twin("frequency_modulator_fc", sensitivity=0.7).follo
 test_phase_modulator = twin("phase_modulator_fc", sensitivity=1.3).follows_stock(
     changes=[call("set_sensitivity", -0.1), call("set_phase", 2.0)]
 )
-test_vco = twin("vco_c", sampling_rate=48e3, sensitivity=9e4, amplitude=2.5).follows_stock(
-    types="fc", refuses={"sampling_rate": 0}, **SINE
+
+
+def exact_steps(count):
+    """Stock's VCO rounds every step but π times a power of two."""
+    x = noise(count, np.float32)
+    return (np.sign(x) * 2.0 ** -(noise(count, np.uint8, seed=1) % 12).astype(float)).astype(np.float32)
+
+
+test_vco = twin("vco_c", sampling_rate=48e3, sensitivity=24e3 * math.pi, amplitude=2.5).follows_stock(
+    exact_steps(10_007), types="fc", refuses={"sampling_rate": 0}, **SINE
 )
-test_real_vco = twin("vco_f", sampling_rate=8e3, sensitivity=-1e3, amplitude=0.5).follows_stock(brief=True, **SINE)
+test_real_vco = twin("vco_f", sampling_rate=8e3, sensitivity=-1e3 * math.pi, amplitude=0.5).follows_stock(
+    exact_steps(10_007), brief=True, **SINE
+)
 
 
 @pytest.mark.parametrize("count", [500_000, slow(20_000_000)])
@@ -68,8 +78,16 @@ def test_phase_is_that_of_the_last_sample_until_it_is_set():
 
 @pytest.mark.usefixtures("each_layout")
 def test_vco_stays_in_step_with_stock():
-    x = 3 * noise(2_000_000, np.float32) + 1
-    assert_close(*(through(x, ns.vco_c(1, 2.2, 1)) for ns in (gocuda, blocks)), Tolerance(**SINE))
+    x = exact_steps(2_000_000)
+    assert_close(*(through(x, ns.vco_c(2, math.pi, 1)) for ns in (gocuda, blocks)), Tolerance(**SINE))
+
+
+@pytest.mark.parametrize("hertz", [1, 0.02, -31_415_926])
+@pytest.mark.usefixtures("each_layout")
+def test_vco_has_the_frequency_asked_for(hertz):
+    x = np.full(500_000, hertz, np.float32)
+    actual = through(x, gocuda.vco_c(100e6, 2 * math.pi, 1))
+    assert_close(actual, ideal.oscillator(Fraction(float(x[0])) / 100_000_000, np.arange(len(x))))
 
 
 test_diff_encoder = twin("diff_encoder_bb", modulus=7).follows_stock(refuses={"modulus": 257})

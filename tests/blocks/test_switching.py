@@ -96,11 +96,12 @@ def test_selector_does_not_wait_for_an_input_that_is_silent_or_has_ended():
     assert_close(out.samples, x)
 
 
-def test_selector_refuses_a_port_that_is_not_connected():
+@pytest.mark.parametrize("error", [ValueError, IndexError])  # Stock raises the second.
+def test_selector_refuses_a_port_that_is_not_connected(error):
     graph, selector = Graph(), gocuda.selector(4, 0, 0)
     graph.capture(graph.feed(RAMP, gate=0), selector)
     graph.start()
-    with pytest.raises(ValueError, match=r"selector: output_index must be below the 1 .* got 1"):
+    with pytest.raises(error, match=r"selector: output_index must be below the 1 .* got 1"):
         selector.set_output_index(1)
     assert selector.output_index() == 0
 

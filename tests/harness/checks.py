@@ -20,21 +20,26 @@ STOCK = stock.namespace
 
 
 def interface(case):
-    """Signatures, getters and ports are stock's, and a bad argument is named."""
+    """Attributes, signatures, getters and ports are stock's, setters take their getters' values, and a bad argument is
+    named.
+    """
     ours, theirs = case.make(gocuda), case.make(STOCK)
     module, _, name = type(ours).stock.rpartition(".")
     assert getattr(importlib.import_module(f"gnuradio.{module}"), name) is stock.find(case.name)
     assert inspect.signature(type(ours)).parameters["device"].kind is inspect.Parameter.KEYWORD_ONLY
 
+    assert reading.lacking(ours, theirs) == []
     _assert_takes(type(ours), stock.find(case.name))
     for method in reading.methods(theirs):
         _assert_takes(getattr(ours, method), getattr(theirs, method))
     _assert_reads(_readings(ours, theirs), _readings(theirs, theirs))
     assert reading.ports(ours) == reading.ports(theirs)
-    if isinstance(theirs, gr.hier_block2):
-        assert [name for name in vars(theirs) if name[0] != "_" and not hasattr(ours, name)] == []
-    elif isinstance(theirs, gr.gr_python.block):
+    if isinstance(theirs, gr.gr_python.block):
         assert ours.history() == theirs.history()
+        # Until it is connected, stock's interleave divides by its 0 inputs.
+        if theirs.fixed_rate() and case.name != "interleave":
+            assert reading.counts(ours) == reading.counts(theirs)
+    reading.assert_restores(functools.partial(case.make, gocuda))
 
     for keyword in (keyword for keyword, value in case.arguments.items() if not isinstance(value, str)):
         with pytest.raises(TypeError, match=rf"^gocuda\.{case.name}: .*{keyword}.* got 'text'"):

@@ -2,13 +2,19 @@
 
 import ast
 import inspect
+import itertools
 import re
 
 import pmt
+from gnuradio import gr
 
 REQUIRED = inspect.Parameter.empty
 # Stock's methods that Python cannot call safely, and no twin has.
-TAKE_POINTERS = {"equalize"}
+TAKE_POINTERS = {"equalize", "work"}
+# A twin forwards to one of these, and so has their methods as they are.
+FORWARDED = {"basic_block", "block", "hier_block2", "hier_block2_pb"}
+# Numbers that bring a twin's derived values to their extremes.
+FAR_OFF = -1e9, -1, 0, 1e-30, 1e-3, 1, 2, 1000, 1e9, 1e18, 1e30
 
 
 def parameters(function):
@@ -42,11 +48,21 @@ def _parse(argument):
     return name, ast.literal_eval(member[1] if member else default) if default else REQUIRED
 
 
+def lacking(ours, theirs):
+    """Returns the public attributes of a stock block or class, inherited ones too, that its twin does not have."""
+    return [name for name in dir(theirs) if name[0] != "_" and name not in TAKE_POINTERS and not hasattr(ours, name)]
+
+
 def methods(stock_block):
-    """Returns the names of the methods that a stock block adds to those of GNU Radio's base classes."""
-    own = [cls for cls in type(stock_block).__mro__ if not cls.__module__.startswith(("gnuradio.gr.", "builtins"))]
+    """Returns the names of a stock block's own methods, and of those that it inherits from any class not FORWARDED."""
+    own = [cls for cls in type(stock_block).__mro__ if cls.__name__ not in FORWARDED]
     names = {name for cls in own for name in vars(cls) if name[0] != "_" and callable(getattr(cls, name))}
-    return sorted(names - TAKE_POINTERS)
+    return sorted(names - TAKE_POINTERS - {"check_topology"})  # the scheduler's, where a binding misnames an argument
+
+
+def counts(block):
+    """Returns what a block of a fixed rate makes of some numbers of items, either way."""
+    return [(block.fixed_rate_ninput_to_noutput(n), block.fixed_rate_noutput_to_ninput(n)) for n in (0, 1, 100, 1001)]
 
 
 def getters(stock_block):
@@ -67,3 +83,31 @@ def ports(block):
     for side, names in ("messages in", block.message_ports_in()), ("messages out", block.message_ports_out()):
         found[side] = sorted(pmt.to_python(names))
     return found
+
+
+def settings(block):
+    """Returns the getter of each of a twin's setters that has one, by the setter's name."""
+    found, common = {}, {*dir(gr.gr_python.block), *dir(gr.gr_python.hier_block2_pb)}
+    for name in (name for name in dir(block) if name.startswith(("set_", "update_")) and name not in common):
+        subject = name.partition("_")[2]
+        getter = getattr(block, subject, None) or getattr(block, f"get_{subject}", None)
+        if callable(getter) and len(parameters(getattr(block, name))) == 1:
+            found[name] = getter
+    return found
+
+
+def assert_restores(make):
+    """Each setter takes what its getter gives: in a new twin, and once any one setter has taken a far-off number."""
+    names = settings(make())
+    for first, value in [(None, None), *itertools.product(names, FAR_OFF)]:
+        block = make()
+        try:
+            if first:
+                getattr(block, first)(value)
+        except (TypeError, ValueError):
+            continue
+        for name, saved in [(name, getter()) for name, getter in settings(block).items()]:
+            try:
+                getattr(block, name)(saved)
+            except (TypeError, ValueError) as error:
+                raise AssertionError(f"after {first}({value}), {name} refuses {saved!r:.80}: {error}") from None

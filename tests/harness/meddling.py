@@ -21,7 +21,6 @@ RESTARTS = re.compile(
     r"|iir_filter|rms_|pfb_synth.*set_taps|fll.*set_(filter_size|rolloff|samples)|symbol_sync.*set_sps"  # they clear it
     r"|keep_one|logpwrfft.*set_(decimation|sample_rate)"  # they count from the start again
     r"|freq_xlating"  # they tag the change
-    r"|pfb_clock_sync.*set_(alpha|damping)"  # they refuse what the constructor derives
     r"|phase_shift|fastnoise_source_c.set_amplitude"  # their getters have another scale
 )
 

@@ -22,7 +22,7 @@ var _ = block.Register(block.Family{
 	}},
 	Companions: []block.Companion{{ID: "analog_frequency_modulator_fc", Label: "Frequency Mod", Category: block.Modulators}},
 	Build: func(b *block.Builder) {
-		phase := b.Apply(shape.Running(shape.Sum()), kernel.U64, angles(b, b.Input(b.In, 1)))
+		phase := b.Apply(shape.Running(shape.Sum()), kernel.U64, angles(b, b.Input(b.In, 1), b.Float("sensitivity")))
 		b.Output(b.Apply(shape.Map(shape.Call(kernels.File("frequency_modulator"))), b.Out, phase), 1)
 	},
 })
@@ -47,14 +47,14 @@ var _ = block.Register(block.Family{
 	Companions: []block.Companion{{ID: "analog_phase_modulator_fc", Label: "Phase Mod", Category: block.Modulators}},
 	Build: func(b *block.Builder) {
 		x := b.Input(b.In, 1)
-		b.Output(b.Apply(shape.Map(shape.Call(kernels.File("phase_modulator"))), b.Out, x, angles(b, x)), 1)
+		b.Output(b.Apply(shape.Map(shape.Call(kernels.File("phase_modulator"))), b.Out, x, angles(b, x, b.Float("sensitivity"))), 1)
 		gaugePhase(b, x)
 	},
 })
 
-// angles returns the product of each sample and the sensitivity, as an Angle.
-func angles(b *block.Builder, x block.Stream) block.Stream {
-	turns := b.Float("sensitivity") / (2 * math.Pi)
+// angles returns the product of each sample and so many radians, as an Angle.
+func angles(b *block.Builder, x block.Stream, radians float64) block.Stream {
+	turns := radians / (2 * math.Pi)
 	high := float64(float32(turns))
 	scale := shape.Call(kernels.File("angle_of"),
 		kernel.Float("high", high), kernel.Float("low", turns-high))

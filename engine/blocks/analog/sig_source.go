@@ -2,6 +2,7 @@ package analog
 
 import (
 	"math"
+	"math/big"
 
 	"github.com/pkg/errors"
 
@@ -15,16 +16,22 @@ var waveforms = &block.Enum{
 	Members: []string{"GR_CONST_WAVE", "GR_SIN_WAVE", "GR_COS_WAVE", "GR_SQR_WAVE", "GR_TRI_WAVE", "GR_SAW_WAVE"},
 }
 
+// How the oscillators differ from stock's, whose phase has 32 bits.
+const (
+	computedSine   = "Its sine is computed. Stock reads a table that is good to 5e-6."
+	exactFrequency = "Its frequency is the one asked for. Stock's is off by up to 1 part in 10⁷ and 2.3e-10 of the sample rate, " +
+		"which makes 1 Hz at 100 MS/s 0.978 Hz."
+)
+
 var _ = block.Register(block.Family{
 	Stock: "analog.sig_source",
 	Doc: `Generates a constant, or a sine, cosine, square, triangle or sawtooth wave.
 
 	y[n] = ampl · waveform(2π · wave_freq · n / sampling_freq + phase) + offset
 
-The frequency is rounded as stock rounds it, to about 1 part in 10⁷, so that the two stay in step for ever. A pair or
-a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".`,
-	Differs: "Its sine is computed. Stock reads a table that is good to 5e-6, so integer outputs may differ by that share. " +
-		"Its phase does not drift, so a sample right on the jump of a square or sawtooth wave may take the other side.",
+A pair or a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".`,
+	Differs: computedSine + " Integer outputs may differ by that share. " + exactFrequency +
+		" A sample right on the jump of a square or sawtooth wave always takes the same side.",
 	Variants: append(block.Suffixes("c f i s"), block.Variant{Suffix: "_b", In: kernel.I8, Out: kernel.I8}),
 	Params: []block.Param{
 		{
@@ -54,6 +61,7 @@ a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".`,
 			},
 			{For: "wave_freq", ID: "freq", Label: "Frequency", Default: "1000"},
 			{For: "ampl", ID: "amp", Label: "Amplitude", Default: "1"},
+			block.LaterShowPorts,
 		},
 	}, {
 		ID: "analog_const_source_x", Label: "Constant Source", Category: block.WaveformGenerators, Source: true,
@@ -74,12 +82,14 @@ func buildSigSource(b *block.Builder) {
 	if !constant {
 		if b.Float("sampling_freq") == 0 {
 			b.Refuse("sampling_freq must not be zero, got 0")
+			return
 		}
-		step = stockAngle(2 * math.Pi * b.Float("wave_freq") / b.Float("sampling_freq"))
+		step = stepOf(b.Float("wave_freq"), b.Float("sampling_freq"))
 	}
 	phase := b.Oscillator(step, 1, func(running kernel.Angle) kernel.Angle {
 		if b.Fresh() || b.Set("phase") {
-			return stockAngle(b.Float("phase"))
+			// The phase is a float32, and the nearest of those to π stands for half a turn.
+			return kernel.Turns(b.Float("phase") / float64(float32(2*math.Pi)))
 		}
 		return running
 	})
@@ -99,12 +109,13 @@ func buildSigSource(b *block.Builder) {
 	b.Output(b.Apply(wave, b.Out), 1)
 }
 
-// stockAngle rounds an angle as stock's oscillator does: to a float32 within ±π, and then to 32 bits of a turn.
-func stockAngle(radians float64) kernel.Angle {
-	const turn = float32(2 * math.Pi)
-	x := float32(radians)
-	x -= float32(float32(math.Floor(float64(x/turn)+0.5)) * turn)
-	return kernel.Angle(int64(x*(1<<32)/turn)) << 32
+// stepOf returns the angle from one sample to the next. It is rounded up, so that a sample which belongs right on the
+// jump of a wave never falls short of it.
+func stepOf(frequency, rate float64) kernel.Angle {
+	turns := new(big.Rat).Quo(new(big.Rat).SetFloat64(-frequency), new(big.Rat).SetFloat64(rate))
+	back := new(big.Int).Lsh(turns.Num(), 64)
+	back.Div(back, turns.Denom())
+	return -kernel.Angle(back.And(back, new(big.Int).SetUint64(math.MaxUint64)).Uint64())
 }
 
 func sigSourceCommand(m block.Message) ([]block.Change, error) {

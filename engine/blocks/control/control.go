@@ -38,11 +38,11 @@ const Base = "control.ControlLoop"
 // Methods step the loop by hand.
 var Methods = []string{"update_gains()", "advance_loop(error)", "phase_wrap()", "frequency_limit()"}
 
-var (
-	share = &block.Range{Min: 0, Max: 1}
-	// A phase cannot show a frequency beyond half a turn.
-	frequencies = &block.Range{Min: -1e3, Max: 1e3}
-)
+// Alphas and Betas hold all that DeriveGains can give, so that a setter takes whatever its getter has read.
+var Alphas, Betas = &block.Range{Min: 0, Max: 2}, &block.Range{Min: 0, Max: 4}
+
+// A phase cannot show a frequency beyond half a turn.
+var frequencies = &block.Range{Min: -1e3, Max: 1e3}
 
 // Bandwidth is the constructor's argument that every such loop has.
 var Bandwidth = block.Param{
@@ -77,8 +77,8 @@ func Params() []block.Param {
 	}
 	return []block.Param{
 		hidden("damping", "damping_factor", "df", &block.Range{Min: 1e-18, Max: 1e18}, float64(float32(math.Sqrt2/2)), "The damping factor."),
-		hidden("alpha", "alpha", "alpha", share, 0, "The gain from error to phase."),
-		hidden("beta", "beta", "beta", share, 0, "The gain from error to frequency."),
+		hidden("alpha", "alpha", "alpha", Alphas, 0, "The gain from error to phase."),
+		hidden("beta", "beta", "beta", Betas, 0, "The gain from error to frequency."),
 		hidden("freq", "frequency", "freq", block.Finite, 0, "The frequency that the loop has found."),
 		hidden("phase", "phase", "phase", block.Finite, 0, "The phase that the loop has found."),
 	}
@@ -89,8 +89,8 @@ func DeriveGains(b *block.Builder, bandwidth string) {
 	if b.Fresh() || b.Set(bandwidth) || b.Set("damping") {
 		width, damping := b.Float(bandwidth), b.Float("damping")
 		scale := 4 * width / float64(float32(1+2*damping*width+width*width))
-		b.Derive("alpha", float64(float32(scale*damping)))
-		b.Derive("beta", float64(float32(scale*width)))
+		b.Derive("alpha", min(float64(float32(scale*damping)), Alphas.Max))
+		b.Derive("beta", min(float64(float32(scale*width)), Betas.Max))
 	}
 }
 
@@ -98,6 +98,11 @@ func DeriveGains(b *block.Builder, bandwidth string) {
 // The phase detector cannot tell apart so many phases in a turn.
 func Loop(b *block.Builder, ambiguity int64) ([]kernel.Variable, kernel.Arg) {
 	DeriveGains(b, "loop_bw")
+	return LoopOfGains(b, ambiguity)
+}
+
+// LoopOfGains is Loop for a block that derives alpha and beta itself.
+func LoopOfGains(b *block.Builder, ambiguity int64) ([]kernel.Variable, kernel.Arg) {
 	if b.Set("freq") {
 		b.Assign("freq", max(min(b.Float("freq"), b.Float("max_freq")), b.Float("min_freq")))
 	}

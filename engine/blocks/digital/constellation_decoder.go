@@ -10,8 +10,8 @@ var _ = block.Register(block.Family{
 	Stock: "digital.constellation_decoder",
 	Doc: `Decides which symbol of a constellation was sent, by that constellation's own rule.
 
-	y[n] = constellation.decision_maker(x[n])`,
-	Differs:  readsConstellationOnce + " Its dimensionality cannot change.",
+	y[n] = constellation.decision_maker(x[n])` + followsConstellation,
+	Differs:  "Its dimensionality cannot change.",
 	Variants: block.Suffixes("cb"),
 	Params:   append([]block.Param{constellationParam}, slicerParams...),
 	Base:     "slicing.Decoder",

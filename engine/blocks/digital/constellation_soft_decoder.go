@@ -16,10 +16,11 @@ var _ = block.Register(block.Family{
 	y = ln Σ exp(−d / npwr) over the points whose bit is 1, less the same over the others
 
 As in the installed GNU Radio, d is the distance from the sample to the point (3.10.5) or its square (3.10.12). If the
-constellation has a table of soft decisions, the ratios come from that.`,
-	Differs: readsConstellationOnce + " The ratios stay true where d / npwr passes 80, and stock's flatten or overflow. " +
+constellation has a table of soft decisions, the ratios come from that.` + followsConstellation,
+	Differs: "The ratios stay true where d / npwr passes 80, and stock's flatten or overflow. " +
 		"The constellation must have one dimension.",
 	Variants: block.Suffixes("cf"),
+	Inherits: block.Interpolator,
 	Params: []block.Param{
 		constellationParam,
 		{

@@ -24,14 +24,19 @@ var _ = block.Register(block.Family{
 	Stock: "digital.fll_band_edge",
 	Doc: `Takes the frequency offset off a root-raised-cosine signal, by balancing the power at the two edges of its band.
 
-	y[n] = x[n − filter_size] · exp(j · phase);  error = |upper ∗ y|² − |lower ∗ y|²
+	y[n] = x[n − delay] · exp(j · phase);  error = |upper ∗ y|² − |lower ∗ y|²
 
-Further outputs give the frequency, the phase and the error. The filters are scaled as those of the running GNU Radio,
-whose loop has another gain from 3.10.11 on.` + control.Doc,
+Further outputs give the frequency, the phase and the error. It follows the running GNU Radio: the filters have
+another gain from 3.10.11 on, and the delay is filter_size up to 3.10.12 and 0 after it.
+
+With improved_loop_filter it is the loop of the releases after 3.10.12, whichever is running. That is of the first order:
+alpha is 0, and beta is 8π · bandwidth / samps_per_sym.` + control.Doc,
 	Differs: "Nothing holds an FLL's phase, so rounding lets it wander from stock's, by about 1e-3 rad in a million samples. " +
 		"Run across time, its frequency is within 2e-5 · beta of the serial loop's, and in a silence that gap adds up in the phase. " +
 		"Setting the phase turns the output and does not disturb the loop. A new filter_size loses no tail. " +
 		"It goes on after a spike, on which stock may hang. " +
+		"The improved loop keeps its bandwidth at set_samples_per_symbol, where stock's loses a factor of 2π, and stays of the " +
+		"first order at set_loop_bandwidth, where stock's turns into the other loop. " +
 		"Each further output works without the others. With the phase output connected, or above 96 taps, it runs serially.",
 	Variants: block.Suffixes("cc"),
 	Params: slices.Concat([]block.Param{
@@ -48,7 +53,12 @@ whose loop has another gain from 3.10.11 on.` + control.Doc,
 			Doc: "Taps in each filter.",
 		},
 		{Name: "bandwidth", Type: kernel.F32, Range: control.Bandwidth.Range, Doc: control.Bandwidth.Doc},
+		{
+			Name: "improved_loop_filter", Type: block.Bool, Default: false,
+			Doc: "Makes the loop one of the first order, whose noise bandwidth is bandwidth times the sample rate.",
+		},
 		hidden(control.Bandwidth),
+		{Name: "delayed", Type: block.Bool, Default: true, Hidden: true},
 		{Name: "by_energy", Type: block.Bool, Default: true, Hidden: true},
 		{Name: "upper", Type: kernel.CF32, Length: block.Vlen.Range, Default: []float64{}, Hidden: true},
 	}, control.FixedLimits(1), control.Params()),
@@ -73,7 +83,7 @@ func hidden(p block.Param) block.Param {
 }
 
 func buildBandEdge(b *block.Builder) {
-	size := b.Int("filter_size")
+	size, improved := b.Int("filter_size"), b.Bool("improved_loop_filter")
 	if b.Fresh() {
 		b.Derive("loop_bw", b.Float("bandwidth"))
 	}
@@ -83,11 +93,15 @@ func buildBandEdge(b *block.Builder) {
 		b.Derive("min_freq", -most)
 	}
 	if b.Fresh() || b.Set("samps_per_sym") || b.Set("rolloff") || b.Set("filter_size") {
-		b.Amend("upper", upperEdge(b.Float("samps_per_sym"), b.Float("rolloff"), size, b.Bool("by_energy")))
+		b.Amend("upper", upperEdge(b.Float("samps_per_sym"), b.Float("rolloff"), size, improved || b.Bool("by_energy")))
 		b.Assign("window", 0)
 	}
-	b.History(size + 1)
-	delay := *block.PerRun(b, "delay", size)
+	delay := size
+	if improved || !b.Bool("delayed") {
+		delay = 0
+	}
+	b.History(delay + 1)
+	delay = *block.PerRun(b, "delay", delay)
 	x := b.Apply(shape.Conjugate(), kernel.CF32, b.Apply(shape.Shift{By: -delay}, kernel.CF32, b.Input(b.In, 1)))
 	rows, width := lockedRows(b, bandEdgeLoop(b, size), x)
 	first := b.Apply(shape.Conjugate(), kernel.CF32, b.Column(rows, kernel.CF32, width, 0))
@@ -100,7 +114,12 @@ func bandEdgeLoop(b *block.Builder, size int64) shape.Feedback {
 	for age, tap := range b.List("upper") {
 		planes[padded-1-int64(age)], planes[2*padded-1-int64(age)] = complex(real(tap), 0), complex(imag(tap), 0)
 	}
-	state, gains := control.Loop(b, anyPhase)
+	if b.Bool("improved_loop_filter") {
+		deriveFirstOrder(b)
+	} else {
+		control.DeriveGains(b, "loop_bw")
+	}
+	state, gains := control.LoopOfGains(b, anyPhase)
 	// While a gap in frequency closes, it leaves about gap / beta in the phase.
 	state[1].Tolerance = 2e-5 * b.Float("beta")
 	loop := shape.Feedback{
@@ -111,6 +130,19 @@ func bandEdgeLoop(b *block.Builder, size int64) shape.Feedback {
 	}
 	loop.Defines = kernel.Defines{"TAPS": padded, "AT_ONCE": atOnce, "IN_REGISTERS": map[bool]int{false: 1}[loop.Serial]}
 	return loop
+}
+
+// deriveFirstOrder sets the gains of the improved loop. A loop of the first order has a gain of four times its noise
+// bandwidth, and the error is samps_per_sym times the offset in cycles a sample.
+func deriveFirstOrder(b *block.Builder) {
+	if b.Fresh() || b.Set("loop_bw") || b.Set("samps_per_sym") {
+		width, sps := b.Float("loop_bw"), b.Float("samps_per_sym")
+		if widest := sps / (8 * math.Pi); width > widest {
+			b.Refuse("with improved_loop_filter, bandwidth must be at most samps_per_sym / 8π, %.4g, got %.4g", widest, width)
+		}
+		b.Derive("alpha", 0)
+		b.Derive("beta", float64(float32(8*math.Pi*width/sps)))
+	}
 }
 
 // upperEdge returns the filter of the band's upper edge, whose conjugate is that of the lower. It is half a cycle of a

@@ -21,13 +21,17 @@ var _ = block.Register(block.Family{
 	taps[k] += step_size · error · conj(x[k])
 
 The error is from a training sequence, from a decision, or from a constant modulus. Further outputs give the taps, and
-the state: 0 when idle, 1 when training and 2 when deciding.`,
+the state: 0 when idle, 1 when training and 2 when deciding.` + followsConstellation,
 	Differs: "New taps hold from the next output, where stock's wait for its next step of adaptation. NaN, and for NLMS " +
-		"silence, leave the taps as they are. It has no equalize method, whose pointers Python cannot supply. " + readsConstellationOnce,
+		"silence, leave the taps as they are. It has no equalize method, whose pointers Python cannot supply.",
 	Variants: block.Only(kernel.CF32, kernel.CF32),
+	Inherits: block.Decimator,
 	Params: slices.Concat([]block.Param{
 		{Name: "num_taps", Type: kernel.I32, Range: &block.Range{Min: 1, Max: mostEqualizerTaps}, Doc: "The filter's length."},
-		{Name: "sps", Type: kernel.I32, Range: &block.Range{Min: 1, Max: longestSymbol}, Doc: "Inputs for each symbol."},
+		{
+			Name: "sps", Type: kernel.I32, Range: &block.Range{Min: 1, Max: longestSymbol}, Set: block.Decimator.Setter,
+			SetArg: "decimation", Doc: "Inputs for each symbol. It can be set until the first output of a run.",
+		},
 		{Name: "alg", Type: block.Object, Doc: "One of stock's adaptive_algorithm objects."},
 		{Name: "adapt_after_training", Type: block.Bool, Default: true, Doc: "Goes on adapting once the sequence has ended."},
 		{
@@ -67,6 +71,9 @@ func buildLinearEqualizer(b *block.Builder) {
 		b.Amend("taps", taps)
 	} else if given := len(b.List("taps")); int64(given) != count {
 		b.Refuse("the length of taps must be num_taps, %d, got %d", count, given)
+	}
+	if b.At() > 0 && real(b.Before("sps")[0]) != float64(sps) {
+		b.Refuse("decimation must stay %v while the stream runs, got %d", real(b.Before("sps")[0]), sps)
 	}
 	if key != "" && len(training) > 0 {
 		b.Steer(key, func(block.Value) block.Values { return block.Values{"tagged": block.Number(1)} })

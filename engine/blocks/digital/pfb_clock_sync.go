@@ -27,9 +27,9 @@ var (
 )
 
 func clockSyncFamily(suffix, bandwidth, doc, differs string, companions ...block.Companion) block.Family {
-	types, share := block.Suffixes(suffix)[0], &block.Range{Min: 0, Max: 1}
-	gain := func(name, doc string) block.Param {
-		return block.Param{Name: name, Type: kernel.F32, Range: share, Default: 0.0, Hidden: true, Get: name, Set: "set_" + name, Doc: doc}
+	types := block.Suffixes(suffix)[0]
+	gain := func(name string, bounds *block.Range, doc string) block.Param {
+		return block.Param{Name: name, Type: kernel.F32, Range: bounds, Default: 0.0, Hidden: true, Get: name, Set: "set_" + name, Doc: doc}
 	}
 	gauge := func(name, doc string) block.Param {
 		return block.Param{Name: name, Type: kernel.F32, Default: 0.0, Hidden: true, Get: name, Moves: true, Doc: doc}
@@ -62,10 +62,10 @@ Further outputs give the error, the rate and the phase.` + doc,
 			},
 			outputsPer,
 			{
-				Name: "damping", Type: kernel.F32, Range: share, Default: 0.0, Hidden: true, Get: "damping_factor",
+				Name: "damping", Type: kernel.F32, Range: &block.Range{Min: 0, Max: 1e15}, Default: 0.0, Hidden: true, Get: "damping_factor",
 				Set: "set_damping_factor", SetArg: "df", Doc: "The damping factor, at first twice filter_size.",
 			},
-			gain("alpha", "The gain from error to phase."), gain("beta", "The gain from error to rate."),
+			gain("alpha", control.Alphas, "The gain from error to phase."), gain("beta", control.Betas, "The gain from error to rate."),
 			gauge("error", "The last error."), gauge("rate", "How fast the phase drifts."), gauge("phase", "The next filter."),
 			timeEstimate,
 			{Name: "slopes", Type: kernel.F32, Length: &block.Range{Max: block.MaxTaps}, Default: []float64{}, Hidden: true},

@@ -10,8 +10,8 @@ import (
 // slicerFile defines slice and decided_point, for any kernel that decides on symbols.
 var slicerFile = kernels.File("slicer")
 
-// readsConstellationOnce says how a twin that takes a constellation differs.
-const readsConstellationOnce = "It reads the constellation when it is given, and misses later changes to that object."
+// followsConstellation ends the Doc of a twin that takes a constellation.
+const followsConstellation = "\n\nIt reads the constellation when it is given, and again at each start and unlock."
 
 var (
 	constellationParam = block.Param{

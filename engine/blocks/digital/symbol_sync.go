@@ -47,10 +47,9 @@ var _ = block.Register(block.Family{
 	period = average + alpha · error
 
 Further outputs give the error, the period and its average. A time_est tag, from -1 to 1, restarts the clock that far
-from its item. A clock_est tag holds that and a period.`,
+from its item. A clock_est tag holds that and a period.` + followsConstellation,
 	Differs: timingDiffers + " It passes each tag on once, where stock may repeat one near the end of a call, or delay it. " +
-		"Of two tags that restart the clock within a symbol or half a filter of each other, it may follow only the later. " +
-		readsConstellationOnce,
+		"Of two tags that restart the clock within a symbol or half a filter of each other, it may follow only the later.",
 	Variants: block.Suffixes("cc ff"),
 	Params: slices.Concat([]block.Param{
 		{Name: "detector_type", Type: kernel.I32, Doc: "The error detector, a member of digital.ted_type."},
@@ -216,8 +215,17 @@ func deriveClockGains(b *block.Builder) {
 	}
 	left, growth := single(math.Exp(-decay)), single(math.Sinh(decay))
 	turn := single(swing(single(width * single(math.Sqrt(math.Abs(1-single(damping*damping)))))))
-	b.Derive("alpha", single(single(scale*left)*growth))
-	b.Derive("beta", single(scale*single(1-single(left*single(growth+turn)))))
+	alpha, beta := single(single(scale*left)*growth), single(scale*single(1-single(left*single(growth+turn))))
+	if sum := alpha + beta; math.IsNaN(sum) || math.IsInf(sum, 0) {
+		// The hyperbolic functions have overflowed. One pole is then at 0, and the other is real.
+		pole := 0.0
+		if damping > 1 {
+			pole = math.Exp(-width / (damping + math.Sqrt(damping*damping-1)))
+		}
+		alpha, beta = scale/2, single(scale/2*(1-pole))
+	}
+	b.Derive("alpha", alpha)
+	b.Derive("beta", beta)
 }
 
 // followClockTags returns the item, the time and the period of the last tag. On one item, a clock_est has the last word.

@@ -44,6 +44,7 @@ A vector on the set_symbol_table port replaces the table. So does one in a tag o
 	Differs: "A number that the table lacks gives zeros, where stock reads beyond the table. " +
 		"Only the tags on the first input replace the table, and they do so for all streams at that item.",
 	Variants: block.Suffixes("bc bf sc sf ic if"),
+	Inherits: block.Interpolator,
 	Params: []block.Param{
 		{
 			Name: "symbol_table", Type: block.Out, Length: anyTable, Get: "symbol_table", Set: "set_symbol_table",

@@ -12,6 +12,7 @@ var _ = block.Register(block.Family{
 	Stock:      "fec.encode_ccsds_27",
 	Doc:        "Encodes bytes, highest bit first, with the convolutional code [109, 79]. Each gives 16 symbols, one to a byte.",
 	Variants:   block.Suffixes("bb"),
+	Inherits:   block.Interpolator,
 	Companions: []block.Companion{{ID: "fec_encode_ccsds_27_bb", Label: "Encode CCSDS 27", Category: block.ErrorCoding}},
 	Build: func(b *block.Builder) {
 		c := code{bits: 8, k: shape.TrellisMemory + 1, polys: block.Reals([]float64{float64(ccsds[0]), float64(ccsds[1])})}
@@ -28,6 +29,7 @@ var _ = block.Register(block.Family{
 Each 16 symbols give a byte, four bytes late.`,
 	Differs:    "It rounds its weights differently, so near the code's limit it errs in other places, as often.",
 	Variants:   block.Suffixes("fb"),
+	Inherits:   block.Decimator,
 	Companions: []block.Companion{{ID: "fec_decode_ccsds_27_fb", Label: "Decode CCSDS 27", Category: block.ErrorCoding}},
 	Build: func(b *block.Builder) {
 		b.Decimate(16)

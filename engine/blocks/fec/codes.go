@@ -1,7 +1,6 @@
 package fec
 
 import (
-	"math"
 	"slices"
 
 	"gocuda/engine/block"
@@ -96,8 +95,7 @@ func coderBlock(id, label, kind string, fields ...block.Field) []block.Companion
 func definition(kind, label string, category block.Category, states []block.Param, fields ...block.Field) *block.Family {
 	dimension := func(n string) block.Field {
 		return block.Field{
-			ID: "dim" + n, Label: "Dimension " + n, Type: "int", Default: "1", Range: &block.Range{Min: 1, Max: math.MaxInt32},
-			Hide: "${'none' if int(ndim) >= " + n + " else 'all'}",
+			ID: "dim" + n, Label: "Dimension " + n, Type: "int", Default: "1", Hide: "${'none' if int(ndim) >= " + n + " else 'all'}",
 		}
 	}
 	return block.Register(block.Family{
@@ -117,6 +115,7 @@ func definition(kind, label string, category block.Category, states []block.Para
 				{ID: "ndim", Label: "Parallelism", Type: "enum", Default: "0", Options: []string{"0", "1", "2"}},
 				dimension("1"), dimension("2"),
 			}, fields...),
+			Asserts: []string{"${min([1, dim1, dim2][:1 + int(ndim)]) >= 1}"},
 		}},
 	})
 }

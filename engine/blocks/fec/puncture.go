@@ -42,6 +42,7 @@ func puncture(suffix string, delay any, companions ...block.Companion) *block.Fa
 		Stock:      "fec.puncture",
 		Doc:        "Leaves out the symbols at the holes of a repeating pattern.",
 		Variants:   block.Suffixes(suffix),
+		Base:       "codes.Framed",
 		Params:     params,
 		Companions: companions,
 		Build: func(b *block.Builder) {
@@ -66,6 +67,7 @@ var _ = block.Register(block.Family{
 	Stock:    "fec.depuncture",
 	Doc:      "Puts a symbol into the holes of a repeating pattern.",
 	Variants: block.Suffixes("bb"),
+	Base:     "codes.Framed",
 	Params:   append(pattern, block.Param{Name: "symbol", Type: kernel.U8, Default: 127, Doc: "What fills the holes."}),
 	Companions: []block.Companion{{
 		ID: "fec_depuncture_bb", Label: "Depuncture", Category: block.ErrorCoding,

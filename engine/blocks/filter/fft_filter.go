@@ -15,8 +15,9 @@ var _ = block.Register(block.Family{
 	Differs: "It waits for no block to fill, and so keeps the stream's tail. New taps start on the past samples, as " +
 		"fir_filter's do, where stock starts from silence. A NaN spoils the outputs within 8,192 inputs of those that it reaches.",
 	Variants: block.Suffixes("ccc ccf fff"),
+	Inherits: block.Decimator,
 	Params: []block.Param{
-		decimation,
+		settableDecimation,
 		taps,
 		block.Threads,
 	},

@@ -39,7 +39,8 @@ var _ = block.Register(block.Family{
 	y[n] = Σ taps[k] · x[n · decimation − k]`,
 	Differs:  tapChange + " fir_filter_fsf rounds to nearest and saturates; stock wraps, and with an older VOLK truncates.",
 	Variants: block.Suffixes("ccc ccf fcc fff fsf scc"),
-	Params:   []block.Param{decimation, taps},
+	Inherits: block.Decimator,
+	Params:   []block.Param{settableDecimation, taps},
 	Companions: append(designedFIRs(), block.Companion{
 		ID: "fir_filter_xxx", Label: "Decimating FIR Filter", Category: block.Filters,
 		Fields: []block.Field{decimField, delayField}, After: delayCall,
@@ -49,9 +50,8 @@ var _ = block.Register(block.Family{
 
 // fir sets the pace of a block that has the parameters decimation and taps, and returns its filter.
 func fir(b *block.Builder) shape.FIR {
-	b.Decimate(b.Int("decimation"))
 	b.History(int64(len(b.List("taps"))))
-	return withTaps(b, shape.FIR{Decimation: b.Int("decimation")})
+	return withTaps(b, shape.FIR{Decimation: b.Int("decimation"), Advance: decimate(b)})
 }
 
 // withTaps gives a filter the parameter taps, and as much of the past as the filter before it has kept.

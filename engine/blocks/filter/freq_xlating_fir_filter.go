@@ -15,6 +15,7 @@ Here ω = 2π · center_freq / sampling_freq. A retune is continuous in phase at
 as a pair, or as "freq" in a dictionary, on the freq port. A freq tag marks each change.`,
 	Differs:  "Its oscillator does not drift. " + tapChange,
 	Variants: block.Suffixes("ccc ccf fcc fcf scc scf"),
+	Inherits: block.Decimator,
 	Params: []block.Param{
 		decimation,
 		taps,

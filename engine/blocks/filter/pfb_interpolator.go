@@ -15,6 +15,7 @@ var _ = block.Register(block.Family{
 	y[n] = Σ taps[n − m · interp] · x[m]`,
 	Differs:  tapChange,
 	Variants: block.Suffixes("ccf"),
+	Inherits: block.Interpolator,
 	Params:   []block.Param{interp, prototype},
 	Base:     "banks.Interpolator", Methods: bankMethods,
 	Build: func(b *block.Builder) {

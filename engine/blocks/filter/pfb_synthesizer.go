@@ -16,6 +16,7 @@ Input k is channel c = channel_map()[k]. With twox there are twice as many chann
 sample rate. New taps start from silence.`,
 	Differs:  "A new run starts from silence too; stock goes on from the end of the last. " + shortMap,
 	Variants: block.Suffixes("ccf"),
+	Inherits: block.Interpolator,
 	Params: []block.Param{
 		{Name: "numchans", Type: kernel.I64, Range: numchans.Range, Doc: "Outputs for each input item, and the most inputs."},
 		prototype,

@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"math"
 	"slices"
 
 	"gocuda/engine/block"
@@ -13,6 +14,8 @@ var (
 		Name: "interpolation", Type: kernel.I64, Range: &block.Range{Min: 1, Max: block.MaxTaps}, Doc: "Outputs for each input.",
 	}
 	interpField = block.Field{For: "interpolation", ID: "interp", Default: "1"}
+	// unreduced bounds a factor that may yet be divided by what it shares with the other, as two sample rates are.
+	unreduced = &block.Range{Min: 1, Max: math.MaxUint32}
 )
 
 const resamplerDiffers = tapChange + " The fsf variant rounds to nearest and saturates."
@@ -26,6 +29,7 @@ var _ = block.Register(block.Family{
 The taps are padded with zeros to a multiple of the interpolation.`,
 	Differs:  resamplerDiffers,
 	Variants: block.Suffixes("ccc ccf fcc fff fsf scc"),
+	Inherits: block.Interpolator,
 	Params:   []block.Param{interpolation, taps},
 	Companions: []block.Companion{{
 		ID: "interp_fir_filter_xxx", Label: "Interpolating FIR Filter", Category: block.Filters,
@@ -70,7 +74,9 @@ it reduces the ratio to its lowest terms, and designs a Kaiser low-pass filter.`
 			{Option: "fcc", Twin: "rational_resampler_fcc"}, {Option: "fff", Twin: "rational_resampler_fff"},
 		},
 		Fields: []block.Field{
-			interpField, decimField, {For: "taps", Default: "[]"},
+			{For: "interpolation", ID: "interp", Default: "1", Range: unreduced},
+			{For: "decimation", ID: "decim", Default: "1", Range: unreduced},
+			{For: "taps", Default: "[]"},
 			{ID: "fbw", Label: "Fractional Bandwidth", Type: "real", Default: "0"},
 		},
 		Args: map[string]string{"fractional_bw": "${fbw if fbw else -1.0}"},

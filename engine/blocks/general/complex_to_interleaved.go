@@ -21,6 +21,7 @@ func toInterleaved(name, label, integers string, out kernel.Type) block.Family {
 	y[2n] + j · y[2n+1] = round(scale_factor · x[n])`,
 		Differs:  alwaysSaturates,
 		Variants: block.Only(kernel.CF32, out),
+		Inherits: block.Interpolator,
 		Params: []block.Param{
 			{Name: "vector", Type: block.Bool, Default: false, Doc: "Whether an output item is a pair, and not one number."},
 			factor,

@@ -32,8 +32,7 @@ Raising the delay inserts zeros, and lowering it skips items. A number or a pair
 		Fields: []block.Field{
 			{For: "delay", Default: "0"},
 			block.OneOrMore("num_ports", "Streams"),
-			// Newer releases hide the message port by this. Files from older ones lack it, and would lose their connection.
-			{ID: "showports", Type: "bool", Default: "False", Options: []string{"True", "False"}, Hide: "all"},
+			block.LaterShowPorts,
 		},
 		Inputs: []block.Socket{{Count: "${num_ports}"}}, Outputs: []block.Socket{{Count: "${num_ports}"}},
 	}},

@@ -12,6 +12,7 @@ var _ = block.Register(block.Family{
 
 	y[n] = x[n·decim] + … + x[n·decim + decim − 1]`,
 	Variants: block.Suffixes("cc ff ii ss"),
+	Inherits: block.Decimator,
 	Params: []block.Param{
 		{Name: "decim", Type: kernel.I64, Range: &block.Range{Min: 1, Max: block.MaxDecimation}, Doc: "Items in each sum."},
 		block.Vlen,

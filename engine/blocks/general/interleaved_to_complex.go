@@ -23,6 +23,7 @@ var _ = block.Register(block.Family{
 
 	y[n] = (x[2n] + j · x[2n+1]) / scale_factor`,
 	Variants: block.Only(kernel.I16, kernel.CF32),
+	Inherits: block.Decimator,
 	Params: []block.Param{
 		vectorInput,
 		{Name: "swap", Type: block.Bool, Default: false, Set: "set_swap", Doc: "Whether the imaginary part comes first."},
@@ -41,6 +42,7 @@ var _ = block.Register(block.Family{
 
 	y[n] = (x[2n] + j · x[2n+1]) / scale_factor`,
 	Variants: block.Only(kernel.I8, kernel.CF32),
+	Inherits: block.Decimator,
 	Params:   []block.Param{vectorInput, scaleFactor},
 	Companions: []block.Companion{{
 		ID: "blocks_interleaved_char_to_complex", Label: "IChar to Complex", Category: block.TypeConverters,

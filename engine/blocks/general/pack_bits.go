@@ -16,6 +16,7 @@ var _ = block.Register(block.Family{
 
 	y[n] = Σ (x[n·k + i] & 1) << (k − 1 − i)`,
 	Variants:   block.Suffixes("bb"),
+	Inherits:   block.Decimator,
 	Params:     kBits,
 	Companions: []block.Companion{{ID: "blocks_pack_k_bits_bb", Label: "Pack K Bits", Category: block.ByteOperators}},
 	Build: func(b *block.Builder) {
@@ -31,6 +32,7 @@ var _ = block.Register(block.Family{
 
 	y[n·k + i] = (x[n] >> (k − 1 − i)) & 1`,
 	Variants:   block.Suffixes("bb"),
+	Inherits:   block.Interpolator,
 	Params:     kBits,
 	Companions: []block.Companion{{ID: "blocks_unpack_k_bits_bb", Label: "Unpack K Bits", Category: block.ByteOperators}},
 	Build:      func(b *block.Builder) { regroup(b, word{b.Int("k"), msbFirst}, word{1, msbFirst}, 1) },

@@ -13,7 +13,7 @@ var _ = block.Register(block.Family{
 
 The other inputs are dropped at the same rate, as far as they have items, and are never waited for. A flag on the en
 port switches it, and a number or a pair on iindex or oindex picks a port.`,
-	Differs:  "The indices may be set before the flowgraph starts. One that is out of range raises ValueError, not IndexError.",
+	Differs:  "The indices may be set before the flowgraph starts.",
 	Variants: block.Only(block.Untyped, block.Untyped),
 	Params: []block.Param{
 		block.ItemSize,

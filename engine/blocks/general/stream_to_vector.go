@@ -12,6 +12,7 @@ var _ = block.Register(block.Family{
 
 	y[n][i] = x[n · nitems_per_block + i]`,
 	Variants: block.Only(block.Untyped, block.Untyped),
+	Inherits: block.Decimator,
 	Params: []block.Param{
 		block.ItemSize,
 		{

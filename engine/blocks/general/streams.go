@@ -22,6 +22,7 @@ var _ = block.Register(block.Family{
 
 	yk[n] = x[n · nstreams + k]`,
 	Variants: block.Only(block.Untyped, block.Untyped),
+	Inherits: block.Decimator,
 	Params:   []block.Param{block.ItemSize, nstreams},
 	Companions: []block.Companion{{
 		ID: "blocks_stream_to_streams", Label: "Stream to Streams", Category: block.StreamOperators,
@@ -53,6 +54,7 @@ var _ = block.Register(block.Family{
 
 	y[n · nstreams + k] = xk[n]`,
 	Variants: block.Only(block.Untyped, block.Untyped),
+	Inherits: block.Interpolator,
 	Params:   []block.Param{block.ItemSize, nstreams},
 	Companions: []block.Companion{{
 		ID: "blocks_streams_to_stream", Label: "Streams to Stream", Category: block.StreamOperators,

@@ -12,6 +12,7 @@ var _ = block.Register(block.Family{
 
 	y[n · nitems_per_block + i] = x[n][i]`,
 	Variants: block.Only(block.Untyped, block.Untyped),
+	Inherits: block.Interpolator,
 	Params: []block.Param{
 		block.ItemSize,
 		{

@@ -13,6 +13,7 @@ from .._twin import Twin
 from ..bases import averages as _averages
 from ..bases import files as _files
 from ..bases import matrix as _matrix
+from ..bases import rates as _rates
 from ..bases import streams as _streams
 
 
@@ -657,7 +658,7 @@ class complex_to_imag(Twin):
         super().__init__(device, vlen=vlen)
 
 
-class complex_to_interleaved_char(Twin):
+class complex_to_interleaved_char(_rates.Interpolator):
     """Turns complex samples into pairs of signed bytes. It rounds half to even, and saturates.
 
         y[2n] + j · y[2n+1] = round(scale_factor · x[n])
@@ -681,7 +682,7 @@ class complex_to_interleaved_char(Twin):
         self._set(scale_factor=new_value)
 
 
-class complex_to_interleaved_short(Twin):
+class complex_to_interleaved_short(_rates.Interpolator):
     """Turns complex samples into pairs of 16-bit integers. It rounds half to even, and saturates.
 
         y[2n] + j · y[2n+1] = round(scale_factor · x[n])
@@ -1180,7 +1181,7 @@ class int_to_float(Twin):
         self._set(scale=scale)
 
 
-class integrate_cc(Twin):
+class integrate_cc(_rates.Decimator):
     """Sums each decim items into one. Integers wrap.
 
         y[n] = x[n·decim] + … + x[n·decim + decim − 1]
@@ -1197,7 +1198,7 @@ class integrate_cc(Twin):
         super().__init__(device, decim=decim, vlen=vlen)
 
 
-class integrate_ff(Twin):
+class integrate_ff(_rates.Decimator):
     """Sums each decim items into one. Integers wrap.
 
         y[n] = x[n·decim] + … + x[n·decim + decim − 1]
@@ -1214,7 +1215,7 @@ class integrate_ff(Twin):
         super().__init__(device, decim=decim, vlen=vlen)
 
 
-class integrate_ii(Twin):
+class integrate_ii(_rates.Decimator):
     """Sums each decim items into one. Integers wrap.
 
         y[n] = x[n·decim] + … + x[n·decim + decim − 1]
@@ -1231,7 +1232,7 @@ class integrate_ii(Twin):
         super().__init__(device, decim=decim, vlen=vlen)
 
 
-class integrate_ss(Twin):
+class integrate_ss(_rates.Decimator):
     """Sums each decim items into one. Integers wrap.
 
         y[n] = x[n·decim] + … + x[n·decim + decim − 1]
@@ -1265,7 +1266,7 @@ class interleave(Twin):
         super().__init__(device, itemsize=itemsize, blocksize=blocksize)
 
 
-class interleaved_char_to_complex(Twin):
+class interleaved_char_to_complex(_rates.Decimator):
     """Turns pairs of signed bytes into complex samples.
 
         y[n] = (x[2n] + j · x[2n+1]) / scale_factor
@@ -1286,7 +1287,7 @@ class interleaved_char_to_complex(Twin):
         self._set(scale_factor=new_value)
 
 
-class interleaved_short_to_complex(Twin):
+class interleaved_short_to_complex(_rates.Decimator):
     """Turns pairs of 16-bit integers into complex samples.
 
         y[n] = (x[2n] + j · x[2n+1]) / scale_factor
@@ -2307,7 +2308,7 @@ class or_bb(Twin):
         super().__init__(device, vlen=vlen)
 
 
-class pack_k_bits_bb(Twin):
+class pack_k_bits_bb(_rates.Decimator):
     """Packs the lowest bits of k bytes into one byte, the first as the highest. A tag goes to the byte that holds its
     bit.
 
@@ -2729,8 +2730,7 @@ class selector(Twin):
     The other inputs are dropped at the same rate, as far as they have items, and are never waited for. A flag on the
     en port switches it, and a number or a pair on iindex or oindex picks a port.
 
-    Unlike stock: The indices may be set before the flowgraph starts. One that is out of range raises ValueError, not
-    IndexError.
+    Unlike stock: The indices may be set before the flowgraph starts.
 
     Args:
         itemsize: Bytes in each item.
@@ -2844,7 +2844,7 @@ class stream_mux(Twin):
         super().__init__(device, itemsize=itemsize, lengths=lengths)
 
 
-class stream_to_streams(Twin):
+class stream_to_streams(_rates.Decimator):
     """Deals items to its outputs in turn.
 
         yk[n] = x[n · nstreams + k]
@@ -2897,7 +2897,7 @@ class stream_to_tagged_stream(Twin):
         self._set(tag_value=packet_len)
 
 
-class stream_to_vector(Twin):
+class stream_to_vector(_rates.Decimator):
     """Groups items into vectors. Between twins it moves nothing.
 
         y[n][i] = x[n · nitems_per_block + i]
@@ -2914,7 +2914,7 @@ class stream_to_vector(Twin):
         super().__init__(device, itemsize=itemsize, nitems_per_block=nitems_per_block)
 
 
-class streams_to_stream(Twin):
+class streams_to_stream(_rates.Interpolator):
     """Takes an item from each input in turn.
 
         y[n · nstreams + k] = xk[n]
@@ -3118,7 +3118,7 @@ class uchar_to_float(Twin):
         super().__init__(device)
 
 
-class unpack_k_bits_bb(Twin):
+class unpack_k_bits_bb(_rates.Interpolator):
     """Gives each of the lowest k bits of a byte a byte of its own, the highest first.
 
         y[n·k + i] = (x[n] >> (k − 1 − i)) & 1
@@ -3199,9 +3199,11 @@ class vco_c(Twin):
 
         y[n] = amplitude · exp(j · sensitivity / sampling_rate · (x[0] + … + x[n − 1]))
 
-    Each step is rounded to 32 bits of a turn as stock rounds it, so that the two stay in step for ever.
+    The phase is summed in 64-bit fixed point, so any chunking gives the same bits.
 
-    Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6.
+    Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6. Its frequency is the one asked for.
+    Stock's is off by up to 1 part in 10⁷ and 2.3e-10 of the sample rate, which makes 1 Hz at 100 MS/s 0.978 Hz. A
+    sample that is not finite turns it by nothing.
 
     Args:
         sampling_rate: The sample rate.
@@ -3228,9 +3230,11 @@ class vco_f(Twin):
 
         y[n] = amplitude · exp(j · sensitivity / sampling_rate · (x[0] + … + x[n − 1]))
 
-    Each step is rounded to 32 bits of a turn as stock rounds it, so that the two stay in step for ever.
+    The phase is summed in 64-bit fixed point, so any chunking gives the same bits.
 
-    Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6.
+    Unlike stock: Its sine is computed. Stock reads a table that is good to 5e-6. Its frequency is the one asked for.
+    Stock's is off by up to 1 part in 10⁷ and 2.3e-10 of the sample rate, which makes 1 Hz at 100 MS/s 0.978 Hz. A
+    sample that is not finite turns it by nothing.
 
     Args:
         sampling_rate: The sample rate.
@@ -3462,7 +3466,7 @@ class vector_source_b(_streams.VectorSource):
         self._set(repeat=repeat)
 
 
-class vector_to_stream(Twin):
+class vector_to_stream(_rates.Interpolator):
     """Splits vectors into items. Between twins it moves nothing.
 
         y[n · nitems_per_block + i] = x[n][i]

@@ -15,6 +15,7 @@ from ..bases import control as _control
 from ..bases import equalizer as _equalizer
 from ..bases import mmse as _mmse
 from ..bases import ofdm as _ofdm
+from ..bases import rates as _rates
 from ..bases import scrambler as _scrambler
 from ..bases import slicing as _slicing
 from ..bases import soft_decisions as _soft_decisions
@@ -306,7 +307,7 @@ class binary_slicer_fb(Twin):
         super().__init__(device)
 
 
-class chunks_to_symbols_bc(Twin):
+class chunks_to_symbols_bc(_rates.Interpolator):
     """Replaces each number with a symbol of D samples, on any number of streams.
 
         y[n·D + k] = symbol_table[x[n]·D + k]
@@ -347,7 +348,7 @@ class chunks_to_symbols_bc(Twin):
         self._set(symbol_table=symbol_table)
 
 
-class chunks_to_symbols_bf(Twin):
+class chunks_to_symbols_bf(_rates.Interpolator):
     """Replaces each number with a symbol of D samples, on any number of streams.
 
         y[n·D + k] = symbol_table[x[n]·D + k]
@@ -382,7 +383,7 @@ class chunks_to_symbols_bf(Twin):
         self._set(symbol_table=symbol_table)
 
 
-class chunks_to_symbols_sc(Twin):
+class chunks_to_symbols_sc(_rates.Interpolator):
     """Replaces each number with a symbol of D samples, on any number of streams.
 
         y[n·D + k] = symbol_table[x[n]·D + k]
@@ -423,7 +424,7 @@ class chunks_to_symbols_sc(Twin):
         self._set(symbol_table=symbol_table)
 
 
-class chunks_to_symbols_sf(Twin):
+class chunks_to_symbols_sf(_rates.Interpolator):
     """Replaces each number with a symbol of D samples, on any number of streams.
 
         y[n·D + k] = symbol_table[x[n]·D + k]
@@ -458,7 +459,7 @@ class chunks_to_symbols_sf(Twin):
         self._set(symbol_table=symbol_table)
 
 
-class chunks_to_symbols_ic(Twin):
+class chunks_to_symbols_ic(_rates.Interpolator):
     """Replaces each number with a symbol of D samples, on any number of streams.
 
         y[n·D + k] = symbol_table[x[n]·D + k]
@@ -499,7 +500,7 @@ class chunks_to_symbols_ic(Twin):
         self._set(symbol_table=symbol_table)
 
 
-class chunks_to_symbols_if(Twin):
+class chunks_to_symbols_if(_rates.Interpolator):
     """Replaces each number with a symbol of D samples, on any number of streams.
 
         y[n·D + k] = symbol_table[x[n]·D + k]
@@ -697,8 +698,9 @@ class constellation_decoder_cb(_slicing.Decoder):
 
         y[n] = constellation.decision_maker(x[n])
 
-    Unlike stock: It reads the constellation when it is given, and misses later changes to that object. Its
-    dimensionality cannot change.
+    It reads the constellation when it is given, and again at each start and unlock.
+
+    Unlike stock: Its dimensionality cannot change.
 
     Args:
         constellation: One of stock's constellation objects.
@@ -716,7 +718,7 @@ class constellation_decoder_cb(_slicing.Decoder):
         self._set(constellation=constellation)
 
 
-class constellation_soft_decoder_cf(_soft_decisions.SoftDecoder):
+class constellation_soft_decoder_cf(_soft_decisions.SoftDecoder, _rates.Interpolator):
     """Gives the log-likelihood ratio of each bit of a symbol, the highest bit first. A positive one stands for a 1.
 
         y = ln Σ exp(−d / npwr) over the points whose bit is 1, less the same over the others
@@ -724,8 +726,10 @@ class constellation_soft_decoder_cf(_soft_decisions.SoftDecoder):
     As in the installed GNU Radio, d is the distance from the sample to the point (3.10.5) or its square (3.10.12).
     If the constellation has a table of soft decisions, the ratios come from that.
 
-    Unlike stock: It reads the constellation when it is given, and misses later changes to that object. The ratios
-    stay true where d / npwr passes 80, and stock's flatten or overflow. The constellation must have one dimension.
+    It reads the constellation when it is given, and again at each start and unlock.
+
+    Unlike stock: The ratios stay true where d / npwr passes 80, and stock's flatten or overflow. The constellation
+    must have one dimension.
 
     Args:
         constellation: One of stock's constellation objects.
@@ -1054,10 +1058,13 @@ class diff_phasor_cc(Twin):
 class fll_band_edge_cc(_carrier.BandEdge):
     """Takes the frequency offset off a root-raised-cosine signal, by balancing the power at the two edges of its band.
 
-        y[n] = x[n − filter_size] · exp(j · phase);  error = |upper ∗ y|² − |lower ∗ y|²
+        y[n] = x[n − delay] · exp(j · phase);  error = |upper ∗ y|² − |lower ∗ y|²
 
-    Further outputs give the frequency, the phase and the error. The filters are scaled as those of the running GNU
-    Radio, whose loop has another gain from 3.10.11 on.
+    Further outputs give the frequency, the phase and the error. It follows the running GNU Radio: the filters have
+    another gain from 3.10.11 on, and the delay is filter_size up to 3.10.12 and 0 after it.
+
+    With improved_loop_filter it is the loop of the releases after 3.10.12, whichever is running. That is of the
+    first order: alpha is 0, and beta is 8π · bandwidth / samps_per_sym.
 
     The loop adds beta · error to its frequency, and that plus alpha · error to its phase. Setting the bandwidth or
     the damping factor sets alpha and beta. Frequencies are in radians a sample.
@@ -1065,14 +1072,18 @@ class fll_band_edge_cc(_carrier.BandEdge):
     Unlike stock: Nothing holds an FLL's phase, so rounding lets it wander from stock's, by about 1e-3 rad in a
     million samples. Run across time, its frequency is within 2e-5 · beta of the serial loop's, and in a silence that
     gap adds up in the phase. Setting the phase turns the output and does not disturb the loop. A new filter_size
-    loses no tail. It goes on after a spike, on which stock may hang. Each further output works without the others.
-    With the phase output connected, or above 96 taps, it runs serially.
+    loses no tail. It goes on after a spike, on which stock may hang. The improved loop keeps its bandwidth at
+    set_samples_per_symbol, where stock's loses a factor of 2π, and stays of the first order at set_loop_bandwidth,
+    where stock's turns into the other loop. Each further output works without the others. With the phase output
+    connected, or above 96 taps, it runs serially.
 
     Args:
         samps_per_sym: Samples in a symbol. It sets the limits of the frequency too.
         rolloff: The signal's excess bandwidth.
         filter_size: Taps in each filter.
         bandwidth: The loop's bandwidth, in radians a sample.
+        improved_loop_filter: Makes the loop one of the first order, whose noise bandwidth is bandwidth times the
+            sample rate.
         device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
@@ -1084,6 +1095,7 @@ class fll_band_edge_cc(_carrier.BandEdge):
         rolloff: float,
         filter_size: int,
         bandwidth: float,
+        improved_loop_filter: bool = False,
         *,
         device: str | None = None,
     ) -> None:
@@ -1093,6 +1105,7 @@ class fll_band_edge_cc(_carrier.BandEdge):
             rolloff=rolloff,
             filter_size=filter_size,
             bandwidth=bandwidth,
+            improved_loop_filter=improved_loop_filter,
         )
 
     def samples_per_symbol(self) -> float:
@@ -1184,7 +1197,7 @@ class fll_band_edge_cc(_carrier.BandEdge):
         self._set(phase=phase)
 
 
-class linear_equalizer(_equalizer.Equalizer):
+class linear_equalizer(_equalizer.Equalizer, _rates.Decimator):
     """Filters with taps that adapt to undo a channel, by LMS, NLMS or CMA, and gives an output for each symbol.
 
         taps[k] += step_size · error · conj(x[k])
@@ -1192,13 +1205,14 @@ class linear_equalizer(_equalizer.Equalizer):
     The error is from a training sequence, from a decision, or from a constant modulus. Further outputs give the
     taps, and the state: 0 when idle, 1 when training and 2 when deciding.
 
+    It reads the constellation when it is given, and again at each start and unlock.
+
     Unlike stock: New taps hold from the next output, where stock's wait for its next step of adaptation. NaN, and
-    for NLMS silence, leave the taps as they are. It has no equalize method, whose pointers Python cannot supply. It
-    reads the constellation when it is given, and misses later changes to that object.
+    for NLMS silence, leave the taps as they are. It has no equalize method, whose pointers Python cannot supply.
 
     Args:
         num_taps: The filter's length.
-        sps: Inputs for each symbol.
+        sps: Inputs for each symbol. It can be set until the first output of a run.
         alg: One of stock's adaptive_algorithm objects.
         adapt_after_training: Goes on adapting once the sequence has ended.
         training_sequence: The symbols that are known to follow the tag.
@@ -1234,6 +1248,10 @@ class linear_equalizer(_equalizer.Equalizer):
     def taps(self) -> list[complex]:
         """Returns ``taps``. The taps, with that of the oldest input first."""
         return self._get_list("taps", complex)
+
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``sps``."""
+        self._set(sps=decimation)
 
     def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
         """Sets ``taps``."""
@@ -1517,11 +1535,12 @@ class symbol_sync_cc(_timing.SymbolSync):
     Further outputs give the error, the period and its average. A time_est tag, from -1 to 1, restarts the clock that
     far from its item. A clock_est tag holds that and a period.
 
+    It reads the constellation when it is given, and again at each start and unlock.
+
     Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
     rounding picks a neighbouring filter, the samples from there on may differ by that much. It passes each tag on
     once, where stock may repeat one near the end of a call, or delay it. Of two tags that restart the clock within a
-    symbol or half a filter of each other, it may follow only the later. It reads the constellation when it is given,
-    and misses later changes to that object.
+    symbol or half a filter of each other, it may follow only the later.
 
     Args:
         detector_type: The error detector, a member of digital.ted_type.
@@ -1630,11 +1649,12 @@ class symbol_sync_ff(_timing.SymbolSync):
     Further outputs give the error, the period and its average. A time_est tag, from -1 to 1, restarts the clock that
     far from its item. A clock_est tag holds that and a period.
 
+    It reads the constellation when it is given, and again at each start and unlock.
+
     Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
     rounding picks a neighbouring filter, the samples from there on may differ by that much. It passes each tag on
     once, where stock may repeat one near the end of a call, or delay it. Of two tags that restart the clock within a
-    symbol or half a filter of each other, it may follow only the later. It reads the constellation when it is given,
-    and misses later changes to that object.
+    symbol or half a filter of each other, it may follow only the later.
 
     Args:
         detector_type: The error detector, a member of digital.ted_type.

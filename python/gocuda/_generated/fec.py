@@ -5,11 +5,11 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from .._twin import Twin
 from ..bases import codes as _codes
+from ..bases import rates as _rates
 
 
-class decode_ccsds_27_fb(Twin):
+class decode_ccsds_27_fb(_rates.Decimator):
     """Decodes the convolutional code [109, 79] by Viterbi's algorithm, from symbols near −1 and 1.
 
     Each 16 symbols give a byte, four bytes late.
@@ -63,7 +63,7 @@ class decoder(_codes.Decoder):
         )
 
 
-class depuncture_bb(Twin):
+class depuncture_bb(_codes.Framed):
     """Puts a symbol into the holes of a repeating pattern.
 
     Args:
@@ -88,7 +88,7 @@ class depuncture_bb(Twin):
         super().__init__(device, puncsize=puncsize, puncpat=puncpat, delay=delay, symbol=symbol)
 
 
-class encode_ccsds_27_bb(Twin):
+class encode_ccsds_27_bb(_rates.Interpolator):
     """Encodes bytes, highest bit first, with the convolutional code [109, 79]. Each gives 16 symbols, one to a byte.
 
     Args:
@@ -135,7 +135,7 @@ class encoder(_codes.Encoder):
         )
 
 
-class puncture_bb(Twin):
+class puncture_bb(_codes.Framed):
     """Leaves out the symbols at the holes of a repeating pattern.
 
     Args:
@@ -151,7 +151,7 @@ class puncture_bb(Twin):
         super().__init__(device, puncsize=puncsize, puncpat=puncpat, delay=delay)
 
 
-class puncture_ff(Twin):
+class puncture_ff(_codes.Framed):
     """Leaves out the symbols at the holes of a repeating pattern.
 
     Args:

@@ -14,6 +14,7 @@ from ..bases import averages as _averages
 from ..bases import banks as _banks
 from ..bases import designed as _designed
 from ..bases import mmse as _mmse
+from ..bases import rates as _rates
 
 
 class dc_blocker_cc(_averages.DcBlocker):
@@ -58,7 +59,7 @@ class dc_blocker_ff(_averages.DcBlocker):
         super().__init__(device, D=D, long_form=long_form)
 
 
-class fft_filter_ccc(Twin):
+class fft_filter_ccc(_rates.Decimator):
     """Filters with a finite impulse response, and decimates. It is fir_filter, which uses FFTs wherever they pay.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -94,6 +95,10 @@ class fft_filter_ccc(Twin):
         """Returns ``nthreads``. Accepted as in stock, and not used."""
         return self._get("nthreads", int)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
@@ -103,7 +108,7 @@ class fft_filter_ccc(Twin):
         self._set(nthreads=n)
 
 
-class fft_filter_ccf(Twin):
+class fft_filter_ccf(_rates.Decimator):
     """Filters with a finite impulse response, and decimates. It is fir_filter, which uses FFTs wherever they pay.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -139,6 +144,10 @@ class fft_filter_ccf(Twin):
         """Returns ``nthreads``. Accepted as in stock, and not used."""
         return self._get("nthreads", int)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
@@ -148,7 +157,7 @@ class fft_filter_ccf(Twin):
         self._set(nthreads=n)
 
 
-class fft_filter_fff(Twin):
+class fft_filter_fff(_rates.Decimator):
     """Filters with a finite impulse response, and decimates. It is fir_filter, which uses FFTs wherever they pay.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -184,6 +193,10 @@ class fft_filter_fff(Twin):
         """Returns ``nthreads``. Accepted as in stock, and not used."""
         return self._get("nthreads", int)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
@@ -193,7 +206,7 @@ class fft_filter_fff(Twin):
         self._set(nthreads=n)
 
 
-class fir_filter_ccc(Twin):
+class fir_filter_ccc(_rates.Decimator):
     """Filters with a finite impulse response, and decimates.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -219,12 +232,16 @@ class fir_filter_ccc(Twin):
         """Returns ``taps``. The impulse response."""
         return self._get_list("taps", complex)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
 
 
-class fir_filter_ccf(Twin):
+class fir_filter_ccf(_rates.Decimator):
     """Filters with a finite impulse response, and decimates.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -250,12 +267,16 @@ class fir_filter_ccf(Twin):
         """Returns ``taps``. The impulse response."""
         return self._get_list("taps", float)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
 
 
-class fir_filter_fcc(Twin):
+class fir_filter_fcc(_rates.Decimator):
     """Filters with a finite impulse response, and decimates.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -281,12 +302,16 @@ class fir_filter_fcc(Twin):
         """Returns ``taps``. The impulse response."""
         return self._get_list("taps", complex)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
 
 
-class fir_filter_fff(Twin):
+class fir_filter_fff(_rates.Decimator):
     """Filters with a finite impulse response, and decimates.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -312,12 +337,16 @@ class fir_filter_fff(Twin):
         """Returns ``taps``. The impulse response."""
         return self._get_list("taps", float)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
 
 
-class fir_filter_fsf(Twin):
+class fir_filter_fsf(_rates.Decimator):
     """Filters with a finite impulse response, and decimates.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -343,12 +372,16 @@ class fir_filter_fsf(Twin):
         """Returns ``taps``. The impulse response."""
         return self._get_list("taps", float)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
 
 
-class fir_filter_scc(Twin):
+class fir_filter_scc(_rates.Decimator):
     """Filters with a finite impulse response, and decimates.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -374,12 +407,16 @@ class fir_filter_scc(Twin):
         """Returns ``taps``. The impulse response."""
         return self._get_list("taps", complex)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
 
 
-class freq_xlating_fir_filter_ccc(Twin):
+class freq_xlating_fir_filter_ccc(_rates.Decimator):
     """Moves a channel to zero frequency, filters it and decimates.
 
         y[n] = Σ taps[k] · x[m] · exp(−jω · (m + (len(taps) − 1) / 2)),  m = n · decimation − k
@@ -431,7 +468,7 @@ class freq_xlating_fir_filter_ccc(Twin):
         self._set(center_freq=center_freq)
 
 
-class freq_xlating_fir_filter_ccf(Twin):
+class freq_xlating_fir_filter_ccf(_rates.Decimator):
     """Moves a channel to zero frequency, filters it and decimates.
 
         y[n] = Σ taps[k] · x[m] · exp(−jω · (m + (len(taps) − 1) / 2)),  m = n · decimation − k
@@ -483,7 +520,7 @@ class freq_xlating_fir_filter_ccf(Twin):
         self._set(center_freq=center_freq)
 
 
-class freq_xlating_fir_filter_fcc(Twin):
+class freq_xlating_fir_filter_fcc(_rates.Decimator):
     """Moves a channel to zero frequency, filters it and decimates.
 
         y[n] = Σ taps[k] · x[m] · exp(−jω · (m + (len(taps) − 1) / 2)),  m = n · decimation − k
@@ -535,7 +572,7 @@ class freq_xlating_fir_filter_fcc(Twin):
         self._set(center_freq=center_freq)
 
 
-class freq_xlating_fir_filter_fcf(Twin):
+class freq_xlating_fir_filter_fcf(_rates.Decimator):
     """Moves a channel to zero frequency, filters it and decimates.
 
         y[n] = Σ taps[k] · x[m] · exp(−jω · (m + (len(taps) − 1) / 2)),  m = n · decimation − k
@@ -587,7 +624,7 @@ class freq_xlating_fir_filter_fcf(Twin):
         self._set(center_freq=center_freq)
 
 
-class freq_xlating_fir_filter_scc(Twin):
+class freq_xlating_fir_filter_scc(_rates.Decimator):
     """Moves a channel to zero frequency, filters it and decimates.
 
         y[n] = Σ taps[k] · x[m] · exp(−jω · (m + (len(taps) − 1) / 2)),  m = n · decimation − k
@@ -639,7 +676,7 @@ class freq_xlating_fir_filter_scc(Twin):
         self._set(center_freq=center_freq)
 
 
-class freq_xlating_fir_filter_scf(Twin):
+class freq_xlating_fir_filter_scf(_rates.Decimator):
     """Moves a channel to zero frequency, filters it and decimates.
 
         y[n] = Σ taps[k] · x[m] · exp(−jω · (m + (len(taps) − 1) / 2)),  m = n · decimation − k
@@ -890,7 +927,7 @@ class iir_filter_ffd(Twin):
         self._set(fftaps=fftaps, fbtaps=fbtaps)
 
 
-class interp_fir_filter_ccc(Twin):
+class interp_fir_filter_ccc(_rates.Interpolator):
     """Interpolates, with a finite impulse response.
 
         y[n] = Σ taps[n − m · interpolation] · x[m]
@@ -929,7 +966,7 @@ class interp_fir_filter_ccc(Twin):
         self._set(taps=taps)
 
 
-class interp_fir_filter_ccf(Twin):
+class interp_fir_filter_ccf(_rates.Interpolator):
     """Interpolates, with a finite impulse response.
 
         y[n] = Σ taps[n − m · interpolation] · x[m]
@@ -962,7 +999,7 @@ class interp_fir_filter_ccf(Twin):
         self._set(taps=taps)
 
 
-class interp_fir_filter_fcc(Twin):
+class interp_fir_filter_fcc(_rates.Interpolator):
     """Interpolates, with a finite impulse response.
 
         y[n] = Σ taps[n − m · interpolation] · x[m]
@@ -1001,7 +1038,7 @@ class interp_fir_filter_fcc(Twin):
         self._set(taps=taps)
 
 
-class interp_fir_filter_fff(Twin):
+class interp_fir_filter_fff(_rates.Interpolator):
     """Interpolates, with a finite impulse response.
 
         y[n] = Σ taps[n − m · interpolation] · x[m]
@@ -1034,7 +1071,7 @@ class interp_fir_filter_fff(Twin):
         self._set(taps=taps)
 
 
-class interp_fir_filter_fsf(Twin):
+class interp_fir_filter_fsf(_rates.Interpolator):
     """Interpolates, with a finite impulse response.
 
         y[n] = Σ taps[n − m · interpolation] · x[m]
@@ -1067,7 +1104,7 @@ class interp_fir_filter_fsf(Twin):
         self._set(taps=taps)
 
 
-class interp_fir_filter_scc(Twin):
+class interp_fir_filter_scc(_rates.Interpolator):
     """Interpolates, with a finite impulse response.
 
         y[n] = Σ taps[n − m · interpolation] · x[m]
@@ -1432,7 +1469,7 @@ class pfb_decimator_ccf(_banks.Decimator):
         self._set(channel=channel)
 
 
-class pfb_interpolator_ccf(_banks.Interpolator):
+class pfb_interpolator_ccf(_banks.Interpolator, _rates.Interpolator):
     """Interpolates, as interp_fir_filter does.
 
         y[n] = Σ taps[n − m · interp] · x[m]
@@ -1458,7 +1495,7 @@ class pfb_interpolator_ccf(_banks.Interpolator):
         self._set(taps=taps)
 
 
-class pfb_synthesizer_ccf(_banks.Synthesizer):
+class pfb_synthesizer_ccf(_banks.Synthesizer, _rates.Interpolator):
     """Joins channels into one band.
 
         y[n · numchans + i] = Σ taps[k · numchans + i] · Σ xc[n − k] · exp(2πj · c · i / numchans)

@@ -6,7 +6,24 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .._twin import Twin
+from .._twin import Twin, as_numbers
+
+
+def undealt(taps: Any, size: int) -> Any:
+    """Returns the prototype, if given the taps of so many filters as a getter shows them. Anything else stays as it is.
+
+    A synthesizer with twox shows each filter as two, which add up to it.
+    """
+    if (
+        not isinstance(taps, list | tuple | np.ndarray)
+        or getattr(taps, "ndim", 2) != 2
+        or len(taps) not in (size, 2 * size)
+    ):
+        return taps
+    rows = [row for row in map(as_numbers, taps) if row is not None and row.ndim == 1]
+    if len(rows) < len(taps) or len(set(map(len, rows))) != 1:
+        return taps
+    return np.reshape(rows, (len(rows) // size, size, len(rows[0]))).sum(0).T.ravel()
 
 
 class Bank(Twin):
@@ -15,13 +32,18 @@ class Bank(Twin):
     _size: ClassVar[str]
     """The parameter that counts the filters."""
 
+    def _set(self, **arguments: Any) -> None:
+        if "taps" in arguments:
+            arguments["taps"] = undealt(arguments["taps"], self._get(self._size, int))
+        super()._set(**arguments)
+
     def _filters(self) -> NDArray[Any]:
         size, taps = self._get(self._size, int), np.array(self._get_list("taps", complex))
         taps = taps if self._name.endswith("c") else taps.real
         return np.pad(taps, (0, -len(taps) % size)).reshape(-1, size).T
 
     def taps(self) -> list[list[Any]]:
-        """Returns the taps of each filter."""
+        """Returns the taps of each filter. ``set_taps`` takes them in this form too."""
         return list(self._filters().tolist())
 
     def print_taps(self) -> None:

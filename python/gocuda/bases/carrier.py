@@ -4,6 +4,7 @@ from typing import Any
 
 from gnuradio import gr
 
+from .. import stock
 from .._release import before
 from .control import ControlLoop
 
@@ -23,10 +24,12 @@ class CarrierTracking(ControlLoop):
 
 
 class BandEdge(ControlLoop):
-    """Scales its filters as the running GNU Radio does."""
+    """Scales its filters, and delays its output, as the running GNU Radio does."""
 
     def _translate(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        return {"by_energy": not before("3.10.11")}
+        # The 3.10 branch dropped the delay, and gained this argument, while its version was still 3.10.12.
+        delayed = "improved_loop_filter" not in str(stock.find("fll_band_edge_cc").__init__.__doc__)
+        return {"by_energy": not before("3.10.11"), "delayed": delayed}
 
     def print_taps(self) -> None:
         """Logs both filters."""

@@ -5,21 +5,32 @@ from typing import Any
 from gnuradio import digital
 
 from .. import _loader
-from .._twin import Twin
+from .._twin import wrong_type
+from .following import Following
 from .slicing import single_slicer
 
 
-class Equalizer(Twin):
+class Equalizer(Following):
     """Gives the engine the arguments that its algorithm was made with."""
 
-    def _translate(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        if "alg" not in arguments:
-            return {}
-        if not isinstance(arguments["alg"], digital.adaptive_algorithm):
-            raise self._wrong_type("alg", "one of digital's adaptive algorithms", arguments["alg"])
-        kind, constellation, step_size, modulus = _loader.native().algorithm_arguments(arguments["alg"])
-        # CMA takes no decisions, and so may lack a constellation.
-        if isinstance(arguments["alg"], digital.adaptive_algorithm_cma):
+    _holder = "alg"
+
+    @classmethod
+    def _read(cls, twin: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        algorithm = arguments["alg"]
+        if not isinstance(algorithm, digital.adaptive_algorithm):
+            raise wrong_type(twin, "alg", "one of digital's adaptive algorithms", algorithm)
+        kind, constellation, step_size, modulus = _loader.native().algorithm_arguments(algorithm)
+        if cls._decides_nothing(algorithm):
             constellation = digital.constellation_bpsk()
-        decisions = single_slicer(self, "the constellation of alg", constellation)
+        decisions = single_slicer(twin, "the constellation of alg", constellation)
         return {"algorithm": kind, "step_size": step_size, "modulus": modulus, **decisions}
+
+    @classmethod
+    def _constellation(cls, held: Any) -> Any:
+        return None if cls._decides_nothing(held) else _loader.native().algorithm_arguments(held)[1]
+
+    @staticmethod
+    def _decides_nothing(algorithm: Any) -> bool:
+        """CMA takes no decisions, and so may lack a constellation."""
+        return isinstance(algorithm, digital.adaptive_algorithm_cma)

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 from gnuradio import digital
 
-from .._twin import Twin
+from .._twin import wrong_type
+from .following import Following
 
 BY_ANGLE = (digital.constellation_psk, digital.constellation_8psk, digital.constellation_8psk_natural)
 # Probes lie this densely among the points, and reach this many times as far out.
@@ -21,27 +22,30 @@ PROBES = 257
 REACH = 1024
 
 
-class Decoder(Twin):
+class Decoder(Following):
     """Takes a constellation, and gives the engine its slicer."""
 
-    def _translate(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        return slicer(checked(self, arguments["constellation"]))
+    _holder = "constellation"
+
+    @classmethod
+    def _read(cls, twin: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        return slicer(checked(twin, arguments["constellation"]))
 
 
-def checked(twin: Twin, constellation: Any, name: str = "constellation") -> Any:
+def checked(twin: str, constellation: Any, name: str = "constellation") -> Any:
     """Returns a twin's argument if it is a constellation, and raises otherwise."""
     if not isinstance(constellation, digital.constellation):
-        raise twin._wrong_type(name, "one of digital's constellations", constellation)
+        raise wrong_type(twin, name, "one of digital's constellations", constellation)
     points = constellation.points()
     if not points or not np.isfinite(points).all():
-        raise ValueError(f"gocuda.{twin._name}: {name} must have finite points, got {points!r:.80}")
+        raise ValueError(f"gocuda.{twin}: {name} must have finite points, got {points!r:.80}")
     return constellation
 
 
-def single_slicer(twin: Twin, name: str, constellation: Any) -> dict[str, Any]:
+def single_slicer(twin: str, name: str, constellation: Any) -> dict[str, Any]:
     """Is `slicer`, for a block that decides on one sample at a time."""
     if (dimensions := checked(twin, constellation, name).dimensionality()) != 1:
-        raise ValueError(f"gocuda.{twin._name}: {name} must have one dimension, got {dimensions}")
+        raise ValueError(f"gocuda.{twin}: {name} must have one dimension, got {dimensions}")
     return slicer(constellation)
 
 

@@ -11,53 +11,70 @@ from typing import Any
 import numpy as np
 from gnuradio import digital
 
-from .._twin import Twin
+from .following import Following
 from .slicing import checked
 
 
-class SoftDecoder(Twin):
+class SoftDecoder(Following):
     """Takes a constellation and a noise power."""
 
+    _holder = "constellation"
+
     def _translate(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        constellation = checked(self, {**self._kept, **arguments}["constellation"])
-        npwr = arguments["npwr"] if "npwr" in arguments else self._get("npwr", float)
-        given = isinstance(npwr, numbers.Real) and 0 < float(npwr) < math.inf
+        given = self._kept | arguments
+        constellation = checked(self._name, given["constellation"])
+        if _is_power(arguments.get("npwr")) and hasattr(constellation, "set_npwr"):
+            constellation.set_npwr(arguments["npwr"])
+        return self._read(self._name, given)
+
+    def _keep(self, arguments: dict[str, Any]) -> None:
+        self._kept.update(arguments)
+
+    @classmethod
+    def _read(cls, twin: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        constellation, npwr = checked(twin, arguments["constellation"]), arguments["npwr"]
         points, dimensions = constellation.points(), constellation.dimensionality()
         if len(points) < 2 or dimensions != 1:
-            raise self._refusal("have two points or more in one dimension", f"{len(points)} in {dimensions}")
-        if given and hasattr(constellation, "set_npwr"):
-            constellation.set_npwr(npwr)
+            raise _refusal(twin, "have two points or more in one dimension", f"{len(points)} in {dimensions}")
         coded = constellation.apply_pre_diff_code() and constellation.pre_diff_code()
         labels = coded or list(range(len(points)))
         if constellation.has_soft_dec_lut():
-            return {"points": points, "labels": labels, **self._table(constellation)}
-        weight = 1 / (npwr if given else _noise_power(constellation))
-        return {"points": points, "labels": labels, "table": [], "side": 0, "weight": weight, "squared": _squares()}
+            return {"points": points, "labels": labels, **_table(twin, constellation)}
+        # A constellation that can be given a noise power has the last word, as it may be given another.
+        if not _is_power(npwr) or hasattr(constellation, "set_npwr"):
+            npwr = _noise_power(constellation, npwr if _is_power(npwr) else 1.0)
+        return {"points": points, "labels": labels, "table": [], "side": 0, "weight": 1 / npwr, "squared": _squares()}
 
-    def _table(self, constellation: Any) -> dict[str, Any]:
-        rows, bits = constellation.soft_dec_lut(), constellation.bits_per_symbol()
-        side = math.isqrt(len(rows))
-        if side < 2 or side * side != len(rows) or any(len(row) != bits for row in rows):
-            raise self._refusal(f"have a square table of {bits} ratios to an entry", f"{len(rows)} entries")
-        table = np.array(rows, np.float32)
-        largest = float(np.abs(np.complex64(constellation.points()).view(np.float32)).max())
-        layouts = [(0.99, 1.0, 0), (2 * largest - 1 / side, 2 * largest, 1), (2 - 1 / side, 2.0, 1)]
-        probes = np.random.default_rng(0).uniform(-2, 2, (200, 2)) * max(largest, 1)
-        answers = [constellation.soft_decision_maker(complex(*probe)) for probe in probes]
 
-        def agreement(layout: tuple[float, float, int]) -> float:
-            limit, extent, border = layout
-            cells = ((1 + np.clip(probes, -limit, limit) / extent) * (side // 2 - border)).astype(int) + border
-            return float(np.isclose(table[np.clip(cells, 0, side - 1) @ (1, side)], answers, equal_nan=True).mean())
+def _is_power(npwr: object) -> bool:
+    return isinstance(npwr, numbers.Real) and 0 < float(npwr) < math.inf
 
-        limit, extent, border = best = max(layouts, key=agreement)
-        # A probe on the edge of a cell may fall either way.
-        if agreement(best) < 0.98:
-            raise self._refusal("have a table that is laid out as in GNU Radio 3.10.5 or 3.10.12", "another")
-        return {"table": table.ravel(), "side": side, "limit": limit, "extent": extent, "border": border}
 
-    def _refusal(self, wanted: str, got: str) -> ValueError:
-        return ValueError(f"gocuda.{self._name}: constellation must {wanted}, got {got}")
+def _table(twin: str, constellation: Any) -> dict[str, Any]:
+    rows, bits = constellation.soft_dec_lut(), constellation.bits_per_symbol()
+    side = math.isqrt(len(rows))
+    if side < 2 or side * side != len(rows) or any(len(row) != bits for row in rows):
+        raise _refusal(twin, f"have a square table of {bits} ratios to an entry", f"{len(rows)} entries")
+    table = np.array(rows, np.float32)
+    largest = float(np.abs(np.complex64(constellation.points()).view(np.float32)).max())
+    layouts = [(0.99, 1.0, 0), (2 * largest - 1 / side, 2 * largest, 1), (2 - 1 / side, 2.0, 1)]
+    probes = np.random.default_rng(0).uniform(-2, 2, (200, 2)) * max(largest, 1)
+    answers = [constellation.soft_decision_maker(complex(*probe)) for probe in probes]
+
+    def agreement(layout: tuple[float, float, int]) -> float:
+        limit, extent, border = layout
+        cells = ((1 + np.clip(probes, -limit, limit) / extent) * (side // 2 - border)).astype(int) + border
+        return float(np.isclose(table[np.clip(cells, 0, side - 1) @ (1, side)], answers, equal_nan=True).mean())
+
+    limit, extent, border = best = max(layouts, key=agreement)
+    # A probe on the edge of a cell may fall either way.
+    if agreement(best) < 0.98:
+        raise _refusal(twin, "have a table that is laid out as in GNU Radio 3.10.5 or 3.10.12", "another")
+    return {"table": table.ravel(), "side": side, "limit": limit, "extent": extent, "border": border}
+
+
+def _refusal(twin: str, wanted: str, got: str) -> ValueError:
+    return ValueError(f"gocuda.{twin}: constellation must {wanted}, got {got}")
 
 
 def _squares() -> bool:
@@ -65,7 +82,7 @@ def _squares() -> bool:
     return bool(digital.constellation_bpsk().calc_soft_dec(1, 1)[0] > 3)
 
 
-def _noise_power(constellation: Any) -> float:
+def _noise_power(constellation: Any, guess: float) -> float:
     """Returns the constellation's own, which is the one that makes it as sure of one of its points."""
 
     def certainty(*npwr: float) -> float:
@@ -73,7 +90,7 @@ def _noise_power(constellation: Any) -> float:
 
     point = constellation.points()[0]
     own, low, high = certainty(), 2.0**-60, 2.0**60
-    # The first guess is 1, which is the default.
-    while (found := certainty(middle := math.sqrt(low * high))) != own and high / low > 1 + 1e-8:
-        low, high = (middle, high) if found > own else (low, middle)
-    return middle
+    while (found := certainty(guess)) != own and high / low > 1 + 1e-8:
+        low, high = (guess, high) if found > own else (low, guess)
+        guess = math.sqrt(low * high)
+    return guess

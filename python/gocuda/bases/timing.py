@@ -7,18 +7,21 @@ from gnuradio import digital
 
 from .. import _loader
 from .._twin import Twin
+from .banks import undealt
+from .following import Following
 from .mmse import Interpolating
 from .slicing import single_slicer
 
 
-class SymbolSync(Interpolating):
+class SymbolSync(Interpolating, Following):
     """Gives the engine GNU Radio's table of slopes too, and the decisions of its slicer."""
 
-    def _translate(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        if "slicer" not in arguments:
-            return {}
+    _holder = "slicer"
+
+    @classmethod
+    def _read(cls, twin: str, arguments: dict[str, Any]) -> dict[str, Any]:
         sliced = arguments["slicer"] is not None
-        decisions = single_slicer(self, "slicer", arguments["slicer"] if sliced else digital.constellation_bpsk())
+        decisions = single_slicer(twin, "slicer", arguments["slicer"] if sliced else digital.constellation_bpsk())
         table = np.frombuffer(_loader.native().differentiator_taps(), np.float32)
         return {"differentiator_taps": table, "sliced": sliced, **decisions}
 
@@ -57,6 +60,11 @@ class ClockSync(Twin):
     def diff_taps_as_string(self) -> str:
         """Returns the taps that give each filter's slope as text."""
         return _text(self.diff_taps())
+
+    def _set(self, **arguments: Any) -> None:
+        if "taps" in arguments:
+            arguments["taps"] = undealt(arguments["taps"], self._get("filter_size", int))
+        super()._set(**arguments)
 
     def _filters(self, name: str) -> list[list[float]]:
         size, taps = self._get("filter_size", int), self._get_list(name, float)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from gnuradio import gr
 
-from .._twin import refuse_enormous
+from .._twin import RefusedValueError, refuse_enormous
 
 
 def _in_own_name(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -26,7 +26,7 @@ def _in_own_name(method: Callable[..., Any]) -> Callable[..., Any]:
             if str(error).startswith(own):
                 raise
             given = ", ".join([*(f"{it!r:.40}" for it in args), *(f"{k}={it!r:.40}" for k, it in keywords.items())])
-            kind = TypeError if isinstance(error, TypeError) else ValueError
+            kind = TypeError if isinstance(error, TypeError) else RefusedValueError
             raise kind(f"{own}cannot take ({given}): {error}") from error
 
     return named
@@ -71,4 +71,4 @@ class HierTwin(gr.hier_block2):  # type: ignore[misc, unused-ignore]
         return float(value)
 
     def _refusal(self, name: str, wanted: str, value: object) -> ValueError:
-        return ValueError(f"gocuda.{self._name}: {name} must be {wanted}, got {value}")
+        return RefusedValueError(f"gocuda.{self._name}: {name} must be {wanted}, got {value}")

@@ -92,6 +92,7 @@ class extended_decoder(_Extended):
     """
 
     stock: ClassVar[str] = "fec.extended_decoder"
+    garbletable: ClassVar[dict[float, float]] = fec.extended_decoder.garbletable
 
     def __init__(
         self,
@@ -126,6 +127,7 @@ class extended_tagged_decoder(_Extended):
     """
 
     stock: ClassVar[str] = "fec.extended_tagged_decoder"
+    garbletable: ClassVar[dict[float, float]] = fec.extended_tagged_decoder.garbletable
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-package general
+package analog
 
 import (
 	"gocuda/engine/block"
@@ -12,8 +12,8 @@ var _ = block.Register(block.Family{
 
 	y[n] = amplitude · exp(j · sensitivity / sampling_rate · (x[0] + … + x[n − 1]))
 
-Each step is rounded to 32 bits of a turn as stock rounds it, so that the two stay in step for ever.`,
-	Differs:  "Its sine is computed. Stock reads a table that is good to 5e-6.",
+The phase is summed in 64-bit fixed point, so any chunking gives the same bits.`,
+	Differs:  computedSine + " " + exactFrequency + " A sample that is not finite turns it by nothing.",
 	Variants: []block.Variant{{Suffix: "_c", In: kernel.F32, Out: kernel.CF32}, {Suffix: "_f", In: kernel.F32, Out: kernel.F32}},
 	Params: []block.Param{
 		{Name: "sampling_rate", Type: kernel.F64, Range: block.Finite, Doc: "The sample rate."},
@@ -25,9 +25,8 @@ Each step is rounded to 32 bits of a turn as stock rounds it, so that the two st
 		if b.Float("sampling_rate") == 0 {
 			b.Refuse("sampling_rate must not be zero, got 0")
 		}
-		gain := kernel.Float("gain", b.Float("sensitivity")/b.Float("sampling_rate"))
-		step := b.Apply(shape.Map(shape.Call(kernels.File("vco_step"), gain)), kernel.I32, b.Input(b.In, 1))
-		next := b.Apply(shape.Running(shape.Sum()), kernel.I32, step)
+		step := angles(b, b.Input(b.In, 1), b.Float("sensitivity")/b.Float("sampling_rate"))
+		next := b.Apply(shape.Running(shape.Sum()), kernel.U64, step)
 		tone := shape.Map(shape.Call(kernels.File("vco"), b.Arg("amplitude")))
 		tone.Defines = kernel.Defines{"PARTS": b.Out.Size / kernel.F32.Size}
 		b.Output(b.Apply(tone, b.Out, next, step), 1)

@@ -1,0 +1,60 @@
+// Notices, before each start, that a twin's constellation has changed.
+#pragma once
+
+#include <gnuradio/digital/constellation.h>
+#include <pybind11/pybind11.h>
+
+#include <mutex>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace gocuda {
+
+// It calls Python only after a change. A start holds the flowgraph's lock, for which top_block.lock() waits with the GIL.
+class ConstellationWatch {
+ public:
+  // The caller keeps the function alive while the block is, so that no destructor needs Python.
+  explicit ConstellationWatch(pybind11::handle changed) : changed_(changed) {}
+
+  // Takes a constellation, or none, as it is now.
+  void see(gr::digital::constellation_sptr constellation) {
+    const std::lock_guard guard(mutex_);
+    constellation_ = std::move(constellation);
+    seen_ = state();
+  }
+
+  // Calls the function if the constellation is not as it was seen.
+  void check() {
+    if (const std::lock_guard guard(mutex_); state() == seen_) return;
+    const pybind11::gil_scoped_acquire gil;
+    try {
+      changed_();
+    } catch (const pybind11::error_already_set &error) {
+      throw std::invalid_argument(pybind11::str(error.value()));
+    }
+  }
+
+ private:
+  // All that a constellation's methods can change, as bytes, so that NaN equals itself.
+  std::string state() const {
+    std::string bytes;
+    if (!constellation_) return bytes;
+    const auto add = [&](const auto &list) { bytes.append(reinterpret_cast<const char *>(list.data()), list.size() * sizeof list[0]); };
+    const std::vector<gr_complex> points = constellation_->points();
+    const bool coded = constellation_->apply_pre_diff_code();
+    add(points);
+    bytes += coded;
+    for (const std::vector<float> &ratios : constellation_->soft_dec_lut()) add(ratios);
+    // Only a soft decision shows the noise power.
+    if (!coded || constellation_->pre_diff_code().size() >= points.size()) add(constellation_->calc_soft_dec(points.at(0)));
+    return bytes;
+  }
+
+  const pybind11::handle changed_;
+  std::mutex mutex_;
+  gr::digital::constellation_sptr constellation_;
+  std::string seen_;
+};
+
+}  // namespace gocuda
