@@ -72,7 +72,7 @@ documentation: |-
 
   Input k is channel c = channel_map()[k]. With twox there are twice as many channels, each half as wide as its input's sample rate. New taps start from silence.
 
-  Unlike stock: A new run starts from silence too; stock goes on from the end of the last. Streams beyond the end of a short channel map keep the channels that they had.
+  Unlike stock: After stop(), a run starts from silence too; stock goes on from the end of the last. Streams beyond the end of a short channel map keep the channels that they had.
 
   Channels (numchans): Outputs for each input item, and the most inputs.
   Taps: The prototype filter, at the highest rate.

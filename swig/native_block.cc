@@ -68,6 +68,7 @@ NativeBlock::NativeBlock(const std::string &name, Handle handle, const gocuda_la
 // The scheduler calls this before it allocates buffers, on every start and unlock.
 bool NativeBlock::check_topology(int inputs, int outputs) {
   refuse_forked_child();
+  before_start();
   check(gocuda_block_wire(handle(), inputs, outputs));
   restore_buffers();
   enlarge_buffers(layout_of(handle()), outputs);

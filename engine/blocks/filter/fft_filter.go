@@ -16,8 +16,9 @@ var _ = block.Register(block.Family{
 		"fir_filter's do, where stock starts from silence. Its rounding is that of a direct filter, and a NaN spoils only the " +
 		"outputs whose taps cover it, where stock spreads both over a block.",
 	Variants: block.Suffixes("ccc ccf fff"),
+	Inherits: block.Decimator,
 	Params: []block.Param{
-		decimation,
+		settableDecimation,
 		taps,
 		block.Threads,
 	},

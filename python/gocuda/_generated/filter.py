@@ -14,6 +14,7 @@ from ..bases import averages as _averages
 from ..bases import banks as _banks
 from ..bases import designed as _designed
 from ..bases import mmse as _mmse
+from ..bases import rates as _rates
 
 
 class dc_blocker_cc(_averages.DcBlocker):
@@ -58,7 +59,7 @@ class dc_blocker_ff(_averages.DcBlocker):
         super().__init__(device, D=D, long_form=long_form)
 
 
-class fft_filter_ccc(Twin):
+class fft_filter_ccc(_rates.Decimator):
     """Filters with a finite impulse response, and decimates. It is fir_filter, which uses FFTs wherever they pay.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -94,6 +95,10 @@ class fft_filter_ccc(Twin):
         """Returns ``nthreads``. Accepted as in stock, and not used."""
         return self._get("nthreads", int)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
@@ -103,7 +108,7 @@ class fft_filter_ccc(Twin):
         self._set(nthreads=n)
 
 
-class fft_filter_ccf(Twin):
+class fft_filter_ccf(_rates.Decimator):
     """Filters with a finite impulse response, and decimates. It is fir_filter, which uses FFTs wherever they pay.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -139,6 +144,10 @@ class fft_filter_ccf(Twin):
         """Returns ``nthreads``. Accepted as in stock, and not used."""
         return self._get("nthreads", int)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
@@ -148,7 +157,7 @@ class fft_filter_ccf(Twin):
         self._set(nthreads=n)
 
 
-class fft_filter_fff(Twin):
+class fft_filter_fff(_rates.Decimator):
     """Filters with a finite impulse response, and decimates. It is fir_filter, which uses FFTs wherever they pay.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -184,6 +193,10 @@ class fft_filter_fff(Twin):
         """Returns ``nthreads``. Accepted as in stock, and not used."""
         return self._get("nthreads", int)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
@@ -193,7 +206,7 @@ class fft_filter_fff(Twin):
         self._set(nthreads=n)
 
 
-class fir_filter_ccc(Twin):
+class fir_filter_ccc(_rates.Decimator):
     """Filters with a finite impulse response, and decimates.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -217,12 +230,16 @@ class fir_filter_ccc(Twin):
         """Returns ``taps``. The impulse response."""
         return self._get_list("taps", complex)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
 
 
-class fir_filter_ccf(Twin):
+class fir_filter_ccf(_rates.Decimator):
     """Filters with a finite impulse response, and decimates.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -246,12 +263,16 @@ class fir_filter_ccf(Twin):
         """Returns ``taps``. The impulse response."""
         return self._get_list("taps", float)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
 
 
-class fir_filter_fcc(Twin):
+class fir_filter_fcc(_rates.Decimator):
     """Filters with a finite impulse response, and decimates.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -275,12 +296,16 @@ class fir_filter_fcc(Twin):
         """Returns ``taps``. The impulse response."""
         return self._get_list("taps", complex)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
 
 
-class fir_filter_fff(Twin):
+class fir_filter_fff(_rates.Decimator):
     """Filters with a finite impulse response, and decimates.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -304,12 +329,16 @@ class fir_filter_fff(Twin):
         """Returns ``taps``. The impulse response."""
         return self._get_list("taps", float)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
 
 
-class fir_filter_fsf(Twin):
+class fir_filter_fsf(_rates.Decimator):
     """Filters with a finite impulse response, and decimates.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -333,12 +362,16 @@ class fir_filter_fsf(Twin):
         """Returns ``taps``. The impulse response."""
         return self._get_list("taps", float)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[float] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
 
 
-class fir_filter_scc(Twin):
+class fir_filter_scc(_rates.Decimator):
     """Filters with a finite impulse response, and decimates.
 
         y[n] = Σ taps[k] · x[n · decimation − k]
@@ -362,12 +395,16 @@ class fir_filter_scc(Twin):
         """Returns ``taps``. The impulse response."""
         return self._get_list("taps", complex)
 
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``decimation``."""
+        self._set(decimation=decimation)
+
     def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=taps)
 
 
-class freq_xlating_fir_filter_ccc(Twin):
+class freq_xlating_fir_filter_ccc(_rates.Decimator):
     """Moves a channel to zero frequency, filters it and decimates.
 
         y[n] = Σ taps[k] · x[m] · exp(−jω · (m + (len(taps) − 1) / 2)),  m = n · decimation − k
@@ -417,7 +454,7 @@ class freq_xlating_fir_filter_ccc(Twin):
         self._set(center_freq=center_freq)
 
 
-class freq_xlating_fir_filter_ccf(Twin):
+class freq_xlating_fir_filter_ccf(_rates.Decimator):
     """Moves a channel to zero frequency, filters it and decimates.
 
         y[n] = Σ taps[k] · x[m] · exp(−jω · (m + (len(taps) − 1) / 2)),  m = n · decimation − k
@@ -467,7 +504,7 @@ class freq_xlating_fir_filter_ccf(Twin):
         self._set(center_freq=center_freq)
 
 
-class freq_xlating_fir_filter_fcc(Twin):
+class freq_xlating_fir_filter_fcc(_rates.Decimator):
     """Moves a channel to zero frequency, filters it and decimates.
 
         y[n] = Σ taps[k] · x[m] · exp(−jω · (m + (len(taps) − 1) / 2)),  m = n · decimation − k
@@ -517,7 +554,7 @@ class freq_xlating_fir_filter_fcc(Twin):
         self._set(center_freq=center_freq)
 
 
-class freq_xlating_fir_filter_fcf(Twin):
+class freq_xlating_fir_filter_fcf(_rates.Decimator):
     """Moves a channel to zero frequency, filters it and decimates.
 
         y[n] = Σ taps[k] · x[m] · exp(−jω · (m + (len(taps) − 1) / 2)),  m = n · decimation − k
@@ -567,7 +604,7 @@ class freq_xlating_fir_filter_fcf(Twin):
         self._set(center_freq=center_freq)
 
 
-class freq_xlating_fir_filter_scc(Twin):
+class freq_xlating_fir_filter_scc(_rates.Decimator):
     """Moves a channel to zero frequency, filters it and decimates.
 
         y[n] = Σ taps[k] · x[m] · exp(−jω · (m + (len(taps) − 1) / 2)),  m = n · decimation − k
@@ -617,7 +654,7 @@ class freq_xlating_fir_filter_scc(Twin):
         self._set(center_freq=center_freq)
 
 
-class freq_xlating_fir_filter_scf(Twin):
+class freq_xlating_fir_filter_scf(_rates.Decimator):
     """Moves a channel to zero frequency, filters it and decimates.
 
         y[n] = Σ taps[k] · x[m] · exp(−jω · (m + (len(taps) − 1) / 2)),  m = n · decimation − k
@@ -862,7 +899,7 @@ class iir_filter_ffd(Twin):
         self._set(fftaps=fftaps, fbtaps=fbtaps)
 
 
-class interp_fir_filter_ccc(Twin):
+class interp_fir_filter_ccc(_rates.Interpolator):
     """Interpolates, with a finite impulse response.
 
         y[n] = Σ taps[n − m · interpolation] · x[m]
@@ -899,7 +936,7 @@ class interp_fir_filter_ccc(Twin):
         self._set(taps=taps)
 
 
-class interp_fir_filter_ccf(Twin):
+class interp_fir_filter_ccf(_rates.Interpolator):
     """Interpolates, with a finite impulse response.
 
         y[n] = Σ taps[n − m · interpolation] · x[m]
@@ -930,7 +967,7 @@ class interp_fir_filter_ccf(Twin):
         self._set(taps=taps)
 
 
-class interp_fir_filter_fcc(Twin):
+class interp_fir_filter_fcc(_rates.Interpolator):
     """Interpolates, with a finite impulse response.
 
         y[n] = Σ taps[n − m · interpolation] · x[m]
@@ -967,7 +1004,7 @@ class interp_fir_filter_fcc(Twin):
         self._set(taps=taps)
 
 
-class interp_fir_filter_fff(Twin):
+class interp_fir_filter_fff(_rates.Interpolator):
     """Interpolates, with a finite impulse response.
 
         y[n] = Σ taps[n − m · interpolation] · x[m]
@@ -998,7 +1035,7 @@ class interp_fir_filter_fff(Twin):
         self._set(taps=taps)
 
 
-class interp_fir_filter_fsf(Twin):
+class interp_fir_filter_fsf(_rates.Interpolator):
     """Interpolates, with a finite impulse response.
 
         y[n] = Σ taps[n − m · interpolation] · x[m]
@@ -1029,7 +1066,7 @@ class interp_fir_filter_fsf(Twin):
         self._set(taps=taps)
 
 
-class interp_fir_filter_scc(Twin):
+class interp_fir_filter_scc(_rates.Interpolator):
     """Interpolates, with a finite impulse response.
 
         y[n] = Σ taps[n − m · interpolation] · x[m]
@@ -1390,7 +1427,7 @@ class pfb_decimator_ccf(_banks.Decimator):
         self._set(channel=channel)
 
 
-class pfb_interpolator_ccf(_banks.Interpolator):
+class pfb_interpolator_ccf(_banks.Interpolator, _rates.Interpolator):
     """Interpolates, as interp_fir_filter does.
 
         y[n] = Σ taps[n − m · interp] · x[m]
@@ -1414,7 +1451,7 @@ class pfb_interpolator_ccf(_banks.Interpolator):
         self._set(taps=taps)
 
 
-class pfb_synthesizer_ccf(_banks.Synthesizer):
+class pfb_synthesizer_ccf(_banks.Synthesizer, _rates.Interpolator):
     """Joins channels into one band.
 
         y[n · numchans + i] = Σ taps[k · numchans + i] · Σ xc[n − k] · exp(2πj · c · i / numchans)
@@ -1422,8 +1459,8 @@ class pfb_synthesizer_ccf(_banks.Synthesizer):
     Input k is channel c = channel_map()[k]. With twox there are twice as many channels, each half as wide as its
     input's sample rate. New taps start from silence.
 
-    Unlike stock: A new run starts from silence too; stock goes on from the end of the last. Streams beyond the end
-    of a short channel map keep the channels that they had.
+    Unlike stock: After stop(), a run starts from silence too; stock goes on from the end of the last. Streams beyond
+    the end of a short channel map keep the channels that they had.
 
     Args:
         numchans: Outputs for each input item, and the most inputs.
