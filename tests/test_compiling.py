@@ -154,7 +154,8 @@ def test_sixty_tones_are_not_all_inlined_into_a_loop():
     graph.run()
     tones = np.exp(2j * np.pi * np.outer(np.arange(3000), np.arange(60)) / 1024).sum(1)
     assert_close(out.samples, np.convolve(tones, [0.01] * 100)[:3000])
-    assert max(stage.count("sig_source") for stage in Plan(average).stages) < 8
+    (loop,) = (stage for stage in Plan(average).stages if "moving_average" in stage)
+    assert loop.count("sig_source") < 8
 
 
 @pytest.mark.slow

@@ -77,15 +77,16 @@ func (*cpu) Compile(source string) (device.Kernel, bool, error) {
 		library.Close()
 		return nil, compiled, errors.New("the kernel defines no STAGE")
 	}
-	return kernel{library, stage}, compiled, nil
+	return loaded{library, stage}, compiled, nil
 }
 
-type kernel struct {
+// loaded is a kernel of this back end.
+type loaded struct {
 	library *dl.Library
 	stage   unsafe.Pointer
 }
 
-func (*cpu) Unload(k device.Kernel) { k.(kernel).library.Close() }
+func (*cpu) Unload(k device.Kernel) { k.(loaded).library.Close() }
 
 // When GCC 12.2 vectorises a load whose index is a comparison's result, it takes the bits of the vector's mask for
 // indices. No option turns that off alone. Its report shows it as misreadMask, so each release from 12 on is watched.

@@ -58,7 +58,7 @@ func (q *queue) Fill(dst device.Addr, value byte, bytes int64) {
 func (q *queue) Launch(k device.Kernel, grid device.Grid, passes int, args []byte) {
 	for pass := 0; pass < passes && q.err == nil; pass++ {
 		share(int64(grid.Groups*grid.Jobs), groupsPerCore, func(first, end int64) {
-			C.run_groups(k.(kernel).stage, unsafe.Pointer(&args[0]), C.int(pass), C.int(grid.Groups), C.long(first), C.long(end))
+			C.run_groups(k.(loaded).stage, unsafe.Pointer(&args[0]), C.int(pass), C.int(grid.Groups), C.long(first), C.long(end))
 		})
 	}
 }
