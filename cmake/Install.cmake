@@ -26,7 +26,7 @@ install(FILES MANIFEST.yml DESTINATION ${gnuradio_data}/manifests/gocuda RENAME 
 install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/gocuda TYPE BIN)
 install(FILES capi/gocuda.h TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/gocuda.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 add_custom_target(uninstall COMMAND ${CMAKE_COMMAND} -P ${PROJECT_SOURCE_DIR}/cmake/Uninstall.cmake)

@@ -48,11 +48,18 @@ var loadCuFFT = sync.OnceValues(func() (string, error) {
 	return library.Name, nil
 })
 
-func (*gpu) PrepareFFT(device.FFT) error {
+// PrepareFFT makes a first plan, for which cuFFT may take most of a second to load or compile its kernels.
+func (g *gpu) PrepareFFT(fft device.FFT) error {
 	if _, err := loadCuFFT(); err != nil {
 		return device.Unfit("it needs cuFFT")
 	}
-	return nil
+	return g.do("planning a transform", func() error {
+		var plan fftPlan
+		if C.make_plan((*C.int)(&plan), C.int(fft.Size), 1, nil) == 0 {
+			plan.destroy()
+		}
+		return nil
+	})
 }
 
 type fftPlan C.int

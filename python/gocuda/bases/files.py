@@ -3,8 +3,8 @@
 from typing import Any
 
 import pmt
-from gnuradio import gr
 
+from .. import _loader
 from .._twin import Twin
 
 
@@ -17,7 +17,7 @@ class _File(Twin):
         try:
             self._set(**arguments)
         except (ValueError, RuntimeError) as error:
-            gr.logger("gocuda").warn(str(error))
+            _loader.warn(str(error))
             return False
         return True
 
