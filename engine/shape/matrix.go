@@ -26,23 +26,6 @@ func zeroMatrix(size int) matrix {
 	return m
 }
 
-// realMatrix returns finite entries as a matrix. If paired, it acts on interleaved real and imaginary parts.
-func realMatrix(entries [][]complex128, paired bool) matrix {
-	parts := 1
-	if paired {
-		parts = 2
-	}
-	m := zeroMatrix(parts * len(entries))
-	for row := range m {
-		for column := range m {
-			entry := entries[row/parts][column/parts]
-			block := [2][2]float64{{real(entry), -imag(entry)}, {imag(entry), real(entry)}}
-			m[row][column].SetFloat64(block[row%parts][column%parts])
-		}
-	}
-	return m
-}
-
 func (m matrix) times(other matrix) matrix {
 	product, term := zeroMatrix(len(m)), new(big.Float)
 	for row, sums := range product {
@@ -63,7 +46,7 @@ func (m matrix) times(other matrix) matrix {
 	return product
 }
 
-func (m matrix) power(exponent int64) matrix {
+func power[M interface{ times(other M) M }](m M, exponent int64) M {
 	result := m
 	for range exponent - 1 {
 		result = m.times(result)

@@ -14,15 +14,54 @@ type Scan struct {
 	State kernel.Type
 	Tap   kernel.Type
 	Taps  []complex128
-	// Transition is the square matrix that steps the state when the input is zero.
-	Transition [][]complex128
+	// Defines are further macros for the file.
+	Defines kernel.Defines
+	// Order is the length of the state.
+	Order int
+	// Terms are all that the function adds up to step the state, when the input is zero.
+	Terms []Term
 	// Width, if above 1, cuts the stream into rows of so many elements, and gives each column a state of its own.
 	Width int64
 }
 
+// Term adds one value of a state, times a tap, to one of the next state. No two terms join the same values.
+type Term struct {
+	To, From int
+	// Tap is an index of Taps, or Unscaled.
+	Tap int
+}
+
+// Unscaled is the Tap of a term that multiplies by nothing.
+const Unscaled = -1
+
+// transition returns the step of the state as matrices, which act on interleaved parts if the state is complex.
+func (s Scan) transition() (matrix, signs) {
+	parts := int(s.State.Size / s.State.Part().Size)
+	values, ways := zeroMatrix(parts*s.Order), noSigns(parts*s.Order)
+	for _, term := range s.Terms {
+		put := func(to, from int, factor float64) {
+			row, column := parts*term.To+to, parts*term.From+from
+			values[row][column].SetFloat64(factor)
+			ways[row][column] = signOf(factor)
+		}
+		tap := complex128(1)
+		if term.Tap != Unscaled {
+			tap = s.Taps[term.Tap]
+		}
+		for part := range parts {
+			put(part, part, real(tap))
+		}
+		if term.Tap != Unscaled && s.Tap.Class == kernel.Complex {
+			put(0, 1, -imag(tap))
+			put(1, 0, imag(tap))
+		}
+	}
+	return values, ways
+}
+
 // Form implements kernel.Shape.
 func (s Scan) Form(at kernel.Site) kernel.Form {
-	order, part := int64(len(s.Transition)), s.State.Part()
+	order, part := int64(s.Order), s.State.Part()
 	form := kernel.Form{
 		Files: []kernel.File{s.File, kernels.File("scan_linear")},
 		Defines: kernel.Defines{
@@ -31,14 +70,17 @@ func (s Scan) Form(at kernel.Site) kernel.Form {
 		},
 		Fields: kernel.Table("taps", s.Tap, s.Taps).Fields,
 	}
+	maps.Copy(form.Defines, s.Defines)
 	layout := scan(&form, at, max(s.Width, 1), order*s.State.Size)
 	if !at.Device.Wide {
 		return form
 	}
 	// The scan jumps over 1, 2, 4, ... chunks, and then over 1, 2, 4, ... bands.
-	step := realMatrix(s.Transition, s.State.Class == kernel.Complex)
-	jumps, largest := step.power(layout.chunk).doublings(2*layout.levels()+1, part)
-	form.Fields = append(form.Fields, kernel.Table("jumps", part, jumps).Fields...)
+	step, ways := s.transition()
+	levels := 2*layout.levels() + 1
+	jumps, largest := power(step, layout.chunk).doublings(levels, part)
+	form.Fields = append(form.Fields, fieldsOf(
+		kernel.Table("jumps", part, jumps), kernel.Table("signs", kernel.U8, power(ways, layout.chunk).doublings(levels)))...)
 	form.Defines["FMA"] = map[kernel.Type]string{kernel.F32: "fmaf", kernel.F64: "fma"}[part]
 
 	// Large entries cancel each other, and what rounding leaves is then amplified once more. Twice the precision in
@@ -57,7 +99,7 @@ func OnePole(t kernel.Type, alpha float64, width int64) Scan {
 		state = kernel.CF64
 	}
 	return Scan{
-		File: kernels.File("one_pole"), State: state, Tap: kernel.F64, Taps: taps, Transition: [][]complex128{taps[1:]}, Width: width,
+		File: kernels.File("one_pole"), State: state, Tap: kernel.F64, Taps: taps, Order: 1, Terms: []Term{{Tap: 1}}, Width: width,
 	}
 }
 

@@ -21,10 +21,29 @@ DEVICE In advance(const Rule *rule, Carry *state, In x) { return STEP(x, state->
 
 #ifdef LEVELS
 
+DEVICE bool is_finite(Part x) { return x - x == 0; }
+
+// Is carry, where an infinity or a NaN has turned up. Those go where single steps would take them: bit 0 of a sign says
+// that a part is added on some way, and bit 1 that it is subtracted.
+DEVICE void carry_overflow(const Stage *s, Carry *later, LOCAL const Carry *earlier, int level) {
+  // Unrolled, this rare path would take registers from the usual one.
+#pragma unroll 1
+  for (int column = 0; column < PARTS; column++) {
+    Part x = earlier->parts[column];
+    for (int row = 0; row < PARTS && x != 0; row++) {
+      int entry = (level * PARTS + row) * PARTS + column, sign = AT(const u8, PARAMS.signs)[entry];
+      Part jump = AT(const Part, PARAMS.jumps)[2 * entry];
+      later->parts[row] += is_finite(x) ? jump * x : (sign & 1 ? x : 0) - (sign & 2 ? x : 0);
+    }
+  }
+}
+
 // Adds to a state an earlier one, carried across 2^level chunks. Zeros are skipped: an unstable filter's jumps
 // overflow, and must leave silence silent.
 DEVICE void carry(const Stage *s, Carry *later, LOCAL const Carry *earlier, int level) {
   GLOBAL const Part *entry = AT(const Part, PARAMS.jumps) + level * (2 * PARTS * PARTS);
+  Carry joined;
+  Part total = 0;
   for (int row = 0; row < PARTS; row++) {
     Part sum = later->parts[row], error = 0;
     for (int column = 0; column < PARTS; column++, entry += 2) {
@@ -39,8 +58,12 @@ DEVICE void carry(const Stage *s, Carry *later, LOCAL const Carry *earlier, int 
       sum += entry[0] * x;
 #endif
     }
-    later->parts[row] = sum + error;
+    total += joined.parts[row] = sum + error;
   }
+  if (is_finite(total))
+    *later = joined;
+  else
+    carry_overflow(s, later, earlier, level);
 }
 
 #endif

@@ -18,7 +18,7 @@ var _ = block.Register(block.Family{
 
 The second sum starts at k = 1, so fbtaps[0] is ignored. It is added if oldstyle is true, and subtracted, as SciPy
 does, if it is false. New taps clear the filter's state.`,
-	Differs:  "Each list holds at most 65 taps, all finite. A NaN stays for good, even without feedback taps.",
+	Differs:  "Each list holds at most 65 taps, all finite.",
 	Variants: block.Suffixes("ccc ccd ccf ccz ffd"),
 	Params: []block.Param{
 		{Name: "fftaps", Type: block.Tap, Length: iirLength, Range: block.Finite, Set: "set_taps", Doc: "Feed-forward taps."},
@@ -35,20 +35,20 @@ does, if it is false. New taps clear the filter's state.`,
 		},
 	}},
 	Build: func(b *block.Builder) {
-		order := max(len(b.List("fftaps")), len(b.List("fbtaps")), 2) - 1
+		forwardTaps, backTaps := len(b.List("fftaps")), len(b.List("fbtaps"))
+		order := max(forwardTaps, backTaps, 2) - 1
 		forward, back := make([]complex128, order+1), make([]complex128, order+1)
 		copy(forward, b.List("fftaps"))
 		copy(back, b.List("fbtaps"))
-		transition := make([][]complex128, order)
-		for k := range order {
+		var terms []shape.Term
+		for k := 1; k < backTaps; k++ {
 			if !b.Bool("oldstyle") {
-				back[k+1] = -back[k+1]
+				back[k] = -back[k]
 			}
-			transition[k] = make([]complex128, order)
-			transition[k][0] = back[k+1]
-			if k > 0 {
-				transition[k-1][k] = 1
-			}
+			terms = append(terms, shape.Term{To: k - 1, From: 0, Tap: len(forward) + k})
+		}
+		for k := 1; k < order; k++ {
+			terms = append(terms, shape.Term{To: k - 1, From: k, Tap: shape.Unscaled})
 		}
 		// The state is as precise as the taps.
 		state := b.In
@@ -56,7 +56,8 @@ does, if it is false. New taps clear the filter's state.`,
 			state = map[kernel.Type]kernel.Type{kernel.F32: kernel.F64, kernel.CF32: kernel.CF64}[b.In]
 		}
 		b.Through(shape.Scan{
-			File: kernels.File("iir_filter"), State: state, Tap: b.Tap, Taps: slices.Concat(forward, back), Transition: transition,
+			File: kernels.File("iir_filter"), State: state, Tap: b.Tap, Taps: slices.Concat(forward, back),
+			Defines: kernel.Defines{"FORWARD_TAPS": forwardTaps, "BACK_TAPS": backTaps}, Order: order, Terms: terms,
 		}, 1)
 		if b.Set("fftaps") || b.Set("fbtaps") {
 			b.Forget()
