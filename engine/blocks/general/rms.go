@@ -18,8 +18,9 @@ var _ = block.Register(block.Family{
 	Companions: []block.Companion{{ID: "blocks_rms_xx", Label: "RMS", Category: block.MathOperators}},
 	Build: func(b *block.Builder) {
 		power := b.Apply(shape.Power(), b.Out, b.Input(b.In, 1))
-		mean := b.Apply(shape.OnePole(b.Out, b.Float("alpha"), 1), b.Out, power)
-		b.Output(b.Apply(shape.Map(shape.Call(kernels.File("rms"))), b.Out, mean), 1)
+		mean := shape.OnePole(b.Out, b.Float("alpha"), 1)
+		mean.File = kernels.File("rms").After(mean.File)
+		b.Output(b.Apply(mean, b.Out, power), 1)
 		if b.Set("alpha") {
 			b.Forget()
 		}
