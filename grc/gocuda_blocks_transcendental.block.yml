@@ -37,8 +37,6 @@ documentation: |-
 
       y[n] = name(x[n])
 
-  Unlike stock: Where a complex sample or its result is infinite, a part may be NaN that is not in stock.
-
   Function (name): One of cos, sin, tan, cosh, sinh, tanh, exp, log, log10 and sqrt, or for real numbers acos, asin or atan.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 file_format: 1

@@ -137,3 +137,19 @@ def test_each_function_is_that_of_stock(name, kind):
     assert_close(
         actual / size, expected / size, Tolerance(8 * np.finfo(dtype).eps, why="it is 8 roundings of the type")
     )
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.parametrize("dtype", [np.complex64, slow(np.complex128)])
+def test_each_part_is_stocks_where_a_sample_or_its_result_is_not_finite(name, dtype):
+    largest = np.finfo(dtype).max
+    sizes = [0, 1e-20, 1.5, 4, np.log(largest) + 1, np.log(largest) + 20, 3000, largest, np.inf]
+    parts = np.array([*sizes, *np.negative(sizes), np.nan], np.finfo(dtype).dtype)
+    x = np.stack(np.meshgrid(parts, parts), axis=-1).view(dtype).ravel()
+    kind = next(kind for kind in TYPES if TYPES[kind] is dtype)
+    actual, expected = (through(x, module.transcendental(name, kind), dtype=dtype) for module in (gocuda, blocks))
+    # Beside a NaN, the sign of an infinity is left open.
+    signed = ~np.isnan(expected)
+    for ours, theirs in (actual.real, expected.real), (actual.imag, expected.imag):
+        ours, theirs = (np.where(signed, part, np.abs(part))[~np.isnan(theirs)] for part in (ours, theirs))
+        np.testing.assert_allclose(ours, theirs, rtol=8 * np.finfo(dtype).eps, atol=1e-30)

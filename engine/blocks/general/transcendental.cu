@@ -14,37 +14,71 @@ DEVICE Out transcendental(In x) { return MATH(FUNCTION)(x); }
 
 #else
 
+// Samples that are not finite give what annex G of the C standard says.
+DEVICE bool is_infinite(Real x) { return x == x && x - x != 0; }
+
+// A zero stays one, whatever it is multiplied by.
+DEVICE Real times(Real a, Real b) { return (a == 0 || b == 0) && a * b != 0 ? 0 : a * b; }
+
+// size · factor, where size is exp, cosh or sinh of x. If that has overflowed, the product comes from the root of
+// exp(|x|), and a share of that.
+DEVICE Real scaled(Real size, Real factor, Real x, Real share) {
+  if (!is_infinite(size)) return times(size, factor);
+  Real root = MATH(exp)(MATH(fabs)(x) / 2);
+  return times(times(MATH(copysign)(share * root, size), factor), root);
+}
+
+// a · cos(y) + j b · sin(y), for two such sizes. An infinity that has no angle stays in the real part.
+DEVICE In turned(Real a, Real b, Real x, Real y, Real share) {
+  Real across = MATH(cos)(y);
+  return Z(is_infinite(x) && across != across ? a : scaled(a, across, x, share), scaled(b, MATH(sin)(y), x, share));
+}
+
+DEVICE In complex_cosh(Real x, Real y) { return turned(MATH(cosh)(x), MATH(sinh)(x), x, y, 0.5f); }
+DEVICE In complex_sinh(Real x, Real y) { return turned(MATH(sinh)(x), MATH(cosh)(x), x, y, 0.5f); }
+
 // Beyond ±40 the real part makes no difference, and the squares would overflow.
 DEVICE In complex_tanh(Real x, Real y) {
+  if (is_infinite(x)) return Z(x > 0 ? 1 : -1, 0);
   x = x > 40 ? 40 : x < -40 ? -40 : x;
   Real rising = MATH(sinh)(x), across = MATH(cos)(y), divisor = rising * rising + across * across;
-  return Z(rising * MATH(cosh)(x) / divisor, MATH(sin)(y) * across / divisor);
+  return Z(x == 0 ? x : rising * MATH(cosh)(x) / divisor, y == 0 ? y : MATH(sin)(y) * across / divisor);
+}
+
+DEVICE In over_j(In z) { return Z(z.im, -z.re); }
+
+// The magnitude of a finite number may overflow, but half of it cannot.
+DEVICE Real log_magnitude(Real x, Real y) {
+  Real magnitude = MATH(hypot)(x, y);
+  return is_infinite(magnitude) ? MATH(log)(MATH(hypot)(x / 2, y / 2)) + MATH(log)((Real)2) : MATH(log)(magnitude);
 }
 
 DEVICE Out transcendental(In z) {
   Real x = z.re, y = z.im;
 #if defined(IS_cos)
-  return Z(MATH(cos)(x) * MATH(cosh)(y), -MATH(sin)(x) * MATH(sinh)(y));
+  return complex_cosh(-y, x);
 #elif defined(IS_sin)
-  return Z(MATH(sin)(x) * MATH(cosh)(y), MATH(cos)(x) * MATH(sinh)(y));
+  return over_j(complex_sinh(-y, x));
 #elif defined(IS_tan)
-  In turned = complex_tanh(-y, x);
-  return Z(turned.im, -turned.re);
+  return over_j(complex_tanh(-y, x));
 #elif defined(IS_cosh)
-  return Z(MATH(cosh)(x) * MATH(cos)(y), MATH(sinh)(x) * MATH(sin)(y));
+  return complex_cosh(x, y);
 #elif defined(IS_sinh)
-  return Z(MATH(sinh)(x) * MATH(cos)(y), MATH(cosh)(x) * MATH(sin)(y));
+  return complex_sinh(x, y);
 #elif defined(IS_tanh)
   return complex_tanh(x, y);
 #elif defined(IS_exp)
-  return Z(MATH(exp)(x) * MATH(cos)(y), MATH(exp)(x) * MATH(sin)(y));
+  return turned(MATH(exp)(x), MATH(exp)(x), x, y, 1);
 #elif defined(IS_log)
-  return Z(MATH(log)(MATH(hypot)(x, y)), MATH(atan2)(y, x));
+  return Z(log_magnitude(x, y), MATH(atan2)(y, x));
 #elif defined(IS_log10)
-  return Z(MATH(log10)(MATH(hypot)(x, y)), MATH(atan2)(y, x) / MATH(log)((Real)10));
+  return Z(log_magnitude(x, y) / MATH(log)((Real)10), MATH(atan2)(y, x) / MATH(log)((Real)10));
 #elif defined(IS_sqrt)
-  // The smaller part comes from a quotient, because a difference would cancel.
-  Real larger = MATH(sqrt)(MATH(hypot)(x, y) / 2 + MATH(fabs)(x) / 2);
+  if (is_infinite(y)) return Z(MATH(fabs)(y), y);
+  // The smaller part comes from a quotient, because a difference would cancel. Quarters keep the sum from overflowing.
+  Real share = MATH(fabs)(x) > 1 || MATH(fabs)(y) > 1 ? 0.25f : 1;
+  Real mean = (MATH(hypot)(x * share, y * share) + MATH(fabs)(x * share)) / 2;
+  Real larger = MATH(sqrt)(mean) * (share < 1 ? 2 : 1);
   Real smaller = larger == 0 ? 0 : MATH(fabs)(y) / (2 * larger);
   return Z(x < 0 ? smaller : larger, MATH(copysign)(x < 0 ? larger : smaller, y));
 #endif

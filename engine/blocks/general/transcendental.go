@@ -21,7 +21,6 @@ var _ = block.Register(block.Family{
 	Doc: `Applies a function of the maths library, to real or complex numbers of either precision.
 
 	y[n] = name(x[n])`,
-	Differs:  "Where a complex sample or its result is infinite, a part may be NaN that is not in stock.",
 	Variants: block.Only(kernel.F32, kernel.F32),
 	Params: []block.Param{
 		{

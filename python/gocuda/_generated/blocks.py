@@ -3087,8 +3087,6 @@ class transcendental(Twin):
 
         y[n] = name(x[n])
 
-    Unlike stock: Where a complex sample or its result is infinite, a part may be NaN that is not in stock.
-
     Args:
         name: One of cos, sin, tan, cosh, sinh, tanh, exp, log, log10 and sqrt, or for real numbers acos, asin or
             atan.

@@ -728,7 +728,7 @@ class iir_filter_ccc(Twin):
     The second sum starts at k = 1, so fbtaps[0] is ignored. It is added if oldstyle is true, and subtracted, as
     SciPy does, if it is false. New taps clear the filter's state.
 
-    Unlike stock: Each list holds at most 65 taps, all finite. A NaN stays for good, even without feedback taps.
+    Unlike stock: Each list holds at most 65 taps, all finite.
 
     Args:
         fftaps: Feed-forward taps.
@@ -762,7 +762,7 @@ class iir_filter_ccd(Twin):
     The second sum starts at k = 1, so fbtaps[0] is ignored. It is added if oldstyle is true, and subtracted, as
     SciPy does, if it is false. New taps clear the filter's state.
 
-    Unlike stock: Each list holds at most 65 taps, all finite. A NaN stays for good, even without feedback taps.
+    Unlike stock: Each list holds at most 65 taps, all finite.
 
     Args:
         fftaps: Feed-forward taps.
@@ -796,7 +796,7 @@ class iir_filter_ccf(Twin):
     The second sum starts at k = 1, so fbtaps[0] is ignored. It is added if oldstyle is true, and subtracted, as
     SciPy does, if it is false. New taps clear the filter's state.
 
-    Unlike stock: Each list holds at most 65 taps, all finite. A NaN stays for good, even without feedback taps.
+    Unlike stock: Each list holds at most 65 taps, all finite.
 
     Args:
         fftaps: Feed-forward taps.
@@ -830,7 +830,7 @@ class iir_filter_ccz(Twin):
     The second sum starts at k = 1, so fbtaps[0] is ignored. It is added if oldstyle is true, and subtracted, as
     SciPy does, if it is false. New taps clear the filter's state.
 
-    Unlike stock: Each list holds at most 65 taps, all finite. A NaN stays for good, even without feedback taps.
+    Unlike stock: Each list holds at most 65 taps, all finite.
 
     Args:
         fftaps: Feed-forward taps.
@@ -864,7 +864,7 @@ class iir_filter_ffd(Twin):
     The second sum starts at k = 1, so fbtaps[0] is ignored. It is added if oldstyle is true, and subtracted, as
     SciPy does, if it is false. New taps clear the filter's state.
 
-    Unlike stock: Each list holds at most 65 taps, all finite. A NaN stays for good, even without feedback taps.
+    Unlike stock: Each list holds at most 65 taps, all finite.
 
     Args:
         fftaps: Feed-forward taps.
