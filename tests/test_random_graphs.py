@@ -5,11 +5,12 @@ import os
 import subprocess
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
-from gnuradio import gocuda
+from gnuradio import blocks, gocuda
 
-from harness import python, repertoire, slow
+from harness import bounds, events, python, repertoire, slow
 from harness.random_designs import Designer, design
 from harness.random_graphs import failure, shrink
 
@@ -36,6 +37,9 @@ def test_getters_and_setters_that_change_nothing_leave_its_streams(seed):
 
 
 def assert_right(made):
+    for stream in made.streams():
+        share = stream.allowance.share if stream.allowance.why else 1e-3
+        assert stream.bound().max() <= share * bounds.magnitude(stream.rows).max()
     if complaint := failure(made):
         small = shrink(made)
         pytest.fail(f"{complaint}\nOf {len(made.nodes)} blocks, these show a failure:\n{small}", pytrace=False)
@@ -82,6 +86,16 @@ def test_a_planted_fault_is_caught_and_shrunk_to_its_block(spoil):
     assert not failure(made)
     assert failure(made, Spoilt())
     assert [node.case.name[:10] for node in shrink(made, Spoilt()).nodes] == ["fir_filter"]
+
+
+@pytest.mark.parametrize("event", [events.burst, events.fade, events.nan])
+def test_a_running_sum_is_caught_by_each_event(event):
+    running = SimpleNamespace(moving_average_ff=lambda device, **arguments: blocks.moving_average_ff(**arguments))
+    case = repertoire.case("moving_average_ff", "f", length=10, scale=1)
+    designers = (Designer(seed, [None]) for seed in range(100))
+    made = next(one.made for one in designers if one.add(case, fresh=True) and event in one.made.streams()[0].events)
+    assert not failure(made)
+    assert "beyond their local bounds" in failure(made, running)
 
 
 @pytest.mark.slow

@@ -32,8 +32,8 @@ class WholeAgc3(gr.basic_block):
             gain = self.reference() / np.abs(x[: self.opening]).mean()
         for i, sample in enumerate(x):
             if i >= self.opening and (self.nitems_read(0) + i) % GROUP == 0:
-                aim = self.reference() / abs(sample)
-                gain += (aim - gain) * (self.decay_rate() if aim > gain else self.attack_rate())
+                aim = self.reference() / abs(sample) if abs(sample) > 0 else 0
+                gain += (aim - gain) * (self.attack_rate() if 0 < aim <= gain else self.decay_rate())
             outputs[0][i] = gain * sample
         self.opening = 0
         self.set_gain(gain)

@@ -103,7 +103,7 @@ class twin:
             ports, against = (inputs, outputs), (tolerance, like, gauges, tag_source)
             case = Case(name, variant, self._arguments, *ports, signal, items, refuses or {}, *against)
             for label, check in [(only.__name__, only)] if only else checks.for_case(case, changes):
-                quick = check in checks.FIRST or (name == leader and not brief)
+                quick = check in checks.FIRST or (name == leader and not brief and not checks.only_with_all(label))
                 rows.append(pytest.param(case, check, id=f"{name}-{label}", marks=() if quick else pytest.mark.slow))
 
         @pytest.mark.parametrize(("case", "check"), rows)
@@ -111,6 +111,7 @@ class twin:
             check(case)
 
         test.twins, test.cases = self._names, [row.values[0] for row in rows]
+        test.checked = {row.id for row in rows}
         return test
 
     def has_stocks_interface(self, **options):

@@ -9,6 +9,7 @@ import pytest
 from gnuradio import gocuda, gr
 from gnuradio.gocuda import stock
 
+from . import events, locality, references
 from . import interface as reading
 from .changes import await_messages
 from .compare import assert_close, assert_same
@@ -101,6 +102,11 @@ def changed(case, change):
         _assert_reads(our_answer, their_answer)
 
 
+def local(case, event):
+    """Through zeros, a burst or a NaN, each output is as exact as the samples that it comes from allow."""
+    locality.assert_local(case, event)
+
+
 FIRST = interface, samples
 
 
@@ -108,9 +114,21 @@ def for_case(case, changes):
     """Returns each check that applies, with its name."""
     # How far a source has run when its reader ends is a matter of timing.
     checks = [*FIRST, wide, chunks, short, fused, *([rerun] if case.inputs else [])]
-    return [(check.__name__, check) for check in checks] + [
-        (change.__name__, functools.partial(changed, change=change)) for change in changes
+    return [
+        *((check.__name__, check) for check in checks),
+        *((change.__name__, functools.partial(changed, change=change)) for change in changes),
+        *of_memory(case),
     ]
+
+
+def of_memory(case):
+    """Returns the checks that a twin gets if it has a memory, with their names."""
+    met = events.for_type(case.types.input) if references.has_memory(case) else []
+    return [(f"local_{event.__name__}", functools.partial(local, event=event)) for event in met]
+
+
+def only_with_all(label):
+    return label in ("local_fade", "local_infinity")
 
 
 def _run_changed(case, namespace, change, neighbours):

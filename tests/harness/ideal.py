@@ -6,10 +6,20 @@ from fractions import Fraction
 
 import numpy as np
 
+DIRECT_PRODUCTS = 40_000_000
+
+
+def direct(x, taps, decimation=1):
+    """Returns y[n] = Σ taps[k] · x[n · decimation − k], for each whole group of inputs."""
+    y = np.convolve(np.asarray(x, np.result_type(x, np.float64)), taps)
+    return y[: len(x) // decimation * decimation : decimation]
+
 
 def fir(x, taps, decimation=1):
-    """Returns y[n] = Σ taps[k] · x[n · decimation − k], for each whole group of inputs."""
+    """Is `direct`, but by FFT where that would be slow. A burst's rounding and a NaN then reach every output."""
     x, taps = np.asarray(x), np.asarray(taps)
+    if 0 < len(x) * len(taps) <= DIRECT_PRODUCTS:
+        return direct(x, taps, decimation)
     size = 1 << (len(x) + len(taps)).bit_length()
     y = np.fft.ifft(np.fft.fft(x.astype(np.complex128), size) * np.fft.fft(taps.astype(np.complex128), size))
     y = y[: len(x) // decimation * decimation : decimation]

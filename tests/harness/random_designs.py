@@ -3,7 +3,6 @@
 Each stream is worked out by running its block alone, on whole arrays: from stock, unless the repertoire says otherwise.
 """
 
-import math
 import random
 import re
 import zlib
@@ -13,36 +12,54 @@ import numpy as np
 from gnuradio import blocks, gocuda, gr
 from gnuradio.gocuda import stock
 
-from . import repertoire
+from . import bounds, events, references, repertoire
 from .case import Types
+from .compare import ROUNDING
 from .ends import Tag
 from .graph import Graph
 from .modes import debug
-from .rig import ELEMENTS
+from .rig import ELEMENTS, frames
 from .signals import noise, resolve
 
 DEVICES = [None] * 10 + ["stock", "stock", "cpu", "cpu:1"]
 # A driver for the processor takes seconds over a kernel, so few flowgraphs have OpenCL, and those are small.
 OPENCL_SHARE, OPENCL_BLOCKS = 0.01, 5
 LONGEST, UNEVEN = 120_000, 100
+EVENTS = [None] * 5 + [events.burst, events.burst, events.fade, events.nan]
+# Each stream is disturbed so many times, and its bounds are pooled over so many elements on either side.
+RUNS, REACH = 2, 12
 
 
 @dataclass(eq=False)
 class Stream:
-    """Items as rows, and the same after the rounding errors that the blocks before them may make.
+    """Items as rows, and a few times the same after the rounding errors that the blocks before them may make.
 
-    After its rows a stream ends, or waits for ever, or, from a source, goes on.
+    After its rows a stream ends, or waits for ever, or, from a source, goes on. `events` are those of its feeds.
     """
 
     rows: np.ndarray
     tags: list
-    disturbed: np.ndarray
+    disturbed: list
     ends: bool
     goes_on: bool = False
+    events: frozenset = frozenset()
+    allowance: repertoire.Allowance = repertoire.USUAL
 
     @property
     def exact(self):
-        return self.disturbed is self.rows
+        return all(rows is self.rows for rows in self.disturbed)
+
+    def bound(self):
+        """Returns how far each element may be off."""
+        return bounds.MARGIN * bounds.spread(self.rows, self.disturbed, REACH)
+
+    def is_sharp(self):
+        """Returns whether its bounds are within its allowance: all by the peak, and most by the level around them."""
+        bound, share, peak = self.bound(), self.allowance.share, bounds.magnitude(self.rows).max()
+        lax = bounds.lax(self.rows, bound, bounds.MARGIN * share)
+        if self.rows.dtype.kind in "iu":
+            lax &= bound > bounds.MARGIN
+        return bound.max() < share * peak and peak < 1e12 and lax.mean() < 0.1
 
 
 @dataclass(eq=False)
@@ -92,10 +109,10 @@ class Design:
         return not any(stream.goes_on for stream in watched)
 
     def __str__(self):
-        names = {
-            stream: f"#{number}({stream.rows.dtype}{list(stream.rows.shape)}{', ends' * stream.ends})"
-            for number, stream in enumerate(self.streams())
-        }
+        names = {}
+        for number, stream in enumerate(self.streams()):
+            notes = ["ends"] * stream.ends + sorted(event.__name__ for event in stream.events)
+            names[stream] = f"#{number}({', '.join([f'{stream.rows.dtype}{list(stream.rows.shape)}', *notes])})"
         lines = [f"flags={self.flags} pieces={self.pieces} meddled={self.meddled}"]
         for node in self.nodes:
             inputs, outputs = (" ".join(map(names.get, side)) for side in (node.inputs, node.outputs))
@@ -179,13 +196,15 @@ class Designer:
             rows = noise((count, width), case.types.input, seed=chance.randrange(1 << 30))
         else:
             rows = np.asarray(resolve(case.signal, case.types), case.types.input).reshape(-1, width)
+        event = chance.choice(EVENTS)
+        met = frozenset([event] if event in events.for_type(rows.dtype) and _bears(case, event) else [])
+        rows = event(rows) if met else rows
         marks = [0, *chance.sample(range(len(rows)), 4)]
         tags = [Tag(offset, "mark", chance.randrange(1000)) for offset in marks]
         # Some cases obey this key. It has one value, since tags that meet on an item have no order.
         tags += [Tag(chance.randrange(len(rows)), "input 0", -2) for _ in range(2)]
-        if "frame" in (value for value in case.arguments.values() if isinstance(value, str)):
-            tags += [Tag(offset, "frame", 76) for offset in range(0, len(rows), 76)]
-        return Stream(rows, unsigned(tags), rows, self.ending or repertoire.flushes(case))
+        tags += frames(case, len(rows))
+        return Stream(rows, unsigned(tags), [rows] * RUNS, self.ending or repertoire.flushes(case), events=met)
 
 
 def design(seed, first=None, most=30, devices=DEVICES):
@@ -209,7 +228,19 @@ def _own(case):
 def _stock_serves(case, inputs):
     """Beside a longer input, the scheduler keeps back the items of a stock block that do not fill a SIMD register."""
     level = len({len(stream.rows) for stream in inputs}) < 2
-    return level and case.outputs and not (case.like or _own(case) or repertoire.only_as_twin(case))
+    wrong = case.like or _own(case) or _closed_form(case, inputs)
+    return level and case.outputs and not (wrong or repertoire.only_as_twin(case))
+
+
+def _closed_form(case, inputs):
+    """Stock's own stream serves until an event has befallen it."""
+    return any(stream.events for stream in inputs) and references.closed_form(case)
+
+
+def _bears(case, event):
+    """Returns whether there is a stream to go by through an event. No integer is right for a NaN."""
+    holds = np.dtype(case.types.output).kind in "fc" and not repertoire.only_small(case)
+    return not references.excuse(case, event) and (event is not events.nan or holds)
 
 
 _widths = {}
@@ -241,8 +272,9 @@ def _takes(case, stream):
         return False
     if repertoire.flushes(case) and not stream.ends:
         return False
-    # What stock makes of a NaN depends on its place in a SIMD register.
-    if not np.abs(stream.rows).max() < (repertoire.SMALL if repertoire.only_small(case) else np.inf):
+    if repertoire.only_small(case) and bounds.magnitude(stream.rows).max() >= repertoire.SMALL:
+        return False
+    if not all(_bears(case, event) for event in stream.events):
         return False
     # An error of 1 in an integer may change all its bits, and is large in a byte.
     given, gives = stream.rows.dtype, np.dtype(case.types.output)
@@ -273,47 +305,76 @@ def _alone(node, flags, arrays, items):
         graph.capture((block, port), *limit, dtype=case.types.output)
     with debug(*flags, "nofuse"):
         graph.run().release()
+    if form := _closed_form(case, node.inputs):
+        return [(form(*arrays), unsigned(graph.captures[0].tags))]
     return [(c.samples.reshape(c.count, -1) if c.count else c.samples, unsigned(c.tags)) for c in graph.captures]
 
 
 def _outputs(node, flags, items):
     """Returns what a block must give, or None if that is too little, too much, or too sensitive to rounding."""
     case, inputs, outputs = node.case, node.inputs, []
-    exact = all(stream.exact for stream in inputs)
+    exact, met = all(stream.exact for stream in inputs), frozenset().union(*(stream.events for stream in inputs))
+    allowance = max([repertoire.allowance(case), *(stream.allowance for stream in inputs)])
     true = _alone(node, flags, [stream.rows for stream in inputs], items)
-    rounded = [_as_rounded_by(case, stream) for stream in inputs]
-    same = all(rows is stream.rows for rows, stream in zip(rounded, inputs, strict=True))
-    near = true if same else _alone(node, flags, rounded, items)
-    for (rows, tags), (disturbed, other_tags) in zip(true, near, strict=True):
-        if (
-            len(rows) < 30
-            or rows.size > LONGEST
-            or len(tags) > 2000
-            or (len(disturbed), other_tags) != (len(rows), tags)
-        ):
+
+    def given(arrays):
+        same = all(rows is stream.rows for rows, stream in zip(arrays, inputs, strict=True))
+        return true if same else _alone(node, flags, arrays, items)
+
+    near = [given([_as_rounded_by(case, stream, run) for stream in inputs]) for run in range(RUNS)]
+    mended = given([_without_nan(stream.rows) for stream in inputs])
+    for (rows, tags), (whole, _), *others in zip(true, mended, *near, strict=True):
+        if len(rows) < 30 or rows.size > LONGEST or len(tags) > 2000 or len(whole) != len(rows):
             return None
-        if not (np.isfinite(rows).all() and np.isfinite(disturbed).all()):
+        if any((len(other), other_tags) != (len(rows), tags) for other, other_tags in others):
             return None
+        disturbed = [other for other, _ in others]
         if not repertoire.moves(case) and (rows.dtype.kind in "fc" or case.tolerance.atol or not exact):
-            growth = len(inputs[0].rows) / (case.items or ELEMENTS) if repertoire.drifts(case) else 1
-            disturbed = _disturb(disturbed, case.tolerance.bound(rows * 1.0, rows.dtype.kind in "iu") * max(growth, 1))
-            with np.errstate(all="ignore"):
-                if not error(rows, disturbed) < (0.1 if same else 0.01) * np.abs(rows * 1.0).max() < 1e12:
-                    return None
+            error = _own_error(node, rows, disturbed)
+            disturbed = [_disturb(other, error, run) for run, other in enumerate(disturbed)]
         goes_on = not inputs and len(rows) == items
         ends = len(rows) == case.arguments.get("nitems") or not inputs or _runs_dry(node)
-        outputs.append(Stream(rows, tags, disturbed, ends, goes_on))
+        outputs.append(stream := Stream(rows, tags, disturbed, ends, goes_on, met, allowance))
+        if not (_shows_each_nan(stream, whole) and (stream.exact or stream.is_sharp())):
+            return None
     return outputs
 
 
-def _as_rounded_by(case, stream):
-    """A block may round its input, which matters to a large phase or the logarithm of 0. Its own signal suits it."""
-    computes = {stream.rows.dtype.kind, np.dtype(case.types.output).kind} <= set("fc") and not repertoire.moves(case)
-    if not computes or case.signal is not None or repertoire.decides(case):
-        return stream.disturbed
+def _without_nan(rows):
+    spoilt = np.isnan(rows)
+    return np.where(spoilt, -3 * bounds.magnitude(rows).max(), rows).astype(rows.dtype) if spoilt.any() else rows
+
+
+def _shows_each_nan(stream, whole):
+    """Returns whether only a feed's NaN spoils a stream, and what that leaves finite is as with a number in its place.
+
+    Stock spoils more than a twin may, and a number that it makes of a NaN depends on its place in a SIMD register.
+    """
+    if not np.isfinite(whole).all() or np.isinf(stream.rows).any():
+        return False
+    return np.isfinite(stream.rows).mean() > 0.3 and (bounds.movement(stream.rows, [whole]) <= stream.bound()).all()
+
+
+def _own_error(node, rows, others):
+    """Returns what a block may add to the error of each output. A source keeps its level."""
+    case, tolerance = node.case, node.case.tolerance
+    growth = len(node.inputs[0].rows) / (case.items or ELEMENTS) if repertoire.drifts(case) else 1
+    if not node.inputs:
+        return tolerance.bound(rows * 1.0, rows.dtype.kind in "iu")
+    terms = np.maximum(bounds.terms(rows, others), repertoire.rounds_as_one(case))
+    return max(growth, 1) * (tolerance.rtol or ROUNDING) * terms + np.where(terms > 0, tolerance.atol, 0)
+
+
+def _as_rounded_by(case, stream, run):
+    """A block may round its input, which matters to a large phase, or where terms cancel."""
+    rows = stream.disturbed[run]
+    if rows.dtype.kind in "iu" or repertoire.moves(case) or (_own(case) and repertoire.decides(case)):
+        return rows
+    if np.dtype(case.types.output).kind in "iu" and not case.tolerance.atol:
+        return rows
     if repertoire.integrates(case) and not stream.exact:
-        return stream.rows + np.abs(stream.disturbed - stream.rows)
-    return _disturb(stream.disturbed, np.finfo(np.float32).eps * np.abs(stream.rows).max())
+        return stream.rows + np.abs(rows - stream.rows)
+    return _disturb(rows, ROUNDING * bounds.magnitude(rows), run)
 
 
 def _runs_dry(node):
@@ -322,16 +383,10 @@ def _runs_dry(node):
     return all(stream.ends for stream in node.inputs if len(stream.rows) == shortest or not shortest)
 
 
-def _disturb(rows, bound):
-    """Moves each element by a bound. The ways follow from the rows, so that one block's do not undo another's."""
-    whole = rows.dtype.kind in "iu"
-    ways = noise(rows.shape, float if whole else rows.dtype, seed=zlib.crc32(rows.tobytes()))
-    if whole:
-        limits = np.iinfo(rows.dtype)
-        return (rows + math.ceil(max(bound, 1)) * np.sign(ways)).clip(limits.min, limits.max).astype(rows.dtype)
-    with np.errstate(all="ignore"):
-        return (rows + bound * ways / np.abs(ways)).astype(rows.dtype)
-
-
-def error(rows, disturbed):
-    return float(np.abs(disturbed * 1.0 - rows).max())
+def _disturb(rows, by, run):
+    """Moves each element by so much. The ways follow from the rows, so that one block's do not undo another's."""
+    seed = zlib.crc32(rows.tobytes()), run
+    if rows.dtype.kind in "fc":
+        return bounds.moved(rows, by, seed)
+    limits, ways = np.iinfo(rows.dtype), np.sign(noise(rows.shape, float, seed))
+    return (rows + np.rint(np.maximum(by, 1)) * ways).clip(limits.min, limits.max).astype(rows.dtype)

@@ -12,11 +12,12 @@ from gnuradio import gocuda, gr
 from gnuradio.gocuda import stock
 
 from . import repertoire
+from .bounds import assert_within
 from .compare import Tolerance, assert_close
 from .graph import Graph
 from .meddling import harmless_calls, meddling
 from .modes import debug
-from .random_designs import error, unsigned
+from .random_designs import unsigned
 
 # Seconds: that a flowgraph may stand still, that one may whose kernels are mostly compiled, and for all of a shrinking.
 WATCHDOG, BRIEF_WATCHDOG, SHRINKING = 30, 4, 120
@@ -69,9 +70,11 @@ class _Sunk:
 
 
 def _assert_rows(samples, stream, first=0):
-    bound = 0 if stream.exact else 4 * error(stream.rows, stream.disturbed)
-    tolerance = Tolerance(0, bound, "the errors of the blocks before it, carried through")
-    assert_close(samples.reshape(-1, stream.rows.shape[1]), stream.rows[first:], tolerance)
+    samples = samples.reshape(-1, stream.rows.shape[1])
+    if stream.exact:
+        assert_close(samples, stream.rows[first:], Tolerance(rtol=0))
+    else:
+        assert_within(samples, stream.rows[first:], stream.bound()[first:])
 
 
 def _build(graph, made, twins):

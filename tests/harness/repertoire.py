@@ -1,8 +1,8 @@
 """The blocks that random flowgraphs draw from, and what each of them asks of a flowgraph."""
 
 import functools
-import re
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +11,8 @@ from gnuradio import analog, fec, gocuda
 from . import catalogue
 from .case import Case, types_of
 from .compare import TIGHT, Tolerance
+from .references import named as _named
 from .signals import noise, taps
-
-
-def _named(*patterns):
-    pattern = re.compile("|".join(patterns))
-    return lambda case: bool(pattern.match(case.name))
-
 
 # Stock has no stream to go by, so these must give what they give alone and unfused.
 own_reference = _named(
@@ -46,6 +41,33 @@ flushes = _named("burst_extractor|corr_est")
 uneven = _named("stream_mux")
 # A GPU's arrays need a library that the tests do without.
 only_on_cpu = _named("array_block")
+# In stock their rounding is that of their limits or of their probabilities, however faint a sample is.
+rounds_as_one = _named("constellation_soft|rail_")
+
+
+@dataclass(frozen=True, order=True)
+class Allowance:
+    """The share of a stream's peak that its bounds may reach, and why it is so large."""
+
+    share: float
+    why: str = ""
+
+
+USUAL = Allowance(1e-3)
+_ALLOWANCES = [
+    (_named("sig_source_[bsi]"), Allowance(0.05, "a truncation may tip, and the amplitude is 100")),
+    (_named(".*_fsf"), Allowance(0.003, "a truncation may tip, and the amplitude is 3000")),
+    (_named(".*fading"), Allowance(0.04, "stock reads its sines from coarse tables")),
+    (_named("freq_xlating_fir|rotator"), Allowance(0.01, "stock's phase is a float32 recurrence")),
+    (_named("frequency_modulator|vco_|.bfm_tx|wfm_tx|fll_"), Allowance(0.01, "a free phase keeps each rounding")),
+    (_named("wfm_rcv_pll"), Allowance(0.01, "a step of so narrow a loop moves its frequency by about one rounding")),
+]
+
+
+def allowance(case):
+    """Returns that of a block's outputs, and of all that is made of them."""
+    return next((allowed for matches, allowed in _ALLOWANCES if matches(case)), USUAL)
+
 
 ITEM_SIZES = {"itemsize", "item_size", "sizeof_stream_item"}
 SUMS = Tolerance(rtol=3e-6, why="how a sum is split depends on the sizes of the calls")
@@ -101,7 +123,7 @@ def _further():
         [case("extended_tagged_decoder", "fb", decoder_obj_list=code, lentagname="frame") for code in decoders[:3]],
         [case("freq_xlating_fft_filter_ccc", "c", 1, 1, SUMS, **tuning)],
         [case("pfb.channelizer_ccf", "ccf", 1, 3, SUMS, numchans=3, taps=taps(31))],
-        [case("pfb.decimator_ccf", "ccf", 1, 1, SUMS, decim=3, taps=taps(31), channel=1)],
+        [case("pfb.decimator_ccf", "ccf", 1, 1, SUMS, decim=3, taps=taps(31), channel=1, use_fft_filters=False)],
         [case("pfb.interpolator_ccf", "ccf", 1, 1, SUMS, interp=3, taps=taps(31))],
         [case(f"pfb.arb_resampler_{s}", s, 1, 1, SUMS, rate=0.7, taps=taps(120)) for s in ("ccc", "ccf", "fff")],
         [case("burst_extractor", "b", 2, itemsize=1, min_length=90, before=7, after=2, length=n) for n in (0, 50)],

@@ -24,7 +24,7 @@ class Rig(Graph):
         self.block, self.lengths, self.input_bytes = case.make_to_run(namespace), [], 0
         for port in range(case.inputs):
             item_bytes = self.block.input_signature().sizeof_stream_item(port)
-            rows = _input(case, port, item_bytes)
+            rows = input_rows(case, port, item_bytes)
             feed = self.feed(rows[:items], tags=_tags(port, len(rows), case.tag_source), **options)
             before = [_neighbour(namespace, case.types.input, item_bytes)] if neighbours else []
             self.row(feed, *before, (self.block, port))
@@ -43,11 +43,18 @@ class Rig(Graph):
             self.capture((self.block, port), *after, dtype=dtype, plus=plus)
 
 
-def _input(case, port, item_bytes):
+def input_rows(case, port, item_bytes):
+    """Returns the case's signal, a row an item."""
     width = item_bytes // np.dtype(case.types.input).itemsize
     if case.signal is None:
         return noise((case.items or max(ELEMENTS // width, 67), width), case.types.input, seed=100 + port)
     return np.asarray(resolve(case.signal, case.types), case.types.input).reshape(-1, width)
+
+
+def frames(case, count):
+    """Returns the length tags that a case needs, if it names their key."""
+    framed = "frame" in (value for value in case.arguments.values() if isinstance(value, str))
+    return [Tag(offset, "frame", 76) for offset in range(0, count, 76) if framed]
 
 
 def _tags(port, count, source):
