@@ -56,7 +56,7 @@ func (f *Feedback) Agree(truth, guess []float32) (angle float64, ok bool) {
 				angle = math.Remainder(whole, 2*math.Pi)
 			}
 		}
-		if !(math.Abs(gap) <= v.slack(truth[i])) {
+		if math.IsInf(gap, 0) || !(math.Abs(gap) <= v.slack(truth[i])) {
 			return 0, false
 		}
 	}

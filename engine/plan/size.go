@@ -17,7 +17,7 @@ const (
 	// The sizes of a call that is not of a function in the text, of one to the maths library, and of finding an op's
 	// parameters by index.
 	callSize, mathsSize, lookupSize = 4, 50, 45
-	// unrolled is the guess at how often an UNROLL repeats its function's code.
+	// unrolled is the guess at how often an UNROLL repeats its loop.
 	unrolled = 8
 	// The copies of a stage's ops where it has no loop, and where its loop states no number.
 	plainCopies, usualCopies = 2, 4
@@ -37,6 +37,11 @@ var (
 type library map[string]expansion
 
 func (l library) expand(code string) (e expansion) {
+	if before, after, found := strings.Cut(code, "UNROLL"); found {
+		end := statementEnd(after)
+		loop, rest := l.expand(after[:end]), l.expand(before+after[end:])
+		return expansion{rest.size + unrolled*loop.size, rest.reads + unrolled*loop.reads}
+	}
 	for _, operation := range operations.FindAllString(code, -1) {
 		callee, known := l[operation]
 		switch {
@@ -52,10 +57,24 @@ func (l library) expand(code string) (e expansion) {
 			e.size++
 		}
 	}
-	if strings.Contains(code, "UNROLL") {
-		e.size, e.reads = e.size*unrolled, e.reads*unrolled
-	}
 	return e
+}
+
+// statementEnd returns the length of the statement that some code starts with.
+func statementEnd(code string) int {
+	depth := 0
+	for i, c := range code {
+		switch c {
+		case '(', '{':
+			depth++
+		case ')', '}':
+			depth--
+		}
+		if depth == 0 && (c == ';' || c == '}') {
+			return i + 1
+		}
+	}
+	return len(code)
 }
 
 // define adds the functions of a file, each of which may call those before it.

@@ -59,7 +59,7 @@ STAGE {
 
   int length = (int)p.length, beyond = (length - t.rows % length) % length, bands = p.spanned ? beyond / ROWS : 0;
   total(s, p, t, sums[1], t.rows - length, t.rows - length + beyond - bands * ROWS, bands);
-  EACH(i, COLUMNS) sides[SIDE + i] = sums[1][i];
+  EACH(i, COLUMNS) sides[SIDE + i] = NOTHING;
   CAREFULLY(EACH(i, t.rows * COLUMNS) sides[i] = sample(s, p, t, 0, i, careful));
   CAREFULLY(EACH(i, (t.rows - 1) * COLUMNS) sides[mirrored(t, i)] = sample(s, p, t, 1 - length, i, careful));
   BARRIER;
@@ -73,6 +73,13 @@ STAGE {
       place = place + 1 == length ? 0 : place + 1;
       // A segment's last window is that segment alone.
       *x = sum = place > 0 ? COMBINE(sum, *x) : earlier ? NOTHING : *x;
+    }
+    // What lies beyond the tile may dwarf a sample. Added last, it costs one rounding.
+    if (earlier && piece < PIECES + COLUMNS) {
+      x = sides + top_of(piece);
+      int rows = MIN(rows_of(t, piece), length - beyond);
+      for (int row = 0; row < rows; row++) x[row * COLUMNS] = COMBINE(sums[1][piece - PIECES], x[row * COLUMNS]);
+      sum = x[(rows_of(t, piece) - 1) * COLUMNS];
     }
     sums[0][piece] = sum;
     places[piece] = place;

@@ -23,7 +23,7 @@ from harness import (
     twin,
     until,
 )
-from harness.loops import GAINS, LOOP, SEAMS, SPOILERS, STATES, by_both, hardened, serial_share, spoiled
+from harness.loops import GAINS, LOOP, SEAMS, SPOILERS, STATES, by_both, hardened, serial_share, spoiled, with_room
 from harness.meddling import meddling
 
 
@@ -150,9 +150,7 @@ def test_fll_across_time_through_a_step_a_fade_and_zeros():
 def test_a_locked_fll_runs_across_time():
     graph, x = Graph(), shaped(400_000)
     with debug("wide"):
-        feed = graph.feed(x, pieces=[50_000])
-        feed.set_min_output_buffer(0, 100_000)
-        out = graph.capture(feed, fll(gocuda))
+        out = graph.capture(*with_room(100_000, graph.feed(x, pieces=[50_000]), fll(gocuda)))
         graph.run()
     assert serial_share(graph) < 0.6
     assert_close(out.samples, through(x, fll(gocuda)), Tolerance(rtol=2e-3, why=WANDERS))

@@ -16,13 +16,18 @@ GAINS = [call("set_loop_bandwidth", 0.03), call("set_damping_factor", 1)]
 STATES = [call("set_phase", 8), call("set_frequency", 0.02), call("advance_loop", 0.5)]
 
 
+def with_room(items, *blocks):
+    """Lets batches be large from the start. Otherwise they grow with the rate."""
+    for block in blocks:
+        block.set_min_output_buffer(0, items)
+    return blocks
+
+
 def by_both(make, x, tolerance=LOOP, dtype=np.complex64, **options):
     """Returns the flowgraph of twins, once it has given stock's streams."""
 
     def build(graph, ns):
-        feed = graph.feed(x, **options)
-        feed.set_min_output_buffer(0, len(x) + 1)
-        graph.capture(feed, make(ns), dtype=dtype)
+        graph.capture(*with_room(len(x) + 1, graph.feed(x, **options), make(ns)), dtype=dtype)
 
     return same_as_stock(build, tolerance)
 

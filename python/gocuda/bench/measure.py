@@ -43,6 +43,8 @@ class Agreement:
     """The RMS difference as a share of stock's RMS, or None if it is not finite."""
     tolerance: float
     extra_items: int
+    reference: str
+    """What the error is measured against: "stock", or "theory" where stock is wrong."""
 
 
 class Bench:
@@ -83,7 +85,8 @@ class Bench:
         theory = workload.theory
         error = float(np.max([theory(got) if theory else _relative_error(got, expected) for got, expected in pairs]))
         ok = error <= workload.tolerance and abs(extra) <= workload.tail
-        return Agreement(ok, error if math.isfinite(error) else None, workload.tolerance, extra)
+        reference = "theory" if theory else "stock"
+        return Agreement(ok, error if math.isfinite(error) else None, workload.tolerance, extra, reference)
 
     def outputs(self, workload: Workload, ns: Any) -> list[NDArray[Any]]:
         """Returns what each output gives for the input that is compared."""

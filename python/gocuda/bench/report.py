@@ -146,5 +146,5 @@ def _rate(rate: Rate | OnDevice, unit: float = 1e6) -> str:
 def _verdict(check: Agreement) -> str:
     error = "not finite" if check.error is None else f"{check.error:.1g}"
     if check.ok:
-        return f"right (error {error})"
+        return f"as {check.reference} (error {error})"
     return f"DIFFERS (error {error}, at most {check.tolerance:g}; {check.extra_items:+} items)"
