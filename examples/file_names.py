@@ -22,7 +22,7 @@ SUFFIXES = {
 }
 EXPONENTS = {"": 0, "k": 3, "m": 6, "g": 9}
 PLAUSIBLE = 1e3, 1e12
-"""The range of a rate or a centre that no tool's pattern vouches for. Below it, 4sps counts samples to a symbol."""
+"""The range of a rate, and of a centre outside a tool's pattern. Below it, 4sps counts samples to a symbol."""
 
 # The patterns are for a name in lower case.
 NUMBER = r"\d+(?:\.\d+)?(?:e[+-]?\d+)?"
@@ -52,10 +52,11 @@ def read(path: Path) -> Contents:
     for pattern, usual in TOOLS.values():
         if found := re.search(pattern, name):
             rate, center = (_value(found[field].replace("_", ".")) for field in ("rate", "center"))
-            if max(rate, center) <= PLAUSIBLE[1]:
+            if PLAUSIBLE[0] <= rate and max(rate, center) <= PLAUSIBLE[1]:
                 return Contents(path, encoding=encoding or usual, rates=known(rate), centers=known(center))
 
-    if not re.search(r"\d[_ ]?[kmg]sps", name):
+    # A small m may stand for metres, except after rtl_433's serial number.
+    if re.search(r"\dM_|^g\d{3,}_", path.name) and not re.search(r"\d[_ ]?[kmg]sps", name):
         name = re.sub(RTL_433, r"mhz_\1ksps", name)
     for pattern in DISTRACTIONS:
         name = re.sub(pattern, "/", name)

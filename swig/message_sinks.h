@@ -12,12 +12,14 @@
 
 namespace gocuda {
 
+using Publishers = std::set<std::weak_ptr<gr::block>, std::owner_less<>>;
+
 // Handles a block's system port, on which each message connection says "done" once.
 struct AwaitPublishers {
   gr::block *sink;
   // A later start() gives the sink new ports, and perhaps other publishers.
   std::weak_ptr<gr::block_detail> ports;
-  std::vector<std::weak_ptr<gr::block>> publishers;
+  Publishers publishers;
   int ended = 0;
 
   void operator()(const pmt::pmt_t &message) {
@@ -41,16 +43,21 @@ struct AwaitPublishers {
   }
 };
 
-// Does so for the blocks in a twin's flowgraph. None of them may be working yet.
+// Does so for the blocks that a twin leads to. None of them may be working yet.
 inline void await_all_publishers(const gr::block_sptr &twin) {
-  std::map<gr::block_sptr, std::set<gr::block_sptr>> publishers;
+  // Branches that no stream joins come here one by one, so their publishers add up for as long as the sink's ports last.
+  static std::map<std::weak_ptr<gr::block_detail>, Publishers, std::owner_less<>> known;
+  std::map<gr::block_sptr, Publishers> found;
   for (const gr::block_sptr &block : reachable(twin, Follow::messages_too)) {
-    for (const gr::block_sptr &subscriber : subscribers_of(*block)) publishers[subscriber].insert(block);
+    for (const gr::block_sptr &subscriber : subscribers_of(*block)) found[subscriber].insert(block);
   }
   std::lock_guard guard(topology_mutex);
-  for (const auto &[sink, senders] : publishers) {
-    if (senders.size() > 1 && sink->detail()->ninputs() == 0)
-      sink->set_msg_handler(pmt::intern("system"), AwaitPublishers{sink.get(), sink->detail(), {senders.begin(), senders.end()}});
+  for (auto entry = known.begin(); entry != known.end();) entry = entry->first.expired() ? known.erase(entry) : std::next(entry);
+  for (auto &[sink, publishers] : found) {
+    Publishers &all = known[sink->detail()];
+    all.merge(publishers);
+    if (all.size() > 1 && sink->detail()->ninputs() == 0)
+      sink->set_msg_handler(pmt::intern("system"), AwaitPublishers{sink.get(), sink->detail(), all});
   }
 }
 

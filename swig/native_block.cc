@@ -13,6 +13,7 @@
 #include "alias_tag.h"
 #include "buffers.h"
 #include "messages.h"
+#include "paced_buffer.h"
 #include "start_group.h"
 #include "user_caps.h"
 
@@ -164,6 +165,9 @@ bool NativeBlock::stop() {
   std::lock_guard guard(runner_mutex_);
   if (runner_ != std::this_thread::get_id()) return true;
   gocuda_block_stop(handle());
+  for (const gr::buffer_sptr &buffer : input_buffers_) {
+    if (auto *paced = dynamic_cast<PacedBuffer *>(buffer.get())) paced->stop();
+  }
   input_buffers_.clear();
   output_buffers_.clear();
   runner_ = {};

@@ -10,6 +10,7 @@
 #include <gnuradio/buffer_reader.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <climits>
 #include <utility>
@@ -32,21 +33,27 @@ class PacedBuffer : public gr::buffer {
     stock_items_ = stock_items;
     any_call_ = any_call;
     rate_ = {};
+    read_by_twin_ = true;
   }
+
+  // Ends a run. The buffer may outlast its twins, as across lock(), and is then as small as stock's.
+  void stop() { read_by_twin_ = false; }
 
   int space_available() override {
     int backlog = 0;
     uint64_t taken = nitems_written();
-    for (const gr::buffer_reader *reader : d_readers) {
+    // What a block needs for one call may grow while it runs.
+    long least = std::max({stock_items_, 2L * writer_.output_multiple(), 2L * writer_.min_noutput_items()});
+    for (gr::buffer_reader *reader : d_readers) {
       backlog = std::max(backlog, reader->items_available());
       taken = std::min(taken, reader->nitems_read());
+      least = std::max(least, 2L * reader->link()->history());
     }
     if (taken != d_last_min_items_read) prune_tags(std::exchange(d_last_min_items_read, taken));
 
-    const long least = std::max(stock_items_, 2L * writer_.output_multiple());
-    const long size = std::min<long>(std::max(least, rate_.items_in_horizon(taken)), d_bufsize);
+    const long size = std::min<long>(std::max(least, read_by_twin_ ? rate_.items_in_horizon(taken) : 0), d_bufsize);
     // As in stock, a call gets half of the buffer at most. A source on a pipe waits until it has filled its call.
-    return std::clamp(size - 1 - backlog, 0L, (any_call_ ? size : least) / 2);
+    return std::clamp(size - 1 - backlog, 0L, (any_call_ ? size : std::min(least, size)) / 2);
   }
 
   void post_work(int) override {}
@@ -87,6 +94,7 @@ class PacedBuffer : public gr::buffer {
   const gr::block &writer_;
   long stock_items_ = 0;
   bool any_call_ = false;
+  std::atomic<bool> read_by_twin_{false};
   SustainedRate rate_;
 };
 

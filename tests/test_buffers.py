@@ -134,6 +134,32 @@ def test_a_general_block_is_shown_no_more_than_stock_shows_it(place, vlen):
     assert most(gocuda) <= most(stock.namespace)
 
 
+def test_a_stock_block_that_takes_a_twins_place_is_shown_no_more_than_stock_shows_it():
+    graph, source, twin, sink = Graph(), blocks.null_source(16), gocuda.copy(16), blocks.null_sink(16)
+    greedy = Greedy(2)
+    graph.row(source, twin, sink)
+    graph.start()
+    until(lambda: sink.nitems_read(0) > 1 << 26)
+
+    def replace():
+        graph.top.disconnect(source, twin, sink)
+        graph.row(source, greedy, blocks.null_sink(1))
+
+    graph.relock(replace)
+    until(lambda: greedy.nitems_read(0) > 1 << 20)
+    graph.stop()
+    assert greedy.most <= STOCK_ITEMS // 4
+
+
+def test_a_stock_writer_gets_room_for_a_packet_that_is_longer_than_stocks_buffer():
+    x, graph, mux = noise(2000), Graph(), blocks.tagged_stream_mux(8, "length")
+    for port in range(3):
+        graph.row(graph.feed(x), blocks.stream_to_tagged_stream(8, 1, len(x), "length"), (mux, port))
+    out = graph.capture(mux, gocuda.conjugate_cc())
+    graph.run()
+    assert np.array_equal(out.samples, np.tile(x.conj(), 3))
+
+
 class Relay(gr.basic_block):
     """Passes messages on, once it is let."""
 
@@ -149,10 +175,11 @@ class Relay(gr.basic_block):
         self.message_port_pub(pmt.intern("out"), message)
 
 
-def test_a_sink_that_two_branches_send_to_gets_the_messages_of_the_later():
+@pytest.mark.parametrize("sources", [1, 2])
+def test_a_sink_that_two_branches_send_to_gets_the_messages_of_the_later(sources):
     graph, sink, relay = Graph(), blocks.message_debug(), Relay()
-    feed, ends = graph.feed(noise(1000, np.float32)), []
-    for _ in range(2):
+    feeds, ends = [graph.feed(noise(1000, np.float32)) for _ in range(sources)], []
+    for feed in feeds[0], feeds[-1]:
         framer = blocks.stream_to_tagged_stream(4, 1, 100, "length")
         ends.append(graph.row(feed, gocuda.abs_ff(), framer, pdu.tagged_stream_to_pdu(gr.types.float_t, "length")))
     graph.top.msg_connect(ends[0], "pdus", sink, "store")

@@ -12,8 +12,8 @@ import (
 // Everything in a kernel is inlined, so an op is compiled once for each place that reads it, and a compiler's time
 // follows the size of all those copies. Sizes count arithmetic operations, roughly.
 const (
-	// maxSize bounds what a stage's inline ops add to its loop. It takes GCC or NVRTC about a second.
-	maxSize = 3600
+	// maxSize bounds what a stage's inline ops add to its loop. GCC takes about 1.5 s over so much, and NVRTC 1 s.
+	maxSize = 4200
 	// The sizes of a call that is not of a function in the text, of one to the maths library, and of finding an op's
 	// parameters by index.
 	callSize, mathsSize, lookupSize = 4, 50, 45

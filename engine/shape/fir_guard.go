@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"math/cmplx"
 	"slices"
 
@@ -14,6 +15,8 @@ const (
 	guardBytes = 5*points/stretchInputs*4 + (points/16+16)*8
 	// The weights add up to totalWeight. Times any level from the smallest float up to wildLevel, they stay in range.
 	totalWeight, wildLevel = 0x1p20, 0x1p100
+	// clickSlack is how far a tap may lie below its neighbours before a click on it is summed directly.
+	clickSlack = 16
 )
 
 // gain returns Σ |tap|.
@@ -43,13 +46,18 @@ func (f FIR) guard(form *kernel.Form, taps []complex128, span, vector int64) {
 		part := taps[:span]
 		partWeights = append(partWeights, complex(weigh(part), 0))
 
-		// Each stretch's weight goes with the lowest from two stretches before it to one after.
-		sums := []float64{0, 0}
+		// Each stretch's weight goes with the lowest from two stretches before it to one after. A click may lie on a
+		// single tap, so that counts for no more than a stretch of such taps, with some slack.
+		sums, floors := []float64{}, []float64{0, 0}
 		for k := int64(0); k < span; k += stretch {
-			sums = append(sums, weigh(part[k:min(k+stretch, span)]))
+			taps := part[k:min(k+stretch, span)]
+			smallest := slices.MinFunc(taps, func(a, b complex128) int { return cmp.Compare(cmplx.Abs(a), cmplx.Abs(b)) })
+			sums = append(sums, weigh(taps))
+			floors = append(floors, min(weigh(taps), clickSlack*float64(stretch)*weigh([]complex128{smallest})))
 		}
-		for sums = append(sums, 0); len(sums) >= 4; sums = sums[1:] {
-			weights = append(weights, complex(sums[2], slices.Min(sums[:4])))
+		floors = append(floors, 0)
+		for k, sum := range sums {
+			weights = append(weights, complex(sum, slices.Min(floors[k:k+4])))
 		}
 
 		// The direct sums read vectors of taps, which may begin or end in a margin.

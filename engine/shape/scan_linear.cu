@@ -44,6 +44,9 @@ DEVICE void carry(const Stage *s, Carry *later, LOCAL const Carry *earlier, int 
   GLOBAL const Part *entry = AT(const Part, PARAMS.jumps) + level * (2 * PARTS * PARTS);
   Carry joined;
   Part total = 0;
+#ifdef ON_HOST
+#pragma GCC unroll 1  // or GCC takes seconds over the copies
+#endif
   for (int row = 0; row < PARTS; row++) {
     Part sum = later->parts[row], error = 0;
     for (int column = 0; column < PARTS; column++, entry += 2) {

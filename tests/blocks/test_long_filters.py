@@ -142,6 +142,15 @@ def test_an_average_of_power_stays_positive_beside_a_burst() -> None:
     assert DESIGNS["average"].run(power)[1:].min() > 0
 
 
+@pytest.mark.parametrize("spacing", [2, 20])
+@pytest.mark.usefixtures("each_layout")
+def test_a_click_on_a_zero_tap_adds_no_noise(spacing: int) -> None:
+    power, comb = noise(30_000, np.float32) ** 2, np.float32(np.arange(601) % spacing == 0)
+    power[::1013] = 1e10
+    actual = through(power, gocuda.fft_filter_fff(1, comb), dtype=np.float32)
+    np.testing.assert_allclose(actual, np.convolve(np.float64(power), comb)[: len(power)], rtol=1e-5)
+
+
 @pytest.mark.usefixtures("each_layout")
 def test_infinities_keep_their_signs() -> None:
     design, x = fir("fff", average(np.hamming(1000))), np.ones(9000, np.float32)

@@ -46,7 +46,7 @@ def assert_local(case, event, twins=gocuda):
         with debug(*flags):
             outputs = respond(case, case.make(twins), harsh)
         try:
-            judge(outputs)
+            judge(outputs, references.seam_error(case) if flags else 0)
         except AssertionError as complaint:
             raise AssertionError(f"{layout}: {complaint}") from None
 
@@ -63,12 +63,12 @@ def _by_reference(case, plain, harsh):
     others = [_due(case, inputs) for inputs in moved]
     unspoilt = expected if all(np.isfinite(rows).all() for rows in expected) else _due(case, plain)
 
-    def judge(outputs):
+    def judge(outputs, seams):
         for streams in zip(outputs, expected, unspoilt, *others, strict=True):
             count = min(map(len, streams)) if references.drops_a_tail(case) else None
             actual, rows, clean, *near = (stream[:count] for stream in streams)
             assert len(rows) > 0.9 * len(streams[0]), "the reference ends early"
-            bounds.assert_within(actual, rows, _bound(case.tolerance, rows, near))
+            bounds.assert_within(actual, rows, _bound(case.tolerance, rows, near) + seams)
             # Stock pads its taps, and so spoils more than it must. What the twin spares must be right.
             spared = np.isfinite(actual) & ~np.isfinite(rows)
             bounds.assert_within(actual, clean, np.where(spared, _of_the_peak(case.tolerance, clean), np.inf))
@@ -95,7 +95,7 @@ def _by_its_ends(case, plain, excuse):
     expected = respond(case, case.make(gocuda), plain)
     endings = [excuse.then] * case.outputs if isinstance(excuse.then, str) else excuse.then
 
-    def judge(outputs):
+    def judge(outputs, _):
         for actual, rows, ending in zip(outputs, expected, endings, strict=True):
             count = round(len(rows) * events.SPARED)
             assert rows[:count].any() and rows[-count:].any(), "the case must give something to compare"

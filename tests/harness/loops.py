@@ -6,7 +6,7 @@ from gnuradio.gocuda import stock
 
 from .changes import call
 from .compare import Tolerance, assert_close
-from .graph import same_as_stock, through
+from .graph import same_as_stock, through, until
 
 SEAMS = {"rtol": 5e-5, "why": "seams agree to 2e-5, and feedback carries rounding along"}
 LOOP = Tolerance(**SEAMS)
@@ -27,9 +27,19 @@ def by_both(make, x, tolerance=LOOP, dtype=np.complex64, **options):
     """Returns the flowgraph of twins, once it has given stock's streams."""
 
     def build(graph, ns):
-        graph.capture(*with_room(len(x) + 1, graph.feed(x, **options), make(ns)), dtype=dtype)
+        graph.capture(*with_room(len(x) + 1, graph.feed(x, gate=0, **options), make(ns)), dtype=dtype)
 
-    return same_as_stock(build, tolerance)
+    return same_as_stock(build, tolerance, lambda graph: _in_doubling_batches(graph, len(x)))
+
+
+def _in_doubling_batches(graph, items):
+    """A loop learns its warm-up from batch to batch. It may hold a few items back."""
+    feed, loop = graph.start().blocks[:2]
+    feed.gate = 8192
+    while feed.gate < items:
+        until(lambda: loop.nitems_read(0) > feed.gate - 100)
+        feed.gate *= 2
+    graph.finish()
 
 
 def serial_share(graph):

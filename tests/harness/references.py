@@ -28,6 +28,11 @@ phase_is_free = named("frequency_modulator|vco_c|.bfm_tx|wfm_tx|fll_")
 drops_a_tail = named("clock_recovery|pfb_clock_sync|symbol_sync|pfb\\.")
 
 
+def seam_error(case):
+    """Returns how far a loop's output may be off across time, however small it is: a frequency's seams are absolute."""
+    return 3e-7 if case.name.startswith("pll_freqdet") else 0
+
+
 def has_memory(case):
     """Returns whether an output may come from earlier items, or from several. A new twin is taken to have one."""
     return bool(case.inputs and case.outputs and not pointwise(case))
@@ -100,6 +105,10 @@ def _closed_timing_loop(case):
     return _timing_loop(case) and any(case.arguments.get(gain) for gain in ("gain_mu", "loop_bw", "gain"))
 
 
+def _fast_agc(case):
+    return case.name.startswith("agc_") and case.arguments.get("rate", 1e-4) * events.STEP > 1
+
+
 def _equalizer(algorithm):
     return lambda case: type(case.arguments.get("alg")).__name__ == f"adaptive_algorithm_{algorithm}"
 
@@ -114,6 +123,9 @@ _EXCUSES = [
     Excuse(_equalizer("nlms"), STEPS, MAY_STAY, "so it does here, and taps that grew in the fade shrink only slowly"),
     Excuse(_equalizer("lms"), BURST, MAY_STAY, "the taps diverge, in stock too, and rounding decides where to"),
     Excuse(_equalizer("cma"), BURST, MAY_STAY, "the taps diverge, in stock too, and rounding decides where to"),
+    Excuse(_fast_agc, BURST, MAY_STAY, "stock's gain runs away, and the twin's takes 1 / rate samples to come back"),
+    Excuse(named("vco_c"), NOT_FINITE, FORGETS, "stock's phase jumps by whatever integer it becomes"),
+    Excuse(named("vco_f"), NOT_FINITE, RECOVERS, "stock's phase jumps by whatever integer it becomes"),
     Excuse(named("vco_f"), BURST, RECOVERS, "the phase keeps the rounding of steps of many turns"),
     Excuse(named("frequency_modulator"), NOT_FINITE, FORGETS, "stock's phase keeps it"),
     Excuse(named(".bfm_tx|wfm_tx"), NOT_FINITE, MAY_STAY, "the pre-emphasis keeps it, and the carrier stands still"),
