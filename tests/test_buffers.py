@@ -76,9 +76,9 @@ def test_a_users_cap_wins_in_every_run(writer, items):
     graph, source, twin = Graph(), writer.null_source(4), gocuda.keep_one_in_n(4, 1000)
     source.set_max_output_buffer(0, items)
     graph.row(source, twin, blocks.null_sink(4))
+    backlogs = []
     for _ in range(2):
         graph.start()
-        backlogs = []
         until(lambda: backlogs.append(source.nitems_written(0) - twin.nitems_read(0)) or twin.nitems_read(0) > 1 << 23)
         graph.stop()
         assert max(backlogs) < items

@@ -12,7 +12,7 @@ from harness import Graph, Plan, assert_close, noise, python, through
 
 @pytest.fixture
 def gated_compiler(tmp_path):
-    """Returns settings that give the CPU back end a cold cache, and a compiler that waits while the file GATE exists."""
+    """Returns settings that give the CPU back end a cold cache, and a compiler that waits while GATE exists."""
     gate, script = tmp_path / "gate", tmp_path / "cc"
     script.write_text(
         '#!/bin/sh\ngate=$(dirname "$0")/gate\n'

@@ -13,8 +13,8 @@ import pytest
 from gnuradio import analog, blocks, gocuda, gr
 
 from harness import Graph, assert_close, message, noise, python, slow, through, until
-from harness.process import run
 from harness.changes import await_messages
+from harness.process import run
 
 X = noise(20_011)
 
@@ -231,7 +231,11 @@ def fail():
         ("fail(); sys.exit(7)", 7),
         ("fail(); gocuda.errors()", 0),
         ("fail(); gocuda.errors(); fail()", 1),
-        ("import multiprocessing as m; p = m.get_context('fork').Process(target=fail); p.start(); p.join(); sys.exit(p.exitcode)", 1),
+        (
+            "import multiprocessing as m; p = m.get_context('fork').Process(target=fail); p.start(); p.join();"
+            "sys.exit(p.exitcode)",
+            1,
+        ),
     ],
 )
 def test_a_fault_that_the_program_has_not_seen_is_no_success(ending, status):

@@ -11,7 +11,7 @@ import (
 // These bound the input that a stage keeps only because it lies between what an op may still be asked for and what that
 // op will take next. At the first, new stages are compiled in the background. A stream that comes to the second
 // meanwhile is far faster than a radio, and waits for them.
-const maxSkippedBytes, maxSkippedWhileCompiling = 16 << 20, 64 << 20
+const maxSkippedBytes, maxSkippedWhileCompiling = 8 << 20, 40 << 20
 
 // recut stores the stream of each fused op that has skipped too much input. A ring has no holes, so a filter's history
 // behind a copy that is switched off would otherwise keep all that the copy drops. It is called once every stage has
