@@ -8,21 +8,21 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/pkg/errors"
+	"gocuda/engine/island"
 
-	"gocuda/engine"
+	"github.com/pkg/errors"
 )
 
 // loan is what a gocuda_loan stands for.
 type loan struct {
-	*engine.Batch
+	*island.Batch
 	finished bool
 }
 
-func (l *loan) finish(outcome engine.Outcome) {
+func (l *loan) finish(result island.BatchResult) {
 	if !l.finished {
 		l.finished = true
-		l.Finish(outcome)
+		l.Finish(result)
 	}
 }
 
@@ -50,11 +50,11 @@ func gocuda_block_next_batch(handle *C.gocuda_block, seconds C.double, result *C
 func gocuda_loan_finish(handle *C.gocuda_loan, fault C.gocuda_text, ended, anyStream C.int) {
 	orFault(func() error {
 		return with(unsafe.Pointer(handle), func(l *loan) error {
-			outcome := engine.Outcome{Ended: ended != 0, AnyStream: anyStream != 0}
+			result := island.BatchResult{Ended: ended != 0, AnyStream: anyStream != 0}
 			if fault != nil {
-				outcome.Fault = errors.New(C.GoString(fault))
+				result.Fault = errors.New(C.GoString(fault))
 			}
-			l.finish(outcome)
+			l.finish(result)
 			return nil
 		})
 	})
@@ -67,8 +67,8 @@ func gocuda_loan_free(handle *C.gocuda_loan) {
 	}
 	orFault(func() error {
 		return with(unsafe.Pointer(handle), func(l *loan) error {
-			l.finish(engine.Outcome{Fault: errors.New("its batch was dropped"), AnyStream: true})
-			l.Loan.Return()
+			l.finish(island.BatchResult{Fault: errors.New("its batch was dropped"), AnyStream: true})
+			l.Refs.Release()
 			release[*loan](unsafe.Pointer(handle))
 			return nil
 		})

@@ -8,16 +8,18 @@ import (
 	"unsafe"
 
 	"gocuda/engine"
-	"gocuda/engine/block"
+	"gocuda/engine/family"
+	"gocuda/engine/island"
+	"gocuda/engine/kernel"
 )
 
 // twin is what a gocuda_block stands for.
 type twin struct {
 	*engine.Block
 	// call is kept between calls, so that the sample path allocates nothing.
-	call engine.Call
+	call island.Call
 	// inputs and outputs are the ports of this run.
-	inputs, outputs []block.Port
+	inputs, outputs []family.Port
 	// tagText is what the last gocuda_tag points to.
 	tagText *C.char
 	running bool
@@ -57,7 +59,7 @@ func gocuda_block_new(name, device C.gocuda_text, arguments *C.gocuda_values, ha
 		if handle == nil {
 			return errNull
 		}
-		return withValues(arguments, func(values block.Values) error {
+		return withValues(arguments, func(values family.Values) error {
 			b, err := engine.New(C.GoString(name), C.GoString(device), values)
 			if err == nil {
 				give(handle, (*C.gocuda_block)(newHandle(&twin{Block: b})))
@@ -76,7 +78,7 @@ func gocuda_block_free(handle *C.gocuda_block) {
 	}
 }
 
-func sideToC(side block.Side) C.gocuda_side {
+func sideToC(side family.Side) C.gocuda_side {
 	result := C.gocuda_side{min_streams: C.int(side.Min), max_streams: C.int(side.Max)}
 	for port := 0; len(side.Sizes) > 0 && port < len(result.item_bytes); port++ {
 		result.item_bytes[port] = C.int64_t(side.Sizes[min(port, len(side.Sizes)-1)])
@@ -135,9 +137,8 @@ func gocuda_block_get(handle *C.gocuda_block, name C.gocuda_text, pairs **C.doub
 		return withTwin(handle, func(t *twin) error {
 			value, err := t.Get(C.GoString(name))
 			if err == nil {
-				bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(value.Numbers))), 16*len(value.Numbers))
-				give(pairs, (*C.double)(C.CBytes(bytes)))
-				*count = C.size_t(len(value.Numbers))
+				give(pairs, (*C.double)(C.CBytes(kernel.CF64.Encode(value.Numbers()...))))
+				*count = C.size_t(value.Len())
 			}
 			return err
 		})
@@ -148,8 +149,8 @@ func gocuda_block_get(handle *C.gocuda_block, name C.gocuda_text, pairs **C.doub
 func gocuda_block_post(handle *C.gocuda_block, port C.gocuda_text, entries *C.gocuda_values, pair C.int) {
 	orFault(func() error {
 		return withTwin(handle, func(t *twin) error {
-			return withValues(entries, func(values block.Values) error {
-				t.Post(C.GoString(port), block.Message{Entries: values, Pair: pair != 0})
+			return withValues(entries, func(values family.Values) error {
+				t.Post(C.GoString(port), family.Message{Entries: values, Pair: pair != 0})
 				return nil
 			})
 		})

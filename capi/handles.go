@@ -8,7 +8,7 @@ import (
 	pointer "github.com/mattn/go-pointer"
 	"github.com/pkg/errors"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 )
 
 // slot is what a handle points to. It is empty once the handle is freed.
@@ -44,7 +44,7 @@ func find[T any](handle unsafe.Pointer) (value T, s *slot) {
 func with[T any](handle unsafe.Pointer, call func(T) error) error {
 	value, s := find[T](handle)
 	if s == nil {
-		return errors.WithStack(block.BadArgument("gocuda: a handle is NULL, freed or of the wrong kind"))
+		return errors.WithStack(family.BadArgument("gocuda: a handle is NULL, freed or of the wrong kind"))
 	}
 	return call(value)
 }

@@ -23,8 +23,8 @@ import (
 
 	"github.com/pkg/errors"
 
-	"gocuda/engine"
-	"gocuda/engine/block"
+	"gocuda/engine/family"
+	"gocuda/engine/report"
 )
 
 func main() {}
@@ -34,10 +34,10 @@ func guarded(call func() error) (err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-		case block.BadArgument:
+		case family.BadArgument:
 			err = cause
 		default:
-			err = engine.Panicked(cause)
+			err = report.Panicked(cause)
 		}
 	}()
 	return call()
@@ -49,7 +49,7 @@ func try(call func() error) *C.gocuda_error { return toC(guarded(call)) }
 // orFault runs a call that has no way to return an error, and reports a failure as a fault.
 func orFault(call func() error) {
 	if err := guarded(call); err != nil {
-		engine.Fault(err)
+		report.Fault(err)
 	}
 }
 
@@ -57,13 +57,13 @@ func toC(err error) *C.gocuda_error {
 	if err == nil {
 		return nil
 	}
-	if errors.As(err, new(block.BadArgument)) {
+	if errors.As(err, new(family.BadArgument)) {
 		return C.new_error(C.GOCUDA_BAD_ARGUMENT, err.Error())
 	}
 	return C.new_error(C.GOCUDA_FAULT, err.Error())
 }
 
-var errNull = errors.WithStack(block.BadArgument("gocuda: a pointer is NULL"))
+var errNull = errors.WithStack(family.BadArgument("gocuda: a pointer is NULL"))
 
 // give stores a result in the caller's memory, as plain bytes. Storing a pointer would show the garbage collector what
 // lay there before, and if that looks like one of Go's, the process ends.
@@ -76,7 +76,7 @@ func give[T any](place *T, result T) {
 func array[T any, N ~int32 | ~int64 | ~uint64](first *T, count N) []T {
 	const largest = 1 << 40
 	if count < 0 || uint64(count) > largest || first == nil && count > 0 {
-		panic(block.BadArgument(fmt.Sprintf("gocuda: an array at %p cannot have %d elements", first, count)))
+		panic(family.BadArgument(fmt.Sprintf("gocuda: an array at %p cannot have %d elements", first, count)))
 	}
 	return unsafe.Slice(first, count)
 }

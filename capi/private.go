@@ -4,12 +4,18 @@ package main
 import "C"
 
 import (
+	"slices"
+	"unsafe"
+
 	"gocuda/engine"
+	"gocuda/engine/family"
+	"gocuda/engine/kernel"
+	"gocuda/engine/report"
 	"gocuda/engine/run"
 )
 
 //export gocuda_plans
-func gocuda_plans() *C.char { return asJSON(func() any { return engine.Plans() }) }
+func gocuda_plans() *C.char { return asJSON(func() any { return report.Plans() }) }
 
 //export gocuda_time_stages
 func gocuda_time_stages(on C.int) { run.Timing.Store(on != 0) }
@@ -31,5 +37,30 @@ func gocuda_open(handles **C.gocuda_block, count C.size_t) {
 			engine.Open(blocks...)
 		}
 		return err
+	})
+}
+
+//export gocuda_values_put_array
+func gocuda_values_put_array(values *C.gocuda_values, name, typeName, data C.gocuda_text, bytes C.size_t, list C.int) *C.gocuda_error {
+	return try(func() error {
+		return withValues(values, func(v family.Values) error {
+			t := kernel.Types[slices.IndexFunc(kernel.Types, func(t kernel.Type) bool { return t.Name == C.GoString(typeName) })]
+			v[C.GoString(name)] = family.Value{Type: t, Data: slices.Clone(array((*byte)(unsafe.Pointer(data)), bytes)), List: list != 0}
+			return nil
+		})
+	})
+}
+
+//export gocuda_block_get_array
+func gocuda_block_get_array(handle *C.gocuda_block, name C.gocuda_text, result **C.char, bytes *C.size_t) *C.gocuda_error {
+	return try(func() error {
+		return withTwin(handle, func(t *twin) error {
+			value, err := t.Get(C.GoString(name))
+			if all := slices.Concat([]byte(value.Type.Name+":"), value.Data); err == nil {
+				give(result, (*C.char)(C.CBytes(all)))
+				*bytes = C.size_t(len(all))
+			}
+			return err
+		})
 	})
 }

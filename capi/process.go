@@ -10,9 +10,11 @@ import (
 	"encoding/json"
 	"unsafe"
 
-	"github.com/pkg/errors"
+	"gocuda/engine/backend"
+	"gocuda/engine/island"
+	"gocuda/engine/report"
 
-	"gocuda/engine"
+	"github.com/pkg/errors"
 )
 
 //export gocuda_abi_version
@@ -24,10 +26,10 @@ func gocuda_free(memory unsafe.Pointer) { C.free(memory) }
 //export gocuda_set_logger
 func gocuda_set_logger(logger C.gocuda_logger) {
 	if logger == nil {
-		engine.SetLogger(nil)
+		report.SetLogger(nil)
 		return
 	}
-	engine.SetLogger(func(level engine.Level, line string) {
+	report.SetLogger(func(level report.Level, line string) {
 		text := C.CString(line)
 		defer C.free(unsafe.Pointer(text))
 		C.call_logger(logger, C.gocuda_level(level), text)
@@ -35,7 +37,7 @@ func gocuda_set_logger(logger C.gocuda_logger) {
 }
 
 //export gocuda_fault
-func gocuda_fault(message C.gocuda_text) { engine.Fault(errors.New(C.GoString(message))) }
+func gocuda_fault(message C.gocuda_text) { report.Fault(errors.New(C.GoString(message))) }
 
 // asJSON returns what a call makes, or null if it fails.
 func asJSON(call func() any) *C.char {
@@ -53,7 +55,7 @@ func asJSON(call func() any) *C.char {
 //export gocuda_report
 func gocuda_report() *C.char {
 	return asJSON(func() any {
-		return map[string]any{"stats": engine.ReadStats(), "faults": engine.FaultCount(), "errors": append([]string{}, engine.Faults()...)}
+		return map[string]any{"stats": report.ReadStats(), "faults": report.FaultCount(), "errors": append([]string{}, report.Faults()...)}
 	})
 }
 
@@ -63,7 +65,7 @@ func gocuda_device(name C.gocuda_text, description **C.char) *C.gocuda_error {
 		if description == nil {
 			return errNull
 		}
-		d, err := engine.OpenDevice(C.GoString(name))
+		d, err := backend.Open(C.GoString(name))
 		if err == nil {
 			give(description, asJSON(func() any { return map[string]string{"name": d.Info().Name, "model": d.Info().Model} }))
 		}
@@ -72,15 +74,19 @@ func gocuda_device(name C.gocuda_text, description **C.char) *C.gocuda_error {
 }
 
 //export gocuda_diagnose
-func gocuda_diagnose() *C.char { return asJSON(func() any { return engine.Diagnose() }) }
+func gocuda_diagnose() *C.char { return asJSON(func() any { return backend.Diagnose() }) }
 
 //export gocuda_explain
 func gocuda_explain(handles **C.gocuda_block, count C.size_t) *C.char {
 	var text string
 	orFault(func() error {
 		blocks, err := blocksOf(handles, count)
+		var ids []int64
+		for _, b := range blocks {
+			ids = append(ids, b.ID())
+		}
 		if err == nil {
-			text = engine.Explain(blocks...)
+			text = report.Explain(ids...)
 		}
 		return err
 	})
@@ -94,7 +100,7 @@ func gocuda_rehearse(handle *C.gocuda_block, batch C.gocuda_text, bytes C.size_t
 			return errNull
 		}
 		return withTwin(handle, func(t *twin) error {
-			found, err := t.Rehearse(array((*byte)(unsafe.Pointer(batch)), bytes), int(rounds), fuse != 0)
+			found, err := t.TimeKernels(array((*byte)(unsafe.Pointer(batch)), bytes), int(rounds), fuse != 0)
 			if err == nil {
 				give(result, asJSON(func() any { return found }))
 			}
@@ -106,7 +112,7 @@ func gocuda_rehearse(handle *C.gocuda_block, batch C.gocuda_text, bytes C.size_t
 //export gocuda_shutdown
 func gocuda_shutdown() {
 	orFault(func() error {
-		engine.Shutdown()
+		island.Shutdown()
 		return nil
 	})
 }

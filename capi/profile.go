@@ -2,8 +2,7 @@ package main
 
 // #include "gocuda.h"
 import "C"
-
-import "gocuda/engine"
+import "gocuda/engine/backend"
 
 //export gocuda_profile
 func gocuda_profile(result **C.char) *C.gocuda_error {
@@ -11,7 +10,7 @@ func gocuda_profile(result **C.char) *C.gocuda_error {
 		if result == nil {
 			return errNull
 		}
-		made, path, err := engine.MakeProfile()
+		made, path, err := backend.MakeProfile()
 		if err == nil {
 			give(result, asJSON(func() any { return map[string]any{"path": path, "devices": made.Devices} }))
 		}

@@ -10,7 +10,7 @@ import "C"
 import (
 	"github.com/pkg/errors"
 
-	"gocuda/engine"
+	"gocuda/engine/island"
 )
 
 //export gocuda_block_wire
@@ -20,9 +20,9 @@ func gocuda_block_wire(handle *C.gocuda_block, inputs, outputs C.int) *C.gocuda_
 	})
 }
 
-func buffersFromC(first *C.gocuda_buffer, count C.int) (buffers []engine.Buffer) {
+func buffersFromC(first *C.gocuda_buffer, count C.int) (buffers []island.Buffer) {
 	for _, b := range array(first, count) {
-		buffers = append(buffers, engine.Buffer{
+		buffers = append(buffers, island.Buffer{
 			Memory: array((*byte)(b.memory), b.bytes), Readers: int(b.readers), Floor: int64(b.floor),
 		})
 	}
@@ -37,7 +37,7 @@ func gocuda_block_start(handle *C.gocuda_block, hookup *C.gocuda_hookup) *C.gocu
 		}
 		callback := C.gocuda_hookup{upstream_alias: hookup.upstream_alias, context: hookup.context}
 		return withTwin(handle, func(t *twin) error {
-			err := t.Start(engine.Hookup{
+			err := t.Start(island.Connections{
 				Alias:         C.GoString(hookup.alias),
 				Inputs:        buffersFromC(hookup.input_buffers, hookup.inputs),
 				Outputs:       buffersFromC(hookup.output_buffers, hookup.outputs),
@@ -46,7 +46,7 @@ func gocuda_block_start(handle *C.gocuda_block, hookup *C.gocuda_hookup) *C.gocu
 			})
 			if t.resumes = false; err == nil {
 				recipe := t.Recipe()
-				t.call = engine.Call{Inputs: make([]engine.Input, hookup.inputs), Outputs: make([]engine.Output, hookup.outputs)}
+				t.call = island.Call{Inputs: make([]island.Input, hookup.inputs), Outputs: make([]island.Output, hookup.outputs)}
 				t.inputs, t.outputs = recipe.Inputs.Ports, recipe.Outputs.Ports
 				t.setRunning(true)
 			}
@@ -66,7 +66,7 @@ func gocuda_block_stop(handle *C.gocuda_block) {
 
 // exchange passes a call to the engine, and its results back. Only work passes samples.
 func exchange(handle *C.gocuda_block, call *C.gocuda_call, work bool) C.gocuda_status {
-	status := engine.Finished
+	status := island.Finished
 	orFault(func() error {
 		return withTwin(handle, func(t *twin) error {
 			c := &t.call

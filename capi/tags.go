@@ -9,7 +9,7 @@ import (
 
 	"github.com/pkg/errors"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 )
 
 //export gocuda_block_see_tag
@@ -22,7 +22,7 @@ func gocuda_block_see_tag(
 			if port < 0 || int(port) >= len(t.inputs) {
 				return errors.Errorf("gocuda.%s: a tag came on input %d, which it did not start with", t.Name(), port)
 			}
-			t.call.Seen = append(t.call.Seen, block.Incoming{
+			t.call.Seen = append(t.call.Seen, family.Incoming{
 				ID: int64(id), Port: int(port), Offset: int64(offset), Key: C.GoString(key), Value: valueFromC(pairs, count, list),
 			})
 			return nil
@@ -43,11 +43,11 @@ func gocuda_block_tag(handle *C.gocuda_block, index C.int, result *C.gocuda_tag)
 	return try(func() error {
 		return withTwin(handle, func(t *twin) error {
 			if result == nil || index < 0 || int(index) >= len(t.call.Tags) {
-				return errors.WithStack(block.BadArgument("gocuda: no such tag"))
+				return errors.WithStack(family.BadArgument("gocuda: no such tag"))
 			}
 			tag := t.call.Tags[index]
 			give(result, C.gocuda_tag{port: C.int(tag.Port), offset: C.int64_t(tag.Offset), is_signed: flag(tag.Signed)})
-			if series, ok := tag.Value.(block.Series); ok {
+			if series, ok := tag.Value.(family.Series); ok {
 				tag.Value, result.repeats, result.every = series.Value, C.int64_t(series.Count-1), C.int64_t(series.Every)
 			}
 			switch value := tag.Value.(type) {
@@ -63,9 +63,9 @@ func gocuda_block_tag(handle *C.gocuda_block, index C.int, result *C.gocuda_tag)
 				result.kind, result.integer = C.GOCUDA_FLAG, C.int64_t(flag(value))
 			case nil:
 				result.kind = C.GOCUDA_NOTHING
-			case block.Serialized:
+			case family.Serialized:
 				result.kind, tag.Key = C.GOCUDA_SERIALIZED, string(value)
-			case block.Copy:
+			case family.Copy:
 				result.kind, result.integer = C.GOCUDA_COPY, C.int64_t(value)
 			default:
 				return errors.Errorf("gocuda.%s: a tag cannot hold a %T", t.Name(), value)

@@ -4,41 +4,42 @@ package main
 import "C"
 
 import (
-	"slices"
 	"unsafe"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
+	"gocuda/engine/kernel"
 )
 
 //export gocuda_values_new
-func gocuda_values_new() *C.gocuda_values { return (*C.gocuda_values)(newHandle(block.Values{})) }
+func gocuda_values_new() *C.gocuda_values { return (*C.gocuda_values)(newHandle(family.Values{})) }
 
 //export gocuda_values_free
-func gocuda_values_free(values *C.gocuda_values) { release[block.Values](unsafe.Pointer(values)) }
+func gocuda_values_free(values *C.gocuda_values) { release[family.Values](unsafe.Pointer(values)) }
 
-func withValues(values *C.gocuda_values, call func(block.Values) error) error {
+func withValues(values *C.gocuda_values, call func(family.Values) error) error {
 	return with(unsafe.Pointer(values), call)
 }
 
 //export gocuda_values_put
 func gocuda_values_put(values *C.gocuda_values, name C.gocuda_text, pairs C.gocuda_numbers, count C.size_t, list C.int) *C.gocuda_error {
 	return try(func() error {
-		return withValues(values, func(v block.Values) error {
+		return withValues(values, func(v family.Values) error {
 			v[C.GoString(name)] = valueFromC(pairs, count, list)
 			return nil
 		})
 	})
 }
 
-func valueFromC(pairs C.gocuda_numbers, count C.size_t, list C.int) block.Value {
-	return block.Value{Numbers: slices.Clone(array((*complex128)(unsafe.Pointer(pairs)), count)), List: list != 0}
+func valueFromC(pairs C.gocuda_numbers, count C.size_t, list C.int) family.Value {
+	numbers := array((*complex128)(unsafe.Pointer(pairs)), count)
+	return family.Value{Type: kernel.CF64, Data: kernel.CF64.Encode(numbers...), List: list != 0}
 }
 
 //export gocuda_values_put_text
 func gocuda_values_put_text(values *C.gocuda_values, name, text C.gocuda_text, bytes C.size_t, list C.int) *C.gocuda_error {
 	return try(func() error {
-		return withValues(values, func(v block.Values) error {
-			value := block.Value{List: list != 0}
+		return withValues(values, func(v family.Values) error {
+			value := family.Value{List: list != 0}
 			if value.List {
 				value.Texts = v[C.GoString(name)].Texts
 			}

@@ -12,12 +12,12 @@ import (
 	"syscall"
 	"testing"
 	"time"
-	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
+	"gocuda/engine/kernel"
 )
 
 // The caps on one call of a constructor or a setter.
@@ -33,28 +33,28 @@ var (
 		complex(math.NaN(), 0), complex(math.Inf(1), 0), complex(math.Inf(-1), 0),
 	}
 	// zeros are longer than any list may be. They lie outside Go's heap, and take no memory while none is written.
-	zeros = sync.OnceValue(func() []complex128 {
+	zeros = sync.OnceValue(func() []byte {
 		memory, _ := syscall.Mmap(-1, 0, 16*(1<<28+1), syscall.PROT_READ, syscall.MAP_ANON|syscall.MAP_PRIVATE)
-		return unsafe.Slice((*complex128)(unsafe.Pointer(&memory[0])), len(memory)/16)
+		return memory
 	})
 )
 
 // oddValues returns mistakes, and values that are just short of one, for a parameter whose usual value is given.
-func oddValues(p block.Param, usual block.Value) map[string]block.Value {
-	values := map[string]block.Value{
+func oddValues(p family.Param, usual family.Value) map[string]family.Value {
+	values := map[string]family.Value{
 		"nothing": {}, "an empty list": list(), "a list": list(1, 2, 3), "a number": number(1),
 		"a string": {Texts: []string{"loud"}}, "an empty string": {Texts: []string{""}},
 		"strings": {Texts: []string{"", "\x00\xff"}, List: true}, "a long string": {Texts: []string{strings.Repeat("1", 1<<16)}},
 	}
 	for _, x := range oddNumbers {
-		numbers := make([]complex128, max(len(usual.Numbers), 1))
+		numbers := make([]complex128, max(usual.Len(), 1))
 		for i := range numbers {
 			numbers[i] = x
 		}
-		values[fmt.Sprint(x)] = block.Value{Numbers: numbers, List: p.Length != nil}
+		values[fmt.Sprint(x)] = family.Value{Type: kernel.CF64, Data: kernel.CF64.Encode(numbers...), List: p.Length != nil}
 	}
 	if p.Length != nil {
-		values["an enormous list"] = block.Value{Numbers: zeros(), List: true}
+		values["an enormous list"] = family.Value{Type: kernel.CF64, Data: zeros(), List: true}
 	}
 	return values
 }
@@ -95,7 +95,7 @@ func assertAnswered(t *testing.T, name, attempt string, call func() (*Block, err
 		assert.True(t, strings.HasPrefix(err.Error(), "gocuda."+name+": "), "%s: %.400s", attempt, err.Error())
 		// As in stock, a file that will not do is a fault. Its error has the whole path.
 		if !strings.HasPrefix(name, "file_") {
-			assert.ErrorAs(t, err, new(block.BadArgument), attempt)
+			assert.ErrorAs(t, err, new(family.BadArgument), attempt)
 			assert.Less(t, len(err.Error()), 400, attempt)
 		}
 		return true
@@ -116,10 +116,10 @@ func TestEveryTwinAnswersEveryOddArgument(t *testing.T) {
 	require.NoError(t, cmp.Or(err, os.Chdir(t.TempDir())))
 	defer func() { require.NoError(t, os.Chdir(home)) }()
 	attempts := 0
-	eachTwin(func(twin block.Twin) {
+	eachTwin(func(twin family.Twin) {
 		t.Run(twin.Name(), func(t *testing.T) {
 			for _, p := range twin.Params {
-				if p.Type != block.Object {
+				if p.Type != family.Object {
 					attempts += tryOddValues(t, twin, p)
 				}
 			}
@@ -128,7 +128,7 @@ func TestEveryTwinAnswersEveryOddArgument(t *testing.T) {
 	t.Log(attempts, "attempts")
 }
 
-func tryOddValues(t *testing.T, twin block.Twin, p block.Param) (attempts int) {
+func tryOddValues(t *testing.T, twin family.Twin, p family.Param) (attempts int) {
 	name, usual := twin.Name(), anyArguments(twin)
 	for label, value := range oddValues(p, usual[p.Name]) {
 		arguments, attempt := maps.Clone(usual), p.Name+" = "+label
@@ -139,18 +139,18 @@ func tryOddValues(t *testing.T, twin block.Twin, p block.Param) (attempts int) {
 		}
 		b := example{name, usual}.on(t, nil)
 		before := b.Recipe()
-		if attempts++; assertAnswered(t, name, "set "+attempt, func() (*Block, error) { return b, b.Set(block.Values{p.Name: value}) }) {
+		if attempts++; assertAnswered(t, name, "set "+attempt, func() (*Block, error) { return b, b.Set(family.Values{p.Name: value}) }) {
 			assert.Same(t, before, b.Recipe(), attempt)
 		}
 	}
 	return attempts
 }
 
-func eachTwin(visit func(block.Twin)) {
-	for _, family := range block.Families() {
-		for _, variant := range family.Variants {
-			if family.Build != nil {
-				visit(block.Twin{Family: family, Variant: variant})
+func eachTwin(visit func(family.Twin)) {
+	for _, f := range family.Families() {
+		for _, variant := range f.Variants {
+			if f.Build != nil {
+				visit(family.Twin{Family: f, Variant: variant})
 			}
 		}
 	}

@@ -8,22 +8,23 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gocuda/engine/block"
 	"gocuda/engine/device/cpu"
+	"gocuda/engine/family"
+	"gocuda/engine/report"
 )
 
 func gauge(r *rig, p *part, name string) float64 {
 	value, err := p.Get(name)
 	require.NoError(r, err)
-	return real(value.Numbers[0])
+	return real(value.Numbers()[0])
 }
 
 // latch returns a threshold that has gone high, and the block after it, which has seen only some of its items.
 func latch(r *rig) (threshold, after *part) {
 	x := make([]float32, 1000)
 	x[0] = 2
-	threshold = r.add("threshold_ff", block.Values{"lo": number(-1), "hi": number(1)}, r.source(x))
-	after = r.add("multiply_const_ff", block.Values{"k": number(1)}, threshold.out())
+	threshold = r.add("threshold_ff", family.Values{"lo": number(-1), "hi": number(1)}, r.source(x))
+	after = r.add("multiply_const_ff", family.Values{"k": number(1)}, threshold.out())
 	r.start()
 	for r.step(threshold) {
 	}
@@ -35,7 +36,7 @@ func latch(r *rig) (threshold, after *part) {
 func TestAGetterLeavesAloneTheStateThatEarlierItemsNeed(t *testing.T) {
 	everyWay(t, func(r *rig) {
 		threshold, after := latch(r)
-		require.NoError(r, threshold.Set(block.Values{"initial_state": number(0)}))
+		require.NoError(r, threshold.Set(family.Values{"initial_state": number(0)}))
 		assert.Zero(r, gauge(r, threshold, "initial_state"))
 		threshold.inputs[0].written *= 2
 		r.drain()
@@ -55,35 +56,34 @@ func TestAGetterAnswersWhileALaterBlockOfItsStageRunsOn(t *testing.T) {
 
 func TestChangesInFrontOfAPauseDoNotPileUp(t *testing.T) {
 	r := newRig(t, "")
-	source := r.add("null_source", block.Values{"sizeof_stream_item": number(8)})
-	gain := r.add("multiply_const_vff", block.Values{"k": list(1, 1)}, source.out())
-	pause := r.add("copy", block.Values{"itemsize": number(8)}, gain.out())
-	require.NoError(t, pause.Set(block.Values{"enabled": number(0)}))
+	source := r.add("null_source", family.Values{"sizeof_stream_item": number(8)})
+	gain := r.add("multiply_const_vff", family.Values{"k": list(1, 1)}, source.out())
+	pause := r.add("copy", family.Values{"itemsize": number(8)}, gain.out())
+	require.NoError(t, pause.Set(family.Values{"enabled": number(0)}))
 	r.start()
 	r.largest = 10
-	before, most := ReadStats().DeviceBytes, 0
+	before, most := report.ReadStats().DeviceBytes, 0
 	for k := range 5000 {
-		require.NoError(t, gain.Set(block.Values{"k": list(1, float64(k))}))
+		require.NoError(t, gain.Set(family.Values{"k": list(1, float64(k))}))
 		for _, p := range r.parts {
 			require.True(t, r.step(p))
 		}
-		most = max(most, len(gain.running().renewals))
+		most = max(most, gain.core.PendingChanges())
 	}
 	assert.Less(t, most, 1000)
-	gain.running().island.afterAdvancing(func() {})
-	assert.Less(t, ReadStats().DeviceBytes-before, int64(1000*256))
+	gain.core.State(0) // which launches all that is published
+	assert.Less(t, report.ReadStats().DeviceBytes-before, int64(1000*256))
 }
 
 // skeleton describes all of a recipe that the engine takes from the first of a run.
-func skeleton(r *block.Recipe) (parts []string) {
+func skeleton(r *family.Recipe) (parts []string) {
 	add := func(facts ...any) { parts = append(parts, fmt.Sprintln(facts...)) }
-	add(r.Inputs, r.Outputs, r.Kept, r.Pace.Multiple, r.Pace.Fixed, r.Survey.Slots, len(r.Survey.Watches), r.Tags.Reads())
-	if r.Pace.Fixed {
-		add(r.Pace.In, r.Pace.Out, r.Pace.End)
+	add(r.Inputs, r.Outputs, r.Kept, r.Rate.Multiple, r.Rate.Fixed, r.DataDependent.Slots, len(r.DataDependent.Events), r.Tags.Reads())
+	if r.Rate.Fixed {
+		add(r.Rate.In, r.Rate.Out, r.Rate.End)
 	}
-	isl := &island{info: new(paperGPU).Info()}
 	for _, step := range r.Steps {
-		form := isl.form(step)
+		form := step.Form(new(fakeGPU).Info())
 		add(step.In, step.Out, form.Alone(), form.Inline != nil)
 		if form.Inline != nil {
 			add(form.Inline.Expr, form.Inline.Pointwise, form.Defines, form.Files)
@@ -97,20 +97,20 @@ func skeleton(r *block.Recipe) (parts []string) {
 }
 
 func TestNoSetterChangesWhatIsPlannedOrCompiledOnce(t *testing.T) {
-	eachTwin(func(twin block.Twin) {
+	eachTwin(func(twin family.Twin) {
 		for _, p := range twin.Params {
-			if p.Set == "" || p.Type == block.Object || p.Type == block.Text {
+			if p.Set == "" || p.Type == family.Object || p.Type == family.Text {
 				continue
 			}
-			for _, value := range []block.Value{number(0), number(1), number(2), number(0.25), number(100), list(1), list(0, 1), list(3, 2, 1, 0), ripple(99)} {
+			for _, value := range []family.Value{number(0), number(1), number(2), number(0.25), number(100), list(1), list(0, 1), list(3, 2, 1, 0), ripple(99)} {
 				b := example{twin.Name(), anyArguments(twin)}.on(t, nil)
-				require.NoError(t, b.Wire(len(b.recipe.Inputs.Ports), len(b.recipe.Outputs.Ports)))
-				if before := b.Recipe(); b.Set(block.Values{p.Name: value}) == nil {
+				require.NoError(t, b.Wire(len(b.Recipe().Inputs.Ports), len(b.Recipe().Outputs.Ports)))
+				if before := b.Recipe(); b.Set(family.Values{p.Name: value}) == nil {
 					after := *b.Recipe()
 					if p.Set == twin.Inherits.Setter {
-						after.Pace.In = before.Pace.In
+						after.Rate.In = before.Rate.In
 					}
-					assert.Equal(t, skeleton(before), skeleton(&after), "%s: %s = %v", twin.Name(), p.Name, value.Numbers)
+					assert.Equal(t, skeleton(before), skeleton(&after), "%s: %s = %v", twin.Name(), p.Name, value.Numbers())
 				}
 			}
 		}
@@ -119,17 +119,17 @@ func TestNoSetterChangesWhatIsPlannedOrCompiledOnce(t *testing.T) {
 
 // A step that nothing asks for would never run, and so would keep all of its input for ever.
 func TestEveryStepLeadsToAnOutputOrIsKept(t *testing.T) {
-	eachTwin(func(twin block.Twin) {
+	eachTwin(func(twin family.Twin) {
 		b := example{twin.Name(), anyArguments(twin)}.on(t, nil)
-		inputs, outputs := b.recipe.Inputs, b.recipe.Outputs
+		inputs, outputs := b.Recipe().Inputs, b.Recipe().Outputs
 		for more := range 4 * 4 {
-			if b.Wire(inputs.Min+more/4, outputs.Min+more%4) != nil || b.recipe.Wiring == (block.Wiring{}) {
+			if b.Wire(inputs.Min+more/4, outputs.Min+more%4) != nil || b.Recipe().Wiring == (family.Wiring{}) {
 				continue
 			}
 			r := b.Recipe()
 			wanted := make([]bool, len(r.Steps))
 			for _, port := range r.Outputs.Ports {
-				if r.Host.Move == nil {
+				if r.IO.Move == nil {
 					assert.False(t, port.Port || wanted[port.Index], "an output of %s has no step of its own", twin.Name())
 					wanted[port.Index] = true
 				}
@@ -152,26 +152,26 @@ func TestEveryStepLeadsToAnOutputOrIsKept(t *testing.T) {
 // liveTwins are twins of float streams, each with its fixed arguments and what draws those that setters change.
 var liveTwins = []struct {
 	name  string
-	fixed block.Values
-	live  func(r *rig) block.Values
+	fixed family.Values
+	live  func(r *rig) family.Values
 }{
-	{"multiply_const_ff", nil, func(r *rig) block.Values { return block.Values{"k": r.upTo(3)} }},
-	{"copy", floatItems, func(r *rig) block.Values { return block.Values{"enabled": number(float64(min(r.random.Intn(4), 1)))} }},
-	{"delay", floatItems, func(r *rig) block.Values { return block.Values{"delay": r.upTo(3000)} }},
-	{"keep_one_in_n", floatItems, func(r *rig) block.Values { return block.Values{"n": r.upTo(3)} }},
-	{"repeat", floatItems, func(r *rig) block.Values { return block.Values{"repeat": r.upTo(2)} }},
-	{"fir_filter_fff", block.Values{"decimation": number(2)}, func(r *rig) block.Values {
-		return block.Values{"taps": list(r.taps(1 + r.random.Intn(40))...)}
+	{"multiply_const_ff", nil, func(r *rig) family.Values { return family.Values{"k": r.upTo(3)} }},
+	{"copy", floatItems, func(r *rig) family.Values { return family.Values{"enabled": number(float64(min(r.random.Intn(4), 1)))} }},
+	{"delay", floatItems, func(r *rig) family.Values { return family.Values{"delay": r.upTo(3000)} }},
+	{"keep_one_in_n", floatItems, func(r *rig) family.Values { return family.Values{"n": r.upTo(3)} }},
+	{"repeat", floatItems, func(r *rig) family.Values { return family.Values{"repeat": r.upTo(2)} }},
+	{"fir_filter_fff", family.Values{"decimation": number(2)}, func(r *rig) family.Values {
+		return family.Values{"taps": list(r.taps(1 + r.random.Intn(40))...)}
 	}},
-	{"moving_average_ff", block.Values{"scale": number(0.01)}, func(r *rig) block.Values { return block.Values{"length": r.upTo(100)} }},
-	{"iir_filter_ffd", nil, func(r *rig) block.Values {
-		return block.Values{"fftaps": list(r.taps(3)...), "fbtaps": list(1, r.random.Float64()/2)}
+	{"moving_average_ff", family.Values{"scale": number(0.01)}, func(r *rig) family.Values { return family.Values{"length": r.upTo(100)} }},
+	{"iir_filter_ffd", nil, func(r *rig) family.Values {
+		return family.Values{"fftaps": list(r.taps(3)...), "fbtaps": list(1, r.random.Float64()/2)}
 	}},
 }
 
-var floatItems = block.Values{"itemsize": number(4)}
+var floatItems = family.Values{"itemsize": number(4)}
 
-func (r *rig) upTo(most int) block.Value { return number(float64(1 + r.random.Intn(most))) }
+func (r *rig) upTo(most int) family.Value { return number(float64(1 + r.random.Intn(most))) }
 
 // meddledRow runs a random row whose blocks lag each other, and are changed between any two calls.
 func meddledRow(t *testing.T, seed int64, debug string) []float32 {
@@ -183,12 +183,9 @@ func meddledRow(t *testing.T, seed int64, debug string) []float32 {
 		maps.Copy(arguments, liveTwins[kind].fixed)
 		w = r.place(example{liveTwins[kind].name, arguments}.on(t, d), w).out()
 	}
+	// Windows follow the clock. Without them, each change falls on the same item in every run.
+	r.floor = 1 << 20
 	r.start()
-	r.step(r.parts[0])
-	// Windows follow the clock, and siblings the plan. Without them, each change falls on the same item in every run.
-	for _, n := range r.parts[0].running().island.nodes {
-		n.sibling, n.outputs[0].window.floor = false, 1<<20
-	}
 	for range 1000 {
 		i := r.random.Intn(len(kinds))
 		if r.largest = 1 << r.random.Intn(13); r.random.Intn(5) > 0 {

@@ -7,10 +7,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
+	"gocuda/engine/island"
+	"gocuda/engine/report"
 )
 
-var number = block.Number
+var number = family.Number
 
 func convolve(x []float32, taps []float64, decimation int) []float32 {
 	y := make([]float32, len(x)/decimation)
@@ -32,7 +34,7 @@ func (r *rig) taps(count int) (taps []float64) {
 }
 
 func (r *rig) filter(decimation int, taps []float64, x *wire) *part {
-	return r.add("fir_filter_fff", block.Values{"decimation": number(float64(decimation)), "taps": list(taps...)}, x)
+	return r.add("fir_filter_fff", family.Values{"decimation": number(float64(decimation)), "taps": list(taps...)}, x)
 }
 
 func assertClose(t *testing.T, want, got []float32) {
@@ -55,8 +57,8 @@ func TestAGainChangedInFrontOfAFilterBelongsToItsItems(t *testing.T) {
 	everyWay(t, func(r *rig) {
 		x, taps := r.noise(200_000), r.taps(101)
 		source := r.source(x)
-		gain := r.add("multiply_const_ff", block.Values{"k": number(1)}, source)
-		filter := r.filter(3, taps, r.add("add_const_ff", block.Values{"k": number(0.5)}, gain.out()).out())
+		gain := r.add("multiply_const_ff", family.Values{"k": number(1)}, source)
+		filter := r.filter(3, taps, r.add("add_const_ff", family.Values{"k": number(0.5)}, gain.out()).out())
 		r.start()
 
 		scaled, k := make([]float32, 0, len(x)), float32(1)
@@ -71,11 +73,11 @@ func TestAGainChangedInFrontOfAFilterBelongsToItsItems(t *testing.T) {
 					scaled = append(scaled, sample*k+0.5)
 				}
 				k = r.random.Float32()
-				require.NoError(r, gain.Set(block.Values{"k": number(float64(k))}))
+				require.NoError(r, gain.Set(family.Values{"k": number(float64(k))}))
 			}
 		})
 		assertClose(r.T, convolve(scaled, taps, 3), filter.out().floats())
-		assert.Equal(r, Stats{BytesUp: 4 * 200_000, BytesDown: 4 * (200_000 / 3), Launches: stats.Launches}, stats)
+		assert.Equal(r, report.Stats{BytesUp: 4 * 200_000, BytesDown: 4 * (200_000 / 3), Launches: stats.Launches}, stats)
 	})
 }
 
@@ -87,7 +89,7 @@ func TestLongerTapsStartOnTrueHistory(t *testing.T) {
 		r.start()
 		source.written = 100_000
 		r.drain()
-		require.NoError(r, filter.Set(block.Values{"taps": list(long...)}))
+		require.NoError(r, filter.Set(family.Values{"taps": list(long...)}))
 		source.written = 101_000
 		r.drain()
 		assertClose(r.T, append(convolve(x, short, 10)[:10_000], convolve(x, long, 10)[10_000:]...), filter.out().floats())
@@ -95,7 +97,7 @@ func TestLongerTapsStartOnTrueHistory(t *testing.T) {
 }
 
 func TestSiblingsShareAnUploadAndTheirLaunches(t *testing.T) {
-	run := func(stations int) Stats {
+	run := func(stations int) report.Stats {
 		r := newRig(t, "")
 		x := r.noise(100_000)
 		source := r.source(x)
@@ -131,8 +133,8 @@ func TestOnlyATagMakesALink(t *testing.T) {
 	for alias, stages := range map[string]int{"kept": 1, "withheld": 2} {
 		r := newRig(t, "")
 		x := r.noise(10_000)
-		first := r.add("multiply_const_ff", block.Values{"k": number(2)}, r.source(x))
-		second := r.add("multiply_const_ff", block.Values{"k": number(0.5)}, first.out())
+		first := r.add("multiply_const_ff", family.Values{"k": number(2)}, r.source(x))
+		second := r.add("multiply_const_ff", family.Values{"k": number(0.5)}, first.out())
 		if alias == "withheld" {
 			first.out().alias = ""
 		}
@@ -141,7 +143,7 @@ func TestOnlyATagMakesALink(t *testing.T) {
 		assert.Equal(t, x, second.out().floats())
 		assert.EqualValues(t, stages*4*len(x), stats.BytesUp)
 		assert.EqualValues(t, stages*4*len(x), stats.BytesDown)
-		assert.Equal(t, stages, strings.Count(Explain(first.Block, second.Block), "stage"))
+		assert.Equal(t, stages, strings.Count(report.Explain(first.ID(), second.ID()), "stage"))
 	}
 }
 
@@ -154,7 +156,7 @@ func TestARecurrenceKeepsItsStateForTheNextRun(t *testing.T) {
 			y = 0.01*float64(sample) + 0.9999*y
 			want = append(want, float32(y))
 		}
-		b, err := New("iir_filter_ffd", "", block.Values{"fftaps": list(0.01), "fbtaps": list(1, 0.9999)})
+		b, err := New("iir_filter_ffd", "", family.Values{"fftaps": list(0.01), "fbtaps": list(1, 0.9999)})
 		require.NoError(r, err)
 		r.largest = 30_000
 		for _, half := range [][]float32{x[:30_001], x[30_001:]} {
@@ -171,33 +173,33 @@ func TestARecurrenceKeepsItsStateForTheNextRun(t *testing.T) {
 
 func TestAWriterStopsAtItsWindow(t *testing.T) {
 	r := newRig(t, "")
-	first := r.add("multiply_const_ff", block.Values{"k": number(2)}, r.source(r.noise(1_000_000)))
-	r.add("add_const_ff", block.Values{"k": number(1)}, first.out())
+	first := r.add("multiply_const_ff", family.Values{"k": number(2)}, r.source(r.noise(1_000_000)))
+	r.add("add_const_ff", family.Values{"k": number(1)}, first.out())
 	r.start()
 	for r.step(first) {
 	}
-	assert.EqualValues(t, stockBufferBytes/4, first.out().written)
+	assert.EqualValues(t, (64<<10)/4, first.out().written)
 }
 
 func TestBadArgumentsNameTheBlockTheParameterAndTheValue(t *testing.T) {
-	for message, arguments := range map[string]block.Values{
+	for message, arguments := range map[string]family.Values{
 		"decimation must be at least 1, got 0":           {"decimation": number(0), "taps": list(1)},
 		"decimation must be a whole number, got 1.5":     {"decimation": number(1.5), "taps": list(1)},
 		"the length of taps must be at least 1, got 0":   {"decimation": number(1), "taps": list()},
 		"taps must be a list, got one number":            {"decimation": number(1), "taps": number(1)},
-		"taps[0] must be real, got (0+1j)":               {"decimation": number(1), "taps": {Numbers: []complex128{1i}, List: true}},
+		"taps[0] must be real, got (0+1j)":               {"decimation": number(1), "taps": family.List(1i)},
 		"taps is missing":                                {"decimation": number(1)},
 		"decimation must be one number, got a list of 2": {"decimation": list(1, 2), "taps": list(1)},
 	} {
 		_, err := New("fir_filter_ccf", "", arguments)
 		assert.EqualError(t, err, "gocuda.fir_filter_ccf: "+message)
-		assert.ErrorAs(t, err, new(block.BadArgument))
+		assert.ErrorAs(t, err, new(family.BadArgument))
 	}
 }
 
 func TestUntypedBlocksFindTheirTypePastManyDiamonds(t *testing.T) {
 	r := newRig(t, "")
-	x, pair := r.noise(1000), block.Values{"itemsize": number(4), "nstreams": number(2)}
+	x, pair := r.noise(1000), family.Values{"itemsize": number(4), "nstreams": number(2)}
 	w := r.source(x)
 	for range 40 {
 		w = r.add("streams_to_stream", pair, r.add("stream_to_streams", pair, w).outputs...).out()
@@ -209,13 +211,13 @@ func TestUntypedBlocksFindTheirTypePastManyDiamonds(t *testing.T) {
 
 func TestASourceFinishesWithItsOnlyReader(t *testing.T) {
 	r := newRig(t, "")
-	size := block.Values{"sizeof_stream_item": block.Number(4)}
+	size := family.Values{"sizeof_stream_item": family.Number(4)}
 	alone, shared := r.add("null_source", size), r.add("null_source", size)
 	shared.out().host = true
-	reader := r.add("add_const_ff", block.Values{"k": block.Number(1)}, shared.out())
+	reader := r.add("add_const_ff", family.Values{"k": family.Number(1)}, shared.out())
 	r.start()
-	for p, wanted := range map[*part]Status{alone: Finished, shared: Ready, reader: Ready} {
-		c := &Call{Inputs: make([]Input, len(p.inputs)), Outputs: []Output{{Done: true}}, Space: 1, Multiple: 1}
+	for p, wanted := range map[*part]island.Status{alone: island.Finished, shared: island.Ready, reader: island.Ready} {
+		c := &island.Call{Inputs: make([]island.Input, len(p.inputs)), Outputs: []island.Output{{Done: true}}, Space: 1, Multiple: 1}
 		require.Equal(t, wanted, p.Forecast(c), p.alias)
 	}
 }

@@ -7,54 +7,56 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"gocuda/engine/block"
 	"gocuda/engine/device"
 	"gocuda/engine/device/cpu"
+	"gocuda/engine/family"
+	"gocuda/engine/island"
+	"gocuda/engine/report"
 )
 
 // example is a twin with its arguments.
 type example struct {
 	name      string
-	arguments block.Values
+	arguments family.Values
 }
 
 func (e example) on(t *testing.T, d device.Device) *Block {
 	b, err := New(e.name, "cpu", e.arguments)
 	require.NoError(t, err)
-	b.device = d
+	b.core.Device = d
 	return b
 }
 
-// paperGPU asks for a GPU's kernels, and only collects their source.
-type paperGPU struct {
+// fakeGPU asks for a GPU's kernels, and only collects their source.
+type fakeGPU struct {
 	device.Device
 	sources sync.Map
 }
 
-func (*paperGPU) Info() device.Info {
-	return device.Info{Name: "paper", Wide: true, MaxLanes: 1024, SharedBytes: 48 << 10}
+func (*fakeGPU) Info() device.Info {
+	return device.Info{Name: "fake", Wide: true, MaxLanes: 1024, SharedBytes: 48 << 10}
 }
 
-func (g *paperGPU) Compile(source string) (device.Kernel, bool, error) {
+func (g *fakeGPU) Compile(source string) (device.Kernel, bool, error) {
 	g.sources.Store(source, nil)
 	return source, false, nil
 }
 
-func (*paperGPU) Unload(device.Kernel) {}
+func (*fakeGPU) Unload(device.Kernel) {}
 
 // anyArguments returns arguments that a twin accepts.
-func anyArguments(twin block.Twin) block.Values {
-	arguments := block.Values{}
+func anyArguments(twin family.Twin) family.Values {
+	arguments := family.Values{}
 	for _, p := range twin.Params {
 		switch {
-		case p.Default != nil, p.Type == block.Object:
-		case p.Type == block.Text && p.Length != nil:
+		case p.Default != nil, p.Type == family.Object:
+		case p.Type == family.Text && p.Length != nil:
 			arguments[p.Name] = list()
-		case p.Type == block.Text:
-			arguments[p.Name] = block.Value{Texts: append(p.Choices, "text")[:1]}
+		case p.Type == family.Text:
+			arguments[p.Name] = family.Value{Texts: append(p.Choices, "text")[:1]}
 		case p.Enum != nil:
 			arguments[p.Name] = number(float64(p.Enum.First))
-		case p.Type == block.Bool:
+		case p.Type == family.Bool:
 			arguments[p.Name] = number(1)
 		case p.Length != nil:
 			arguments[p.Name] = list(0.5, 0.25, 0.125, 0.125)
@@ -71,7 +73,7 @@ func anyArguments(twin block.Twin) block.Values {
 
 // gpuSources returns the kernels that a GPU would get for a twin alone.
 func gpuSources(t *testing.T, e example) (sources []string) {
-	gpu := &paperGPU{Device: cpu.New(0)}
+	gpu := &fakeGPU{Device: cpu.New(0)}
 	b := e.on(t, gpu)
 	r := &rig{T: t}
 	var inputs []*wire
@@ -80,8 +82,8 @@ func gpuSources(t *testing.T, e example) (sources []string) {
 	}
 	p := r.place(b, inputs...)
 	r.start()
-	c := &Call{Inputs: make([]Input, len(p.inputs)), Outputs: make([]Output, len(p.outputs)), Multiple: 1}
-	require.Equal(t, Ready, b.Forecast(c), Faults())
+	c := &island.Call{Inputs: make([]island.Input, len(p.inputs)), Outputs: make([]island.Output, len(p.outputs)), Multiple: 1}
+	require.Equal(t, island.Ready, b.Forecast(c), report.Faults())
 	gpu.sources.Range(func(source, _ any) bool {
 		sources = append(sources, source.(string))
 		return true

@@ -10,9 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gocuda/engine/block"
 	"gocuda/engine/device"
 	"gocuda/engine/device/cpu"
+	"gocuda/engine/family"
+	"gocuda/engine/report"
 )
 
 var errInjected = errors.New("an injected fault")
@@ -127,21 +128,21 @@ func (q *frailQueue) Drain() error {
 func frailRun(t *testing.T, d *frailDevice, debug string) (outputs [][]float32) {
 	r := newRig(t, debug)
 	r.mayFinish = true
-	add := func(name string, arguments block.Values, x *wire) *part {
+	add := func(name string, arguments family.Values, x *wire) *part {
 		return r.place(example{name, arguments}.on(t, d), x)
 	}
 	source := r.source(r.noise(30_000))
-	gain := add("multiply_const_ff", block.Values{"k": number(2)}, source)
-	filter := add("fir_filter_fff", block.Values{"decimation": number(2), "taps": ripple(31)}, gain.out())
+	gain := add("multiply_const_ff", family.Values{"k": number(2)}, source)
+	filter := add("fir_filter_fff", family.Values{"decimation": number(2), "taps": ripple(31)}, gain.out())
 	ends := []*part{
-		add("single_pole_iir_filter_ff", block.Values{"alpha": number(0.1)}, filter.out()),
+		add("single_pole_iir_filter_ff", family.Values{"alpha": number(0.1)}, filter.out()),
 		add("agc_ff", nil, filter.out()),
-		add("pwr_squelch_ff", block.Values{"db": number(0), "alpha": number(0.1), "gate": number(1)}, source),
+		add("pwr_squelch_ff", family.Values{"db": number(0), "alpha": number(0.1), "gate": number(1)}, source),
 	}
 	r.start()
 	source.written = 6000
 	r.drain()
-	require.NoError(t, filter.Set(block.Values{"taps": ripple(32)}))
+	require.NoError(t, filter.Set(family.Values{"taps": ripple(32)}))
 	source.written = 30_000
 	r.drain()
 	for _, p := range r.parts {
@@ -169,11 +170,12 @@ func TestAFaultAtAnyCallEndsTheIslandCleanly(t *testing.T) {
 }
 
 func assertEndsCleanly(t *testing.T, d *frailDevice, debug string, want [][]float32) {
-	reports.faults = nil
+	known := report.FaultCount()
 	var got [][]float32
 	assert.Zero(t, counted(func() { got = frailRun(t, d, debug) }).DeviceBytes)
 	assert.Zero(t, d.held)
-	faults := Faults()
+	faults := report.Faults()
+	faults = faults[len(faults)-(report.FaultCount()-known):]
 	for i := range want {
 		require.LessOrEqual(t, len(got[i]), len(want[i]))
 		assertClose(t, want[i][:len(got[i])], got[i])

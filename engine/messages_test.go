@@ -8,23 +8,23 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 )
 
 // listeners returns a twin of each family that takes messages or reads tags, with a key wherever it may be given one.
 func listeners() (found []example) {
-	eachTwin(func(twin block.Twin) {
+	eachTwin(func(twin family.Twin) {
 		if twin.Suffix != twin.Variants[0].Suffix {
 			return
 		}
 		keyed := anyArguments(twin)
 		for _, p := range twin.Params {
-			if p.Type == block.Text && p.Default == "" {
-				keyed[p.Name] = block.Value{Texts: []string{"key"}}
+			if p.Type == family.Text && p.Default == "" {
+				keyed[p.Name] = family.Value{Texts: []string{"key"}}
 			}
 		}
-		for _, arguments := range []block.Values{keyed, anyArguments(twin)} {
-			if b, err := New(twin.Name(), "cpu", arguments); err == nil && (twin.Messages != nil || b.recipe.Tags.Steer != nil) {
+		for _, arguments := range []family.Values{keyed, anyArguments(twin)} {
+			if b, err := New(twin.Name(), "cpu", arguments); err == nil && (twin.Messages != nil || b.Recipe().Tags.Control != nil) {
 				found = append(found, example{twin.Name(), arguments})
 				return
 			}
@@ -45,17 +45,17 @@ func FuzzMessagesAndTags(f *testing.F) {
 		f.Add(uint8(i), uint16(math.MaxUint16), 1e18, math.NaN(), int8(2), uint8(0))
 	}
 	f.Fuzz(func(t *testing.T, which uint8, keys uint16, first, second float64, length int8, offset uint8) {
-		e, value := examples[int(which)%len(examples)], block.Value{Numbers: []complex128{complex(first, 0)}}
+		e, value := examples[int(which)%len(examples)], family.Scalar(complex(first, 0))
 		if length >= 0 {
-			value = block.Value{List: true}
+			value = family.List()
 			for i := range int(length) {
-				value.Numbers = append(value.Numbers, []complex128{complex(first, 0), complex(second, 0), complex(first, second)}[i%3])
+				value.Data = append(value.Data, family.Scalar([]complex128{complex(first, 0), complex(second, 0), complex(first, second)}[i%3]).Data...)
 			}
 		}
-		message := block.Message{Entries: block.Values{}, Pair: keys&(keys-1) == 0}
+		message := family.Message{Entries: family.Values{}, Pair: keys&(keys-1) == 0}
 		for i, key := range messageKeys {
 			if keys>>i&1 == 1 {
-				message.Entries[key] = []block.Value{value, block.Number(second)}[i%2]
+				message.Entries[key] = []family.Value{value, family.Number(second)}[i%2]
 			}
 		}
 		done := make(chan struct{})
@@ -66,7 +66,7 @@ func FuzzMessagesAndTags(f *testing.F) {
 }
 
 // listen fails if the block's stream ends in a fault.
-func listen(t *testing.T, e example, message block.Message, value block.Value, offset int64) {
+func listen(t *testing.T, e example, message family.Message, value family.Value, offset int64) {
 	r := newRig(t, "")
 	r.largest = 300
 	b, err := New(e.name, "cpu", e.arguments)
@@ -77,10 +77,10 @@ func listen(t *testing.T, e example, message block.Message, value block.Value, o
 		inputs[len(inputs)-1].written = 1000
 	}
 	p := r.place(b, inputs...)
-	for key := range b.Recipe().Tags.Steer {
-		p.tags = append(p.tags, block.Incoming{Offset: offset, Key: key, Value: value}, block.Incoming{Offset: 2 * offset, Key: key, Value: value})
+	for key := range b.Recipe().Tags.Control {
+		p.tags = append(p.tags, family.Incoming{Offset: offset, Key: key, Value: value}, family.Incoming{Offset: 2 * offset, Key: key, Value: value})
 	}
-	slices.SortFunc(p.tags, func(a, b block.Incoming) int { return int(a.Offset - b.Offset) })
+	slices.SortFunc(p.tags, func(a, b family.Incoming) int { return int(a.Offset - b.Offset) })
 	r.start()
 	for call := range 8 {
 		if r.step(p); call == 1 {

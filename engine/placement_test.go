@@ -6,14 +6,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gocuda/engine/block"
+	"gocuda/engine/backend"
+	"gocuda/engine/family"
 	"gocuda/engine/profile"
+	"gocuda/engine/report"
 )
 
 func withProfile(t *testing.T, devices map[string]profile.Costs) {
-	stored := storedProfile
-	storedProfile = func() profile.Profile { return profile.Profile{Devices: devices} }
-	t.Cleanup(func() { storedProfile = stored })
+	stored := backend.Profile
+	backend.Profile = func() profile.Profile { return profile.Profile{Devices: devices} }
+	t.Cleanup(func() { backend.Profile = stored })
 }
 
 // placed runs a row of blocks that auto has given a second CPU, but for one that may have named it, and explains them.
@@ -21,16 +23,16 @@ func placed(t *testing.T, named int, names ...string) string {
 	r := newRig(t, "")
 	in := r.source(r.noise(1000))
 	for i, name := range names {
-		arguments := map[string]block.Values{"fir_filter_fff": {"decimation": number(1), "taps": list(1, 2, 3)}}[name]
+		arguments := map[string]family.Values{"fir_filter_fff": {"decimation": number(1), "taps": list(1, 2, 3)}}[name]
 		b, err := New(name, "cpu:1", arguments)
 		require.NoError(t, err)
-		b.auto = i != named
+		b.core.Movable = i != named
 		in = r.place(b, in).out()
 	}
 	r.start()
 	r.drain()
 	require.Len(t, in.floats(), 1000)
-	return Explain(r.parts[0].Block)
+	return report.Explain(r.parts[0].ID())
 }
 
 func TestOnlyALittleCheapWorkStaysOnTheCPU(t *testing.T) {
@@ -49,7 +51,7 @@ func TestOnlyALittleCheapWorkStaysOnTheCPU(t *testing.T) {
 }
 
 func TestTheProfileDecides(t *testing.T) {
-	model := hostDevice().Info().Model
+	model := backend.CPU().Info().Model
 	for seconds, wanted := range map[float64]string{1e-6: "on cpu:1 (", 1e-3: "by the profile, a batch takes 207 µs here and 1002 µs"} {
 		withProfile(t, map[string]profile.Costs{
 			"cpu":   {Model: model, TripSeconds: 10e-6, CopyRate: 1e9, StepRate: 1e9},

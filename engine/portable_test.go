@@ -12,13 +12,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gocuda/cuda/nvrtc"
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 )
 
 func eachGPUSource(t *testing.T, check func(t *testing.T, source string)) {
-	for _, family := range block.Families() {
-		for _, variant := range family.Variants {
-			if twin := (block.Twin{Family: family, Variant: variant}); family.Build != nil {
+	for _, f := range family.Families() {
+		for _, variant := range f.Variants {
+			if twin := (family.Twin{Family: f, Variant: variant}); f.Build != nil {
 				t.Run(twin.Name(), func(t *testing.T) {
 					t.Parallel()
 					for _, source := range gpuSources(t, example{twin.Name(), anyArguments(twin)}) {

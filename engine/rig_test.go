@@ -10,7 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
+	"gocuda/engine/island"
+	"gocuda/engine/report"
 )
 
 // rig is a scheduler on one thread. It calls its blocks in a random order, with random sizes.
@@ -20,6 +22,8 @@ type rig struct {
 	parts  []*part
 	// largest bounds a call.
 	largest int
+	// floor is the least size of each window.
+	floor int64
 	// mayFinish lets blocks finish, as they do after a fault.
 	mayFinish bool
 	// counts is set while threads step the blocks. Each holds it, except inside the engine.
@@ -32,7 +36,7 @@ type part struct {
 	inputs  []*reading
 	outputs []*wire
 	// tags are shown to the block in its next work.
-	tags []block.Incoming
+	tags []family.Incoming
 }
 
 // wire is a buffer that holds a whole stream.
@@ -83,23 +87,17 @@ func (r *rig) noise(count int) []float32 {
 	return samples
 }
 
-func list(numbers ...float64) block.Value {
-	value := block.Value{List: true}
-	for _, number := range numbers {
-		value.Numbers = append(value.Numbers, complex(number, 0))
-	}
-	return value
-}
+func list(numbers ...float64) family.Value { return family.List(family.Reals(numbers)...) }
 
 // add makes a block with its fewest outputs.
-func (r *rig) add(name string, arguments block.Values, inputs ...*wire) *part {
+func (r *rig) add(name string, arguments family.Values, inputs ...*wire) *part {
 	b, err := New(name, "", arguments)
 	require.NoError(r, err)
 	return r.place(b, inputs...)
 }
 
 func (r *rig) place(b *Block, inputs ...*wire) *part {
-	p := &part{Block: b, alias: fmt.Sprint(b.Name(), "_", b.id)}
+	p := &part{Block: b, alias: fmt.Sprint(b.Name(), "_", b.ID())}
 	for _, w := range inputs {
 		in := &reading{wire: w}
 		w.readers, p.inputs = append(w.readers, in), append(p.inputs, in)
@@ -117,18 +115,18 @@ func (p *part) out() *wire { return p.outputs[0] }
 // start starts every block. Outputs that no block reads go to the host.
 func (r *rig) start() {
 	for _, p := range r.parts {
-		hookup := Hookup{Alias: p.alias, UpstreamAlias: func(port int) string { return p.inputs[port].alias }}
+		connections := island.Connections{Alias: p.alias, UpstreamAlias: func(port int) string { return p.inputs[port].alias }}
 		for _, in := range p.inputs {
-			hookup.Inputs = append(hookup.Inputs, Buffer{Memory: in.memory})
+			connections.Inputs = append(connections.Inputs, island.Buffer{Memory: in.memory})
 		}
 		for _, out := range p.outputs {
 			readers := len(out.readers)
 			if out.host || readers == 0 {
 				readers++
 			}
-			hookup.Outputs = append(hookup.Outputs, Buffer{Memory: out.memory, Readers: readers})
+			connections.Outputs = append(connections.Outputs, island.Buffer{Memory: out.memory, Readers: readers, Floor: r.floor})
 		}
-		require.NoError(r, p.Start(hookup))
+		require.NoError(r, p.Start(connections))
 		r.Cleanup(p.Stop)
 	}
 }
@@ -137,10 +135,10 @@ func (r *rig) start() {
 func (r *rig) step(p *part) bool {
 	layout, err := p.Layout()
 	require.NoError(r, err)
-	c := &Call{Inputs: make([]Input, len(p.inputs)), Multiple: layout.Multiple}
+	c := &island.Call{Inputs: make([]island.Input, len(p.inputs)), Multiple: layout.Multiple}
 	c.Space = int64(1+r.random.Intn(r.largest)) * c.Multiple
 	for _, out := range p.outputs {
-		output := Output{Data: out.memory[out.written*out.bytes:]}
+		output := island.Output{Data: out.memory[out.written*out.bytes:]}
 		for _, in := range out.readers {
 			output.Backlog = max(output.Backlog, out.written-in.read)
 		}
@@ -156,7 +154,7 @@ func (r *rig) step(p *part) bool {
 		}
 		c.Inputs[port].Data = in.memory[in.read*in.bytes : in.written*in.bytes]
 	}
-	if status == Full {
+	if status == island.Full {
 		return false
 	}
 	if c.Seen, p.tags = p.tags, nil; r.finished(r.call(p.Work, c)) {
@@ -171,7 +169,7 @@ func (r *rig) step(p *part) bool {
 	return true
 }
 
-func (r *rig) call(method func(*Call) Status, c *Call) Status {
+func (r *rig) call(method func(*island.Call) island.Status, c *island.Call) island.Status {
 	if r.counts != nil {
 		r.counts.Unlock()
 		defer r.counts.Lock()
@@ -179,9 +177,9 @@ func (r *rig) call(method func(*Call) Status, c *Call) Status {
 	return method(c)
 }
 
-func (r *rig) finished(status Status) bool {
-	require.True(r, status != Finished || r.mayFinish, Faults())
-	return status == Finished
+func (r *rig) finished(status island.Status) bool {
+	require.True(r, status != island.Finished || r.mayFinish, report.Faults())
+	return status == island.Finished
 }
 
 // drain calls the blocks until none gets on.
@@ -195,13 +193,13 @@ func (r *rig) drain() {
 }
 
 // counted returns how much the counters grow during a call.
-func counted(call func()) Stats {
-	before := ReadStats()
+func counted(call func()) report.Stats {
+	before := report.ReadStats()
 	call()
-	after := ReadStats()
-	return Stats{
-		after.BytesUp - before.BytesUp, after.BytesDown - before.BytesDown, after.BytesFound - before.BytesFound,
-		after.Launches - before.Launches, after.Compiles - before.Compiles,
-		after.LoopSteps - before.LoopSteps, after.SerialSteps - before.SerialSteps, 0,
+	after := report.ReadStats()
+	return report.Stats{
+		BytesUp: after.BytesUp - before.BytesUp, BytesDown: after.BytesDown - before.BytesDown, BytesFound: after.BytesFound - before.BytesFound,
+		Launches: after.Launches - before.Launches, Compiles: after.Compiles - before.Compiles,
+		LoopSteps: after.LoopSteps - before.LoopSteps, SerialSteps: after.SerialSteps - before.SerialSteps,
 	}
 }

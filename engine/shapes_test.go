@@ -15,16 +15,18 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gocuda/engine/block"
+	"gocuda/engine/backend"
 	"gocuda/engine/device"
 	"gocuda/engine/device/cpu"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
+	"gocuda/engine/report"
 )
 
 //go:embed shape/*.cu
 var shapeFiles embed.FS
 
-func ripple(count int) block.Value {
+func ripple(count int) family.Value {
 	taps := make([]float64, count)
 	for i := range taps {
 		taps[i] = math.Sin(float64(i*i+1)) / math.Sqrt(float64(count))
@@ -34,15 +36,15 @@ func ripple(count int) block.Value {
 
 // tuned are the examples that reach what no twin does with its own.
 var tuned = []example{
-	{"fir_filter_ccf", block.Values{"decimation": number(5), "taps": ripple(53)}},
-	{"fir_filter_ccc", block.Values{"decimation": number(1), "taps": ripple(700)}},
-	{"interp_fir_filter_fff", block.Values{"interpolation": number(3), "taps": ripple(20)}},
-	{"fft_vcc", block.Values{"fft_size": number(1024), "forward": number(1), "window": list()}},
-	{"fft_vcc", block.Values{"fft_size": number(60), "forward": number(0), "window": list()}},
-	{"iir_filter_ffd", block.Values{"fftaps": list(0.01, 0.02), "fbtaps": list(1, 1.8, -0.81)}},
-	{"moving_average_ff", block.Values{"length": number(7000), "scale": number(0.01)}},
-	{"integrate_ff", block.Values{"decim": number(100)}},
-	{"pfb_channelizer_ccf", block.Values{"numchans": number(12), "taps": ripple(100), "oversample_rate": number(2)}},
+	{"fir_filter_ccf", family.Values{"decimation": number(5), "taps": ripple(53)}},
+	{"fir_filter_ccc", family.Values{"decimation": number(1), "taps": ripple(700)}},
+	{"interp_fir_filter_fff", family.Values{"interpolation": number(3), "taps": ripple(20)}},
+	{"fft_vcc", family.Values{"fft_size": number(1024), "forward": number(1), "window": list()}},
+	{"fft_vcc", family.Values{"fft_size": number(60), "forward": number(0), "window": list()}},
+	{"iir_filter_ffd", family.Values{"fftaps": list(0.01, 0.02), "fbtaps": list(1, 1.8, -0.81)}},
+	{"moving_average_ff", family.Values{"length": number(7000), "scale": number(0.01)}},
+	{"integrate_ff", family.Values{"decim": number(100)}},
+	{"pfb_channelizer_ccf", family.Values{"numchans": number(12), "taps": ripple(100), "oversample_rate": number(2)}},
 	{"agc_cc", nil},
 }
 
@@ -74,11 +76,11 @@ func everyShape(t *testing.T) (examples []example) {
 	for _, e := range tuned {
 		examples, covered = append(examples, e), append(covered, e.traits(t)...)
 	}
-	for _, family := range block.Families() {
-		if family.Build == nil {
+	for _, f := range family.Families() {
+		if f.Build == nil {
 			continue
 		}
-		twin := block.Twin{Family: family, Variant: family.Variants[0]}
+		twin := family.Twin{Family: f, Variant: f.Variants[0]}
 		e := example{twin.Name(), anyArguments(twin)}
 		if traits := e.traits(t); slices.ContainsFunc(traits, func(trait string) bool { return !slices.Contains(covered, trait) }) {
 			examples, covered = append(examples, e), append(covered, traits...)
@@ -121,14 +123,18 @@ func (e example) run(t *testing.T, d device.Device) (results [][]complex128) {
 		r.largest = int(kernel.CeilDiv(elements, b.Recipe().Outputs.Ports[0].Width))
 	}
 	// A source, or a block that ends by itself, gets one call.
-	for r.step(p) && len(inputs) > 0 && b.Recipe().Pace.End == block.Never {
+	for r.step(p) && len(inputs) > 0 && b.Recipe().Rate.End == family.Never {
 	}
 	p.Stop()
 	for i, out := range p.outputs {
 		results = append(results, b.Recipe().Outputs.Ports[i].Type.Decode(out.memory[:out.written*out.bytes]))
 	}
 	if results == nil {
-		results = append(results, kernel.U8.Decode(slices.Concat(b.saved...)))
+		var state []byte
+		for step := range b.Recipe().Steps {
+			state = append(state, b.core.State(step)...)
+		}
+		results = append(results, kernel.U8.Decode(state))
 	}
 	return results
 }
@@ -138,7 +144,8 @@ func assertEveryShapeAgreesWithTheCPU(t *testing.T, d device.Device, check func(
 	for _, e := range everyShape(t) {
 		t.Run(e.name, func(t *testing.T) {
 			want, got := e.run(t, cpu.New(0)), e.run(t, d)
-			check(t, described.plans[len(described.plans)-1].String())
+			plans := report.Plans()
+			check(t, plans[len(plans)-1].String())
 			for port := range want {
 				require.NotEmpty(t, want[port])
 				require.Len(t, got[port], len(want[port]))
@@ -153,7 +160,7 @@ func assertEveryShapeAgreesWithTheCPU(t *testing.T, d device.Device, check func(
 }
 
 func TestEveryShapeRunsOnOpenCL(t *testing.T) {
-	d, err := OpenDevice("opencl")
+	d, err := backend.Open("opencl")
 	if err != nil && os.Getenv("GOCUDA_DEVICE") != "opencl" {
 		t.Skip(err)
 	}
@@ -164,16 +171,16 @@ func TestEveryShapeRunsOnOpenCL(t *testing.T) {
 	})
 }
 
-// feebleGPU has memory, and is unfit for all else.
-type feebleGPU struct{ paperGPU }
+// unfitGPU has memory, and is unfit for all else.
+type unfitGPU struct{ fakeGPU }
 
-func (*feebleGPU) Compile(string) (device.Kernel, bool, error) {
+func (*unfitGPU) Compile(string) (device.Kernel, bool, error) {
 	return nil, false, device.Unfit("it is feeble")
 }
-func (*feebleGPU) PrepareFFT(device.FFT) error { return device.Unfit("it is feeble") }
+func (*unfitGPU) PrepareFFT(device.FFT) error { return device.Unfit("it is feeble") }
 
 func TestEveryShapeGoesToTheCPUIfItMust(t *testing.T) {
-	assertEveryShapeAgreesWithTheCPU(t, &feebleGPU{paperGPU{Device: cpu.New(1)}}, func(t *testing.T, plan string) {
+	assertEveryShapeAgreesWithTheCPU(t, &unfitGPU{fakeGPU{Device: cpu.New(1)}}, func(t *testing.T, plan string) {
 		assert.Contains(t, plan, "on the CPU, because it is feeble")
 	})
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gocuda/engine/block"
 	"gocuda/engine/custom"
 	"gocuda/engine/device"
 	"gocuda/engine/device/cpu"
+	"gocuda/engine/family"
 )
 
 var soundSources = []string{
@@ -26,12 +26,12 @@ var soundSources = []string{
 
 // define translates the source of a kind of block, for a compiler that only says something.
 func define(kind, source, said string) error {
-	texts := func(texts ...string) block.Value { return block.Value{Texts: texts, List: true} }
-	_, _, err := custom.Define(kind, block.Values{
+	texts := func(texts ...string) family.Value { return family.Value{Texts: texts, List: true} }
+	_, _, err := custom.Define(kind, family.Values{
 		kind + ".source": {Texts: []string{source}}, "kernel.window": number(3), "gain": number(2),
 		"inputs.names": texts("x"), "outputs.names": texts("y"), "params.names": texts("gain"),
 		"inputs.types": texts("complex64"), "outputs.types": texts("complex64"), "params.types": texts("float32"),
-	}, &fussyGPU{paperGPU{Device: cpu.New(0)}, said})
+	}, &fussyGPU{fakeGPU{Device: cpu.New(0)}, said})
 	return err
 }
 
@@ -63,12 +63,12 @@ func TestAMangledSourceIsTranslatedOrRefused(t *testing.T) {
 
 // fussyGPU passes for a card of CUDA's. Its compiler says what it is told to, and if that is nothing, takes any source.
 type fussyGPU struct {
-	paperGPU
+	fakeGPU
 	said string
 }
 
 func (g *fussyGPU) Info() device.Info {
-	info := g.paperGPU.Info()
+	info := g.fakeGPU.Info()
 	info.Name = "cuda:0"
 	return info
 }
@@ -94,7 +94,7 @@ func fuzzSource(f *testing.F, kind string, sources ...string) {
 		done := make(chan struct{})
 		defer close(done)
 		go watch(source, done)
-		if err := define(kind, source, said); err != nil && !errors.As(err, new(block.BadArgument)) {
+		if err := define(kind, source, said); err != nil && !errors.As(err, new(family.BadArgument)) {
 			require.True(t, said != "" && strings.Contains(err.Error(), said), err)
 		}
 	})

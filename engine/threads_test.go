@@ -12,9 +12,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gocuda/engine/block"
 	"gocuda/engine/device"
 	"gocuda/engine/device/cpu"
+	"gocuda/engine/family"
+	"gocuda/engine/report"
 )
 
 // tardyDevice does each piece of work as late as a GPU may: when something waits for it. So an upload overtakes the
@@ -156,7 +157,7 @@ func TestThreadsAndATardyDeviceChangeNoSample(t *testing.T) {
 		var taps [][]float64
 		var ends []*wire
 		var meddlers []func()
-		add := func(name string, fixed, live block.Values, in *wire) *part {
+		add := func(name string, fixed, live family.Values, in *wire) *part {
 			p := r.place(example{name, fixed}.on(t, d), in)
 			if live != nil {
 				meddlers = append(meddlers, func() { assert.NoError(t, p.Set(live)) })
@@ -165,10 +166,10 @@ func TestThreadsAndATardyDeviceChangeNoSample(t *testing.T) {
 		}
 		for i := range stations {
 			taps = append(taps, r.taps(20+i))
-			gain, shape := block.Values{"k": number(1)}, block.Values{"taps": list(taps[i]...)}
+			gain, shape := family.Values{"k": number(1)}, family.Values{"taps": list(taps[i]...)}
 			scaled := add("multiply_const_ff", gain, gain, source)
-			filter := add("fir_filter_fff", block.Values{"decimation": number(3), "taps": shape["taps"]}, shape, scaled.out())
-			ends = append(ends, add("single_pole_iir_filter_ff", block.Values{"alpha": number(1)}, nil, filter.out()).out())
+			filter := add("fir_filter_fff", family.Values{"decimation": number(3), "taps": shape["taps"]}, shape, scaled.out())
+			ends = append(ends, add("single_pole_iir_filter_ff", family.Values{"alpha": number(1)}, nil, filter.out()).out())
 		}
 		probe := add("probe_signal_f", nil, nil, source)
 		meddlers = append(meddlers, func() {
@@ -176,7 +177,7 @@ func TestThreadsAndATardyDeviceChangeNoSample(t *testing.T) {
 			assert.NoError(t, err)
 		})
 		r.start()
-		turn := 0
+		turn, faults := 0, report.FaultCount()
 		r.inThreads(func() bool {
 			return !slices.ContainsFunc(ends, func(w *wire) bool { return w.written < int64(len(x)/3) })
 		}, func() {
@@ -187,6 +188,6 @@ func TestThreadsAndATardyDeviceChangeNoSample(t *testing.T) {
 		for i, end := range ends {
 			assertClose(t, convolve(x, taps[i], 3), end.floats())
 		}
-		require.False(t, probe.running().island.ended.Load())
+		require.Equal(t, faults, report.FaultCount())
 	}
 }

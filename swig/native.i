@@ -15,7 +15,7 @@
 #include "stock.h"
 
 using Twin = std::shared_ptr<gocuda::NativeBlock>;
-// A string, or numbers as the bytes of complex128 values.
+// A string, or the bytes of an array.
 using Bytes = std::string;
 
 // GNU Radio's table for interpolating between samples. Its header has no namespace.
@@ -101,9 +101,8 @@ static void log_line(gocuda_level level, const char *line) noexcept {
 %inline %{
 class Values {
  public:
-  void put(const std::string &name, const Bytes &numbers, bool list) {
-    const auto pairs = reinterpret_cast<const double *>(numbers.data());
-    gocuda::check(gocuda_values_put(get(), name.c_str(), pairs, numbers.size() / (2 * sizeof(double)), list));
+  void put(const std::string &name, const std::string &type, const Bytes &array, bool list) {
+    gocuda::check(gocuda_values_put_array(get(), name.c_str(), type.c_str(), array.data(), array.size(), list));
   }
   void put_text(const std::string &name, const Bytes &text, bool list) {
     gocuda::check(gocuda_values_put_text(get(), name.c_str(), text.data(), text.size(), list));
@@ -141,11 +140,11 @@ class Block {
   void set(const Values &changes) { gocuda::check(gocuda_block_set(twin_->handle(), changes.get())); }
 
   Bytes get(const std::string &name) const {
-    double *pairs;
-    size_t count;
-    gocuda::check(gocuda_block_get(twin_->handle(), name.c_str(), &pairs, &count));
-    const gocuda::Owned<double> owned{pairs, gocuda_free};
-    return Bytes(reinterpret_cast<char *>(pairs), count * 2 * sizeof(double));
+    char *result;
+    size_t bytes;
+    gocuda::check(gocuda_block_get_array(twin_->handle(), name.c_str(), &result, &bytes));
+    const gocuda::Owned<char> owned{result, gocuda_free};
+    return Bytes(result, bytes);
   }
 
   Batch *next_batch(double seconds) {

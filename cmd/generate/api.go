@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
@@ -18,54 +18,54 @@ func stockModule(name string) string {
 }
 
 // publicName returns what follows "gocuda." in a family's names, less the suffix.
-func publicName(f *block.Family) string {
+func publicName(f *family.Family) string {
 	_, name, _ := strings.Cut(f.Stock, ".")
 	return name
 }
 
-func twins(f *block.Family) []block.Twin {
-	return each(f.Variants, func(v block.Variant) block.Twin { return block.Twin{Family: f, Variant: v} })
+func twins(f *family.Family) []family.Twin {
+	return each(f.Variants, func(v family.Variant) family.Twin { return family.Twin{Family: f, Variant: v} })
 }
 
 // setter is a method that changes some of the constructor's arguments.
 type setter struct {
 	name   string
-	params []block.Param
+	params []family.Param
 }
 
-func setters(f *block.Family) (all []setter) {
+func setters(f *family.Family) (all []setter) {
 	for _, p := range f.Params {
 		if i := slices.IndexFunc(all, func(s setter) bool { return s.name == p.Set }); i >= 0 {
 			all[i].params = append(all[i].params, p)
 		} else if p.Set != "" {
-			all = append(all, setter{p.Set, []block.Param{p}})
+			all = append(all, setter{p.Set, []family.Param{p}})
 		}
 	}
 	return all
 }
 
 // setArg returns a parameter's keyword in its setter.
-func setArg(p block.Param) string { return cmp.Or(p.SetArg, p.Name) }
+func setArg(p family.Param) string { return cmp.Or(p.SetArg, p.Name) }
 
 // free returns the parameters that a preset leaves to the caller.
-func free(f *block.Family, preset block.Preset) []block.Param {
-	return slices.DeleteFunc(f.Public(), func(p block.Param) bool { return preset.Fixed[p.Name] != nil })
+func free(f *family.Family, preset family.Preset) []family.Param {
+	return slices.DeleteFunc(f.Public(), func(p family.Param) bool { return preset.Fixed[p.Name] != nil })
 }
 
 // member returns the Python name of an enumeration's i-th member.
-func member(e *block.Enum, i int) string {
+func member(e *family.Enum, i int) string {
 	return e.Class[:strings.LastIndex(e.Class, ".")+1] + e.Members[i]
 }
 
 var shortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-")
 
 // literal returns a parameter's value as Python source.
-func literal(p block.Param, value any) string {
+func literal(p family.Param, value any) string {
 	switch value := value.(type) {
 	case bool:
 		return map[bool]string{true: "True", false: "False"}[value]
 	case string:
-		if p.Type == block.Text {
+		if p.Type == family.Text {
 			return strconv.Quote(value)
 		}
 	case []float64:
@@ -87,7 +87,7 @@ func literal(p block.Param, value any) string {
 
 // numpyName returns the name by which the documentation calls a stream's type.
 func numpyName(t kernel.Type) string {
-	if t == block.Untyped {
+	if t == family.Untyped {
 		return "any"
 	}
 	class := map[kernel.Class]string{
@@ -97,4 +97,4 @@ func numpyName(t kernel.Type) string {
 }
 
 // spellsTaps reports whether a twin's suffix has a third letter, for the type of its taps.
-func spellsTaps(t block.Twin) bool { return len(strings.TrimLeft(t.Suffix, "_v")) == 3 }
+func spellsTaps(t family.Twin) bool { return len(strings.TrimLeft(t.Suffix, "_v")) == 3 }

@@ -11,7 +11,7 @@ import (
 	"github.com/pkg/errors"
 	"go.yaml.in/yaml/v4"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 )
 
 // grcPrefix keeps our blocks from replacing stock's, as a repeated id would.
@@ -77,17 +77,17 @@ type grcTemplates struct {
 }
 
 // grcBlocks returns a file for each Companion.
-func grcBlocks(families []*block.Family) (tree, error) {
+func grcBlocks(families []*family.Family) (tree, error) {
 	files := tree{}
-	for _, family := range families {
-		for _, c := range family.Companions {
-			f, err := newForm(c, family, families)
+	for _, fam := range families {
+		for _, c := range fam.Companions {
+			f, err := newForm(c, fam, families)
 			if err != nil {
-				return nil, errors.Wrapf(err, "%s: Companion %q", family.Stock, c.ID)
+				return nil, errors.Wrapf(err, "%s: Companion %q", fam.Stock, c.ID)
 			}
 			path := grcFolder + grcPrefix + c.ID + ".block.yml"
 			if _, taken := files[path]; taken {
-				return nil, errors.Errorf("%s: Companion %q is declared twice", family.Stock, c.ID)
+				return nil, errors.Errorf("%s: Companion %q is declared twice", fam.Stock, c.ID)
 			}
 			text, err := yaml.Dump(f.block(), yaml.WithIndent(2), yaml.WithLineWidth(-1))
 			if err != nil {
@@ -109,13 +109,13 @@ func (f *form) block() grcBlock {
 		return b
 	}
 	if !f.Source {
-		b.Inputs = f.ports(f.Inputs, f.byType("input", func(t block.Twin) string { return portType(t.In) }))
+		b.Inputs = f.ports(f.Inputs, f.byType("input", func(t family.Twin) string { return portType(t.In) }))
 	}
 	for _, name := range sortedKeys(f.family.Messages) {
 		b.Inputs = append(b.Inputs, grcPort{Domain: "message", ID: name, Optional: true, Hide: f.HideMessages})
 	}
 	if !f.Sink {
-		b.Outputs = f.ports(f.Outputs, f.byType("output", func(t block.Twin) string { return portType(t.Out) }))
+		b.Outputs = f.ports(f.Outputs, f.byType("output", func(t family.Twin) string { return portType(t.Out) }))
 	}
 	// Last, because all the above may add attributes to the type field.
 	b.Parameters = each(f.fields, f.parameter)
@@ -130,7 +130,7 @@ func (f *form) makeVariable(b *grcBlock) {
 	b.Templates = grcTemplates{Imports: b.Templates.Imports, Variable: "self.${id} = ${id} = " + fmt.Sprintf(f.Variable, call)}
 }
 
-func (f *form) parameter(field block.Field) grcParameter {
+func (f *form) parameter(field family.Field) grcParameter {
 	p := grcParameter{
 		ID: field.ID, Label: field.Label, Type: field.Type, Default: field.Default, Hide: field.Hide,
 		Options: field.Options, Labels: field.Labels,
@@ -144,13 +144,13 @@ func (f *form) parameter(field block.Field) grcParameter {
 	return p
 }
 
-func (f *form) ports(sockets []block.Socket, element string) []grcPort {
+func (f *form) ports(sockets []family.Socket, element string) []grcPort {
 	if len(sockets) == 0 {
-		sockets = []block.Socket{{}}
+		sockets = []family.Socket{{}}
 	}
-	return each(sockets, func(s block.Socket) grcPort {
+	return each(sockets, func(s family.Socket) grcPort {
 		return grcPort{
-			Domain: "stream", Label: s.Label, Type: cmp.Or(s.Type, element), Vlen: cmp.Or(s.Vlen, f.value(block.Vlen.Name)),
+			Domain: "stream", Label: s.Label, Type: cmp.Or(s.Type, element), Vlen: cmp.Or(s.Vlen, f.value(family.Vlen.Name)),
 			Count: s.Count, Optional: s.Optional,
 		}
 	})
@@ -169,7 +169,7 @@ func (f *form) asserts() (asserts []string) {
 func (f *form) templates() grcTemplates {
 	imports := slices.Compact([]string{"from gnuradio import gocuda", "from gnuradio import " + stockModule(f.family.Stock)})
 
-	class := f.byType("twin", func(t block.Twin) string { return publicName(t.Family) + t.Suffix })
+	class := f.byType("twin", func(t family.Twin) string { return publicName(t.Family) + t.Suffix })
 	arguments := append(each(f.family.Public(), f.argument), "device=${device}")
 	statements := []string{"gocuda." + cmp.Or(f.Twin, class) + "(" + strings.Join(arguments, ", ") + ")"}
 	for _, call := range f.After {

@@ -9,16 +9,16 @@ import (
 
 	"github.com/pkg/errors"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
 // form is a Companion with its options and fields worked out.
 type form struct {
-	block.Companion
-	family  *block.Family
+	family.Companion
+	family  *family.Family
 	choices []choice
-	fields  []block.Field
+	fields  []family.Field
 	// attributes are those of the type field, each with a value for every choice.
 	attributes map[string][]string
 }
@@ -26,27 +26,27 @@ type form struct {
 // choice is an option of the type field. An untyped twin has the option's type for its In and Out.
 type choice struct {
 	option, label string
-	twin          block.Twin
+	twin          family.Twin
 }
 
 var typeField = regexp.MustCompile(`\btype\b`)
 
-var deviceField = block.Field{
+var deviceField = family.Field{
 	ID: "device", Label: "Device", Type: "raw", Default: "None", Hide: "${'part' if device is None else 'none'}",
 	Options: []string{"None", `"auto"`, `"cpu"`, `"cuda"`, `"opencl"`},
 	Labels:  []string{"Default", "Auto", "CPU", "CUDA", "OpenCL"},
 }
 
-func newForm(c block.Companion, family *block.Family, registry []*block.Family) (*form, error) {
+func newForm(c family.Companion, fam *family.Family, registry []*family.Family) (*form, error) {
 	if c.ID == "" || c.Label == "" || c.Category == "" {
 		return nil, errors.New("it needs an ID, a Label and a Category")
 	}
 	for name := range c.Args {
-		if _, err := twins(family)[0].Param(name); err != nil {
+		if _, err := twins(fam)[0].Param(name); err != nil {
 			return nil, errors.Errorf("Args has %q, which is no parameter", name)
 		}
 	}
-	f := &form{Companion: c, family: family, attributes: map[string][]string{}}
+	f := &form{Companion: c, family: fam, attributes: map[string][]string{}}
 	if err := f.choose(registry); err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func newForm(c block.Companion, family *block.Family, registry []*block.Family) 
 		f.fields = append(f.fields, deviceField)
 	}
 	for i, field := range f.fields {
-		if slices.ContainsFunc(f.fields[:i], func(other block.Field) bool { return other.ID == field.ID }) {
+		if slices.ContainsFunc(f.fields[:i], func(other family.Field) bool { return other.ID == field.ID }) {
 			return nil, errors.Errorf("it has the id %q twice; For amends a derived field", field.ID)
 		}
 	}
@@ -69,10 +69,10 @@ func newForm(c block.Companion, family *block.Family, registry []*block.Family) 
 
 func (f *form) untyped() bool {
 	v := f.family.Variants[0]
-	return v.In == block.Untyped && v.Out == block.Untyped
+	return v.In == family.Untyped && v.Out == family.Untyped
 }
 
-func (f *form) choose(registry []*block.Family) error {
+func (f *form) choose(registry []*family.Family) error {
 	switch {
 	case f.Types != nil:
 		for _, c := range f.Types {
@@ -100,19 +100,19 @@ func (f *form) choose(registry []*block.Family) error {
 	return nil
 }
 
-// findTwin is as block.Find, but knows hier blocks too.
-func findTwin(registry []*block.Family, name string) (block.Twin, error) {
-	for _, family := range registry {
-		for _, t := range twins(family) {
-			if publicName(family)+t.Suffix == name {
+// findTwin is as family.Find, but knows hier blocks too.
+func findTwin(registry []*family.Family, name string) (family.Twin, error) {
+	for _, fam := range registry {
+		for _, t := range twins(fam) {
+			if publicName(fam)+t.Suffix == name {
 				return t, nil
 			}
 		}
 	}
-	return block.Twin{}, errors.Errorf("there is no twin %q", name)
+	return family.Twin{}, errors.Errorf("there is no twin %q", name)
 }
 
-func describe(t block.Twin) string {
+func describe(t family.Twin) string {
 	text := portType(t.In)
 	if t.Out != t.In || spellsTaps(t) {
 		text += " → " + portType(t.Out)
@@ -124,7 +124,7 @@ func describe(t block.Twin) string {
 }
 
 // byType returns a value that is the same for all choices, and otherwise a template of the type field's attribute.
-func (f *form) byType(attribute string, value func(block.Twin) string) string {
+func (f *form) byType(attribute string, value func(family.Twin) string) string {
 	values := each(f.choices, func(c choice) string { return value(c.twin) })
 	if slices.Min(values) == slices.Max(values) {
 		return values[0]
@@ -135,7 +135,7 @@ func (f *form) byType(attribute string, value func(block.Twin) string) string {
 
 func (f *form) derive() {
 	if (len(f.choices) > 1 || f.Types != nil) && (f.Twin == "" || typeField.MatchString(f.Twin)) {
-		f.fields = append(f.fields, block.Field{
+		f.fields = append(f.fields, family.Field{
 			For: "type", ID: "type", Label: "Type", Type: "enum", Hide: "part",
 			Options: each(f.choices, func(c choice) string { return c.option }),
 			Labels:  each(f.choices, func(c choice) string { return c.label }),
@@ -146,32 +146,32 @@ func (f *form) derive() {
 			continue
 		}
 		if f.isItemSize(p) {
-			p = block.Vlen
+			p = family.Vlen
 		}
 		f.fields = append(f.fields, f.paramField(p))
 	}
 }
 
 // isItemSize reports whether a parameter is the size of an untyped block's items. Stock always puts that first.
-func (f *form) isItemSize(p block.Param) bool {
+func (f *form) isItemSize(p family.Param) bool {
 	return f.untyped() && p.Name == f.family.Params[0].Name
 }
 
-func (f *form) paramField(p block.Param) block.Field {
-	field := block.Field{For: p.Name, ID: p.Name, Label: title(p.Name)}
-	field.Type = f.byType(p.Name, func(t block.Twin) string { return fieldType(t, p) })
+func (f *form) paramField(p family.Param) family.Field {
+	field := family.Field{For: p.Name, ID: p.Name, Label: title(p.Name)}
+	field.Type = f.byType(p.Name, func(t family.Twin) string { return fieldType(t, p) })
 	if text, ok := p.Default.(string); ok {
 		field.Default = text
 	} else if p.Default != nil {
 		field.Default = literal(p, p.Default)
 	}
-	if p.Length == nil && p.Range != block.Finite {
+	if p.Length == nil && p.Range != family.Finite {
 		field.Range = p.Range
 	}
 	switch {
-	case p.Name == block.Vlen.Name:
+	case p.Name == family.Vlen.Name:
 		field.Label, field.Hide = "Vector Length", "${'part' if vlen == 1 else 'none'}"
-	case p.Type == block.Bool:
+	case p.Type == family.Bool:
 		field.Options, field.Labels = []string{"True", "False"}, []string{"Yes", "No"}
 	case p.Enum != nil:
 		for i := range p.Enum.Members {
@@ -182,7 +182,7 @@ func (f *form) paramField(p block.Param) block.Field {
 	return field
 }
 
-func (f *form) amend(a block.Field) error {
+func (f *form) amend(a family.Field) error {
 	if a.For == "" {
 		if a.ID == "" || a.Type == "" {
 			return errors.Errorf("a new field needs an ID and a Type, got %+v", a)
@@ -191,8 +191,8 @@ func (f *form) amend(a block.Field) error {
 		f.fields = append(f.fields, a)
 		return nil
 	}
-	if a.For == block.Vlen.Name && f.field(a.For) == nil {
-		f.fields = append(f.fields, f.paramField(block.Vlen))
+	if a.For == family.Vlen.Name && f.field(a.For) == nil {
+		f.fields = append(f.fields, f.paramField(family.Vlen))
 	}
 	field := f.field(a.For)
 	if field == nil {
@@ -211,8 +211,8 @@ func (f *form) amend(a block.Field) error {
 }
 
 // field returns the derived field of a name, or nil.
-func (f *form) field(name string) *block.Field {
-	if i := slices.IndexFunc(f.fields, func(field block.Field) bool { return field.For == name }); i >= 0 {
+func (f *form) field(name string) *family.Field {
+	if i := slices.IndexFunc(f.fields, func(field family.Field) bool { return field.For == name }); i >= 0 {
 		return &f.fields[i]
 	}
 	return nil
@@ -227,10 +227,10 @@ func (f *form) value(name string) string {
 }
 
 // argument returns the template of what the block passes for a parameter.
-func (f *form) argument(p block.Param) string {
+func (f *form) argument(p family.Param) string {
 	if f.isItemSize(p) {
-		size := f.byType("size", func(t block.Twin) string { return fmt.Sprint(t.In.Size) })
-		return cmp.Or(f.Args[p.Name], size+" * "+f.value(block.Vlen.Name))
+		size := f.byType("size", func(t family.Twin) string { return fmt.Sprint(t.In.Size) })
+		return cmp.Or(f.Args[p.Name], size+" * "+f.value(family.Vlen.Name))
 	}
 	if field := f.field(p.Name); field != nil && field.Default == "[]" {
 		// A list that may be empty may be left blank, which Companion passes on as no text at all.
@@ -249,12 +249,12 @@ func portType(t kernel.Type) string {
 
 // fieldType returns GRC's name for a parameter's type. Flags and enumerations are not of its type enum, because
 // that takes no variable.
-func fieldType(t block.Twin, p block.Param) string {
+func fieldType(t family.Twin, p family.Param) string {
 	name := strings.Replace(elementType(t.TypeOf(p)), "float", "real", 1)
 	switch {
-	case p.Enum != nil, p.Type == block.Object:
+	case p.Enum != nil, p.Type == family.Object:
 		return "raw"
-	case p.Type == block.Text:
+	case p.Type == family.Text:
 		return "string"
 	case p.Length != nil:
 		return name + "_vector"

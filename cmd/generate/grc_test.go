@@ -7,17 +7,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 )
 
-func named(c block.Companion) block.Companion {
-	c.ID, c.Label, c.Category = "mixer_xx", "Mixer", block.Filters
+func named(c family.Companion) family.Companion {
+	c.ID, c.Label, c.Category = "mixer_xx", "Mixer", family.Filters
 	return c
 }
 
-func derived(t *testing.T, c block.Companion, family *block.Family) grcBlock {
+func derived(t *testing.T, c family.Companion, fam *family.Family) grcBlock {
 	t.Helper()
-	f, err := newForm(named(c), family, append(block.Families(), mixer()))
+	f, err := newForm(named(c), fam, append(family.Families(), mixer()))
 	require.NoError(t, err)
 	return f.block()
 }
@@ -26,7 +26,7 @@ func ids(b grcBlock) []string { return each(b.Parameters, func(p grcParameter) s
 
 func TestEveryStockNameHasACompanion(t *testing.T) {
 	counts := map[string]int{}
-	for _, f := range block.Families() {
+	for _, f := range family.Families() {
 		// Companion makes a polyphase block through its wrapper.
 		counts[strings.Replace(f.Stock, ".pfb.", ".pfb_", 1)] += len(f.Companions)
 	}
@@ -40,7 +40,7 @@ func TestEveryStockNameHasACompanion(t *testing.T) {
 }
 
 func TestOneLineGivesAWholeBlock(t *testing.T) {
-	b := derived(t, block.Companion{}, mixer())
+	b := derived(t, family.Companion{}, mixer())
 	assert.Equal(t, []string{"type", "gains", "bias", "order", "vlen", "device"}, ids(b))
 	assert.Equal(t, []string{"complex", "float"}, b.Parameters[0].Options)
 	assert.Equal(t, flowList{"complex_vector", "real_vector"}, b.Parameters[0].Attributes["gains"])
@@ -53,8 +53,8 @@ func TestOneLineGivesAWholeBlock(t *testing.T) {
 }
 
 func TestFixedArgumentHasNoFieldAndNoCallback(t *testing.T) {
-	b := derived(t, block.Companion{
-		Fields: []block.Field{{For: "bias", ID: "const"}},
+	b := derived(t, family.Companion{
+		Fields: []family.Field{{For: "bias", ID: "const"}},
 		Args:   map[string]string{"order": "gr.UP", "vlen": "1"},
 	}, mixer())
 	assert.Equal(t, []string{"type", "gains", "const", "device"}, ids(b))
@@ -63,16 +63,16 @@ func TestFixedArgumentHasNoFieldAndNoCallback(t *testing.T) {
 }
 
 func TestAListThatMayBeEmptyMayBeBlank(t *testing.T) {
-	b := derived(t, block.Companion{Fields: []block.Field{{For: "gains", Default: "[]"}}}, mixer())
+	b := derived(t, family.Companion{Fields: []family.Field{{For: "gains", Default: "[]"}}}, mixer())
 	assert.Contains(t, b.Templates.Make, "(${gains or []}, ")
 }
 
 func TestOptionsMayMakeTwinsOfSeveralFamilies(t *testing.T) {
-	fir, err := block.Find("fir_filter_ccf")
+	fir, err := family.Find("fir_filter_ccf")
 	require.NoError(t, err)
-	b := derived(t, block.Companion{
-		Types:  []block.Choice{{Option: "decimate", Twin: "fir_filter_ccf"}, {Option: "mix", Twin: "mixer_ff"}},
-		Fields: []block.Field{{ID: "cutoff_freq", Type: "real"}},
+	b := derived(t, family.Companion{
+		Types:  []family.Choice{{Option: "decimate", Twin: "fir_filter_ccf"}, {Option: "mix", Twin: "mixer_ff"}},
+		Fields: []family.Field{{ID: "cutoff_freq", Type: "real"}},
 		Args:   map[string]string{"taps": "design(${cutoff_freq})"},
 	}, fir.Family)
 	assert.Equal(t, flowList{"fir_filter_ccf", "mixer_ff"}, b.Parameters[0].Attributes["twin"])
@@ -81,26 +81,26 @@ func TestOptionsMayMakeTwinsOfSeveralFamilies(t *testing.T) {
 }
 
 func TestOtherFieldsMayNameTheTwin(t *testing.T) {
-	b := derived(t, block.Companion{
+	b := derived(t, family.Companion{
 		Twin:   "mixer_${'cc' if in_type == 'complex' else 'ff'}",
-		Fields: []block.Field{{ID: "in_type", Type: "enum", Options: []string{"complex", "float"}}},
+		Fields: []family.Field{{ID: "in_type", Type: "enum", Options: []string{"complex", "float"}}},
 	}, mixer())
 	assert.NotContains(t, ids(b), "type")
 }
 
 func TestBadCompanionIsNamed(t *testing.T) {
-	for want, companions := range map[string][]block.Companion{
+	for want, companions := range map[string][]family.Companion{
 		"needs an ID, a Label and a Category": {{ID: "mixer_xx"}},
-		"is declared twice":                   {named(block.Companion{}), named(block.Companion{})},
-		`Args has "gain"`:                     {named(block.Companion{Args: map[string]string{"gain": "1"}})},
-		`no field for "gain"`:                 {named(block.Companion{Fields: []block.Field{{For: "gain"}}})},
-		"needs an ID and a Type":              {named(block.Companion{Fields: []block.Field{{ID: "gain"}}})},
-		`has the id "bias" twice`:             {named(block.Companion{Fields: []block.Field{{ID: "bias", Type: "int"}}})},
-		`no twin "mixer_ii"`:                  {named(block.Companion{Types: []block.Choice{{Twin: "mixer_ii"}}})},
+		"is declared twice":                   {named(family.Companion{}), named(family.Companion{})},
+		`Args has "gain"`:                     {named(family.Companion{Args: map[string]string{"gain": "1"}})},
+		`no field for "gain"`:                 {named(family.Companion{Fields: []family.Field{{For: "gain"}}})},
+		"needs an ID and a Type":              {named(family.Companion{Fields: []family.Field{{ID: "gain"}}})},
+		`has the id "bias" twice`:             {named(family.Companion{Fields: []family.Field{{ID: "bias", Type: "int"}}})},
+		`no twin "mixer_ii"`:                  {named(family.Companion{Types: []family.Choice{{Twin: "mixer_ii"}}})},
 	} {
-		family := mixer()
-		family.Companions = companions
-		_, err := grcBlocks([]*block.Family{family})
+		fam := mixer()
+		fam.Companions = companions
+		_, err := grcBlocks([]*family.Family{fam})
 		require.ErrorContains(t, err, `blocks.mixer: Companion "mixer_xx"`)
 		require.ErrorContains(t, err, want)
 	}

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
@@ -14,7 +14,7 @@ const tab = "    "
 
 // pythonPackage returns a module of classes for each stock module, and an __init__ that gathers them. All is laid out
 // as ruff format leaves it.
-func pythonPackage(families []*block.Family) tree {
+func pythonPackage(families []*family.Family) tree {
 	modules := map[string]*module{}
 	for _, f := range families {
 		if f.Build == nil {
@@ -94,11 +94,11 @@ func (m *module) header(name string) string {
 }
 
 // twin defines a variant's class, its presets and its aliases.
-func (m *module) twin(t block.Twin) {
+func (m *module) twin(t family.Twin) {
 	m.class(t, "", m.basesOf(t.Family), classDoc(t))
-	m.namesOf(t, block.Text, "_texts")
-	m.namesOf(t, block.Object, "_objects")
-	keywords := each(t.Public(), func(p block.Param) string { return p.Name + "=" + p.Name })
+	m.namesOf(t, family.Text, "_texts")
+	m.namesOf(t, family.Object, "_objects")
+	keywords := each(t.Public(), func(p family.Param) string { return p.Name + "=" + p.Name })
 	m.constructor(t, t.Public(), append([]string{"device"}, keywords...))
 	for _, p := range t.Params {
 		if p.Get != "" {
@@ -118,7 +118,7 @@ func (m *module) twin(t block.Twin) {
 }
 
 // basesOf returns the classes from which a family's derive, and has them imported.
-func (m *module) basesOf(f *block.Family) string {
+func (m *module) basesOf(f *family.Family) string {
 	var names []string
 	for _, base := range []string{f.Base, f.Inherits.Base} {
 		if base != "" {
@@ -133,7 +133,7 @@ func (m *module) basesOf(f *block.Family) string {
 }
 
 // namesOf lists the parameters of a type in a class attribute, if there are any.
-func (m *module) namesOf(t block.Twin, kind kernel.Type, attribute string) {
+func (m *module) namesOf(t family.Twin, kind kernel.Type, attribute string) {
 	var names []string
 	for _, p := range t.Params {
 		if p.Type == kind {
@@ -148,9 +148,9 @@ func (m *module) namesOf(t block.Twin, kind kernel.Type, attribute string) {
 	}
 }
 
-func (m *module) preset(t block.Twin, preset block.Preset) {
+func (m *module) preset(t family.Twin, preset family.Preset) {
 	var fixed []string
-	arguments := each(t.Public(), func(p block.Param) string {
+	arguments := each(t.Public(), func(p family.Param) string {
 		if value := preset.Fixed[p.Name]; value != nil {
 			fixed = append(fixed, p.Name+"="+literal(p, value))
 			return literal(p, value)
@@ -162,7 +162,7 @@ func (m *module) preset(t block.Twin, preset block.Preset) {
 	m.constructor(t, free(t.Family, preset), append(arguments, "device=device"))
 }
 
-func (m *module) class(t block.Twin, suffix, base, doc string) {
+func (m *module) class(t family.Twin, suffix, base, doc string) {
 	name := t.Name() + suffix
 	m.names = append(m.names, name)
 	m.linef("\n\nclass %s(%s):", name, base)
@@ -174,13 +174,13 @@ func (m *module) class(t block.Twin, suffix, base, doc string) {
 	}
 }
 
-func classDoc(t block.Twin) string {
+func classDoc(t family.Twin) string {
 	const width = columns - len(tab+`"""`)
 	paragraphs := reflow(t.Doc, width)
 	if t.Differs != "" {
 		paragraphs = append(paragraphs, wrap("Unlike stock: "+t.Differs, width, ""))
 	}
-	args := each(t.Public(), func(p block.Param) string { return p.Name + ": " + p.Doc })
+	args := each(t.Public(), func(p family.Param) string { return p.Name + ": " + p.Doc })
 	args = each(append(args, "device: "+deviceDoc), func(arg string) string { return wrap(arg, width-len(tab), tab) })
 	return strings.Join(append(paragraphs, "Args:\n"+indent(strings.Join(args, "\n"), tab)), "\n\n")
 }
@@ -188,14 +188,14 @@ func classDoc(t block.Twin) string {
 const deviceDoc = `Where it runs, such as "cpu" or "cuda:1". ` +
 	"By default, where GOCUDA_DEVICE or GNU Radio's config says."
 
-func (m *module) constructor(t block.Twin, params []block.Param, passed []string) {
-	signature := each(params, func(p block.Param) string { return m.parameter(t, p, p.Name, p.Default != nil) })
+func (m *module) constructor(t family.Twin, params []family.Param, passed []string) {
+	signature := each(params, func(p family.Param) string { return m.parameter(t, p, p.Name, p.Default != nil) })
 	m.def("__init__", append(signature, "*", "device: str | None = None"), "None")
 	m.bracketed(tab+tab, "super().__init__(", passed, ")")
 }
 
 // parameter returns an entry of a signature.
-func (m *module) parameter(t block.Twin, p block.Param, name string, optional bool) string {
+func (m *module) parameter(t family.Twin, p family.Param, name string, optional bool) string {
 	if optional && p.Earlier != nil {
 		m.asksRelease = true
 		return fmt.Sprintf("%s: %s = %s if before(%q) else %s", name, m.accepted(t, p), literal(p, p.Earlier.Default), p.Earlier.Than, literal(p, p.Default))
@@ -206,15 +206,15 @@ func (m *module) parameter(t block.Twin, p block.Param, name string, optional bo
 	return name + ": " + m.accepted(t, p)
 }
 
-func (m *module) getter(t block.Twin, p block.Param) {
+func (m *module) getter(t family.Twin, p family.Param) {
 	result := elementType(t.TypeOf(p))
 	value := fmt.Sprintf("self._get(%q, %s)", p.Name, result)
-	if p.Type == block.Text || p.Type == block.Object {
+	if p.Type == family.Text || p.Type == family.Object {
 		result, value = m.accepted(t, p), fmt.Sprintf("self._kept[%q]", p.Name)
 		if p.Hidden && p.Default != nil {
 			value = fmt.Sprintf("self._kept.get(%q, %s)", p.Name, literal(p, p.Default))
 		}
-		if p.Type == block.Text {
+		if p.Type == family.Text {
 			value = "str(" + value + ")"
 		}
 	} else if p.Enum != nil {
@@ -229,21 +229,21 @@ func (m *module) getter(t block.Twin, p block.Param) {
 
 const methodDocWidth = columns - len(tab+tab+`""""""`)
 
-func (m *module) setter(t block.Twin, s setter) {
-	names := each(s.params, func(p block.Param) string { return "``" + p.Name + "``" })
+func (m *module) setter(t family.Twin, s setter) {
+	names := each(s.params, func(p family.Param) string { return "``" + p.Name + "``" })
 	doc, result, call := "Sets "+strings.Join(names, " and ")+".", "None", "self._set("
 	if s.params[0].SetReports {
 		doc, result, call = doc+" Returns whether the value was taken.", "bool", "return self._try_set("
 	}
-	m.def(s.name, each(s.params, func(p block.Param) string { return m.parameter(t, p, setArg(p), p.SetOptional) }), result)
+	m.def(s.name, each(s.params, func(p family.Param) string { return m.parameter(t, p, setArg(p), p.SetOptional) }), result)
 	m.docstring(tab+tab, wrap(doc, methodDocWidth, ""))
-	m.bracketed(tab+tab, call, each(s.params, func(p block.Param) string { return p.Name + "=" + setArg(p) }), ")")
+	m.bracketed(tab+tab, call, each(s.params, func(p family.Param) string { return p.Name + "=" + setArg(p) }), ")")
 }
 
 // accepted returns the annotation of an argument.
-func (m *module) accepted(t block.Twin, p block.Param) string {
+func (m *module) accepted(t family.Twin, p family.Param) string {
 	switch {
-	case p.Type == block.Object:
+	case p.Type == family.Object:
 		m.takesObjects = true
 	case p.Enum != nil:
 		m.stockImports[stockModule(p.Enum.Class)] = true
@@ -257,7 +257,7 @@ func (m *module) accepted(t block.Twin, p block.Param) string {
 
 func elementType(t kernel.Type) string {
 	switch {
-	case t == block.Bool, t == block.Text, t == block.Object:
+	case t == family.Bool, t == family.Text, t == family.Object:
 		return t.Name
 	case t.Integer():
 		return "int"

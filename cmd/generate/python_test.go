@@ -6,33 +6,33 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
 // mixer is a family with one of each kind of parameter.
-func mixer() *block.Family {
-	return &block.Family{
+func mixer() *family.Family {
+	return &family.Family{
 		Stock:    "blocks.mixer",
 		Doc:      "Mixes.\n\n\ty = x",
-		Variants: block.Suffixes("cc=vcc ff"),
-		Params: []block.Param{
-			{Name: "gains", Type: block.In, Length: &block.Range{Max: 8}, Get: "gains", Set: "set_mix", Doc: "Gains."},
+		Variants: family.Suffixes("cc=vcc ff"),
+		Params: []family.Param{
+			{Name: "gains", Type: family.In, Length: &family.Range{Max: 8}, Get: "gains", Set: "set_mix", Doc: "Gains."},
 			{Name: "bias", Type: kernel.F32, Default: 1e6, Set: "set_mix", SetArg: "b", Doc: "A bias."},
 			{
 				Name: "order", Type: kernel.I32, Default: 8, Get: "order", Set: "set_order", SetReports: true,
-				Enum: &block.Enum{Class: "gr.order_t", First: 7, Members: []string{"UP", "DOWN"}}, Doc: "An order.",
+				Enum: &family.Enum{Class: "gr.order_t", First: 7, Members: []string{"UP", "DOWN"}}, Doc: "An order.",
 			},
-			block.Vlen,
+			family.Vlen,
 		},
-		Presets:  []block.Preset{{Suffix: "_up", Fixed: map[string]any{"order": 7}}},
-		Messages: map[string]func(block.Message) ([]block.Change, error){"cmd": nil},
-		Build:    func(*block.Builder) {},
+		Presets:  []family.Preset{{Suffix: "_up", Fixed: map[string]any{"order": 7}}},
+		Messages: map[string]func(family.Message) ([]family.Change, error){"cmd": nil},
+		Build:    func(*family.Builder) {},
 	}
 }
 
 func TestPythonClass(t *testing.T) {
-	files := pythonPackage([]*block.Family{mixer()})
+	files := pythonPackage([]*family.Family{mixer()})
 	for _, want := range []string{
 		"from gnuradio import gr\n",
 		"class mixer_cc(Twin):\n    \"\"\"Mixes.\n\n        y = x\n",
@@ -55,14 +55,14 @@ func TestPythonClass(t *testing.T) {
 func TestHierBlockIsDocumentedButHasNoClass(t *testing.T) {
 	hier := mixer()
 	hier.Build = nil
-	assert.NotContains(t, pythonPackage([]*block.Family{hier}), pythonFolder+"blocks.py")
-	assert.Contains(t, reference([]*block.Family{hier}), "gocuda.mixer_cc(gains, bias=1e6, order=gr.DOWN, vlen=1)")
+	assert.NotContains(t, pythonPackage([]*family.Family{hier}), pythonFolder+"blocks.py")
+	assert.Contains(t, reference([]*family.Family{hier}), "gocuda.mixer_cc(gains, bias=1e6, order=gr.DOWN, vlen=1)")
 }
 
 func TestAFamilyMayHaveNoStockBlock(t *testing.T) {
 	own := mixer()
-	own.Stock, own.Companions = "gocuda.mixer", []block.Companion{{ID: "mixer_xx", Label: "Mixer", Category: block.Misc}}
-	files, err := generate([]*block.Family{own})
+	own.Stock, own.Companions = "gocuda.mixer", []family.Companion{{ID: "mixer_xx", Label: "Mixer", Category: family.Misc}}
+	files, err := generate([]*family.Family{own})
 	assert.NoError(t, err)
 	assert.Contains(t, files[pythonFolder+"gocuda.py"], `_own: ClassVar[str] = "mixer_cc_up"`)
 	assert.NotContains(t, files[pythonFolder+"gocuda.py"], "stock:")
@@ -71,11 +71,11 @@ func TestAFamilyMayHaveNoStockBlock(t *testing.T) {
 }
 
 func TestFamiliesOfOneNameShareAHeading(t *testing.T) {
-	assert.Equal(t, 1, strings.Count(reference([]*block.Family{mixer(), mixer()}), "## mixer\n"))
+	assert.Equal(t, 1, strings.Count(reference([]*family.Family{mixer(), mixer()}), "## mixer\n"))
 }
 
 func TestPythonLinesFit(t *testing.T) {
-	for path, text := range pythonPackage(block.Families()) {
+	for path, text := range pythonPackage(family.Families()) {
 		for _, line := range strings.Split(text, "\n") {
 			assert.True(t, fits(line, columns), "%s: %s", path, line)
 		}

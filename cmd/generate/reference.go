@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 )
 
 const referenceIntroduction = `# Blocks
@@ -25,7 +25,7 @@ parameters. The blocks of the module ~gocuda~ have no counterpart in stock.
 |---|---|`
 
 // reference returns the page that lists every family.
-func reference(families []*block.Family) string {
+func reference(families []*family.Family) string {
 	var p page
 	p.linef("<!-- %s -->\n%s", notice, strings.ReplaceAll(referenceIntroduction, "~", "`"))
 	links := map[string][]string{}
@@ -45,7 +45,7 @@ func reference(families []*block.Family) string {
 	return p.String()
 }
 
-func entry(f *block.Family) string {
+func entry(f *family.Family) string {
 	var signatures, facts []string
 	name := publicName(f) + f.Variants[0].Suffix
 	signatures = append(signatures, signature(name, f.Public()))
@@ -68,15 +68,15 @@ func entry(f *block.Family) string {
 	}
 	fact("**Methods**", each(methods(f), code)...)
 	fact("**Message ports**", each(sortedKeys(f.Messages), code)...)
-	fact("**Companion**", each(f.Companions, func(c block.Companion) string { return c.Label })...)
+	fact("**Companion**", each(f.Companions, func(c family.Companion) string { return c.Label })...)
 	fact("**Unlike stock**", f.Differs)
 
 	fenced := "```python\n" + strings.Join(signatures, "\n") + "\n```"
 	return fenced + "\n\n" + strings.Join(reflow(f.Doc, columns), "\n\n") + "\n\n" + strings.Join(facts, "\n")
 }
 
-func signature(name string, params []block.Param) string {
-	arguments := each(params, func(p block.Param) string {
+func signature(name string, params []family.Param) string {
+	arguments := each(params, func(p family.Param) string {
 		if p.Default != nil {
 			return p.Name + "=" + literal(p, p.Default)
 		}
@@ -86,7 +86,7 @@ func signature(name string, params []block.Param) string {
 }
 
 // members returns a sentence that lists an enumeration, or "" for any other parameter.
-func members(p block.Param) string {
+func members(p family.Param) string {
 	if p.Enum == nil {
 		return ""
 	}
@@ -94,11 +94,11 @@ func members(p block.Param) string {
 	return " One of " + strings.Join(each(names, code), ", ") + "."
 }
 
-func suffixes(v block.Variant) string {
+func suffixes(v family.Variant) string {
 	return strings.Join(each(append([]string{v.Suffix}, v.Aliases...), code), " = ")
 }
 
-func methods(f *block.Family) (calls []string) {
+func methods(f *family.Family) (calls []string) {
 	for _, p := range f.Params {
 		if p.Get != "" {
 			calls = append(calls, p.Get+"()")

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"gocuda/engine/block"
+	"gocuda/engine/compile"
 	"gocuda/engine/device"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
-	"gocuda/engine/run"
 )
 
 // cudaFunction is a user's __global__ function. It is compiled as the one call of a kernel that reads its arguments
@@ -23,12 +23,12 @@ import (
 type cudaFunction struct {
 	*definition
 	threads, blocks, itemsPerBlock, sharedBytes int64
-	kernel                                      *run.Kernel
+	kernel                                      *compile.Kernel
 }
 
 const wordBytes = 8
 
-func cudaKernel(d *definition) func(*block.Builder) {
+func cudaKernel(d *definition) func(*family.Builder) {
 	info := d.device.Info()
 	if !d.on("cuda") {
 		d.refuse("it needs a CUDA device, got %s; gocuda.kernel runs on every back end", info.Name)
@@ -47,8 +47,8 @@ func cudaKernel(d *definition) func(*block.Builder) {
 		c.itemsPerBlock = c.threads
 	}
 	multiple := d.count("multiple", 1, maxMultiple)
-	d.check = func(block.Twin, block.Values) error { return c.compile() }
-	return func(b *block.Builder) {
+	d.check = func(family.Twin, family.Values) error { return c.compile() }
+	return func(b *family.Builder) {
 		var params []byte
 		for _, v := range d.params {
 			params = append(params, v.Type.Encode(b.List(v.name)...)...)
@@ -157,7 +157,7 @@ func (c *cudaFunction) compile() (err error) {
 		return c.err
 	}
 	source := fmt.Sprintf(wrapper, c.source, c.threads, line, name, strings.Join(arguments, ", "))
-	if c.kernel, err = run.Load(c.device, source); err != nil {
+	if c.kernel, err = compile.Load(c.device, source); err != nil {
 		return c.blame(err, strings.TrimSpace)
 	}
 	runtime.SetFinalizer(c, func(c *cudaFunction) { c.kernel.Release() })

@@ -11,8 +11,8 @@ import (
 
 	"github.com/pkg/errors"
 
-	"gocuda/engine/block"
 	"gocuda/engine/device"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
@@ -27,8 +27,8 @@ const (
 )
 
 // kinds return the Build of a block, or refuse its definition.
-var kinds = map[string]func(*definition) func(*block.Builder){
-	"kernel": portableKernel, "cuda_kernel": cudaKernel, ArrayBlock: arrayBlock,
+var kinds = map[string]func(*definition) func(*family.Builder){
+	"kernel": portableKernel, "cuda_kernel": cudaKernel, "array_block": arrayBlock,
 }
 
 // Makes reports whether a name is that of a kind of custom block.
@@ -39,27 +39,27 @@ func Makes(kind string) bool { return kinds[kind] != nil }
 // Arguments whose names hold a dot are the definition. The lists inputs.names, inputs.types and inputs.widths declare
 // the inputs, and likewise for outputs, and for params and state, which have no widths. The settings of a kind are
 // named as in kernel.window. The other arguments are the values of the params and the state.
-func Define(kind string, arguments block.Values, on device.Device) (block.Twin, block.Values, error) {
+func Define(kind string, arguments family.Values, on device.Device) (family.Twin, family.Values, error) {
 	d := &definition{kind: kind, arguments: arguments, device: on, variables: map[string]variable{}}
 	d.inputs, d.outputs = d.declare("inputs", maxPorts), d.declare("outputs", maxPorts)
 	d.params, d.state = d.declare("params", maxVariables), d.declare("state", maxVariables)
 	if d.err != nil {
-		return block.Twin{}, nil, d.err
+		return family.Twin{}, nil, d.err
 	}
 	// The block has types of its own, so it takes none from its neighbours.
-	twin := block.Twin{Family: &block.Family{Stock: "gocuda." + kind, Build: kinds[kind](d)}, Variant: block.Variant{In: kernel.U8}}
+	twin := family.Twin{Family: &family.Family{Stock: "gocuda." + kind, Build: kinds[kind](d)}, Variant: family.Variant{In: kernel.U8}}
 	for _, v := range slices.Concat(d.params, d.state) {
-		p := block.Param{Name: v.name, Type: v.Type, Set: "set_" + v.name}
+		p := family.Param{Name: v.name, Type: v.Type, Set: "set_" + v.name}
 		if v.length > 0 {
-			p.Length = &block.Range{Min: float64(v.length), Max: float64(v.length)}
+			p.Length = &family.Range{Min: float64(v.length), Max: float64(v.length)}
 		}
 		if p.Moves = slices.Contains(d.state, v); p.Moves {
-			p.Range = block.Finite
+			p.Range = family.Finite
 		}
 		twin.Params = append(twin.Params, p)
 	}
 	values := maps.Clone(arguments)
-	maps.DeleteFunc(values, func(name string, _ block.Value) bool { return strings.Contains(name, ".") })
+	maps.DeleteFunc(values, func(name string, _ family.Value) bool { return strings.Contains(name, ".") })
 	if d.err == nil {
 		values, d.err = twin.Arguments(values)
 	}
@@ -72,7 +72,7 @@ func Define(kind string, arguments block.Values, on device.Device) (block.Twin, 
 // variable is a port, a parameter or a part of the state.
 type variable struct {
 	name string
-	block.Item
+	family.Item
 	// length is above 0 for a list.
 	length int
 }
@@ -80,18 +80,18 @@ type variable struct {
 // definition is what a user has asked for. It keeps the first mistake.
 type definition struct {
 	kind                           string
-	arguments                      block.Values
+	arguments                      family.Values
 	device                         device.Device
 	inputs, outputs, params, state []variable
 	variables                      map[string]variable
 	source                         string
 	// check, if a kind sets it, compiles the block.
-	check func(block.Twin, block.Values) error
+	check func(family.Twin, family.Values) error
 	err   error
 }
 
 func badf(format string, args ...any) error {
-	return errors.WithStack(block.BadArgument(fmt.Sprintf(format, args...)))
+	return errors.WithStack(family.BadArgument(fmt.Sprintf(format, args...)))
 }
 
 func (d *definition) fail(err error) {
@@ -110,18 +110,18 @@ var (
 )
 
 func (d *definition) declare(group string, most int) (declared []variable) {
-	names, typeNames, widths := d.arguments[group+".names"].Texts, d.arguments[group+".types"].Texts, d.arguments[group+".widths"].Numbers
+	names, typeNames, widths := d.arguments[group+".names"].Texts, d.arguments[group+".types"].Texts, d.arguments[group+".widths"].Numbers()
 	if len(names) > most || len(typeNames) != len(names) {
 		d.refuse("%s must be at most %d, each with a type, got %d", group, most, len(names))
 		return nil
 	}
 	for i, name := range names {
-		v := variable{name: name, Item: block.Item{Type: types[typeNames[i]], Width: 1}}
+		v := variable{name: name, Item: family.Item{Type: types[typeNames[i]], Width: 1}}
 		if i < len(widths) {
-			v.Width = d.whole("the vector length of "+name, widths[i], 1, block.MaxItemBytes)
+			v.Width = d.whole("the vector length of "+name, widths[i], 1, family.MaxItemBytes)
 		}
 		if value := d.arguments[name]; value.List && group == "params" {
-			v.length = int(d.whole("the length of "+name, complex(float64(len(value.Numbers)), 0), 1, maxListLength))
+			v.length = int(d.whole("the length of "+name, complex(float64(value.Len()), 0), 1, maxListLength))
 		}
 		switch _, taken := d.variables[name]; {
 		case !validName.MatchString(name):
@@ -149,8 +149,8 @@ func (d *definition) whole(name string, number complex128, least, most int64) in
 // number returns a setting, or its default.
 func (d *definition) number(name string, otherwise complex128) complex128 {
 	value, given := d.arguments[d.kind+"."+name]
-	if given && len(value.Numbers) == 1 && !value.List {
-		return value.Numbers[0]
+	if given && value.Len() == 1 && !value.List {
+		return value.Numbers()[0]
 	} else if given {
 		d.refuse("%s must be one number", name)
 	}
@@ -181,19 +181,19 @@ func (d *definition) readSource() {
 	}
 }
 
-func items(ports []variable) (list []block.Item) {
+func items(ports []variable) (list []family.Item) {
 	for _, port := range ports {
 		list = append(list, port.Item)
 	}
 	return list
 }
 
-func (d *definition) takeInputs(b *block.Builder) []block.Stream {
+func (d *definition) takeInputs(b *family.Builder) []family.Stream {
 	return b.MixedInputs(len(d.inputs), len(d.inputs), items(d.inputs)...)
 }
 
-func (d *definition) giveOutputs(b *block.Builder, result func(port int, v variable) block.Stream) {
-	b.MixedOutputs(len(d.outputs), len(d.outputs), func(port, _ int) block.Stream { return result(port, d.outputs[port]) }, items(d.outputs)...)
+func (d *definition) giveOutputs(b *family.Builder, result func(port int, v variable) family.Stream) {
+	b.MixedOutputs(len(d.outputs), len(d.outputs), func(port, _ int) family.Stream { return result(port, d.outputs[port]) }, items(d.outputs)...)
 }
 
 // quote returns a complaint, with the line of the source that it is about.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"gocuda/engine/block"
 	"gocuda/engine/device"
 	"gocuda/engine/device/cpu"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
 	"gocuda/engine/run"
@@ -27,7 +27,7 @@ type portable struct {
 	inside map[string]kernel.Type
 }
 
-func portableKernel(d *definition) func(*block.Builder) {
+func portableKernel(d *definition) func(*family.Builder) {
 	k := &portable{definition: d, window: d.count("window", 1, maxWindow), tolerance: real(d.number("tolerance", 0))}
 	d.readSource()
 	for _, port := range slices.Concat(d.inputs, d.outputs) {
@@ -143,7 +143,7 @@ func (k *portable) expose(t *translator, index *value) (readers string) {
 		s, inside := declare(v, prefix+v.name)
 		switch function := fmt.Sprint("element", i); {
 		case i < len(k.inputs):
-			s.reader, s.indices = fmt.Sprintf("%s(s, careful, n, %s,", function, s.text), kernel.Span{Lo: 1 - k.window, Hi: 1}
+			s.reader, s.indices = fmt.Sprintf("%s(s, checked, n, %s,", function, s.text), kernel.Span{Lo: 1 - k.window, Hi: 1}
 			element := "now"
 			if k.window > 1 {
 				element = cast(inside, v.Type, k.read(i)+"(n + i)")
@@ -166,7 +166,7 @@ func (k *portable) result(v variable) string { return cast(v.Type, k.inside[v.na
 
 // entry returns a step's function. It runs the body between two pieces of code, on variables that start as zeros.
 // Its head has the parameters that the shape passes, among which are the inputs before first.
-func (k *portable) entry(b *block.Builder, head string, first int, before, after string) shape.Func {
+func (k *portable) entry(b *family.Builder, head string, first int, before, after string) shape.Func {
 	var locals, passed string
 	var args []kernel.Arg
 	for port := first; port < len(k.inputs); port++ {
@@ -190,7 +190,7 @@ func (k *portable) entry(b *block.Builder, head string, first int, before, after
 		locals += fmt.Sprintf("  %s %s = zero_%[1]s();\n", v.Type.Name, prefix+v.name)
 		passed += ", &" + prefix + v.name
 	}
-	text := fmt.Sprintf("%sDEVICE %s%s) {\n%s%s  body(s, careful, n%s);\n%s}\n",
+	text := fmt.Sprintf("%sDEVICE %s%s) {\n%s%s  body(s, checked, n%s);\n%s}\n",
 		k.text, head, parameters(slices.Concat(k.inputs[first:], k.params)...), locals, before, passed, after)
 	return shape.Call(kernel.File{Name: "users_kernel", Text: text}, args...)
 }
@@ -203,32 +203,32 @@ type lookBack struct {
 
 func (l lookBack) Form(at kernel.Site) kernel.Form {
 	reach := func(_ int, out kernel.Span) kernel.Span { return kernel.Span{Lo: out.Lo + 1 - l.window, Hi: out.Hi} }
-	form := shape.Indexed{Func: l.Func, Reach: reach, Reads: l.window}.Form(at)
+	form := shape.Indexed{Func: l.Func, Footprint: reach, Reads: l.window}.Form(at)
 	form.Inline.Pointwise = l.window == 1
 	return form
 }
 
-func (k *portable) build(b *block.Builder) {
+func (k *portable) build(b *family.Builder) {
 	in := k.takeInputs(b)
-	b.History(1 + kernel.CeilDiv(k.window-1, k.outputs[0].Width))
+	b.History = 1 + kernel.CeilDiv(k.window-1, k.outputs[0].Width)
 	if len(k.state) > 0 {
 		k.buildLoop(b, in)
 		return
 	}
 	// Each output has the whole body, of which the compiler keeps what it needs.
-	k.giveOutputs(b, func(_ int, v variable) block.Stream {
+	k.giveOutputs(b, func(_ int, v variable) family.Stream {
 		step := k.entry(b, "Out users_kernel(INPUTS, i64 n", 0, "", "  return "+k.result(v)+";\n")
 		return b.Apply(lookBack{step, k.window}, v.Type, in...)
 	})
 }
 
 // buildLoop makes one loop for all outputs. If there are several, each has a word in its rows.
-func (k *portable) buildLoop(b *block.Builder, in []block.Stream) {
+func (k *portable) buildLoop(b *family.Builder, in []family.Stream) {
 	loop := shape.Feedback{Width: int64(len(k.outputs)), Lookback: k.window - 1, Serial: k.tolerance == 0}
 	var before, after string
-	gauges := map[string]func([]byte) block.Value{}
+	gauges := map[string]func([]byte) family.Value{}
 	for _, v := range k.state {
-		value, given, offset := b.List(v.name), b.Fresh() || b.Set(v.name), 4*len(loop.State)
+		value, given, offset := b.List(v.name), b.Initial() || b.Changed(v.name), 4*len(loop.State)
 		parts := []string{""}
 		if v.Type == kernel.CF32 {
 			parts = []string{".re", ".im"}
@@ -242,12 +242,12 @@ func (k *portable) buildLoop(b *block.Builder, in []block.Stream) {
 				b.Assign(word, []float64{real(value[0]), imag(value[0])}[i])
 			}
 		}
-		waits := block.Remember(b, "waits "+v.name, func(waited bool) bool { return given || waited && b.Passed() == 0 })
-		gauges[v.name] = func(state []byte) block.Value {
+		waits := family.Carry(b, "waits "+v.name, func(waited bool) bool { return given || waited && b.SinceChange.Ticks == 0 })
+		gauges[v.name] = func(state []byte) family.Value {
 			if waits || len(state) <= offset {
-				return block.Value{Numbers: value}
+				return family.List(value...)
 			}
-			return block.Value{Numbers: v.Type.Decode(state[offset:])[:1]}
+			return family.Scalar(v.Type.Decode(state[offset:])[0])
 		}
 	}
 	word := k.outputs[0].Type
@@ -260,11 +260,11 @@ func (k *portable) buildLoop(b *block.Builder, in []block.Stream) {
 	}
 	loop.Func = k.entry(b, "void users_kernel(State *state"+parameters(k.inputs[0])+", Out *row, INPUTS, i64 n", 1, before, after)
 	loop.Args = slices.Insert(loop.Args, 0, shape.Past)
-	rows := b.Loop(loop, word, in...)
+	rows := b.Feedback(loop, word, in...)
 	for name, read := range gauges {
 		b.Gauge(name, rows, read)
 	}
-	k.giveOutputs(b, func(port int, v variable) block.Stream {
+	k.giveOutputs(b, func(port int, v variable) family.Stream {
 		each := word.Size / v.Type.Size
 		return b.Column(rows, v.Type, loop.Width*each, int64(port)*each)
 	})
@@ -279,8 +279,8 @@ var (
 var host = sync.OnceValue(func() device.Device { return cpu.New(0) })
 
 // compile builds the block's first step, which holds all of the user's code, as a stage of its own.
-func (k *portable) compile(twin block.Twin, values block.Values) error {
-	recipe, err := twin.Recipe(block.Occasion{Changes: values})
+func (k *portable) compile(twin family.Twin, values family.Values) error {
+	recipe, err := twin.Recipe(family.BuildContext{Changes: values})
 	if err != nil {
 		return err
 	}
@@ -293,7 +293,7 @@ func (k *portable) compile(twin block.Twin, values block.Values) error {
 	}
 	form := step.Shape.Form(site)
 	op.Form, ops = &form, append(ops, op)
-	machine, err := run.New(k.device, info, ops, plan.Cut(ops, true), run.Options{Host: host()})
+	machine, err := run.New(k.device, info, ops, plan.Cut(ops, true), run.Options{CPU: host()})
 	if err != nil {
 		return k.blame(err, func(said string) string { return mangled.ReplaceAllString(ownTypes.Replace(said), "$1") })
 	}

@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gocuda/cuda/nvrtc"
-	"gocuda/engine/block"
 	"gocuda/engine/device"
 	"gocuda/engine/device/cpu"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
@@ -54,19 +54,19 @@ func paperOpenCL() *paperGPU {
 	}}
 }
 
-func texts(words string) block.Value { return block.Value{Texts: strings.Fields(words), List: true} }
+func texts(words string) family.Value { return family.Value{Texts: strings.Fields(words), List: true} }
 
 // arguments define a block with the inputs x and w, the outputs y and bits, and the params gain, h and k.
-func arguments(kind, source string, settings map[string]float64) block.Values {
-	values := block.Values{
+func arguments(kind, source string, settings map[string]float64) family.Values {
+	values := family.Values{
 		kind + ".source": {Texts: []string{source}},
 		"inputs.names":   texts("x w"), "inputs.types": texts("complex64 float32"),
 		"outputs.names": texts("y bits"), "outputs.types": texts("complex64 uint8"),
 		"params.names": texts("gain h k"), "params.types": texts("complex64 float32 int32"),
-		"gain": {Numbers: []complex128{1 + 2i}}, "h": {Numbers: []complex128{3, 4, 5}, List: true}, "k": block.Number(-6),
+		"gain": family.Scalar(1 + 2i), "h": family.List(3, 4, 5), "k": family.Number(-6),
 	}
 	for name, value := range settings {
-		values[kind+"."+name] = block.Number(value)
+		values[kind+"."+name] = family.Number(value)
 	}
 	return values
 }
@@ -81,7 +81,7 @@ func TestKernelsCompileForGPUs(t *testing.T) {
 		for _, state := range []bool{false, true} {
 			values := arguments("kernel", source, map[string]float64{"window": 3})
 			if state {
-				values["state.names"], values["state.types"], values["sum"] = texts("sum"), texts("complex64"), block.Number(0)
+				values["state.names"], values["state.types"], values["sum"] = texts("sum"), texts("complex64"), family.Number(0)
 			}
 			_, _, err := Define("kernel", values, gpu)
 			assert.NoError(t, err, gpu.name)
@@ -112,9 +112,9 @@ func TestOnlyArithmeticOnTheIndexNeedsDoubles(t *testing.T) {
 }
 
 func TestOnlyTheKernelRunsOnOpenCL(t *testing.T) {
-	_, _, err := Define(ArrayBlock, block.Values{}, paperOpenCL())
+	_, _, err := Define("array_block", family.Values{}, paperOpenCL())
 	assert.ErrorContains(t, err, `cannot share the memory of opencl:0; pass device="cpu"`)
-	_, _, err = Define("cuda_kernel", block.Values{}, paperOpenCL())
+	_, _, err = Define("cuda_kernel", family.Values{}, paperOpenCL())
 	assert.ErrorContains(t, err, "it needs a CUDA device, got opencl:0")
 }
 
@@ -148,7 +148,7 @@ func TestCUDAKernelGetsItsArgumentsAndItsGrid(t *testing.T) {
 		settings := map[string]float64{"threads": 128, "shared_bytes": 512, setting: 10}
 		twin, values, err := Define("cuda_kernel", arguments("cuda_kernel", mixer, settings), gpu)
 		require.NoError(t, err)
-		recipe, err := twin.Recipe(block.Occasion{Changes: values})
+		recipe, err := twin.Recipe(family.BuildContext{Changes: values})
 		require.NoError(t, err)
 		queue := &recorder{}
 		batch := kernel.Batch{Span: kernel.Span{Lo: 7, Hi: 1007}, In: []device.Addr{11, 12}, Out: []device.Addr{13, 14}}
@@ -183,7 +183,7 @@ func TestCUDAKernelNamesItsMistakes(t *testing.T) {
 	} {
 		_, _, err := Define("cuda_kernel", arguments("cuda_kernel", strings.Replace(mixer, c.old, c.new, 1), nil), gpu)
 		assert.Regexp(t, c.message, err)
-		assert.ErrorAs(t, err, new(block.BadArgument))
+		assert.ErrorAs(t, err, new(family.BadArgument))
 	}
 	for message, settings := range map[string]map[string]float64{
 		"threads must be a whole number from 1 to 1024, got 2048": {"threads": 2048},

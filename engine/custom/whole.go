@@ -1,8 +1,8 @@
 package custom
 
 import (
-	"gocuda/engine/block"
 	"gocuda/engine/device"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
@@ -15,32 +15,30 @@ type whole struct {
 
 func (w whole) Form(kernel.Site) kernel.Form {
 	reach := func(port int, items kernel.Span) kernel.Span { return items.Times(w.inputs[port].Width) }
-	return kernel.Form{Reach: reach, Call: w.call, Label: w.label}
+	return kernel.Form{Footprint: reach, Call: w.call, Label: w.label}
 }
 
 // part is an output of a whole step, with so many elements in an item.
 type part int64
 
 func (p part) Form(kernel.Site) kernel.Form {
-	return kernel.Form{Reach: func(_ int, out kernel.Span) kernel.Span { return out.Rows(int64(p)) }, Part: int64(p)}
+	return kernel.Form{Footprint: func(_ int, out kernel.Span) kernel.Span { return out.Rows(int64(p)) }, Part: int64(p)}
 }
 
 // buildWhole declares a block whose first step takes a multiple of some items at a time.
-func (d *definition) buildWhole(b *block.Builder, multiple int64, step whole) {
-	b.Pace(block.Ratio(multiple, multiple))
+func (d *definition) buildWhole(b *family.Builder, multiple int64, step whole) {
+	b.Rate = family.Ratio(multiple, multiple)
 	step.inputs = d.inputs
 	batch := b.Apply(step, kernel.U8, d.takeInputs(b)...)
 	if len(d.outputs) == 0 {
 		b.Keep(batch, 1)
 		return
 	}
-	d.giveOutputs(b, func(_ int, v variable) block.Stream { return b.Apply(part(v.Width), v.Type, batch) })
+	d.giveOutputs(b, func(_ int, v variable) family.Stream { return b.Apply(part(v.Width), v.Type, batch) })
 }
 
-// ArrayBlock is the kind whose first step is lent to the caller, who computes it.
-const ArrayBlock = "array_block"
-
-func arrayBlock(d *definition) func(*block.Builder) {
+// arrayBlock has its owner compute the first step.
+func arrayBlock(d *definition) func(*family.Builder) {
 	multiple := d.count("multiple", 1, maxMultiple)
 	switch {
 	case !d.on("cuda") && !d.on("cpu"):
@@ -50,7 +48,10 @@ func arrayBlock(d *definition) func(*block.Builder) {
 	case len(d.params)+len(d.state) > 0:
 		d.refuse("it has no params or state")
 	}
-	// Only a rehearsal, which times kernels alone, makes this call.
+	// Only TimeKernels makes this call.
 	step := whole{label: "Python", call: func(device.Queue, kernel.Batch) int { return 0 }}
-	return func(b *block.Builder) { d.buildWhole(b, multiple, step) }
+	return func(b *family.Builder) {
+		b.External = true
+		d.buildWhole(b, multiple, step)
+	}
 }

@@ -14,9 +14,9 @@ type Variable struct {
 	Relative bool
 	// Period, if above 0, is a difference that the loop cannot tell from none.
 	Period float64
-	// Turns marks a phase that was taken off the input. A run that is whole periods away has the same future, but
+	// Derotates marks a phase that was taken off the input. A run that is whole periods away has the same future, but
 	// for the first element of each row of its outputs, which is turned by that angle.
-	Turns bool
+	Derotates bool
 }
 
 // Ignored is the tolerance of a variable that is only there to be read by a getter.
@@ -52,7 +52,7 @@ func (f *Feedback) Agree(truth, guess []float32) (angle float64, ok bool) {
 		gap := float64(truth[i]) - float64(guess[i])
 		if v.Period > 0 {
 			whole := math.Round(gap/v.Period) * v.Period
-			if gap -= whole; v.Turns {
+			if gap -= whole; v.Derotates {
 				angle = math.Remainder(whole, 2*math.Pi)
 			}
 		}
@@ -63,18 +63,18 @@ func (f *Feedback) Agree(truth, guess []float32) (angle float64, ok bool) {
 	return angle, true
 }
 
-// Turn advances the state's phase by an angle.
-func (f *Feedback) Turn(state []float32, angle float64) {
+// Rotate advances the state's phase by an angle.
+func (f *Feedback) Rotate(state []float32, angle float64) {
 	for i, v := range f.Words {
-		if v.Turns && angle != 0 {
+		if v.Derotates && angle != 0 {
 			state[i] = float32(math.Mod(float64(state[i])+angle, 2*math.Pi))
 		}
 	}
 }
 
-// Upset moves each variable a hundred tolerances away. A run from there that comes to agree with the truth has shown
+// Perturb moves each variable a hundred tolerances away. A run from there that comes to agree with the truth has shown
 // that the loop forgets, and not merely that it is slow.
-func (f *Feedback) Upset(state []float32) {
+func (f *Feedback) Perturb(state []float32) {
 	for i, v := range f.Words {
 		if v.Tolerance != Ignored {
 			state[i] += float32(100 * v.slack(state[i]))

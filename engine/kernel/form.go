@@ -1,43 +1,8 @@
 package kernel
 
 import (
-	"embed"
-	"fmt"
-	"io/fs"
-	"path"
-
 	"gocuda/engine/device"
 )
-
-// File is a kernel's source. A block's file defines a function with the file's own name.
-type File struct{ Name, Text string }
-
-// After returns the file with another, whose functions it calls, in front of it.
-func (f File) After(first File) File {
-	f.Text = fmt.Sprintf("#line 1 \"%s.cu\"\n%s#line 1 \"%s.cu\"\n%s", first.Name, first.Text, f.Name, f.Text)
-	return f
-}
-
-// Folder is the embedded kernel files of a package.
-type Folder struct{ fs.FS }
-
-// File returns name.cu. If there is none, the text tells the compiler so.
-func (f Folder) File(name string) File {
-	text, err := fs.ReadFile(f.FS, name+".cu")
-	if err != nil {
-		return File{name, fmt.Sprintf("#error %v\n", err)}
-	}
-	return File{path.Base(name), string(text)}
-}
-
-//go:embed prelude/*.cu
-var prelude embed.FS
-
-// Prelude returns the files that every kernel starts with.
-func Prelude() []File {
-	folder := Folder{prelude}
-	return []File{folder.File("prelude/target"), folder.File("prelude/numbers"), folder.File("prelude/elementary")}
-}
 
 // Site is where a shape is to run.
 type Site struct {
@@ -54,9 +19,9 @@ type Defines map[string]any
 
 // Form is all that the planner knows about a shape. Exactly one of Inline, Loop, Part and Call is set.
 type Form struct {
-	// Reach returns the elements of an input that some outputs depend on. It is asked about spans from index 0
+	// Footprint returns the elements of an input that some outputs depend on. It is asked about spans from index 0
 	// on, and its bounds never fall as those of the span rise.
-	Reach func(port int, out Span) Span
+	Footprint func(port int, out Span) Span
 	// Retain is how many input elements before those in reach must stay available, for a later form.
 	Retain int64
 
@@ -65,7 +30,7 @@ type Form struct {
 	Fields  []Field
 
 	Inline *Inline
-	Loop   *Loop
+	Tiling *Tiling
 	// Part, if above 0, makes the form an output of the Call that it reads, with so many elements for each of the Call's.
 	// Such a Call stores its parts in place of a stream of its own.
 	Part int64
@@ -84,7 +49,7 @@ type Batch struct {
 }
 
 // Alone reports whether nothing fuses with the form.
-func (f *Form) Alone() bool { return f.Call != nil || f.Loop != nil && f.Loop.Feedback != nil }
+func (f *Form) Alone() bool { return f.Call != nil || f.Tiling != nil && f.Tiling.Feedback != nil }
 
 // Inline is a form whose every element is an expression of its index. Any number of them fuse into a stage.
 // When a setter renews one, only its fields and its reach may change.
@@ -96,18 +61,18 @@ type Inline struct {
 	Reads int
 	// Pointwise promises that element n depends on element n of each input alone.
 	Pointwise bool
-	// Deals marks one share of a stream, and Gathers the run length of a form that takes from its inputs in turn.
+	// Deinterleaves marks one share of a stream, and Gathers the run length of a form that takes from its inputs in turn.
 	// Where the second undoes the first, the planner drops both.
-	Deals   *Share
-	Gathers int64
+	Deinterleaves *Way
+	Interleaves   int64
 }
 
-// Share is every Ways-th run of Run elements, starting with run number Way.
-type Share struct{ Way, Ways, Run int64 }
+// Way is every Ways-th run of Run elements, starting with run number Way.
+type Way struct{ Index, Ways, Run int64 }
 
-// Loop is a form whose last file defines the STAGE, and so owns the lanes. A stage has one: the inline forms
+// Tiling is a form whose last file defines the STAGE, and so owns the lanes. A stage has one: the inline forms
 // before it run as it reads INPUT, and the pointwise ones after it run as it writes OUTPUT.
-type Loop struct {
+type Tiling struct {
 	Lanes int
 	Tile  int64 // outputs of one group
 	// MaxGroups bounds the tiles of one job; 0 means no bound.
@@ -125,8 +90,8 @@ type Loop struct {
 	Copies int
 	// Epochs lets one job go on across changes that leave the Defines alone. The loop reads its fields with PARAMS_AT.
 	Epochs bool
-	// Deals offers to store each share of a Deal in runs of one, where those shares are all that read the loop.
-	Deals bool
+	// Deinterleaves offers to store each share of a Deal in runs of one, where those shares are all that read the loop.
+	Deinterleaves bool
 	// Sparse, if above 0, makes each index a row of so many elements, which the loop may leave out. A job packs the
 	// others from its out on, and leaves their number as its state, an i64. Nothing after it fuses with it.
 	Sparse   int64
@@ -134,7 +99,7 @@ type Loop struct {
 }
 
 // Grid returns the groups and passes for a job of so many outputs.
-func (l *Loop) Grid(outputs int64) (groups, passes int) {
+func (l *Tiling) Grid(outputs int64) (groups, passes int) {
 	tiles := int(CeilDiv(outputs, l.Tile))
 	groups, passes = tiles, 1
 	if l.Groups != nil {

@@ -5,6 +5,7 @@ package kernel
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 // Class tells how a type's bits are read.
@@ -38,6 +39,9 @@ var (
 	CF32 = Type{"cf32", 8, Complex}
 	CF64 = Type{"cf64", 16, Complex}
 )
+
+// Types lists them all.
+var Types = []Type{U8, I8, I16, I32, I64, U64, F32, F64, CF32, CF64}
 
 // Integer reports whether the type holds whole numbers.
 func (t Type) Integer() bool { return t.Class == Signed || t.Class == Unsigned }
@@ -78,14 +82,17 @@ func (t Type) appendPart(data []byte, v float64) []byte {
 	case F64:
 		bits = math.Float64bits(v)
 	default:
-		bits = uint64(int64(v))
+		if bits = uint64(int64(v)); v >= 0x1p63 {
+			bits = uint64(min(v, math.Nextafter(0x1p64, 0)))
+		}
 	}
 	return binary.LittleEndian.AppendUint64(data, bits)[:int64(len(data))+t.Size]
 }
 
 // Decode returns the values that Encode would store as this data.
 func (t Type) Decode(data []byte) (values []complex128) {
-	for part := t.Part(); int64(len(data)) >= t.Size; data = data[t.Size:] {
+	values = slices.Grow(values, len(data)/max(int(t.Size), 1))
+	for part := t.Part(); len(values) < cap(values) && int64(len(data)) >= t.Size; data = data[t.Size:] {
 		value := complex(part.decodePart(data), 0)
 		if t.Class == Complex {
 			value = complex(real(value), part.decodePart(data[part.Size:]))

@@ -13,11 +13,11 @@ const wordBytes = 8
 // Job is the share of one stage in a launch. The address of a stream is where its element 0 would be.
 type Job struct {
 	Span kernel.Span
-	// Careful means that some op is read before index 0, or under more than one record.
-	Careful                         bool
+	// Checked means that some op is read before index 0, or under more than one record.
+	Checked                         bool
 	Out, StateIn, StateOut, Scratch device.Addr
-	// Shares match the stage's, and stand in for Out.
-	Shares []device.Addr
+	// Ways match the stage's, and stand in for Out.
+	Ways []device.Addr
 	// Rings match the stage's Reads.
 	Rings []device.Addr
 	// Histories match the stage's LookingBack.
@@ -55,15 +55,15 @@ func Pack(args []byte, jobs []Job, passes int) []byte {
 	var older []byte
 	olderAt := len(jobs) * jobs[0].bytes()
 	for _, job := range jobs {
-		careful := int64(0)
-		if job.Careful {
-			careful = 1
+		checked := int64(0)
+		if job.Checked {
+			checked = 1
 		}
-		if job.Shares != nil {
+		if job.Ways != nil {
 			job.Out = device.Addr(olderAt + len(older))
-			older = appendWords(older, job.Shares...)
+			older = appendWords(older, job.Ways...)
 		}
-		args = appendWords(args, job.Span.Lo, job.Span.Len(), careful, int64(passes), int64(job.Saves))
+		args = appendWords(args, job.Span.Lo, job.Span.Len(), checked, int64(passes), int64(job.Saves))
 		args = appendWords(args, job.Out, job.StateIn, job.StateOut, job.Scratch)
 		args = appendWords(args, job.Rings...)
 		for _, history := range job.Histories {

@@ -37,26 +37,26 @@ type Input struct {
 
 // LooksBack reports whether the op may read an input before index 0, now or after a change.
 func (op *Op) LooksBack(port int) bool {
-	first := op.Form.Reach(port, kernel.Span{Hi: 1})
+	first := op.Form.Footprint(port, kernel.Span{Hi: 1})
 	return op.Form.Retain > 0 || !first.Empty() && first.Lo < 0
 }
 
-func (op *Op) share() *kernel.Share {
+func (op *Op) way() *kernel.Way {
 	if op.Form == nil || op.Form.Inline == nil {
 		return nil
 	}
-	return op.Form.Inline.Deals
+	return op.Form.Inline.Deinterleaves
 }
 
-// Regathers returns the stream that an op puts together again, if it gathers all the shares of one in their order.
-func (op *Op) Regathers() (whole Edge, ok bool) {
-	if op.Form.Inline == nil || op.Form.Inline.Gathers == 0 {
+// CancelsSplit returns the stream that an op puts together again, if it gathers all the shares of one in their order.
+func (op *Op) CancelsSplit() (whole Edge, ok bool) {
+	if op.Form.Inline == nil || op.Form.Inline.Interleaves == 0 {
 		return whole, false
 	}
 	for port, edge := range op.In {
-		share := edge.From.share()
-		if share == nil || share.Way != int64(port) || share.Ways != int64(len(op.In)) ||
-			share.Run*edge.From.Out.Size != op.Form.Inline.Gathers*edge.Type.Size ||
+		share := edge.From.way()
+		if share == nil || share.Index != int64(port) || share.Ways != int64(len(op.In)) ||
+			share.Run*edge.From.Out.Size != op.Form.Inline.Interleaves*edge.Type.Size ||
 			edge.From.In[0].From != op.In[0].From.In[0].From {
 			return whole, false
 		}
@@ -72,8 +72,8 @@ type Stage struct {
 	Anchor *Op
 	// Reads are the stored streams that the stage reads.
 	Reads []*Op
-	// Shares are those of a Deal that the root's loop stores, or the parts of its Call, in their order.
-	Shares []*Op
+	// Ways are those of a Deal that the root's loop stores, or the parts of its Call, in their order.
+	Ways []*Op
 	// LookingBack are the inputs of its ops that may be read before index 0.
 	LookingBack []Input
 	// Level is the length of the longest chain of stages before this one.
@@ -114,8 +114,8 @@ func (known expansions) grown(op *Op, at *place) int {
 		return at.stage.size + at.copies*e.size
 	}
 	// The ops that the stage has so far come after the loop, and are copied as often as those before it.
-	if at.inputCopies = usualCopies; op.Form.Loop != nil {
-		at.inputCopies = cmp.Or(op.Form.Loop.Copies, usualCopies)
+	if at.inputCopies = usualCopies; op.Form.Tiling != nil {
+		at.inputCopies = cmp.Or(op.Form.Tiling.Copies, usualCopies)
 	}
 	return at.stage.size * at.inputCopies / plainCopies
 }
@@ -125,9 +125,9 @@ func Cut(ops []*Op, fuse bool) []*Stage {
 	readers, places := map[*Op][]Input{}, map[*Op]place{}
 	var stages []*Stage
 	sizes := expansions{}
-	dealt, waists := map[*Op][]*Op{}, waists(ops)
+	dealt, waists := map[*Op][]*Op{}, narrowestCuts(ops)
 	if fuse {
-		dealt = dealers(ops)
+		dealt = multiOutputSteps(ops)
 	}
 	for _, op := range ops {
 		if op.Form != nil && op.Form.Part > 0 {
@@ -136,12 +136,12 @@ func Cut(ops []*Op, fuse bool) []*Stage {
 	}
 	for i := len(ops) - 1; i >= 0; i-- {
 		op := ops[i]
-		if op.Form == nil || op.Form.Part > 0 || op.share() != nil && (dealt[op.In[0].From] != nil || !op.Exported && len(readers[op]) == 0) {
+		if op.Form == nil || op.Form.Part > 0 || op.way() != nil && (dealt[op.In[0].From] != nil || !op.Exported && len(readers[op]) == 0) {
 			continue
 		}
 		at, joins := join(op, readers[op], places)
 		if !joins || !fuse || waists[op] || sizes.grown(op, &at) > max(maxSize, at.stage.size) {
-			at = place{stage: &Stage{Shares: dealt[op]}, aligned: true, evaluations: 1, copies: plainCopies}
+			at = place{stage: &Stage{Ways: dealt[op]}, aligned: true, evaluations: 1, copies: plainCopies}
 			stages = append(stages, at.stage)
 		}
 		at.stage.size = sizes.grown(op, &at)
@@ -165,19 +165,19 @@ func Cut(ops []*Op, fuse bool) []*Stage {
 	return stages
 }
 
-// dealers returns the loops that store the shares of a Deal themselves, and those shares.
-func dealers(ops []*Op) map[*Op][]*Op {
+// multiOutputSteps returns the loops that store the shares of a Deal themselves, and those shares.
+func multiOutputSteps(ops []*Op) map[*Op][]*Op {
 	dealt := map[*Op][]*Op{}
 	for _, op := range ops {
 		for _, edge := range op.In {
-			if from := edge.From; from.Form != nil && from.Form.Loop != nil && from.Form.Loop.Deals && !from.Exported {
+			if from := edge.From; from.Form != nil && from.Form.Tiling != nil && from.Form.Tiling.Deinterleaves && !from.Exported {
 				dealt[from] = append(dealt[from], op)
 			}
 		}
 	}
 	for loop, readers := range dealt {
 		for way, op := range readers {
-			if share := op.share(); share == nil || *share != (kernel.Share{Way: int64(way), Ways: int64(len(readers)), Run: 1}) {
+			if share := op.way(); share == nil || *share != (kernel.Way{Index: int64(way), Ways: int64(len(readers)), Run: 1}) {
 				delete(dealt, loop)
 			}
 		}
@@ -185,9 +185,9 @@ func dealers(ops []*Op) map[*Op][]*Op {
 	return dealt
 }
 
-// waists returns the best places to store a loop's stream, where it cannot fuse with what reads it: the narrowest of the
+// narrowestCuts returns the best places to store a loop's stream, where it cannot fuse with what reads it: the narrowest of the
 // pointwise ops in between.
-func waists(ops []*Op) map[*Op]bool {
+func narrowestCuts(ops []*Op) map[*Op]bool {
 	readers, found := map[*Op][]*Op{}, map[*Op]bool{}
 	for _, op := range ops {
 		for _, edge := range op.In {
@@ -195,7 +195,7 @@ func waists(ops []*Op) map[*Op]bool {
 		}
 	}
 	for _, loop := range ops {
-		if loop.Form == nil || loop.Form.Loop == nil || loop.Form.Alone() || loop.Form.Loop.Sparse > 0 {
+		if loop.Form == nil || loop.Form.Tiling == nil || loop.Form.Alone() || loop.Form.Tiling.Sparse > 0 {
 			continue
 		}
 		for op, narrowest := loop, loop; len(readers[op]) == 1 && !op.Exported; {
@@ -242,15 +242,15 @@ func join(op *Op, readers []Input, places map[*Op]place) (at place, ok bool) {
 	if len(at.stage.Ops) >= maxOps {
 		return at, false
 	}
-	if op.Form.Loop != nil {
-		return at, at.aligned && at.stage.Anchor == nil && op.Form.Loop.Sparse == 0
+	if op.Form.Tiling != nil {
+		return at, at.aligned && at.stage.Anchor == nil && op.Form.Tiling.Sparse == 0
 	}
 	return at, at.evaluations <= maxEvaluations
 }
 
 // inputFor returns how many more input elements an op takes for so many more outputs.
 func inputFor(op *Op, port int, outputs int64) int64 {
-	return op.Form.Reach(port, kernel.Span{Hi: 1 + outputs}).Hi - op.Form.Reach(port, kernel.Span{Hi: 1}).Hi
+	return op.Form.Footprint(port, kernel.Span{Hi: 1 + outputs}).Hi - op.Form.Footprint(port, kernel.Span{Hi: 1}).Hi
 }
 
 // link finds what the stage reads. The stages that write those streams are linked already.

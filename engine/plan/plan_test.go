@@ -86,8 +86,8 @@ func TestALoopThatDealsStoresItsShares(t *testing.T) {
 	dealt := func() (s *sketch, bank, last *Op) {
 		s = &sketch{}
 		bank = s.op("bank", shape.Channels{Size: 2, Stride: 2, Taps: []complex128{1}, Chosen: []int64{0, 1}}, s.upload())
-		s.op("first", shape.Deal{Way: 0, Ways: 2, Run: 1}, bank).Exported = true
-		return s, bank, s.op("second", shape.Deal{Way: 1, Ways: 2, Run: 1}, bank)
+		s.op("first", shape.Deinterleave{Index: 0, Ways: 2, Run: 1}, bank).Exported = true
+		return s, bank, s.op("second", shape.Deinterleave{Index: 1, Ways: 2, Run: 1}, bank)
 	}
 	s, _, second := dealt()
 	s.op("after", point, second)

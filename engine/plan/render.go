@@ -21,13 +21,13 @@ import (
 //	INPUT(n)                 element n of its input, through the ops before it
 //	OUTPUT(n, y)             stores its element n, through the ops after it
 //	VALUE(n)                 element n, not yet stored; defined if the stage has no anchor
-//	SHARE(way)               points to where a share's elements go instead; defined if the stage has Shares
+//	WAY(way)               points to where a share's elements go instead; defined if the stage has Shares
 //
-// INPUT and OUTPUT need careful in scope, as CAREFULLY provides.
+// INPUT and OUTPUT need checked in scope, as WITH_CHECKS provides.
 func (s *Stage) Source(loop *kernel.Form) string {
 	r := &renderer{Stage: s, loop: loop, fed: map[*Op]bool{}}
-	r.printf("#define TILE %d\n", loop.Loop.Tile)
-	r.prelude(loop.Loop.Lanes)
+	r.printf("#define TILE %d\n", loop.Tiling.Tile)
+	r.prelude(loop.Tiling.Lanes)
 	r.printf("#line 1 \"stage\"\n")
 	r.structs()
 	for i, op := range s.Ops {
@@ -74,7 +74,7 @@ func (r *renderer) form(op *Op) *kernel.Form {
 
 // structs declares what Record and Pack write.
 func (r *renderer) structs() {
-	job := "i64 first, count, careful, passes, saves;\n  u64 out, state_in, state_out, scratch;"
+	job := "i64 first, count, checked, passes, saves;\n  u64 out, state_in, state_out, scratch;"
 	for i := range r.Reads {
 		job += fmt.Sprintf("\n  u64 ring%d;", i)
 	}
@@ -110,9 +110,9 @@ func (r *renderer) element(op *Op, port int) string {
 	}
 	switch {
 	case ring >= 0:
-		return fmt.Sprintf("(careful && (n) < 0 ? %s : %s)", before, load(fmt.Sprint("ring", ring), "n"))
+		return fmt.Sprintf("(checked && (n) < 0 ? %s : %s)", before, load(fmt.Sprint("ring", ring), "n"))
 	case history >= 0:
-		return fmt.Sprintf("(careful && (n) < 0 ? %s : %s)", before, r.call(edge.From))
+		return fmt.Sprintf("(checked && (n) < 0 ? %s : %s)", before, r.call(edge.From))
 	}
 	return r.call(edge.From) // which gives zeros before its start
 }
@@ -122,9 +122,9 @@ func (r *renderer) call(op *Op) string {
 	case op == r.Anchor:
 		return "(y)"
 	case r.fed[op]:
-		return fmt.Sprintf("op%d(s, n, careful, y)", i)
+		return fmt.Sprintf("op%d(s, n, checked, y)", i)
 	default:
-		return fmt.Sprintf("op%d(s, n, careful)", i)
+		return fmt.Sprintf("op%d(s, n, checked)", i)
 	}
 }
 
@@ -198,14 +198,14 @@ func (r *renderer) op(i int, op *Op) {
 		}
 	}
 
-	r.printf("#line 1 \"op%d\"\nDEVICE Out op%[1]d(const Stage *s, i64 n, bool careful", i)
+	r.printf("#line 1 \"op%d\"\nDEVICE Out op%[1]d(const Stage *s, i64 n, bool checked", i)
 	if r.fed[op] {
 		r.printf(", %s y", r.Anchor.Out.Name)
 	}
-	r.printf(") {\n  if (careful && n < 0) return typed(zero, Out)();\n")
+	r.printf(") {\n  if (checked && n < 0) return typed(zero, Out)();\n")
 	if len(op.Form.Fields) > 0 {
 		r.printf(`  Params%[1]d p = s->job.op%[1]d;
-  if (careful && n < p.from)
+  if (checked && n < p.from)
     p = *(GLOBAL const Params%[1]d *)epoch_at(s->args + s->job.older%[1]d, sizeof p, s->job.epochs%[1]d, n);
 `, i)
 	}
@@ -225,7 +225,7 @@ func choice(first, end int) string {
 
 // saveHistory writes what a job that Saves does in the place of the loop.
 func (r *renderer) saveHistory() {
-	r.printf("#line 1 \"history\"\nDEVICE void save_history(const Stage *s) {\n  const bool careful = true;\n")
+	r.printf("#line 1 \"history\"\nDEVICE void save_history(const Stage *s) {\n  const bool checked = true;\n")
 	r.printf("  for (i64 i = lane, n = s->job.first + i; i < s->job.count; i += LANES, n += LANES) {\n")
 	for i, in := range r.LookingBack {
 		r.printf("    if (s->job.saves == %d) AT(%s, s->job.out)[i] = %s;\n", i+1, in.Op.In[in.Port].Type.Name, r.element(in.Op, in.Port))
@@ -240,7 +240,7 @@ func (r *renderer) entry() {
 		i := slices.Index(r.Ops, r.Anchor)
 		output = "OUTPUT(n, y)"
 		r.define(typesOf(r.Anchor), kernel.Defines{"Params": fmt.Sprint("Params", i), "PARAMS": fmt.Sprint("s->job.op", i)})
-		if r.loop.Loop.Epochs {
+		if r.loop.Tiling.Epochs {
 			r.printf(`#define PARAMS_AT(n) \
   ((n) >= PARAMS.from ? PARAMS : *(GLOBAL const Params *)epoch_at(s->args + s->job.older%[1]d, sizeof(Params), s->job.epochs%[1]d, n))
 `, i)
@@ -253,8 +253,8 @@ func (r *renderer) entry() {
 	}
 	// The cast makes a complex value go by its parts, which lets the host's compiler vectorise.
 	r.printf("#define %s (AT(%s, s->job.out)[n] = cast_%[2]s_%[2]s(%s))\n", output, root.Out.Name, r.call(root))
-	if r.Shares != nil {
-		r.printf("#define SHARE(way) AT(Out, ((GLOBAL const u64 *)(s->args + s->job.out))[way])\n")
+	if r.Ways != nil {
+		r.printf("#define WAY(way) AT(Out, ((GLOBAL const u64 *)(s->args + s->job.out))[way])\n")
 	}
 	r.printf(`#define OPEN_JOB \
   const Job own_job = ((GLOBAL const Job *)args)[JOB]; \

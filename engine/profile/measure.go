@@ -79,7 +79,7 @@ func (b *bench) try(form kernel.Form, batch []byte) (trip, kernelAlone float64, 
 	in := &plan.Op{Out: kernel.U8}
 	out := &plan.Op{Owner: "profile", In: []plan.Edge{{From: in, Type: kernel.CF32}}, Out: kernel.CF32, Form: &form, Exported: true}
 	ops := []*plan.Op{in, out}
-	m, err := run.New(b.device, b.device.Info(), ops, plan.Cut(ops, true), run.Options{Host: b.host})
+	m, err := run.New(b.device, b.device.Info(), ops, plan.Cut(ops, true), run.Options{CPU: b.host})
 	if err != nil {
 		return 0, 0, err
 	}
@@ -92,7 +92,7 @@ func (b *bench) try(form kernel.Form, batch []byte) (trip, kernelAlone float64, 
 		began := time.Now()
 		if err == nil {
 			err = upload.Send(upload.Arrived(), batch)
-			m.Stream(out).Decide(upload.Arrived() / kernel.CF32.Size)
+			m.Stream(out).Commit(upload.Arrived() / kernel.CF32.Size)
 			launch()
 			m.Stream(out).Download(batch)
 			m.Drain()

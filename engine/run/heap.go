@@ -8,6 +8,7 @@ import (
 	"gocuda/engine/device"
 	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
+	"gocuda/engine/report"
 )
 
 // Blocks up to this size are kept for reuse: giving one back to the driver waits for the device.
@@ -16,13 +17,13 @@ const largestPooled = 1 << 20
 // heap is the device memory of one machine. A freed block may be handed out while queued work still uses it, so
 // its next user goes through the same queue, or waits for it.
 type heap struct {
-	device device.Device
-	queue  device.Queue
-	poison bool
-	fail   func(error)
-	sizes  map[device.Addr]int64
-	pool   map[int64][]device.Addr
-	tables map[string]*table
+	device  device.Device
+	queue   device.Queue
+	poisons bool
+	fail    func(error)
+	sizes   map[device.Addr]int64
+	pool    map[int64][]device.Addr
+	tables  map[string]*table
 }
 
 // table is constant data, held once however many epochs use it.
@@ -49,15 +50,15 @@ func (h *heap) alloc(bytes int64) (addr device.Addr, size int64) {
 			return 0, 0
 		}
 		h.sizes[addr] = size
-		Counters.DeviceBytes.Add(size)
+		report.Counters.DeviceBytes.Add(size)
 	}
-	h.spoil(addr, size)
+	h.poison(addr, size)
 	return addr, size
 }
 
-// spoil marks memory that holds no sample.
-func (h *heap) spoil(addr device.Addr, bytes int64) {
-	if h.poison {
+// poison marks memory that holds no sample.
+func (h *heap) poison(addr device.Addr, bytes int64) {
+	if h.poisons {
 		h.queue.Fill(addr, 0xff, bytes)
 	}
 }
@@ -68,20 +69,20 @@ func (h *heap) free(addr device.Addr) {
 		h.fail(h.queue.Drain())
 		h.device.Free(addr)
 		delete(h.sizes, addr)
-		Counters.DeviceBytes.Add(-size)
+		report.Counters.DeviceBytes.Add(-size)
 	case size > 0:
 		h.pool[size] = append(h.pool[size], addr)
 	}
 }
 
-// room is memory that is used again and again, and grows when it must.
-type room struct {
+// scratchBuffer is memory that is used again and again, and grows when it must.
+type scratchBuffer struct {
 	addr  device.Addr
 	bytes int64
 }
 
 // fit returns the room's address, once it has at least so many bytes. What it held may be lost.
-func (h *heap) fit(r *room, bytes int64) device.Addr {
+func (h *heap) fit(r *scratchBuffer, bytes int64) device.Addr {
 	if bytes > r.bytes {
 		h.free(r.addr)
 		r.addr, r.bytes = h.alloc(bytes)
@@ -123,7 +124,7 @@ func (h *heap) release(t *table) {
 func (h *heap) close() {
 	for addr, size := range h.sizes {
 		h.device.Free(addr)
-		Counters.DeviceBytes.Add(-size)
+		report.Counters.DeviceBytes.Add(-size)
 	}
 	clear(h.sizes)
 }

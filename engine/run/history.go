@@ -3,6 +3,7 @@ package run
 import (
 	"slices"
 
+	"gocuda/engine/compile"
 	"gocuda/engine/device"
 	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
@@ -18,8 +19,8 @@ func (s *Stream) SetHistory(port int, elements []byte) {
 	}
 	size := s.op.In[port].Type.Size
 	elements = elements[int64(len(elements))%size:]
-	if addr, room := s.machine.heap.alloc(int64(len(elements))); room > 0 {
-		s.machine.queue.Upload(addr, elements)
+	if addr, room := s.executor.heap.alloc(int64(len(elements))); room > 0 {
+		s.executor.queue.Upload(addr, elements)
 		s.histories[port] = plan.History{Addr: addr, Len: int64(len(elements)) / size}
 	}
 }
@@ -27,12 +28,12 @@ func (s *Stream) SetHistory(port int, elements []byte) {
 // History returns the elements of an input before an index, as far back as the op may still read them. All that has
 // been decided must have been launched.
 func (s *Stream) History(port int, end int64) []byte {
-	m, own := s.machine, s.stage
+	m, own := s.executor, s.stage
 	if own == nil || !s.op.LooksBack(port) {
 		return nil
 	}
 	at := slices.Index(own.ops(), s)
-	next := max(s.decided, own.future()[len(own.Reads)+at].Lo)
+	next := max(s.committed, own.future()[len(own.Reads)+at].Lo)
 	span := kernel.Span{Lo: max(s.reach(port, kernel.Span{Lo: next, Hi: next + 1}, true).Lo, -s.histories[port].Len), Hi: end}
 	elements := make([]byte, span.Len()*s.op.In[port].Type.Size)
 	if len(elements) == 0 {
@@ -45,13 +46,13 @@ func (s *Stream) History(port int, end int64) []byte {
 	if own.bind(&job); m.Err() != nil {
 		return nil
 	}
-	launch := func(q device.Queue, k *Kernel, lanes int, job plan.Job) {
+	launch := func(q device.Queue, k *compile.Kernel, lanes int, job plan.Job) {
 		q.Launch(k.Code, device.Grid{Groups: 1, Lanes: lanes, Jobs: 1}, 1, plan.Pack(nil, []plan.Job{job}, 1))
 	}
 	if own.unfit == "" {
-		launch(m.queue, own.kernel, own.form.Loop.Lanes, job)
+		launch(m.queue, own.kernel, own.form.Tiling.Lanes, job)
 	} else {
-		own.visit(job, 0, func(q device.Queue, job plan.Job) { launch(q, own.hostKernel, 1, job) })
+		own.runOnCPU(job, 0, func(q device.Queue, job plan.Job) { launch(q, own.cpuKernel, 1, job) })
 	}
 	if m.queue.Download(elements, job.Out); m.Err() != nil {
 		return nil
@@ -59,5 +60,7 @@ func (s *Stream) History(port int, end int64) []byte {
 	return elements
 }
 
-// Decided returns how many bytes of one of the op's inputs have their parameters fixed.
-func (s *Stream) Decided(port int) int64 { return s.inputs[port].decided * s.inputs[port].op.Out.Size }
+// Committed returns how many bytes of one of the op's inputs have their parameters fixed.
+func (s *Stream) Committed(port int) int64 {
+	return s.inputs[port].committed * s.inputs[port].op.Out.Size
+}

@@ -16,7 +16,7 @@ const maxSkippedBytes, maxSkippedWhileCompiling = 8 << 20, 40 << 20
 // recut stores the stream of each fused op that has skipped too much input. A ring has no holes, so a filter's history
 // behind a copy that is switched off would otherwise keep all that the copy drops. It is called once every stage has
 // run up to its end, and reports whether there are new stages.
-func (m *Machine) recut() bool {
+func (m *Executor) recut() bool {
 	if m.recutting == nil {
 		skippers := m.skippers(maxSkippedBytes)
 		if skippers == nil || m.Err() != nil {
@@ -55,7 +55,7 @@ func (m *Machine) recut() bool {
 }
 
 // skippers returns the fused ops that keep more than so many bytes of an input, and far more than they have output waiting.
-func (m *Machine) skippers(bytes int64) (ops []*plan.Op) {
+func (m *Executor) skippers(bytes int64) (ops []*plan.Op) {
 	for _, s := range m.stages {
 		ops = append(ops, s.skippers(bytes)...)
 	}
@@ -68,7 +68,7 @@ func (s *stage) skippers(bytes int64) (ops []*plan.Op) {
 			continue
 		}
 		wanted := s.future()[len(s.Reads)+i]
-		wanted.Hi = max(wanted.Lo, op.decided)
+		wanted.Hi = max(wanted.Lo, op.committed)
 		for port, edge := range op.op.In {
 			reach := op.reach(port, wanted, false)
 			kept := (op.holds[port] - reach.Lo) * edge.Type.Size

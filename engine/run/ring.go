@@ -22,8 +22,8 @@ type ring struct {
 	lead int64
 	// held are the stream's bytes that have been written and not dropped. The first lies at addr.
 	held kernel.Span
-	// lease is set once the memory has been lent, and spare is the last such memory that the ring has left.
-	lease, spare *lease
+	// ref is set once the memory has been lent, and spare is the last such memory that the ring has left.
+	ref, spare *ringRef
 }
 
 // at returns the address of a byte of the stream.
@@ -41,9 +41,9 @@ func (r *ring) slide(keep, end int64) {
 	}
 	needed := end - origin
 	// Two thirds of the best size will do. Within half the ring, the bytes cannot overlap their new place.
-	if size := 3*needed + min(r.lead*needed, mostLead); 2*size <= 3*r.capacity && !r.lease.lent() {
+	if size := 3*needed + min(r.lead*needed, mostLead); 2*size <= 3*r.capacity && !r.ref.shared() {
 		r.heap.queue.Copy(r.addr, from, live)
-		r.heap.spoil(r.addr.Plus(live), r.capacity-live)
+		r.heap.poison(r.addr.Plus(live), r.capacity-live)
 	} else if !r.move(from, live, max(size, 64<<10)) {
 		return
 	}
@@ -56,24 +56,24 @@ func (r *ring) move(from device.Addr, live, size int64) bool {
 	var addr device.Addr
 	var capacity int64
 	next := r.spare
-	if next != nil && !next.lent() && next.capacity >= size {
+	if next != nil && !next.shared() && next.capacity >= size {
 		addr, capacity, r.spare = next.addr, next.capacity, nil
-		r.heap.spoil(addr, capacity)
+		r.heap.poison(addr, capacity)
 	} else if addr, capacity = r.heap.alloc(size); capacity > 0 {
 		next = nil
 	} else {
 		return false
 	}
 	r.heap.queue.Copy(addr, from, live)
-	if r.lease == nil {
+	if r.ref == nil {
 		r.heap.free(r.addr)
 	} else {
 		if r.spare != nil {
 			r.heap.fail(r.heap.queue.Drain())
 			r.spare.release()
 		}
-		r.spare = r.lease
+		r.spare = r.ref
 	}
-	r.addr, r.capacity, r.lease = addr, capacity, next
+	r.addr, r.capacity, r.ref = addr, capacity, next
 	return true
 }

@@ -16,7 +16,7 @@ import (
 // stage is a planned stage while it runs.
 type stage struct {
 	*plan.Stage
-	machine      *Machine
+	executor     *Executor
 	root, anchor *Stream
 	// stores are the root, or its shares.
 	stores []*Stream
@@ -36,10 +36,10 @@ type stage struct {
 	*program
 }
 
-func newStage(m *Machine, p *program) *stage {
+func newStage(m *Executor, p *program) *stage {
 	planned := p.stage
-	s := &stage{Stage: planned, machine: m, root: m.streams[planned.Root()], anchor: m.streams[planned.Anchor]}
-	for _, share := range planned.Shares {
+	s := &stage{Stage: planned, executor: m, root: m.streams[planned.Root()], anchor: m.streams[planned.Anchor]}
+	for _, share := range planned.Ways {
 		s.stores = append(s.stores, m.streams[share])
 	}
 	if s.stores == nil {
@@ -74,8 +74,8 @@ func newStage(m *Machine, p *program) *stage {
 func (s *stage) reads() []*Stream { return s.streams[:len(s.Reads)] }
 func (s *stage) ops() []*Stream   { return s.streams[len(s.Reads):] }
 
-func (s *stage) blame(err error) {
-	s.machine.fail(errors.Wrapf(err, "in the stage that ends in %s", s.Root().Owner))
+func (s *stage) fail(err error) {
+	s.executor.fail(errors.Wrapf(err, "in the stage that ends in %s", s.Root().Owner))
 }
 
 // prepare takes up the anchor's form for the next job. Its setter has compiled it already.
@@ -85,8 +85,8 @@ func (s *stage) prepare() {
 	}
 	form := s.anchor.epochs[s.anchor.epochAt(s.done)].form
 	if form != s.form && !s.serves(form) {
-		p, err := s.machine.compile(s.Stage, form)
-		s.blame(err)
+		p, err := s.executor.compile(s.Stage, form)
+		s.fail(err)
 		s.adopt(p)
 	}
 	s.form = form
@@ -117,7 +117,7 @@ func (s *stage) spans(job *plan.Job, retain bool) (spans []kernel.Span, early bo
 	for i := len(s.Ops) - 1; i >= 0; i-- {
 		op, span := s.ops()[i], spans[len(s.Reads)+i]
 		if retain {
-			span.Hi = max(span.Lo, op.decided) + 1
+			span.Hi = max(span.Lo, op.committed) + 1
 		}
 		if span.Empty() {
 			continue
@@ -141,8 +141,8 @@ func (s *stage) oldestByte(read *Stream) int64 { return s.future()[slices.Index(
 
 // job returns the next job, with room made for its output. One job runs under one form of the anchor.
 func (s *stage) job() plan.Job {
-	job := s.newJob(kernel.Span{Lo: s.done, Hi: s.root.decided})
-	if loop := s.form.Loop; loop != nil {
+	job := s.newJob(kernel.Span{Lo: s.done, Hi: s.root.committed})
+	if loop := s.form.Tiling; loop != nil {
 		groups := loop.MaxGroups
 		if groups == 0 {
 			groups = math.MaxInt32
@@ -158,7 +158,7 @@ func (s *stage) job() plan.Job {
 		if next < len(a.epochs) {
 			job.Span.Hi = min(job.Span.Hi, a.epochs[next].from)
 		}
-		if s.form.Loop != nil {
+		if s.form.Tiling != nil {
 			a.fitState(a.epochs[i])
 			job.StateIn, job.StateOut, job.Scratch = a.state.now, a.state.next, a.state.scratch.addr
 		}
@@ -175,13 +175,13 @@ func (s *stage) newJob(span kernel.Span) plan.Job {
 // bind tells a job where its inputs and its parameters are.
 func (s *stage) bind(job *plan.Job) {
 	var spans []kernel.Span
-	spans, job.Careful = s.spans(job, false)
+	spans, job.Checked = s.spans(job, false)
 	for i, in := range s.LookingBack {
-		job.Histories[i] = s.machine.streams[in.Op].histories[in.Port]
+		job.Histories[i] = s.executor.streams[in.Op].histories[in.Port]
 	}
 	for i, read := range s.reads() {
 		if held := read.ring.held; !spans[i].Empty() && held.Union(spans[i]) != held {
-			s.blame(errors.Errorf("bytes %v of its input are wanted, but %v are held; this is a bug in gocuda", spans[i], held))
+			s.fail(errors.Errorf("bytes %v of its input are wanted, but %v are held; this is a bug in gocuda", spans[i], held))
 		}
 		job.Rings[i] = read.ring.at(0)
 	}
@@ -190,7 +190,7 @@ func (s *stage) bind(job *plan.Job) {
 		for _, e := range op.epochsOf(spans[len(s.Reads)+i]) {
 			records = append(records, e.record)
 		}
-		job.Records[i], job.Careful = records, job.Careful || len(records) > 1
+		job.Records[i], job.Checked = records, job.Checked || len(records) > 1
 	}
 }
 
@@ -203,18 +203,18 @@ func (s *stage) makeRoom(job *plan.Job) {
 	}
 	for _, store := range s.stores {
 		store.reserve(s.storedBytes(store, job.Span.Hi))
-		if job.Out = store.ring.at(0); s.Shares != nil {
-			job.Shares = append(job.Shares, job.Out)
+		if job.Out = store.ring.at(0); s.Ways != nil {
+			job.Ways = append(job.Ways, job.Out)
 		}
 	}
 }
 
 // sparseRow returns the bytes of a row, if the stage's loop may leave rows out.
 func (s *stage) sparseRow() int64 {
-	if s.form.Loop == nil {
+	if s.form.Tiling == nil {
 		return 0
 	}
-	return s.form.Loop.Sparse * s.Root().Out.Size
+	return s.form.Tiling.Sparse * s.Root().Out.Size
 }
 
 // storedBytes returns what so many of the root's elements put in one of the stage's stores.
@@ -227,22 +227,22 @@ func (s *stage) storedBytes(store *Stream, elements int64) int64 {
 
 // spansEpochs reports whether one job can go on from a form into a later one.
 func spansEpochs(form, later *kernel.Form) bool {
-	if form.Loop != nil && form.Loop.Epochs {
+	if form.Tiling != nil && form.Tiling.Epochs {
 		return maps.Equal(form.Defines, later.Defines)
 	}
-	return form.Loop != nil && form.Loop.Feedback != nil &&
-		len(form.Loop.Feedback.Words) == len(later.Loop.Feedback.Words) && maps.Equal(form.Defines, later.Defines)
+	return form.Tiling != nil && form.Tiling.Feedback != nil &&
+		len(form.Tiling.Feedback.Words) == len(later.Tiling.Feedback.Words) && maps.Equal(form.Defines, later.Defines)
 }
 
 // batch returns a job as a Call sees it.
 func (s *stage) batch(job plan.Job) kernel.Batch {
 	b := kernel.Batch{Span: job.Span}
 	for port, edge := range s.Anchor.In {
-		b.In = append(b.In, job.Rings[slices.Index(s.Reads, edge.From)].Plus(s.form.Reach(port, job.Span).Lo*edge.Type.Size))
+		b.In = append(b.In, job.Rings[slices.Index(s.Reads, edge.From)].Plus(s.form.Footprint(port, job.Span).Lo*edge.Type.Size))
 	}
 	for i, store := range s.stores {
-		if job.Shares != nil {
-			job.Out = job.Shares[i]
+		if job.Ways != nil {
+			job.Out = job.Ways[i]
 		}
 		b.Out = append(b.Out, job.Out.Plus(s.storedBytes(store, job.Span.Lo)))
 	}
@@ -254,7 +254,7 @@ func (s *stage) finish(span kernel.Span) {
 	s.done = span.Hi
 	if row := s.sparseRow(); row > 0 {
 		kept := make([]byte, 8)
-		s.machine.queue.Download(kept, s.anchor.state.next)
+		s.executor.queue.Download(kept, s.anchor.state.next)
 		s.root.ring.held.Hi += int64(binary.LittleEndian.Uint64(kept)) * row
 	} else {
 		for _, store := range s.stores {

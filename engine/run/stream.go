@@ -8,18 +8,19 @@ import (
 
 	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
+	"gocuda/engine/report"
 )
 
 // Stream is an op while it runs.
 type Stream struct {
-	op      *plan.Op
-	machine *Machine
-	inputs  []*Stream
+	op       *plan.Op
+	executor *Executor
+	inputs   []*Stream
 	// epochs are sorted by index. The last holds from its index on.
 	epochs []*epoch
-	// decided is how many elements have their parameters fixed and their inputs on the way.
-	decided int64
-	state   state
+	// committed is how many elements have their parameters fixed and their inputs on the way.
+	committed int64
+	state     state
 	// holds are the first elements of each input that a later form may start from.
 	holds []int64
 	// histories lie before the start of each input.
@@ -33,10 +34,10 @@ type Stream struct {
 	ring    ring
 	readers []*stage
 	// taken is how many bytes the host has read, if it reads any.
-	taken  int64
-	parcel parcel
+	taken      int64
+	prefetched prefetched
 
-	made, fetched *Meter
+	made, fetched *report.Meter
 }
 
 // epoch is an op's form from an index on.
@@ -45,12 +46,12 @@ type epoch struct {
 	form   *kernel.Form
 	record []byte
 	tables []*table
-	// forget asks for the state to be cleared before the epoch's first element.
-	forget bool
+	// resetState asks for the state to be cleared before the epoch's first element.
+	resetState bool
 }
 
-func newStream(m *Machine, op *plan.Op) *Stream {
-	s := &Stream{op: op, machine: m, ring: ring{heap: m.heap}, taken: math.MaxInt64, made: &Meter{}, fetched: &Meter{}}
+func newStream(m *Executor, op *plan.Op) *Stream {
+	s := &Stream{op: op, executor: m, ring: ring{heap: m.heap}, taken: math.MaxInt64, made: &report.Meter{}, fetched: &report.Meter{}}
 	for _, edge := range op.In {
 		s.inputs, s.holds = append(s.inputs, m.streams[edge.From]), append(s.holds, math.MaxInt64)
 	}
@@ -58,24 +59,24 @@ func newStream(m *Machine, op *plan.Op) *Stream {
 		s.taken = 0
 	}
 	if op.Form != nil {
-		s.Renew(op.Form, false)
+		s.StartEpoch(op.Form, false)
 	}
 	return s
 }
 
 func (s *Stream) latest() *epoch { return s.epochs[len(s.epochs)-1] }
 
-// Decide fixes the parameters of the elements before an index, and lets Advance compute them. The ops that feed this
+// Commit fixes the parameters of the elements before an index, and lets Advance compute them. The ops that feed this
 // one from inside its block follow; those of other blocks have been decided already.
-func (s *Stream) Decide(elements int64) {
-	if elements <= s.decided {
+func (s *Stream) Commit(elements int64) {
+	if elements <= s.committed {
 		return
 	}
-	s.decided = elements
+	s.committed = elements
 	for port, input := range s.inputs {
 		if input.op.Owner == s.op.Owner {
-			needed := s.latest().form.Reach(port, kernel.Span{Lo: elements - 1, Hi: elements}).Hi
-			input.Decide(kernel.CeilDiv(needed*s.op.In[port].Type.Size, input.op.Out.Size))
+			needed := s.latest().form.Footprint(port, kernel.Span{Lo: elements - 1, Hi: elements}).Hi
+			input.Commit(kernel.CeilDiv(needed*s.op.In[port].Type.Size, input.op.Out.Size))
 		}
 	}
 }
@@ -86,12 +87,12 @@ func (s *Stream) Hold(port int, index int64) { s.holds[port] = index }
 // Stored reports whether the stream is the root of a stage.
 func (s *Stream) Stored() bool { return s.stored }
 
-// Renew gives the op a form for the elements that are not yet decided. With forget, its state is cleared there.
-func (s *Stream) Renew(form *kernel.Form, forget bool) {
-	e := &epoch{from: s.decided, form: form, forget: forget}
-	e.record, e.tables = s.machine.heap.record(e.from, form)
+// StartEpoch gives the op a form for the elements that are not yet decided. With forget, its state is cleared there.
+func (s *Stream) StartEpoch(form *kernel.Form, forget bool) {
+	e := &epoch{from: s.committed, form: form, resetState: forget}
+	e.record, e.tables = s.executor.heap.record(e.from, form)
 	if last := len(s.epochs) - 1; last >= 0 && s.latest().from == e.from {
-		e.forget = e.forget || s.latest().forget
+		e.resetState = e.resetState || s.latest().resetState
 		s.drop(last, last+1)
 	}
 	s.epochs = append(s.epochs, e)
@@ -100,7 +101,7 @@ func (s *Stream) Renew(form *kernel.Form, forget bool) {
 func (s *Stream) drop(first, end int) {
 	for _, e := range s.epochs[first:end] {
 		for _, t := range e.tables {
-			s.machine.heap.release(t)
+			s.executor.heap.release(t)
 		}
 	}
 	s.epochs = slices.Delete(s.epochs, first, end)
@@ -125,7 +126,7 @@ func (s *Stream) reach(port int, out kernel.Span, retain bool) (in kernel.Span) 
 		if i+1 < len(s.epochs) {
 			part.Hi = min(part.Hi, s.epochs[i+1].from)
 		}
-		span := e.form.Reach(port, part)
+		span := e.form.Footprint(port, part)
 		if retain && !span.Empty() {
 			span.Lo -= e.form.Retain
 		}
@@ -152,13 +153,13 @@ func (s *Stream) reserve(end int64) {
 // Bytes returns how much of a stored stream has been launched.
 func (s *Stream) Bytes() int64 { return s.ring.held.Hi }
 
-// Collect returns all that has been launched of an exported stream since the last call. It counts as findings.
-func (s *Stream) Collect() []byte {
+// ReadBack returns all that has been launched of an exported stream since the last call. It counts as findings.
+func (s *Stream) ReadBack() []byte {
 	fresh := make([]byte, s.Bytes()-s.taken)
 	if len(fresh) > 0 {
 		s.fetch(fresh)
 	}
-	Counters.BytesFound.Add(s.Discard())
+	report.Counters.BytesFound.Add(s.Discard())
 	return fresh
 }
 
@@ -173,14 +174,14 @@ func (s *Stream) Computed(bytes int) bool { return s.taken+int64(bytes) <= s.rin
 
 // Download queues a copy of the stream's next bytes to the host. They must have been computed, and not delivered.
 func (s *Stream) Download(host []byte) {
-	if s.machine.Err() == nil && len(host) > 0 {
+	if s.executor.Err() == nil && len(host) > 0 {
 		s.fetch(host)
 		s.taken += int64(len(host))
-		Counters.BytesDown.Add(int64(len(host)))
+		report.Counters.BytesDown.Add(int64(len(host)))
 	}
 }
 
 func (s *Stream) fetch(host []byte) {
-	m := s.machine
-	s.fetched.add(int64(len(host)), m.timed(m.queue, func() { m.queue.Download(host, s.ring.at(s.taken)) }))
+	m := s.executor
+	s.fetched.Add(int64(len(host)), m.timed(m.queue, func() { m.queue.Download(host, s.ring.at(s.taken)) }))
 }

@@ -5,22 +5,23 @@ import (
 
 	"gocuda/engine/device"
 	"gocuda/engine/plan"
+	"gocuda/engine/report"
 )
 
 // Upload brings one host buffer to the device, once for all its readers. It has a queue of its own, so that copies
 // overlap the machine's kernels and downloads. Unlike its machine, it is safe for concurrent use.
 type Upload struct {
-	stream  *Stream
-	queue   device.Queue
-	event   device.Event
-	borrow  func(call func()) bool
-	arrived atomic.Int64
-	turn    Turn
+	stream       *Stream
+	queue        device.Queue
+	event        device.Event
+	withExecutor func(call func()) bool
+	arrived      atomic.Int64
+	sending      SingleFlight
 }
 
 // Upload returns the way into an op that has no form. It needs the machine only when its ring is full. It then calls
 // borrow, which advances the machine, runs the call with sole use of it, and reports whether it still works.
-func (m *Machine) Upload(op *plan.Op, borrow func(call func()) bool) (*Upload, error) {
+func (m *Executor) Upload(op *plan.Op, borrow func(call func()) bool) (*Upload, error) {
 	queue, err := m.device.NewQueue()
 	if err != nil {
 		return nil, err
@@ -30,7 +31,7 @@ func (m *Machine) Upload(op *plan.Op, borrow func(call func()) bool) (*Upload, e
 		queue.Close()
 		return nil, err
 	}
-	u := &Upload{stream: m.streams[op], queue: queue, event: event, borrow: borrow}
+	u := &Upload{stream: m.streams[op], queue: queue, event: event, withExecutor: borrow}
 	// At a slide the copy waits for the kernels of every reader, and all readers wait for the copy.
 	u.stream.ring.lead = int64(max(len(u.stream.readers)-1, 0))
 	m.uploads = append(m.uploads, u)
@@ -45,7 +46,7 @@ func (u *Upload) Arrived() int64 { return u.arrived.Load() }
 func (u *Upload) Send(index int64, host []byte) (err error) {
 	end := index + int64(len(host))
 	for u.Arrived() < end {
-		if u.turn.Take(func() { err = u.copy(host[min(u.Arrived(), end)-index:]) }) {
+		if u.sending.Do(func() { err = u.copy(host[min(u.Arrived(), end)-index:]) }) {
 			break
 		}
 	}
@@ -54,21 +55,21 @@ func (u *Upload) Send(index int64, host []byte) (err error) {
 
 func (u *Upload) copy(host []byte) error {
 	ring, end := &u.stream.ring, u.Arrived()+int64(len(host))
-	if len(host) == 0 || !ring.fits(end) && !u.borrow(func() {
+	if len(host) == 0 || !ring.fits(end) && !u.withExecutor(func() {
 		u.stream.reserve(end)
 		// Queued kernels, and the slide, read where the copy will write.
-		u.stream.machine.Mark(u.event)
+		u.stream.executor.Mark(u.event)
 		u.queue.After(u.event)
 	}) {
 		return nil
 	}
-	u.stream.made.add(int64(len(host)), u.stream.machine.timed(u.queue, func() { u.queue.Upload(ring.at(u.Arrived()), host) }))
+	u.stream.made.Add(int64(len(host)), u.stream.executor.timed(u.queue, func() { u.queue.Upload(ring.at(u.Arrived()), host) }))
 	u.queue.Mark(u.event)
 	if err := u.event.Wait(); err != nil {
 		return err
 	}
 	u.arrived.Store(end)
-	Counters.BytesUp.Add(int64(len(host)))
+	report.Counters.BytesUp.Add(int64(len(host)))
 	return nil
 }
 

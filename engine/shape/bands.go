@@ -27,7 +27,7 @@ func (b bands) lay(form *kernel.Form, at kernel.Site, earlier int64) {
 	const jobElements = 1 << 24
 	form.Files = append(form.Files, kernels.File("bands"))
 	maps.Copy(form.Defines, kernel.Defines{"WIDTH": b.width, "COLUMNS": b.columns, "CHUNKS": b.chunks, "CHUNK": b.chunk})
-	form.Loop = &kernel.Loop{
+	form.Tiling = &kernel.Tiling{
 		Lanes: lanes(at.Device, b.pieces()), Tile: b.rows() * b.width, MaxGroups: max(jobElements/(b.rows()*b.width), 1),
 		Groups: func(tiles int) int { return (int(earlier) + tiles) * int(kernel.CeilDiv(b.width, b.columns)) },
 	}

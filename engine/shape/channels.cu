@@ -34,7 +34,7 @@ DEVICE cf32 sample(INPUTS, Inputs in, int at) {
 DEVICE void slide(INPUTS, Inputs in, int at, cf32 *sums, cf32 *window, GLOBAL const f32 *taps, int count) {
   UNROLL for (int k = 0; k < RUN; k++) {
     if (k < count) {
-      window[(k + RUN - 1) % RUN] = sample(s, careful, in, at + k * SIZE);
+      window[(k + RUN - 1) % RUN] = sample(s, checked, in, at + k * SIZE);
       f32 tap = taps[k * SIZE];
       UNROLL for (int j = 0; j < RUN; j++) sums[j] = mac_cf32_f32(sums[j], window[(k + j) % RUN], tap);
     }
@@ -48,9 +48,9 @@ DEVICE void filter(INPUTS, Params p, Inputs in, LOCAL cf32 *points, i64 top, int
     GLOBAL const f32 *taps = AT(const f32, p.taps) + column;
     cf32 sums[RUN], window[RUN];
     UNROLL for (int j = 0; j < RUN; j++) sums[j] = zero_cf32();
-    UNROLL for (int j = 0; j < RUN - 1; j++, at += SIZE) window[j] = sample(s, careful, in, at);
-    for (; left >= RUN; left -= RUN, at += RUN * SIZE, taps += RUN * SIZE) slide(s, careful, in, at, sums, window, taps, RUN);
-    slide(s, careful, in, at, sums, window, taps, left);
+    UNROLL for (int j = 0; j < RUN - 1; j++, at += SIZE) window[j] = sample(s, checked, in, at);
+    for (; left >= RUN; left -= RUN, at += RUN * SIZE, taps += RUN * SIZE) slide(s, checked, in, at, sums, window, taps, RUN);
+    slide(s, checked, in, at, sums, window, taps, left);
     LOCAL cf32 *point = points + point_of(top, row, column);
     UNROLL for (int j = 0; j < RUN; j++) point[j * GAP] = sums[j];
   }
@@ -131,13 +131,13 @@ STAGE {
   Inputs in = {(top + 1) * STRIDE - p.depth * SIZE, 0, (rows - 1) * STRIDE + (int)p.depth * SIZE};
   in.known = (int)MIN(MAX(p.horizon - in.start, 0), in.end);
 
-  CAREFULLY(filter(s, careful, p, in, points, top, rows));
+  WITH_CHECKS(filter(s, checked, p, in, points, top, rows));
   BARRIER;
 #define SPLIT(radix, length) split(points, rows, twiddles, radix, length)
   PASSES(SPLIT)
-#ifdef SHARE
-  EACH_CELL(way, WAYS, row, rows, ROWS) SHARE(way)[top + row] = channel(points + row, twiddles, places[way]);
+#ifdef WAY
+  EACH_CELL(way, WAYS, row, rows, ROWS) WAY(way)[top + row] = channel(points + row, twiddles, places[way]);
 #else
-  CAREFULLY(EACH(i, count) OUTPUT(first + i, channel(points + i / WAYS, twiddles, places[i % WAYS])));
+  WITH_CHECKS(EACH(i, count) OUTPUT(first + i, channel(points + i / WAYS, twiddles, places[i % WAYS])));
 #endif
 }

@@ -52,7 +52,7 @@ func (c Channels) Form(at kernel.Site) kernel.Form {
 		defines["WIDE"], copies = 1, 6*int(run)
 	}
 	return kernel.Form{
-		Reach: func(_ int, out kernel.Span) kernel.Span {
+		Footprint: func(_ int, out kernel.Span) kernel.Span {
 			rows := out.Rows(ways)
 			return kernel.Span{Lo: max((rows.Lo+1)*c.Stride-span, c.Horizon), Hi: rows.Hi * c.Stride}
 		},
@@ -61,7 +61,7 @@ func (c Channels) Form(at kernel.Site) kernel.Form {
 		Defines: defines,
 		Fields: fieldsOf(append(c.transform(defines),
 			kernel.Integer("depth", span/c.Size), kernel.Integer("horizon", c.Horizon), kernel.Table("taps", kernel.F32, oldestFirst))...),
-		Loop: &kernel.Loop{Lanes: lanes(at.Device, min(rows/run*c.Size, 256)), Tile: rows * ways, Copies: copies, Deals: true},
+		Tiling: &kernel.Tiling{Lanes: lanes(at.Device, min(rows/run*c.Size, 256)), Tile: rows * ways, Copies: copies, Deinterleaves: true},
 	}
 }
 

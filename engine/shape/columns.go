@@ -31,33 +31,33 @@ func (h Histogram) Form(at kernel.Site) kernel.Form {
 	columns, count := columnGroup(at, h.Width, 64)
 	across := kernel.CeilDiv(h.Width, columns)
 	return kernel.Form{
-		Reach: Rowwise(h.Rows*h.Width, h.Parts()*h.Levels*h.Width),
-		Files: []kernel.File{kernels.File("histogram")},
+		Footprint: Rowwise(h.Rows*h.Width, h.Parts()*h.Levels*h.Width),
+		Files:     []kernel.File{kernels.File("histogram")},
 		Defines: kernel.Defines{
 			"ROWS": h.Rows, "WIDTH": h.Width, "LEVELS": h.Levels, "PARTS": h.Parts(), "PART_ROWS": partRows, "COLUMNS": columns,
 		},
-		Loop: &kernel.Loop{Lanes: count, Tile: h.Levels * h.Width, Groups: func(tiles int) int { return tiles * int(across) }},
+		Tiling: &kernel.Tiling{Lanes: count, Tile: h.Levels * h.Width, Groups: func(tiles int) int { return tiles * int(across) }},
 	}
 }
 
-// Linger is y[n] = f(y[n − Width], x[n]), from zeros on, for any f. A column belongs to one lane, so it is for rows
+// ColumnState is y[n] = f(y[n − Width], x[n]), from zeros on, for any f. A column belongs to one lane, so it is for rows
 // that are few and wide, such as pictures.
-type Linger struct {
+type ColumnState struct {
 	Func
 	Width int64
 }
 
 // Form implements kernel.Shape.
-func (l Linger) Form(at kernel.Site) kernel.Form {
+func (l ColumnState) Form(at kernel.Site) kernel.Form {
 	columns, count := columnGroup(at, l.Width, 256)
 	defines := kernel.Defines{"WIDTH": l.Width, "COLUMNS": columns, "NEXT(y, x)": l.call("y", "x"), "Kept": at.Out.Name}
 	maps.Copy(defines, l.Defines)
 	return kernel.Form{
-		Reach:   sameSpan,
-		Files:   []kernel.File{l.File, kernels.File("linger")},
-		Defines: defines,
-		Fields:  l.fields(),
-		Loop: &kernel.Loop{
+		Footprint: sameSpan,
+		Files:     []kernel.File{l.File, kernels.File("column_state")},
+		Defines:   defines,
+		Fields:    l.fields(),
+		Tiling: &kernel.Tiling{
 			Lanes: count, Tile: 1 << 30, MaxGroups: 1, State: l.Width * at.Out.Size,
 			Groups: func(int) int { return int(kernel.CeilDiv(l.Width, columns)) },
 		},

@@ -30,7 +30,7 @@ DEVICE void assign_all(f32 *variable, GLOBAL const f32 *values, int count) {
 }
 
 DEVICE void run_epoch(const Stage *s, Params p, State *state, i64 first, i64 end, const bool shown) {
-  const bool careful = LOOKS_BACK;
+  const bool checked = LOOKS_BACK;
   In next[AHEAD];
   UNROLL for (int k = 0; k < AHEAD; k++) next[k] = INPUT(MIN(first + k, end - 1) * STRIDE);
   for (; first < end; first += AHEAD) {
@@ -70,7 +70,7 @@ STAGE {
   OPEN_JOB;
   const Orders orders = *AT(const Orders, s->job.scratch);
   const i64 first = s->job.first / WIDTH, end = first + s->job.count / WIDTH;
-#ifdef TURNS
+#ifdef DEROTATES
   if (orders.turning) {
     if (GROUP >= orders.chunks) return;
     const Turn turn = AT(const Turn, s->job.scratch + sizeof orders)[GROUP];

@@ -30,12 +30,14 @@ type Feedback struct {
 	Memory int64
 	// Stride, if above 1, gives step n the input n · Stride.
 	Stride int64
+	// Every, if above 1, is how many of the block's ticks share a step.
+	Every int64
 	// Serial is for a loop that forgets too slowly, or whose state is too large, to be tried across time.
 	Serial bool
 }
 
 // Past passes the parameters "INPUTS, i64 n", with which a step reads INPUT(n - k), or INPUT1(n) of a second input.
-var Past = kernel.Arg{Expr: "s, careful, n"}
+var Past = kernel.Arg{Expr: "s, checked, n"}
 
 // Form implements kernel.Shape.
 func (f Feedback) Form(at kernel.Site) kernel.Form {
@@ -44,7 +46,7 @@ func (f Feedback) Form(at kernel.Site) kernel.Form {
 	for _, v := range f.State {
 		values := []complex128{complex(math.NaN(), 0)}
 		if assigned, ok := f.Assigned[v.Name]; ok {
-			values, loop.SetsPhase = make([]complex128, max(v.Len, 1)), loop.SetsPhase || v.Turns
+			values, loop.SetsPhase = make([]complex128, max(v.Len, 1)), loop.SetsPhase || v.Derotates
 			for i := range min(len(values), len(assigned)) {
 				values[i] = complex(assigned[i], 0)
 			}
@@ -68,13 +70,13 @@ func (f Feedback) Form(at kernel.Site) kernel.Form {
 		"WIDTH": loop.Width, "STRIDE": stride, "LOOKS_BACK": min(f.Lookback, 1), "ASSIGNMENTS": assignments,
 		"STEP(x, y)": f.call("state", "x", "y"),
 	}
-	if slices.ContainsFunc(f.State, func(v kernel.Variable) bool { return v.Turns }) {
-		defines["TURNS"] = 1
+	if slices.ContainsFunc(f.State, func(v kernel.Variable) bool { return v.Derotates }) {
+		defines["DEROTATES"] = 1
 	}
 	maps.Copy(defines, f.Defines)
 	state := kernel.File{Name: "state", Text: fmt.Sprintf("typedef struct { %s} State;", members)}
 	return kernel.Form{
-		Reach: func(_ int, out kernel.Span) kernel.Span {
+		Footprint: func(_ int, out kernel.Span) kernel.Span {
 			steps := out.Rows(loop.Width)
 			return kernel.Span{Lo: steps.Lo*stride - f.Lookback, Hi: (steps.Hi-1)*stride + 1}
 		},
@@ -82,6 +84,6 @@ func (f Feedback) Form(at kernel.Site) kernel.Form {
 		Files:   slices.Concat([]kernel.File{state}, f.Shared, []kernel.File{f.File, kernels.File("feedback")}),
 		Defines: defines,
 		Fields:  fields,
-		Loop:    &kernel.Loop{Lanes: lanes(at.Device, 32), Tile: 1 << 30, MaxGroups: 1, Feedback: loop},
+		Tiling:  &kernel.Tiling{Lanes: lanes(at.Device, 32), Tile: 1 << 30, MaxGroups: 1, Feedback: loop},
 	}
 }

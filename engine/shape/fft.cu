@@ -59,7 +59,7 @@ STAGE {
   if (start >= end) return;
   const int from = (int)MAX(s->job.first - start, 0), to = (int)MIN(end - start, POINTS);
 
-  CAREFULLY(first_pass(s, careful, points, start, CEIL_DIV(to, SIZE) * SIZE));
+  WITH_CHECKS(first_pass(s, checked, points, start, CEIL_DIV(to, SIZE) * SIZE));
   BARRIER;
   if (SIZE > 256) fft_pass(points, AT(const cf32, PARAMS.twiddles) + SIZE, LAST, true);
 
@@ -78,5 +78,5 @@ STAGE {
     }
   }
   BARRIER;
-  CAREFULLY(store(s, careful, points, start, from, to));
+  WITH_CHECKS(store(s, checked, points, start, from, to));
 }

@@ -24,7 +24,7 @@ type FFT struct {
 
 // Form implements kernel.Shape.
 func (f FFT) Form(at kernel.Site) kernel.Form {
-	form := kernel.Form{Reach: Rowwise(f.Size, f.Size)}
+	form := kernel.Form{Footprint: Rowwise(f.Size, f.Size)}
 	if !at.Device.Wide || at.Device.SharedBytes < pointsBytes || f.Size < 32 || points%f.Size != 0 {
 		form.Prepare = func(d device.Device) error { return d.PrepareFFT(device.FFT{Size: f.Size, Forward: f.Forward}) }
 		form.Call = func(q device.Queue, b kernel.Batch) int {
@@ -39,7 +39,7 @@ func (f FFT) Form(at kernel.Site) kernel.Form {
 	form.Files = []kernel.File{kernels.File("fft_passes"), kernels.File("fft")}
 	form.Defines = kernel.Defines{"SIZE": f.Size, "LAST": last, "FORWARD": f.Forward, "VECTOR": 1}
 	form.Fields = twiddles(f.Size).Fields
-	form.Loop = &kernel.Loop{Lanes: lanes(at.Device, points/16), Tile: points, Copies: 20, Groups: func(tiles int) int { return tiles + 1 }}
+	form.Tiling = &kernel.Tiling{Lanes: lanes(at.Device, points/16), Tile: points, Copies: 20, Groups: func(tiles int) int { return tiles + 1 }}
 	return form
 }
 

@@ -12,7 +12,7 @@ DEVICE i64 oldest_input(Params p, i64 n) { return newest_input(p, n) - (p.length
 // The most inputs that the newest of a tile lies beyond that of its first output.
 #define TILE_STRIDE CEIL_DIV((i64)(TILE - 1) * STRIDE, PERIOD)
 
-DEVICE Sample sample(const Stage *s, Params p, i64 n, bool careful) {
+DEVICE Sample sample(const Stage *s, Params p, i64 n, bool checked) {
   Sample x = typed2(cast, Sample, In)(INPUT(n));
 #ifdef MIX
   x = cmul(x, cis(MIX));

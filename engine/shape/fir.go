@@ -65,7 +65,7 @@ func (f FIR) Form(at kernel.Site) kernel.Form {
 	}
 	period, stride := f.period()
 	form := kernel.Form{
-		Reach: func(_ int, out kernel.Span) kernel.Span {
+		Footprint: func(_ int, out kernel.Span) kernel.Span {
 			return kernel.Span{Lo: max(f.Newest(out.Lo)-(f.Depth()-1), f.Horizon), Hi: f.Newest(out.Hi-1) + 1}
 		},
 		Retain: max(f.Memory-(f.Depth()-1), 0),
@@ -107,7 +107,7 @@ func (f FIR) polyphase(form *kernel.Form, d device.Info, sample, sum kernel.Type
 	form.Defines["SHARED_BYTES"] = max(shared, runs*phases*run*sum.Size)
 	form.Files = append(form.Files, kernels.File("fir_polyphase"))
 	form.Fields = append(form.Fields, kernel.Table("taps", f.Tap, f.branch(0)).Fields...)
-	form.Loop = &kernel.Loop{Lanes: lanes(d, runs*phases), Tile: runs * run}
+	form.Tiling = &kernel.Tiling{Lanes: lanes(d, runs*phases), Tile: runs * run}
 }
 
 // resample lays out for many lanes a filter that interpolates.
@@ -136,7 +136,7 @@ func (f FIR) resample(form *kernel.Form, d device.Info, sample kernel.Type) {
 	form.Defines["RUN"], form.Defines["PIECES"], form.Defines["SLOTS"], form.Defines["DEPTH"] = run, pieces, slots, depth
 	form.Files = append(form.Files, kernels.File("fir_resample"))
 	form.Fields = append(form.Fields, kernel.Table("taps", f.Tap, taps).Fields...)
-	form.Loop = &kernel.Loop{Lanes: lanes(d, slots), Tile: pieces * run}
+	form.Tiling = &kernel.Tiling{Lanes: lanes(d, slots), Tile: pieces * run}
 }
 
 // appendPlanes appends taps for a real table: their real parts, and then any imaginary ones.
@@ -158,5 +158,5 @@ func (f FIR) planar(form *kernel.Form) {
 	form.Defines["TAP_PARTS"] = f.Tap.Size / 4
 	form.Files = append(form.Files, kernels.File("fir_planar"))
 	form.Fields = append(form.Fields, kernel.Table("taps", kernel.F32, planes).Fields...)
-	form.Loop = &kernel.Loop{Lanes: 1, Tile: min(max(32768*period/stride, 1), 2048*min(period, 4))}
+	form.Tiling = &kernel.Tiling{Lanes: 1, Tile: min(max(32768*period/stride, 1), 2048*min(period, 4))}
 }

@@ -8,9 +8,9 @@
 // Where every lane has a piece, the compiler must know it, or it keeps the sums of the round before in registers.
 #define EACH_PIECE(mine, piece) \
   for (int mine = 0, piece = lane; mine < PER_LANE && (PIECES % LANES == 0 || piece < PIECES); mine++, piece += LANES)
-// A careful job is rare, so its loop is not unrolled: each copy of the statement holds all the steps that are fused with it.
+// A checked job is rare, so its loop is not unrolled: each copy of the statement holds all the steps that are fused with it.
 #define EACH_ITEM(i, count, statement)         \
-  if (careful) {                               \
+  if (checked) {                               \
     ROLLED EACH(i, count) statement;           \
   } else {                                     \
     EACH(i, count) statement;                  \
@@ -35,16 +35,16 @@
 DEVICE void put(LOCAL Point *points, int block, u32 point, Sample x) { PUT(points[PADDED(point)], block, x); }
 
 // Loads what some outputs need for the part of the taps that lies so far back. The first output is at point SPAN - 1.
-DEVICE void load_block(const Stage *s, Params p, LOCAL Point *points, int block, i64 first, int count, int back, bool careful) {
+DEVICE void load_block(const Stage *s, Params p, LOCAL Point *points, int block, i64 first, int count, int back, bool checked) {
   i64 newest = newest_input(p, first);
   int at = SPAN - 1 - phase_of(p, first) + back;  // the point on which that input would lie
   int lo = (int)MAX(p.horizon - newest, -MIN(p.length - 1, (at + INTERPOLATION) / INTERPOLATION - 1));
   int hi = (int)MIN(newest_input(p, first + count - 1) - newest + 1,
                     CEIL_DIV(POINTS - at + (i64)back * INTERPOLATION, INTERPOLATION) - back);
-  EACH_ITEM(i, hi - lo, put(points, block, at + (lo + i) * INTERPOLATION, sample(s, p, newest + lo + i, careful)));
+  EACH_ITEM(i, hi - lo, put(points, block, at + (lo + i) * INTERPOLATION, sample(s, p, newest + lo + i, checked)));
 }
 
-DEVICE void store_block(const Stage *s, LOCAL Point *points, int block, i64 first, int count, bool careful) {
+DEVICE void store_block(const Stage *s, LOCAL Point *points, int block, i64 first, int count, bool checked) {
   EACH_ITEM(i, count, OUTPUT(first + i, TAKE(points[PADDED(FIRST_OUTPUT + (u32)i * DECIMATION)], block)));
 }
 
@@ -90,7 +90,7 @@ DEVICE void load_part(const Stage *s, Params p, LOCAL Point *points, i64 first, 
   ROLLED EACH(i, from + POINTS - to) points[PADDED((u32)(i < from ? i : i - from + to))] = zero;
   BARRIER;
   ROLLED for (int b = 0; b < CEIL_DIV(count, BLOCK); b++) {
-    CAREFULLY(load_block(s, p, points, b, first + b * BLOCK, OUTPUTS_OF(b), part.number * SPAN, careful));
+    WITH_CHECKS(load_block(s, p, points, b, first + b * BLOCK, OUTPUTS_OF(b), part.number * SPAN, checked));
   }
   BARRIER;
 }
@@ -137,6 +137,6 @@ STAGE_FOR(3) {
     keep(&guard, points, kept, keeping, range);
   }
   ROLLED for (int b = 0; b < blocks; b++) {
-    CAREFULLY(store_block(s, points, b, first + b * BLOCK, OUTPUTS_OF(b), careful));
+    WITH_CHECKS(store_block(s, points, b, first + b * BLOCK, OUTPUTS_OF(b), checked));
   }
 }

@@ -51,11 +51,11 @@ func (f FIR) overlapSave(form *kernel.Form, d device.Info, sum kernel.Type) {
 	}
 	// One lane transforms a vector of blocks at once, and a real filter takes two blocks as one complex one.
 	vector, block := int64(8), max((points-span)/f.Decimation, 1)
-	form.Loop = &kernel.Loop{Lanes: 1}
+	form.Tiling = &kernel.Tiling{Lanes: 1}
 	if d.Wide {
-		vector, form.Loop.Lanes = 1, lanes(d, points/16)
+		vector, form.Tiling.Lanes = 1, lanes(d, points/16)
 	}
-	form.Loop.Tile = block * vector * 8 / sum.Size
+	form.Tiling.Tile = block * vector * 8 / sum.Size
 	form.Defines["SPAN"], form.Defines["BLOCK"], form.Defines["VECTOR"] = span, block, vector
 	// A kernel that knows of its one part holds no sums while it transforms, and so needs fewer registers.
 	if form.Defines["PARTS"] = "p.parts"; parts == 1 {

@@ -51,11 +51,11 @@ static __attribute__((noinline)) void correlate(f32 *sums, int count, const f32 
   for (; i < count; i++) along_taps(sums + i, x + i * STRIDE, taps, length, sign, 1);
 }
 
-DEVICE void load_planes(const Stage *s, Params p, f32 (*planes)[PLANE], i64 start, int count, bool careful) {
+DEVICE void load_planes(const Stage *s, Params p, f32 (*planes)[PLANE], i64 start, int count, bool checked) {
   int unknown = (int)MIN(MAX(p.horizon - start, 0), count);
   EACH(i, unknown) planes[0][i] = planes[SAMPLE_PARTS - 1][i] = 0;
   EACH(i, count - unknown) {
-    Sample x = sample(s, p, start + unknown + i, careful);
+    Sample x = sample(s, p, start + unknown + i, checked);
 #if SAMPLE_PARTS == 1
     planes[0][unknown + i] = x;
 #else
@@ -81,7 +81,7 @@ STAGE {
   EACH(i, PERIOD == 1 ? count : SUMS) sums[0][i] = sums[SUM_PARTS - 1][i] = 0;
   for (i64 k = 0; k < p.length; k += CHUNK) {
     int length = (int)MIN(CHUNK, p.length - k);
-    CAREFULLY(load_planes(s, p, planes, oldest + k, spread + length, careful));
+    WITH_CHECKS(load_planes(s, p, planes, oldest + k, spread + length, checked));
     for (int i = 0; i < MIN(PERIOD, count); i++) {
       const f32 *taps = AT(const f32, p.taps) + phase_of(p, first + i) * (TAP_PARTS * p.length) + k;
       for (int x = 0; x < SAMPLE_PARTS; x++)
@@ -90,5 +90,5 @@ STAGE {
                     taps + h * p.length, length, x & h ? -1 : 1);
     }
   }
-  CAREFULLY(EACH(i, count) OUTPUT(first + i, RESULT(i)));
+  WITH_CHECKS(EACH(i, count) OUTPUT(first + i, RESULT(i)));
 }

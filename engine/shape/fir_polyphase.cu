@@ -9,10 +9,10 @@
 #define PER_LANE CEIL_DIV(PIECES, LANES)
 
 // Loads rows of the tile, the first from index start. Nothing at or after end is read.
-DEVICE void load_tile(const Stage *s, Params p, LOCAL Sample *tile, int rows, i64 start, i64 end, bool careful) {
+DEVICE void load_tile(const Stage *s, Params p, LOCAL Sample *tile, int rows, i64 start, i64 end, bool checked) {
   EACH(i, rows * PHASES) {
     i64 n = start + (PHASES == DECIMATION ? i : (i64)(i / PHASES) * DECIMATION + i % PHASES);
-    tile[i] = n >= p.horizon && n < end ? sample(s, p, n, careful) : typed(zero, Sample)();
+    tile[i] = n >= p.horizon && n < end ? sample(s, p, n, checked) : typed(zero, Sample)();
   }
 }
 
@@ -58,7 +58,7 @@ STAGE {
   for (int left = 0; left < MIN(DECIMATION, length); left += PHASES) {
     for (i64 corner = left; corner < length; corner += (i64)DEPTH * DECIMATION) {
       int remaining = length - (int)corner, rows = runs * RUN - 1 + MIN(DEPTH, CEIL_DIV(remaining, DECIMATION));
-      CAREFULLY(load_tile(s, p, tile, rows, oldest_input(p, first) + corner, end, careful));
+      WITH_CHECKS(load_tile(s, p, tile, rows, oldest_input(p, first) + corner, end, checked));
       BARRIER;
       for (int mine = 0; mine < PER_LANE; mine++) {
         int piece = lane + mine * LANES, run = piece / PHASES, phase = piece % PHASES;
@@ -76,5 +76,5 @@ STAGE {
     }
   }
   BARRIER;
-  CAREFULLY(EACH(i, count) OUTPUT(first + i, sum_phases(partial, i)));
+  WITH_CHECKS(EACH(i, count) OUTPUT(first + i, sum_phases(partial, i)));
 }

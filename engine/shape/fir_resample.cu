@@ -14,11 +14,11 @@ DEVICE int piece_in(Params p, i64 first, int slot) {
   return piece < PIECES && (phase + piece * DECIMATION) / INTERPOLATION == slot ? (int)piece : PIECES;
 }
 
-DEVICE void load_tile(const Stage *s, Params p, LOCAL Sample *tile, int size, i64 start, i64 end, bool careful) {
-  EACH(i, size) tile[i] = start + i >= p.horizon && start + i < end ? sample(s, p, start + i, careful) : typed(zero, Sample)();
+DEVICE void load_tile(const Stage *s, Params p, LOCAL Sample *tile, int size, i64 start, i64 end, bool checked) {
+  EACH(i, size) tile[i] = start + i >= p.horizon && start + i < end ? sample(s, p, start + i, checked) : typed(zero, Sample)();
 }
 
-DEVICE void store(const Stage *s, const Sum *sums, i64 first, int count, bool careful) {
+DEVICE void store(const Stage *s, const Sum *sums, i64 first, int count, bool checked) {
   UNROLL for (int j = 0; j < RUN; j++) {
     if (j * PIECES < count) OUTPUT(first + j * PIECES, typed2(cast, Out, Sum)(sums[j]));
   }
@@ -36,7 +36,7 @@ STAGE {
   }
   for (int done = 0; done < p.length; done += DEPTH) {
     int depth = MIN(DEPTH, (int)p.length - done);
-    CAREFULLY(load_tile(s, p, tile, (int)TILE_STRIDE + depth, oldest + done, end, careful));
+    WITH_CHECKS(load_tile(s, p, tile, (int)TILE_STRIDE + depth, oldest + done, end, checked));
     BARRIER;
     for (int mine = 0; mine < PER_LANE; mine++) {
       int piece = piece_in(p, first, lane + mine * LANES);
@@ -53,7 +53,7 @@ STAGE {
   for (int mine = 0; mine < PER_LANE; mine++) {
     int piece = piece_in(p, first, lane + mine * LANES);
     if (piece < PIECES) {
-      CAREFULLY(store(s, sums[mine], first + piece, count - piece, careful));
+      WITH_CHECKS(store(s, sums[mine], first + piece, count - piece, checked));
     }
   }
 }

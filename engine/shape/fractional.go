@@ -95,7 +95,7 @@ func (f Fractional) Form(at kernel.Site) kernel.Form {
 	}
 	return Indexed{
 		Func: Func{File: kernels.File("fractional"), Args: args, Defines: defines},
-		Reach: func(_ int, out kernel.Span) kernel.Span {
+		Footprint: func(_ int, out kernel.Span) kernel.Span {
 			return kernel.Span{Lo: max(f.Newest(out.Lo)-(depth-1), f.Horizon), Hi: f.Newest(out.Hi-1) + 1}
 		},
 		// A setter may raise the rate or the depth at any time, so nothing before this is worth computing again.

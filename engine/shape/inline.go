@@ -7,7 +7,7 @@ import (
 )
 
 func (f Func) inline(reach func(int, kernel.Span) kernel.Span, inline kernel.Inline) kernel.Form {
-	return kernel.Form{Reach: reach, Files: []kernel.File{f.File}, Defines: f.Defines, Fields: f.fields(), Inline: &inline}
+	return kernel.Form{Footprint: reach, Files: []kernel.File{f.File}, Defines: f.Defines, Fields: f.fields(), Inline: &inline}
 }
 
 // Map is y[n] = f(x0[n], x1[n], ...). With no inputs it is a source.
@@ -67,8 +67,8 @@ func (s Spread) Form(kernel.Site) kernel.Form {
 // Indexed is y[n] = f(INPUTS, n), where the function reads the elements that it wants with X0(i) or X(port, i).
 type Indexed struct {
 	Func
-	// Reach is that of kernel.Form. The function reads nothing outside it; an index below 0 gives zero.
-	Reach func(port int, out kernel.Span) kernel.Span
+	// Footprint is that of kernel.Form. The function reads nothing outside it; an index below 0 gives zero.
+	Footprint func(port int, out kernel.Span) kernel.Span
 	// Reads is how often each element of an input is read, on average. The blocks before a high count do not fuse.
 	Reads int64
 	// Retain is how many elements before the block's next input a later recipe may want.
@@ -77,7 +77,7 @@ type Indexed struct {
 
 // Form implements kernel.Shape.
 func (x Indexed) Form(kernel.Site) kernel.Form {
-	form := x.inline(x.Reach, kernel.Inline{Expr: x.call("s", "careful", "n"), Reads: int(min(max(x.Reads, 1), 1<<10))})
+	form := x.inline(x.Footprint, kernel.Inline{Expr: x.call("s", "checked", "n"), Reads: int(min(max(x.Reads, 1), 1<<10))})
 	form.Retain = x.Retain
 	return form
 }

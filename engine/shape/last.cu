@@ -1,4 +1,4 @@
 STAGE {
   OPEN_TILE(first, count);
-  CAREFULLY(EACH(i, WIDTH) AT(In, s->job.state_out)[i] = INPUT((first + count - 1) * WIDTH + i));
+  WITH_CHECKS(EACH(i, WIDTH) AT(In, s->job.state_out)[i] = INPUT((first + count - 1) * WIDTH + i));
 }

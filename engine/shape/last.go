@@ -9,9 +9,9 @@ type Last struct{ Width int64 }
 // Form implements kernel.Shape.
 func (l Last) Form(at kernel.Site) kernel.Form {
 	return kernel.Form{
-		Reach:   Rowwise(l.Width, 1),
-		Files:   []kernel.File{kernels.File("last")},
-		Defines: kernel.Defines{"WIDTH": l.Width},
-		Loop:    &kernel.Loop{Lanes: lanes(at.Device, min(l.Width, 256)), Tile: 1 << 30, MaxGroups: 1, State: l.Width * at.In[0].Size},
+		Footprint: Rowwise(l.Width, 1),
+		Files:     []kernel.File{kernels.File("last")},
+		Defines:   kernel.Defines{"WIDTH": l.Width},
+		Tiling:    &kernel.Tiling{Lanes: lanes(at.Device, min(l.Width, 256)), Tile: 1 << 30, MaxGroups: 1, State: l.Width * at.In[0].Size},
 	}
 }

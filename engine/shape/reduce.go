@@ -14,22 +14,22 @@ type Reduce struct {
 
 // Form implements kernel.Shape.
 func (r Reduce) Form(at kernel.Site) kernel.Form {
-	loop, slices := &kernel.Loop{Lanes: 1, Tile: min(2048, max(r.Width, 65536/r.Rows))}, int64(1)
+	loop, slices := &kernel.Tiling{Lanes: 1, Tile: min(2048, max(r.Width, 65536/r.Rows))}, int64(1)
 	if at.Device.Wide {
 		// A group is a grid of columns by slices. Wide rows keep a warp's worth of columns, for coalesced reads.
 		const pieces = 256
 		for slices*2 <= min(r.Rows/4, pieces/min(r.Width, 32)) {
 			slices *= 2
 		}
-		loop = &kernel.Loop{Lanes: lanes(at.Device, pieces), Tile: pieces / slices}
+		loop = &kernel.Tiling{Lanes: lanes(at.Device, pieces), Tile: pieces / slices}
 	}
 	defines := kernel.Defines{"ROWS": r.Rows, "WIDTH": r.Width, "SLICES": slices, "COMBINE(a, b)": r.call("a", "b")}
 	maps.Copy(defines, r.Defines)
 	return kernel.Form{
-		Reach:   Rowwise(r.Rows*r.Width, r.Width),
-		Files:   []kernel.File{r.File, kernels.File("reduce")},
-		Defines: defines,
-		Fields:  r.fields(),
-		Loop:    loop,
+		Footprint: Rowwise(r.Rows*r.Width, r.Width),
+		Files:     []kernel.File{r.File, kernels.File("reduce")},
+		Defines:   defines,
+		Fields:    r.fields(),
+		Tiling:    loop,
 	}
 }

@@ -124,11 +124,11 @@ func (b bands) levels() int { return bits.Len64(uint64(b.chunks)) - 1 }
 // scan gives its loop to a form whose files define a Carry of so many bytes, a Rule, rule_of, advance and carry. It
 // returns the layout, if there are many lanes.
 func scan(form *kernel.Form, at kernel.Site, width, carryBytes int64) (layout bands) {
-	form.Reach = sameSpan
+	form.Footprint = sameSpan
 	if !at.Device.Wide {
 		form.Files = append(form.Files, kernels.File("scan_serial"))
 		form.Defines["WIDTH"] = width
-		form.Loop = &kernel.Loop{Lanes: 1, Tile: 1 << 30, MaxGroups: 1, State: width * carryBytes}
+		form.Tiling = &kernel.Tiling{Lanes: 1, Tile: 1 << 30, MaxGroups: 1, State: width * carryBytes}
 		return layout
 	}
 	// A chunk's length is odd, to spread the lanes' reads over the banks of shared memory.
@@ -144,7 +144,7 @@ func scan(form *kernel.Form, at kernel.Site, width, carryBytes int64) (layout ba
 	form.Defines["LEVELS"] = layout.levels()
 
 	// Each group reads the states after all earlier bands, which must stay a small part of its work.
-	loop := form.Loop
+	loop := form.Tiling
 	loop.MaxGroups = min(loop.MaxGroups, layout.rows(), 8*layout.pieces())
 	loop.Passes = func(tiles int) int { return min(tiles, 2) }
 	loop.State, loop.Scratch = width*carryBytes, loop.MaxGroups*width*carryBytes

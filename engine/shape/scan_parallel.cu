@@ -74,7 +74,7 @@ STAGE {
     else
       before[column] = t.band > 0 ? at_rest() : *kept(s, s->job.state_in, t, column);
   }
-  CAREFULLY(EACH(i, t.rows * COLUMNS) if (has_element(t, i)) tile[i] = INPUT(index_of(t, i)));
+  WITH_CHECKS(EACH(i, t.rows * COLUMNS) if (has_element(t, i)) tile[i] = INPUT(index_of(t, i)));
   BARRIER;
   EACH(piece, chunks * COLUMNS) {
     Carry state = piece < COLUMNS ? before[piece] : at_rest();
@@ -96,5 +96,5 @@ STAGE {
     if (t.last && piece / COLUMNS == chunks - 1 && rows >= 0) *kept(s, s->job.state_out, t, piece) = state;
   }
   BARRIER;
-  CAREFULLY(EACH(i, t.rows * COLUMNS) if (has_element(t, i)) OUTPUT(index_of(t, i), tile[i]));
+  WITH_CHECKS(EACH(i, t.rows * COLUMNS) if (has_element(t, i)) OUTPUT(index_of(t, i), tile[i]));
 }

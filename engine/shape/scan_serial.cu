@@ -12,9 +12,9 @@ STAGE {
   for (int done = 0; done < count; done += BATCH) {
     In batch[BATCH];
     int length = MIN(BATCH, count - done);
-    CAREFULLY(EACH(i, length) batch[i] = INPUT(first + done + i));
+    WITH_CHECKS(EACH(i, length) batch[i] = INPUT(first + done + i));
     for (int i = 0; i < length; i++) batch[i] = advance(&rule, &state, batch[i]);
-    CAREFULLY(EACH(i, length) OUTPUT(first + done + i, batch[i]));
+    WITH_CHECKS(EACH(i, length) OUTPUT(first + done + i, batch[i]));
   }
   *AT(Carry, s->job.state_out) = state;
 }
@@ -30,7 +30,7 @@ STAGE {
   for (int done = 0, run; done < count; done += run) {
     int left = (int)((first + done) % WIDTH);
     run = MIN(count - done, WIDTH - left);
-    CAREFULLY(EACH(i, run) {
+    WITH_CHECKS(EACH(i, run) {
       In y = advance(&rule, states + left + i, INPUT(first + done + i));
       OUTPUT(first + done + i, y);
     });

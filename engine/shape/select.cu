@@ -4,13 +4,13 @@
 // Each lane has a run of the tile's rows.
 #define RUN CEIL_DIV(TILE, LANES)
 
-DEVICE int count_chosen(const Stage *s, i64 first, int count, bool careful) {
+DEVICE int count_chosen(const Stage *s, i64 first, int count, bool checked) {
   int chosen = 0;
   for (int i = 0; i < count; i++) chosen += INPUT(first + i) != 0;
   return chosen;
 }
 
-DEVICE int move_chosen(const Stage *s, GLOBAL Out *row, i64 first, int count, bool careful) {
+DEVICE int move_chosen(const Stage *s, GLOBAL Out *row, i64 first, int count, bool checked) {
   int chosen = 0;
   for (i64 n = first; n < first + count; n++) {
     if (INPUT(n) == 0) continue;
@@ -43,7 +43,7 @@ STAGE {
 
   int chosen = 0, earlier = 0;
   if (LANES > 1 || !moving) {
-    CAREFULLY(chosen = count_chosen(s, start, mine, careful));
+    WITH_CHECKS(chosen = count_chosen(s, start, mine, checked));
   }
   int through_mine = running_sum(sums, chosen);
   if (!moving) {
@@ -55,7 +55,7 @@ STAGE {
   if (lane == LANES - 1) before_tile = earlier;
   BARRIER;
   i64 place = before_tile + through_mine - chosen;
-  CAREFULLY(place += move_chosen(s, AT(Out, s->job.out) + place * (STAMP + WIDTH), start, mine, careful));
+  WITH_CHECKS(place += move_chosen(s, AT(Out, s->job.out) + place * (STAMP + WIDTH), start, mine, checked));
   if (lane == LANES - 1 && first + count == s->job.first + s->job.count) *AT(i64, s->job.state_out) = place;
   BARRIER;  // without which PoCL sends every lane the way that the first one goes
 }

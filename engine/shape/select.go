@@ -16,16 +16,16 @@ func (s Select) Form(at kernel.Site) kernel.Form {
 	if s.Stamped {
 		stamp = 2
 	}
-	loop := &kernel.Loop{Lanes: 1, Tile: 1 << 24, MaxGroups: 1, State: 8, Sparse: stamp + s.Width}
+	loop := &kernel.Tiling{Lanes: 1, Tile: 1 << 24, MaxGroups: 1, State: 8, Sparse: stamp + s.Width}
 	if at.Device.Wide {
 		loop.Lanes, loop.Tile, loop.MaxGroups = lanes(at.Device, 256), 2048, 1024
 		loop.Passes = func(tiles int) int { return min(tiles, 2) }
 	}
 	loop.Scratch = 4 * loop.MaxGroups
 	return kernel.Form{
-		Reach:   func(port int, out kernel.Span) kernel.Span { return out.Times([]int64{1, s.Width}[port]) },
-		Files:   []kernel.File{kernels.File("select")},
-		Defines: kernel.Defines{"WIDTH": s.Width, "STAMP": stamp},
-		Loop:    loop,
+		Footprint: func(port int, out kernel.Span) kernel.Span { return out.Times([]int64{1, s.Width}[port]) },
+		Files:     []kernel.File{kernels.File("select")},
+		Defines:   kernel.Defines{"WIDTH": s.Width, "STAMP": stamp},
+		Tiling:    loop,
 	}
 }

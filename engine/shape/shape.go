@@ -14,7 +14,7 @@ import (
 //go:embed *.cu
 var files embed.FS
 
-var kernels = kernel.Folder{FS: files}
+var kernels = kernel.ReadFolder(files)
 
 // NoHorizon is the Horizon of a filter at the start of a run, when it has forgotten nothing. Before index 0 it finds
 // zeros, or the history of the run that this one continues.
@@ -58,11 +58,11 @@ func sameSpan(_ int, out kernel.Span) kernel.Span { return out }
 
 // Each is the loop of a stage whose forms are all inline.
 func Each(d device.Info) kernel.Form {
-	loop := &kernel.Loop{Lanes: 1, Tile: 1 << 14}
+	loop := &kernel.Tiling{Lanes: 1, Tile: 1 << 14}
 	if d.Wide {
 		// Each lane takes a whole number of a tile's elements.
 		loop.Lanes = lanes(d, 256)
 		loop.Tile = int64(loop.Lanes * max(4, 256/loop.Lanes))
 	}
-	return kernel.Form{Files: []kernel.File{kernels.File("each")}, Loop: loop}
+	return kernel.Form{Files: []kernel.File{kernels.File("each")}, Tiling: loop}
 }

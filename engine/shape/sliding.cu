@@ -9,7 +9,7 @@
 #define SIDE (ROWS * COLUMNS)
 
 // The newest input of element i of the tile, or the one so many rows from that.
-DEVICE In sample(const Stage *s, Params p, Tile t, int row, int i, bool careful) {
+DEVICE In sample(const Stage *s, Params p, Tile t, int row, int i, bool checked) {
   i64 n = index_of(t, i) + (i64)row * WIDTH;
   return has_column(t, i) && (WIDTH == 1 || n < t.end) && n + p.ahead >= p.horizon ? INPUT(n + p.ahead) : NOTHING;
 }
@@ -22,7 +22,7 @@ DEVICE GLOBAL In *band_total(const Stage *s, Params p, Tile t, int band, int i) 
 DEVICE void total(const Stage *s, Params p, Tile t, LOCAL In *sums, int from, int to, int bands) {
   EACH(i, PIECES) sums[i] = NOTHING;
   for (int row = from; row < to; row += CHUNKS) {
-    CAREFULLY(EACH(i, MIN(to - row, CHUNKS) * COLUMNS) sums[i] = COMBINE(sums[i], sample(s, p, t, row, i, careful)));
+    WITH_CHECKS(EACH(i, MIN(to - row, CHUNKS) * COLUMNS) sums[i] = COMBINE(sums[i], sample(s, p, t, row, i, checked)));
   }
   for (int band = t.band - bands; band < t.band; band += CHUNKS) {
     EACH(i, MIN(t.band - band, CHUNKS) * COLUMNS) {
@@ -60,8 +60,8 @@ STAGE {
   int length = (int)p.length, beyond = (length - t.rows % length) % length, bands = p.spanned ? beyond / ROWS : 0;
   total(s, p, t, sums[1], t.rows - length, t.rows - length + beyond - bands * ROWS, bands);
   EACH(i, COLUMNS) sides[SIDE + i] = NOTHING;
-  CAREFULLY(EACH(i, t.rows * COLUMNS) sides[i] = sample(s, p, t, 0, i, careful));
-  CAREFULLY(EACH(i, (t.rows - 1) * COLUMNS) sides[mirrored(t, i)] = sample(s, p, t, 1 - length, i, careful));
+  WITH_CHECKS(EACH(i, t.rows * COLUMNS) sides[i] = sample(s, p, t, 0, i, checked));
+  WITH_CHECKS(EACH(i, (t.rows - 1) * COLUMNS) sides[mirrored(t, i)] = sample(s, p, t, 1 - length, i, checked));
   BARRIER;
 
   EACH(piece, 2 * PIECES) {
@@ -103,5 +103,5 @@ STAGE {
     for (int row = 0; row < rows; row++) x[row * COLUMNS] = COMBINE(before, x[row * COLUMNS]);
   }
   BARRIER;
-  CAREFULLY(EACH(i, t.rows * COLUMNS) if (has_element(t, i)) OUTPUT(index_of(t, i), COMBINE(sides[mirrored(t, i)], sides[i])));
+  WITH_CHECKS(EACH(i, t.rows * COLUMNS) if (has_element(t, i)) OUTPUT(index_of(t, i), COMBINE(sides[mirrored(t, i)], sides[i])));
 }

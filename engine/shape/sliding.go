@@ -39,7 +39,7 @@ func (w Sliding) Form(at kernel.Site) kernel.Form {
 	}
 	ahead := (w.First + w.Len - 1) * w.Width
 	form := kernel.Form{
-		Reach: func(_ int, out kernel.Span) kernel.Span {
+		Footprint: func(_ int, out kernel.Span) kernel.Span {
 			return kernel.Span{Lo: max(out.Lo+w.First*w.Width, w.Horizon*w.Width), Hi: out.Hi + ahead}
 		},
 		Retain:  max(w.Memory+w.First, 0) * w.Width,
@@ -53,8 +53,8 @@ func (w Sliding) Form(at kernel.Site) kernel.Form {
 	maps.Copy(form.Defines, w.Defines)
 	layout.lay(&form, at, spanned)
 	form.Files = append(form.Files, kernels.File("sliding"))
-	form.Loop.Copies = 8
-	form.Loop.Passes = func(int) int { return passes }
-	form.Loop.Scratch = min(spanned, 1) * (spanned + form.Loop.MaxGroups) * w.Width * at.Out.Size
+	form.Tiling.Copies = 8
+	form.Tiling.Passes = func(int) int { return passes }
+	form.Tiling.Scratch = min(spanned, 1) * (spanned + form.Tiling.MaxGroups) * w.Width * at.Out.Size
 	return form
 }

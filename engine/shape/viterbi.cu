@@ -6,7 +6,7 @@
 #define HANDICAP (4 * 255 << 16)
 
 // Reads so many steps from one on, of a frame that starts at origin and has whole steps.
-DEVICE void load(const Stage *s, LOCAL u32 *pairs, i64 origin, int whole, int step, int count, bool careful) {
+DEVICE void load(const Stage *s, LOCAL u32 *pairs, i64 origin, int whole, int step, int count, bool checked) {
   for (int done = 0, part; done < count; done += part) {
     const int at = CIRCULAR ? ((step + done) % whole + whole) % whole : step;
     const i64 n = origin + 2 * at;
@@ -37,7 +37,7 @@ FULL_WIDTH STAGE {
     // MEMORY steps without weight lead from the best state to state 0.
     const bool begins = p.start >= 0 && start == 0, ends = p.end >= 0 && stop == whole;
     const int known = stop - start, steps = known + (ends ? 0 : MEMORY), runs = CEIL_DIV(steps, RUN);
-    CAREFULLY(load(s, pairs, origin, whole, start, known, careful));
+    WITH_CHECKS(load(s, pairs, origin, whole, start, known, checked));
     EACH(t, runs * RUN - known) pairs[known + t] = 0;
     EACH(state, STATES) paths[state] = begins && state != p.start ? HANDICAP : 0;
     BARRIER;
@@ -58,7 +58,7 @@ FULL_WIDTH STAGE {
 
     const int wanted = (int)MIN(hi, s->job.first + s->job.count - base) - from;
     const u32 leaves = from - start + MEMORY;  // the step at which the first bit leaves the register
-    CAREFULLY(EACH(i, wanted) OUTPUT(base + from + i, (u8)(left[(leaves + i) / RUN][0] >> (leaves + i) % RUN & 1)));
+    WITH_CHECKS(EACH(i, wanted) OUTPUT(base + from + i, (u8)(left[(leaves + i) / RUN][0] >> (leaves + i) % RUN & 1)));
     BARRIER;
   }
 }

@@ -34,7 +34,7 @@ func (t Trellis) form(at kernel.Site, file string, run int, tile int64) kernel.F
 			signs[i] += complex(float64(sign), 0)
 		}
 	}
-	loop := &kernel.Loop{Lanes: 1, Tile: tile}
+	loop := &kernel.Tiling{Lanes: 1, Tile: tile}
 	if at.Device.Wide && at.Device.MaxLanes >= butterflies {
 		loop.Lanes = butterflies
 	}
@@ -42,7 +42,7 @@ func (t Trellis) form(at kernel.Site, file string, run int, tile int64) kernel.F
 		Files:   []kernel.File{kernels.File("trellis"), kernels.File(file)},
 		Defines: kernel.Defines{"RUN": run},
 		Fields:  kernel.Table("signs", kernel.I32, signs).Fields,
-		Loop:    loop,
+		Tiling:  loop,
 	}
 }
 
@@ -69,14 +69,14 @@ const (
 func (v Viterbi) Form(at kernel.Site) kernel.Form {
 	const tile = 512
 	form := v.form(at, "viterbi", 16, tile)
-	form.Defines["MARGIN"], form.Defines["CIRCULAR"], form.Loop.Epochs = margin, 0, true
+	form.Defines["MARGIN"], form.Defines["CIRCULAR"], form.Tiling.Epochs = margin, 0, true
 	if v.Circular {
 		form.Defines["CIRCULAR"] = 1
 	} else if v.Start < 0 {
 		form.Retain = 2 * margin
 	}
 	before := form.Retain
-	form.Reach = func(_ int, out kernel.Span) kernel.Span {
+	form.Footprint = func(_ int, out kernel.Span) kernel.Span {
 		frames := kernel.Span{Lo: out.Lo - v.First, Hi: out.Hi - v.First}.Rows(v.Bits)
 		return kernel.Span{Lo: max(v.Origin+frames.Lo*v.Stride-before, 0), Hi: min(v.Origin+(frames.Hi-1)*v.Stride+v.Symbols, v.Limit)}
 	}
@@ -104,8 +104,8 @@ func (v ViterbiBytes) Form(at kernel.Site) kernel.Form {
 	const tile = 64
 	form := v.form(at, "viterbi_bytes", 8, tile)
 	form.Defines["WARM"], form.Defines["DELAY"] = warmBytes, 3
-	form.Loop.Groups = func(tiles int) int { return tiles + 1 }
-	form.Reach = func(_ int, out kernel.Span) kernel.Span {
+	form.Tiling.Groups = func(tiles int) int { return tiles + 1 }
+	form.Footprint = func(_ int, out kernel.Span) kernel.Span {
 		return kernel.Span{Lo: 16 * (out.Lo - out.Lo%tile), Hi: 16*out.Hi + ViterbiLead}
 	}
 	return form

@@ -11,7 +11,7 @@ FULL_WIDTH STAGE {
   if (count <= 0) return;
   u32 signs[SHARE_OF_STATES];
   load_signs(signs, AT(const u32, PARAMS.signs));
-  CAREFULLY(EACH(t, (WARM + count) * RUN) {
+  WITH_CHECKS(EACH(t, (WARM + count) * RUN) {
     i64 n = 2 * (base * RUN + t);
     pairs[t] = paired(weight(INPUT(n)), weight(INPUT(n + 1)));
   });
@@ -29,6 +29,6 @@ FULL_WIDTH STAGE {
     for (int run = DELAY - 1; run >= 0; run--) best = kept[run + i][best & (STATES - 1)];
     u8 byte = 0;
     UNROLL for (int k = 0; k < RUN; k++) byte |= (best >> k & 1) << (RUN - 1 - k);
-    CAREFULLY(OUTPUT(base + i, byte));
+    WITH_CHECKS(OUTPUT(base + i, byte));
   }
 }

@@ -12,6 +12,9 @@ from . import _loader
 T = TypeVar("T")
 
 MAX_LENGTH = 1 << 28
+# The engine's types, as NumPy spells them. A value with no type has no numbers.
+DTYPES = {"": "u1", "bool": "u1", "u8": "u1", "i8": "i1", "i16": "i2", "i32": "i4", "i64": "i8", "u64": "u8"}
+DTYPES |= {"f32": "f4", "f64": "f8", "cf32": "c8", "cf64": "c16"}
 
 
 class RefusedValueError(ValueError, IndexError, RuntimeError):
@@ -109,7 +112,8 @@ class Twin:
         return True
 
     def _get_list(self, name: str, kind: Callable[[Any], T]) -> list[T]:
-        numbers = np.frombuffer(self._engine.get(name), np.complex128)
+        element, _, data = self._engine.get(name).partition(b":")
+        numbers = np.frombuffer(data, DTYPES[element.decode()])
         return [kind(number) for number in (numbers if kind is complex else numbers.real).tolist()]
 
     def _get(self, name: str, kind: Callable[[Any], T]) -> T:
@@ -133,11 +137,12 @@ def pack(twin: str, arguments: dict[str, Any], texts: Sequence[str] = ()) -> Any
         elif name in texts:
             if not isinstance(value, list) or not all(isinstance(text, bytes) for text in value):
                 raise wrong_type(twin, name, "a string", value)
-            values.put(name, b"", True)
+            values.put(name, "u8", b"", True)
             for text in value:
                 values.put_text(name, text, True)
-        elif (numbers := as_numbers(value)) is not None:
-            values.put(name, numbers.tobytes(), numbers.ndim == 1)
+        elif (numbers := _as_array(value)) is not None:
+            element = {"i": "i64", "u": "u64", "c": "cf64"}.get(numbers.dtype.kind, "f64")
+            values.put(name, element, numbers.astype(DTYPES[element]).tobytes(), numbers.ndim == 1)
         else:
             raise wrong_type(twin, name, "a number or a list of numbers", value)
     return values
@@ -155,6 +160,10 @@ def refuse_enormous(twin: str, arguments: Iterable[tuple[str, Any]]) -> None:
 
 def as_numbers(value: Any) -> np.ndarray[Any, Any] | None:
     """Returns a number or a flat list of them as complex128, and None for anything else."""
+    return None if (array := _as_array(value)) is None else array.astype(np.complex128)
+
+
+def _as_array(value: Any) -> np.ndarray[Any, Any] | None:
     if hasattr(type(value), "__members__"):  # one of stock's enumerations
         value = int(value)
     try:
@@ -163,4 +172,4 @@ def as_numbers(value: Any) -> np.ndarray[Any, Any] | None:
             array = np.array([number + 0j for number in array.flat]).reshape(array.shape)
     except (TypeError, ValueError, OverflowError):
         return None
-    return array.astype(np.complex128) if array.dtype.kind in "biufc" and array.ndim <= 1 else None
+    return array if array.dtype.kind in "biufc" and array.ndim <= 1 else None

@@ -158,7 +158,7 @@ def test_calls_of_max_and_abs_nest_deeply():
 
 
 def test_no_name_meets_one_of_the_engines():
-    names = ["s", "p", "n", "lane", "PI", "In", "careful", "cf", "kernel", "linux", "body", "from", "max", "f32", "re"]
+    names = ["s", "p", "n", "lane", "PI", "In", "checked", "cf", "kernel", "linux", "body", "from", "max", "f32", "re"]
     source = f"float TILE(float GROUP) {{ return GROUP; }} y = TILE(x) + {' + '.join(names)}"
     row = [gocuda.kernel(source, **FF, params=dict.fromkeys(names, 1.0)) for _ in range(2)]
     assert_close(through(X.real, *row, dtype=np.float32), X.real + 2 * len(names), CHAIN)

@@ -1,7 +1,7 @@
 package analog
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
@@ -9,7 +9,7 @@ import (
 // openingGroups is how many groups of samples give the first gain.
 const openingGroups = 4
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "analog.agc3",
 	Doc: `Brings the magnitude to a reference, and starts from the right gain.
 
@@ -20,12 +20,12 @@ Only the first of each group of iir_update_decim samples moves it. The first fou
 magnitude. The gain never passes max_gain.`,
 	Differs: agcDiffers + " max_gain bounds every gain, and in stock only the first. It keeps the tail of a stream of at least four groups. " +
 		"If those give no finite gain, it goes on from the given one, where stock gives NaN for good. A later NaN counts as a zero.",
-	Variants: block.Suffixes("cc"),
+	Variants: family.Suffixes("cc"),
 	Params:   agc3Params(),
-	Companions: []block.Companion{{
-		ID: "analog_agc3_xx", Label: "AGC3", Category: block.LevelControllers,
-		Types: []block.Choice{{Option: "complex", Twin: "agc3_cc"}},
-		Fields: []block.Field{
+	Companions: []family.Companion{{
+		ID: "analog_agc3_xx", Label: "AGC3", Category: family.LevelControllers,
+		Types: []family.Choice{{Option: "complex", Twin: "agc3_cc"}},
+		Fields: []family.Field{
 			{For: "attack_rate", Default: "1e-3"}, {For: "decay_rate", Default: "1e-4"}, {For: "max_gain", Default: "65536"},
 			{For: "iir_update_decim", Label: "IIR Update Decimation", Type: "real"},
 		},
@@ -33,36 +33,36 @@ magnitude. The gain never passes max_gain.`,
 	Build: buildAGC3,
 })
 
-func agc3Params() []block.Param {
+func agc3Params() []family.Param {
 	params := agcParams(agcRate("attack_rate", 1e-1, "How fast the gain falls."), agcRate("decay_rate", 1e-2, "How fast it rises."))
-	params[len(params)-1] = block.Param{
-		Name: "iir_update_decim", Type: kernel.I32, Range: &block.Range{Min: 1, Max: 1 << 20}, Default: 1, Doc: "Samples in a group.",
+	params[len(params)-1] = family.Param{
+		Name: "iir_update_decim", Type: kernel.I32, Range: &family.Range{Min: 1, Max: 1 << 20}, Default: 1, Doc: "Samples in a group.",
 	}
 	bound := maxGain
-	bound.Range, bound.Earlier = &block.Range{Min: 0, Max: block.Finite.Max}, &block.Earlier{Than: "3.10.9", Default: 65536.0}
+	bound.Range, bound.Earlier = &family.Range{Min: 0, Max: family.Finite.Max}, &family.Earlier{Than: "3.10.9", Default: 65536.0}
 	bound.Doc = "The highest gain, or 0 for none. As in stock, the default before GNU Radio 3.10.9 is 65536."
 	return append(params, bound)
 }
 
-func buildAGC3(b *block.Builder) {
+func buildAGC3(b *family.Builder) {
 	for _, name := range []string{"attack_rate", "decay_rate", "reference", "gain"} {
 		if b.Float(name) <= 0 {
 			b.Refuse("%s must be above 0, got %g", name, float32(b.Float(name)))
 		}
 	}
 	group, opening := b.Int("iir_update_decim"), int64(openingGroups)
-	if b.EarlierTicks() > 0 {
+	if b.EarlierRuns > 0 {
 		opening = 0 // an earlier run has had it
 	}
 	needs := func(_ int, ticks int64) int64 { return max(ticks, min(ticks, 1)*opening*group) }
-	pace := block.Varying(1, 1, needs)
+	pace := family.Varying(1, 1, needs)
 	pace.Fixed = true
-	b.Pace(pace)
+	b.Rate = pace
 
 	x, opens, most := b.Input(b.In, 1), kernel.Integer("opening", opening), highestGain(b)
 	aims := b.Apply(shape.Indexed{
 		Func: shape.Call(kernels.File("agc3_aim"), kernel.Const(group), opens, b.Arg("reference"), most),
-		Reach: func(_ int, out kernel.Span) kernel.Span {
+		Footprint: func(_ int, out kernel.Span) kernel.Span {
 			if out.Lo < opening {
 				out.Lo = 0
 			}
@@ -70,10 +70,10 @@ func buildAGC3(b *block.Builder) {
 		},
 	}, kernel.F32, x)
 	step := shape.Call(kernels.File("agc3"), kernel.Index, opens, b.Arg("attack_rate"), b.Arg("decay_rate"), most)
-	gains := b.LoopEvery(group, shape.Feedback{Func: step, State: agcState}, kernel.F32, aims)
+	gains := b.Feedback(shape.Feedback{Func: step, State: agcState, Every: group}, kernel.F32, aims)
 	b.Output(b.Apply(shape.Indexed{
 		Func: shape.Call(kernels.File("agc3_output"), kernel.Const(group), most),
-		Reach: func(port int, out kernel.Span) kernel.Span {
+		Footprint: func(port int, out kernel.Span) kernel.Span {
 			return []kernel.Span{out, out.Rows(group)}[port]
 		},
 	}, b.Out, x, gains), 1)

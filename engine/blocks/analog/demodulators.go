@@ -1,49 +1,49 @@
 package analog
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
 var (
-	channelRate = block.Param{Name: "channel_rate", Type: kernel.F64, Doc: "The input's sample rate."}
-	audioDecim  = block.Param{Name: "audio_decim", Type: kernel.I64, Doc: "Inputs for each audio sample."}
-	audioPass   = block.Param{Name: "audio_pass", Type: kernel.F64, Doc: "The highest frequency that the audio filter passes."}
-	audioStop   = block.Param{Name: "audio_stop", Type: kernel.F64, Doc: "The frequency from which it is 60 dB down."}
+	channelRate = family.Param{Name: "channel_rate", Type: kernel.F64, Doc: "The input's sample rate."}
+	audioDecim  = family.Param{Name: "audio_decim", Type: kernel.I64, Doc: "Inputs for each audio sample."}
+	audioPass   = family.Param{Name: "audio_pass", Type: kernel.F64, Doc: "The highest frequency that the audio filter passes."}
+	audioStop   = family.Param{Name: "audio_stop", Type: kernel.F64, Doc: "The frequency from which it is 60 dB down."}
 
-	channelRateField = block.Field{For: "channel_rate", ID: "chan_rate"}
+	channelRateField = family.Field{For: "channel_rate", ID: "chan_rate"}
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "analog.am_demod",
 	Doc: `Demodulates AM whose carrier has an amplitude of 1. Full modulation gives ±0.5.
 
 	complex_to_mag → add_const_ff(−1) → fir_filter_fff`,
-	Variants: block.Suffixes("cf"),
-	Params:   []block.Param{channelRate, audioDecim, audioPass, audioStop},
-	Companions: []block.Companion{{
-		ID: "analog_am_demod_cf", Label: "AM Demod", Category: block.Modulators,
-		Fields:  []block.Field{channelRateField, {For: "audio_pass", Default: "5000"}, {For: "audio_stop", Default: "5500"}},
+	Variants: family.Suffixes("cf"),
+	Params:   []family.Param{channelRate, audioDecim, audioPass, audioStop},
+	Companions: []family.Companion{{
+		ID: "analog_am_demod_cf", Label: "AM Demod", Category: family.Modulators,
+		Fields:  []family.Field{channelRateField, {For: "audio_pass", Default: "5000"}, {For: "audio_stop", Default: "5500"}},
 		Asserts: []string{"${0 < audio_pass < audio_stop}"},
 	}},
 })
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "analog.fm_demod",
 	Doc: `Demodulates FM of any deviation.
 
 	quadrature_demod_cf → fm_deemph → fir_filter_fff`,
-	Variants: block.Suffixes("cf"),
-	Params: []block.Param{
+	Variants: family.Suffixes("cf"),
+	Params: []family.Param{
 		channelRate, audioDecim,
 		{Name: "deviation", Type: kernel.F64, Doc: "The deviation that gives ±gain, in hertz."},
 		audioPass, audioStop,
 		{Name: "gain", Type: kernel.F64, Default: 1.0, Doc: "The audio filter's gain."},
 		{Name: "tau", Type: kernel.F64, Default: 75e-6, Doc: "The de-emphasis in seconds; 0 or None leaves it out."},
 	},
-	Companions: []block.Companion{{
-		ID: "analog_fm_demod_cf", Label: "FM Demod", Category: block.Modulators,
-		Fields: []block.Field{
+	Companions: []family.Companion{{
+		ID: "analog_fm_demod_cf", Label: "FM Demod", Category: family.Modulators,
+		Fields: []family.Field{
 			channelRateField, {For: "deviation", Default: "75000"},
 			{For: "audio_pass", Default: "15000"}, {For: "audio_stop", Default: "16000"},
 		},
@@ -57,8 +57,8 @@ var (
 )
 
 // emission declares the demodulator that is named after an ITU emission designator.
-func emission(designator, doc string) *block.Family {
-	return block.Register(block.Family{
-		Stock: "analog.demod_" + designator, Doc: doc, Variants: block.Suffixes("cf"), Params: []block.Param{channelRate, audioDecim},
+func emission(designator, doc string) *family.Family {
+	return family.Register(family.Family{
+		Stock: "analog.demod_" + designator, Doc: doc, Variants: family.Suffixes("cf"), Params: []family.Param{channelRate, audioDecim},
 	})
 }

@@ -4,46 +4,47 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var poolSize = &block.Range{Min: 1, Max: 1 << 26}
+var poolSize = &family.Range{Min: 1, Max: 1 << 26}
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "analog.fastnoise_source",
 	Doc: `Picks each sample at random from a pool of noise, whose distributions are those of noise_source.
 
 A seed gives the same stream on every device. Its tails end with the pool, and those of noise_source do not.`,
 	Differs:  noiseDiffers + " sample() and sample_unbiased() do not disturb the stream.",
-	Variants: block.Suffixes("c f i s"),
+	Variants: family.Suffixes("c f i s"),
 	Params: append(noiseParams("amplitude", kernel.U64),
-		block.Param{Name: "samples", Type: kernel.I64, Range: poolSize, Default: 16384, Doc: "The size of the pool."},
-		block.Param{
-			Name: "pool", Type: block.Out, Length: poolSize, Default: []float64{}, Hidden: true, Get: "samples",
+		family.Param{Name: "samples", Type: kernel.I64, Range: poolSize, Default: 16384, Doc: "The size of the pool."},
+		family.Param{
+			Name: "pool", Type: family.Out, Length: poolSize, Default: []float64{}, Hidden: true, Get: "samples",
 			Doc: "The samples from which it picks.",
 		}),
 	Base: "noise.FastNoise", Methods: []string{"sample()", "sample_unbiased()"},
 	Companions: noiseCompanion("analog_fastnoise_source_x", "Fast Noise Source",
-		block.Field{For: "samples", Label: "Variate Pool Size", Default: "8192"}),
-	Build: func(b *block.Builder) {
+		family.Field{For: "samples", Label: "Variate Pool Size", Default: "8192"}),
+	Build: func(b *family.Builder) {
 		scale := partScale(b)
-		pool := block.Remember(b, "pool", func(last kernel.Arg) kernel.Arg {
-			if !b.Fresh() && !b.Set("type") && !b.Set("ampl") {
+		pool := family.Carry(b, "pool", func(last kernel.Arg) kernel.Arg {
+			if !b.Initial() && !b.Changed("type") && !b.Changed("ampl") {
 				return last
 			}
 			b.Amend("pool", fillPool(b, scale))
 			return kernel.Table("pool", b.Out, b.List("pool"))
 		})
+		b.Costly = true
 		pick := shape.Call(kernels.File("fastnoise_source").WithRandom(), append(draws(b), kernel.Const(b.Int("samples")), pool)...)
 		b.Output(b.Apply(shape.Map(pick), b.Out), 1)
 	},
 })
 
 // fillPool draws the pool on the host, where samples() can read it before any flowgraph runs.
-func fillPool(b *block.Builder, scale float64) []complex128 {
-	random, kind, limit := rand.New(rand.NewPCG(seed(b), 0)), noiseType(b), integerLimit(b.Out)
+func fillPool(b *family.Builder, scale float64) []complex128 {
+	random, kind, limit := rand.New(rand.NewPCG(b.Word("seed"), 0)), noiseType(b), integerLimit(b.Out)
 	part := func() float64 {
 		x := scale * variate(random, kind)
 		if b.Out.Integer() {

@@ -3,40 +3,40 @@ package analog
 import (
 	"math"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "analog.frequency_modulator",
 	Doc: `Turns a carrier by each sample. The phase is summed in 64-bit fixed point, so any chunking gives the same bits.
 
 	y[n] = exp(j · sensitivity · (x[0] + … + x[n]))`,
 	Differs: "Its phase does not drift, where stock's gathers a float32's rounding at every sample. " +
 		"A sample that is not finite turns it by nothing; in stock that ends the modulation for good.",
-	Variants: block.Suffixes("fc"),
-	Params: []block.Param{{
-		Name: "sensitivity", Type: kernel.F32, Range: block.Finite, Get: "sensitivity", Set: "set_sensitivity", SetArg: "sens",
+	Variants: family.Suffixes("fc"),
+	Params: []family.Param{{
+		Name: "sensitivity", Type: kernel.F32, Range: family.Finite, Get: "sensitivity", Set: "set_sensitivity", SetArg: "sens",
 		Doc: "Radians a sample for each unit of input: 2π · deviation / sample rate.",
 	}},
-	Companions: []block.Companion{{ID: "analog_frequency_modulator_fc", Label: "Frequency Mod", Category: block.Modulators}},
-	Build: func(b *block.Builder) {
+	Companions: []family.Companion{{ID: "analog_frequency_modulator_fc", Label: "Frequency Mod", Category: family.Modulators}},
+	Build: func(b *family.Builder) {
 		phase := b.Apply(shape.Running(shape.Sum()), kernel.U64, angles(b, b.Input(b.In, 1), b.Float("sensitivity")))
 		b.Output(b.Apply(shape.Map(shape.Call(kernels.File("frequency_modulator"))), b.Out, phase), 1)
 	},
 })
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "analog.phase_modulator",
 	Doc: `Makes each sample the phase of a carrier.
 
 	y[n] = exp(j · sensitivity · x[n])`,
 	Differs:  "A phase of many turns keeps its precision. Stock rounds it to a float32 first.",
-	Variants: block.Suffixes("fc"),
-	Params: []block.Param{
+	Variants: family.Suffixes("fc"),
+	Params: []family.Param{
 		{
-			Name: "sensitivity", Type: kernel.F64, Range: block.Finite, Get: "sensitivity", Set: "set_sensitivity", SetArg: "s",
+			Name: "sensitivity", Type: kernel.F64, Range: family.Finite, Get: "sensitivity", Set: "set_sensitivity", SetArg: "s",
 			Doc: "Radians for each unit of input.",
 		},
 		{
@@ -44,8 +44,8 @@ var _ = block.Register(block.Family{
 			Doc: "The phase of the last sample. Setting it changes no output.",
 		},
 	},
-	Companions: []block.Companion{{ID: "analog_phase_modulator_fc", Label: "Phase Mod", Category: block.Modulators}},
-	Build: func(b *block.Builder) {
+	Companions: []family.Companion{{ID: "analog_phase_modulator_fc", Label: "Phase Mod", Category: family.Modulators}},
+	Build: func(b *family.Builder) {
 		x := b.Input(b.In, 1)
 		b.Output(b.Apply(shape.Map(shape.Call(kernels.File("phase_modulator"))), b.Out, x, angles(b, x, b.Float("sensitivity"))), 1)
 		gaugePhase(b, x)
@@ -53,7 +53,7 @@ var _ = block.Register(block.Family{
 })
 
 // angles returns the product of each sample and so many radians, as an Angle.
-func angles(b *block.Builder, x block.Stream, radians float64) block.Stream {
+func angles(b *family.Builder, x family.Stream, radians float64) family.Stream {
 	turns := radians / (2 * math.Pi)
 	high := float64(float32(turns))
 	scale := shape.Call(kernels.File("angle_of"),
@@ -62,17 +62,17 @@ func angles(b *block.Builder, x block.Stream, radians float64) block.Stream {
 }
 
 // gaugePhase makes the parameter phase that of the last sample, or what has been set since.
-func gaugePhase(b *block.Builder, x block.Stream) {
+func gaugePhase(b *family.Builder, x family.Stream) {
 	mark := shape.Call(kernels.File("marked_phase"), kernel.Float("sensitivity", b.Float("sensitivity")))
 	latest, set := b.Apply(shape.Last{Width: 1}, kernel.U8, b.Apply(shape.Map(mark), kernel.CF32, x)), b.Float("phase")
 	b.Keep(latest, 1)
-	if b.Set("phase") {
-		b.Forget()
+	if b.Changed("phase") {
+		b.ResetState = true
 	}
-	b.Gauge("phase", latest, func(state []byte) block.Value {
+	b.Gauge("phase", latest, func(state []byte) family.Value {
 		if marked := kernel.CF32.Decode(state); len(marked) > 0 && imag(marked[0]) != 0 {
-			return block.Number(real(marked[0]))
+			return family.Number(real(marked[0]))
 		}
-		return block.Number(set)
+		return family.Number(set)
 	})
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
@@ -16,29 +16,28 @@ const (
 	laplacian
 )
 
-var noiseTypes = &block.Enum{
+var noiseTypes = &family.Enum{
 	Class: "analog.noise_type_t", First: 200, Members: []string{"GR_UNIFORM", "GR_GAUSSIAN", "GR_LAPLACIAN", "GR_IMPULSE"},
 }
 
 // noiseParams returns what both noise sources take. They differ in the keyword of set_amplitude and in their seeds.
-func noiseParams(amplitude string, seed kernel.Type) []block.Param {
-	return []block.Param{
+func noiseParams(amplitude string, seed kernel.Type) []family.Param {
+	return []family.Param{
 		{Name: "type", Type: kernel.I32, Enum: noiseTypes, Get: "type", Set: "set_type", Doc: "The distribution."},
 		{
-			Name: "ampl", Type: kernel.F32, Range: block.Finite, Get: "amplitude", Set: "set_amplitude", SetArg: amplitude, Moves: true,
+			Name: "ampl", Type: kernel.F32, Range: family.Finite, Get: "amplitude", Set: "set_amplitude", SetArg: amplitude, Moves: true,
 			Doc: "The scale. A complex source scales each part by ampl / √2, which is what amplitude() returns.",
 		},
 		{Name: "seed", Type: seed, Default: 0, Doc: "Picks the stream. Every seed repeats, 0 too."},
-		{Name: "seed_rest", Type: kernel.I16, Default: 0, Hidden: true, Doc: "What a number's 53 bits leave of the seed."},
 	}
 }
 
-func noiseCompanion(id, label string, more ...block.Field) []block.Companion {
-	return []block.Companion{{
-		ID: id, Label: label, Category: block.WaveformGenerators, Source: true,
+func noiseCompanion(id, label string, more ...family.Field) []family.Companion {
+	return []family.Companion{{
+		ID: id, Label: label, Category: family.WaveformGenerators, Source: true,
 		Fields: append(more,
-			block.Field{For: "ampl", ID: "amp", Label: "Amplitude", Default: "1"},
-			block.Field{
+			family.Field{For: "ampl", ID: "amp", Label: "Amplitude", Default: "1"},
+			family.Field{
 				ID: "noise_type", Type: "raw", Default: "analog.GR_GAUSSIAN",
 				Options: []string{"analog.GR_UNIFORM", "analog.GR_GAUSSIAN", "analog.GR_LAPLACIAN", "analog.GR_IMPULSE"},
 				Labels:  []string{"Uniform", "Gaussian", "Laplacian", "Impulse"},
@@ -50,7 +49,7 @@ func noiseCompanion(id, label string, more ...block.Field) []block.Companion {
 const noiseDiffers = "The samples have stock's distribution, but are not stock's: its generator is serial. " +
 	"Integers saturate. Complex noise may be Laplacian or impulsive too, with independent parts."
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "analog.noise_source",
 	Doc: `Generates white noise. A seed gives the same stream on every device, to rounding, and a restart goes on with it.
 
@@ -59,11 +58,11 @@ var _ = block.Register(block.Family{
 z is uniform between −1 and 1, Gaussian with variance 1, or Laplacian with variance 2. Impulse noise is exponential
 with mean √2, and zero where that is at most 9. Integers are rounded towards zero.`,
 	Differs:    noiseDiffers,
-	Variants:   block.Suffixes("c f i s"),
+	Variants:   family.Suffixes("c f i s"),
 	Params:     noiseParams("ampl", kernel.I64),
-	Base:       "noise.Noise",
 	Companions: noiseCompanion("analog_noise_source_x", "Noise Source"),
-	Build: func(b *block.Builder) {
+	Build: func(b *family.Builder) {
+		b.Costly = true
 		noise := shape.Call(kernels.File("noise_source").WithRandom(), draws(b)...)
 		scales := make([]float64, len(noiseTypes.Members))
 		scales[noiseType(b)] = partScale(b)
@@ -78,24 +77,15 @@ with mean √2, and zero where that is at most 9. Integers are rounded towards z
 	},
 })
 
-func noiseType(b *block.Builder) int64 { return b.Int("type") - int64(noiseTypes.First) }
+func noiseType(b *family.Builder) int64 { return b.Int("type") - int64(noiseTypes.First) }
 
 // draws passes an element's index, the number of elements in earlier runs, and the seed.
-func draws(b *block.Builder) []kernel.Arg {
-	return []kernel.Arg{kernel.Index, kernel.Integer("first", b.EarlierTicks()), kernel.Integer("seed", int64(seed(b)))}
-}
-
-// seed returns the bits of a seed, which may be signed or not.
-func seed(b *block.Builder) uint64 {
-	rest := b.Int("seed_rest")
-	if b.Float("seed") < 0 {
-		return uint64(b.Int("seed") + rest)
-	}
-	return uint64(math.Mod(b.Float("seed"), 1<<64)) + uint64(rest)
+func draws(b *family.Builder) []kernel.Arg {
+	return []kernel.Arg{kernel.Index, kernel.Integer("first", b.EarlierRuns), kernel.Integer("seed", int64(b.Word("seed")))}
 }
 
 // partScale reports and returns the amplitude of each real part.
-func partScale(b *block.Builder) float64 {
+func partScale(b *family.Builder) float64 {
 	scale := float32(b.Float("ampl"))
 	if b.Out == kernel.CF32 {
 		scale /= math.Sqrt2

@@ -3,3 +3,16 @@ DEVICE void pll(State *state, f32 angle, f32 *y, Control loop) {
   f32 error = angle - state->phase, turns = error > PI ? 1 : error < -PI ? -1 : 0;
   advance(state, loop, error - turns * TURN_HIGH - turns * TURN_LOW);
 }
+
+// kernel: argument
+DEVICE f32 argument(cf32 x) { return carg_or_zero(x); }
+
+// kernel: in_phase
+// A sample that is not finite would stay in an average for good.
+DEVICE f32 in_phase(cf32 y) { return fabsf(y.re) <= LARGEST_FLOAT ? y.re : 0; }
+
+// kernel: lock_squelch
+DEVICE cf32 lock_squelch(cf32 y, f32 level, f32 threshold, bool enabled) {
+  bool open = !enabled | (fabsf(level) > threshold);
+  return cf(open ? y.re : 0, open ? y.im : 0);
+}

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"gocuda/engine/block"
 	"gocuda/engine/blocks/control"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
@@ -15,47 +15,47 @@ const (
 	pllDiffers = control.Differs + " A sample that is NaN has the argument 0."
 )
 
-func pllParams(more ...block.Param) []block.Param {
-	return slices.Concat([]block.Param{control.Bandwidth}, control.Limits(), control.Params(), more)
+func pllParams(more ...family.Param) []family.Param {
+	return slices.Concat([]family.Param{control.Bandwidth}, control.Limits(), control.Params(), more)
 }
 
-func pllCompanion(id, label string) []block.Companion {
-	return []block.Companion{{
-		ID: id, Label: label, Category: block.Synchronizers,
-		Fields: []block.Field{
+func pllCompanion(id, label string) []family.Companion {
+	return []family.Companion{{
+		ID: id, Label: label, Category: family.Synchronizers,
+		Fields: []family.Field{
 			{For: "loop_bw", ID: "w", Label: "Loop Bandwidth"},
 			{For: "max_freq", Label: "Max Phase/sample"}, {For: "min_freq", Label: "Min Phase/sample"},
 		},
 	}}
 }
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "analog.pll_refout",
 	Doc: `Locks to a carrier, and gives a clean copy of it.
 
 	y[n] = exp(j · phase)` + pllDoc,
 	Differs:    pllDiffers,
-	Variants:   block.Suffixes("cc"),
+	Variants:   family.Suffixes("cc"),
 	Params:     pllParams(),
 	Base:       control.Base,
 	Methods:    control.Methods,
 	Companions: pllCompanion("analog_pll_refout_cc", "PLL Carrier Regeneration"),
-	Build:      func(b *block.Builder) { b.Output(carrier(b, b.Input(b.In, 1)), 1) },
+	Build:      func(b *family.Builder) { b.Output(carrier(b, b.Input(b.In, 1)), 1) },
 })
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock:      "analog.pll_freqdet",
 	Doc:        "Locks to a carrier, and gives its frequency." + pllDoc,
 	Differs:    pllDiffers,
-	Variants:   block.Suffixes("cf"),
+	Variants:   family.Suffixes("cf"),
 	Params:     pllParams(),
 	Base:       control.Base,
 	Methods:    control.Methods,
 	Companions: pllCompanion("analog_pll_freqdet_cf", "PLL Frequency Detector"),
-	Build:      func(b *block.Builder) { b.Output(lock(b, b.Input(b.In, 1), "freq"), 1) },
+	Build:      func(b *family.Builder) { b.Output(lock(b, b.Input(b.In, 1), "freq"), 1) },
 })
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "analog.pll_carriertracking",
 	Doc: `Locks to a carrier, and takes it off.
 
@@ -63,17 +63,17 @@ var _ = block.Register(block.Family{
 
 It is locked while |level| exceeds the lock threshold. Otherwise its squelch, if enabled, mutes it.` + pllDoc,
 	Differs:  pllDiffers + " It does not spoil the level.",
-	Variants: block.Suffixes("cc"),
+	Variants: family.Suffixes("cc"),
 	Params: pllParams(
-		block.Param{Name: "squelch", Type: block.Bool, Default: false, Hidden: true},
-		block.Param{Name: "lock_threshold", Type: kernel.F32, Range: block.Finite, Default: 0.0, Hidden: true},
-		block.Param{
-			Name: "locked", Type: block.Bool, Default: false, Hidden: true, Get: "lock_detector", Moves: true, Doc: "Whether it is locked.",
+		family.Param{Name: "squelch", Type: family.Bool, Default: false, Hidden: true},
+		family.Param{Name: "lock_threshold", Type: kernel.F32, Range: family.Finite, Default: 0.0, Hidden: true},
+		family.Param{
+			Name: "locked", Type: family.Bool, Default: false, Hidden: true, Get: "lock_detector", Moves: true, Doc: "Whether it is locked.",
 		}),
 	Base:       "carrier.CarrierTracking",
 	Methods:    append([]string{"squelch_enable(enable)", "set_lock_threshold(threshold)"}, control.Methods...),
 	Companions: pllCompanion("analog_pll_carriertracking_cc", "PLL Carrier Tracking"),
-	Build: func(b *block.Builder) {
+	Build: func(b *family.Builder) {
 		x, threshold := b.Input(b.In, 1), b.Float("lock_threshold")
 		y := b.Apply(shape.MultiplyConjugate(), b.Out, x, carrier(b, x))
 		level := b.Apply(shape.Map{File: kernels.File("in_phase")}, kernel.F32, y)
@@ -85,14 +85,14 @@ It is locked while |level| exceeds the lock threshold. Otherwise its squelch, if
 })
 
 // lock runs the loop on the samples' arguments, and returns one of its variables as it is before each step.
-func lock(b *block.Builder, x block.Stream, shown string) block.Stream {
+func lock(b *family.Builder, x family.Stream, shown string) family.Stream {
 	state, gains := control.Loop(b, 1)
 	step := shape.Call(kernels.File("pll"), gains)
 	step.Defines = kernel.Defines{"SHOWN": shown}
 	angles := b.Apply(shape.Map{File: kernels.File("argument")}, kernel.F32, x)
-	return b.Loop(shape.Feedback{Func: step, Shared: []kernel.File{control.File}, State: state}, kernel.F32, angles)
+	return b.Feedback(shape.Feedback{Func: step, Shared: []kernel.File{control.File}, State: state}, kernel.F32, angles)
 }
 
-func carrier(b *block.Builder, x block.Stream) block.Stream {
+func carrier(b *family.Builder, x family.Stream) family.Stream {
 	return b.Apply(shape.Map{File: control.Phasor}, kernel.CF32, lock(b, x, "phase"))
 }

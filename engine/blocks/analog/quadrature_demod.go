@@ -1,27 +1,27 @@
 package analog
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "analog.quadrature_demod",
 	Doc: `Measures how far the phase turns between consecutive samples.
 
 	y[n] = gain · arg(x[n] · conj(x[n−1]))
 
 Where that product is zero or NaN, the output is 0.`,
-	Variants: block.Suffixes("cf"),
-	Params:   []block.Param{{Name: "gain", Type: kernel.F32, Get: "gain", Set: "set_gain", Doc: "Output units per radian."}},
-	Companions: []block.Companion{{
-		ID: "analog_quadrature_demod_cf", Label: "Quadrature Demod", Category: block.Modulators,
-		Fields:  []block.Field{{For: "gain", Default: "samp_rate/(2*math.pi*fsk_deviation_hz)"}},
+	Variants: family.Suffixes("cf"),
+	Params:   []family.Param{{Name: "gain", Type: kernel.F32, Get: "gain", Set: "set_gain", Doc: "Output units per radian."}},
+	Companions: []family.Companion{{
+		ID: "analog_quadrature_demod_cf", Label: "Quadrature Demod", Category: family.Modulators,
+		Fields:  []family.Field{{For: "gain", Default: "samp_rate/(2*math.pi*fsk_deviation_hz)"}},
 		Imports: []string{"import math"},
 	}},
-	Build: func(b *block.Builder) {
-		b.History(2)
+	Build: func(b *family.Builder) {
+		b.History = 2
 		turn := shape.Call(kernels.File("quadrature_demod"), b.Arg("gain"))
 		b.Through(shape.Window{Func: turn, Step: 1, First: -1, Len: 2}, 1)
 	},

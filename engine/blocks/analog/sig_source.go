@@ -6,12 +6,12 @@ import (
 
 	"github.com/pkg/errors"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var waveforms = &block.Enum{
+var waveforms = &family.Enum{
 	Class: "analog.gr_waveform_t", First: 100,
 	Members: []string{"GR_CONST_WAVE", "GR_SIN_WAVE", "GR_COS_WAVE", "GR_SQR_WAVE", "GR_TRI_WAVE", "GR_SAW_WAVE"},
 }
@@ -23,7 +23,7 @@ const (
 		"which makes 1 Hz at 100 MS/s 0.978 Hz."
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "analog.sig_source",
 	Doc: `Generates a constant, or a sine, cosine, square, triangle or sawtooth wave.
 
@@ -32,41 +32,41 @@ var _ = block.Register(block.Family{
 A pair or a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".`,
 	Differs: computedSine + " Integer outputs may differ by that share. " + exactFrequency +
 		" A sample right on the jump of a square or sawtooth wave always takes the same side.",
-	Variants: append(block.Suffixes("c f i s"), block.Variant{Suffix: "_b", In: kernel.I8, Out: kernel.I8}),
-	Params: []block.Param{
+	Variants: append(family.Suffixes("c f i s"), family.Variant{Suffix: "_b", In: kernel.I8, Out: kernel.I8}),
+	Params: []family.Param{
 		{
-			Name: "sampling_freq", Type: kernel.F64, Range: block.Finite, Get: "sampling_freq", Set: "set_sampling_freq",
+			Name: "sampling_freq", Type: kernel.F64, Range: family.Finite, Get: "sampling_freq", Set: "set_sampling_freq",
 			Doc: "The sample rate.",
 		},
 		{Name: "waveform", Type: kernel.I32, Enum: waveforms, Get: "waveform", Set: "set_waveform", Doc: "The wave's shape."},
 		{
-			Name: "wave_freq", Type: kernel.F64, Range: block.Finite, Get: "frequency", Set: "set_frequency", SetArg: "frequency",
+			Name: "wave_freq", Type: kernel.F64, Range: family.Finite, Get: "frequency", Set: "set_frequency", SetArg: "frequency",
 			Doc: "The wave's frequency.",
 		},
 		{Name: "ampl", Type: kernel.F64, Get: "amplitude", Set: "set_amplitude", SetArg: "amplitude", Doc: "The amplitude."},
-		{Name: "offset", Type: block.Out, Default: 0, Get: "offset", Set: "set_offset", Doc: "A constant to add."},
+		{Name: "offset", Type: family.Out, Default: 0, Get: "offset", Set: "set_offset", Doc: "A constant to add."},
 		{
-			Name: "phase", Type: kernel.F32, Range: block.Finite, Default: 0.0, Get: "phase", Set: "set_phase", Moves: true,
+			Name: "phase", Type: kernel.F32, Range: family.Finite, Default: 0.0, Get: "phase", Set: "set_phase", Moves: true,
 			Doc: "The phase of the next sample, in radians.",
 		},
 	},
-	Messages: block.Handlers{"cmd": sigSourceCommand},
-	Companions: []block.Companion{{
-		ID: "analog_sig_source_x", Label: "Signal Source", Category: block.WaveformGenerators, Source: true,
-		Fields: []block.Field{
-			block.SampleRate("sampling_freq"),
+	Messages: family.Handlers{"cmd": sigSourceCommand},
+	Companions: []family.Companion{{
+		ID: "analog_sig_source_x", Label: "Signal Source", Category: family.WaveformGenerators, Source: true,
+		Fields: []family.Field{
+			family.SampleRate("sampling_freq"),
 			{
 				For: "waveform", Default: "analog.GR_COS_WAVE",
 				Labels: []string{"Constant", "Sine", "Cosine", "Square", "Triangle", "Sawtooth"},
 			},
 			{For: "wave_freq", ID: "freq", Label: "Frequency", Default: "1000"},
 			{For: "ampl", ID: "amp", Label: "Amplitude", Default: "1"},
-			block.LaterShowPorts,
+			family.LaterShowPorts,
 		},
 	}, {
-		ID: "analog_const_source_x", Label: "Constant Source", Category: block.WaveformGenerators, Source: true,
+		ID: "analog_const_source_x", Label: "Constant Source", Category: family.WaveformGenerators, Source: true,
 		Doc:    "A signal source that gives only its offset.",
-		Fields: []block.Field{{For: "offset", ID: "const", Label: "Constant"}},
+		Fields: []family.Field{{For: "offset", ID: "const", Label: "Constant"}},
 		Args: map[string]string{
 			"sampling_freq": "0", "waveform": "analog.GR_CONST_WAVE", "wave_freq": "0", "ampl": "0", "phase": "0",
 		},
@@ -74,7 +74,7 @@ A pair or a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".
 	Build: buildSigSource,
 })
 
-func buildSigSource(b *block.Builder) {
+func buildSigSource(b *family.Builder) {
 	waveform := b.Int("waveform") - int64(waveforms.First)
 	constant := waveform == 0
 	var step kernel.Angle
@@ -87,13 +87,13 @@ func buildSigSource(b *block.Builder) {
 		step = stepOf(b.Float("wave_freq"), b.Float("sampling_freq"))
 	}
 	phase := b.Oscillator(step, 1, func(running kernel.Angle) kernel.Angle {
-		if b.Fresh() || b.Set("phase") {
+		if b.Initial() || b.Changed("phase") {
 			// The phase is a float32, and the nearest of those to π stands for half a turn.
 			return kernel.Turns(b.Float("phase") / float64(float32(2*math.Pi)))
 		}
 		return running
 	})
-	b.Report("phase", float64(float32(phase.At(b.At()).Radians())))
+	b.Report("phase", float64(float32(phase.At(b.Start.Ticks).Radians())))
 
 	// Integers need more digits than a float32 has.
 	precision, parts := kernel.F32, int64(1)
@@ -118,13 +118,13 @@ func stepOf(frequency, rate float64) kernel.Angle {
 	return -kernel.Angle(back.And(back, new(big.Int).SetUint64(math.MaxUint64)).Uint64())
 }
 
-func sigSourceCommand(m block.Message) ([]block.Change, error) {
+func sigSourceCommand(m family.Message) ([]family.Change, error) {
 	params := map[string]string{"freq": "wave_freq", "ampl": "ampl", "phase": "phase", "offset": "offset"}
-	var changes []block.Change
+	var changes []family.Change
 	var err error
 	for key, value := range m.Entries {
 		if name, known := params[key]; known {
-			changes = append(changes, block.Change{Values: block.Values{name: value}})
+			changes = append(changes, family.Change{Values: family.Values{name: value}})
 		} else {
 			err = errors.Errorf("unknown key %q", key)
 		}

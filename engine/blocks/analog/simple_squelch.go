@@ -3,36 +3,36 @@ package analog
 import (
 	"math"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "analog.simple_squelch",
 	Doc: `Mutes the stream while its smoothed power is below a threshold.
 
 	power += alpha · (|x[n]|² − power)`,
-	Variants: block.Suffixes("cc"),
-	Params: []block.Param{
+	Variants: family.Suffixes("cc"),
+	Params: []family.Param{
 		{
-			Name: "threshold_db", Type: kernel.F64, Range: block.Finite, Get: "threshold", Set: "set_threshold", SetArg: "decibels",
+			Name: "threshold_db", Type: kernel.F64, Range: family.Finite, Get: "threshold", Set: "set_threshold", SetArg: "decibels",
 			Doc: "The threshold, in dB.",
 		},
 		{
-			Name: "alpha", Type: kernel.F64, Range: &block.Range{Min: 0, Max: 1}, Set: "set_alpha",
+			Name: "alpha", Type: kernel.F64, Range: &family.Range{Min: 0, Max: 1}, Set: "set_alpha",
 			Doc: "The weight of each new sample in the power.",
 		},
 		unmuted,
 	},
-	Example: block.Values{"alpha": block.Number(0.5)},
+	Example: family.Values{"alpha": family.Number(0.5)},
 	Base:    "squelch.Squelch",
 	Methods: []string{"squelch_range()"},
-	Companions: []block.Companion{{
-		ID: "analog_simple_squelch_cc", Label: "Simple Squelch", Category: block.LevelControllers,
-		Fields: []block.Field{{For: "threshold_db", ID: "threshold", Label: "Threshold (dB)"}},
+	Companions: []family.Companion{{
+		ID: "analog_simple_squelch_cc", Label: "Simple Squelch", Category: family.LevelControllers,
+		Fields: []family.Field{{For: "threshold_db", ID: "threshold", Label: "Threshold (dB)"}},
 	}},
-	Build: func(b *block.Builder) {
+	Build: func(b *family.Builder) {
 		x, threshold := b.Input(b.In, 1), math.Pow(10, b.Float("threshold_db")/10)
 		power := smoothedPower(b, x)
 		gaugeSmoothed(b, "unmuted", power, func(power float64) bool { return power >= threshold })
@@ -41,21 +41,21 @@ var _ = block.Register(block.Family{
 	},
 })
 
-var unmuted = block.Param{
-	Name: "unmuted", Type: block.Bool, Default: false, Hidden: true, Get: "unmuted", Moves: true, Doc: "Whether it is open.",
+var unmuted = family.Param{
+	Name: "unmuted", Type: family.Bool, Default: false, Hidden: true, Get: "unmuted", Moves: true, Doc: "Whether it is open.",
 }
 
-func smoothedPower(b *block.Builder, x block.Stream) block.Stream {
+func smoothedPower(b *family.Builder, x family.Stream) family.Stream {
 	power := b.Apply(shape.Power(), kernel.F32, x)
 	return b.Apply(shape.OnePole(kernel.F32, b.Float("alpha"), 1), kernel.F32, power)
 }
 
 // gaugeSmoothed has a flag tell whether something holds of the latest result of a real OnePole.
-func gaugeSmoothed(b *block.Builder, flag string, result block.Stream, holds func(float64) bool) {
-	b.Gauge(flag, result, func(state []byte) block.Value {
+func gaugeSmoothed(b *family.Builder, flag string, result family.Stream, holds func(float64) bool) {
+	b.Gauge(flag, result, func(state []byte) family.Value {
 		if latest := append(kernel.F64.Decode(state), 0)[0]; holds(real(latest)) {
-			return block.Number(1)
+			return family.Number(1)
 		}
-		return block.Number(0)
+		return family.Number(0)
 	})
 }

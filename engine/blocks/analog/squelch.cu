@@ -22,3 +22,12 @@ DEVICE void squelch(State *state, In power, Out *y, f32 threshold, f32 ramp, boo
   state->mode = mode, state->ramped = mode == RISING || mode == FALLING ? ramped : 0;
   state->dropping = dropping, state->unmuted = mode != MUTED && mode != FALLING;
 }
+
+// kernel: enveloped
+// Silence stays silent, though the input be NaN.
+DEVICE Out enveloped(In x, f32 envelope) {
+  return envelope > 0 ? typed2(mac, In, f32)(typed(zero, In)(), x, envelope) : typed(zero, In)();
+}
+
+// kernel: passes
+DEVICE u8 passes(f32 envelope) { return envelope >= 0; }

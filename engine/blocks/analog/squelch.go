@@ -3,12 +3,12 @@ package analog
 import (
 	"math"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "analog.pwr_squelch",
 	Doc: `Mutes or drops the stream while its smoothed power is below a threshold.
 
@@ -18,26 +18,26 @@ The tags squelch_sob and squelch_eob mark where it opens and closes.`,
 	Differs: "With gate, an incoming tag goes to the next item that is given; stock keeps its offset. " +
 		"A change of ramp between 0 and another length works, where stock's may stay muted or never close. " +
 		"Where its envelope is 0, a NaN gives 0 too.",
-	Variants: block.Suffixes("cc ff"),
-	Params: []block.Param{
-		{Name: "db", Type: kernel.F64, Range: block.Finite, Get: "threshold", Set: "set_threshold", Doc: "The threshold, in dB."},
+	Variants: family.Suffixes("cc ff"),
+	Params: []family.Param{
+		{Name: "db", Type: kernel.F64, Range: family.Finite, Get: "threshold", Set: "set_threshold", Doc: "The threshold, in dB."},
 		{
-			Name: "alpha", Type: kernel.F64, Range: &block.Range{Min: 0, Max: 1}, Default: 1e-4, Set: "set_alpha",
+			Name: "alpha", Type: kernel.F64, Range: &family.Range{Min: 0, Max: 1}, Default: 1e-4, Set: "set_alpha",
 			Doc: "The weight of each new sample in the power.",
 		},
 		{
-			Name: "ramp", Type: kernel.I32, Range: &block.Range{Min: 0, Max: 1 << 24}, Default: 0, Get: "ramp", Set: "set_ramp",
+			Name: "ramp", Type: kernel.I32, Range: &family.Range{Min: 0, Max: 1 << 24}, Default: 0, Get: "ramp", Set: "set_ramp",
 			Doc: "Samples over which it fades in and out.",
 		},
-		{Name: "gate", Type: block.Bool, Default: false, Get: "gate", Set: "set_gate", Doc: "Drops the muted items."},
+		{Name: "gate", Type: family.Bool, Default: false, Get: "gate", Set: "set_gate", Doc: "Drops the muted items."},
 		unmuted,
 	},
-	Example: block.Values{"alpha": block.Number(0.5)},
+	Example: family.Values{"alpha": family.Number(0.5)},
 	Base:    "squelch.Squelch",
 	Methods: []string{"squelch_range()"},
-	Companions: []block.Companion{{
-		ID: "analog_pwr_squelch_xx", Label: "Power Squelch", Category: block.LevelControllers,
-		Fields: []block.Field{{For: "db", ID: "threshold", Label: "Threshold (dB)"}, {For: "gate", Default: "True"}},
+	Companions: []family.Companion{{
+		ID: "analog_pwr_squelch_xx", Label: "Power Squelch", Category: family.LevelControllers,
+		Fields: []family.Field{{For: "db", ID: "threshold", Label: "Threshold (dB)"}, {For: "gate", Default: "True"}},
 	}},
 	Build: buildPowerSquelch,
 })
@@ -49,22 +49,22 @@ const (
 	squelchFlips
 )
 
-func buildPowerSquelch(b *block.Builder) {
+func buildPowerSquelch(b *family.Builder) {
 	x := b.Input(b.In, 1)
 	power := smoothedPower(b, x)
 
 	step := shape.Call(kernels.File("squelch"), kernel.Float("threshold", math.Pow(10, b.Float("db")/10)),
 		kernel.Float("ramp", b.Float("ramp")), b.Arg("gate"))
 	step.Defines = kernel.Defines{"BEGINS": squelchBegins, "ENDS": squelchEnds, "FLIPS": squelchFlips}
-	if b.At() == 0 {
+	if b.Start.Ticks == 0 {
 		b.Assign("dropping", 0)
 	}
 	state := []kernel.Variable{{Name: "mode"}, {Name: "ramped"}, {Name: "dropping"}, {Name: "unmuted"}}
-	rows := b.Loop(shape.Feedback{Func: step, State: state, Width: 2}, kernel.F32, power)
+	rows := b.Feedback(shape.Feedback{Func: step, State: state, Width: 2}, kernel.F32, power)
 	envelope, events := b.Column(rows, kernel.F32, 2, 0), b.Column(rows, kernel.F32, 2, 1)
 
 	b.Gated(1, 1, 1)
-	b.Watch(events, events, 1, block.PerRun(b, "tally", dropTally{}).tags)
+	b.OnEvent(events, events, 1, family.PerRun(b, "tally", dropTally{}).tags)
 	passes := b.Apply(shape.Map{File: kernels.File("passes")}, kernel.U8, envelope)
 	b.Output(b.Gate(passes, b.Apply(shape.Map{File: kernels.File("enveloped")}, b.Out, x, envelope)), 1)
 }
@@ -75,17 +75,17 @@ type dropTally struct {
 	dropping       bool
 }
 
-func (d *dropTally) tags(tick int64, details []float64) (tags []block.Tag) {
+func (d *dropTally) tags(tick int64, details []float64) (tags []family.Tag) {
 	events := int(details[0])
 	if d.dropping {
 		d.dropped += tick - d.since
 	}
 	d.since, d.dropping = tick, d.dropping != (events&squelchFlips != 0)
 	if events&squelchBegins != 0 {
-		tags = append(tags, block.Tag{Key: "squelch_sob", Offset: tick - d.dropped})
+		tags = append(tags, family.Tag{Key: "squelch_sob", Offset: tick - d.dropped})
 	}
 	if events&squelchEnds != 0 {
-		tags = append(tags, block.Tag{Key: "squelch_eob", Offset: tick - d.dropped})
+		tags = append(tags, family.Tag{Key: "squelch_eob", Offset: tick - d.dropped})
 	}
 	return tags
 }

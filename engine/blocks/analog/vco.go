@@ -1,12 +1,12 @@
 package analog
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "blocks.vco",
 	Doc: `Makes a tone whose frequency follows the input. vco_f gives the real part.
 
@@ -14,14 +14,14 @@ var _ = block.Register(block.Family{
 
 The phase is summed in 64-bit fixed point, so any chunking gives the same bits.`,
 	Differs:  computedSine + " " + exactFrequency + " A sample that is not finite turns it by nothing.",
-	Variants: []block.Variant{{Suffix: "_c", In: kernel.F32, Out: kernel.CF32}, {Suffix: "_f", In: kernel.F32, Out: kernel.F32}},
-	Params: []block.Param{
-		{Name: "sampling_rate", Type: kernel.F64, Range: block.Finite, Doc: "The sample rate."},
-		{Name: "sensitivity", Type: kernel.F64, Range: block.Finite, Doc: "Radians a second for each unit of input."},
+	Variants: []family.Variant{{Suffix: "_c", In: kernel.F32, Out: kernel.CF32}, {Suffix: "_f", In: kernel.F32, Out: kernel.F32}},
+	Params: []family.Param{
+		{Name: "sampling_rate", Type: kernel.F64, Range: family.Finite, Doc: "The sample rate."},
+		{Name: "sensitivity", Type: kernel.F64, Range: family.Finite, Doc: "Radians a second for each unit of input."},
 		{Name: "amplitude", Type: kernel.F32, Doc: "The amplitude."},
 	},
-	Companions: []block.Companion{vcoCompanion("vco_c", "VCO (complex)"), vcoCompanion("vco_f", "VCO")},
-	Build: func(b *block.Builder) {
+	Companions: []family.Companion{vcoCompanion("vco_c", "VCO (complex)"), vcoCompanion("vco_f", "VCO")},
+	Build: func(b *family.Builder) {
 		if b.Float("sampling_rate") == 0 {
 			b.Refuse("sampling_rate must not be zero, got 0")
 		}
@@ -33,9 +33,9 @@ The phase is summed in 64-bit fixed point, so any chunking gives the same bits.`
 	},
 })
 
-func vcoCompanion(twin, label string) block.Companion {
-	return block.Companion{
-		ID: "blocks_" + twin, Label: label, Category: block.WaveformGenerators,
-		Types: []block.Choice{{Twin: twin}}, Twin: twin, Fields: []block.Field{block.SampleRate("sampling_rate")},
+func vcoCompanion(twin, label string) family.Companion {
+	return family.Companion{
+		ID: "blocks_" + twin, Label: label, Category: family.WaveformGenerators,
+		Types: []family.Choice{{Twin: twin}}, Twin: twin, Fields: []family.Field{family.SampleRate("sampling_rate")},
 	}
 }

@@ -1,44 +1,39 @@
 package digital
 
 import (
-	"math"
 	"math/bits"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var scramblerFields = []block.Field{
+var scramblerFields = []family.Field{
 	{For: "mask", Type: "hex", Default: "0x8A"}, {For: "seed", Type: "hex", Default: "0x7F"},
 	{For: "len", Label: "Length", Default: "7"}, {For: "reset_tag_key", Default: `""`},
 }
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "digital.additive_scrambler",
 	Doc: `Adds the sequence of a linear feedback shift register to bytes, modulo 2, or flips the signs of soft symbols by it.
 
 Each step gives the register's lowest bit, shifts it down, and sets bit len to the parity of the bits under the mask.`,
-	Variants: block.Suffixes("bb ss ii ff cc"),
-	Params: []block.Param{
-		{Name: "mask", Type: kernel.U64, Doc: "The register's taps."},
-		{Name: "seed", Type: kernel.U64, Doc: "The register at the start, and after each reset."},
-		{Name: "len", Type: kernel.U8, Range: &block.Range{Min: 0, Max: 63}, Get: "len", Doc: "The register's highest bit."},
-		{Name: "count", Type: kernel.I64, Range: &block.Range{Min: -1, Max: 1 << 53}, Default: 0, Get: "count", Doc: "Items from one reset to the next, if above 0."},
-		{Name: "bits_per_byte", Type: kernel.U8, Range: &block.Range{Min: 1, Max: 8}, Default: 1, Get: "bits_per_byte", Doc: "Steps for each byte, from its lowest bit up."},
-		{Name: "reset_tag_key", Type: block.Text, Default: "", Doc: "If given, tags of this key reset the register, and count does not."},
-		// A number holds only 53 bits, so the mask and the seed come again in halves.
-		{Name: "halves", Type: kernel.I64, Length: &block.Range{Min: 4, Max: 4}, Range: &block.Range{Min: 0, Max: math.MaxUint32}, Hidden: true, Default: []float64{0, 0, 0, 0}},
-		{Name: "reset", Type: block.Bool, Default: false, Hidden: true},
+	Variants: family.Suffixes("bb ss ii ff cc"),
+	Params: []family.Param{
+		{Name: "mask", Type: kernel.U64, Get: "mask", Doc: "The register's taps."},
+		{Name: "seed", Type: kernel.U64, Get: "seed", Doc: "The register at the start, and after each reset."},
+		{Name: "len", Type: kernel.U8, Range: &family.Range{Min: 0, Max: 63}, Get: "len", Doc: "The register's highest bit."},
+		{Name: "count", Type: kernel.I64, Range: &family.Range{Min: -1, Max: 1 << 53}, Default: 0, Get: "count", Doc: "Items from one reset to the next, if above 0."},
+		{Name: "bits_per_byte", Type: kernel.U8, Range: &family.Range{Min: 1, Max: 8}, Default: 1, Get: "bits_per_byte", Doc: "Steps for each byte, from its lowest bit up."},
+		{Name: "reset_tag_key", Type: family.Text, Default: "", Doc: "If given, tags of this key reset the register, and count does not."},
+		{Name: "reset", Type: family.Bool, Default: false, Hidden: true},
 	},
-	Example: block.Values{"count": block.Number(1000)},
-	Base:    "scrambler.Scrambler",
-	Methods: []string{"mask()", "seed()"},
-	Companions: []block.Companion{
-		{ID: "digital_additive_scrambler_bb", Label: "Additive Scrambler, Bytes", Category: block.Coding, Twin: "additive_scrambler_bb",
-			Fields: scramblerFields, Inputs: []block.Socket{{Type: "byte"}}, Outputs: []block.Socket{{Type: "byte"}}},
-		{ID: "digital_additive_scrambler_xx", Label: "Additive Scrambler", Category: block.Coding,
-			Fields: append(scramblerFields, block.Field{For: "type", Default: "byte"})},
+	Example: family.Values{"count": family.Number(1000)},
+	Companions: []family.Companion{
+		{ID: "digital_additive_scrambler_bb", Label: "Additive Scrambler, Bytes", Category: family.Coding, Twin: "additive_scrambler_bb",
+			Fields: scramblerFields, Inputs: []family.Socket{{Type: "byte"}}, Outputs: []family.Socket{{Type: "byte"}}},
+		{ID: "digital_additive_scrambler_xx", Label: "Additive Scrambler", Category: family.Coding,
+			Fields: append(scramblerFields, family.Field{For: "type", Default: "byte"})},
 	},
 	Build: buildScrambler,
 })
@@ -95,32 +90,30 @@ func newSequence(r register, seed uint64, perItem int64) sequence {
 	return sequence{kernel.Words("head", head), kernel.Integer("settled", int64(seed)), kernel.Words("rows", rows), kernel.Words("leaps", leaps)}
 }
 
-func buildScrambler(b *block.Builder) {
+func buildScrambler(b *family.Builder) {
 	perItem, top := b.Int("bits_per_byte"), b.Int("len")
 	if b.In != kernel.U8 && perItem != 1 {
 		b.Refuse("bits_per_byte must be 1 for soft symbols, got %d", perItem)
 	}
 	if key := b.Text("reset_tag_key"); key != "" {
 		b.Derive("count", -1)
-		b.Steer(key, func(block.Value) block.Values { return block.Values{"reset": block.Number(1)} })
+		b.OnTag(key, func(family.Value) family.Values { return family.Values{"reset": family.Number(1)} })
 	}
-	s := block.Remember(b, "sequence", func(last sequence) sequence {
-		if !b.Fresh() {
+	s := family.Carry(b, "sequence", func(last sequence) sequence {
+		if !b.Initial() {
 			return last
 		}
-		halves := block.Floats(b.List("halves"))
-		whole := func(i int) uint64 { return uint64(halves[i]) | uint64(halves[i+1])<<32 }
-		return newSequence(register{whole(0), top}, whole(2), perItem)
+		return newSequence(register{b.Word("mask"), top}, b.Word("seed"), perItem)
 	})
-	since := block.Remember(b, "since", func(last int64) int64 {
-		if b.Set("reset") {
+	since := family.Carry(b, "since", func(last int64) int64 {
+		if b.Changed("reset") {
 			return 0
 		}
-		return last + b.Passed()
+		return last + b.SinceChange.Ticks
 	})
 
 	call := func(file string, args ...kernel.Arg) shape.Func {
-		f := shape.Call(kernels.File(file), append(args, s.settled, kernel.Integer("origin", b.At()-since))...)
+		f := shape.Call(kernels.File(file), append(args, s.settled, kernel.Integer("origin", b.Start.Ticks-since))...)
 		f.Defines = kernel.Defines{
 			"SPACING": registerSpacing, "SETTLING": settling, "WIDTH": top + 1, "STEPS": perItem, "PLACE(n)": "((n) - origin)",
 		}
@@ -129,8 +122,9 @@ func buildScrambler(b *block.Builder) {
 		}
 		return f
 	}
+	b.Costly = true
 	states := b.Apply(shape.Map(call("register_at", kernel.Index, s.leaps)), kernel.U64)
-	keys := shape.Indexed{Func: call("sequence_at", s.head, s.rows), Reach: shape.Rowwise(1, registerSpacing), Reads: registerSpacing}
+	keys := shape.Indexed{Func: call("sequence_at", s.head, s.rows), Footprint: shape.Rowwise(1, registerSpacing), Reads: registerSpacing}
 	scramble := shape.Map(shape.Call(kernels.File("scramble")))
 	b.Output(b.Apply(scramble, b.Out, b.Input(b.In, 1), b.Apply(keys, kernel.U8, states)), 1)
 }

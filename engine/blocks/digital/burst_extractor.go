@@ -3,16 +3,16 @@ package digital
 import (
 	"math"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
 const maxBurst = 1 << 24
 
-var burstItems = &block.Range{Min: 0, Max: maxBurst}
+var burstItems = &family.Range{Min: 0, Max: maxBurst}
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "gocuda.burst_extractor",
 	Doc: `Cuts bursts out of its first input, where its second, a byte for each item, is not zero.
 
@@ -22,71 +22,71 @@ a burst begins before a run does, and a run counts only if no other has begun le
 The first item of each burst gets a length tag, and a tag burst_offset with its index in the input. Incoming tags are
 dropped. A burst that is open when an input ends is given as far as it goes, or with a fixed length is filled with
 zeros, as it is before the start. One that is open at stop() or lock() is lost.`,
-	Variants: block.Only(block.Untyped, block.Untyped),
-	Params: []block.Param{
-		block.ItemSize,
-		{Name: "min_length", Type: kernel.I64, Range: &block.Range{Min: 1, Max: maxBurst}, Default: 1, Doc: "Shorter runs of the trigger are ignored."},
+	Variants: family.Only(family.Untyped, family.Untyped),
+	Params: []family.Param{
+		family.ItemSize,
+		{Name: "min_length", Type: kernel.I64, Range: &family.Range{Min: 1, Max: maxBurst}, Default: 1, Doc: "Shorter runs of the trigger are ignored."},
 		{
-			Name: "max_length", Type: kernel.I64, Range: &block.Range{Min: 1, Max: maxBurst}, Default: 1 << 16,
+			Name: "max_length", Type: kernel.I64, Range: &family.Range{Min: 1, Max: maxBurst}, Default: 1 << 16,
 			Doc: "A longer burst is given in pieces of this length.",
 		},
 		{Name: "before", Type: kernel.I64, Range: burstItems, Default: 0, Doc: "Items to give before a run."},
 		{Name: "after", Type: kernel.I64, Range: burstItems, Default: 0, Doc: "Items to give after a run."},
 		{Name: "length", Type: kernel.I64, Range: burstItems, Default: 0, Doc: "If not 0, the length of every burst, in place of max_length and after."},
-		{Name: "len_tag_key", Type: block.Text, Default: "packet_len", Doc: "The key of the length tags."},
+		{Name: "len_tag_key", Type: family.Text, Default: "packet_len", Doc: "The key of the length tags."},
 	},
-	Companions: []block.Companion{{
-		ID: "burst_extractor", Label: "Burst Extractor", Category: block.PacketOperators,
-		Fields: []block.Field{{For: "length", Label: "Fixed Length"}, {For: "len_tag_key", Label: "Length Tag Key"}},
-		Inputs: []block.Socket{{}, {Label: "trigger", Type: "byte", Vlen: "1"}},
+	Companions: []family.Companion{{
+		ID: "burst_extractor", Label: "Burst Extractor", Category: family.PacketOperators,
+		Fields: []family.Field{{For: "length", Label: "Fixed Length"}, {For: "len_tag_key", Label: "Length Tag Key"}},
+		Inputs: []family.Socket{{}, {Label: "trigger", Type: "byte", Vlen: "1"}},
 	}},
 	Build: buildBurstExtractor,
 })
 
-func buildBurstExtractor(b *block.Builder) {
+func buildBurstExtractor(b *family.Builder) {
 	t, width := b.Element(b.Int("itemsize"))
 	least, fixed, bound := b.Int("min_length"), b.Int("length"), "max_length"
 	if fixed > 0 {
 		bound = "length"
 	}
-	if b.Int(bound)*b.Int("itemsize") > block.MaxItemBytes {
-		b.Refuse("%s must span at most %d bytes, got %d items of %d", bound, block.MaxItemBytes, b.Int(bound), b.Int("itemsize"))
+	if b.Int(bound)*b.Int("itemsize") > family.MaxItemBytes {
+		b.Refuse("%s must span at most %d bytes, got %d items of %d", bound, family.MaxItemBytes, b.Int(bound), b.Int("itemsize"))
 	}
-	in := b.MixedInputs(2, 2, block.Item{Type: t, Width: width}, block.Item{Type: kernel.U8, Width: 1})
+	in := b.MixedInputs(2, 2, family.Item{Type: t, Width: width}, family.Item{Type: kernel.U8, Width: 1})
 	// Tick n decides on item n − delay. By then a run that claims the item has lasted long enough.
 	delay := least - 1 + b.Int("before")
 
 	// within gives 1 where from low to high of the last so many flags are set.
-	within := func(flags block.Stream, last, low, high int64) block.Stream {
+	within := func(flags family.Stream, last, low, high int64) family.Stream {
 		count := b.Apply(shape.Sliding{Func: shape.Sum(), First: 1 - last, Len: last, Width: 1}, kernel.I32, flags)
 		return b.Apply(between(low, high), kernel.I32, count)
 	}
-	edges := func(flags block.Stream, out kernel.Type, falls int64) block.Stream {
+	edges := func(flags family.Stream, out kernel.Type, falls int64) family.Stream {
 		edge := shape.Call(kernels.File("burst_edge"), kernel.Const(falls))
 		return b.Apply(shape.Window{Func: edge, Step: 1, First: -1, Len: 2}, out, flags)
 	}
 	runs := within(b.Apply(between(1, 255), kernel.I32, b.Padded(in[1], 1)), least, least, least)
-	var claimed block.Stream
+	var claimed family.Stream
 	items, tail := kernel.Span{Hi: b.InputEnd()}, delay+1
 	if fixed > 0 {
 		onsets := edges(runs, kernel.I32, 0)
 		lone := b.Apply(shape.Map{File: kernels.File("burst_both")}, kernel.I32, onsets, within(onsets, fixed, 1, 1))
-		claimed, items, tail = within(lone, fixed, 1, 1), kernel.Span{Lo: -delay, Hi: block.Never}, fixed
+		claimed, items, tail = within(lone, fixed, 1, 1), kernel.Span{Lo: -delay, Hi: family.Never}, fixed
 	} else {
-		claimed = within(runs, delay+1+b.Int("after"), 1, block.Never)
+		claimed = within(runs, delay+1+b.Int("after"), 1, family.Never)
 	}
 	inside := shape.Call(kernels.File("burst_inside"), kernel.Index, kernel.Integer("first", items.Lo+delay), kernel.Integer("end", items.Hi+delay))
 	kept := b.Apply(shape.Map(inside), kernel.U8, claimed)
 
 	b.Gated(1, 1, 1)
-	b.DropTags()
-	b.KeepNoHistory() // The cutter begins each run with no burst open.
+	b.Tags.Policy, b.Tags.Move = family.Dropped, nil
+	b.NoHistory = true // The cutter begins each run with no burst open.
 	b.Flush(tail)
-	b.Packets(b.Int(bound))
-	cutter := block.PerRun(b, "cutter", burstCutter{key: b.Text("len_tag_key"), most: b.Int(bound), delay: delay})
+	b.Packet = b.Int(bound)
+	cutter := family.PerRun(b, "cutter", burstCutter{key: b.Text("len_tag_key"), most: b.Int(bound), delay: delay})
 	changes := edges(kept, kernel.F32, 1)
-	b.Watch(changes, changes, 1, cutter.edge)
-	b.HoldBack(cutter.settle)
+	b.OnEvent(changes, changes, 1, cutter.edge)
+	b.DataDependent.HoldBack = cutter.settle
 
 	elements := b.Apply(shape.Spread{Func: shape.Call(kernels.File("burst_elements")), By: width}, kernel.U8, kept)
 	b.Output(b.Gate(elements, b.Apply(shape.Shift{By: -delay * width}, t, b.Padded(in[0], width))), width)
@@ -106,24 +106,24 @@ type burstCutter struct {
 }
 
 // cut tags the open burst up to a tick, but for a rest of fewer than least items.
-func (c *burstCutter) cut(tick, least int64) (tags []block.Tag) {
+func (c *burstCutter) cut(tick, least int64) (tags []family.Tag) {
 	for c.open && tick-c.since >= least {
 		length := min(tick-c.since, c.most)
 		tags = append(tags,
-			block.Tag{Offset: c.tagged, Key: c.key, Value: length},
-			block.Tag{Offset: c.tagged, Key: "burst_offset", Value: c.since - c.delay})
+			family.Tag{Offset: c.tagged, Key: c.key, Value: length},
+			family.Tag{Offset: c.tagged, Key: "burst_offset", Value: c.since - c.delay})
 		c.since, c.tagged = c.since+length, c.tagged+length
 	}
 	return tags
 }
 
-func (c *burstCutter) edge(tick int64, _ []float64) []block.Tag {
+func (c *burstCutter) edge(tick int64, _ []float64) []family.Tag {
 	tags := c.cut(tick, 1)
 	c.open, c.since = !c.open, tick
 	return tags
 }
 
-func (c *burstCutter) settle(ticks int64) (int64, []block.Tag) {
+func (c *burstCutter) settle(ticks int64) (int64, []family.Tag) {
 	tags := c.cut(ticks, c.most)
 	return c.tagged, tags
 }

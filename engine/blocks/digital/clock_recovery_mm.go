@@ -3,13 +3,13 @@ package digital
 import (
 	"math"
 
-	"gocuda/engine/block"
 	"gocuda/engine/blocks/filter"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "digital.clock_recovery_mm",
 	Doc: `Takes one sample of each symbol, by the method of Mueller and Müller.
 
@@ -19,10 +19,10 @@ var _ = block.Register(block.Family{
 The complex variant has a second output for the error.`,
 	Differs: timingDiffers + " A tag goes to the first symbol from its item on; stock's place depends on the sizes of " +
 		"its calls. set_verbose prints nothing.",
-	Variants: block.Suffixes("cc ff"),
-	Params: []block.Param{
+	Variants: family.Suffixes("cc ff"),
+	Params: []family.Param{
 		{
-			Name: "omega", Type: kernel.F32, Range: &block.Range{Min: 1.0 / mostOutputs, Max: longestSymbol}, Get: "omega",
+			Name: "omega", Type: kernel.F32, Range: &family.Range{Min: 1.0 / mostOutputs, Max: longestSymbol}, Get: "omega",
 			Set: "set_omega", Moves: true, Doc: "Inputs for each symbol.",
 		},
 		{
@@ -30,22 +30,22 @@ The complex variant has a second output for the error.`,
 			Doc: "The gain from error to omega.",
 		},
 		{
-			Name: "mu", Type: kernel.F32, Range: &block.Range{Min: 0, Max: 1}, Get: "mu", Set: "set_mu", Moves: true,
+			Name: "mu", Type: kernel.F32, Range: &family.Range{Min: 0, Max: 1}, Get: "mu", Set: "set_mu", Moves: true,
 			Doc: "How far the next symbol lies between two inputs.",
 		},
 		{Name: "gain_mu", Type: kernel.F32, Range: notNegative, Get: "gain_mu", Set: "set_gain_mu", Doc: "The gain from error to mu."},
 		{
-			Name: "omega_relative_limit", Type: kernel.F32, Range: &block.Range{Min: 0, Max: 1e3},
+			Name: "omega_relative_limit", Type: kernel.F32, Range: &family.Range{Min: 0, Max: 1e3},
 			Doc: "The share by which omega may leave the value that was set.",
 		},
-		{Name: "verbose", Type: block.Bool, Default: false, Hidden: true, Set: "set_verbose"},
+		{Name: "verbose", Type: family.Bool, Default: false, Hidden: true, Set: "set_verbose"},
 		filter.MMSETable,
 	},
 	Base:    "mmse.Interpolating",
-	Example: block.Values{filter.MMSETable.Name: blankTable, "mu": block.Number(0)},
-	Companions: []block.Companion{{
-		ID: "digital_clock_recovery_mm_xx", Label: "Clock Recovery MM", Category: block.Deprecated,
-		Fields: []block.Field{
+	Example: family.Values{filter.MMSETable.Name: blankTable, "mu": family.Number(0)},
+	Companions: []family.Companion{{
+		ID: "digital_clock_recovery_mm_xx", Label: "Clock Recovery MM", Category: family.Deprecated,
+		Fields: []family.Field{
 			{For: "omega", Default: "samp_per_sym*(1+0.0)"}, {For: "gain_omega", Default: "0.25*0.175*0.175"},
 			{For: "mu", Default: "0.5"}, {For: "gain_mu", Default: "0.175"}, {For: "omega_relative_limit", Default: "0.005"},
 		},
@@ -53,19 +53,19 @@ The complex variant has a second output for the error.`,
 	Build: buildClockRecovery,
 })
 
-var blankTable = block.Value{Numbers: make([]complex128, int(filter.MMSETable.Length.Min)), List: true}
+var blankTable = family.List(make([]complex128, int(filter.MMSETable.Length.Min))...)
 
 // mmseBank passes GNU Radio's table of a name, at so many even steps from 0 to 1.
-func mmseBank(b *block.Builder, name string, steps int64) kernel.Arg {
+func mmseBank(b *family.Builder, name string, steps int64) kernel.Arg {
 	return bank(name, b.List(name), steps+1, filter.MMSETaps, filter.MMSESteps/steps*filter.MMSETaps, 1)
 }
 
-func buildClockRecovery(b *block.Builder) {
+func buildClockRecovery(b *family.Builder) {
 	history, outputs := int64(1), 1
 	if b.In == kernel.CF32 {
 		history, outputs = 3, 2
 	}
-	b.History(history)
+	b.History = history
 	omega, first := b.Float("omega"), filter.MMSETaps-history
 	// As in stock, a symbol waits for the inputs of the next.
 	ahead := int64(math.Ceil(omega))

@@ -6,7 +6,7 @@ import (
 	"math/cmplx"
 	"slices"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
@@ -18,9 +18,9 @@ const (
 	thresholdAbsolute = 1
 )
 
-var syncWordLength = &block.Range{Min: 1, Max: maxSyncWord}
+var syncWordLength = &family.Range{Min: 1, Max: maxSyncWord}
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "digital.corr_est",
 	Doc: `Correlates with a sync word, and tags each peak with estimates of the phase, the timing and the amplitude.
 
@@ -32,37 +32,37 @@ word reversed and conjugated.`,
 	Differs: "Its tags do not depend on how the stream is cut into calls. amp_est is 1 over the largest magnitude in the " +
 		"word, and a dynamic threshold follows the mean from 4,096 items before a peak to a word after it; stock takes both " +
 		"from the call in hand. It keeps the stream's tail, a restart begins from silence, and a NaN is no peak.",
-	Variants: block.Suffixes("cc"),
-	Params: []block.Param{
-		{Name: "symbols", Type: kernel.CF32, Length: syncWordLength, Range: block.Finite, Doc: "The samples of the sync word."},
-		{Name: "sps", Type: kernel.F32, Range: &block.Range{Min: 0.5, Max: 1 << 24}, Doc: "Samples per symbol: the least gap between peaks."},
+	Variants: family.Suffixes("cc"),
+	Params: []family.Param{
+		{Name: "symbols", Type: kernel.CF32, Length: syncWordLength, Range: family.Finite, Doc: "The samples of the sync word."},
+		{Name: "sps", Type: kernel.F32, Range: &family.Range{Min: 0.5, Max: 1 << 24}, Doc: "Samples per symbol: the least gap between peaks."},
 		{
-			Name: "mark_delay", Type: kernel.I64, Range: &block.Range{Min: 0, Max: math.MaxUint32}, Get: "mark_delay",
+			Name: "mark_delay", Type: kernel.I64, Range: &family.Range{Min: 0, Max: math.MaxUint32}, Get: "mark_delay",
 			Set: "set_mark_delay", Moves: true, Doc: "Items from corr_start to the estimates, up to the word's last.",
 		},
 		{
-			Name: "threshold", Type: kernel.F32, Range: block.Finite, Default: 0.9, Get: "threshold", Set: "set_threshold", Moves: true,
+			Name: "threshold", Type: kernel.F32, Range: family.Finite, Default: 0.9, Get: "threshold", Set: "set_threshold", Moves: true,
 			Doc: "Absolute: a share of a perfect peak's power. Dynamic: 1 less the chance of a false alarm. The getter gives the power.",
 		},
 		{
 			Name: "threshold_method", Type: kernel.I32, Default: thresholdAbsolute, Doc: "What a peak must exceed.",
-			Enum: &block.Enum{Class: "digital.tm_type", Members: []string{"THRESHOLD_DYNAMIC", "THRESHOLD_ABSOLUTE"}},
+			Enum: &family.Enum{Class: "digital.tm_type", Members: []string{"THRESHOLD_DYNAMIC", "THRESHOLD_ABSOLUTE"}},
 		},
 		{
-			Name: "taps", Type: kernel.CF32, Length: syncWordLength, Range: block.Finite, Default: []float64{}, Hidden: true,
+			Name: "taps", Type: kernel.CF32, Length: syncWordLength, Range: family.Finite, Default: []float64{}, Hidden: true,
 			Get: "symbols", Set: "set_symbols", SetArg: "symbols", Doc: "The matched filter.",
 		},
 	},
-	Companions: []block.Companion{{
-		ID: "digital_corr_est_cc", Label: "Correlation Estimator", Category: block.Synchronizers,
-		Fields:  []block.Field{{For: "sps", Label: "Samples per Symbol"}, {For: "threshold_method", Type: "enum"}},
-		Outputs: []block.Socket{{}, {Label: "corr", Optional: true}},
+	Companions: []family.Companion{{
+		ID: "digital_corr_est_cc", Label: "Correlation Estimator", Category: family.Synchronizers,
+		Fields:  []family.Field{{For: "sps", Label: "Samples per Symbol"}, {For: "threshold_method", Type: "enum"}},
+		Outputs: []family.Socket{{}, {Label: "corr", Optional: true}},
 	}},
 	Build: buildCorrEst,
 })
 
-func buildCorrEst(b *block.Builder) {
-	if b.Fresh() {
+func buildCorrEst(b *family.Builder) {
+	if b.Initial() {
 		var taps []complex128
 		for _, sample := range b.List("symbols") {
 			taps = append(taps, cmplx.Conj(sample))
@@ -70,15 +70,15 @@ func buildCorrEst(b *block.Builder) {
 		slices.Reverse(taps)
 		b.Amend("taps", taps)
 	}
-	length, outputs := int64(len(b.List("taps"))), b.Wiring().Outputs
-	b.History(length + 1)
-	b.MoveTags(func(tag block.Incoming) []block.Tag { return tag.ToAll(outputs, tag.Offset+length) })
+	length, outputs := int64(b.Value("taps").Len()), b.Wiring.Outputs
+	b.History = length + 1
+	b.MoveTags(func(tag family.Incoming) []family.Tag { return tag.ToAll(outputs, tag.Offset+length) })
 
 	x := b.Input(b.In, 1)
 	matched := shape.FIR{Decimation: 1, Taps: b.List("taps"), Tap: kernel.CF32, Memory: 2 * maxSyncWord, Horizon: shape.NoHorizon}
 	corr := b.Apply(matched, kernel.CF32, b.Padded(x, 1))
 	level, lookahead := peakLevel(b, corr)
-	b.Pace(block.Varying(1, 1, func(_ int, ticks int64) int64 { return ticks + lookahead }))
+	b.Rate = family.Varying(1, 1, func(_ int, ticks int64) int64 { return ticks + lookahead })
 	b.Flush(0)
 
 	// Both steps read the neighbours of a correlation, and the second the word that gave it.
@@ -86,14 +86,14 @@ func buildCorrEst(b *block.Builder) {
 		return []kernel.Span{{Lo: out.Lo - 1, Hi: out.Hi + 1}, out, {Lo: out.Lo - length + 1, Hi: out.Hi}}[port]
 	}
 	peak := shape.Call(kernels.File("corr_peak"), kernel.Const(b.Int("threshold_method")))
-	peaks := b.Apply(shape.Indexed{Func: peak, Reach: reach}, kernel.U8, corr, level)
+	peaks := b.Apply(shape.Indexed{Func: peak, Footprint: reach}, kernel.U8, corr, level)
 	details := b.Apply(shape.Indexed{
-		Func:  shape.Call(kernels.File("corr_details"), kernel.Const(peakDetails), kernel.Integer("length", length)),
-		Reach: func(port int, out kernel.Span) kernel.Span { return reach(port, out.Rows(peakDetails)) },
+		Func:      shape.Call(kernels.File("corr_details"), kernel.Const(peakDetails), kernel.Integer("length", length)),
+		Footprint: func(port int, out kernel.Span) kernel.Span { return reach(port, out.Rows(peakDetails)) },
 	}, kernel.F32, corr, peaks, x)
-	b.Watch(peaks, details, peakDetails, peakTagger(b, length))
+	b.OnEvent(peaks, details, peakDetails, peakTagger(b, length))
 
-	b.Outputs(1, 1, 2, func(port, _ int) block.Stream {
+	b.Outputs(1, 1, 2, func(port, _ int) family.Stream {
 		if port == 0 {
 			return b.Apply(shape.Shift{By: -length}, b.Out, x)
 		}
@@ -102,7 +102,7 @@ func buildCorrEst(b *block.Builder) {
 }
 
 // peakLevel returns the power that a peak must exceed at each item, and how many later inputs a decision needs.
-func peakLevel(b *block.Builder, corr block.Stream) (level block.Stream, lookahead int64) {
+func peakLevel(b *family.Builder, corr family.Stream) (level family.Stream, lookahead int64) {
 	threshold := b.Float("threshold")
 	if b.Int("threshold_method") == thresholdAbsolute {
 		energy := 0.0
@@ -117,7 +117,7 @@ func peakLevel(b *block.Builder, corr block.Stream) (level block.Stream, lookahe
 	if threshold < 0 || threshold > 1 {
 		b.Refuse("a dynamic threshold must be from 0 to 1, got %g", float32(threshold))
 	}
-	lookahead = int64(len(b.List("symbols")))
+	lookahead = int64(b.Value("symbols").Len())
 	power := b.Apply(shape.Power(), kernel.F32, corr)
 	sum := b.Apply(shape.Sliding{Func: shape.Sum(), First: -noiseWindow, Len: noiseWindow + 1 + lookahead, Width: 1}, kernel.F32, power)
 	terms := kernel.Arg{Expr: fmt.Sprintf("MIN(n, %d) + %d", noiseWindow, 1+lookahead)}
@@ -126,8 +126,8 @@ func peakLevel(b *block.Builder, corr block.Stream) (level block.Stream, lookahe
 
 	last := b.Apply(shape.Last{Width: 1}, kernel.U8, level)
 	b.Keep(last, 1)
-	b.Gauge("threshold", last, func(state []byte) block.Value {
-		return block.Value{Numbers: append(kernel.F32.Decode(state), 0)[:1]}
+	b.Gauge("threshold", last, func(state []byte) family.Value {
+		return family.Scalar(append(kernel.F32.Decode(state), 0)[0])
 	})
 	return level, lookahead
 }
@@ -136,20 +136,20 @@ func peakLevel(b *block.Builder, corr block.Stream) (level block.Stream, lookahe
 const peakDetails = 7
 
 // peakTagger returns what turns peaks into tags. It skips those within a symbol of the last.
-func peakTagger(b *block.Builder, length int64) func(int64, []float64) []block.Tag {
-	delay, gap, outputs := min(b.Int("mark_delay"), length-1), int64(b.Float("sps")+0.5), b.Wiring().Outputs
+func peakTagger(b *family.Builder, length int64) func(int64, []float64) []family.Tag {
+	delay, gap, outputs := min(b.Int("mark_delay"), length-1), int64(b.Float("sps")+0.5), b.Wiring.Outputs
 	b.Report("mark_delay", float64(delay))
-	earliest := block.PerRun(b, "earliest", int64(0))
-	return func(tick int64, details []float64) []block.Tag {
+	earliest := family.PerRun(b, "earliest", int64(0))
+	return func(tick int64, details []float64) []family.Tag {
 		before, power, after, largest := details[0], details[1], details[2], math.Sqrt(details[5])
 		if passedAt := tick + 1 - int64(details[6]); passedAt < *earliest {
 			return nil
 		}
 		*earliest = tick + gap
-		tags := []block.Tag{{Offset: tick, Key: "corr_start", Value: power, Signed: true}}
+		tags := []family.Tag{{Offset: tick, Key: "corr_start", Value: power, Signed: true}}
 		for port := range outputs {
 			estimate := func(key string, value float64) {
-				tags = append(tags, block.Tag{Port: port, Offset: tick + delay*int64(1-port), Key: key, Value: value, Signed: true})
+				tags = append(tags, family.Tag{Port: port, Offset: tick + delay*int64(1-port), Key: key, Value: value, Signed: true})
 			}
 			estimate("phase_est", math.Atan2(details[4], details[3]))
 			estimate("time_est", (after-before)/(before+power+after))

@@ -1,37 +1,37 @@
 package digital
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
 const maxCodeBits = 64
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "digital.correlate_access_code_tag",
 	Doc: `Passes bits on, and tags the first after each access code. The tag holds how many bits of the code were wrong.
 
 A byte's bit is its lowest. A float is a one if it is not negative.`,
 	Differs: "The tags' source is the block's alias. A longer code is looked for at once, where stock first skips as many " +
 		"bits as it is longer. An empty code and a negative threshold are refused.",
-	Variants: block.Suffixes("bb ff"),
-	Params: []block.Param{
-		{Name: "access_code", Type: block.Text, Set: "set_access_code", SetReports: true, Doc: `Up to 64 bits, as in "101100".`},
+	Variants: family.Suffixes("bb ff"),
+	Params: []family.Param{
+		{Name: "access_code", Type: family.Text, Set: "set_access_code", SetReports: true, Doc: `Up to 64 bits, as in "101100".`},
 		{
-			Name: "threshold", Type: kernel.I32, Range: &block.Range{Min: 0, Max: 1<<31 - 1}, Set: "set_threshold",
+			Name: "threshold", Type: kernel.I32, Range: &family.Range{Min: 0, Max: 1<<31 - 1}, Set: "set_threshold",
 			Doc: "How many bits may be wrong.",
 		},
-		{Name: "tag_name", Type: block.Text, Set: "set_tagname", SetArg: "tagname", Doc: "The key of the tags."},
+		{Name: "tag_name", Type: family.Text, Set: "set_tagname", SetArg: "tagname", Doc: "The key of the tags."},
 	},
-	Companions: []block.Companion{{
-		ID: "digital_correlate_access_code_tag_xx", Label: "Correlate Access Code - Tag", Category: block.PacketOperators,
-		Fields: []block.Field{{For: "access_code", Default: "101010"}, {For: "tag_name", ID: "tagname"}},
+	Companions: []family.Companion{{
+		ID: "digital_correlate_access_code_tag_xx", Label: "Correlate Access Code - Tag", Category: family.PacketOperators,
+		Fields: []family.Field{{For: "access_code", Default: "101010"}, {For: "tag_name", ID: "tagname"}},
 	}},
 	Build: buildCorrelateAccessCodeTag,
 })
 
-func buildCorrelateAccessCodeTag(b *block.Builder) {
+func buildCorrelateAccessCodeTag(b *family.Builder) {
 	text, key := b.Text("access_code"), b.Text("tag_name")
 	if len(text) < 1 || len(text) > maxCodeBits {
 		b.Refuse("access_code must have 1 to %d bits, got %d", maxCodeBits, len(text))
@@ -44,14 +44,14 @@ func buildCorrelateAccessCodeTag(b *block.Builder) {
 
 	x := b.Input(b.In, 1)
 	bit := shape.Map{File: kernels.File("access_bit"), Defines: kernel.Defines{"SOFT": b.In.Size / kernel.F32.Size}}
-	bits := b.Apply(shape.Resume{Len: maxCodeBits}, kernel.U8, b.Apply(bit, kernel.U8, x))
+	bits := b.Apply(shape.PrependLastRun{Len: maxCodeBits}, kernel.U8, b.Apply(bit, kernel.U8, x))
 	octets := b.Apply(ahead(shape.Call(kernels.File("access_octet")), 7), kernel.U8, bits)
 	match := shape.Call(kernels.File("access_match"), kernel.Integer("code", code), kernel.Integer("mask", 1<<len(text)-1),
-		b.Arg("threshold"), kernel.Integer("first", int64(len(text))-b.EarlierTicks()))
+		b.Arg("threshold"), kernel.Integer("first", int64(len(text))-b.EarlierRuns))
 	// It reaches an octet further than it reads, so that a run's last bit is among those that the next resumes with.
 	matches := b.Apply(ahead(match, maxCodeBits-7), kernel.F32, octets)
-	b.Watch(matches, matches, 1, func(tick int64, details []float64) []block.Tag {
-		return []block.Tag{{Offset: tick, Key: key, Value: int64(details[0]) - 1, Signed: true}}
+	b.OnEvent(matches, matches, 1, func(tick int64, details []float64) []family.Tag {
+		return []family.Tag{{Offset: tick, Key: key, Value: int64(details[0]) - 1, Signed: true}}
 	})
 	b.Output(b.Apply(shape.Same{}, b.Out, x), 1)
 }
@@ -59,5 +59,5 @@ func buildCorrelateAccessCodeTag(b *block.Builder) {
 // ahead returns a step that reads eight elements, from its own index up to so many further.
 func ahead(f shape.Func, further int64) shape.Indexed {
 	reach := func(_ int, out kernel.Span) kernel.Span { return kernel.Span{Lo: out.Lo, Hi: out.Hi + further} }
-	return shape.Indexed{Func: f, Reach: reach, Reads: 8}
+	return shape.Indexed{Func: f, Footprint: reach, Reads: 8}
 }

@@ -4,13 +4,13 @@ import (
 	"math"
 	"slices"
 
-	"gocuda/engine/block"
 	"gocuda/engine/blocks/control"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "digital.costas_loop",
 	Doc: `Locks to the carrier of BPSK, QPSK or 8PSK, and takes it off.
 
@@ -19,32 +19,32 @@ var _ = block.Register(block.Family{
 Further outputs give the frequency, the phase and the error. A phase_est tag sets the phase, and a number on the noise
 port sets the noise's power in dB.` + control.Doc,
 	Differs:  control.Differs + " With its phase output connected, or with use_snr, it runs serially.",
-	Variants: block.Suffixes("cc"),
-	Params: slices.Concat([]block.Param{
+	Variants: family.Suffixes("cc"),
+	Params: slices.Concat([]family.Param{
 		control.Bandwidth,
 		{Name: "order", Type: kernel.I32, Doc: "2, 4 or 8."},
-		{Name: "use_snr", Type: block.Bool, Default: false, Doc: "Softens the decisions by the noise's power."},
-		{Name: "noise", Type: kernel.F32, Range: block.Finite, Default: 0.0, Hidden: true},
+		{Name: "use_snr", Type: family.Bool, Default: false, Doc: "Softens the decisions by the noise's power."},
+		{Name: "noise", Type: kernel.F32, Range: family.Finite, Default: 0.0, Hidden: true},
 		{Name: "error", Type: kernel.F32, Default: 0.0, Hidden: true, Get: "error", Moves: true, Doc: "The last error."},
 	}, control.FixedLimits(1), control.Params()),
 	Base:     control.Base,
 	Methods:  control.Methods,
-	Messages: block.Handlers{"noise": block.Sets("noise", "noise")},
-	Companions: []block.Companion{{
-		ID: "digital_costas_loop_cc", Label: "Costas Loop", Category: block.Synchronizers,
-		Fields:  []block.Field{{For: "loop_bw", ID: "w", Label: "Loop Bandwidth"}, {For: "use_snr", Label: "Use SNR", Hide: "part"}},
+	Messages: family.Handlers{"noise": family.Sets("noise", "noise")},
+	Companions: []family.Companion{{
+		ID: "digital_costas_loop_cc", Label: "Costas Loop", Category: family.Synchronizers,
+		Fields:  []family.Field{{For: "loop_bw", ID: "w", Label: "Loop Bandwidth"}, {For: "use_snr", Label: "Use SNR", Hide: "part"}},
 		Outputs: loopSockets,
 	}},
 	Build: buildCostasLoop,
 })
 
-func buildCostasLoop(b *block.Builder) {
+func buildCostasLoop(b *family.Builder) {
 	order := b.Int("order")
 	if order != 2 && order != 4 && order != 8 {
 		b.Refuse("order must be 2, 4 or 8, got %d", order)
 		return
 	}
-	b.Steer("phase_est", func(phase block.Value) block.Values { return block.Values{"phase": phase} })
+	b.OnTag("phase_est", func(phase family.Value) family.Values { return family.Values{"phase": phase} })
 	state, gains := control.Loop(b, order)
 	noise := kernel.Float("noise", math.Pow(10, b.Float("noise")/10))
 	loop := shape.Feedback{

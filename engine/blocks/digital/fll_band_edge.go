@@ -5,8 +5,8 @@ import (
 	"math/cmplx"
 	"slices"
 
-	"gocuda/engine/block"
 	"gocuda/engine/blocks/control"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
@@ -20,7 +20,7 @@ const (
 	anyPhase = 1 << 26
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "digital.fll_band_edge",
 	Doc: `Takes the frequency offset off a root-raised-cosine signal, by balancing the power at the two edges of its band.
 
@@ -38,37 +38,37 @@ alpha is 0, and beta is 8π · bandwidth / samps_per_sym.` + control.Doc,
 		"The improved loop keeps its bandwidth at set_samples_per_symbol, where stock's loses a factor of 2π, and stays of the " +
 		"first order at set_loop_bandwidth, where stock's turns into the other loop. " +
 		"Each further output works without the others. With the phase output connected, or above 96 taps, it runs serially.",
-	Variants: block.Suffixes("cc"),
-	Params: slices.Concat([]block.Param{
+	Variants: family.Suffixes("cc"),
+	Params: slices.Concat([]family.Param{
 		{
-			Name: "samps_per_sym", Type: kernel.F32, Range: &block.Range{Min: 0.1, Max: 1e6}, Get: "samples_per_symbol",
+			Name: "samps_per_sym", Type: kernel.F32, Range: &family.Range{Min: 0.1, Max: 1e6}, Get: "samples_per_symbol",
 			Set: "set_samples_per_symbol", SetArg: "sps", Doc: "Samples in a symbol. It sets the limits of the frequency too.",
 		},
 		{
-			Name: "rolloff", Type: kernel.F32, Range: &block.Range{Min: 0, Max: 1}, Get: "rolloff", Set: "set_rolloff",
+			Name: "rolloff", Type: kernel.F32, Range: &family.Range{Min: 0, Max: 1}, Get: "rolloff", Set: "set_rolloff",
 			Doc: "The signal's excess bandwidth.",
 		},
 		{
-			Name: "filter_size", Type: kernel.I32, Range: &block.Range{Min: 1, Max: 4096}, Get: "filter_size", Set: "set_filter_size",
+			Name: "filter_size", Type: kernel.I32, Range: &family.Range{Min: 1, Max: 4096}, Get: "filter_size", Set: "set_filter_size",
 			Doc: "Taps in each filter.",
 		},
 		{Name: "bandwidth", Type: kernel.F32, Range: control.Bandwidth.Range, Doc: control.Bandwidth.Doc},
 		{
-			Name: "improved_loop_filter", Type: block.Bool, Default: false,
+			Name: "improved_loop_filter", Type: family.Bool, Default: false,
 			Doc: "Makes the loop one of the first order, whose noise bandwidth is bandwidth times the sample rate.",
 		},
 		hidden(control.Bandwidth),
-		{Name: "delayed", Type: block.Bool, Default: true, Hidden: true},
-		{Name: "by_energy", Type: block.Bool, Default: true, Hidden: true},
-		{Name: "upper", Type: kernel.CF32, Length: block.Vlen.Range, Default: []float64{}, Hidden: true},
+		{Name: "delayed", Type: family.Bool, Default: true, Hidden: true},
+		{Name: "by_energy", Type: family.Bool, Default: true, Hidden: true},
+		{Name: "upper", Type: kernel.CF32, Length: family.Vlen.Range, Default: []float64{}, Hidden: true},
 	}, control.FixedLimits(1), control.Params()),
-	Example: block.Values{"rolloff": block.Number(0.35), "filter_size": block.Number(45)},
+	Example: family.Values{"rolloff": family.Number(0.35), "filter_size": family.Number(45)},
 	Base:    "carrier.BandEdge",
 	Methods: append([]string{"print_taps()"}, control.Methods...),
-	Companions: []block.Companion{{
-		ID: "digital_fll_band_edge_cc", Label: "FLL Band-Edge", Category: block.Synchronizers,
-		Types: []block.Choice{{Option: "cc", Twin: "fll_band_edge_cc"}},
-		Fields: []block.Field{
+	Companions: []family.Companion{{
+		ID: "digital_fll_band_edge_cc", Label: "FLL Band-Edge", Category: family.Synchronizers,
+		Types: []family.Choice{{Option: "cc", Twin: "fll_band_edge_cc"}},
+		Fields: []family.Field{
 			{For: "samps_per_sym", Label: "Samples Per Symbol"}, {For: "bandwidth", ID: "w", Label: "Loop Bandwidth"},
 		},
 		Callbacks: []string{"set_loop_bandwidth(${w})"},
@@ -77,22 +77,22 @@ alpha is 0, and beta is 8π · bandwidth / samps_per_sym.` + control.Doc,
 	Build: buildBandEdge,
 })
 
-func hidden(p block.Param) block.Param {
+func hidden(p family.Param) family.Param {
 	p.Hidden, p.Default = true, 0.0
 	return p
 }
 
-func buildBandEdge(b *block.Builder) {
+func buildBandEdge(b *family.Builder) {
 	size, improved := b.Int("filter_size"), b.Bool("improved_loop_filter")
-	if b.Fresh() {
+	if b.Initial() {
 		b.Derive("loop_bw", b.Float("bandwidth"))
 	}
-	if b.Fresh() || b.Set("samps_per_sym") {
+	if b.Initial() || b.Changed("samps_per_sym") {
 		most := float64(float32(4 * math.Pi / b.Float("samps_per_sym")))
 		b.Derive("max_freq", most)
 		b.Derive("min_freq", -most)
 	}
-	if b.Fresh() || b.Set("samps_per_sym") || b.Set("rolloff") || b.Set("filter_size") {
+	if b.Initial() || b.Changed("samps_per_sym") || b.Changed("rolloff") || b.Changed("filter_size") {
 		b.Amend("upper", upperEdge(b.Float("samps_per_sym"), b.Float("rolloff"), size, improved || b.Bool("by_energy")))
 		b.Assign("window", 0)
 	}
@@ -100,15 +100,15 @@ func buildBandEdge(b *block.Builder) {
 	if improved || !b.Bool("delayed") {
 		delay = 0
 	}
-	b.History(delay + 1)
-	delay = *block.PerRun(b, "delay", delay)
+	b.History = delay + 1
+	delay = *family.PerRun(b, "delay", delay)
 	x := b.Apply(shape.Conjugate(), kernel.CF32, b.Apply(shape.Shift{By: -delay}, kernel.CF32, b.Input(b.In, 1)))
 	rows, width := lockedRows(b, bandEdgeLoop(b, size), x)
 	first := b.Apply(shape.Conjugate(), kernel.CF32, b.Column(rows, kernel.CF32, width, 0))
 	loopOutputs(b, first, rows)
 }
 
-func bandEdgeLoop(b *block.Builder, size int64) shape.Feedback {
+func bandEdgeLoop(b *family.Builder, size int64) shape.Feedback {
 	padded := kernel.CeilDiv(size, atOnce) * atOnce
 	planes := make([]complex128, 2*padded)
 	for age, tap := range b.List("upper") {
@@ -134,8 +134,8 @@ func bandEdgeLoop(b *block.Builder, size int64) shape.Feedback {
 
 // deriveFirstOrder sets the gains of the improved loop. A loop of the first order has a gain of four times its noise
 // bandwidth, and the error is samps_per_sym times the offset in cycles a sample.
-func deriveFirstOrder(b *block.Builder) {
-	if b.Fresh() || b.Set("loop_bw") || b.Set("samps_per_sym") {
+func deriveFirstOrder(b *family.Builder) {
+	if b.Initial() || b.Changed("loop_bw") || b.Changed("samps_per_sym") {
 		width, sps := b.Float("loop_bw"), b.Float("samps_per_sym")
 		if widest := sps / (8 * math.Pi); width > widest {
 			b.Refuse("with improved_loop_filter, bandwidth must be at most samps_per_sym / 8π, %.4g, got %.4g", widest, width)

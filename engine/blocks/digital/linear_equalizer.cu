@@ -19,7 +19,7 @@ DEVICE void linear_equalizer(State *state, In x, Out *y, INPUTS, i64 n, const in
   if (oldest < 0) {
     for (int k = 0; k < TAPS; k++) window[k] = INPUT(oldest + k);
   } else {
-    const bool careful = false;
+    const bool checked = false;
     for (int k = 0; k < TAPS; k++) window[k] = INPUT(oldest + k);
   }
   UNROLL for (int j = 0; j < AT_ONCE; j++) sums[j] = sum;
@@ -59,3 +59,6 @@ DEVICE void linear_equalizer(State *state, In x, Out *y, INPUTS, i64 n, const in
     state->taps[2 * k] = moved.re, state->taps[2 * k + 1] = moved.im;
   }
 }
+
+// kernel: equalizer_state
+DEVICE i16 equalizer_state(f32 mode) { return (i16)mode; }

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
@@ -14,7 +14,7 @@ const (
 	maxPrefixes = 1000
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "digital.ofdm_cyclic_prefixer",
 	Doc: `Puts the end of each OFDM symbol before it, and gives the symbols as a stream of samples.
 
@@ -24,30 +24,30 @@ packet to the next.`,
 	Differs: "A tag goes once to the first sample of its symbol, and keeps its source. Stock doubles tags if it has no " +
 		"length tag, and misplaces them among unequal prefixes. Symbols outside any packet are dropped, where stock ends. " +
 		"A prefix longer than its symbol is refused.",
-	Variants: block.Only(kernel.CF32, kernel.CF32),
-	Params: []block.Param{
-		{Name: "input_size", Type: kernel.I32, Range: &block.Range{Min: 1, Max: maxSymbol}, Doc: "Samples in each symbol."},
-		{Name: "output_size", Type: block.Object, Doc: "Samples in a symbol with its prefix, or a list of the prefixes' lengths."},
+	Variants: family.Only(kernel.CF32, kernel.CF32),
+	Params: []family.Param{
+		{Name: "input_size", Type: kernel.I32, Range: &family.Range{Min: 1, Max: maxSymbol}, Doc: "Samples in each symbol."},
+		{Name: "output_size", Type: family.Object, Doc: "Samples in a symbol with its prefix, or a list of the prefixes' lengths."},
 		{
-			Name: "rolloff_len", Type: kernel.I32, Range: &block.Range{Min: 0, Max: maxSymbol}, Default: 0,
+			Name: "rolloff_len", Type: kernel.I32, Range: &family.Range{Min: 0, Max: maxSymbol}, Default: 0,
 			Doc: "The length of the raised-cosine flank, up to that of the shortest prefix.",
 		},
-		{Name: "len_tag_key", Type: block.Text, Default: "", Doc: "The key of the length tags, if the symbols come in packets."},
-		{Name: "prefixes", Type: kernel.I32, Length: &block.Range{Min: 0, Max: block.MaxTaps}, Hidden: true},
-		{Name: "length", Type: kernel.I32, Range: &block.Range{Min: 1, Max: math.MaxInt32}, Default: 1, Hidden: true},
+		{Name: "len_tag_key", Type: family.Text, Default: "", Doc: "The key of the length tags, if the symbols come in packets."},
+		{Name: "prefixes", Type: kernel.I32, Length: &family.Range{Min: 0, Max: family.MaxTaps}, Hidden: true},
+		{Name: "length", Type: kernel.I32, Range: &family.Range{Min: 1, Max: math.MaxInt32}, Default: 1, Hidden: true},
 	},
-	Example: block.Values{"prefixes": {Numbers: []complex128{4, 4}, List: true}},
+	Example: family.Values{"prefixes": family.List(4, 4)},
 	Base:    "ofdm.CyclicPrefixer",
-	Companions: []block.Companion{{
-		ID: "digital_ofdm_cyclic_prefixer", Label: "OFDM Cyclic Prefixer", Category: block.OFDM,
-		Fields: []block.Field{
+	Companions: []family.Companion{{
+		ID: "digital_ofdm_cyclic_prefixer", Label: "OFDM Cyclic Prefixer", Category: family.OFDM,
+		Fields: []family.Field{
 			{For: "input_size", Label: "FFT Length", Default: "fft_len"},
 			{ID: "cp_len", Label: "CP Length(s)", Type: "raw", Default: "fft_len/4"},
 			{For: "rolloff_len", ID: "rolloff", Label: "Rolloff"},
 			{For: "len_tag_key", ID: "tagname", Label: "Length Tag Key", Default: `"frame_len"`},
 		},
 		Args:   map[string]string{"output_size": "${cp_len} if isinstance(${cp_len}, (tuple, list)) else ${input_size} + ${cp_len}"},
-		Inputs: []block.Socket{{Vlen: "${input_size}"}},
+		Inputs: []family.Socket{{Vlen: "${input_size}"}},
 	}},
 	Build: buildCyclicPrefixer,
 })
@@ -61,8 +61,8 @@ type prefixRound struct {
 	tables []kernel.Arg
 }
 
-func newPrefixRound(b *block.Builder) prefixRound {
-	size, rolloff, prefixes := b.Int("input_size"), b.Int("rolloff_len"), block.Floats(b.List("prefixes"))
+func newPrefixRound(b *family.Builder) prefixRound {
+	size, rolloff, prefixes := b.Int("input_size"), b.Int("rolloff_len"), family.Floats(b.List("prefixes"))
 	r := prefixRound{starts: []int64{0}, flank: max(rolloff-1, 0)}
 	switch {
 	case len(prefixes) < 1 || len(prefixes) > maxPrefixes:
@@ -115,23 +115,23 @@ func (p ofdmPacket) last() int64 {
 	return p.place(p.end) + p.flank
 }
 
-func buildCyclicPrefixer(b *block.Builder) {
+func buildCyclicPrefixer(b *family.Builder) {
 	size, key := b.Int("input_size"), b.Text("len_tag_key")
-	p := block.Remember(b, "packet", func(last ofdmPacket) ofdmPacket {
-		next := ofdmPacket{prefixRound: last.prefixRound, first: b.Consumed(0), at: b.At()}
+	p := family.Carry(b, "packet", func(last ofdmPacket) ofdmPacket {
+		next := ofdmPacket{prefixRound: last.prefixRound, first: b.Start.Consumed(0), at: b.Start.Ticks}
 		switch {
-		case b.Fresh():
+		case b.Initial():
 			next.prefixRound = newPrefixRound(b)
-		case b.Set("length") && next.first < last.end:
+		case b.Changed("length") && next.first < last.end:
 			return last // a length tag inside a packet
 		default:
-			next.turn = (last.turn + last.begun(last.at+b.Passed()) - last.first) % last.turns()
+			next.turn = (last.turn + last.begun(last.at+b.SinceChange.Ticks) - last.first) % last.turns()
 		}
 		if next.end = next.first; key == "" {
-			next.end = block.Never
-		} else if b.Set("length") {
+			next.end = family.Never
+		} else if b.Changed("length") {
 			next.end += b.Int("length")
-			b.Tag(block.Tag{Key: key, Value: next.last() - next.at})
+			b.Tag(family.Tag{Key: key, Value: next.last() - next.at})
 		}
 		return next
 	})
@@ -139,30 +139,31 @@ func buildCyclicPrefixer(b *block.Builder) {
 		return
 	}
 
-	needs, last := p.begun, block.Never
+	needs, last := p.begun, family.Never
 	if key != "" {
-		b.Steer(key, func(length block.Value) block.Values { return block.Values{"length": length} })
+		b.OnTag(key, func(length family.Value) family.Values { return family.Values{"length": length} })
 		// A packet waits for its last symbol, so that none is given in part.
 		needs, last = func(int64) int64 { return p.end }, p.last()
 	}
-	b.Pace(block.Varying(p.turns(), p.length(), func(_ int, ticks int64) int64 {
+	b.Rate = family.Varying(p.turns(), p.length(), func(_ int, ticks int64) int64 {
 		if ticks > last {
-			return block.Never
+			return family.Never
 		}
 		return needs(ticks)
-	}))
-	b.MoveTags(func(tag block.Incoming) []block.Tag {
+	})
+	b.MoveTags(func(tag family.Incoming) []family.Tag {
 		if tag.Offset >= p.end || key != "" && tag.Key == key {
 			return nil
 		}
-		return []block.Tag{tag.To(0, p.place(tag.Offset))}
+		return []family.Tag{tag.To(0, p.place(tag.Offset))}
 	})
 
 	// Without packets, the last run's last symbol fades into this run's first.
 	x, resumed := b.Input(b.In, size), int64(0)
 	if key == "" && p.flank > 0 {
-		x, resumed = b.Apply(shape.Resume{Len: size}, b.In, x), 1
+		x, resumed = b.Apply(shape.PrependLastRun{Len: size}, b.In, x), 1
 	}
+	b.Costly = true
 	prefixer := shape.Call(kernels.File("ofdm_cyclic_prefixer"), append([]kernel.Arg{
 		kernel.Integer("origin", p.at-p.starts[p.turn]), kernel.Integer("row", p.first-p.turn+resumed),
 		kernel.Integer("first", p.first), kernel.Integer("end", p.end),
@@ -175,5 +176,5 @@ func buildCyclicPrefixer(b *block.Builder) {
 		oldest := p.begun(out.Lo+1) - 1 + resumed - min(p.flank, 1)
 		return kernel.Span{Lo: max(oldest, p.first), Hi: p.begun(out.Hi) + resumed}.Times(size)
 	}
-	b.Output(b.Apply(shape.Indexed{Func: prefixer, Reach: reach, Reads: 2}, b.Out, x), 1)
+	b.Output(b.Apply(shape.Indexed{Func: prefixer, Footprint: reach, Reads: 2}, b.Out, x), 1)
 }

@@ -3,7 +3,7 @@ package digital
 import (
 	"slices"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
@@ -14,33 +14,33 @@ var slicerFile = kernels.File("slicer")
 const followsConstellation = "\n\nIt reads the constellation when it is given, and again at each start and unlock."
 
 var (
-	constellationParam = block.Param{
-		Name: "constellation", Type: block.Object, Set: "set_constellation", Doc: "One of stock's constellation objects.",
+	constellationParam = family.Param{
+		Name: "constellation", Type: family.Object, Set: "set_constellation", Doc: "One of stock's constellation objects.",
 	}
-	constellationPoints = block.Param{Name: "points", Type: kernel.CF32, Length: &block.Range{Min: 1, Max: 1 << 20}, Hidden: true}
+	constellationPoints = family.Param{Name: "points", Type: kernel.CF32, Length: &family.Range{Min: 1, Max: 1 << 20}, Hidden: true}
 )
 
 // slicerParams are the hidden parameters into which slicer, in bases/slicing.py, turns a constellation.
-var slicerParams = []block.Param{
+var slicerParams = []family.Param{
 	constellationPoints,
-	{Name: "dimensionality", Type: kernel.I64, Range: &block.Range{Min: 1, Max: 256}, Default: 1, Hidden: true},
+	{Name: "dimensionality", Type: kernel.I64, Range: &family.Range{Min: 1, Max: 256}, Default: 1, Hidden: true},
 	hiddenList("first_edges", kernel.F32),
 	hiddenList("second_edges", kernel.F32),
 	hiddenList("cells", kernel.I32),
-	{Name: "polar", Type: block.Bool, Default: false, Hidden: true},
+	{Name: "polar", Type: family.Bool, Default: false, Hidden: true},
 }
 
-func hiddenList(name string, t kernel.Type) block.Param {
-	return block.Param{Name: name, Type: t, Length: anyTable, Default: []float64{}, Hidden: true}
+func hiddenList(name string, t kernel.Type) family.Param {
+	return family.Param{Name: name, Type: t, Length: anyTable, Default: []float64{}, Hidden: true}
 }
 
 // slicerArg passes those parameters as the table that slicerFile reads.
-func slicerArg(b *block.Builder) kernel.Arg {
+func slicerArg(b *family.Builder) kernel.Arg {
 	points, first, second, cells := b.List("points"), b.List("first_edges"), b.List("second_edges"), b.List("cells")
 	if grid := (len(first) + 1) * (len(second) + 1); len(cells) != 0 && len(cells) != grid {
 		b.Refuse("the length of cells must be 0 or %d, got %d", grid, len(cells))
 	}
-	table := block.Reals([]float64{float64(len(points)), float64(len(first)), float64(len(second)), float64(len(cells)), b.Float("polar")})
+	table := family.Reals([]float64{float64(len(points)), float64(len(first)), float64(len(second)), float64(len(cells)), b.Float("polar")})
 	for _, point := range points {
 		table = append(table, complex(real(point), 0), complex(imag(point), 0))
 	}
@@ -48,9 +48,9 @@ func slicerArg(b *block.Builder) kernel.Arg {
 }
 
 // pointsArg is slicerArg for a kernel that calls decided_point.
-func pointsArg(b *block.Builder) kernel.Arg {
-	points := len(b.List("points"))
-	for _, symbol := range block.Floats(b.List("cells")) {
+func pointsArg(b *family.Builder) kernel.Arg {
+	points := b.Value("points").Len()
+	for _, symbol := range family.Floats(b.List("cells")) {
 		if symbol < 0 || symbol >= float64(points) {
 			b.Refuse("the constellation must decide on one of its %d points, got %.0f", points, symbol)
 		}

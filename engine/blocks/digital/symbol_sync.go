@@ -5,8 +5,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"gocuda/engine/block"
 	"gocuda/engine/blocks/filter"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
@@ -37,9 +37,9 @@ const (
 	matchedBank
 )
 
-var differentiator = block.Param{Name: "differentiator_taps", Type: kernel.F32, Length: filter.MMSETable.Length, Hidden: true}
+var differentiator = family.Param{Name: "differentiator_taps", Type: kernel.F32, Length: filter.MMSETable.Length, Hidden: true}
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "digital.symbol_sync",
 	Doc: `Tracks a symbol clock with one of nine error detectors, and interpolates the signal at its beats.
 
@@ -50,11 +50,11 @@ Further outputs give the error, the period and its average. A time_est tag, from
 from its item. A clock_est tag holds that and a period.` + followsConstellation,
 	Differs: timingDiffers + " It passes each tag on once, where stock may repeat one near the end of a call, or delay it. " +
 		"Of two tags that restart the clock within a symbol or half a filter of each other, it may follow only the later.",
-	Variants: block.Suffixes("cc ff"),
-	Params: slices.Concat([]block.Param{
+	Variants: family.Suffixes("cc ff"),
+	Params: slices.Concat([]family.Param{
 		{Name: "detector_type", Type: kernel.I32, Doc: "The error detector, a member of digital.ted_type."},
 		{
-			Name: "sps", Type: kernel.F32, Range: &block.Range{Min: 1, Max: longestSymbol}, Get: "sps", Set: "set_sps",
+			Name: "sps", Type: kernel.F32, Range: &family.Range{Min: 1, Max: longestSymbol}, Get: "sps", Set: "set_sps",
 			Doc: "Inputs for each symbol, above 1. Setting it restarts the clock.",
 		},
 		{
@@ -66,36 +66,36 @@ from its item. A clock_est tag holds that and a period.` + followsConstellation,
 			Set: "set_damping_factor", SetArg: "zeta", Doc: "The loop's damping, which is critical at 1.",
 		},
 		{
-			Name: "ted_gain", Type: kernel.F32, Range: &block.Range{Min: 1e-30, Max: 1e30}, Default: 1.0, Get: "ted_gain",
+			Name: "ted_gain", Type: kernel.F32, Range: &family.Range{Min: 1e-30, Max: 1e30}, Default: 1.0, Get: "ted_gain",
 			Set: "set_ted_gain", Doc: "The error that the detector gives for each input of offset.",
 		},
 		{
-			Name: "max_deviation", Type: kernel.F32, Range: &block.Range{Min: 0, Max: longestSymbol}, Default: 1.5,
+			Name: "max_deviation", Type: kernel.F32, Range: &family.Range{Min: 0, Max: longestSymbol}, Default: 1.5,
 			Doc: "How far the average period may leave sps.",
 		},
 		outputsPer,
-		{Name: "slicer", Type: block.Object, Default: "None", Doc: "The constellation, for a detector that takes decisions."},
+		{Name: "slicer", Type: family.Object, Default: "None", Doc: "The constellation, for a detector that takes decisions."},
 		{
 			Name: "interp_type", Type: kernel.I32, Default: wholeTable, Doc: "The interpolator.",
-			Enum: &block.Enum{Class: "digital.ir_type", Members: []string{"IR_MMSE_8TAP", "IR_PFB_NO_MF", "IR_PFB_MF"}},
+			Enum: &family.Enum{Class: "digital.ir_type", Members: []string{"IR_MMSE_8TAP", "IR_PFB_NO_MF", "IR_PFB_MF"}},
 		},
 		{Name: "n_filters", Type: kernel.I32, Default: 128, Doc: "Filters in a polyphase interpolator."},
 		{
-			Name: "taps", Type: kernel.F32, Range: block.Finite, Length: &block.Range{Max: block.MaxTaps}, Default: []float64{},
+			Name: "taps", Type: kernel.F32, Range: family.Finite, Length: &family.Range{Max: family.MaxTaps}, Default: []float64{},
 			Doc: "For IR_PFB_MF, the matched filter at n_filters times the input's rate.",
 		},
 		clockGain("alpha", "The gain from error to period."), clockGain("beta", "The gain from error to average."),
 		timeEstimate,
-		{Name: "clock_est", Type: kernel.F32, Range: block.Finite, Length: &block.Range{Min: 2, Max: 2}, Default: []float64{0, 0}, Hidden: true},
-		{Name: "sliced", Type: block.Bool, Default: true, Hidden: true},
+		{Name: "clock_est", Type: kernel.F32, Range: family.Finite, Length: &family.Range{Min: 2, Max: 2}, Default: []float64{0, 0}, Hidden: true},
+		{Name: "sliced", Type: family.Bool, Default: true, Hidden: true},
 		filter.MMSETable, differentiator,
 	}, slicerParams),
 	Base:    "timing.SymbolSync",
-	Example: block.Values{filter.MMSETable.Name: blankTable, differentiator.Name: blankTable, "detector_type": block.Number(2)},
-	Companions: []block.Companion{{
-		ID: "digital_symbol_sync_xx", Label: "Symbol Sync", Category: block.Synchronizers,
-		Types: []block.Choice{{Option: "cc", Twin: "symbol_sync_cc"}, {Option: "ff", Twin: "symbol_sync_ff"}},
-		Fields: []block.Field{
+	Example: family.Values{filter.MMSETable.Name: blankTable, differentiator.Name: blankTable, "detector_type": family.Number(2)},
+	Companions: []family.Companion{{
+		ID: "digital_symbol_sync_xx", Label: "Symbol Sync", Category: family.Synchronizers,
+		Types: []family.Choice{{Option: "cc", Twin: "symbol_sync_cc"}, {Option: "ff", Twin: "symbol_sync_ff"}},
+		Fields: []family.Field{
 			detectorField(), {For: "sps", Label: "Samples per Symbol", Default: "sps"},
 			{For: "loop_bw", Label: "Loop Bandwidth", Default: "0.045"}, {For: "damping_factor", ID: "damping"},
 			{For: "ted_gain", Label: "Expected TED Gain"}, {For: "max_deviation", ID: "max_dev"},
@@ -111,19 +111,19 @@ from its item. A clock_est tag holds that and a period.` + followsConstellation,
 	Build: buildSymbolSync,
 })
 
-func clockGain(name, doc string) block.Param {
-	return block.Param{Name: name, Type: kernel.F32, Range: block.Finite, Default: 0.0, Hidden: true, Get: name, Set: "set_" + name, Doc: doc}
+func clockGain(name, doc string) family.Param {
+	return family.Param{Name: name, Type: kernel.F32, Range: family.Finite, Default: 0.0, Hidden: true, Get: name, Set: "set_" + name, Doc: doc}
 }
 
-func detectorField() block.Field {
-	field := block.Field{For: "detector_type", ID: "ted_type", Label: "Timing Error Detector", Type: "enum"}
+func detectorField() family.Field {
+	field := family.Field{For: "detector_type", ID: "ted_type", Label: "Timing Error Detector", Type: "enum"}
 	for _, d := range detectors {
 		field.Options, field.Labels = append(field.Options, "digital."+d.name), append(field.Labels, d.label)
 	}
 	return field
 }
 
-func buildSymbolSync(b *block.Builder) {
+func buildSymbolSync(b *family.Builder) {
 	chosen := slices.IndexFunc(detectors, func(d detector) bool { return d.number == b.Int("detector_type") })
 	if chosen < 0 {
 		b.Refuse("detector_type must be a detector of digital.ted_type, got %d", b.Int("detector_type"))
@@ -137,10 +137,10 @@ func buildSymbolSync(b *block.Builder) {
 		b.Refuse("slicer must be a constellation for %s, got None", ted.name)
 	}
 	arms, depth, taps, slopes := interpolator(b, ted.slopes)
-	if b.Fresh() || b.Set("loop_bw") || b.Set("damping_factor") || b.Set("ted_gain") {
+	if b.Initial() || b.Changed("loop_bw") || b.Changed("damping_factor") || b.Changed("ted_gain") {
 		deriveClockGains(b)
 	}
-	if b.Fresh() || b.Set("sps") {
+	if b.Initial() || b.Changed("sps") {
 		b.Assign("mu", sps-math.Floor(sps))
 		b.Assign("period", sps)
 		b.Assign("average", sps)
@@ -180,7 +180,7 @@ func buildSymbolSync(b *block.Builder) {
 }
 
 // interpolator returns the steps from one input to the next, and the filters for a value and a slope at each.
-func interpolator(b *block.Builder, sloped bool) (arms, depth int64, taps, slopes kernel.Arg) {
+func interpolator(b *family.Builder, sloped bool) (arms, depth int64, taps, slopes kernel.Arg) {
 	kind, arms, prototype := b.Int("interp_type"), b.Int("n_filters"), b.List("taps")
 	switch {
 	case kind == wholeTable:
@@ -206,7 +206,7 @@ func interpolator(b *block.Builder, sloped bool) (arms, depth int64, taps, slope
 
 // deriveClockGains places the loop's two poles. Beta is a small difference of numbers near 1, so to be stock's it is
 // rounded at the same points.
-func deriveClockGains(b *block.Builder) {
+func deriveClockGains(b *family.Builder) {
 	single := func(x float64) float64 { return float64(float32(x)) }
 	width, damping, scale := b.Float("loop_bw"), b.Float("damping_factor"), single(2/b.Float("ted_gain"))
 	decay, swing := single(damping*width), math.Cos
@@ -229,23 +229,23 @@ func deriveClockGains(b *block.Builder) {
 }
 
 // followClockTags returns the item, the time and the period of the last tag. On one item, a clock_est has the last word.
-func followClockTags(b *block.Builder) []kernel.Arg {
-	b.Steer("time_est", func(value block.Value) block.Values { return block.Values{"time_est": value} })
-	b.Steer("clock_est", func(value block.Value) block.Values {
-		return block.Values{"clock_est": value, "time_est": {Numbers: value.Numbers[:min(len(value.Numbers), 1)]}}
+func followClockTags(b *family.Builder) []kernel.Arg {
+	b.OnTag("time_est", func(value family.Value) family.Values { return family.Values{"time_est": value} })
+	b.OnTag("clock_est", func(value family.Value) family.Values {
+		return family.Values{"clock_est": value, "time_est": {Type: value.Type, Data: value.Data[:min(len(value.Data), int(value.Type.Size))]}}
 	})
 	type estimate struct {
 		time, period float64
 		firm         bool
 	}
-	now := block.Remember(b, "estimate", func(last estimate) estimate {
-		switch last.firm = last.firm && b.Passed() == 0; {
-		case b.Set("clock_est"):
+	now := family.Carry(b, "estimate", func(last estimate) estimate {
+		switch last.firm = last.firm && b.SinceChange.Ticks == 0; {
+		case b.Changed("clock_est"):
 			return estimate{b.Float("time_est"), real(b.List("clock_est")[1]), true}
-		case b.Set("time_est") && !last.firm:
+		case b.Changed("time_est") && !last.firm:
 			return estimate{b.Float("time_est"), b.Float("sps"), false}
 		}
 		return last
 	})
-	return []kernel.Arg{taggedAt(b, b.Set("time_est")), kernel.Float("time_est", now.time), kernel.Float("clock_est", now.period)}
+	return []kernel.Arg{taggedAt(b, b.Changed("time_est")), kernel.Float("time_est", now.time), kernel.Float("clock_est", now.period)}
 }

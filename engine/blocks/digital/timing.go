@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
@@ -25,11 +25,11 @@ const timingDiffers = "It coasts over NaN and infinity, and at the end of a stre
 	"Where rounding picks a neighbouring filter, the samples from there on may differ by that much."
 
 var (
-	notNegative = &block.Range{Min: 0, Max: math.MaxFloat32}
+	notNegative = &family.Range{Min: 0, Max: math.MaxFloat32}
 	// timeEstimate is what a time_est tag sets.
-	timeEstimate = block.Param{Name: "time_est", Type: kernel.F32, Range: &block.Range{Min: -1, Max: 1}, Default: 0.0, Hidden: true}
-	outputsPer   = block.Param{
-		Name: "osps", Type: kernel.I32, Range: &block.Range{Min: 1, Max: mostOutputs}, Default: 1, Doc: "Outputs for each symbol.",
+	timeEstimate = family.Param{Name: "time_est", Type: kernel.F32, Range: &family.Range{Min: -1, Max: 1}, Default: 0.0, Hidden: true}
+	outputsPer   = family.Param{
+		Name: "osps", Type: kernel.I32, Range: &family.Range{Min: 1, Max: mostOutputs}, Default: 1, Doc: "Outputs for each symbol.",
 	}
 )
 
@@ -54,12 +54,12 @@ type timing struct {
 
 // build declares the block's ports and steps. Across time such a loop does not come to agree with itself any closer
 // than one filter, so it is serial.
-func (t timing) build(b *block.Builder) {
+func (t timing) build(b *family.Builder) {
 	behind := t.behind + int64(math.Ceil(t.period)) + timingSlack
 	lookback := behind + t.beyond + padded(t.depth)
 	type room struct{ slots, memory int64 }
-	made := block.Remember(b, "room", func(last room) room {
-		if b.Fresh() {
+	made := family.Carry(b, "room", func(last room) room {
+		if b.Initial() {
 			return room{int64(math.Ceil(1.5 / t.period)), lookback + timingGrowth}
 		}
 		return last
@@ -67,14 +67,14 @@ func (t timing) build(b *block.Builder) {
 	if t.period*float64(made.slots) < 1 || lookback > made.memory {
 		b.Refuse("%s is too far from the constructor's: an output would take %g inputs, and %d taps", t.setting, t.period, t.depth)
 	}
-	if b.At() == 0 {
+	if b.Start.Ticks == 0 {
 		b.Assign("newest", float64(t.first))
 		b.Assign("held", 0)
 	}
 
 	// A row is a sample, a flag, and the further outputs.
 	parts := b.In.Size / kernel.F32.Size
-	columns := kernel.CeilDiv(parts+int64(max(b.Wiring().Outputs, 1)), parts) * parts
+	columns := kernel.CeilDiv(parts+int64(max(b.Wiring.Outputs, 1)), parts) * parts
 	step := shape.Func{
 		File: t.step.File, Args: append([]kernel.Arg{shape.Past, kernel.Float("most_behind", float64(behind))}, t.step.Args...),
 		Defines: kernel.Defines{
@@ -82,22 +82,22 @@ func (t timing) build(b *block.Builder) {
 		},
 	}
 	maps.Copy(step.Defines, t.step.Defines)
-	rows := b.Loop(shape.Feedback{
+	rows := b.Feedback(shape.Feedback{
 		Func: step, Shared: append([]kernel.File{kernels.File("timing")}, t.shared...), Width: made.slots * columns, Serial: true,
 		State:    slices.Concat(variables("newest", "held", "hold"), t.state, []kernel.Variable{{Name: "row", Len: int(columns)}}),
 		Lookback: lookback, Memory: made.memory,
 	}, kernel.F32, b.Input(b.In, 1))
 
-	in, out := block.Fraction(1 / t.period)
+	in, out := family.Fraction(1 / t.period)
 	b.Gated(in, out, made.slots)
-	b.DelayTags(t.tagDelay)
-	b.MixedOutputs(1, t.outputs, func(port, _ int) block.Stream {
+	b.DataDependent.TagDelay = t.tagDelay
+	b.MixedOutputs(1, t.outputs, func(port, _ int) family.Stream {
 		flags := b.Column(rows, kernel.F32, columns, parts)
 		if port == 0 {
 			return b.Gate(flags, b.Column(rows, b.Out, columns/parts, 0))
 		}
 		return b.Gate(flags, b.Column(rows, kernel.F32, columns, parts+int64(port)))
-	}, block.Item{Type: b.Out, Width: 1}, block.Item{Type: kernel.F32, Width: 1})
+	}, family.Item{Type: b.Out, Width: 1}, family.Item{Type: kernel.F32, Width: 1})
 }
 
 func variables(names ...string) (all []kernel.Variable) {
@@ -124,7 +124,7 @@ func bank(name string, taps []complex128, arms, depth, across, along int64) kern
 }
 
 // slopesOf returns the differences of a prototype's taps, scaled so that their sizes add up to its arms.
-func slopesOf(b *block.Builder, taps []complex128, arms int64) []complex128 {
+func slopesOf(b *family.Builder, taps []complex128, arms int64) []complex128 {
 	slopes, sum := make([]complex128, len(taps)), float32(0)
 	for i := 1; i < len(taps)-1; i++ {
 		slopes[i] = complex128(complex64(taps[i+1] - taps[i-1]))
@@ -140,12 +140,12 @@ func slopesOf(b *block.Builder, taps []complex128, arms int64) []complex128 {
 }
 
 // taggedAt passes the item of the run's last tag that set the timing, or one long before the stream.
-func taggedAt(b *block.Builder, now bool) kernel.Arg {
-	return kernel.Integer("tagged_at", block.Remember(b, "tagged at", func(last int64) int64 {
+func taggedAt(b *family.Builder, now bool) kernel.Arg {
+	return kernel.Integer("tagged_at", family.Carry(b, "tagged at", func(last int64) int64 {
 		switch {
 		case now:
-			return b.At()
-		case b.At() == 0:
+			return b.Start.Ticks
+		case b.Start.Ticks == 0:
 			return -math.MaxInt32
 		}
 		return last
@@ -153,10 +153,10 @@ func taggedAt(b *block.Builder, now bool) kernel.Arg {
 }
 
 // floatSockets returns a block's first output, and optional ones with these labels.
-func floatSockets(labels ...string) []block.Socket {
-	sockets := []block.Socket{{}}
+func floatSockets(labels ...string) []family.Socket {
+	sockets := []family.Socket{{}}
 	for _, label := range labels {
-		sockets = append(sockets, block.Socket{Label: label, Type: "float", Optional: true})
+		sockets = append(sockets, family.Socket{Label: label, Type: "float", Optional: true})
 	}
 	return sockets
 }

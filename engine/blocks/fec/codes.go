@@ -3,7 +3,7 @@ package fec
 import (
 	"slices"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
@@ -15,26 +15,26 @@ const (
 	tailbiting
 )
 
-var modes = &block.Enum{Class: "fec._cc_mode_t", Members: []string{"CC_STREAMING", "CC_TERMINATED", "CC_TRUNCATED", "CC_TAILBITING"}}
+var modes = &family.Enum{Class: "fec._cc_mode_t", Members: []string{"CC_STREAMING", "CC_TERMINATED", "CC_TRUNCATED", "CC_TAILBITING"}}
 
 // The arguments of a code.
 var (
-	frameSize  = block.Param{Name: "frame_size", Type: kernel.I64, Range: &block.Range{Min: 1, Max: 1 << 26}, Doc: "Bits in a frame."}
-	constraint = block.Param{Name: "k", Type: kernel.I64, Range: &block.Range{Min: 2, Max: 31}, Doc: "The constraint length."}
-	rate       = block.Param{Name: "rate", Type: kernel.I64, Doc: "Symbols for each bit."}
-	polys      = block.Param{
-		Name: "polys", Type: kernel.I32, Length: &block.Range{Min: 2, Max: 1024},
+	frameSize  = family.Param{Name: "frame_size", Type: kernel.I64, Range: &family.Range{Min: 1, Max: 1 << 26}, Doc: "Bits in a frame."}
+	constraint = family.Param{Name: "k", Type: kernel.I64, Range: &family.Range{Min: 2, Max: 31}, Doc: "The constraint length."}
+	rate       = family.Param{Name: "rate", Type: kernel.I64, Doc: "Symbols for each bit."}
+	polys      = family.Param{
+		Name: "polys", Type: kernel.I32, Length: &family.Range{Min: 2, Max: 1024},
 		Doc: "A polynomial for each symbol. Bit j taps the input j steps ago, and a minus sign inverts the symbol.",
 	}
-	startState = block.Param{Name: "start_state", Type: kernel.I32, Default: 0, Doc: "The register before a frame, newest bit lowest."}
-	endState   = block.Param{Name: "end_state", Type: kernel.I32, Default: -1, Doc: "The register after a terminated frame; -1 takes the likeliest."}
-	mode       = block.Param{Name: "mode", Type: kernel.I32, Enum: modes, Default: streaming, Doc: "How frames begin and end."}
-	padded     = block.Param{Name: "padded", Type: block.Bool, Default: false, Doc: "Whether a terminated frame's tail is filled up to whole bytes."}
+	startState = family.Param{Name: "start_state", Type: kernel.I32, Default: 0, Doc: "The register before a frame, newest bit lowest."}
+	endState   = family.Param{Name: "end_state", Type: kernel.I32, Default: -1, Doc: "The register after a terminated frame; -1 takes the likeliest."}
+	mode       = family.Param{Name: "mode", Type: kernel.I32, Enum: modes, Default: streaming, Doc: "How frames begin and end."}
+	padded     = family.Param{Name: "padded", Type: family.Bool, Default: false, Doc: "Whether a terminated frame's tail is filled up to whole bytes."}
 )
 
 // recorded are the hidden parameters that a block's Base takes from its code.
-func recorded() []block.Param {
-	params := []block.Param{frameSize, constraint, polys, startState, endState, mode, padded}
+func recorded() []family.Param {
+	params := []family.Param{frameSize, constraint, polys, startState, endState, mode, padded}
 	params[0].Default, params[1].Default, params[2].Default = 2048, 7, []float64{79, 109}
 	for i := range params {
 		params[i].Hidden = true
@@ -50,7 +50,7 @@ type code struct {
 	tail, padding int64
 }
 
-func codeOf(b *block.Builder) code {
+func codeOf(b *family.Builder) code {
 	c := code{bits: b.Int("frame_size"), k: b.Int("k"), mode: b.Int("mode"), polys: b.List("polys")}
 	c.start = c.state(b.Int("start_state"))
 	if c.mode == terminated {
@@ -66,23 +66,23 @@ func (c code) state(word int64) int64 { return word & (1<<(c.k-1) - 1) }
 func (c code) symbols() int64         { return c.rate()*c.bits + c.tail + c.padding }
 
 // coder returns the first parameters of a block that takes a code.
-func coder(kind string) []block.Param {
-	size := func(name string) block.Param {
-		return block.Param{Name: name, Type: kernel.I64, Range: &block.Range{Min: 1, Max: 1}, Doc: "It is 1 for these codes."}
+func coder(kind string) []family.Param {
+	size := func(name string) family.Param {
+		return family.Param{Name: name, Type: kernel.I64, Range: &family.Range{Min: 1, Max: 1}, Doc: "It is 1 for these codes."}
 	}
-	return []block.Param{
-		{Name: "my_" + kind, Type: block.Object, Doc: "What gocuda.cc_" + kind + ".make returned."},
+	return []family.Param{
+		{Name: "my_" + kind, Type: family.Object, Doc: "What gocuda.cc_" + kind + ".make returned."},
 		size("input_item_size"), size("output_item_size"),
 	}
 }
 
-var byteSizes = block.Values{"input_item_size": block.Number(1), "output_item_size": block.Number(1)}
+var byteSizes = family.Values{"input_item_size": family.Number(1), "output_item_size": family.Number(1)}
 
 // coderBlock returns the Companion of a block whose parameters start with those of coder.
-func coderBlock(id, label, kind string, fields ...block.Field) []block.Companion {
-	return []block.Companion{{
-		ID: id, Label: label, Category: block.ErrorCoding,
-		Fields: append([]block.Field{
+func coderBlock(id, label, kind string, fields ...family.Field) []family.Companion {
+	return []family.Companion{{
+		ID: id, Label: label, Category: family.ErrorCoding,
+		Fields: append([]family.Field{
 			{For: "my_" + kind, ID: kind, Label: "Code", Default: kind + "_variable"},
 			{ID: "itype", Label: "Input Type", Type: "enum", Options: []string{"byte"}, Hide: "part"},
 			{ID: "otype", Label: "Output Type", Type: "enum", Options: []string{"byte"}, Hide: "part"},
@@ -92,22 +92,22 @@ func coderBlock(id, label, kind string, fields ...block.Field) []block.Companion
 }
 
 // definition declares the function that makes a code, and Companion's variable for it.
-func definition(kind, label string, category block.Category, states []block.Param, fields ...block.Field) *block.Family {
-	dimension := func(n string) block.Field {
-		return block.Field{
+func definition(kind, label string, category family.Category, states []family.Param, fields ...family.Field) *family.Family {
+	dimension := func(n string) family.Field {
+		return family.Field{
 			ID: "dim" + n, Label: "Dimension " + n, Type: "int", Default: "1", Hide: "${'none' if int(ndim) >= " + n + " else 'all'}",
 		}
 	}
-	return block.Register(block.Family{
+	return family.Register(family.Family{
 		Stock: "fec.cc_" + kind + ".make",
 		Doc: "Defines a convolutional code for the " + kind + "s.\n\nIt returns stock's own object, which stock blocks " +
 			"take too, and records the arguments, which that object does not reveal.",
-		Variants: block.Only(kernel.U8, kernel.U8),
-		Params:   slices.Concat([]block.Param{frameSize, constraint, rate, polys}, states, []block.Param{mode, padded}),
-		Companions: []block.Companion{{
+		Variants: family.Only(kernel.U8, kernel.U8),
+		Params:   slices.Concat([]family.Param{frameSize, constraint, rate, polys}, states, []family.Param{mode, padded}),
+		Companions: []family.Companion{{
 			ID: "variable_cc_" + kind + "_def", Label: label, Category: category,
 			Variable: "${'[' * int(ndim)}%s${''.join(' for _ in range(' + str(n) + ')]' for n in [dim2, dim1][2 - int(ndim):])}",
-			Fields: append([]block.Field{
+			Fields: append([]family.Field{
 				{For: "frame_size", ID: "framebits", Label: "Frame Bits", Default: "2048"},
 				{For: "k", Label: "Constraint Length", Default: "7"}, {For: "rate", Label: "Symbols per Bit", Default: "2"},
 				{For: "polys", Label: "Polynomials", Default: "[79,109]"}, {For: "start_state", ID: "state_start"},
@@ -121,7 +121,7 @@ func definition(kind, label string, category block.Category, states []block.Para
 }
 
 var (
-	_ = definition("encoder", "CC Encoder Definition", block.Encoders, []block.Param{startState})
-	_ = definition("decoder", "CC Decoder Definition", block.Decoders, []block.Param{startState, endState},
-		block.Field{For: "end_state", ID: "state_end"}, block.Field{ID: "value", Type: "raw", Default: `"ok"`, Hide: "all"})
+	_ = definition("encoder", "CC Encoder Definition", family.Encoders, []family.Param{startState})
+	_ = definition("decoder", "CC Decoder Definition", family.Decoders, []family.Param{startState, endState},
+		family.Field{For: "end_state", ID: "state_end"}, family.Field{ID: "value", Type: "raw", Default: `"ok"`, Hide: "all"})
 )

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
@@ -13,15 +13,15 @@ const decoding = "It takes only the codes of gocuda.cc_decoder.make, with polyno
 	"It weighs all 8 bits of a symbol and never saturates, so in a frame that is near the limit it errs in other " +
 	"places than stock, and a little less often."
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "fec.decoder",
 	Doc: `Decodes frames of a convolutional code by Viterbi's algorithm. Symbols run from 0, a sure zero, to 255.
 
 Each byte of the output holds one bit. A tag with the code's alias follows each frame.`,
 	Differs: decoding + " In streaming mode stock errs far more often at a frame's edges, and this one does not. So it waits for " +
 		"the 180 symbols after a frame, or the stream's end, where stock waits for 12. Frames of up to 96 bits come in runs of up to 192.",
-	Variants:   block.Only(kernel.U8, kernel.U8),
-	Params:     slices.Concat(coder("decoder"), recorded(), []block.Param{{Name: "key", Type: block.Text, Default: "", Hidden: true}}),
+	Variants:   family.Only(kernel.U8, kernel.U8),
+	Params:     slices.Concat(coder("decoder"), recorded(), []family.Param{{Name: "key", Type: family.Text, Default: "", Hidden: true}}),
 	Example:    byteSizes,
 	Base:       "codes.Decoder",
 	Companions: coderBlock("fec_generic_decoder", "FEC Decoder", "decoder"),
@@ -29,16 +29,16 @@ Each byte of the output holds one bit. A tag with the code's alias follows each 
 })
 
 // viterbi returns the decoder of a code's frames.
-func viterbi(b *block.Builder, c code) shape.Viterbi {
+func viterbi(b *family.Builder, c code) shape.Viterbi {
 	const ends = 1 | 1<<shape.TrellisMemory
 	v := shape.Viterbi{
-		Bits: c.bits, Stride: c.symbols(), Symbols: c.symbols() - c.padding, Limit: block.Never,
+		Bits: c.bits, Stride: c.symbols(), Symbols: c.symbols() - c.padding, Limit: family.Never,
 		Start: -1, End: -1, Circular: c.mode == tailbiting,
 	}
 	for i := range v.Trellis {
 		v.Trellis[i] = int64(real(c.polys[i]))
 		if taps := max(v.Trellis[i], -v.Trellis[i]); taps&ends != ends || c.k != shape.TrellisMemory+1 || c.rate() != 2 {
-			b.Refuse("my_decoder must have k = 7 and two polys with bits 0 and 6 set, got %d and %v", c.k, block.Floats(c.polys))
+			b.Refuse("my_decoder must have k = 7 and two polys with bits 0 and 6 set, got %d and %v", c.k, family.Floats(c.polys))
 		}
 	}
 	if c.mode == terminated || c.mode == truncated {
@@ -50,18 +50,18 @@ func viterbi(b *block.Builder, c code) shape.Viterbi {
 	return v
 }
 
-func buildDecoder(b *block.Builder) {
+func buildDecoder(b *family.Builder) {
 	c, key := codeOf(b), b.Text("key")
 	v := viterbi(b, c)
 	if c.mode == streaming {
 		v = lookAhead(b, c, v)
 	} else {
-		b.Pace(block.Ratio(c.symbols(), c.bits))
+		b.Rate = family.Ratio(c.symbols(), c.bits)
 	}
-	b.EmitTags(func(from, to int64) []block.Tag {
-		ends := block.Series{Value: true, Count: (to - from) / c.bits, Every: c.bits}
-		return []block.Tag{{Offset: from + c.bits, Key: key, Value: ends, Signed: true}}
-	})
+	b.Tags.Emit = func(from, to int64) []family.Tag {
+		ends := family.Series{Value: true, Count: (to - from) / c.bits, Every: c.bits}
+		return []family.Tag{{Offset: from + c.bits, Key: key, Value: ends, Signed: true}}
+	}
 	b.Through(v, 1)
 }
 
@@ -70,49 +70,49 @@ const leastRun = 192
 
 // lookAhead sets the pace of a streaming code, and returns its decoder. No frame ends on the air, so each waits for the
 // symbols after it.
-func lookAhead(b *block.Builder, c code, v shape.Viterbi) shape.Viterbi {
+func lookAhead(b *family.Builder, c code, v shape.Viterbi) shape.Viterbi {
 	run := max(leastRun/c.bits, 1)
 	v.Bits, v.Stride, v.Limit = run*c.bits, run*c.symbols(), b.InputEnd()
 	v.Symbols = v.Stride + shape.ViterbiAhead
-	pace := block.Varying(c.symbols(), c.bits, func(_ int, ticks int64) int64 {
+	pace := family.Varying(c.symbols(), c.bits, func(_ int, ticks int64) int64 {
 		return kernel.CeilDiv(ticks, v.Bits)*v.Stride + min(ticks, 1)*shape.ViterbiAhead
 	})
 	pace.Multiple = c.bits
-	b.Pace(pace)
+	b.Rate = pace
 	// As in stock, the last frame is the last whose bits have all left the register.
 	frames := max(v.Limit-c.rate()*shape.TrellisMemory, 0) / c.symbols()
 	b.Flush(frames*c.bits - v.Limit)
 	return v
 }
 
-var mtu = block.Param{
-	Name: "mtu", Type: kernel.I32, Range: &block.Range{Min: 1, Max: math.MaxInt32}, Default: 1500, Doc: "The most bytes that a packet may decode to.",
+var mtu = family.Param{
+	Name: "mtu", Type: kernel.I32, Range: &family.Range{Min: 1, Max: math.MaxInt32}, Default: 1500, Doc: "The most bytes that a packet may decode to.",
 }
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "fec.tagged_decoder",
 	Doc: `Decodes each packet of a tagged stream as one frame of a convolutional code. One launch serves many packets.
 
 The code's frame_size bounds the bits that a packet gives.`,
 	Differs: decoding + " A terminated packet gives no bits for its tail and padding, in any release. Nothing beyond a packet's " +
 		"end is read, and its tags stay inside it. Items outside packets, and packets above the MTU, are dropped, where stock hangs.",
-	Variants: block.Only(kernel.U8, kernel.U8),
-	Params: slices.Concat(coder("decoder"), []block.Param{
-		{Name: "lengthtagname", Type: block.Text, Default: "packet_len", Doc: "The key of the length tags."}, mtu,
-		{Name: "length", Type: kernel.I32, Range: &block.Range{Min: 0, Max: math.MaxInt32}, Default: 0, Hidden: true},
+	Variants: family.Only(kernel.U8, kernel.U8),
+	Params: slices.Concat(coder("decoder"), []family.Param{
+		{Name: "lengthtagname", Type: family.Text, Default: "packet_len", Doc: "The key of the length tags."}, mtu,
+		{Name: "length", Type: kernel.I32, Range: &family.Range{Min: 0, Max: math.MaxInt32}, Default: 0, Hidden: true},
 	}, recorded()),
 	Example: byteSizes,
 	Base:    "codes.TaggedDecoder",
 	Companions: coderBlock("fec_tagged_decoder", "FEC Tagged Decoder", "decoder",
-		block.Field{For: "lengthtagname", ID: "lentagname", Label: "Length Tag Name", Default: `"pkt_len"`},
-		block.Field{For: "mtu", Label: "MTU (bytes)"}),
+		family.Field{For: "lengthtagname", ID: "lentagname", Label: "Length Tag Name", Default: `"pkt_len"`},
+		family.Field{For: "mtu", Label: "MTU (bytes)"}),
 	Build: buildTaggedDecoder,
 })
 
 // Each length tag starts a recipe that gives one packet, and then drops what comes.
-func buildTaggedDecoder(b *block.Builder) {
+func buildTaggedDecoder(b *family.Builder) {
 	c, key, length := codeOf(b), b.Text("lengthtagname"), int64(0)
-	if b.Set("length") {
+	if b.Changed("length") {
 		length = b.Int("length")
 	}
 	bits := (length - c.tail - c.padding) / 2
@@ -122,22 +122,22 @@ func buildTaggedDecoder(b *block.Builder) {
 	bits = min(max(bits, 0), c.bits)
 	c.bits = max(bits, 1)
 	v := viterbi(b, c)
-	v.First, v.Origin, v.Symbols = b.At(), b.Consumed(0), min(v.Symbols, length)
+	v.First, v.Origin, v.Symbols = b.Start.Ticks, b.Start.Consumed(0), min(v.Symbols, length)
 
-	b.Pace(block.Varying(2, 1, func(_ int, ticks int64) int64 {
+	b.Rate = family.Varying(2, 1, func(_ int, ticks int64) int64 {
 		switch {
 		case ticks <= v.First:
 			return v.Origin
 		case ticks <= v.First+bits:
 			return v.Origin + length
 		}
-		return block.Never
-	}))
-	b.Steer(key, func(value block.Value) block.Values { return block.Values{"length": value} })
+		return family.Never
+	})
+	b.OnTag(key, func(value family.Value) family.Values { return family.Values{"length": value} })
 	if bits > 0 {
-		b.Tag(block.Tag{Key: key, Value: bits})
+		b.Tag(family.Tag{Key: key, Value: bits})
 	}
-	b.MoveTags(func(tag block.Incoming) []block.Tag {
+	b.MoveTags(func(tag family.Incoming) []family.Tag {
 		if place := tag.Offset - v.Origin; tag.Key != key && bits > 0 && place < length {
 			return tag.ToAll(1, v.First+min((place+1)/2, bits-1))
 		}

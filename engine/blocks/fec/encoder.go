@@ -1,42 +1,43 @@
 package fec
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "fec.encoder",
 	Doc: `Encodes frames with a convolutional code. Each byte holds one bit, or one symbol.
 
 	y[rate·n + i] = Σ bit j of polys[i] · x[n − j], modulo 2`,
 	Differs:    "It takes only the codes of gocuda.cc_encoder.make. Padding is zeros, where stock leaves what its buffer held.",
-	Variants:   block.Only(kernel.U8, kernel.U8),
+	Variants:   family.Only(kernel.U8, kernel.U8),
 	Params:     append(coder("encoder"), recorded()...),
 	Example:    byteSizes,
 	Base:       "codes.Encoder",
 	Companions: coderBlock("fec_generic_encoder", "FEC Encoder", "encoder"),
-	Build: func(b *block.Builder) {
+	Build: func(b *family.Builder) {
 		c := codeOf(b)
-		b.Pace(block.Ratio(c.bits, c.symbols()))
+		b.Rate = family.Ratio(c.bits, c.symbols())
 		b.Output(c.encode(b, b.Input(b.In, 1)), 1)
 	},
 })
 
 // encode applies the code to a stream of bits. A streaming register lasts from run to run.
-func (c code) encode(b *block.Builder, bits block.Stream) block.Stream {
+func (c code) encode(b *family.Builder, bits family.Stream) family.Stream {
 	start, past := c.start, int64(0)
 	if c.mode == streaming {
 		past = c.k - 1
-		bits = b.Apply(shape.Resume{Len: past}, kernel.U8, bits)
-		start = block.Remember(b, "start", func(last int64) int64 {
-			if b.Fresh() {
+		bits = b.Apply(shape.PrependLastRun{Len: past}, kernel.U8, bits)
+		start = family.Carry(b, "start", func(last int64) int64 {
+			if b.Initial() {
 				return c.start
 			}
-			return c.state(last << (b.Passed() / c.rate()))
+			return c.state(last << (b.SinceChange.Ticks / c.rate()))
 		})
 	}
+	b.Costly = true
 	encode := shape.Call(kernels.File("encode"), kernel.Table("polys", kernel.I32, c.polys), kernel.Integer("start", start))
 	encode.Defines = kernel.Defines{
 		"BITS": c.bits, "K": c.k, "RATE": c.rate(), "SYMBOLS": c.symbols(), "PADDING": c.padding,
@@ -46,5 +47,5 @@ func (c code) encode(b *block.Builder, bits block.Stream) block.Stream {
 		in := out.Rows(c.symbols()).Times(c.bits)
 		return kernel.Span{Lo: in.Lo, Hi: in.Hi + past}
 	}
-	return b.Apply(shape.Indexed{Func: encode, Reach: reach, Reads: c.k * c.rate()}, kernel.U8, bits)
+	return b.Apply(shape.Indexed{Func: encode, Footprint: reach, Reads: c.k * c.rate()}, kernel.U8, bits)
 }

@@ -10,4 +10,4 @@ import (
 //go:embed *.cu
 var files embed.FS
 
-var kernels = kernel.Folder{FS: files}
+var kernels = kernel.ReadFolder(files)

@@ -3,28 +3,28 @@ package fft
 import (
 	"slices"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var params = []block.Param{
-	{Name: "fft_size", Type: kernel.I64, Range: &block.Range{Min: 1, Max: 1 << 24}, Doc: "Elements in each vector."},
-	{Name: "forward", Type: block.Bool, Doc: "Whether to go from time to frequency."},
+var params = []family.Param{
+	{Name: "fft_size", Type: kernel.I64, Range: &family.Range{Min: 1, Max: 1 << 24}, Doc: "Elements in each vector."},
+	{Name: "forward", Type: family.Bool, Doc: "Whether to go from time to frequency."},
 	{
-		Name: "window", Type: kernel.F32, Length: &block.Range{Min: 0, Max: 1 << 24}, Set: "set_window", SetReports: true,
+		Name: "window", Type: kernel.F32, Length: &family.Range{Min: 0, Max: 1 << 24}, Set: "set_window", SetReports: true,
 		Doc: "fft_size weights, or none.",
 	},
-	{Name: "shift", Type: block.Bool, Default: false, Doc: "Whether zero frequency is in the middle of the spectrum."},
-	block.Threads,
+	{Name: "shift", Type: family.Bool, Default: false, Doc: "Whether zero frequency is in the middle of the spectrum."},
+	family.Threads,
 }
 
-var directions = []block.Preset{
+var directions = []family.Preset{
 	{Suffix: "_fwd", Fixed: map[string]any{"forward": true}},
 	{Suffix: "_rev", Fixed: map[string]any{"forward": false}},
 }
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "fft.fft_vcc",
 	Doc: `Takes the unnormalised Fourier transform of each vector, of any size.
 
@@ -32,36 +32,36 @@ var _ = block.Register(block.Family{
 	reverse: y = fft_size · ifft(ifftshift(x · window))
 
 The shifts apply if shift is true.`,
-	Variants: block.Only(kernel.CF32, kernel.CF32),
+	Variants: family.Only(kernel.CF32, kernel.CF32),
 	Params:   params,
 	Presets:  directions,
-	Companions: []block.Companion{{
-		ID: "fft_vxx", Label: "FFT", Category: block.FourierAnalysis,
-		Types: []block.Choice{{Option: "complex", Twin: "fft_vcc"}, {Option: "float", Twin: "fft_vfc"}},
-		Fields: []block.Field{
+	Companions: []family.Companion{{
+		ID: "fft_vxx", Label: "FFT", Category: family.FourierAnalysis,
+		Types: []family.Choice{{Option: "complex", Twin: "fft_vcc"}, {Option: "float", Twin: "fft_vfc"}},
+		Fields: []family.Field{
 			{For: "fft_size", Label: "FFT Size", Default: "1024"},
 			{For: "forward", Label: "Direction", Labels: []string{"Forward", "Reverse"}},
 			{For: "window", Default: "window.blackmanharris(1024)"},
 			{For: "shift", Default: "True"},
 			{For: "nthreads", Label: "Threads", Hide: "part"},
 		},
-		Inputs:  []block.Socket{{Vlen: "${fft_size}"}},
-		Outputs: []block.Socket{{Vlen: "${fft_size}"}},
+		Inputs:  []family.Socket{{Vlen: "${fft_size}"}},
+		Outputs: []family.Socket{{Vlen: "${fft_size}"}},
 	}},
 	Build: transform,
 })
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock:    "fft.fft_vfc",
 	Doc:      "Is fft_vcc for real vectors. It gives the whole spectrum, both halves.",
 	Differs:  "In reverse, with a shift and an odd size, it shifts as fft_vcc does. Stock repeats one element and drops another.",
-	Variants: block.Only(kernel.F32, kernel.CF32),
+	Variants: family.Only(kernel.F32, kernel.CF32),
 	Params:   params,
 	Presets:  directions,
 	Build:    transform,
 })
 
-func transform(b *block.Builder) {
+func transform(b *family.Builder) {
 	size, forward, window := b.Int("fft_size"), b.Bool("forward"), b.List("window")
 	if len(window) == 0 {
 		window = make([]complex128, size)
@@ -92,7 +92,7 @@ func transform(b *block.Builder) {
 }
 
 // roll turns each vector so that its element first comes first.
-func roll(b *block.Builder, x block.Stream, size, first int64) block.Stream {
+func roll(b *family.Builder, x family.Stream, size, first int64) family.Stream {
 	index := shape.Call(kernels.File("roll"), kernel.Const(size), kernel.Const(first))
 	return b.Apply(shape.Reshape{Func: index, In: size, Out: size}, x.Type, x)
 }

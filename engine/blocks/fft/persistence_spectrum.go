@@ -4,7 +4,7 @@ import (
 	"math"
 	"sync"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
@@ -13,11 +13,11 @@ import (
 const maxPictureBins = 1 << 28
 
 var (
-	positiveRate = &block.Range{Min: 1e-6, Max: 1e12}
-	anyDecibels  = &block.Range{Min: -1000, Max: 1000}
+	positiveRate = &family.Range{Min: 1e-6, Max: 1e12}
+	anyDecibels  = &family.Range{Min: -1000, Max: 1000}
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "gocuda.persistence_spectrum",
 	Doc: `Puts every sample through overlapped FFTs, and gives pictures of all the spectra.
 
@@ -28,33 +28,33 @@ the start or clear(), in dB. The third has the waterfall's new rows, each the pe
 
 A row is a whole number of spectra, so the rate of pictures is only near frame_rate. Samples that do not fill a last
 picture are not shown.`,
-	Variants: block.Only(kernel.CF32, kernel.F32),
-	Params: []block.Param{
+	Variants: family.Only(kernel.CF32, kernel.F32),
+	Params: []family.Param{
 		{Name: "sample_rate", Type: kernel.F64, Range: positiveRate, Doc: "The input's sample rate."},
-		{Name: "fft_size", Type: kernel.I64, Range: &block.Range{Min: 4, Max: 1 << 16}, Default: 1024, Doc: "Bins in each spectrum, a power of two."},
-		{Name: "overlap", Type: kernel.I64, Range: &block.Range{Min: 1, Max: 64}, Default: 4, Doc: "How many spectra each sample is in, at least."},
+		{Name: "fft_size", Type: kernel.I64, Range: &family.Range{Min: 4, Max: 1 << 16}, Default: 1024, Doc: "Bins in each spectrum, a power of two."},
+		{Name: "overlap", Type: kernel.I64, Range: &family.Range{Min: 1, Max: 64}, Default: 4, Doc: "How many spectra each sample is in, at least."},
 		{Name: "frame_rate", Type: kernel.F64, Range: positiveRate, Default: 30.0, Doc: "Pictures wanted each second."},
-		{Name: "rows", Type: kernel.I64, Range: &block.Range{Min: 1, Max: 256}, Default: 2, Doc: "Waterfall rows in each picture."},
-		{Name: "levels", Type: kernel.I64, Range: &block.Range{Min: 2, Max: 256}, Default: 128, Doc: "Rows of the histogram."},
+		{Name: "rows", Type: kernel.I64, Range: &family.Range{Min: 1, Max: 256}, Default: 2, Doc: "Waterfall rows in each picture."},
+		{Name: "levels", Type: kernel.I64, Range: &family.Range{Min: 2, Max: 256}, Default: 128, Doc: "Rows of the histogram."},
 		{Name: "min_db", Type: kernel.F64, Range: anyDecibels, Default: -120.0, Get: "min_db", Set: "set_range", Doc: "The bottom of the lowest level."},
 		{Name: "max_db", Type: kernel.F64, Range: anyDecibels, Default: 0.0, Get: "max_db", Set: "set_range", Doc: "The top of the highest level."},
 		{
-			Name: "persistence", Type: kernel.F64, Range: &block.Range{Min: 0, Max: 1000}, Default: 0.5, Get: "persistence", Set: "set_persistence",
+			Name: "persistence", Type: kernel.F64, Range: &family.Range{Min: 0, Max: 1000}, Default: 0.5, Get: "persistence", Set: "set_persistence",
 			Doc: "Seconds in which the histogram fades to 1/e. With 0, each picture has its own spectra alone.",
 		},
 		{
-			Name: "window", Type: kernel.F32, Range: block.Finite, Length: &block.Range{Min: 0, Max: 1 << 16}, Default: []float64{},
+			Name: "window", Type: kernel.F32, Range: family.Finite, Length: &family.Range{Min: 0, Max: 1 << 16}, Default: []float64{},
 			Doc: "fft_size weights, or none for Blackman-Harris.",
 		},
-		{Name: "clear", Type: block.Bool, Default: false, Hidden: true, Doc: "Forgets the histogram and the peaks."},
+		{Name: "clear", Type: family.Bool, Default: false, Hidden: true, Doc: "Forgets the histogram and the peaks."},
 	},
-	Example: block.Values{"sample_rate": block.Number(3e5), "fft_size": block.Number(64), "levels": block.Number(4)},
+	Example: family.Values{"sample_rate": family.Number(3e5), "fft_size": family.Number(64), "levels": family.Number(4)},
 	Base:    "pictures.Pictures",
 	Methods: []string{"clear()"},
-	Companions: []block.Companion{{
-		ID: "persistence_spectrum", Label: "Persistence Spectrum", Category: block.FourierAnalysis,
-		Fields: []block.Field{
-			block.SampleRate("sample_rate"),
+	Companions: []family.Companion{{
+		ID: "persistence_spectrum", Label: "Persistence Spectrum", Category: family.FourierAnalysis,
+		Fields: []family.Field{
+			family.SampleRate("sample_rate"),
 			{For: "fft_size", Label: "FFT Size", Options: []string{"256", "1024", "4096"}},
 			{For: "min_db", Label: "Min dB"},
 			{For: "max_db", Label: "Max dB"},
@@ -66,7 +66,7 @@ picture are not shown.`,
 		},
 		Args:    map[string]string{"window": "window.${weights}(${fft_size})"},
 		Imports: []string{"from gnuradio.fft import window"},
-		Outputs: []block.Socket{
+		Outputs: []family.Socket{
 			{Label: "histogram", Vlen: "${levels * fft_size}"},
 			{Label: "peaks", Vlen: "${fft_size}", Optional: true},
 			{Label: "waterfall", Vlen: "${rows * fft_size}", Optional: true},
@@ -75,7 +75,7 @@ picture are not shown.`,
 	Build: buildPersistence,
 })
 
-func buildPersistence(b *block.Builder) {
+func buildPersistence(b *family.Builder) {
 	size, rows, levels, span := b.Int("fft_size"), b.Int("rows"), b.Int("levels"), b.Float("max_db")-b.Float("min_db")
 	hop := max(size/b.Int("overlap"), 1)
 	wanted := max(math.Round(b.Float("sample_rate")/b.Float("frame_rate")/float64(rows*hop)), 1)
@@ -91,43 +91,43 @@ func buildPersistence(b *block.Builder) {
 	}
 	perRow := int64(wanted)
 	spectra := rows * perRow
-	pace := block.Ratio(spectra*hop, 1)
-	pace.Needs = func(_ int, ticks int64) int64 { return ticks*spectra*hop + min(ticks, 1)*(size-hop) }
-	b.Pace(pace)
-	if b.Set("clear") {
-		b.Forget()
+	pace := family.Ratio(spectra*hop, 1)
+	pace.Required = func(_ int, ticks int64) int64 { return ticks*spectra*hop + min(ticks, 1)*(size-hop) }
+	b.Rate = pace
+	if b.Changed("clear") {
+		b.ResetState = true
 	}
 
 	power := powerSpectra(b, size, hop)
 	stronger, decibels := shape.Larger(), kernels.File("decibels")
-	rowPeaks := sync.OnceValue(func() block.Stream {
+	rowPeaks := sync.OnceValue(func() family.Stream {
 		return b.Apply(shape.Reduce{Func: stronger, Rows: perRow, Width: size}, kernel.F32, power)
 	})
-	pictures := []func() block.Stream{
-		func() block.Stream {
+	pictures := []func() family.Stream{
+		func() family.Stream {
 			level := shape.Call(kernels.File("level_of").After(decibels), kernel.Float("bottom", b.Float("min_db")), kernel.Float("per_decibel", float64(levels)/span), kernel.Const(levels))
 			histogram := shape.Histogram{Rows: spectra, Width: size, Levels: levels}
 			parts := b.Apply(histogram, kernel.I32, b.Apply(shape.Map(level), kernel.U8, power))
 			counts := b.Apply(shape.Reduce{Func: shape.Sum(), Rows: histogram.Parts(), Width: levels * size}, kernel.I32, parts)
 			kept := math.Exp(-float64(spectra*hop) / b.Float("sample_rate") / math.Abs(b.Float("persistence")))
 			fade := shape.Call(kernels.File("fade"), kernel.Float("kept", kept), kernel.Float("weight", (1-kept)/float64(spectra)))
-			return b.Apply(shape.Linger{Func: fade, Width: levels * size}, kernel.F32, counts)
+			return b.Apply(shape.ColumnState{Func: fade, Width: levels * size}, kernel.F32, counts)
 		},
-		func() block.Stream {
+		func() family.Stream {
 			peaks := b.Apply(shape.Reduce{Func: stronger, Rows: rows, Width: size}, kernel.F32, rowPeaks())
-			return b.Apply(shape.Map{File: decibels}, kernel.F32, b.Apply(shape.Linger{Func: stronger, Width: size}, kernel.F32, peaks))
+			return b.Apply(shape.Map{File: decibels}, kernel.F32, b.Apply(shape.ColumnState{Func: stronger, Width: size}, kernel.F32, peaks))
 		},
-		func() block.Stream { return b.Apply(shape.Map{File: decibels}, kernel.F32, rowPeaks()) },
+		func() family.Stream { return b.Apply(shape.Map{File: decibels}, kernel.F32, rowPeaks()) },
 	}
-	picture := func(height int64) block.Item { return block.Item{Type: kernel.F32, Width: height * size} }
-	b.MixedOutputs(1, len(pictures), func(port, _ int) block.Stream { return pictures[port]() }, picture(levels), picture(1), picture(rows))
+	picture := func(height int64) family.Item { return family.Item{Type: kernel.F32, Width: height * size} }
+	b.MixedOutputs(1, len(pictures), func(port, _ int) family.Stream { return pictures[port]() }, picture(levels), picture(1), picture(rows))
 }
 
 // powerSpectra declares the input, and returns the centred power spectrum that starts at every hop.
-func powerSpectra(b *block.Builder, size, hop int64) block.Stream {
+func powerSpectra(b *family.Builder, size, hop int64) family.Stream {
 	frames := shape.Indexed{
 		Func: shape.Call(kernels.File("overlapped"), kernel.Const(size), kernel.Const(hop)),
-		Reach: func(_ int, out kernel.Span) kernel.Span {
+		Footprint: func(_ int, out kernel.Span) kernel.Span {
 			rows := out.Rows(size)
 			return kernel.Span{Lo: rows.Lo * hop, Hi: (rows.Hi-1)*hop + size}
 		},
@@ -139,7 +139,7 @@ func powerSpectra(b *block.Builder, size, hop int64) block.Stream {
 }
 
 // unitWindow returns the window with a gain of 1. Every other weight is turned round, which centres the spectrum.
-func unitWindow(b *block.Builder, size int64) []complex128 {
+func unitWindow(b *family.Builder, size int64) []complex128 {
 	given, window := b.List("window"), make([]complex128, size)
 	if copy(window, given); len(given) == 0 {
 		for i := range window {

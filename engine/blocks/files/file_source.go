@@ -6,14 +6,14 @@ import (
 
 	"github.com/pkg/errors"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
 // readAhead is the buffer of a long recording. The threads fill one half while the other goes up.
 const readAhead = 32 << 20
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "blocks.file_source",
 	Doc: `Gives the items of a file, once or for ever. Several threads read ahead, into page-locked memory.
 
@@ -22,22 +22,22 @@ but GNU Radio then drops the items that were waiting: as for any twin, up to 20 
 	Differs: "It takes only regular files. close() ends the stream, and a file that is truncated ends the flowgraph with a fault. " +
 		"A seek from the end is right with an offset too. The begin tag's key must be a symbol, its source is the block's " +
 		"alias, and one that is set in mid-file waits for the next beginning.",
-	Variants: block.Only(block.Untyped, block.Untyped),
-	Params: []block.Param{
-		block.ItemSize,
-		{Name: "filename", Type: block.Text, Set: "open", Doc: "The file to read."},
-		{Name: "repeat", Type: block.Bool, Default: false, Set: "open", Doc: "Whether to start again at the end."},
+	Variants: family.Only(family.Untyped, family.Untyped),
+	Params: []family.Param{
+		family.ItemSize,
+		{Name: "filename", Type: family.Text, Set: "open", Doc: "The file to read."},
+		{Name: "repeat", Type: family.Bool, Default: false, Set: "open", Doc: "Whether to start again at the end."},
 		{Name: "offset", Type: kernel.U64, Default: 0, Set: "open", SetOptional: true, Doc: "The items to leave out at the start."},
 		{Name: "len", Type: kernel.U64, Default: 0, Set: "open", SetOptional: true, Doc: "The most items in a pass; 0 means all."},
-		{Name: "begin_tag", Type: block.Text, Default: "", Hidden: true, Doc: "The key of the tag on each pass's first item."},
+		{Name: "begin_tag", Type: family.Text, Default: "", Hidden: true, Doc: "The key of the tag on each pass's first item."},
 		{Name: "seek_point", Type: kernel.I64, Default: 0, Hidden: true, Doc: "Goes to this item."},
-		{Name: "whence", Type: kernel.I64, Range: &block.Range{Max: io.SeekEnd}, Default: 0, Hidden: true, Doc: "Where a seek counts from."},
+		{Name: "whence", Type: kernel.I64, Range: &family.Range{Max: io.SeekEnd}, Default: 0, Hidden: true, Doc: "Where a seek counts from."},
 		closing,
 	},
 	Base: "files.Source", Methods: []string{"seek(seek_point, whence)", "close()", "set_begin_tag(val)"},
-	Companions: []block.Companion{{
+	Companions: []family.Companion{{
 		ID: "blocks_file_source", Label: "File Source", Category: category, Source: true,
-		Fields: []block.Field{
+		Fields: []family.Field{
 			{For: "filename", ID: "file", Label: "File", Type: "file_open"},
 			{For: "repeat", Default: "True"},
 			{For: "len", ID: "length", Label: "Length"},
@@ -47,7 +47,7 @@ but GNU Radio then drops the items that were waiting: as for any twin, up to 20 
 		Callbacks: []string{"open(${file}, ${repeat})", "set_begin_tag(${begin_tag})"},
 		Imports:   []string{"import pmt"},
 	}},
-	Example: block.Values{"filename": {Texts: []string{"/proc/self/exe"}}},
+	Example: family.Values{"filename": {Texts: []string{"/proc/self/exe"}}},
 	Build:   buildSource,
 })
 
@@ -62,30 +62,30 @@ type playhead struct {
 	begins bool
 }
 
-func buildSource(b *block.Builder) {
+func buildSource(b *family.Builder) {
 	key := b.Text("begin_tag")
-	p := block.Remember(b, "playhead", func(p playhead) playhead {
-		switch p.advance(b.Passed()); {
-		case b.Supplied("filename"):
+	p := family.Carry(b, "playhead", func(p playhead) playhead {
+		switch p.advance(b.SinceChange.Ticks); {
+		case b.ChangedOrInitial("filename"):
 			p.open(b)
-		case b.Set("close"):
+		case b.Changed("close"):
 			p.file.close()
 			p = playhead{passes: p.passes}
-		case b.Set("seek_point"):
+		case b.Changed("seek_point"):
 			p.seek(b)
 		}
 		p.tagged = key != ""
 		return p
 	})
-	at := b.At()
-	origin, pace := at-p.place, block.Varying(1, 1, nil)
+	at := b.Start.Ticks
+	origin, pace := at-p.place, family.Varying(1, 1, nil)
 	if !p.repeats {
 		pace.End = origin + p.items
 	}
-	b.Pace(pace)
-	b.EmitTags(func(from, to int64) (tags []block.Tag) {
+	b.Rate = pace
+	b.Tags.Emit = func(from, to int64) (tags []family.Tag) {
 		mark := func(offset, pass int64) {
-			tags = append(tags, block.Tag{Offset: offset, Key: key, Value: p.passes + pass, Signed: true})
+			tags = append(tags, family.Tag{Offset: offset, Key: key, Value: p.passes + pass, Signed: true})
 		}
 		if p.tagged && p.begins && from == at {
 			mark(at, 0)
@@ -94,12 +94,14 @@ func buildSource(b *block.Builder) {
 			mark(origin+pass*p.items, pass)
 		}
 		return tags
-	})
-	b.HostSource(b.Int("itemsize"), block.Host{
+	}
+	element, width := b.Element(b.Int("itemsize"))
+	b.Output(family.Stream{Type: element}, width)
+	b.IO = family.IO{
 		Move:   func(tick int64, items []byte) error { return p.fill(items, tick-origin) },
 		Buffer: min(p.items*p.itemBytes, readAhead),
 		Close:  p.file.close,
-	})
+	}
 }
 
 func (p *playhead) advance(items int64) {
@@ -116,7 +118,7 @@ func (p *playhead) advance(items int64) {
 }
 
 // open goes on to the file that has just been named, unless that has nothing to play.
-func (p *playhead) open(b *block.Builder) {
+func (p *playhead) open(b *family.Builder) {
 	f, err := open(b.Text("filename"), os.O_RDONLY)
 	if b.Fail(err) {
 		return
@@ -135,7 +137,7 @@ func (p *playhead) open(b *block.Builder) {
 	}
 }
 
-func (p *playhead) seek(b *block.Builder) {
+func (p *playhead) seek(b *family.Builder) {
 	by := b.Int("seek_point")
 	p.place = []int64{io.SeekStart: by, io.SeekCurrent: p.place + by, io.SeekEnd: p.items - by}[b.Int("whence")]
 	if p.place < 0 || p.place >= p.items {

@@ -9,12 +9,12 @@ import (
 
 	"github.com/pkg/errors"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 )
 
-const category block.Category = "File Operators"
+const category family.Category = "File Operators"
 
-var closing = block.Param{Name: "close", Type: block.Bool, Default: false, Hidden: true, Doc: "Closes the file."}
+var closing = family.Param{Name: "close", Type: family.Bool, Default: false, Hidden: true, Doc: "Closes the file."}
 
 // file is an open regular file. The nil file is one that has been closed.
 type file struct {

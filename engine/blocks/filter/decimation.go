@@ -1,11 +1,11 @@
 package filter
 
-import "gocuda/engine/block"
+import "gocuda/engine/family"
 
 // settableDecimation is that of a filter whose inherited set_decimation takes effect.
-var settableDecimation = func() block.Param {
+var settableDecimation = func() family.Param {
 	p := decimation
-	p.Set = block.Decimator.Setter
+	p.Set = family.Decimator.Setter
 	return p
 }()
 
@@ -26,19 +26,19 @@ func (s *stretch) needs(_ int, outputs int64) int64 {
 
 // decimate sets the pace by the parameter decimation. It returns the advance by which output n lies at input
 // n · decimation + advance, which is 0 until the decimation changes in mid-stream.
-func decimate(b *block.Builder) (advance int64) {
+func decimate(b *family.Builder) (advance int64) {
 	by := b.Int("decimation")
-	now := block.Remember(b, "stretch", func(last *stretch) *stretch {
+	now := family.Carry(b, "stretch", func(last *stretch) *stretch {
 		switch {
-		case b.At() == 0:
+		case b.Start.Ticks == 0:
 			return &stretch{decimation: by}
 		case last.decimation != by:
-			return &stretch{b.At(), last.needs(0, b.At()), by, last}
+			return &stretch{b.Start.Ticks, last.needs(0, b.Start.Ticks), by, last}
 		}
 		return last
 	})
-	pace := block.Ratio(by, 1)
-	pace.Needs = now.needs
-	b.Pace(pace)
+	pace := family.Ratio(by, 1)
+	pace.Required = now.needs
+	b.Rate = pace
 	return now.origin - now.at*by
 }

@@ -5,27 +5,27 @@ import (
 	"slices"
 	"strings"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 )
 
 // design is a function of firdes, with the fields for the arguments that follow its gain and its sample rate.
 type design struct {
 	function string
-	fields   []block.Field
+	fields   []family.Field
 }
 
-func frequency(id, label, initial string) block.Field {
-	return block.Field{ID: id, Label: label, Type: "real", Default: initial}
+func frequency(id, label, initial string) family.Field {
+	return family.Field{ID: id, Label: label, Type: "real", Default: initial}
 }
 
-func windowed(fields ...block.Field) []block.Field {
-	return append(fields, block.Field{
+func windowed(fields ...family.Field) []family.Field {
+	return append(fields, family.Field{
 		ID: "win", Label: "Window", Type: "raw", Default: "window.WIN_HAMMING",
 		Options: []string{
 			"window.WIN_HAMMING", "window.WIN_HANN", "window.WIN_BLACKMAN", "window.WIN_RECTANGULAR", "window.WIN_KAISER",
 		},
 		Labels: []string{"Hamming", "Hann", "Blackman", "Rectangular", "Kaiser"},
-	}, block.Field{ID: "beta", Label: "Kaiser Beta", Type: "real", Default: "6.76"})
+	}, family.Field{ID: "beta", Label: "Kaiser Beta", Type: "real", Default: "6.76"})
 }
 
 // complexIf is a prefix for the function's name where the chosen type has complex taps.
@@ -37,34 +37,34 @@ var (
 		frequency("width", "Transition Width", "1"))
 
 	lowPass      = design{"low_pass", edge}
-	raisedCosine = design{"root_raised_cosine", []block.Field{
+	raisedCosine = design{"root_raised_cosine", []family.Field{
 		frequency("sym_rate", "Symbol Rate", "1.0"), frequency("alpha", "Roll-off", "0.35"),
 		{ID: "ntaps", Label: "Number of Taps", Type: "int", Default: "11*samp_rate"},
 	}}
 )
 
 // companion returns a GRC block whose taps come from the design.
-func (d design) companion(c block.Companion) block.Companion {
+func (d design) companion(c family.Companion) family.Companion {
 	arguments := []string{"${gain}", "${samp_rate}"}
 	for _, field := range d.fields {
 		arguments = append(arguments, "${"+field.ID+"}")
 	}
 	args := map[string]string{"taps": "firdes." + d.function + "(" + strings.Join(arguments, ", ") + ")"}
 	maps.Copy(args, c.Args)
-	c.Args, c.Category = args, block.Filters
+	c.Args, c.Category = args, family.Filters
 	c.Doc = "Its taps come from firdes." + strings.TrimPrefix(d.function, complexIf) + "."
 	c.Fields = slices.Concat(c.Fields,
-		[]block.Field{frequency("gain", "Gain", "1"), frequency("samp_rate", "Sample Rate", "samp_rate")}, d.fields)
+		[]family.Field{frequency("gain", "Gain", "1"), frequency("samp_rate", "Sample Rate", "samp_rate")}, d.fields)
 	return c
 }
 
 // designedFIRs returns the GRC blocks that design a filter which either decimates or interpolates.
-func designedFIRs() []block.Companion {
+func designedFIRs() []family.Companion {
 	const interpolates = "str(type).startswith('interp')"
-	either := func(d design, id, label, suffixes string) block.Companion {
-		c := block.Companion{
+	either := func(d design, id, label, suffixes string) family.Companion {
+		c := family.Companion{
 			ID: id, Label: label,
-			Fields: []block.Field{
+			Fields: []family.Field{
 				{ID: "decim", Label: "Decimation", Type: "int", Default: "1", Hide: "${'all' if " + interpolates + " else 'none'}"},
 				{ID: "interp", Label: "Interpolation", Type: "int", Default: "1", Hide: "${'none' if " + interpolates + " else 'all'}"},
 			},
@@ -72,12 +72,12 @@ func designedFIRs() []block.Companion {
 		}
 		for _, suffix := range strings.Fields(suffixes) {
 			for _, twin := range []string{"fir_filter_" + suffix, "interp_fir_filter_" + suffix} {
-				c.Types = append(c.Types, block.Choice{Option: twin, Twin: twin, Label: twin})
+				c.Types = append(c.Types, family.Choice{Option: twin, Twin: twin, Label: twin})
 			}
 		}
 		return d.companion(c)
 	}
-	return []block.Companion{
+	return []family.Companion{
 		either(lowPass, "low_pass_filter", "Low Pass Filter", "ccf fff"),
 		either(design{"high_pass", edge}, "high_pass_filter", "High Pass Filter", "ccf fff"),
 		either(design{complexIf + "band_pass", band}, "band_pass_filter", "Band Pass Filter", "ccf fff ccc fcc"),

@@ -3,7 +3,7 @@ package filter
 import (
 	"math"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/shape"
 )
 
@@ -12,35 +12,36 @@ const everyOutput = "It gives every output that its input determines, where stoc
 	"A tag whose output has already left goes on the next one; stock loses it."
 
 // sweep returns where a resampler's last recipe has come to, with a new step. A new run keeps the phase alone.
-func sweep(b *block.Builder, last shape.Sweep, phases int64, step float64) shape.Sweep {
-	end := last.Origin + b.Passed()
-	next := shape.Sweep{Origin: b.At(), Start: last.At(end), Step: shape.PlaceOf(step)}
-	if end > b.At() {
+func sweep(b *family.Builder, last shape.Sweep, phases int64, step float64) shape.Sweep {
+	end := last.Origin + b.SinceChange.Ticks
+	next := shape.Sweep{Origin: b.Start.Ticks, Start: last.At(end), Step: shape.PlaceOf(step)}
+	if end > b.Start.Ticks {
 		next.Start.Whole %= phases
 	}
 	return next
 }
 
 // resample declares the output of a fractional resampler, which gives so many outputs for so many inputs.
-func resample(b *block.Builder, x block.Stream, f shape.Fractional, outputs, inputs float64) {
-	in, out := block.Fraction(outputs / inputs)
-	b.Pace(block.Varying(in, out, func(_ int, ticks int64) int64 { return f.Newest(ticks-1) + 1 }))
+func resample(b *family.Builder, x family.Stream, f shape.Fractional, outputs, inputs float64) {
+	in, out := family.Fraction(outputs / inputs)
+	b.Rate = family.Varying(in, out, func(_ int, ticks int64) int64 { return f.Newest(ticks-1) + 1 })
+	b.Costly = true
 	b.Output(b.Apply(f, b.Out, x), 1)
 
-	from := block.Remember(b, "anchor", func(last anchor) anchor {
+	from := family.Carry(b, "anchor", func(last anchor) anchor {
 		switch {
-		case b.At() == 0:
+		case b.Start.Ticks == 0:
 			return anchor{sweep: f.Sweep}
 		case last.sweep.Step != f.Step:
-			return anchor{input: f.Start.Whole / f.Phases, output: b.At(), sweep: f.Sweep}
+			return anchor{input: f.Start.Whole / f.Phases, output: b.Start.Ticks, sweep: f.Sweep}
 		}
-		return anchor{last.input, last.output, last.jumped + f.Start.Beyond(last.sweep.At(b.At())), f.Sweep}
+		return anchor{last.input, last.output, last.jumped + f.Start.Beyond(last.sweep.At(b.Start.Ticks)), f.Sweep}
 	})
 	// A tag goes where the scheduler would put it, less the whole outputs by which that has drifted from its sample.
-	b.MoveTags(func(tag block.Incoming) []block.Tag {
+	b.MoveTags(func(tag family.Incoming) []family.Tag {
 		past := float64(max(tag.Offset-from.input, 0))
 		scaled, exact := past*outputs/inputs, (past*float64(f.Phases)-from.jumped)/f.Step.Beyond(shape.Place{})
-		return []block.Tag{tag.To(0, from.output+int64(math.Round(scaled))-int64(scaled-exact))}
+		return []family.Tag{tag.To(0, from.output+int64(math.Round(scaled))-int64(scaled-exact))}
 	})
 }
 

@@ -1,11 +1,11 @@
 package filter
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "filter.freq_xlating_fir_filter",
 	Doc: `Moves a channel to zero frequency, filters it and decimates.
 
@@ -14,31 +14,31 @@ var _ = block.Register(block.Family{
 Here ω = 2π · center_freq / sampling_freq. A retune is continuous in phase at the filter's centre. It can also come
 as a pair, or as "freq" in a dictionary, on the freq port. A freq tag marks each change.`,
 	Differs:  "Its oscillator does not drift. " + longerTaps,
-	Variants: block.Suffixes("ccc ccf fcc fcf scc scf"),
-	Inherits: block.Decimator,
-	Params: []block.Param{
+	Variants: family.Suffixes("ccc ccf fcc fcf scc scf"),
+	Inherits: family.Decimator,
+	Params: []family.Param{
 		decimation,
 		taps,
 		{
-			Name: "center_freq", Type: kernel.F64, Range: block.Finite, Get: "center_freq", Set: "set_center_freq",
+			Name: "center_freq", Type: kernel.F64, Range: family.Finite, Get: "center_freq", Set: "set_center_freq",
 			Doc: "The frequency that moves to zero.",
 		},
-		{Name: "sampling_freq", Type: kernel.F64, Range: block.Finite, Doc: "The input's sample rate."},
+		{Name: "sampling_freq", Type: kernel.F64, Range: family.Finite, Doc: "The input's sample rate."},
 	},
-	Messages: block.Handlers{"freq": block.Sets("center_freq", "freq")},
-	Companions: []block.Companion{{
-		ID: "freq_xlating_fir_filter_xxx", Label: "Frequency Xlating FIR Filter", Category: block.Channelizers,
-		Fields: []block.Field{
-			decimField, {For: "center_freq", Label: "Center Frequency", Default: "0"}, block.SampleRate("sampling_freq"),
+	Messages: family.Handlers{"freq": family.Sets("center_freq", "freq")},
+	Companions: []family.Companion{{
+		ID: "freq_xlating_fir_filter_xxx", Label: "Frequency Xlating FIR Filter", Category: family.Channelizers,
+		Fields: []family.Field{
+			decimField, {For: "center_freq", Label: "Center Frequency", Default: "0"}, family.SampleRate("sampling_freq"),
 		},
 	}},
-	Build: func(b *block.Builder) {
+	Build: func(b *family.Builder) {
 		f, rate := fir(b), b.Float("sampling_freq")
 		if rate == 0 {
 			b.Refuse("sampling_freq must not be zero, got 0")
 		}
 		turns, before := b.Float("center_freq")/rate, 0.0
-		if old := b.Before("center_freq"); old != nil {
+		if old := b.Previous("center_freq"); old != nil {
 			before = real(old[0]) / rate
 		}
 		mix := b.Oscillator(kernel.Turns(-turns), f.Decimation, func(phase kernel.Angle) kernel.Angle {
@@ -46,8 +46,8 @@ as a pair, or as "freq" in a dictionary, on the freq port. A freq tag marks each
 		})
 		f.Mix = &mix
 		b.Through(f, 1)
-		if b.Set("center_freq") || b.Set("taps") {
-			b.Tag(block.Tag{Key: "freq", Value: b.Float("center_freq"), Signed: true})
+		if b.Changed("center_freq") || b.Changed("taps") {
+			b.Tag(family.Tag{Key: "freq", Value: b.Float("center_freq"), Signed: true})
 		}
 	},
 })

@@ -1,12 +1,12 @@
 package filter
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var windows = &block.Enum{
+var windows = &family.Enum{
 	Class: "fft.window.win_type",
 	Members: []string{
 		"WIN_HAMMING", "WIN_HANN", "WIN_BLACKMAN", "WIN_RECTANGULAR", "WIN_KAISER", "WIN_BLACKMAN_hARRIS", "WIN_BARTLETT",
@@ -15,22 +15,22 @@ var windows = &block.Enum{
 	},
 }
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "filter.hilbert",
 	Doc: `Makes the analytic signal: the input, delayed, plus j times its Hilbert transform.
 
 	y[n] = x[n − ntaps / 2] + j · Σ firdes.hilbert(ntaps, window, param)[k] · x[n − k]`,
-	Variants: block.Suffixes("fc"),
-	Params: []block.Param{
-		{Name: "ntaps", Type: kernel.I64, Range: &block.Range{Min: 0, Max: block.MaxTaps - 1}, Doc: "The filter's length, rounded up to odd."},
+	Variants: family.Suffixes("fc"),
+	Params: []family.Param{
+		{Name: "ntaps", Type: kernel.I64, Range: &family.Range{Min: 0, Max: family.MaxTaps - 1}, Doc: "The filter's length, rounded up to odd."},
 		{Name: "window", Type: kernel.I32, Enum: windows, Default: 0, Doc: "The window of the design."},
 		{Name: "param", Type: kernel.F64, Default: 6.76, Doc: "The parameter of a window that has one, such as Kaiser's beta."},
 		{Name: "taps", Type: kernel.F32, Length: taps.Length, Default: []float64{0}, Hidden: true},
 	},
 	Base: "designed.Hilbert",
-	Companions: []block.Companion{{
-		ID: "hilbert_fc", Label: "Hilbert", Category: block.Filters,
-		Fields: []block.Field{
+	Companions: []family.Companion{{
+		ID: "hilbert_fc", Label: "Hilbert", Category: family.Filters,
+		Fields: []family.Field{
 			{For: "ntaps", ID: "num_taps", Label: "Number of Taps", Default: "65"},
 			{
 				For: "window", ID: "win", Default: "window.WIN_HAMMING", Hide: "part",
@@ -43,12 +43,12 @@ var _ = block.Register(block.Family{
 			{For: "param", ID: "beta", Label: "Kaiser Beta", Hide: "part"},
 		},
 	}},
-	Build: func(b *block.Builder) {
+	Build: func(b *family.Builder) {
 		x, response := b.Input(b.In, 1), b.List("taps")
-		b.History(int64(len(response)))
+		b.History = int64(len(response))
 		delayed := shape.Shift{By: -int64(len(response) / 2)}
 		transformer := shape.FIR{Decimation: 1, Taps: response, Tap: b.In, Horizon: shape.NoHorizon}
-		parts := []block.Stream{b.Apply(delayed, b.In, x), b.Apply(transformer, b.In, x)}
+		parts := []family.Stream{b.Apply(delayed, b.In, x), b.Apply(transformer, b.In, x)}
 		b.Output(b.Apply(shape.Map{File: kernels.File("hilbert")}, b.Out, parts...), 1)
 	},
 })

@@ -3,14 +3,14 @@ package filter
 import (
 	"slices"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var iirLength = &block.Range{Min: 0, Max: 65}
+var iirLength = &family.Range{Min: 0, Max: 65}
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "filter.iir_filter",
 	Doc: `Filters with feedback. On a GPU it runs as a parallel scan.
 
@@ -19,23 +19,23 @@ var _ = block.Register(block.Family{
 The second sum starts at k = 1, so fbtaps[0] is ignored. It is added if oldstyle is true, and subtracted, as SciPy
 does, if it is false. New taps clear the filter's state.`,
 	Differs:  "Each list holds at most 65 taps, all finite.",
-	Variants: block.Suffixes("ccc ccd ccf ccz ffd"),
-	Params: []block.Param{
-		{Name: "fftaps", Type: block.Tap, Length: iirLength, Range: block.Finite, Set: "set_taps", Doc: "Feed-forward taps."},
-		{Name: "fbtaps", Type: block.Tap, Length: iirLength, Range: block.Finite, Set: "set_taps", Doc: "Feedback taps."},
-		{Name: "oldstyle", Type: block.Bool, Default: true, Doc: "Whether the feedback is added."},
+	Variants: family.Suffixes("ccc ccd ccf ccz ffd"),
+	Params: []family.Param{
+		{Name: "fftaps", Type: family.Tap, Length: iirLength, Range: family.Finite, Set: "set_taps", Doc: "Feed-forward taps."},
+		{Name: "fbtaps", Type: family.Tap, Length: iirLength, Range: family.Finite, Set: "set_taps", Doc: "Feedback taps."},
+		{Name: "oldstyle", Type: family.Bool, Default: true, Doc: "Whether the feedback is added."},
 	},
-	Companions: []block.Companion{{
-		ID: "iir_filter_xxx", Label: "IIR Filter", Category: block.Filters,
-		Fields: []block.Field{
+	Companions: []family.Companion{{
+		ID: "iir_filter_xxx", Label: "IIR Filter", Category: family.Filters,
+		Fields: []family.Field{
 			{For: "type", Default: "ffd"},
 			{For: "fftaps", Label: "Feed-forward Taps"},
 			{For: "fbtaps", Label: "Feedback Taps"},
 			{For: "oldstyle", Label: "Old Style", Hide: "part"},
 		},
 	}},
-	Build: func(b *block.Builder) {
-		forwardTaps, backTaps := len(b.List("fftaps")), len(b.List("fbtaps"))
+	Build: func(b *family.Builder) {
+		forwardTaps, backTaps := b.Value("fftaps").Len(), b.Value("fbtaps").Len()
 		order := max(forwardTaps, backTaps, 2) - 1
 		forward, back := make([]complex128, order+1), make([]complex128, order+1)
 		copy(forward, b.List("fftaps"))
@@ -59,8 +59,8 @@ does, if it is false. New taps clear the filter's state.`,
 			File: kernels.File("iir_filter"), State: state, Tap: b.Tap, Taps: slices.Concat(forward, back),
 			Defines: kernel.Defines{"FORWARD_TAPS": forwardTaps, "BACK_TAPS": backTaps}, Order: order, Terms: terms,
 		}, 1)
-		if b.Set("fftaps") || b.Set("fbtaps") {
-			b.Forget()
+		if b.Changed("fftaps") || b.Changed("fbtaps") {
+			b.ResetState = true
 		}
 	},
 })

@@ -1,7 +1,7 @@
 package filter
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
@@ -15,11 +15,11 @@ const (
 
 // MMSETable is that table, row by row, with the tap of the newest sample first. The Base "mmse.Interpolating" supplies
 // it from the GNU Radio that the module was built for.
-var MMSETable = block.Param{
-	Name: "interpolator_taps", Type: kernel.F32, Length: &block.Range{Min: mmseSize, Max: mmseSize}, Hidden: true,
+var MMSETable = family.Param{
+	Name: "interpolator_taps", Type: kernel.F32, Length: &family.Range{Min: mmseSize, Max: mmseSize}, Hidden: true,
 }
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "filter.mmse_resampler",
 	Doc: `Resamples by any ratio, with GNU Radio's interpolator of 8 taps and 128 steps.
 
@@ -29,31 +29,31 @@ The signal should lie within a quarter of the sample rate. A dictionary on the m
 A second input gives the ratio at each item.`,
 	Differs: everyOutput + " The ratio lies between 2^-16 and 2^20. One from the second input counts as at least 1/8, " +
 		"and makes the block a serial loop.",
-	Variants: block.Suffixes("cc ff"),
-	Params: []block.Param{
+	Variants: family.Suffixes("cc ff"),
+	Params: []family.Param{
 		{
-			Name: "phase_shift", Type: kernel.F32, Range: &block.Range{Min: 0, Max: 1}, Get: "mu", Set: "set_mu", SetArg: "mu",
+			Name: "phase_shift", Type: kernel.F32, Range: &family.Range{Min: 0, Max: 1}, Get: "mu", Set: "set_mu", SetArg: "mu",
 			Moves: true, Doc: "How far the next output lies between two inputs.",
 		},
 		{
-			Name: "resamp_ratio", Type: kernel.F32, Range: &block.Range{Min: 0x1p-16, Max: 0x1p20}, Get: "resamp_ratio",
+			Name: "resamp_ratio", Type: kernel.F32, Range: &family.Range{Min: 0x1p-16, Max: 0x1p20}, Get: "resamp_ratio",
 			Set: "set_resamp_ratio", Doc: "Inputs for each output.",
 		},
 		MMSETable,
 	},
 	Base:     "mmse.Interpolating",
-	Example:  block.Values{MMSETable.Name: {Numbers: make([]complex128, mmseSize), List: true}, "phase_shift": block.Number(0)},
-	Messages: block.Handlers{"msg_in": mmseCommand},
-	Companions: []block.Companion{{
-		ID: "mmse_resampler_xx", Label: "Fractional Resampler", Category: block.Resamplers,
-		Fields: []block.Field{{For: "resamp_ratio", Label: "Resampling Ratio"}},
-		Inputs: []block.Socket{{}, {Label: "rate", Type: "float", Optional: true}},
+	Example:  family.Values{MMSETable.Name: family.List(make([]complex128, mmseSize)...), "phase_shift": family.Number(0)},
+	Messages: family.Handlers{"msg_in": mmseCommand},
+	Companions: []family.Companion{{
+		ID: "mmse_resampler_xx", Label: "Fractional Resampler", Category: family.Resamplers,
+		Fields: []family.Field{{For: "resamp_ratio", Label: "Resampling Ratio"}},
+		Inputs: []family.Socket{{}, {Label: "rate", Type: "float", Optional: true}},
 	}},
 	Build: buildMMSEResampler,
 })
 
-func buildMMSEResampler(b *block.Builder) {
-	x := b.MixedInputs(1, 2, block.Item{Type: b.In, Width: 1}, block.Item{Type: kernel.F32, Width: 1})
+func buildMMSEResampler(b *family.Builder) {
+	x := b.MixedInputs(1, 2, family.Item{Type: b.In, Width: 1}, family.Item{Type: kernel.F32, Width: 1})
 	if len(x) > 1 {
 		steerMMSEResampler(b, x)
 		return
@@ -62,9 +62,9 @@ func buildMMSEResampler(b *block.Builder) {
 	for i, tap := range b.List(MMSETable.Name) {
 		f.Taps[i%MMSETaps*(MMSESteps+1)+i/MMSETaps] = tap
 	}
-	f.Sweep = block.Remember(b, "sweep", func(last shape.Sweep) shape.Sweep {
+	f.Sweep = family.Carry(b, "sweep", func(last shape.Sweep) shape.Sweep {
 		next := sweep(b, last, MMSESteps, b.Float("resamp_ratio")*MMSESteps)
-		if b.Fresh() || b.Set("phase_shift") {
+		if b.Initial() || b.Changed("phase_shift") {
 			input := next.Start.Whole / MMSESteps
 			next.Start = shape.PlaceOf(b.Float("phase_shift") * MMSESteps)
 			// A shift of 1 is the last phase of its input, and not the first of the next.
@@ -80,21 +80,21 @@ func buildMMSEResampler(b *block.Builder) {
 }
 
 // steerMMSEResampler takes the ratio from the second input.
-func steerMMSEResampler(b *block.Builder, x []block.Stream) {
+func steerMMSEResampler(b *family.Builder, x []family.Stream) {
 	const slots = 8
-	block.Remember(b, "steered", func(before bool) bool {
-		if !before || b.Set("phase_shift") {
+	family.Carry(b, "steered", func(before bool) bool {
+		if !before || b.Changed("phase_shift") {
 			b.Assign("phase_shift", b.Float("phase_shift"))
 			b.Assign("rest", 0)
 		}
 		return true
 	})
-	if b.At() == 0 {
+	if b.Start.Ticks == 0 {
 		b.Assign("wait", MMSETaps-1)
 	}
 	step := shape.Call(kernels.File("mmse_steered"), shape.Past, kernel.Table("table", kernel.F32, b.List(MMSETable.Name)))
 	step.Defines = kernel.Defines{"SLOTS": slots, "TAPS": MMSETaps, "STEPS": MMSESteps}
-	rows := b.Loop(shape.Feedback{
+	rows := b.Feedback(shape.Feedback{
 		Func: step, State: []kernel.Variable{{Name: "wait"}, {Name: "phase_shift"}, {Name: "rest"}, {Name: "resamp_ratio"}},
 		Width: 2 * slots, Lookback: MMSETaps - 1, Serial: true,
 	}, b.In, x...)
@@ -103,12 +103,12 @@ func steerMMSEResampler(b *block.Builder, x []block.Stream) {
 	b.Output(b.Gate(b.Column(rows, kernel.F32, 2*parts, parts), b.Column(rows, b.In, 2, 0)), 1)
 }
 
-func mmseCommand(m block.Message) ([]block.Change, error) {
-	values := block.Values{}
+func mmseCommand(m family.Message) ([]family.Change, error) {
+	values := family.Values{}
 	for key, param := range map[string]string{"resamp_ratio": "resamp_ratio", "mu": "phase_shift"} {
 		if value, found := m.Entries[key]; found {
 			values[param] = value
 		}
 	}
-	return []block.Change{{Values: values}}, nil
+	return []family.Change{{Values: values}}, nil
 }

@@ -3,25 +3,25 @@ package filter
 import (
 	"slices"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
 // What the polyphase filter banks share.
 var (
-	prototype = block.Param{
-		Name: "taps", Type: block.Tap, Length: taps.Length, Set: "set_taps", Doc: "The prototype filter, at the highest rate.",
+	prototype = family.Param{
+		Name: "taps", Type: family.Tap, Length: taps.Length, Set: "set_taps", Doc: "The prototype filter, at the highest rate.",
 	}
-	numchans = block.Param{
-		Name: "numchans", Type: kernel.I64, Range: &block.Range{Min: 1, Max: block.MaxStreams}, Doc: "The number of channels.",
+	numchans = family.Param{
+		Name: "numchans", Type: kernel.I64, Range: &family.Range{Min: 1, Max: family.MaxStreams}, Doc: "The number of channels.",
 	}
-	channelMap = block.Param{
-		Name: "map", Type: kernel.I32, Length: &block.Range{Min: 0, Max: 2 * block.MaxStreams}, Default: []float64{}, Hidden: true,
+	channelMap = family.Param{
+		Name: "map", Type: kernel.I32, Length: &family.Range{Min: 0, Max: 2 * family.MaxStreams}, Default: []float64{}, Hidden: true,
 		Get: "channel_map", Set: "set_channel_map", Doc: "The channel of each stream.",
 	}
 	bankMethods = []string{"taps()", "print_taps()"}
 
-	mapField = block.Field{ID: "ch_map", Label: "Channel Map", Type: "int_vector", Default: "[]"}
+	mapField = family.Field{ID: "ch_map", Label: "Channel Map", Type: "int_vector", Default: "[]"}
 	mapCall  = []string{"set_channel_map(${ch_map})"}
 	// pfbImports are those of stock's GRC blocks.
 	pfbImports = []string{"from gnuradio.filter import firdes, pfb"}
@@ -31,28 +31,28 @@ const shortMap = "Streams beyond the end of a short channel map keep the channel
 
 // The wrappers in stock's filter.pfb design their filter if they are given none.
 var (
-	optionalTaps = block.Param{
-		Name: "taps", Type: block.Tap, Length: taps.Length, Default: "None", Set: "set_taps",
+	optionalTaps = family.Param{
+		Name: "taps", Type: family.Tap, Length: taps.Length, Default: "None", Set: "set_taps",
 		Doc: "The prototype filter. Without one, stock's create_taps designs it.",
 	}
-	atten = block.Param{Name: "atten", Type: kernel.F64, Default: 100, Doc: "That design's stopband attenuation in dB."}
+	atten = family.Param{Name: "atten", Type: kernel.F64, Default: 100, Doc: "That design's stopband attenuation in dB."}
 
-	optionalTapsField = block.Field{For: "taps", Default: "[]"}
-	attenField        = block.Field{For: "atten", Label: "Attenuation"}
+	optionalTapsField = family.Field{For: "taps", Default: "[]"}
+	attenField        = family.Field{For: "atten", Label: "Attenuation"}
 	wrapperMethods    = []string{"declare_sample_delay(delay)", "create_taps(...)"}
 )
 
 // mapped returns the channel of each stream that a bank of a size may have. An empty map changes nothing.
-func mapped(b *block.Builder, size int64) []int64 {
-	return block.Remember(b, "map", func(last []int64) []int64 {
+func mapped(b *family.Builder, size int64) []int64 {
+	return family.Carry(b, "map", func(last []int64) []int64 {
 		channels, given := slices.Clone(last), b.List("map")
-		if b.Fresh() {
+		if b.Initial() {
 			channels, given = make([]int64, size), make([]complex128, size)
 			for c := range given {
 				given[c] = complex(float64(c), 0)
 			}
 		} else if len(given) == 0 {
-			given = b.Before("map")
+			given = b.Previous("map")
 		}
 		for stream, number := range given {
 			if c := int64(real(number)); c < 0 || c >= size {

@@ -3,22 +3,22 @@ package filter
 import (
 	"math"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
 var (
-	rate = block.Param{
-		Name: "rate", Type: kernel.F32, Range: &block.Range{Min: 0x1p-20, Max: 0x1p16}, Set: "set_rate", Doc: "Outputs for each input.",
+	rate = family.Param{
+		Name: "rate", Type: kernel.F32, Range: &family.Range{Min: 0x1p-20, Max: 0x1p16}, Set: "set_rate", Doc: "Outputs for each input.",
 	}
-	filterSize = block.Param{
-		Name: "filter_size", Type: kernel.I64, Range: &block.Range{Min: 1, Max: 1 << 16}, Default: 32,
+	filterSize = family.Param{
+		Name: "filter_size", Type: kernel.I64, Range: &family.Range{Min: 1, Max: 1 << 16}, Default: 32,
 		Doc: "The number of filters, and so of phases to an input.",
 	}
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "filter.pfb_arb_resampler",
 	Doc: `Resamples by any rate, with a bank of filters between which it interpolates linearly.
 
@@ -26,11 +26,11 @@ var _ = block.Register(block.Family{
 
 Here h joins the taps by straight lines, and t0 is half their number, modulo filter_size.`,
 	Differs:  everyOutput + " The rate lies between 2^-20 and 2^16. " + longerTaps,
-	Variants: block.Suffixes("ccc ccf fff"),
-	Params: []block.Param{
+	Variants: family.Suffixes("ccc ccf fff"),
+	Params: []family.Param{
 		rate, prototype, filterSize,
 		{
-			Name: "ph", Type: kernel.F32, Range: block.Finite, Default: 0.0, Hidden: true, Get: "phase", Set: "set_phase", Moves: true,
+			Name: "ph", Type: kernel.F32, Range: family.Finite, Default: 0.0, Hidden: true, Get: "phase", Set: "set_phase", Moves: true,
 			Doc: "The next output's filter, in radians from 0 up to 2π.",
 		},
 	},
@@ -41,7 +41,7 @@ Here h joins the taps by straight lines, and t0 is half their number, modulo fil
 	Build: buildArbResampler,
 })
 
-func buildArbResampler(b *block.Builder) {
+func buildArbResampler(b *family.Builder) {
 	phases, taps := b.Int("filter_size"), b.List("taps")
 	slopes := make([]complex128, len(taps))
 	for k := 1; k < len(taps); k++ {
@@ -53,35 +53,35 @@ func buildArbResampler(b *block.Builder) {
 	}
 	// Stock takes the step and the phase in single precision, and both decide which filter comes next.
 	step, radians := float32(phases)/float32(b.Float("rate")), float32(2*math.Pi/float64(phases))
-	f := block.Remember(b, "resampler", func(last shape.Fractional) shape.Fractional {
+	f := family.Carry(b, "resampler", func(last shape.Fractional) shape.Fractional {
 		next := shape.Fractional{
 			Sweep: sweep(b, last.Sweep, phases, float64(step)), Phases: phases, Taps: taps, Slopes: slopes, Tap: b.Tap, Memory: memory,
 		}
 		switch whole := &next.Start.Whole; {
-		case b.Fresh():
+		case b.Initial():
 			*whole = int64(len(taps)/2) % phases
-		case b.Set("ph"):
+		case b.Changed("ph"):
 			*whole += min(int64(float32(b.Float("ph"))/radians), phases-1) - *whole%phases
 		}
-		if next.Horizon = shape.NoHorizon; b.At() > 0 {
-			next.Horizon = max(last.Horizon, next.Newest(b.At())-max(memory, last.Depth()-1))
+		if next.Horizon = shape.NoHorizon; b.Start.Ticks > 0 {
+			next.Horizon = max(last.Horizon, next.Newest(b.Start.Ticks)-max(memory, last.Depth()-1))
 		}
 		return next
 	})
 	b.Report("ph", float64(float32(f.Start.Whole%phases)*radians))
-	b.History(f.Depth())
+	b.History = f.Depth()
 	resample(b, b.Input(b.In, 1), f, b.Float("rate"), 1)
 }
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock:    "filter.pfb.arb_resampler",
 	Doc:      "Is a pfb_arb_resampler that can design its filter.",
-	Variants: block.Suffixes("ccf fff ccc"),
-	Params:   []block.Param{rate, optionalTaps, {Name: "flt_size", Type: kernel.I64, Default: 32, Doc: filterSize.Doc}, atten},
+	Variants: family.Suffixes("ccf fff ccc"),
+	Params:   []family.Param{rate, optionalTaps, {Name: "flt_size", Type: kernel.I64, Default: 32, Doc: filterSize.Doc}, atten},
 	Methods:  wrapperMethods,
-	Companions: []block.Companion{{
-		ID: "pfb_arb_resampler_xxx", Label: "Polyphase Arbitrary Resampler", Category: block.Resamplers,
-		Fields: []block.Field{
+	Companions: []family.Companion{{
+		ID: "pfb_arb_resampler_xxx", Label: "Polyphase Arbitrary Resampler", Category: family.Resamplers,
+		Fields: []family.Field{
 			{For: "rate", ID: "rrate", Label: "Resampling Rate"}, optionalTapsField,
 			{For: "flt_size", ID: "nfilts", Label: "Filters"}, attenField, delayField,
 		},

@@ -4,14 +4,14 @@ import (
 	"math"
 	"math/big"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
 const oversampling = "Outputs for each item of an input: numchans / i, for a whole i."
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "filter.pfb_channelizer",
 	Doc: `Splits a band into equal channels. Its inputs are the band x, as stream_to_streams deals it out.
 
@@ -20,16 +20,16 @@ var _ = block.Register(block.Family{
 Here i = numchans / oversample_rate. Output k gives channel c = channel_map()[k]. With fewer outputs than inputs it
 needs set_tag_propagation_policy(gr.TPP_DONT), as in stock. It is fastest if numchans has no prime factor above 7.`,
 	Differs:  "When it oversamples it keeps the stream's last items, which stock can drop. " + longerTaps + " " + shortMap,
-	Variants: block.Suffixes("ccf"),
-	Params: []block.Param{
-		numchans, prototype, {Name: "oversample_rate", Type: kernel.F32, Range: block.Finite, Doc: oversampling}, channelMap,
+	Variants: family.Suffixes("ccf"),
+	Params: []family.Param{
+		numchans, prototype, {Name: "oversample_rate", Type: kernel.F32, Range: family.Finite, Doc: oversampling}, channelMap,
 	},
 	Base: "banks.Channelizer", Methods: bankMethods,
-	Example: block.Values{"numchans": block.Number(132), "oversample_rate": block.Number(2)},
+	Example: family.Values{"numchans": family.Number(132), "oversample_rate": family.Number(2)},
 	Build:   buildChannelizer,
 })
 
-func buildChannelizer(b *block.Builder) {
+func buildChannelizer(b *family.Builder) {
 	size, rate := b.Int("numchans"), b.Float("oversample_rate")
 	ratio := float64(float32(float64(size) / rate))
 	stride := int64(math.Round(ratio))
@@ -39,47 +39,47 @@ func buildChannelizer(b *block.Builder) {
 		return
 	}
 	pace := big.NewRat(stride, size)
-	b.Pace(block.Ratio(pace.Num().Int64(), pace.Denom().Int64()))
-	b.Propagate(block.OneToOne)
+	b.Rate = family.Ratio(pace.Num().Int64(), pace.Denom().Int64())
+	b.Tags.Policy = family.OneToOne
 
-	chosen := mapped(b, size)[:max(b.Wiring().Outputs, 1)]
-	bank := block.Remember(b, "bank", func(last shape.Channels) shape.Channels {
+	chosen := mapped(b, size)[:max(b.Wiring.Outputs, 1)]
+	bank := family.Carry(b, "bank", func(last shape.Channels) shape.Channels {
 		next := shape.Channels{Size: size, Stride: stride, Taps: b.List("taps"), Chosen: chosen, Memory: memory}
-		if next.Horizon = shape.NoHorizon; b.At() > 0 {
-			next.Horizon = max(last.Horizon, (b.At()+1)*stride-max(memory, last.Span()))
+		if next.Horizon = shape.NoHorizon; b.Start.Ticks > 0 {
+			next.Horizon = max(last.Horizon, (b.Start.Ticks+1)*stride-max(memory, last.Span()))
 		}
 		return next
 	})
-	b.History(bank.Span()/size + 1)
+	b.History = bank.Span()/size + 1
 	rows := b.Apply(bank, b.Out, interleaved(b, size, size))
-	b.Outputs(1, 1, int(size), func(port, ports int) block.Stream {
-		return b.Apply(shape.Deal{Way: int64(port), Ways: int64(ports), Run: 1}, b.Out, rows)
+	b.Outputs(1, 1, int(size), func(port, ports int) family.Stream {
+		return b.Apply(shape.Deinterleave{Index: int64(port), Ways: int64(ports), Run: 1}, b.Out, rows)
 	})
 }
 
 // interleaved declares between least and most inputs, and takes an item from each in turn.
-func interleaved(b *block.Builder, least, most int64) block.Stream {
-	return b.Apply(shape.Gather{Run: 1}, b.In, b.Inputs(b.In, 1, int(least), int(most))...)
+func interleaved(b *family.Builder, least, most int64) family.Stream {
+	return b.Apply(shape.Interleave{Run: 1}, b.In, b.Inputs(b.In, 1, int(least), int(most))...)
 }
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "filter.pfb.channelizer",
 	Doc: `Splits one stream into equal channels.
 
 	stream_to_streams → pfb_channelizer_ccf`,
-	Variants: block.Suffixes("ccf"),
-	Params: []block.Param{
+	Variants: family.Suffixes("ccf"),
+	Params: []family.Param{
 		numchans, optionalTaps, {Name: "oversample_rate", Type: kernel.F64, Default: 1, Doc: oversampling}, atten,
 	},
 	Methods: append([]string{"taps()", "set_channel_map(newmap)"}, wrapperMethods...),
-	Companions: []block.Companion{{
-		ID: "pfb_channelizer_ccf", Label: "Polyphase Channelizer", Category: block.Channelizers,
-		Fields: []block.Field{
+	Companions: []family.Companion{{
+		ID: "pfb_channelizer_ccf", Label: "Polyphase Channelizer", Category: family.Channelizers,
+		Fields: []family.Field{
 			{For: "numchans", ID: "nchans", Label: "Channels", Default: "1", Hide: "part"}, optionalTapsField,
 			{For: "oversample_rate", ID: "osr", Label: "Oversampling Ratio"}, attenField, delayField, mapField,
-			block.BusField("bus_structure_source"),
+			family.BusField("bus_structure_source"),
 		},
 		After: append(mapCall, delayCall...), Callbacks: mapCall, Imports: pfbImports,
-		Outputs: []block.Socket{{Count: "${nchans}"}},
+		Outputs: []family.Socket{{Count: "${nchans}"}},
 	}},
 })

@@ -8,3 +8,10 @@ DEVICE cf32 pfb_synthesizer(INPUTS, u64 n, int width, int size, i64 earlier, i64
   for (int k = 0; k < count; k++) sum = mac_cf32_f32(sum, X0(newest - k * size), taps[k * width + column]);
   return sum;
 }
+
+// kernel: pfb_spread
+// Spreads each row of `ways` inputs over `size` bins. Sources count from 1, and a bin with none stays empty.
+DEVICE cf32 pfb_spread(INPUTS, u64 n, u64 ways, u64 size, GLOBAL const i32 *sources) {
+  int way = sources[n % size] - 1;
+  return way < 0 ? zero_cf32() : X0((i64)(n / size * ways) + way);
+}

@@ -4,23 +4,23 @@ import (
 	"math"
 	"slices"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
 var (
-	interpolation = block.Param{
-		Name: "interpolation", Type: kernel.I64, Range: &block.Range{Min: 1, Max: block.MaxTaps}, Doc: "Outputs for each input.",
+	interpolation = family.Param{
+		Name: "interpolation", Type: kernel.I64, Range: &family.Range{Min: 1, Max: family.MaxTaps}, Doc: "Outputs for each input.",
 	}
-	interpField = block.Field{For: "interpolation", ID: "interp", Default: "1"}
+	interpField = family.Field{For: "interpolation", ID: "interp", Default: "1"}
 	// unreduced bounds a factor that may yet be divided by what it shares with the other, as two sample rates are.
-	unreduced = &block.Range{Min: 1, Max: math.MaxUint32}
+	unreduced = &family.Range{Min: 1, Max: math.MaxUint32}
 )
 
 const resamplerDiffers = longerTaps + " The fsf variant rounds to nearest and saturates."
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "filter.interp_fir_filter",
 	Doc: `Interpolates, with a finite impulse response.
 
@@ -28,21 +28,21 @@ var _ = block.Register(block.Family{
 
 The taps are padded with zeros to a multiple of the interpolation.`,
 	Differs:  resamplerDiffers,
-	Variants: block.Suffixes("ccc ccf fcc fff fsf scc"),
-	Inherits: block.Interpolator,
-	Params:   []block.Param{interpolation, taps},
-	Companions: []block.Companion{{
-		ID: "interp_fir_filter_xxx", Label: "Interpolating FIR Filter", Category: block.Filters,
-		Fields: []block.Field{interpField, delayField}, After: delayCall,
+	Variants: family.Suffixes("ccc ccf fcc fff fsf scc"),
+	Inherits: family.Interpolator,
+	Params:   []family.Param{interpolation, taps},
+	Companions: []family.Companion{{
+		ID: "interp_fir_filter_xxx", Label: "Interpolating FIR Filter", Category: family.Filters,
+		Fields: []family.Field{interpField, delayField}, After: delayCall,
 	}},
-	Build: func(b *block.Builder) {
-		b.History(padTaps(b))
-		b.Pace(block.Ratio(1, b.Int("interpolation")))
+	Build: func(b *family.Builder) {
+		b.History = padTaps(b)
+		b.Rate = family.Ratio(1, b.Int("interpolation"))
 		b.Through(withTaps(b, shape.FIR{Interpolation: b.Int("interpolation"), Decimation: 1}), 1)
 	},
 })
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "filter.rational_resampler",
 	Doc: `Changes the sample rate by the ratio of interpolation to decimation.
 
@@ -52,12 +52,12 @@ Here depth is the number of taps over the interpolation, rounded up, so the firs
 it reduces the ratio to its lowest terms, and designs a Kaiser low-pass filter.`,
 	Differs: "It gives every output that its input determines, and passes on every tag; stock's count varies from run to " +
 		"run. " + resamplerDiffers,
-	Variants: block.Suffixes("ccc ccf fcc fff fsf scc"),
-	Params: []block.Param{
+	Variants: family.Suffixes("ccc ccf fcc fff fsf scc"),
+	Params: []family.Param{
 		{Name: "interpolation", Type: kernel.I64, Range: interpolation.Range, Get: "interpolation", Doc: "The ratio's numerator."},
 		{Name: "decimation", Type: kernel.I64, Range: decimation.Range, Get: "decimation", Doc: "Its denominator."},
 		{
-			Name: "taps", Type: block.Tap, Length: taps.Length, Default: []float64{}, Get: "taps", Set: "set_taps",
+			Name: "taps", Type: family.Tap, Length: taps.Length, Default: []float64{}, Get: "taps", Set: "set_taps",
 			Doc: "The impulse response at the interpolated rate, or none.",
 		},
 		{
@@ -66,14 +66,14 @@ it reduces the ratio to its lowest terms, and designs a Kaiser low-pass filter.`
 		},
 	},
 	Base:    "designed.Resampler",
-	Example: block.Values{"decimation": block.Number(3), "taps": {Numbers: make([]complex128, 20), List: true}},
-	Companions: []block.Companion{{
-		ID: "rational_resampler_xxx", Label: "Rational Resampler", Category: block.Resamplers,
-		Types: []block.Choice{
+	Example: family.Values{"decimation": family.Number(3), "taps": family.List(make([]complex128, 20)...)},
+	Companions: []family.Companion{{
+		ID: "rational_resampler_xxx", Label: "Rational Resampler", Category: family.Resamplers,
+		Types: []family.Choice{
 			{Option: "ccc", Twin: "rational_resampler_ccc"}, {Option: "ccf", Twin: "rational_resampler_ccf"},
 			{Option: "fcc", Twin: "rational_resampler_fcc"}, {Option: "fff", Twin: "rational_resampler_fff"},
 		},
-		Fields: []block.Field{
+		Fields: []family.Field{
 			{For: "interpolation", ID: "interp", Default: "1", Range: unreduced},
 			{For: "decimation", ID: "decim", Default: "1", Range: unreduced},
 			{For: "taps", Default: "[]"},
@@ -81,19 +81,19 @@ it reduces the ratio to its lowest terms, and designs a Kaiser low-pass filter.`
 		},
 		Args: map[string]string{"fractional_bw": "${fbw if fbw else -1.0}"},
 	}},
-	Build: func(b *block.Builder) {
+	Build: func(b *family.Builder) {
 		f := shape.FIR{Interpolation: b.Int("interpolation"), Decimation: b.Int("decimation")}
 		depth := padTaps(b)
-		f.Advance = *block.PerRun(b, "advance", (depth-1)*f.Interpolation)
-		pace := block.Varying(f.Decimation, f.Interpolation, func(_ int, ticks int64) int64 { return f.Newest(ticks-1) + 1 })
+		f.Advance = *family.PerRun(b, "advance", (depth-1)*f.Interpolation)
+		pace := family.Varying(f.Decimation, f.Interpolation, func(_ int, ticks int64) int64 { return f.Newest(ticks-1) + 1 })
 		pace.Fixed = true
-		b.Pace(pace)
+		b.Rate = pace
 		b.Through(withTaps(b, f), 1)
 	},
 })
 
 // padTaps fills the last row of taps with zeros, as stock's getter shows them, and returns the number of rows.
-func padTaps(b *block.Builder) int64 {
+func padTaps(b *family.Builder) int64 {
 	taps, phases := b.List("taps"), b.Int("interpolation")
 	depth := kernel.CeilDiv(int64(len(taps)), phases)
 	b.Amend("taps", slices.Concat(taps, make([]complex128, depth*phases-int64(len(taps)))))

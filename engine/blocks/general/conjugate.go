@@ -1,16 +1,16 @@
 package general
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/shape"
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "blocks.conjugate",
 	Doc: `Takes the complex conjugate.
 
 	y[n] = conj(x[n])`,
-	Variants:   block.Suffixes("cc"),
-	Companions: []block.Companion{{ID: "blocks_conjugate_cc", Label: "Complex Conjugate", Category: block.MathOperators}},
-	Build:      func(b *block.Builder) { b.Through(shape.Conjugate(), 1) },
+	Variants:   family.Suffixes("cc"),
+	Companions: []family.Companion{{ID: "blocks_conjugate_cc", Label: "Complex Conjugate", Category: family.MathOperators}},
+	Build:      func(b *family.Builder) { b.Through(shape.Conjugate(), 1) },
 })

@@ -1,7 +1,7 @@
 package general
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
@@ -9,7 +9,7 @@ import (
 // maxWaiting bounds the items that a block may leave waiting in the buffer before it.
 const maxWaiting = 1 << 28
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "blocks.delay",
 	Doc: `Puts zeros in front of each stream.
 
@@ -18,58 +18,58 @@ var _ = block.Register(block.Family{
 Raising the delay inserts zeros, and lowering it skips items. A number or a pair on the dly port sets it.`,
 	Differs: "The items that it inserts are zeros, where stock's are stale memory. " +
 		"A change before the start counts once, and not twice.",
-	Variants: block.Only(block.Untyped, block.Untyped),
-	Params: []block.Param{
-		block.ItemSize,
+	Variants: family.Only(family.Untyped, family.Untyped),
+	Params: []family.Param{
+		family.ItemSize,
 		{
-			Name: "delay", Type: kernel.I64, Range: &block.Range{Min: 0, Max: maxWaiting},
+			Name: "delay", Type: kernel.I64, Range: &family.Range{Min: 0, Max: maxWaiting},
 			Get: "dly", Set: "set_dly", SetArg: "d", Doc: "The delay, in items.",
 		},
 	},
-	Messages: block.Handlers{"dly": block.Sets("delay", "dly")},
-	Companions: []block.Companion{{
-		ID: "blocks_delay", Label: "Delay", Category: block.Misc,
-		Fields: []block.Field{
+	Messages: family.Handlers{"dly": family.Sets("delay", "dly")},
+	Companions: []family.Companion{{
+		ID: "blocks_delay", Label: "Delay", Category: family.Misc,
+		Fields: []family.Field{
 			{For: "delay", Default: "0"},
-			block.OneOrMore("num_ports", "Streams"),
-			block.LaterShowPorts,
+			family.OneOrMore("num_ports", "Streams"),
+			family.LaterShowPorts,
 		},
-		Inputs: []block.Socket{{Count: "${num_ports}"}}, Outputs: []block.Socket{{Count: "${num_ports}"}},
+		Inputs: []family.Socket{{Count: "${num_ports}"}}, Outputs: []family.Socket{{Count: "${num_ports}"}},
 	}},
 	Build: buildDelay,
 })
 
-func buildDelay(b *block.Builder) {
+func buildDelay(b *family.Builder) {
 	t, width := b.Element(b.Int("itemsize"))
 	delay := b.Int("delay")
 	// first is the earliest item that is still to be given. One input may have been taken an item ahead of another.
-	first := block.Remember(b, "first", func(last int64) int64 {
-		if b.At() == 0 {
+	first := family.Carry(b, "first", func(last int64) int64 {
+		if b.Start.Ticks == 0 {
 			last = 0
 		} else {
-			last = max(last, b.At()-int64(real(b.Before("delay")[0])))
+			last = max(last, b.Start.Ticks-int64(real(b.Previous("delay")[0])))
 		}
-		for port := range b.Wiring().Inputs {
-			last = max(last, b.Consumed(port)-1)
+		for port := range b.Wiring.Inputs {
+			last = max(last, b.Start.Consumed(port)-1)
 		}
 		return last
 	})
-	b.History(delay + 1)
-	b.Pace(block.Varying(1, 1, func(_ int, ticks int64) int64 { return max(ticks-delay, 0) }))
-	outputs := b.Wiring().Outputs
-	b.MoveTags(func(tag block.Incoming) []block.Tag {
+	b.History = delay + 1
+	b.Rate = family.Varying(1, 1, func(_ int, ticks int64) int64 { return max(ticks-delay, 0) })
+	outputs := b.Wiring.Outputs
+	b.MoveTags(func(tag family.Incoming) []family.Tag {
 		// The tag of a skipped item goes to the next that is given.
-		return tag.ToAll(outputs, max(tag.Offset+delay, b.At()))
+		return tag.ToAll(outputs, max(tag.Offset+delay, b.Start.Ticks))
 	})
 
 	later := shape.Indexed{
 		Func: shape.Call(kernels.File("delay"), kernel.Integer("by", delay*width), kernel.Integer("first", first*width)),
-		Reach: func(_ int, out kernel.Span) kernel.Span {
+		Footprint: func(_ int, out kernel.Span) kernel.Span {
 			return kernel.Span{Lo: max(out.Lo-delay*width, first*width), Hi: out.Hi - delay*width}
 		},
 		Retain: width,
 	}
-	b.Parallel(block.Item{Type: t, Width: width}, width, 1, block.MaxStreams, func(x block.Stream) block.Stream {
+	b.Parallel(family.Item{Type: t, Width: width}, width, 1, family.MaxStreams, func(x family.Stream) family.Stream {
 		return b.Apply(later, t, x)
 	})
 }

@@ -1,17 +1,17 @@
 package general
 
-import "gocuda/engine/block"
+import "gocuda/engine/family"
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "blocks.divide",
 	Doc: `Divides the first stream by each of the others. Integers round towards zero, and wrap.
 
 	y[n] = x0[n] / x1[n] / …`,
 	Differs:    "An integer over 0 gives 0, and the lowest integer over -1 gives itself. Stock ends the process.",
-	Variants:   block.Suffixes("cc ff ii ss"),
-	Params:     []block.Param{block.Vlen},
+	Variants:   family.Suffixes("cc ff ii ss"),
+	Params:     []family.Param{family.Vlen},
 	Companions: foldCompanion("blocks_divide_xx", "Divide"),
-	Build: func(b *block.Builder) {
+	Build: func(b *family.Builder) {
 		least := 2
 		if b.In.Integer() {
 			least = 1

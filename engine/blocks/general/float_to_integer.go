@@ -3,7 +3,7 @@ package general
 import (
 	"fmt"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
@@ -20,26 +20,26 @@ var (
 	_ = registerConverter("float_to_int", "Float to Int", kernel.F32, kernel.I32, toSigned("32-bit integers"))
 )
 
-var _ = registerConverter("float_to_uchar", "Float to UChar", kernel.F32, kernel.U8, block.Family{
+var _ = registerConverter("float_to_uchar", "Float to UChar", kernel.F32, kernel.U8, family.Family{
 	Doc: "Turns floats into unsigned bytes. " + roundsAndSaturates + `
 
 	y[n] = round(scale · x[n] + bias)`,
 	Differs: alwaysSaturates,
-	Params: []block.Param{
+	Params: []family.Param{
 		scaleParam("The factor."),
 		{Name: "bias", Type: kernel.F32, Default: 0.0, Get: "bias", Set: "set_bias", Doc: "The offset."},
 	},
-	Build: func(b *block.Builder) { b.Through(quantize(b.Out, b.Arg("scale"), b.Arg("bias")), b.Int("vlen")) },
+	Build: func(b *family.Builder) { b.Through(quantize(b.Out, b.Arg("scale"), b.Arg("bias")), b.Int("vlen")) },
 })
 
-func toSigned(integers string) block.Family {
-	return block.Family{
+func toSigned(integers string) family.Family {
+	return family.Family{
 		Doc: "Turns floats into " + integers + ". " + roundsAndSaturates + `
 
 	y[n] = round(scale · x[n])`,
 		Differs: alwaysSaturates,
-		Params:  []block.Param{scaleParam("The factor.")},
-		Build:   func(b *block.Builder) { b.Through(quantize(b.Out, b.Arg("scale"), kernel.Const(0)), b.Int("vlen")) },
+		Params:  []family.Param{scaleParam("The factor.")},
+		Build:   func(b *family.Builder) { b.Through(quantize(b.Out, b.Arg("scale"), kernel.Const(0)), b.Int("vlen")) },
 	}
 }
 

@@ -1,21 +1,21 @@
 package general
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/shape"
 )
 
 // fold declares a block that combines its inputs, of which it needs at least so many, element by element.
-func fold(b *block.Builder, f shape.Func, least int) {
-	x := b.Inputs(b.In, b.Int("vlen"), least, block.MaxStreams)
+func fold(b *family.Builder, f shape.Func, least int) {
+	x := b.Inputs(b.In, b.Int("vlen"), least, family.MaxStreams)
 	b.Output(b.Apply(shape.Fold(f), b.Out, x...), b.Int("vlen"))
 }
 
 // foldCompanion is the GRC block of a family that is a fold.
-func foldCompanion(id, label string) []block.Companion {
-	return []block.Companion{{
-		ID: id, Label: label, Category: block.MathOperators,
-		Fields: []block.Field{block.StreamCount("num_inputs", "Inputs")},
-		Inputs: []block.Socket{{Count: "${num_inputs}"}},
+func foldCompanion(id, label string) []family.Companion {
+	return []family.Companion{{
+		ID: id, Label: label, Category: family.MathOperators,
+		Fields: []family.Field{family.StreamCount("num_inputs", "Inputs")},
+		Inputs: []family.Socket{{Count: "${num_inputs}"}},
 	}}
 }

@@ -1,7 +1,7 @@
 package general
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
@@ -10,11 +10,11 @@ import (
 type groups struct{ in, out, origin, at, width int64 }
 
 // newGroups sets such a block's pace. It moves each tag to the nearest output, as the scheduler does at a fixed rate.
-func newGroups(b *block.Builder, in, out, width int64) groups {
-	g := groups{in, out, b.Groups(in, out), b.At(), width}
-	b.MoveTags(func(tag block.Incoming) []block.Tag {
+func newGroups(b *family.Builder, in, out, width int64) groups {
+	g := groups{in, out, b.Groups(in, out), b.Start.Ticks, width}
+	b.MoveTags(func(tag family.Incoming) []family.Tag {
 		past := tag.Offset - g.origin
-		return []block.Tag{tag.To(0, g.at+past/in*out+(past%in*out+in/2)/in)}
+		return []family.Tag{tag.To(0, g.at+past/in*out+(past%in*out+in/2)/in)}
 	})
 	return g
 }
@@ -24,7 +24,7 @@ func (g groups) indexed(file string, args ...kernel.Arg) shape.Indexed {
 	first := []kernel.Arg{kernel.Const(g.width), kernel.Integer("at", g.at), kernel.Integer("origin", g.origin)}
 	return shape.Indexed{
 		Func: shape.Call(kernels.File(file), append(first, args...)...),
-		Reach: func(_ int, out kernel.Span) kernel.Span {
+		Footprint: func(_ int, out kernel.Span) kernel.Span {
 			items := out.Rows(g.width)
 			in := kernel.Span{Lo: items.Lo - g.at, Hi: items.Hi - g.at}.Rows(g.out).Times(g.in)
 			return kernel.Span{Lo: g.origin + in.Lo, Hi: g.origin + in.Hi}.Times(g.width)

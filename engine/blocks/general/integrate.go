@@ -1,27 +1,27 @@
 package general
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "blocks.integrate",
 	Doc: `Sums each decim items into one. Integers wrap.
 
 	y[n] = x[n·decim] + … + x[n·decim + decim − 1]`,
-	Variants: block.Suffixes("cc ff ii ss"),
-	Inherits: block.Decimator,
-	Params: []block.Param{
-		{Name: "decim", Type: kernel.I64, Range: &block.Range{Min: 1, Max: block.MaxDecimation}, Doc: "Items in each sum."},
-		block.Vlen,
+	Variants: family.Suffixes("cc ff ii ss"),
+	Inherits: family.Decimator,
+	Params: []family.Param{
+		{Name: "decim", Type: kernel.I64, Range: &family.Range{Min: 1, Max: family.MaxDecimation}, Doc: "Items in each sum."},
+		family.Vlen,
 	},
-	Companions: []block.Companion{{
-		ID: "blocks_integrate_xx", Label: "Integrate", Category: block.MathOperators,
-		Fields: []block.Field{{For: "decim", Label: "Decimation"}},
+	Companions: []family.Companion{{
+		ID: "blocks_integrate_xx", Label: "Integrate", Category: family.MathOperators,
+		Fields: []family.Field{{For: "decim", Label: "Decimation"}},
 	}},
-	Build: func(b *block.Builder) {
+	Build: func(b *family.Builder) {
 		b.Decimate(b.Int("decim"))
 		sum := shape.Reduce{Func: shape.Sum(), Rows: b.Int("decim"), Width: b.Int("vlen")}
 		b.Through(sum, b.Int("vlen"))

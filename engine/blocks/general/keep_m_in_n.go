@@ -3,13 +3,13 @@ package general
 import (
 	"math"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
-var groupLength = &block.Range{Min: 1, Max: math.MaxInt32}
+var groupLength = &family.Range{Min: 1, Max: math.MaxInt32}
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "blocks.keep_m_in_n",
 	Doc: `Keeps m items of every whole group of n, from an offset on. Those beyond its end are taken from its start, and come first.
 
@@ -18,28 +18,28 @@ var _ = block.Register(block.Family{
 A change holds from the next group on.`,
 	Differs: "While setters leave m or offset too large for n, it takes the largest that fit, where stock reads other memory. " +
 		"Tags keep their places after a change.",
-	Variants: block.Only(block.Untyped, block.Untyped),
-	Params: []block.Param{
-		block.ItemSize,
+	Variants: family.Only(family.Untyped, family.Untyped),
+	Params: []family.Param{
+		family.ItemSize,
 		{Name: "m", Type: kernel.I64, Range: groupLength, Set: "set_m", Doc: "Items to keep of each group."},
 		{Name: "n", Type: kernel.I64, Range: groupLength, Set: "set_n", Doc: "Items in each group."},
-		{Name: "offset", Type: kernel.I64, Range: &block.Range{Min: 0, Max: math.MaxInt32}, Set: "set_offset", Doc: "The first to keep."},
+		{Name: "offset", Type: kernel.I64, Range: &family.Range{Min: 0, Max: math.MaxInt32}, Set: "set_offset", Doc: "The first to keep."},
 	},
-	Example: block.Values{"offset": block.Number(1)},
-	Companions: []block.Companion{{
-		ID: "blocks_keep_m_in_n", Label: "Keep M in N", Category: block.StreamOperators,
-		Fields:  []block.Field{{For: "m", Label: "M", Default: "1"}, {For: "n", Label: "N", Default: "2"}, {For: "offset", Default: "0"}},
+	Example: family.Values{"offset": family.Number(1)},
+	Companions: []family.Companion{{
+		ID: "blocks_keep_m_in_n", Label: "Keep M in N", Category: family.StreamOperators,
+		Fields:  []family.Field{{For: "m", Label: "M", Default: "1"}, {For: "n", Label: "N", Default: "2"}, {For: "offset", Default: "0"}},
 		Args:    map[string]string{"itemsize": "${type.size}"},
 		Asserts: []string{"${m <= n}", "${offset < n}"},
 	}},
 	Build: buildKeepMInN,
 })
 
-func buildKeepMInN(b *block.Builder) {
+func buildKeepMInN(b *family.Builder) {
 	n := b.Int("n")
 	m, offset := min(b.Int("m"), n), min(b.Int("offset"), n-1)
 	// Setters come one at a time, so only the constructor can ask that the three agree.
-	if b.Fresh() && (m != b.Int("m") || offset != b.Int("offset")) {
+	if b.Initial() && (m != b.Int("m") || offset != b.Int("offset")) {
 		b.Refuse("m must be at most n, and offset below it, got m = %d, n = %d and offset = %d", b.Int("m"), n, b.Int("offset"))
 	}
 	t, width := b.Element(b.Int("itemsize"))

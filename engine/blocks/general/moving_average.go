@@ -3,7 +3,7 @@ package general
 import (
 	"math"
 
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
@@ -14,7 +14,7 @@ const (
 	maxWindowBytes = 1 << 30
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "blocks.moving_average",
 	Doc: `Sums the last length items, and scales the sum. Integers wrap. A long window costs little more than a short one.
 
@@ -22,34 +22,34 @@ var _ = block.Register(block.Family{
 	Differs: "Each sum holds its own window alone. Stock's running sum keeps a NaN, and the rounding of a strong burst, for " +
 		"up to max_iter items more. A new length keeps the stream's alignment and count, where stock shifts it. It starts " +
 		"on the last 65,536 elements, or as many as the old window spanned; older ones count as zero.",
-	Variants: block.Suffixes("cc ff ii ss"),
-	Params: []block.Param{
+	Variants: family.Suffixes("cc ff ii ss"),
+	Params: []family.Param{
 		{
-			Name: "length", Type: kernel.I64, Range: &block.Range{Min: 1, Max: 1 << 24}, Get: "length", Set: "set_length_and_scale",
+			Name: "length", Type: kernel.I64, Range: &family.Range{Min: 1, Max: 1 << 24}, Get: "length", Set: "set_length_and_scale",
 			Doc: "Items in each sum.",
 		},
-		{Name: "scale", Type: block.In, Get: "scale", Set: "set_length_and_scale", Doc: "The factor: 1 / length for a mean."},
+		{Name: "scale", Type: family.In, Get: "scale", Set: "set_length_and_scale", Doc: "The factor: 1 / length for a mean."},
 		{
-			Name: "max_iter", Type: kernel.I32, Range: &block.Range{Min: 1, Max: math.MaxInt32}, Default: 4096,
+			Name: "max_iter", Type: kernel.I32, Range: &family.Range{Min: 1, Max: math.MaxInt32}, Default: 4096,
 			Doc: "Accepted as in stock, and not used.",
 		},
-		block.Vlen,
+		family.Vlen,
 	},
 	Base: "averages.MovingAverage", Methods: []string{"set_length(length)", "set_scale(scale)"},
-	Companions: []block.Companion{{
-		ID: "blocks_moving_average_xx", Label: "Moving Average", Category: block.LevelControllers,
-		Fields: []block.Field{{For: "length", Default: "1000"}, {For: "scale", Default: "1"}, {For: "max_iter", Default: "4000"}},
+	Companions: []family.Companion{{
+		ID: "blocks_moving_average_xx", Label: "Moving Average", Category: family.LevelControllers,
+		Fields: []family.Field{{For: "length", Default: "1000"}, {For: "scale", Default: "1"}, {For: "max_iter", Default: "4000"}},
 	}},
-	Build: func(b *block.Builder) {
+	Build: func(b *family.Builder) {
 		length, width := b.Int("length"), b.Int("vlen")
 		if length*width*b.In.Size > maxWindowBytes {
 			b.Refuse("length must span at most %d bytes, got %d items of %d", maxWindowBytes, length, width*b.In.Size)
 		}
-		b.History(length)
-		sum := block.Remember(b, "sum", func(last shape.Sliding) shape.Sliding {
+		b.History = length
+		sum := family.Carry(b, "sum", func(last shape.Sliding) shape.Sliding {
 			next := shape.Sliding{Func: shape.Sum(), First: 1 - length, Len: length, Width: width, Memory: averageMemory / width}
-			if next.Horizon = shape.NoHorizon; b.At() > 0 {
-				next.Horizon = max(last.Horizon, b.At()-max(last.Memory, last.Len-1))
+			if next.Horizon = shape.NoHorizon; b.Start.Ticks > 0 {
+				next.Horizon = max(last.Horizon, b.Start.Ticks-max(last.Memory, last.Len-1))
 			}
 			return next
 		})

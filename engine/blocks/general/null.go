@@ -1,50 +1,50 @@
 package general
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/shape"
 )
 
 // streamItemSize is ItemSize under the name that a few stock blocks give it.
-var streamItemSize = renamed(block.ItemSize, "sizeof_stream_item")
+var streamItemSize = renamed(family.ItemSize, "sizeof_stream_item")
 
-func renamed(p block.Param, name string) block.Param {
+func renamed(p family.Param, name string) family.Param {
 	p.Name = name
 	return p
 }
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "blocks.null_source",
 	Doc: `Gives zeros on each output.
 
 	y[n] = 0`,
-	Variants: block.Only(block.Untyped, block.Untyped),
-	Params:   []block.Param{streamItemSize},
-	Companions: []block.Companion{{
-		ID: "blocks_null_source", Label: "Null Source", Category: block.Misc, Source: true,
-		Fields:  []block.Field{block.OneOrMore("num_outputs", "Outputs"), block.BusField("bus_structure_source")},
-		Outputs: []block.Socket{{Count: "${num_outputs}"}},
+	Variants: family.Only(family.Untyped, family.Untyped),
+	Params:   []family.Param{streamItemSize},
+	Companions: []family.Companion{{
+		ID: "blocks_null_source", Label: "Null Source", Category: family.Misc, Source: true,
+		Fields:  []family.Field{family.OneOrMore("num_outputs", "Outputs"), family.BusField("bus_structure_source")},
+		Outputs: []family.Socket{{Count: "${num_outputs}"}},
 	}},
-	Build: func(b *block.Builder) {
+	Build: func(b *family.Builder) {
 		t, width := b.Element(b.Int("sizeof_stream_item"))
-		b.Outputs(width, 1, block.MaxStreams, func(int, int) block.Stream {
+		b.Outputs(width, 1, family.MaxStreams, func(int, int) family.Stream {
 			return b.Apply(shape.Map(shape.Call(kernels.File("null_source"))), t)
 		})
 	},
 })
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock:    "blocks.null_sink",
 	Doc:      `Drops its inputs. A twin before it still computes its stream, but nothing is copied to or from the device.`,
-	Variants: block.Only(block.Untyped, block.Untyped),
-	Params:   []block.Param{streamItemSize},
-	Companions: []block.Companion{{
-		ID: "blocks_null_sink", Label: "Null Sink", Category: block.Misc, Sink: true,
-		Fields: []block.Field{block.OneOrMore("num_inputs", "Inputs"), block.BusField("bus_structure_sink")},
-		Inputs: []block.Socket{{Count: "${num_inputs}"}},
+	Variants: family.Only(family.Untyped, family.Untyped),
+	Params:   []family.Param{streamItemSize},
+	Companions: []family.Companion{{
+		ID: "blocks_null_sink", Label: "Null Sink", Category: family.Misc, Sink: true,
+		Fields: []family.Field{family.OneOrMore("num_inputs", "Inputs"), family.BusField("bus_structure_sink")},
+		Inputs: []family.Socket{{Count: "${num_inputs}"}},
 	}},
-	Build: func(b *block.Builder) {
+	Build: func(b *family.Builder) {
 		t, width := b.Element(b.Int("sizeof_stream_item"))
-		b.Inputs(t, width, 1, block.MaxStreams)
+		b.Inputs(t, width, 1, family.MaxStreams)
 	},
 })

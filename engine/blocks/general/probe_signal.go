@@ -1,50 +1,50 @@
 package general
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
 const probeCost = "Nothing comes down from the device until level() is called."
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock:    "blocks.probe_signal",
 	Doc:      "Keeps the latest item. " + probeCost,
-	Variants: block.Suffixes("c f i s b"),
-	Params: []block.Param{
-		{Name: "level", Type: block.In, Default: 0, Hidden: true, Get: "level", Moves: true, Doc: "The latest item, or zero."},
+	Variants: family.Suffixes("c f i s b"),
+	Params: []family.Param{
+		{Name: "level", Type: family.In, Default: 0, Hidden: true, Get: "level", Moves: true, Doc: "The latest item, or zero."},
 	},
-	Companions: []block.Companion{{ID: "blocks_probe_signal_x", Label: "Probe Signal", Category: block.MeasurementTools, Sink: true}},
-	Build:      func(b *block.Builder) { probe(b, 1) },
+	Companions: []family.Companion{{ID: "blocks_probe_signal_x", Label: "Probe Signal", Category: family.MeasurementTools, Sink: true}},
+	Build:      func(b *family.Builder) { probe(b, 1) },
 })
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock:    "blocks.probe_signal",
 	Doc:      "Keeps the latest vector. " + probeCost,
-	Variants: block.Suffixes("vc vf vi vs vb"),
-	Params: []block.Param{
-		{Name: "size", Type: kernel.I64, Range: block.Vlen.Range, Doc: block.Vlen.Doc},
+	Variants: family.Suffixes("vc vf vi vs vb"),
+	Params: []family.Param{
+		{Name: "size", Type: kernel.I64, Range: family.Vlen.Range, Doc: family.Vlen.Doc},
 		{
-			Name: "level", Type: block.In, Length: block.Vlen.Range, Default: []float64{}, Hidden: true, Get: "level", Moves: true,
+			Name: "level", Type: family.In, Length: family.Vlen.Range, Default: []float64{}, Hidden: true, Get: "level", Moves: true,
 			Doc: "The latest vector, or zeros.",
 		},
 	},
-	Companions: []block.Companion{{
-		ID: "blocks_probe_signal_vx", Label: "Probe Signal Vector", Category: block.MeasurementTools, Sink: true,
-		Fields: []block.Field{{For: "vlen"}}, Args: map[string]string{"size": "${vlen}"},
+	Companions: []family.Companion{{
+		ID: "blocks_probe_signal_vx", Label: "Probe Signal Vector", Category: family.MeasurementTools, Sink: true,
+		Fields: []family.Field{{For: "vlen"}}, Args: map[string]string{"size": "${vlen}"},
 	}},
-	Build: func(b *block.Builder) { probe(b, b.Int("size")) },
+	Build: func(b *family.Builder) { probe(b, b.Int("size")) },
 })
 
-func probe(b *block.Builder, width int64) {
+func probe(b *family.Builder, width int64) {
 	t := b.In
 	latest := b.Apply(shape.Last{Width: width}, kernel.U8, b.Input(t, width))
 	b.Keep(latest, 1)
-	b.Gauge("level", latest, func(state []byte) block.Value {
+	b.Gauge("level", latest, func(state []byte) family.Value {
 		if len(state) == 0 {
-			return block.Value{Numbers: make([]complex128, width)}
+			state = make([]byte, width*t.Size)
 		}
-		return block.Value{Numbers: t.Decode(state)}
+		return family.Value{Type: t, Data: state}
 	})
 }

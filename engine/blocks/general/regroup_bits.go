@@ -1,12 +1,12 @@
 package general
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var endianness = &block.Enum{Class: "gr.endianness_t", Members: []string{"GR_MSB_FIRST", "GR_LSB_FIRST"}}
+var endianness = &family.Enum{Class: "gr.endianness_t", Members: []string{"GR_MSB_FIRST", "GR_LSB_FIRST"}}
 
 // The members of endianness.
 const msbFirst, lsbFirst = 0, 1
@@ -41,18 +41,18 @@ func (r regrouping) shape(arg func(name string, value int64) kernel.Arg) shape.I
 	cut.Defines = kernel.Defines{"IN_MSB_FIRST": lsbFirst - r.in.order, "OUT_MSB_FIRST": lsbFirst - r.out.order}
 	return shape.Indexed{
 		Func: cut, Reads: kernel.CeilDiv(r.in.bits, r.out.bits),
-		Reach: func(port int, out kernel.Span) kernel.Span {
+		Footprint: func(port int, out kernel.Span) kernel.Span {
 			return kernel.Span{Lo: min(r.start(out.Lo)/r.in.bits, r.end), Hi: r.needs(port, out.Hi)}
 		},
 	}
 }
 
 // regroup declares a block of up to so many parallel streams, whose words never change.
-func regroup(b *block.Builder, in, out word, streams int) {
-	r := regrouping{in: in, out: out, end: block.Never}
-	pace := block.Varying(out.bits, in.bits, r.needs)
+func regroup(b *family.Builder, in, out word, streams int) {
+	r := regrouping{in: in, out: out, end: family.Never}
+	pace := family.Varying(out.bits, in.bits, r.needs)
 	pace.Fixed = true
-	b.Pace(pace)
+	b.Rate, b.Costly = pace, true
 	step := r.shape(func(_ string, value int64) kernel.Arg { return kernel.Const(value) })
-	b.Parallel(block.Item{Type: b.In, Width: 1}, 1, 1, streams, func(x block.Stream) block.Stream { return b.Apply(step, b.Out, x) })
+	b.Parallel(family.Item{Type: b.In, Width: 1}, 1, 1, streams, func(x family.Stream) family.Stream { return b.Apply(step, b.Out, x) })
 }

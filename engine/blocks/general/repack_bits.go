@@ -1,13 +1,13 @@
 package general
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
-var byteBits = &block.Range{Min: 1, Max: 8}
+var byteBits = &family.Range{Min: 1, Max: 8}
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "blocks.repack_bits",
 	Doc: `Takes the lowest k bits of each byte, and gives them l to a byte.
 
@@ -18,21 +18,21 @@ next packet on, and otherwise from the next output byte.`,
 	Differs: "Every packet starts at its first bit, where stock with align_output skips as many as it used of the byte before. " +
 		"Tags keep their place in a packet and across a change; stock's drift. " +
 		"Bytes outside a packet are dropped, where stock fails, and a packet may be longer than any buffer.",
-	Variants: block.Suffixes("bb"),
-	Params: []block.Param{
+	Variants: family.Suffixes("bb"),
+	Params: []family.Param{
 		{Name: "k", Type: kernel.I64, Range: byteBits, Set: "set_k_and_l", Doc: "Bits in each input byte."},
 		{Name: "l", Type: kernel.I64, Range: byteBits, Default: 8, Set: "set_k_and_l", Doc: "Bits in each output byte."},
-		{Name: "tsb_tag_key", Type: block.Text, Default: "", Doc: "The key of the tags that give each packet's length, if any."},
+		{Name: "tsb_tag_key", Type: family.Text, Default: "", Doc: "The key of the tags that give each packet's length, if any."},
 		{
-			Name: "align_output", Type: block.Bool, Default: false,
+			Name: "align_output", Type: family.Bool, Default: false,
 			Doc: "Whether a packet's last bits are dropped if they fill no byte. Otherwise zeros fill it.",
 		},
 		{Name: "endianness", Type: kernel.I32, Enum: endianness, Default: lsbFirst, Doc: "Which end of a byte comes first."},
-		{Name: "packet_length", Type: kernel.I32, Range: &block.Range{Min: 0, Max: 1<<31 - 1}, Default: 0, Hidden: true},
+		{Name: "packet_length", Type: kernel.I32, Range: &family.Range{Min: 0, Max: 1<<31 - 1}, Default: 0, Hidden: true},
 	},
-	Companions: []block.Companion{{
-		ID: "blocks_repack_bits_bb", Label: "Repack Bits", Category: block.ByteOperators,
-		Fields: []block.Field{
+	Companions: []family.Companion{{
+		ID: "blocks_repack_bits_bb", Label: "Repack Bits", Category: family.ByteOperators,
+		Fields: []family.Field{
 			{For: "k", Label: "Bits per Input Byte", Default: "1"},
 			{For: "l", Label: "Bits per Output Byte"},
 			{For: "tsb_tag_key", ID: "len_tag_key", Label: "Length Tag Key", Default: `""`, Hide: "part"},
@@ -40,11 +40,12 @@ next packet on, and otherwise from the next output byte.`,
 			{For: "endianness", Type: "enum", Hide: "part", Labels: []string{"MSB", "LSB"}},
 		},
 	}},
-	Build: func(b *block.Builder) {
+	Build: func(b *family.Builder) {
 		order, repack := b.Int("endianness"), repackStream
 		if b.Text("tsb_tag_key") != "" {
 			repack = repackPackets
 		}
+		b.Costly = true
 		step := repack(b, word{b.Int("k"), order}, word{b.Int("l"), order}).shape(kernel.Integer)
 		// A change may come when the bytes of one output have been consumed.
 		step.Retain = int64(byteBits.Max)
@@ -53,17 +54,17 @@ next packet on, and otherwise from the next output byte.`,
 })
 
 // repackStream goes on from the bit at which the last recipe stopped, or from the next byte if there is no such bit now.
-func repackStream(b *block.Builder, in, out word) regrouping {
-	r := block.Remember(b, "regrouping", func(last regrouping) regrouping {
+func repackStream(b *family.Builder, in, out word) regrouping {
+	r := family.Carry(b, "regrouping", func(last regrouping) regrouping {
 		var bit int64
-		if b.At() > 0 {
-			stopped := last.start(b.At())
+		if b.Start.Ticks > 0 {
+			stopped := last.start(b.Start.Ticks)
 			bit = stopped/last.in.bits*in.bits + min(stopped%last.in.bits, in.bits)
 		}
-		return regrouping{in, out, bit - b.At()*out.bits, block.Never}
+		return regrouping{in, out, bit - b.Start.Ticks*out.bits, family.Never}
 	})
-	b.Pace(block.Varying(out.bits, in.bits, r.needs))
-	b.MoveTags(func(tag block.Incoming) []block.Tag { return []block.Tag{tag.To(0, r.nearest(tag.Offset))} })
+	b.Rate = family.Varying(out.bits, in.bits, r.needs)
+	b.MoveTags(func(tag family.Incoming) []family.Tag { return []family.Tag{tag.To(0, r.nearest(tag.Offset))} })
 	return r
 }
 
@@ -75,13 +76,13 @@ type packet struct {
 }
 
 // repackPackets gives the latest packet once all of it has come, and then drops its input until a tag starts another.
-func repackPackets(b *block.Builder, in, out word) regrouping {
-	key, at, first := b.Text("tsb_tag_key"), b.At(), b.Consumed(0)
-	p := block.Remember(b, "packet", func(last packet) packet {
+func repackPackets(b *family.Builder, in, out word) regrouping {
+	key, at, first := b.Text("tsb_tag_key"), b.Start.Ticks, b.Start.Consumed(0)
+	p := family.Carry(b, "packet", func(last packet) packet {
 		switch {
-		case b.Fresh() || b.Restarted():
+		case b.Initial() || b.Context.Restart:
 			return packet{regrouping: regrouping{in: in, out: out}}
-		case !b.Set("packet_length") || first < last.end:
+		case !b.Changed("packet_length") || first < last.end:
 			return last
 		}
 		length := b.Int("packet_length")
@@ -91,27 +92,27 @@ func repackPackets(b *block.Builder, in, out word) regrouping {
 		}
 		return packet{regrouping{in, out, first*in.bits - at*out.bits, first + length}, first, kernel.Span{Lo: at, Hi: at + count}}
 	})
-	b.Steer(key, func(length block.Value) block.Values { return block.Values{"packet_length": length} })
-	b.Pace(block.Varying(out.bits, in.bits, func(_ int, ticks int64) int64 {
+	b.OnTag(key, func(length family.Value) family.Values { return family.Values{"packet_length": length} })
+	b.Rate = family.Varying(out.bits, in.bits, func(_ int, ticks int64) int64 {
 		switch {
 		case ticks > p.outputs.Hi:
-			return block.Never
+			return family.Never
 		case ticks > p.outputs.Lo:
 			return p.end
 		}
 		return p.first
-	}))
-	b.EmitTags(func(from, _ int64) []block.Tag {
+	})
+	b.Tags.Emit = func(from, _ int64) []family.Tag {
 		if from != p.outputs.Lo {
 			return nil
 		}
-		return []block.Tag{{Offset: from, Key: key, Value: p.outputs.Len()}}
-	})
-	b.MoveTags(func(tag block.Incoming) []block.Tag {
+		return []family.Tag{{Offset: from, Key: key, Value: p.outputs.Len()}}
+	}
+	b.MoveTags(func(tag family.Incoming) []family.Tag {
 		if tag.Key == key || tag.Offset >= p.end || p.outputs.Empty() {
 			return nil
 		}
-		return []block.Tag{tag.To(0, min(p.nearest(tag.Offset), p.outputs.Hi-1))}
+		return []family.Tag{tag.To(0, min(p.nearest(tag.Offset), p.outputs.Hi-1))}
 	})
 	return p.regrouping
 }

@@ -1,11 +1,11 @@
 package general
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "blocks.repeat",
 	Doc: `Gives each item several times. A tag goes to the first.
 
@@ -14,20 +14,20 @@ var _ = block.Register(block.Family{
 A new count, from the setter or as a pair on the interpolation port, holds from the next input item on.`,
 	Differs: "Tags stay on their items after a change, where stock 3.10.5 misplaces them, and keep their source, which 3.10.12 drops. " +
 		"The getter shows a new count at once.",
-	Variants: block.Only(block.Untyped, block.Untyped),
-	Params: []block.Param{
-		block.ItemSize,
+	Variants: family.Only(family.Untyped, family.Untyped),
+	Params: []family.Param{
+		family.ItemSize,
 		{
-			Name: "repeat", Type: kernel.I64, Range: &block.Range{Min: 1, Max: block.MaxDecimation},
+			Name: "repeat", Type: kernel.I64, Range: &family.Range{Min: 1, Max: family.MaxDecimation},
 			Get: "interpolation", Set: "set_interpolation", SetArg: "interp", Doc: "How often each item is given.",
 		},
 	},
-	Messages: block.Handlers{"interpolation": block.Sets("repeat", "interpolation")},
-	Companions: []block.Companion{{
-		ID: "blocks_repeat", Label: "Repeat", Category: block.StreamOperators,
-		Fields: []block.Field{{For: "repeat", ID: "interp", Label: "Interpolation"}},
+	Messages: family.Handlers{"interpolation": family.Sets("repeat", "interpolation")},
+	Companions: []family.Companion{{
+		ID: "blocks_repeat", Label: "Repeat", Category: family.StreamOperators,
+		Fields: []family.Field{{For: "repeat", ID: "interp", Label: "Interpolation"}},
 	}},
-	Build: func(b *block.Builder) {
+	Build: func(b *family.Builder) {
 		t, width := b.Element(b.Int("itemsize"))
 		times := b.Int("repeat")
 		g := newGroups(b, 1, times, width)

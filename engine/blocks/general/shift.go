@@ -13,7 +13,7 @@ func shift(port int, by, width int64) shape.Indexed {
 	return shape.Indexed{
 		Func: shape.Call(kernels.File("shift"),
 			kernel.Scalar("port", kernel.I32, complex(float64(port), 0)), kernel.Integer("by", by*width)),
-		Reach: func(asked int, out kernel.Span) kernel.Span {
+		Footprint: func(asked int, out kernel.Span) kernel.Span {
 			if asked != port {
 				return kernel.Span{}
 			}

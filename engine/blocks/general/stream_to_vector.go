@@ -1,31 +1,31 @@
 package general
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "blocks.stream_to_vector",
 	Doc: `Groups items into vectors. Between twins it moves nothing.
 
 	y[n][i] = x[n · nitems_per_block + i]`,
-	Variants: block.Only(block.Untyped, block.Untyped),
-	Inherits: block.Decimator,
-	Params: []block.Param{
-		block.ItemSize,
+	Variants: family.Only(family.Untyped, family.Untyped),
+	Inherits: family.Decimator,
+	Params: []family.Param{
+		family.ItemSize,
 		{
-			Name: "nitems_per_block", Type: kernel.I64, Range: &block.Range{Min: 1, Max: block.MaxDecimation},
+			Name: "nitems_per_block", Type: kernel.I64, Range: &family.Range{Min: 1, Max: family.MaxDecimation},
 			Doc: "Input items in each vector.",
 		},
 	},
-	Companions: []block.Companion{{
-		ID: "blocks_stream_to_vector", Label: "Stream to Vector", Category: block.StreamOperators,
-		Fields:  []block.Field{{For: "nitems_per_block", ID: "num_items", Label: "Items", Default: "2"}},
-		Outputs: []block.Socket{{Vlen: "${vlen * num_items}"}},
+	Companions: []family.Companion{{
+		ID: "blocks_stream_to_vector", Label: "Stream to Vector", Category: family.StreamOperators,
+		Fields:  []family.Field{{For: "nitems_per_block", ID: "num_items", Label: "Items", Default: "2"}},
+		Outputs: []family.Socket{{Vlen: "${vlen * num_items}"}},
 	}},
-	Build: func(b *block.Builder) {
+	Build: func(b *family.Builder) {
 		t, width := b.Element(b.Int("itemsize"))
 		b.Decimate(b.Int("nitems_per_block"))
 		b.Output(b.Apply(shape.Same{}, t, b.Input(t, width)), width*b.Int("nitems_per_block"))

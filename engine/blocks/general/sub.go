@@ -1,17 +1,17 @@
 package general
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/shape"
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "blocks.sub",
 	Doc: `Subtracts any number of streams from the first. Integers wrap.
 
 	y[n] = x0[n] − x1[n] − …`,
-	Variants:   block.Suffixes("cc ff ii ss"),
-	Params:     []block.Param{block.Vlen},
+	Variants:   family.Suffixes("cc ff ii ss"),
+	Params:     []family.Param{family.Vlen},
 	Companions: foldCompanion("blocks_sub_xx", "Subtract"),
-	Build:      func(b *block.Builder) { fold(b, shape.Call(kernels.File("sub")), 1) },
+	Build:      func(b *family.Builder) { fold(b, shape.Call(kernels.File("sub")), 1) },
 })

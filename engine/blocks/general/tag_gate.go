@@ -1,33 +1,33 @@
 package general
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/shape"
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock:    "blocks.tag_gate",
 	Doc:      `Passes items, and stops their tags: all of them, or those of a single key. Between twins it moves nothing.`,
-	Variants: block.Only(block.Untyped, block.Untyped),
-	Params: []block.Param{
-		renamed(block.ItemSize, "item_size"),
-		{Name: "propagate_tags", Type: block.Bool, Default: false, Set: "set_propagation", Doc: "Lets every tag pass."},
+	Variants: family.Only(family.Untyped, family.Untyped),
+	Params: []family.Param{
+		renamed(family.ItemSize, "item_size"),
+		{Name: "propagate_tags", Type: family.Bool, Default: false, Set: "set_propagation", Doc: "Lets every tag pass."},
 		{
-			Name: "single_key", Type: block.Text, Default: "", Hidden: true, Get: "single_key", Set: "set_single_key",
+			Name: "single_key", Type: family.Text, Default: "", Hidden: true, Get: "single_key", Set: "set_single_key",
 			Doc: "The only key that is stopped, unless it is empty.",
 		},
 	},
-	Companions: []block.Companion{{
-		ID: "blocks_tag_gate", Label: "Tag Gate", Category: block.StreamTagTools,
-		Fields:    []block.Field{{ID: "single_key", Type: "string", Default: `""`}},
+	Companions: []family.Companion{{
+		ID: "blocks_tag_gate", Label: "Tag Gate", Category: family.StreamTagTools,
+		Fields:    []family.Field{{ID: "single_key", Type: "string", Default: `""`}},
 		After:     []string{"set_single_key(${single_key})"},
 		Callbacks: []string{"set_single_key(${single_key})"},
 	}},
-	Build: func(b *block.Builder) {
+	Build: func(b *family.Builder) {
 		open, key := b.Bool("propagate_tags"), b.Text("single_key")
-		b.MoveTags(func(tag block.Incoming) []block.Tag {
+		b.MoveTags(func(tag family.Incoming) []family.Tag {
 			if open || key != "" && tag.Key != key {
-				return []block.Tag{tag.To(0, tag.Offset)}
+				return []family.Tag{tag.To(0, tag.Offset)}
 			}
 			return nil
 		})
@@ -36,7 +36,7 @@ var _ = block.Register(block.Family{
 })
 
 // passItems declares a block whose output is its input.
-func passItems(b *block.Builder, itemBytes int64) {
+func passItems(b *family.Builder, itemBytes int64) {
 	t, width := b.Element(itemBytes)
 	b.Output(b.Apply(shape.Same{}, t, b.Input(t, width)), width)
 }

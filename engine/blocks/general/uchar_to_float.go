@@ -1,19 +1,19 @@
 package general
 
 import (
-	"gocuda/engine/block"
+	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
-var _ = block.Register(block.Family{
+var _ = family.Register(family.Family{
 	Stock: "blocks.uchar_to_float",
 	Doc: `Turns unsigned bytes into floats from 0 to 255.
 
 	y[n] = x[n]`,
-	Variants:   block.Only(kernel.U8, kernel.F32),
-	Companions: []block.Companion{{ID: "blocks_uchar_to_float", Label: "UChar to Float", Category: block.TypeConverters}},
-	Build: func(b *block.Builder) {
+	Variants:   family.Only(kernel.U8, kernel.F32),
+	Companions: []family.Companion{{ID: "blocks_uchar_to_float", Label: "UChar to Float", Category: family.TypeConverters}},
+	Build: func(b *family.Builder) {
 		b.Through(shape.Map(shape.Call(kernels.File("integer_to_float"), kernel.Const(1))), 1)
 	},
 })

@@ -658,7 +658,7 @@ class frequency_modulator_fc(Twin):
         self._set(sensitivity=sens)
 
 
-class noise_source_c(_noise.Noise):
+class noise_source_c(Twin):
     """Generates white noise. A seed gives the same stream on every device, to rounding, and a restart goes on with it.
 
         y[n] = ampl · z[n]
@@ -700,7 +700,7 @@ class noise_source_c(_noise.Noise):
         self._set(ampl=ampl)
 
 
-class noise_source_f(_noise.Noise):
+class noise_source_f(Twin):
     """Generates white noise. A seed gives the same stream on every device, to rounding, and a restart goes on with it.
 
         y[n] = ampl · z[n]
@@ -742,7 +742,7 @@ class noise_source_f(_noise.Noise):
         self._set(ampl=ampl)
 
 
-class noise_source_i(_noise.Noise):
+class noise_source_i(Twin):
     """Generates white noise. A seed gives the same stream on every device, to rounding, and a restart goes on with it.
 
         y[n] = ampl · z[n]
@@ -784,7 +784,7 @@ class noise_source_i(_noise.Noise):
         self._set(ampl=ampl)
 
 
-class noise_source_s(_noise.Noise):
+class noise_source_s(Twin):
     """Generates white noise. A seed gives the same stream on every device, to rounding, and a restart goes on with it.
 
         y[n] = ampl · z[n]

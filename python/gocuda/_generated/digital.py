@@ -16,13 +16,12 @@ from ..bases import equalizer as _equalizer
 from ..bases import mmse as _mmse
 from ..bases import ofdm as _ofdm
 from ..bases import rates as _rates
-from ..bases import scrambler as _scrambler
 from ..bases import slicing as _slicing
 from ..bases import soft_decisions as _soft_decisions
 from ..bases import timing as _timing
 
 
-class additive_scrambler_bb(_scrambler.Scrambler):
+class additive_scrambler_bb(Twin):
     """Adds the sequence of a linear feedback shift register to bytes, modulo 2, or flips the signs of soft symbols by
     it.
 
@@ -63,6 +62,14 @@ class additive_scrambler_bb(_scrambler.Scrambler):
             reset_tag_key=reset_tag_key,
         )
 
+    def mask(self) -> int:
+        """Returns ``mask``. The register's taps."""
+        return self._get("mask", int)
+
+    def seed(self) -> int:
+        """Returns ``seed``. The register at the start, and after each reset."""
+        return self._get("seed", int)
+
     def len(self) -> int:
         """Returns ``len``. The register's highest bit."""
         return self._get("len", int)
@@ -76,7 +83,7 @@ class additive_scrambler_bb(_scrambler.Scrambler):
         return self._get("bits_per_byte", int)
 
 
-class additive_scrambler_ss(_scrambler.Scrambler):
+class additive_scrambler_ss(Twin):
     """Adds the sequence of a linear feedback shift register to bytes, modulo 2, or flips the signs of soft symbols by
     it.
 
@@ -117,6 +124,14 @@ class additive_scrambler_ss(_scrambler.Scrambler):
             reset_tag_key=reset_tag_key,
         )
 
+    def mask(self) -> int:
+        """Returns ``mask``. The register's taps."""
+        return self._get("mask", int)
+
+    def seed(self) -> int:
+        """Returns ``seed``. The register at the start, and after each reset."""
+        return self._get("seed", int)
+
     def len(self) -> int:
         """Returns ``len``. The register's highest bit."""
         return self._get("len", int)
@@ -130,7 +145,7 @@ class additive_scrambler_ss(_scrambler.Scrambler):
         return self._get("bits_per_byte", int)
 
 
-class additive_scrambler_ii(_scrambler.Scrambler):
+class additive_scrambler_ii(Twin):
     """Adds the sequence of a linear feedback shift register to bytes, modulo 2, or flips the signs of soft symbols by
     it.
 
@@ -171,6 +186,14 @@ class additive_scrambler_ii(_scrambler.Scrambler):
             reset_tag_key=reset_tag_key,
         )
 
+    def mask(self) -> int:
+        """Returns ``mask``. The register's taps."""
+        return self._get("mask", int)
+
+    def seed(self) -> int:
+        """Returns ``seed``. The register at the start, and after each reset."""
+        return self._get("seed", int)
+
     def len(self) -> int:
         """Returns ``len``. The register's highest bit."""
         return self._get("len", int)
@@ -184,7 +207,7 @@ class additive_scrambler_ii(_scrambler.Scrambler):
         return self._get("bits_per_byte", int)
 
 
-class additive_scrambler_ff(_scrambler.Scrambler):
+class additive_scrambler_ff(Twin):
     """Adds the sequence of a linear feedback shift register to bytes, modulo 2, or flips the signs of soft symbols by
     it.
 
@@ -225,6 +248,14 @@ class additive_scrambler_ff(_scrambler.Scrambler):
             reset_tag_key=reset_tag_key,
         )
 
+    def mask(self) -> int:
+        """Returns ``mask``. The register's taps."""
+        return self._get("mask", int)
+
+    def seed(self) -> int:
+        """Returns ``seed``. The register at the start, and after each reset."""
+        return self._get("seed", int)
+
     def len(self) -> int:
         """Returns ``len``. The register's highest bit."""
         return self._get("len", int)
@@ -238,7 +269,7 @@ class additive_scrambler_ff(_scrambler.Scrambler):
         return self._get("bits_per_byte", int)
 
 
-class additive_scrambler_cc(_scrambler.Scrambler):
+class additive_scrambler_cc(Twin):
     """Adds the sequence of a linear feedback shift register to bytes, modulo 2, or flips the signs of soft symbols by
     it.
 
@@ -278,6 +309,14 @@ class additive_scrambler_cc(_scrambler.Scrambler):
             bits_per_byte=bits_per_byte,
             reset_tag_key=reset_tag_key,
         )
+
+    def mask(self) -> int:
+        """Returns ``mask``. The register's taps."""
+        return self._get("mask", int)
+
+    def seed(self) -> int:
+        """Returns ``seed``. The register at the start, and after each reset."""
+        return self._get("seed", int)
 
     def len(self) -> int:
         """Returns ``len``. The register's highest bit."""

@@ -1,6 +1,5 @@
-"""The noise sources' seeds, and single samples from the pool of a fast one."""
+"""Single samples from the pool of a fast noise source."""
 
-import numbers
 import random
 from functools import cached_property
 from typing import Any
@@ -8,17 +7,7 @@ from typing import Any
 from .._twin import Twin
 
 
-class Noise(Twin):
-    """Gives the engine all 64 bits of a seed, so that neighbouring seeds from a clock give different noise."""
-
-    def _translate(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        seed = arguments.get("seed")
-        if not isinstance(seed, numbers.Integral) or int(seed).bit_length() > 64:
-            return {}
-        return {"seed_rest": int(seed) - int(float(seed))}
-
-
-class FastNoise(Noise):
+class FastNoise(Twin):
     """Adds ``sample`` and ``sample_unbiased``, which have a generator of their own."""
 
     _pool: list[Any] | None = None

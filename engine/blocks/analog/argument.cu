@@ -1,1 +1,0 @@
-DEVICE f32 argument(cf32 x) { return carg_or_zero(x); }

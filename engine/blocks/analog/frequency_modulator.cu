@@ -1,1 +1,0 @@
-DEVICE cf32 frequency_modulator(Angle phase) { return cis(phase); }

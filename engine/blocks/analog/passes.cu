@@ -1,1 +1,0 @@
-DEVICE u8 passes(f32 envelope) { return envelope >= 0; }

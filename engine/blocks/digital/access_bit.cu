@@ -1,1 +1,0 @@
-DEVICE u8 access_bit(In x) { return SOFT ? (f32)x >= 0.0f : (int)x & 1; }

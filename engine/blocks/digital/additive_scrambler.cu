@@ -1,0 +1,39 @@
+// kernel: register_at
+// The register at item n · SPACING. Leap j has what each of the register's bits becomes in 2^j items.
+DEVICE u64 register_at(i64 n, GLOBAL const u64 *leaps, u64 settled, i64 origin) {
+  u64 state = settled;
+  for (i64 items = PLACE(n * SPACING) - SETTLING; items > 0; items /= 2, leaps += WIDTH) {
+    if (items % 2 == 0) continue;
+    u64 moved = 0;
+    for (int bit = 0; bit < WIDTH; bit++) moved ^= leaps[bit] & -(state >> bit & 1);
+    state = moved;
+  }
+  return state;
+}
+
+// kernel: scramble
+#define scrambled_u8(x, bits) (x ^ bits)
+#define scrambled_i16(x, bit) (bit ? -x : x)
+#define scrambled_i32(x, bit) (bit ? (i32)-(u32)x : x)
+#define scrambled_f32(x, bit) (bit ? -x : x)
+#define scrambled_cf32(x, bit) cf(bit ? -x.re : x.re, bit ? -x.im : x.im)
+
+DEVICE Out scramble(In x, u8 bits) { return typed(scrambled, In)(x, bits); }
+
+// kernel: sequence_at
+DEVICE u32 odd_ones(u64 word) {
+  u32 folded = (u32)word ^ (WIDTH > 32 ? (u32)(word >> 32) : 0);
+  folded ^= folded >> 1, folded ^= folded >> 2;
+  return (folded & 0x11111111) * 0x11111111 >> 28 & 1;
+}
+
+// The bits for item n, from the nearest state before it. Row j has the bits of a state that add up to its j-th output.
+DEVICE u8 sequence_at(INPUTS, u64 n, GLOBAL const u64 *head, GLOBAL const u64 *rows, u64 settled, i64 origin) {
+  i64 place = PLACE((i64)n), gap = n % SPACING;
+  if (place < SETTLING) return (u8)head[place];
+  u64 state = place - SETTLING < gap ? settled : X0((i64)(n / SPACING));
+  rows += MIN(place - SETTLING, gap) * STEPS;
+  u32 bits = 0;
+  UNROLL for (int k = 0; k < STEPS; k++) bits |= odd_ones(rows[k] & state) << k;
+  return (u8)bits;
+}

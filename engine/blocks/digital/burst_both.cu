@@ -1,1 +1,0 @@
-DEVICE i32 burst_both(i32 a, i32 b) { return a & b; }

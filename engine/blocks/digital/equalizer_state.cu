@@ -1,1 +1,0 @@
-DEVICE i16 equalizer_state(f32 mode) { return (i16)mode; }

@@ -1,0 +1,2 @@
+// kernel: absolute
+DEVICE Out absolute(In x) { return x < 0 ? typed(sub, In)(0, x) : x; }

@@ -1,1 +1,0 @@
-DEVICE Out absolute(In x) { return x < 0 ? typed(sub, In)(0, x) : x; }

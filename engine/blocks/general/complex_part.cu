@@ -1,1 +1,0 @@
-DEVICE f32 complex_part(cf32 x, int part) { return part ? x.im : x.re; }

@@ -1,1 +1,0 @@
-DEVICE f32 complex_to_mag(cf32 x) { return sqrtf(cnorm(x)); }

@@ -1,0 +1,2 @@
+// kernel: null_source
+DEVICE Out null_source(void) { return typed(zero, Out)(); }

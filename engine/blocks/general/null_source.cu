@@ -1,1 +1,0 @@
-DEVICE Out null_source(void) { return typed(zero, Out)(); }

@@ -1,0 +1,27 @@
+package env
+
+import (
+	"fmt"
+	"strings"
+
+	"gocuda/engine/report"
+)
+
+// Debug has a flag for each word of GOCUDA_DEBUG.
+type Debug struct{ Plan, Source, Sync, NoFuse, Poison, Wide, Pretend bool }
+
+// ReadDebug warns of words that it does not know.
+func ReadDebug() (d Debug) {
+	flags := map[string]*bool{
+		"plan": &d.Plan, "source": &d.Source, "sync": &d.Sync, "nofuse": &d.NoFuse, "poison": &d.Poison, "wide": &d.Wide,
+		"pretend": &d.Pretend,
+	}
+	for _, word := range strings.Fields(strings.ReplaceAll(Get("GOCUDA_DEBUG", ""), ",", " ")) {
+		if flag, known := flags[word]; known {
+			*flag = true
+		} else {
+			report.Log(report.Warning, fmt.Sprintf("GOCUDA_DEBUG takes plan, source, sync, nofuse, poison, wide and pretend, not %q", word))
+		}
+	}
+	return d
+}

@@ -1,0 +1,58 @@
+package family
+
+import (
+	"maps"
+
+	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
+)
+
+// Assign gives a variable of the block's loop a value, before its next step. It comes before Loop.
+func (b *Builder) Assign(variable string, values ...float64) {
+	if b.assigned == nil {
+		b.assigned = map[string][]float64{}
+	}
+	b.assigned[variable] = values
+}
+
+// Feedback applies the block's feedback loop. A variable that is named as a parameter starts from it, follows its setter,
+// and answers its getter. A complex parameter's numbers each take two of its elements.
+func (b *Builder) Feedback(loop shape.Feedback, out kernel.Type, in ...Stream) Stream {
+	ticks := max(loop.Every, 1)
+	// What was assigned waits for a step.
+	loop.Assigned = Carry(b, "assigned", func(last map[string][]float64) map[string][]float64 {
+		assigned := map[string][]float64{}
+		if before := b.Context.At.Ticks - b.SinceChange.Ticks; kernel.CeilDiv(before+b.SinceChange.Ticks, ticks) == kernel.CeilDiv(before, ticks) {
+			maps.Copy(assigned, last)
+		}
+		for _, v := range loop.State {
+			if value, ok := b.recipe.Values[v.Name]; ok && (b.Initial() || b.Changed(v.Name)) {
+				assigned[v.Name] = Floats(kernel.F32.Decode(b.variableType(v).Encode(value.Numbers()...)))
+			}
+		}
+		maps.Copy(assigned, b.assigned)
+		return assigned
+	})
+	result, word := b.Apply(loop, out, in...), 0
+	for _, v := range loop.State {
+		first, count := word, max(v.Len, 1)
+		word += count
+		b.Gauge(v.Name, result, func(state []byte) Value {
+			words := make([]byte, 4*count)
+			if assigned, waiting := loop.Assigned[v.Name]; waiting {
+				copy(words, kernel.F32.Encode(Reals(assigned)...))
+			} else if len(state) > 4*first {
+				copy(words, state[4*first:])
+			}
+			return Value{Type: b.variableType(v), Data: words, List: v.Len > 0}
+		})
+	}
+	return result
+}
+
+func (b *Builder) variableType(v kernel.Variable) kernel.Type {
+	if p, err := b.twin.Param(v.Name); err == nil && p.Type == kernel.CF32 {
+		return kernel.CF32
+	}
+	return kernel.F32
+}

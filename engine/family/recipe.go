@@ -1,0 +1,125 @@
+package family
+
+import (
+	"gocuda/engine/device"
+	"gocuda/engine/kernel"
+)
+
+// Stream names a stream inside a recipe: an input port, or the result of a step.
+type Stream struct {
+	Index int
+	Port  bool
+	Type  kernel.Type
+}
+
+// Step is one shape applied to some streams.
+type Step struct {
+	Shape kernel.Shape
+	In    []Stream
+	Out   kernel.Type
+}
+
+// Form lays the step out for a device.
+func (s Step) Form(d device.Info) *kernel.Form {
+	site := kernel.Site{Device: d, Out: s.Out}
+	for _, in := range s.In {
+		site.In = append(site.In, in.Type)
+	}
+	form := s.Shape.Form(site)
+	return &form
+}
+
+// Recipe is what a block computes under one set of values. Across a change, a block's recipes have the same ports
+// and the same steps, wired alike.
+type Recipe struct {
+	Behaviour
+	Values          Values
+	Inputs, Outputs Side
+	Steps           []Step
+	// Kept are the results that are computed though no output shows them.
+	Kept []Port
+	// Flushes is set by Builder.Flush.
+	Flushes bool
+	// Readings are the values of parameters that move, where this recipe takes over.
+	Readings Values
+	// Gauges read the other parameters that move from the state of a step.
+	Gauges map[string]Gauge
+
+	start                 Position
+	earlierRuns, inputEnd int64
+	carried               map[string]any
+}
+
+// Behaviour is the part of a recipe that Build sets directly.
+type Behaviour struct {
+	// Wiring is given. All of it is zero until the flowgraph starts.
+	Wiring Wiring
+	// Rate is one for one, unless Build sets it.
+	Rate Rate
+	// History is what stock's history() returns.
+	History int64
+	// NoHistory has the steps find zeros before index 0, even after unlock().
+	NoHistory bool
+	// Packet is the most output items that a reader may want at once, if the block knows.
+	Packet int64
+	// ResetState clears the steps' state where this recipe takes over.
+	ResetState    bool
+	Tags          TagRules
+	DataDependent DataDependent
+	IO            IO
+	// Costly means that an inline step takes far longer than copying its elements, as one with a loop or a random
+	// generator does. So auto never keeps the block on the CPU.
+	Costly bool
+	// External means that the block's owner computes its one step, as for an array_block.
+	External bool
+}
+
+// IO is the work of a source or a sink that has no steps, such as a file's. It links to nothing, and moves items between
+// the scheduler's buffer and the world outside.
+type IO struct {
+	// Move fills or takes the items from a tick on. No other recipe is built meanwhile. Its error ends the flowgraph.
+	Move func(tick int64, items []byte) error
+	// Buffer is the bytes that a source would like on its output, if that is more than usual.
+	Buffer int64
+	// Close releases what the block holds, once it is used no more.
+	Close func()
+}
+
+// Gauge reads a parameter from the state of a step.
+type Gauge struct {
+	Step int
+	// Read is given no bytes before the step has run.
+	Read func(state []byte) Value
+}
+
+// Position is how far a block has come in a run.
+type Position struct {
+	Ticks int64
+	// Inputs has the items consumed from each input, which may be more than the ticks required.
+	// It is empty before the run.
+	Inputs []int64
+}
+
+func (p Position) since(start Position) Position {
+	between := Position{Ticks: p.Ticks - start.Ticks}
+	for port, items := range p.Inputs {
+		between.Inputs = append(between.Inputs, items-start.Consumed(port))
+	}
+	return between
+}
+
+// Consumed returns the items consumed from an input.
+func (p Position) Consumed(port int) int64 {
+	if port >= len(p.Inputs) {
+		return 0
+	}
+	return p.Inputs[port]
+}
+
+// Wiring is what a block learns from its flowgraph.
+type Wiring struct {
+	// Inputs and Outputs count the connected ports.
+	Inputs, Outputs int
+	// Element is the type that an untyped block's neighbours would have it move.
+	Element kernel.Type
+}

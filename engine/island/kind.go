@@ -1,0 +1,70 @@
+package island
+
+import "gocuda/engine/family"
+
+// kind is all that differs between the four kinds of node: plain, gated (gated.go), external (external.go) and
+// file I/O (io.go). The others embed plain. Only work is called without the block's lock.
+type kind interface {
+	// work does a Work call, and reports whether the block goes on.
+	work(c *Call) bool
+	// limit narrows what a call may do.
+	limit(c *Call, l family.Limits) family.Limits
+	// nextTick returns the least that the next call must reach, and nextItems the items that an output then has.
+	nextTick(c *Call) int64
+	nextItems(c *Call, port int) int64
+	// items returns an output's items after so many ticks.
+	items(port int, ticks int64) int64
+	// committedRows returns how many rows of an output's stream the device may compute.
+	committedRows(out *output) int64
+	// moveTags passes on incoming tags. It is called before a call's counts are published, and after each part of them.
+	moveTags(c *Call, published bool)
+}
+
+func kindOf(n *node, r *family.Recipe) kind {
+	switch {
+	case r.IO.Move != nil:
+		return fileIO{plain{n}}
+	case r.External:
+		return external{plain{n}}
+	case r.DataDependent.Slots > 0:
+		return &gated{plain: plain{n}, slots: r.DataDependent.Slots}
+	}
+	return plain{n}
+}
+
+// plain is a node that the device computes, and whose counts follow from its rate.
+type plain struct{ *node }
+
+func (n plain) work(c *Call) bool {
+	return n.upload(c) && n.finish(c)
+}
+
+// finish is the rest of work, once the input is on the device.
+func (n plain) finish(c *Call) bool {
+	n.publish(c)
+	return (n.first.DataDependent.Events == nil || n.readBack(c, func() {})) && n.download(c)
+}
+
+func (plain) limit(_ *Call, l family.Limits) family.Limits { return l }
+
+func (n plain) nextTick(c *Call) int64 { return n.produced + c.Multiple }
+
+func (n plain) nextItems(c *Call, port int) int64 { return n.items(port, n.nextTick(c)) }
+
+func (n plain) items(port int, ticks int64) int64 { return n.rate().Produced(port, ticks) }
+
+func (plain) committedRows(out *output) int64 { return out.committed.Load() }
+
+func (n plain) moveTags(c *Call, published bool) {
+	for _, in := range n.inputs {
+		for ; published && len(in.moving) > 0 && in.moving[0].Offset < in.consumed; in.moving = in.moving[1:] {
+			for _, tag := range n.block.recipe.Tags.Move(in.moving[0]) {
+				// On an item that has left, no reader would see it.
+				if tag.Port < len(n.outputs) {
+					tag.Offset = max(tag.Offset, n.outputs[tag.Port].produced)
+				}
+				c.Tags = append(c.Tags, tag)
+			}
+		}
+	}
+}

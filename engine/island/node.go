@@ -1,0 +1,183 @@
+package island
+
+import (
+	"sync/atomic"
+
+	"gocuda/engine/device"
+	"gocuda/engine/family"
+	"gocuda/engine/kernel"
+	"gocuda/engine/plan"
+	"gocuda/engine/run"
+	"gocuda/engine/shape"
+)
+
+// node is a block during one run.
+type node struct {
+	block       *Block
+	kind        kind
+	connections Connections
+	island      *island
+	inputs      []*input
+	outputs     []*output
+	// first is the recipe that the run began with. ops, streams and cancelsSplit have an entry for each of its steps.
+	first   *family.Recipe
+	ops     []*plan.Op
+	streams []*run.Stream
+	// cancelsSplit marks a step that only interleaves what an earlier block deinterleaved, and so reads that block's input.
+	cancelsSplit []bool
+	// stores means that some step is the root of a stage.
+	stores bool
+	// sibling means that the node is in a stage that shares launches with other blocks' stages.
+	sibling bool
+	arrival device.Event // of the node's downloads
+	unpin   []func()
+	// limited and rows are reused by limits and drainChanges, so that a call allocates nothing.
+	limited, rows []int64
+	// histories are those of the run that this one continues, until the island has opened.
+	histories []history
+	// joined means that the block's own thread has seen the island open.
+	joined bool
+	// readBackTo is the tick up to which the node's events have been read back.
+	readBackTo int64
+
+	// The rest changes under the block's lock, so that a call between twins never waits for the island.
+
+	// produced counts the ticks that the scheduler has been given. committed counts those whose parameters are fixed,
+	// and leads only where a sibling has pulled the node along. flushed counts those that the executor knows of.
+	produced, committed, flushed int64
+	// controlTags are the incoming tags that will change parameters.
+	controlTags []family.Incoming
+	// changes are those that the executor does not know of yet.
+	changes []paramChange
+	// awake means that the scheduler has called since Start, and so has delivered the messages that were waiting.
+	awake bool
+	// inputEnded means that a stream has come to its end, so that no later run continues it.
+	inputEnded bool
+}
+
+// paramChange is a recipe that holds from a tick on, where each output's stream has so many rows.
+type paramChange struct {
+	at         int64
+	rows       []int64
+	recipe     *family.Recipe
+	resetState bool
+}
+
+type input struct {
+	node   *node
+	port   int
+	buffer Buffer
+	bytes  int64 // of an item
+	// writer is the output of a twin that fills the buffer, if one does.
+	writer *output
+	// An input is linked, or uploaded, or else no step reads it.
+	link     *output
+	uploaded bool
+	upload   *run.Upload
+	consumed int64
+	// needed is how many items the node has consumed, or will for the ticks that it has committed.
+	needed atomic.Int64
+	// moving are the tags that the block has yet to pass on.
+	moving []family.Incoming
+}
+
+type output struct {
+	node   *node
+	buffer Buffer
+	port   family.Port
+	// twins are the inputs of twins that read the buffer, and links those of them that have linked.
+	twins, links []*input
+	window       window
+	// produced and committed are the node's, in items of this output.
+	produced  int64
+	committed atomic.Int64
+}
+
+// ghost reports whether every reader has linked, so that no sample need come down.
+func (o *output) ghost() bool { return len(o.links) == o.buffer.Readers }
+
+func (o *output) op() *plan.Op { return o.node.ops[o.port.Index] }
+
+func (o *output) stream() *run.Stream { return o.node.streams[o.port.Index] }
+
+func newNode(b *Block, c Connections) *node {
+	n := &node{block: b, connections: c, limited: make([]int64, len(c.Inputs)+len(c.Outputs))}
+	n.kind = kindOf(n, b.recipe)
+	for port, buffer := range c.Inputs {
+		n.inputs = append(n.inputs, &input{node: n, port: port, buffer: buffer, bytes: b.recipe.Inputs.Ports[port].Bytes()})
+	}
+	for _, buffer := range c.Outputs {
+		n.outputs = append(n.outputs, &output{node: n, buffer: buffer})
+	}
+	return n
+}
+
+func (n *node) form(recipe *family.Recipe, index int) *kernel.Form {
+	step := recipe.Steps[index]
+	if n.cancelsSplit[index] {
+		step.Shape = shape.Same{}
+	}
+	return step.Form(n.island.info)
+}
+
+func (n *node) rate() *family.Rate { return &n.block.recipe.Rate }
+
+// now returns a change at the node's first tick that is not committed. It appends the outputs' counts to rows.
+func (n *node) now(rows []int64) paramChange {
+	for _, out := range n.outputs {
+		rows = append(rows, n.kind.committedRows(out))
+	}
+	return paramChange{at: n.committed, rows: rows}
+}
+
+// queueChange puts a recipe in force from the first tick that is not committed.
+func (n *node) queueChange(recipe *family.Recipe) {
+	next := n.now(nil)
+	next.recipe, next.resetState = recipe, recipe.ResetState
+	if last := len(n.changes) - 1; last >= 0 && n.changes[last].at == next.at {
+		next.resetState, n.changes = next.resetState || n.changes[last].resetState, n.changes[:last]
+	}
+	n.changes = append(n.changes, next)
+}
+
+// drainChanges returns the changes since the last call, and the present counts. It also has the executor keep the input
+// that is not consumed yet, if a change of rate could want it.
+func (n *node) drainChanges() (changes []paramChange, now paramChange) {
+	defer n.block.lock().Unlock()
+	for i, step := range n.first.Steps {
+		for port, in := range step.In {
+			if in.Port && !n.first.Rate.Fixed && !n.cancelsSplit[i] {
+				n.streams[i].Hold(port, n.inputs[in.Index].consumed*n.first.Inputs.Ports[in.Index].Width)
+			}
+		}
+	}
+	n.flushed = n.committed
+	changes, n.changes, now = n.changes, nil, n.now(n.rows[:0])
+	n.rows = now.rows
+	return changes, now
+}
+
+// commit tells the executor of the node's changes, and of the ticks that it may compute. The caller holds the island's lock.
+func (n *node) commit() {
+	if !n.onDevice() {
+		return
+	}
+	changes, now := n.drainChanges()
+	for _, change := range changes {
+		n.commitStreams(change)
+		for i, stream := range n.streams {
+			stream.StartEpoch(n.form(change.recipe, i), change.resetState)
+		}
+	}
+	n.commitStreams(now)
+}
+
+// commitStreams lets the executor compute all that comes before a change.
+func (n *node) commitStreams(before paramChange) {
+	for port, out := range n.outputs {
+		out.stream().Commit(before.rows[port] * out.port.Width)
+	}
+	for _, kept := range n.first.Kept {
+		n.streams[kept.Index].Commit(before.at * kept.Width)
+	}
+}

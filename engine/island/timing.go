@@ -1,0 +1,98 @@
+package island
+
+import (
+	"slices"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/device"
+	"gocuda/engine/family"
+	"gocuda/engine/plan"
+	"gocuda/engine/run"
+)
+
+// KernelTimes is what an island takes for one batch that is on the device already.
+type KernelTimes struct {
+	// Seconds has the device's time for each round, and CopySeconds its time for a plain copy of the batch.
+	Seconds     []float64 `json:"seconds"`
+	CopySeconds []float64 `json:"copy_seconds"`
+	// Launches and BytesOut, which counts the streams that the host would read, are those of the last round.
+	Launches int64 `json:"launches"`
+	BytesOut int64 `json:"bytes_out"`
+}
+
+// TimeKernels times the kernels of a running block's island, on an executor of their own. Each round gives the island's one
+// upload the batch again.
+func (b *Block) TimeKernels(batch []byte, rounds int, fuse bool) (r KernelTimes, err error) {
+	_, isl := b.linked()
+	isGated := func(n *node) bool { return n.first.DataDependent.Slots > 0 }
+	if isl == nil || !isl.use(func() {}) || len(isl.graph.uploads) != 1 || slices.ContainsFunc(isl.nodes, isGated) {
+		return r, errors.WithStack(family.BadArgument("a rehearsal needs a running island with one upload, and counts that are known"))
+	}
+	m, err := isl.newExecutor(plan.Cut(isl.graph.ops, fuse))
+	if err != nil {
+		return r, err
+	}
+	defer m.Close()
+	var upload *run.Upload
+	for _, op := range isl.graph.uploads {
+		if upload, err = m.Upload(op, func(call func()) bool { call(); return m.Err() == nil }); err != nil {
+			return r, err
+		}
+	}
+	for range rounds {
+		if err := upload.Send(upload.Arrived(), batch); err != nil {
+			return r, err
+		}
+		isl.commitAll(m, upload.Arrived())
+		r.Launches, r.BytesOut = -m.Launches, 0
+		r.Seconds = append(r.Seconds, m.Time(m.Advance))
+		r.Launches += m.Launches
+		for _, op := range isl.graph.ops {
+			if op.Exported {
+				r.BytesOut += m.Stream(op).Discard()
+			}
+		}
+	}
+	if err := m.Err(); err != nil {
+		return r, err
+	}
+	r.CopySeconds, err = timeCopies(isl.device, int64(len(batch)), rounds)
+	return r, err
+}
+
+// commitAll has an executor compute all that so many uploaded bytes allow.
+func (isl *island) commitAll(m *run.Executor, bytes int64) {
+	// A source gives only what its readers need.
+	ticks := isl.ticksFor(bytes, bytes<<12)
+	for _, n := range isl.nodes {
+		for port, out := range n.outputs {
+			items := n.first.Rate.Produced(port, ticks[n])
+			if len(n.inputs) == 0 {
+				items = 0
+				for _, in := range out.links {
+					items = max(items, in.node.first.Rate.Required(in.port, ticks[in.node]))
+				}
+			}
+			m.Stream(out.op()).Commit(items * out.port.Width)
+		}
+	}
+}
+
+func timeCopies(d device.Device, bytes int64, rounds int) (seconds []float64, err error) {
+	addr, err := d.Alloc(2 * bytes)
+	if err != nil {
+		return nil, err
+	}
+	defer d.Free(addr)
+	queue, err := d.NewQueue()
+	if err != nil {
+		return nil, err
+	}
+	defer queue.Close()
+	queue.Fill(addr, 1, 2*bytes)
+	for range rounds {
+		seconds = append(seconds, queue.Time(func() { queue.Copy(addr.Plus(bytes), addr, bytes) }))
+	}
+	return seconds, queue.Err()
+}

@@ -1,0 +1,100 @@
+package island
+
+import (
+	"os"
+	"time"
+
+	"gocuda/engine/family"
+	"gocuda/engine/kernel"
+)
+
+const (
+	// horizon is how far an island may run ahead of a slow sink.
+	horizon = 20 * time.Millisecond
+	// stockBufferBytes is the size of GNU Radio's default buffer.
+	stockBufferBytes = 64 << 10
+	// mostRoundedBytes bounds what rounding may make of a window, which for a long vector of odd size would be gigabytes.
+	mostRoundedBytes = 64 << 20
+)
+
+// window bounds the items that may wait on an output. Buffers are large so that a fast stream gets large launches.
+// Filling them behind a slow sink would delay every control by seconds, so the bound follows the readers' rate.
+type window struct {
+	// floor is the least size. With less slack than stock has, a flowgraph whose branches meet again can deadlock.
+	floor int64
+	// share is the island's depth: its outputs divide the horizon among them.
+	share int64
+	size  int64
+	taken int64 // by the slowest reader, in all
+
+	// most is the size of the buffer, which a user may have capped.
+	most int64
+
+	// The rate is measured over intervals. The last ended at since, when takenSince items had been taken.
+	since      time.Time
+	takenSince int64
+	// These are the items in a horizon at the last interval's rate, and at the lower of the last two.
+	latest, sustained int64
+}
+
+// observe notes how many items the slowest reader has taken by now.
+//
+// A burst that only fills the buffers downstream must not count as a rate, or each edge would come to hold as much as
+// all those after it. So the size follows the lower rate of the last two intervals, and is a small share of all items so far.
+func (w *window) observe(now time.Time, taken int64) {
+	const growth = 32
+	w.taken = taken
+	if elapsed := now.Sub(w.since); elapsed >= horizon/2 && taken > w.takenSince {
+		latest := int64(float64(taken-w.takenSince) * float64(horizon) / float64(elapsed))
+		w.since, w.takenSince, w.latest, w.sustained = now, taken, latest, min(latest, w.latest)
+	}
+	w.size = min(max(w.floor, min(w.sustained/w.share, taken/growth)), w.most)
+}
+
+// newWindow returns one that starts at its floor.
+func newWindow(floor, most, share int64) window {
+	return window{floor: floor, most: most, share: share, size: min(floor, most), since: time.Now(), latest: family.Never, sustained: family.Never}
+}
+
+// sizeWindows gives each output the slack that stock would have there, and its share of the horizon.
+func (isl *island) sizeWindows() {
+	depths, deepest := map[*node]int64{}, int64(0)
+	// A node is alone if no stream forks between the sources and its reader. No branch can then wait for its output,
+	// so it needs less slack, and its controls are quicker.
+	alone := map[*node]bool{}
+	for _, n := range isl.nodes {
+		depths[n], alone[n] = 1, len(n.outputs) == 1 && n.outputs[0].buffer.Readers == 1
+		for _, in := range n.inputs {
+			if alone[n] = alone[n] && in.link != nil && alone[in.link.node]; in.link != nil {
+				depths[n] = max(depths[n], depths[in.link.node]+1)
+			}
+		}
+		deepest = max(deepest, depths[n])
+	}
+	for _, n := range isl.nodes {
+		for _, out := range n.outputs {
+			floor, lean := stockBufferBytes/out.port.Bytes(), alone[n] && out.ghost()
+			if lean {
+				floor /= 8
+			}
+			floor = max(floor, out.buffer.Floor, 2*n.first.Rate.Multiple, n.first.Packet)
+			for _, in := range out.twins {
+				reader := in.node.block.Recipe()
+				floor = max(floor, 2*(reader.Rate.Granule()+reader.History))
+			}
+			if !lean {
+				floor = inWholePages(floor, out.port.Bytes())
+			}
+			out.window = newWindow(floor, int64(len(out.buffer.Memory))/out.port.Bytes(), deepest)
+			if n.ops != nil {
+				out.op().Slack = floor * out.port.Width
+			}
+		}
+	}
+}
+
+// inWholePages rounds a buffer's items up as GNU Radio does. A buffer of vectors may so grow many times over.
+func inWholePages(items, itemBytes int64) int64 {
+	granule := max(int64(os.Getpagesize())/(itemBytes&-itemBytes), 1)
+	return max(items, min(kernel.CeilDiv(items, granule)*granule, mostRoundedBytes/itemBytes))
+}

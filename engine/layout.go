@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/env"
+	"gocuda/engine/family"
+	"gocuda/engine/kernel"
+)
+
+const (
+	// outputBufferBytes is the size of a twin's output buffer. Where it holds only ghost items, its pages are never touched.
+	outputBufferBytes = 4 << 20
+	// defaultInputBuffer is the size to which a stock block's buffer is enlarged when a twin reads it.
+	defaultInputBuffer = "4194304"
+)
+
+// inputBufferBytes returns the setting GOCUDA_INPUT_BUFFER.
+func inputBufferBytes() (int64, error) {
+	setting := env.Get("GOCUDA_INPUT_BUFFER", defaultInputBuffer)
+	bytes, err := strconv.ParseInt(setting, 10, 64)
+	if err != nil || bytes < 0 || bytes > 1<<28 {
+		return 0, errors.WithStack(family.BadArgument(
+			fmt.Sprintf("GOCUDA_INPUT_BUFFER must be a number of bytes from 0 to %d, got %q", 1<<28, setting)))
+	}
+	return bytes, nil
+}
+
+// Layout is what a block asks of the scheduler before buffers are made.
+type Layout struct {
+	Inputs, Outputs family.Side
+	History         int64
+	Tags            family.TagRules
+	// RateOut over RateIn is the block's relative rate.
+	RateOut, RateIn int64
+	// Multiple is the fewest outputs that come at once.
+	Multiple int64
+	// InputItems is the size wanted of each input's buffer, and OutputItems of each output's.
+	InputItems, OutputItems int64
+}
+
+// Layout returns what the block asks for now.
+func (b *Block) Layout() (Layout, error) {
+	bytes, err := inputBufferBytes()
+	if err != nil {
+		return Layout{}, b.core.Named(err)
+	}
+	r := b.Recipe()
+	layout := Layout{
+		Inputs: r.Inputs, Outputs: r.Outputs, History: r.History, Tags: r.Tags,
+		RateOut: r.Rate.Out, RateIn: r.Rate.In, Multiple: r.Rate.Multiple,
+	}
+	for _, input := range r.Inputs.Ports {
+		layout.InputItems = max(layout.InputItems, bytes/input.Bytes(), 2*(r.Rate.Granule()+r.History))
+	}
+	for _, output := range r.Outputs.Ports {
+		layout.OutputItems = max(layout.OutputItems, kernel.CeilDiv(max(outputBufferBytes, r.IO.Buffer), output.Bytes()), 2*layout.Multiple, 2*r.Packet)
+	}
+	return layout, nil
+}

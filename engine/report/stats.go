@@ -1,0 +1,48 @@
+package report
+
+import (
+	"encoding/json"
+	"sync/atomic"
+
+	"github.com/pkg/errors"
+)
+
+// Counters are totals for the process. Bytes count samples and events, not parameters.
+var Counters struct{ BytesUp, BytesDown, BytesFound, Launches, Compiles, LoopSteps, SerialSteps, DeviceBytes atomic.Int64 }
+
+// Stats are the process's counters.
+type Stats struct {
+	BytesUp     int64 `json:"bytes_up"`
+	BytesDown   int64 `json:"bytes_down"`
+	BytesFound  int64 `json:"bytes_found"`
+	Launches    int64 `json:"launches"`
+	Compiles    int64 `json:"compiles"`
+	LoopSteps   int64 `json:"loop_steps"`
+	SerialSteps int64 `json:"serial_steps"`
+	DeviceBytes int64 `json:"device_bytes"`
+}
+
+// ReadStats returns the counters now.
+func ReadStats() Stats {
+	c := &Counters
+	return Stats{
+		c.BytesUp.Load(), c.BytesDown.Load(), c.BytesFound.Load(),
+		c.Launches.Load(), c.Compiles.Load(), c.LoopSteps.Load(), c.SerialSteps.Load(), c.DeviceBytes.Load(),
+	}
+}
+
+// Meter adds up one kind of work on a stream. It is safe for concurrent use, and does not keep its executor alive.
+type Meter struct{ bytes, calls, nanoseconds atomic.Int64 }
+
+// MarshalJSON implements json.Marshaler.
+func (m *Meter) MarshalJSON() ([]byte, error) {
+	text, err := json.Marshal(map[string]int64{"bytes": m.bytes.Load(), "calls": m.calls.Load(), "nanoseconds": m.nanoseconds.Load()})
+	return text, errors.WithStack(err)
+}
+
+// Add counts one call.
+func (m *Meter) Add(bytes int64, seconds float64) {
+	m.bytes.Add(bytes)
+	m.calls.Add(1)
+	m.nanoseconds.Add(int64(seconds * 1e9))
+}

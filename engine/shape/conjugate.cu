@@ -1,1 +1,0 @@
-DEVICE cf32 conjugate(cf32 x) { return cconj(x); }
