@@ -22,7 +22,7 @@ linters:
           allow: [$gostd, github.com, gocuda/engine/device]
         shape:
           files: ["**/engine/shape/**", "!$test"]
-          allow: [$gostd, github.com, gocuda/engine/device, gocuda/engine/kernel]
+          allow: [$gostd, github.com, gonum.org, gocuda/engine/device, gocuda/engine/kernel]
         family:
           files: ["**/engine/family/**", "!$test"]
           allow: [$gostd, github.com, gocuda/engine/device, gocuda/engine/kernel, gocuda/engine/shape]

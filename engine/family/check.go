@@ -79,7 +79,7 @@ func (p Param) check(t kernel.Type, value Value) (Value, error) {
 	count := float64(value.Len() + len(value.Texts))
 	switch {
 	case t == Text && value.Len() > 0:
-		return value, badf("%s must be a string, got %s", p.Name, format(value.Numbers()[0]))
+		return value, badf("%s must be a string, got %s", p.Name, format(value.Type.Decode(value.Data[:value.Type.Size])[0]))
 	case t != Text && len(value.Texts) > 0:
 		return value, badf("%s must be a number, got %.80q", p.Name, value.Texts[0])
 	case p.Length == nil && (value.List || count != 1):
