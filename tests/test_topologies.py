@@ -228,3 +228,15 @@ def test_a_twin_moves_to_another_flowgraph():
         return second.run()
 
     assert_same(run(gocuda), run(stock.namespace))
+
+
+@pytest.mark.parametrize("late", [0, 1])
+def test_a_sink_takes_its_last_item_though_one_input_has_long_ended(late):
+    graph, sink = Graph(), gocuda.null_sink(8)
+    for port in range(2):
+        graph.row(graph.feed(noise(100), gate=99 if port == late else 101), (sink, port))
+    graph.start()
+    until(lambda: sink.nitems_read(late) == 99)
+    time.sleep(0.1)  # for the other feed to end
+    graph.finish()
+    assert sink.nitems_read(0) == sink.nitems_read(1) == 100

@@ -42,6 +42,10 @@ func (n *node) planCall(l family.Limits) int64 {
 		if next > n.produced {
 			wanted = rate.Required(port, next)
 		}
+		if starved && len(n.outputs) == 0 {
+			// GNU Radio ends a sink once any input is empty and done, though another may still bring the rest of a tick.
+			wanted = max(wanted-1, rate.Required(port, end))
+		}
 		if rate.Consumed != nil {
 			wanted = max(wanted, rate.Consumed(port, end))
 		}

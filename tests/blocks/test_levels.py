@@ -34,6 +34,7 @@ class WholeAgc3(gr.basic_block):
             if i >= self.opening and (self.nitems_read(0) + i) % GROUP == 0:
                 aim = self.reference() / abs(sample) if abs(sample) > 0 else 0
                 gain += (aim - gain) * (self.attack_rate() if 0 < aim <= gain else self.decay_rate())
+            gain = min(gain, self.max_gain() or gain)
             outputs[0][i] = gain * sample
         self.opening = 0
         self.set_gain(gain)

@@ -124,6 +124,8 @@ _EXCUSES = [
     Excuse(_equalizer("lms"), BURST, MAY_STAY, "the taps diverge, in stock too, and rounding decides where to"),
     Excuse(_equalizer("cma"), BURST, MAY_STAY, "the taps diverge, in stock too, and rounding decides where to"),
     Excuse(_fast_agc, BURST, MAY_STAY, "stock's gain runs away, and the twin's takes 1 / rate samples to come back"),
+    Excuse(named("agc_"), (events.infinity,), MAY_STAY, "so it does after an infinity"),
+    Excuse(named("wfm_tx"), BURST, RECOVERS, "its steps are of so many turns that their rounding hides the signal"),
     Excuse(named("vco_c"), NOT_FINITE, FORGETS, "stock's phase jumps by whatever integer it becomes"),
     Excuse(named("vco_f"), NOT_FINITE, RECOVERS, "stock's phase jumps by whatever integer it becomes"),
     Excuse(named("vco_f"), BURST, RECOVERS, "the phase keeps the rounding of steps of many turns"),
