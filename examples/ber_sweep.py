@@ -17,10 +17,7 @@ from typing import Any
 
 from gnuradio import analog, blocks, fec, gocuda, gr
 
-import cli
-import error_curve
-import hertz
-import sinks
+from common import cli, error_curve, hertz, sinks
 
 FRAME_BITS, CONSTRAINT, POLYNOMIALS = 50_000, 7, [79, 109]
 FRAME_SYMBOLS = 2 * (FRAME_BITS + CONSTRAINT - 1)
@@ -34,28 +31,29 @@ def level(text: str) -> float:
 
 
 def bits(text: str) -> int:
-    """Returns the frames that hold so many bits."""
+    """Reads a number of bits, such as 10M, and returns how many frames hold them."""
     if not 0 < hertz.parse(text) < math.inf:
         raise argparse.ArgumentTypeError(f"{text} is not a number above 0")
     return math.ceil(hertz.parse(text) / FRAME_BITS)
 
 
-def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+def parse_arguments() -> argparse.Namespace:
     parser = cli.Parser(__doc__)
     add, steps = parser.add_argument, [step / 2 for step in range(10)]
     add("-e", "--ebn0", type=level, nargs="+", default=steps, metavar="DB", help="the points (default: 0 to 4.5)")
     add("-b", "--bits", type=bits, default="10M", dest="frames", metavar="N", help="for each point (default: 10M)")
     add("-o", "--output", type=Path, default="ber.svg", metavar="PATH", help="the plot (default: ber.svg)")
-    args = parser.parse_args(argv)
+    add("--no-plot", action="store_const", const=None, dest="output", help="only print, which needs no Matplotlib")
+    args = parser.parse_args()
     if args.frames * len(args.ebn0) > MAX_FRAMES:
         parser.error(f"a sweep has at most {MAX_FRAMES * FRAME_BITS:.1e} bits in all; lower --bits")
     return args
 
 
 def connect(tb: Any, decibels: Sequence[float], frames: int) -> Any:
-    """Wires a link whose noise falls from point to point. Returns the sink of its frames' errors."""
+    """Wires encoder, channel and decoder, with `frames` frames at each Eb/N0. Returns the sink of their errors."""
     code = FRAME_BITS, CONSTRAINT, len(POLYNOMIALS), POLYNOMIALS
-    # The same sequence makes the bits out of zeros, and the errors out of the decoded bits.
+    # Scrambled zeros are the data. Scrambling the decoded bits again leaves a 1 at each error.
     sender, checker = (gocuda.additive_scrambler_bb(0x9, 0x7FFFFFFF, 30) for _ in range(2))
     noise, channel, counts = gocuda.multiply_ff(), gocuda.add_ff(), blocks.vector_sink_f()
 
@@ -80,8 +78,10 @@ def connect(tb: Any, decibels: Sequence[float], frames: int) -> Any:
     return counts
 
 
-def sweep(args: argparse.Namespace) -> int:
-    sinks.check_writable(args.output, [])
+def main() -> int:
+    args = parse_arguments()
+    if args.output:
+        sinks.check_writable(args.output, [])
     tb, decibels = gr.top_block("BER sweep"), sorted(args.ebn0)
     with cli.building():
         counts = connect(tb, decibels, args.frames)
@@ -94,9 +94,5 @@ def sweep(args: argparse.Namespace) -> int:
     return 0
 
 
-def main() -> int:
-    return cli.main("ber_sweep", lambda: sweep(parse_arguments(sys.argv[1:])))
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(cli.main("ber_sweep", main))

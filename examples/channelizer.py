@@ -11,24 +11,19 @@ examples:
 import argparse
 import math
 import sys
-from collections.abc import Sequence
 from typing import Any
 
 from gnuradio import gocuda, gr
 
-import cli
-import fm_receiver
-import hertz
-import receiver
-import sinks
-from band import InputError
-from sources import Source
+from common import cli, fm, hertz, sinks
+from common.band import InputError
+from common.sources import Source
 
 MAX_CHANNELS = 256
-"""Each channel takes five of GNU Radio's buffers, of which a machine has about 2,000."""
+"""Each channel takes five of GNU Radio's buffers, and Linux's default limit on shared memory allows about 2,000."""
 
 
-def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+def parse_arguments() -> argparse.Namespace:
     parser = cli.Parser(__doc__)
     parser.add_recording()
     parser.add_rate()
@@ -36,7 +31,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     add("-s", "--spacing", type=cli.frequency, default=200e3, metavar="HZ", help="between channels (default: 200k)")
     parser.add_deemphasis()
     add("-o", "--output", metavar="PATH", help="a folder, or a WAV to name the others after (default: this folder)")
-    return parser.parse_args(argv)
+    return parser.parse_args()
 
 
 def channel_offsets(rate: float, spacing: float) -> list[float]:
@@ -49,30 +44,27 @@ def channel_offsets(rate: float, spacing: float) -> list[float]:
     return [spacing * (channel if 2 * channel < count else channel - count) for channel in range(count)]
 
 
-def connect(tb: Any, ns: Any, source: Source, rates: receiver.Rates, count: int, deemphasis: float) -> list[Any]:
+def connect(tb: Any, source: Source, rates: fm.Rates, count: int, deemphasis: float) -> list[Any]:
     """Wires the channelizer and its demodulators. Returns the blocks that give their audio."""
     # A station is as wide as its channel, so the outputs are oversampled.
-    bank = ns.pfb.channelizer_ccf(count, receiver.channel_taps(rates.band), count / rates.channel_decimation)
-    tb.connect(source.to_complex(tb, ns), bank)
-    return [receiver.demodulate(tb, ns, (bank, channel), rates, deemphasis) for channel in range(count)]
-
-
-def receive(args: argparse.Namespace) -> int:
-    source = cli.open_recording(args, args.rate, args.center)
-    rates, offsets = receiver.Rates.choose(source.band.rate), channel_offsets(source.band.rate, args.spacing)
-    if len(offsets) < rates.channel_decimation:
-        raise InputError(f"--spacing must be at most {hertz.show(rates.channel)}, got {hertz.show(args.spacing)}")
-    paths = fm_receiver.output_paths(source, [source.band.label(offset) for offset in offsets], args)
-    tb = gr.top_block("Channelizer")
-    with cli.building():
-        channels = connect(tb, gocuda, source, rates, len(offsets), args.deemphasis * 1e-6)
-    outputs = [sinks.wav(tb, channel, rates.audio, path) for channel, path in zip(channels, paths, strict=True)]
-    return fm_receiver.listen(tb, source, outputs, args.explain)
+    bank = gocuda.pfb.channelizer_ccf(count, fm.channel_taps(rates.band), count / rates.channel_decimation)
+    tb.connect(source.to_complex(tb, gocuda), bank)
+    return [fm.demodulate(tb, gocuda, (bank, channel), rates, deemphasis) for channel in range(count)]
 
 
 def main() -> int:
-    return cli.main("channelizer", lambda: receive(parse_arguments(sys.argv[1:])))
+    args = parse_arguments()
+    source = cli.open_recording(args, args.rate, args.center)
+    rates, offsets = fm.Rates.choose(source.band.rate), channel_offsets(source.band.rate, args.spacing)
+    if len(offsets) < rates.channel_decimation:
+        raise InputError(f"--spacing must be at most {hertz.show(rates.channel)}, got {hertz.show(args.spacing)}")
+    paths = sinks.wav_paths(args, source, [source.band.label(offset) for offset in offsets])
+    tb = gr.top_block("Channelizer")
+    with cli.building():
+        channels = connect(tb, source, rates, len(offsets), args.deemphasis * 1e-6)
+    outputs = [sinks.wav(tb, channel, rates.audio, path) for channel, path in zip(channels, paths, strict=True)]
+    return sinks.listen(tb, source, outputs, args.explain)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(cli.main("channelizer", main))

@@ -11,12 +11,9 @@ from typing import Any
 from gnuradio import gocuda, gr
 from gnuradio.gocuda import stock
 
-import broadcast
-import receiver
-import sinks
-import sources
-from band import Band, Encoding
-from broadcast import Station
+from common import fm, fm_signal, sinks, sources
+from common.band import Band, Encoding
+from common.fm_signal import Station
 
 # Signed bytes, because stock's deinterleave, which unsigned ones need, is slow enough to flatter gocuda.
 BAND = Band(Encoding.cs8, rate=2.4e6, center=100e6)
@@ -27,12 +24,12 @@ STATIONS = [
     Station(100e3, (392, 494, 587)),
     Station(700e3, (440, 523, 659)),
 ]
-MIN_FIDELITY = 40
+MIN_SINAD = 40
 
 
 def record(path: Path, seconds: int) -> Path:
-    """Writes the band. Every frequency in it is whole, so one second repeats without a seam."""
-    second = broadcast.transmit(STATIONS, BAND.rate, 1, BAND.encoding)
+    """Writes the band. Every frequency in it is a whole number of hertz, so one second can be repeated."""
+    second = fm_signal.transmit(STATIONS, BAND.rate, 1, BAND.encoding)
     with path.open("wb") as file:
         file.writelines([second] * seconds)
     return path
@@ -41,9 +38,9 @@ def record(path: Path, seconds: int) -> Path:
 def receive(ns: Any, source: sources.Source, wavs: list[Path]) -> float:
     """Receives every station into its WAV, and returns the seconds that it took."""
     tb = gr.top_block("FM demo")
-    stations = receiver.connect(tb, ns, source, [station.offset for station in STATIONS])
+    stations = fm.connect(tb, ns, source, [station.offset for station in STATIONS])
     for station, wav in zip(stations, wavs, strict=True):
-        sinks.wav(tb, station, receiver.Rates.choose(BAND.rate).audio, wav)
+        sinks.wav(tb, station, fm.Rates.choose(BAND.rate).audio, wav)
     began = time.perf_counter()
     tb.run()
     if gocuda.errors():
@@ -53,11 +50,11 @@ def receive(ns: Any, source: sources.Source, wavs: list[Path]) -> float:
 
 def check(station: Station, wav: Path) -> bool:
     """Prints whether a WAV holds all that the station sent, and nothing else."""
-    audio, rate = broadcast.read_wav(wav)
+    audio, rate = fm_signal.read_wav(wav)
     whole = len(audio) == SECONDS * rate
-    fidelity = station.fidelity(audio, rate) if whole else 0
-    right = fidelity >= MIN_FIDELITY
-    found = f"{fidelity:.0f} dB above noise and distortion" if whole else f"{len(audio)} of {SECONDS * rate} samples"
+    sinad = station.sinad(audio, rate) if whole else 0
+    right = sinad >= MIN_SINAD
+    found = f"{sinad:.0f} dB above noise and distortion" if whole else f"{len(audio)} of {SECONDS * rate} samples"
     print(f"  {BAND.label(station.offset):>6}Hz  tones {station.tones} Hz, {found}: {'right' if right else 'WRONG'}")
     return right
 
@@ -70,7 +67,7 @@ def demonstrate(folder: Path) -> bool:
     def source() -> sources.Source:
         return sources.recording(recording, rate=BAND.rate)
 
-    receive(gocuda, source().cut(1), wavs)  # Opens the device and compiles the kernels, outside the timing.
+    receive(gocuda, source().head(1), wavs)  # Opens the device and compiles the kernels, outside the timing.
     print(f"Device: {gocuda.stats()['device']} ({gocuda.device_name()})")
     print(f"Plan:\n{textwrap.indent(gocuda.explain().rstrip(), '  ')}", flush=True)
 

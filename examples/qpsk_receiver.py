@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Receives differential QPSK from a recording, and writes its bits, one to a byte.
 
-The signal is what GNU Radio's Constellation Modulator makes of digital.constellation_dqpsk(). The receiver finds its
-level, frequency, timing and phase, and undoes echoes. Only the bits come back from the device.
+The signal is what GNU Radio's Constellation Modulator makes of digital.constellation_dqpsk(). The receiver recovers
+its level, frequency, timing and phase, and equalizes it. Only the bits come back from the device.
 
 examples:
   qpsk_receiver.py capture.cf32 --rate 1M --symbol-rate 250k
@@ -12,26 +12,22 @@ examples:
 import argparse
 import math
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from gnuradio import blocks, digital, gocuda, gr
 from gnuradio.filter import firdes
 
-import cli
-import hertz
-import sinks
-from band import InputError
-from sources import chain
+from common import cli, hertz, sinks
+from common.band import InputError
+from common.sources import chain
 
-FEWEST_SAMPLES, MOST_SAMPLES = 2, 64
-"""The limits of a symbol's length."""
+MIN_SPS, MAX_SPS = 2, 64
 SPAN = 11
-"""The symbols that a filter or the equalizer takes in."""
+"""The length of the filters and of the equalizer, in symbols."""
 
 
-def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+def parse_arguments() -> argparse.Namespace:
     parser = cli.Parser(__doc__)
     parser.add_recording()
     parser.add_rate(center=False)
@@ -39,30 +35,31 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     add("-s", "--symbol-rate", type=cli.frequency, required=True, metavar="HZ", help="symbols a second")
     add("--rolloff", type=float, default=0.35, help="of the root-raised-cosine pulse (default: 0.35)")
     add("-o", "--output", type=Path, default=Path("bits.u8"), metavar="PATH", help="(default: bits.u8)")
-    return parser.parse_args(argv)
+    return parser.parse_args()
 
 
-def receiver(ns: Any, sps: float, rolloff: float) -> list[Any]:
+def receiver(sps: float, rolloff: float) -> list[Any]:
     """Returns the blocks that turn samples into bits, in order."""
     qpsk, length = digital.constellation_dqpsk().base(), round(SPAN * sps)
     return [
-        ns.agc2_cc(1e-2, 1e-2, 1, 1),
-        ns.fll_band_edge_cc(sps, rolloff, length, 0.01),
-        ns.fir_filter_ccf(1, firdes.root_raised_cosine(1, sps, 1, rolloff, length)),
-        ns.symbol_sync_cc(digital.TED_GARDNER, sps, 0.01, 1, 2 / sps, 0.01 * sps),
-        ns.linear_equalizer(SPAN, 1, digital.adaptive_algorithm_cma(qpsk, 1e-3, 1)),
-        ns.costas_loop_cc(2 * math.pi / 200, 4),
-        ns.constellation_decoder_cb(qpsk),
+        gocuda.agc2_cc(1e-2, 1e-2, 1, 1),
+        gocuda.fll_band_edge_cc(sps, rolloff, length, 0.01),
+        gocuda.fir_filter_ccf(1, firdes.root_raised_cosine(1, sps, 1, rolloff, length)),
+        gocuda.symbol_sync_cc(digital.TED_GARDNER, sps, 0.01, 1, 2 / sps, 0.01 * sps),
+        gocuda.linear_equalizer(SPAN, 1, digital.adaptive_algorithm_cma(qpsk, 1e-3, 1)),
+        gocuda.costas_loop_cc(2 * math.pi / 200, 4),
+        gocuda.constellation_decoder_cb(qpsk),
         # The steps between symbols are the same whichever quarter turn the Costas loop has locked to.
-        ns.diff_decoder_bb(4),
-        ns.map_bb(qpsk.pre_diff_code()),
-        ns.unpack_k_bits_bb(2),
+        gocuda.diff_decoder_bb(4),
+        gocuda.map_bb(qpsk.pre_diff_code()),
+        gocuda.unpack_k_bits_bb(2),
     ]
 
 
-def receive(args: argparse.Namespace) -> int:
+def main() -> int:
+    args = parse_arguments()
     source = cli.open_recording(args, args.rate)
-    slowest, fastest = source.band.rate / MOST_SAMPLES, source.band.rate / FEWEST_SAMPLES
+    slowest, fastest = source.band.rate / MAX_SPS, source.band.rate / MIN_SPS
     if not slowest <= args.symbol_rate <= fastest:
         limits = f"{hertz.show(slowest)} to {hertz.show(fastest)}"
         raise InputError(f"--symbol-rate must be from {limits}, got {hertz.show(args.symbol_rate)}")
@@ -72,8 +69,8 @@ def receive(args: argparse.Namespace) -> int:
 
     tb = gr.top_block("QPSK receiver")
     with cli.building():
-        row = receiver(gocuda, source.band.rate / args.symbol_rate, args.rolloff)
-        sink = chain(tb, source.to_complex(tb, gocuda), *row, blocks.file_sink(gr.sizeof_char, str(args.output)))
+        twins = receiver(source.band.rate / args.symbol_rate, args.rolloff)
+        sink = chain(tb, source.to_complex(tb, gocuda), *twins, blocks.file_sink(gr.sizeof_char, str(args.output)))
     status = cli.run(tb)
     if args.explain:
         print(cli.explanation())
@@ -81,9 +78,5 @@ def receive(args: argparse.Namespace) -> int:
     return status
 
 
-def main() -> int:
-    return cli.main("qpsk_receiver", lambda: receive(parse_arguments(sys.argv[1:])))
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(cli.main("qpsk_receiver", main))

@@ -7,46 +7,26 @@ examples:
 """
 
 import itertools
-import math
 import os
 import sys
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from gnuradio import gocuda, gr
-from gnuradio.fft import window
 
-import cli
-import outlet
-import sinks
-from band import InputError
-from sources import Source, chain
+from common import cli, numpy_sink, sinks, spectrum
+from common.band import InputError
 
 MIN_BINS, MAX_BINS = 8, 1 << 24
 
 
-def connect(tb: Any, source: Source, bins: int, average: int) -> Any:
-    """Returns the block that gives the spectra, lowest frequency first, in dB from a tone at full scale."""
-    weights = window.blackman_harris(bins)
-    return chain(
-        tb,
-        source.to_complex(tb, gocuda),
-        gocuda.stream_to_vector(gr.sizeof_gr_complex, bins),
-        gocuda.fft_vcc(bins, True, weights, shift=True),
-        gocuda.complex_to_mag_squared(bins),
-        gocuda.integrate_ff(average, bins),
-        gocuda.nlog10_ff(10, bins, -10 * math.log10(average * sum(weights) ** 2)),
-    )
-
-
-def measure() -> int:
+def main() -> int:
     parser = cli.Parser(__doc__)
     parser.add_recording()
     parser.add_rate()
     add = parser.add_argument
-    add("-n", "--bins", type=cli.count, default=4096, help="size of the transform (default: 4096)")
-    add("-a", "--average", type=cli.count, default=64, help="transforms in each spectrum (default: 64)")
+    add("-n", "--bins", type=cli.positive_integer, default=4096, help="size of the transform (default: 4096)")
+    add("-a", "--average", type=cli.positive_integer, default=64, help="transforms in each spectrum (default: 64)")
     add("-o", "--output", type=Path, metavar="PATH", help="write the spectra here, as rows of float32")
     args = parser.parse_args()
     if not MIN_BINS <= args.bins <= MAX_BINS:
@@ -57,14 +37,14 @@ def measure() -> int:
     if args.output:
         sinks.check_writable(args.output, source.files)
     with cli.building():
-        last = connect(tb, source, args.bins, args.average)
-    done = 0
-    with open(args.output or os.devnull, "wb") as file, outlet.running(tb, last, (np.float32, args.bins)) as chunks:
-        for spectrum in itertools.chain.from_iterable(chunks):
-            file.write(spectrum.tobytes())
-            peak = int(spectrum.argmax())
+        last = spectrum.connect(tb, source, args.bins, args.average)
+    done, item = 0, (np.float32, args.bins)
+    with open(args.output or os.devnull, "wb") as file, numpy_sink.running(tb, last, item) as chunks:
+        for powers in itertools.chain.from_iterable(chunks):
+            file.write(powers.tobytes())
+            peak = int(powers.argmax())
             where = band.label((peak - args.bins // 2) * band.rate / args.bins)
-            print(f"{done * span / band.rate:.6f} s  {spectrum[peak]:.1f} dBFS at {where}Hz")
+            print(f"{done * span / band.rate:.6f} s  {powers[peak]:.1f} dBFS at {where}Hz")
             done += 1
     if args.explain:
         print(cli.explanation(), file=sys.stderr)
@@ -74,4 +54,4 @@ def measure() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(cli.main("spectrometer", measure))
+    sys.exit(cli.main("spectrometer", main))

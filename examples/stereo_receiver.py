@@ -13,48 +13,40 @@ from typing import Any
 
 from gnuradio import gocuda, gr
 
-import cli
-import fm_receiver
-import receiver
-import sinks
-from sources import Source, chain
+from common import cli, fm, sinks
+from common.sources import Source, chain
 
 
-def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+def parse_arguments() -> argparse.Namespace:
     parser = cli.Parser(__doc__)
     parser.add_recording()
     parser.add_rate()
-    add = parser.add_argument
-    add("-s", "--station", type=cli.frequency, nargs="+", action="extend", metavar="HZ", help="frequencies or offsets")
+    parser.add_stations()
     parser.add_deemphasis()
-    add("-o", "--output", metavar="PATH", help="a WAV file or a folder (default: the current folder)")
-    return parser.parse_args(cli.allowing_negatives(argv))
+    parser.add_argument("-o", "--output", metavar="PATH", help="a WAV file or a folder (default: the current folder)")
+    return parser.parse_args(cli.allowing_negatives(sys.argv[1:]))
 
 
-def connect(tb: Any, ns: Any, source: Source, offsets: Sequence[float], deemphasis: float) -> list[Any]:
+def connect(tb: Any, source: Source, offsets: Sequence[float], deemphasis: float) -> list[Any]:
     """Wires a receiver for each offset behind the source. Returns the blocks that give left and right."""
-    rates = receiver.Rates.choose(source.band.rate)
+    rates = fm.Rates.choose(source.band.rate)
     return [
-        chain(tb, channel, ns.wfm_rcv_pll(rates.channel, rates.audio_decimation, deemphasis))
-        for channel in receiver.tune(tb, ns, source, rates, offsets)
+        chain(tb, channel, gocuda.wfm_rcv_pll(rates.channel, rates.audio_decimation, deemphasis))
+        for channel in fm.tune(tb, gocuda, source, rates, offsets)
     ]
 
 
-def receive(args: argparse.Namespace) -> int:
+def main() -> int:
+    args = parse_arguments()
     source = cli.open_recording(args, args.rate, args.center)
-    rate = receiver.Rates.choose(source.band.rate).audio
-    offsets = {source.band.label(offset): offset for offset in map(source.band.offset, args.station or [0])}
-    paths = fm_receiver.output_paths(source, list(offsets), args)
+    rate, offsets = fm.Rates.choose(source.band.rate).audio, source.band.offsets(args.station or [0])
+    paths = sinks.wav_paths(args, source, list(offsets))
     tb = gr.top_block("Stereo receiver")
     with cli.building():
-        stations = connect(tb, gocuda, source, list(offsets.values()), args.deemphasis * 1e-6)
+        stations = connect(tb, source, list(offsets.values()), args.deemphasis * 1e-6)
     outputs = [sinks.wav(tb, station, rate, path, tracks=2) for station, path in zip(stations, paths, strict=True)]
-    return fm_receiver.listen(tb, source, outputs, args.explain)
-
-
-def main() -> int:
-    return cli.main("stereo_receiver", lambda: receive(parse_arguments(sys.argv[1:])))
+    return sinks.listen(tb, source, outputs, args.explain)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(cli.main("stereo_receiver", main))

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Finds the strongest signal in each recording of a folder, on Dask's workers, one to a card."""
+"""Finds the strongest signal in each recording of a folder, with one Dask worker for each GPU."""
 
 import logging
 import os
@@ -12,11 +12,8 @@ import numpy as np
 from distributed import Client, LocalCluster
 from gnuradio import gocuda, gr
 
-import cli
-import outlet
-import sources
-import spectrometer
-from band import InputError
+from common import cli, numpy_sink, sources, spectrum
+from common.band import InputError
 
 BINS, AVERAGE = 1024, 16
 
@@ -27,8 +24,8 @@ def strongest(path: Path, rate: float | None) -> tuple[bool, str]:
     try:
         source, tb, peaks = sources.recording(path, rate=rate), gr.top_block("survey"), np.full(BINS, -np.inf)
         with cli.building():
-            spectra = spectrometer.connect(tb, source, BINS, AVERAGE)
-        with outlet.running(tb, spectra, (np.float32, BINS)) as chunks:
+            spectra = spectrum.connect(tb, source, BINS, AVERAGE)
+        with numpy_sink.running(tb, spectra, (np.float32, BINS)) as chunks:
             for chunk in chunks:
                 peaks = np.maximum(peaks, chunk.max(axis=0, initial=-np.inf))
     except (InputError, OSError) as error:
@@ -39,7 +36,7 @@ def strongest(path: Path, rate: float | None) -> tuple[bool, str]:
     return True, f"{path.name}  {peaks.max():.1f} dBFS at {where}Hz  on {gocuda.stats()['device']}"
 
 
-def use(device: str) -> None:
+def select_device(device: str) -> None:
     os.environ["GOCUDA_DEVICE"] = device
 
 
@@ -50,11 +47,11 @@ def local_client(devices: list[str]) -> Iterator[Client]:
     cluster = LocalCluster(n_workers=len(devices), threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
     with cluster, Client(cluster) as client:
         for worker, device in zip(client.nthreads(), devices, strict=True):
-            client.run(use, device, workers=[worker])
+            client.run(select_device, device, workers=[worker])
         yield client
 
 
-def survey() -> int:
+def main() -> int:
     parser = cli.Parser(__doc__)
     add = parser.add_argument
     add("folder", type=Path, help="the recordings, which every worker must see at this path")
@@ -79,4 +76,4 @@ def survey() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(cli.main("survey", survey))
+    sys.exit(cli.main("survey", main))

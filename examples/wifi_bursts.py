@@ -15,23 +15,22 @@ import pmt
 from gnuradio import blocks, gocuda, gr
 from numpy.typing import NDArray
 
-import cli
-import wifi_detector
-from sources import chain
-from wifi_detector import PLATEAU, RATE
+from common import cli, wifi
+from common.sources import chain
+from common.wifi import PLATEAU, RATE
 
 BINS = 64
 SPECTRA = 5
 """The transforms in a preamble. The last two are of the long training symbol, which is sent twice."""
 BEFORE = 44
-"""The detector fires about 36 samples into a frame. To cut a little early is safe, since the symbols have prefixes."""
+"""The detector fires about 36 samples into a frame. The cyclic prefix makes it safe to cut a little early."""
 
 
 def connect(tb: Any, samples: Any) -> Any:
     """Returns the block that gives the spectra of each preamble, lowest frequency first."""
     preambles = gocuda.burst_extractor(gr.sizeof_gr_complex, min_length=PLATEAU, before=BEFORE, length=SPECTRA * BINS)
     tb.connect(samples, (preambles, 0))
-    tb.connect(wifi_detector.connect(tb, samples), (preambles, 1))
+    tb.connect(wifi.detector(tb, samples), (preambles, 1))
     vectors = gocuda.stream_to_vector(gr.sizeof_gr_complex, BINS)
     return chain(tb, preambles, vectors, gocuda.fft_vcc(BINS, True, [1 / BINS] * BINS, True))
 
@@ -42,7 +41,7 @@ def measure(spectra: NDArray[np.complex64]) -> tuple[float, float]:
     return 10 * np.log10(abs(product)), np.angle(product) / (2 * np.pi * BINS) * RATE
 
 
-def report() -> int:
+def main() -> int:
     parser = cli.Parser(__doc__)
     parser.add_recording()
     args = parser.parse_args()
@@ -62,4 +61,4 @@ def report() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(cli.main("wifi_bursts", report))
+    sys.exit(cli.main("wifi_bursts", main))

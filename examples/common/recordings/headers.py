@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from io import FileIO
 from pathlib import Path
 
-from band import Encoding, InputError
-from contents import Contents, known
+from ..band import Encoding, InputError
+from .info import RecordingInfo, unless_zero
 
 WAV_TYPES = {"PCM_U8": "u1", "PCM_16": "i2", "PCM_24": "i3", "PCM_32": "i4", "FLOAT": "f4", "DOUBLE": "f8"}
 """From libsndfile's names to NumPy's."""
@@ -28,8 +28,8 @@ def is_wav(path: Path) -> bool:
     return magic[:4] in (b"RIFF", b"RIFX", b"RF64", b"BW64") and magic[8:] == b"WAVE"
 
 
-def wav(path: Path, named_centers: Sequence[float]) -> Contents:
-    """Adds to libsndfile's account what it passes over: the centre frequency, and samples beyond the declared size."""
+def wav(path: Path, named_centers: Sequence[float]) -> RecordingInfo:
+    """Reads a WAV's header, and what libsndfile ignores: the centre frequency, and samples past the declared size."""
     total = path.stat().st_size
     with FileIO(path) as file:
         order = ">" if file.read(4) == b"RIFX" else "<"
@@ -50,9 +50,9 @@ def wav(path: Path, named_centers: Sequence[float]) -> Contents:
         raise InputError(f"{path}: the WAV header is damaged: its bits and its bytes for a sample disagree")
 
     center = _auxi_center(chunks.get(b"auxi", b""))
-    # The field wraps at 4.29 GHz, where the name, though it may be rounded to a kilohertz, does not.
+    # The 32-bit field wraps at 4.29 GHz. The file's name, even if rounded to a kilohertz, tells how many times.
     center += next((wraps << 32 for named in named_centers if (wraps := _wraps(named, center))), 0)
-    return Contents(path, start, size, encoding, known(rate), known(center), warnings=tuple(warnings))
+    return RecordingInfo(path, start, size, encoding, unless_zero(rate), unless_zero(center), warnings=tuple(warnings))
 
 
 def _open(path: Path, file: FileIO, order: str) -> tuple[Encoding, int, int, int]:
@@ -100,16 +100,16 @@ def _auxi_center(auxi: bytes) -> int:
 
 
 def _wraps(named: float, center: int) -> int:
-    """Returns how many times 2³² Hz a named frequency lies above the header's, or 0 if by no whole number."""
+    """Returns how many times 2³² Hz a named frequency lies above the header's, or 0 if that is no integer."""
     wraps, miss = divmod(round(named) - center + 1000, 1 << 32)
     return wraps if miss <= 2000 else 0
 
 
-def sdriq(path: Path) -> Contents:
+def sdriq(path: Path) -> RecordingInfo:
     with path.open("rb") as file:
         header = file.read(SDRIQ.size).ljust(SDRIQ.size, b"\0")
     rate, center, bits, crc = SDRIQ.unpack(header)
     if crc != zlib.crc32(header[:-4]) or bits not in SDRIQ_TYPES:
         raise InputError(f"{path}: the .sdriq header is damaged or cut short; SDRangel's rescuesdriq writes a new one")
     size = max(0, path.stat().st_size - SDRIQ.size)
-    return Contents(path, SDRIQ.size, size, SDRIQ_TYPES[bits], known(rate), known(center))
+    return RecordingInfo(path, SDRIQ.size, size, SDRIQ_TYPES[bits], unless_zero(rate), unless_zero(center))

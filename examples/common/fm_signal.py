@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from band import Encoding
-from receiver import DEEMPHASIS, DEVIATION, LEVEL
+from .band import Encoding
+from .fm import DEEMPHASIS, DEVIATION, LEVEL
 
 PILOT = 19e3
 SETTLING = 0.01
@@ -23,13 +23,13 @@ class Station:
     offset: float
     tones: Sequence[float]
     modulation: float = 0.75
-    """The share of full deviation that the tones reach together, before pre-emphasis."""
+    """The fraction of full deviation that the tones reach together, before pre-emphasis."""
     preemphasis: float = DEEMPHASIS
 
     def deviations(self) -> list[tuple[float, float]]:
         """Returns each tone, and how far it swings the carrier after pre-emphasis."""
-        share = DEVIATION * self.modulation / len(self.tones)
-        return [(tone, share * abs(1 + 2j * np.pi * tone * self.preemphasis)) for tone in self.tones]
+        per_tone = DEVIATION * self.modulation / len(self.tones)
+        return [(tone, per_tone * abs(1 + 2j * np.pi * tone * self.preemphasis)) for tone in self.tones]
 
     def signal(self, t: NDArray[np.float64]) -> NDArray[np.complex128]:
         """Returns the modulated carrier at the given times."""
@@ -38,8 +38,8 @@ class Station:
             phase += deviation / tone * np.sin(2 * np.pi * tone * t)
         return np.asarray(np.exp(1j * phase))
 
-    def fidelity(self, audio: NDArray[np.float64], rate: float) -> float:
-        """Returns the ratio, in dB, of the chord that was sent to all that differs from it, except in phase."""
+    def sinad(self, audio: NDArray[np.float64], rate: float) -> float:
+        """Returns the ratio of signal to noise and distortion, in dB. A wrong level counts, a wrong phase does not."""
         audio = audio[round(SETTLING * rate) :]
         t = np.arange(len(audio)) / rate
         sent = np.zeros(len(audio))
@@ -73,10 +73,10 @@ def transmit(stations: Sequence[Station | StereoStation], rate: float, seconds: 
     """Returns the stations as a radio would record them."""
     t = np.arange(round(rate * seconds)) / rate
     band = np.mean([station.signal(t) for station in stations], axis=0)
-    halves = 0.9 * band.view(np.float64)
+    components = 0.9 * band.view(np.float64)
     if encoding is not Encoding.cf32:
-        halves = np.round(encoding.full_scale * halves + (127.5 if encoding is Encoding.cu8 else 0))
-    return bytes(halves.astype(encoding.order + encoding.kind).tobytes())
+        components = np.round(encoding.full_scale * components + (127.5 if encoding is Encoding.cu8 else 0))
+    return bytes(components.astype(encoding.order + encoding.kind).tobytes())
 
 
 def read_wav(path: Path) -> tuple[NDArray[np.float64], int]:

@@ -10,9 +10,9 @@ from typing import Any
 
 from gnuradio.filter import firdes
 
-import hertz
-from band import InputError
-from sources import Source, chain
+from . import hertz
+from .band import InputError
+from .sources import Source, chain
 
 DEVIATION = 75e3
 DEEMPHASIS = 75e-6
@@ -39,7 +39,7 @@ class Rates:
 
     @staticmethod
     def choose(band: float) -> "Rates":
-        """Prefers a whole audio rate, as a WAV header holds no other; then one near 48 kS/s; then a narrow channel."""
+        """Prefers an integer audio rate, which a WAV header needs; then one near 48 kS/s; then a narrow channel."""
         if not MIN_RATE <= band <= MAX_RATE:
             limits = f"{hertz.show(MIN_RATE)} to {hertz.show(MAX_RATE)}"
             raise InputError(f"broadcast FM needs a sample rate of {limits}, got {hertz.show(band)}")

@@ -1,4 +1,4 @@
-"""Sources for a recording or a live radio. Samples leave stock's blocks as they were stored."""
+"""Opens a recording or a live radio as stock blocks. Samples keep their stored format until `Source.to_complex`."""
 
 import logging
 import math
@@ -7,17 +7,36 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from gnuradio import blocks, gr
+from numpy.typing import NDArray
 
-import containers
-import hertz
-from band import Band, Encoding, InputError
-from decoder import Decoder
+from . import hertz, recordings
+from .band import Band, Encoding, InputError
 
 RADIO_RATE, MAX_RATE = 2.4e6, 1e12
 SOAPY_TYPES = {Encoding.cs8: "sc8", Encoding.cs16: "sc16", Encoding.cf32: "fc32"}
 
 log = logging.getLogger(__name__)
+
+
+class Decoder(gr.sync_block):
+    """Converts the sample formats for which GNU Radio has no block into complex numbers with a full scale of 1."""
+
+    def __init__(self, encoding: Encoding) -> None:
+        super().__init__("decoder", [(np.uint8, encoding.sample_size)], [np.complex64])
+        self._encoding = encoding
+
+    def work(self, inputs: list[NDArray[Any]], outputs: list[NDArray[Any]]) -> int:
+        encoding, count = self._encoding, len(outputs[0])
+        stored = inputs[0][:count].reshape(2 * count, -1)
+        if encoding.kind == "i3":  # NumPy has no such type. Only the top byte has a sign.
+            low, middle, top = stored.T if encoding.order == "<" else stored.T[::-1]
+            components = top.view(np.int8) * 65536.0 + middle * 256.0 + low
+        else:
+            components = stored.view(encoding.order + encoding.kind).ravel().astype(float)
+        outputs[0].view(np.float32)[:] = components / encoding.full_scale - encoding.kind.startswith("u")
+        return count
 
 
 @dataclass(frozen=True)
@@ -29,11 +48,11 @@ class Source:
     seconds: float | None = None
     """How long the samples last, where that is known."""
     files: Sequence[Path] = ()
-    """Those that hold or describe them."""
-    centers: Sequence[float] = ()
-    """What the recording's name could mean, where its being ambiguous left the centre unknown."""
+    """The recording's data and metadata, which no output may overwrite."""
+    possible_centers: Sequence[float] = ()
+    """The centre frequencies that an ambiguous file name could mean. The band then has none."""
 
-    def cut(self, seconds: float) -> "Source":
+    def head(self, seconds: float) -> "Source":
         """Returns a source that ends after the given time."""
         encoding = self.band.encoding
         items = round(seconds * self.band.rate) * encoding.sample_size // encoding.item_size
@@ -73,48 +92,48 @@ def chain(tb: Any, *row: Any) -> Any:
 def recording(
     path: Path, encoding: Encoding | None = None, rate: float | None = None, center: float | None = None
 ) -> Source:
-    """Opens a file or a pipe. The arguments overrule what it says of itself."""
-    contents = containers.inspect(path, rate)
-    if contents.size == 0:
+    """Opens a file or a pipe. The arguments override its header, metadata and name."""
+    info = recordings.inspect(path, rate)
+    if info.size == 0:
         raise InputError(f"{path} holds no samples")
-    encoding = encoding or contents.encoding
+    encoding = encoding or info.encoding
     if encoding is None:
         raise InputError(f"{path}: unknown format; give --format, such as cu8, cs8, cs16, cs16_be or cf32")
     if rate is None:
-        if len(contents.rates) > 1:
-            rates = hertz.either(contents.rates)
+        if len(info.rates) > 1:
+            rates = hertz.either(info.rates)
             raise InputError(f"{path}: its name could mean a sample rate of {rates}; give --rate")
-        if not contents.rates:
+        if not info.rates:
             raise InputError(f"{path}: unknown sample rate; give --rate, such as --rate 2.4M")
-        (rate,) = contents.rates
+        (rate,) = info.rates
     if not 0 < rate <= MAX_RATE:
         raise InputError(f"the sample rate must be above 0 and at most {hertz.show(MAX_RATE)}, got {rate:g}")
-    centers = contents.centers if center is None else (center,)
-    band, doubt = (Band(encoding, rate, *centers), ()) if len(centers) < 2 else (Band(encoding, rate), centers)
-    files = contents.path, contents.metadata or path
-    if contents.size is None:
-        return Source(band, [_file_source(contents.path, encoding.item_size)], None, files, doubt)
+    centers = info.centers if center is None else (center,)
+    band, ambiguous = (Band(encoding, rate, *centers), ()) if len(centers) < 2 else (Band(encoding, rate), centers)
+    files = info.path, info.metadata or path
+    if info.size is None:
+        return Source(band, [_file_source(info.path, encoding.item_size)], None, files, ambiguous)
 
-    samples, spare = divmod(contents.size, encoding.sample_size)
+    samples, leftover = divmod(info.size, encoding.sample_size)
     if samples == 0:
         raise InputError(f"{path} holds less than one sample")
-    for warning in contents.warnings:
+    for warning in info.warnings:
         log.warning("warning: %s %s", path, warning)
-    if spare:
-        log.warning("warning: %s ends in a partial sample (%d of %d bytes)", path, spare, encoding.sample_size)
+    if leftover:
+        log.warning("warning: %s ends in a partial sample (%d of %d bytes)", path, leftover, encoding.sample_size)
 
     # file_source skips whole items only, so behind a header of awkward length it reads smaller ones.
-    unit = math.gcd(contents.start, encoding.item_size)
-    row = [_file_source(contents.path, unit, contents.start // unit, (contents.size - spare) // unit)]
+    unit = math.gcd(info.start, encoding.item_size)
+    row = [_file_source(info.path, unit, info.start // unit, (info.size - leftover) // unit)]
     if unit != encoding.item_size:
         row.append(blocks.stream_to_vector(unit, encoding.item_size // unit))
-    return Source(band, row, samples / rate, files, doubt)
+    return Source(band, row, samples / rate, files, ambiguous)
 
 
 def _file_source(path: Path, item_size: int, first: int = 0, items: int = 0) -> Any:
     try:
         return blocks.file_source(item_size, str(path), False, first, items)
-    except (RuntimeError, TypeError):  # The second is for a name that is not UTF-8.
+    except (RuntimeError, TypeError):  # TypeError is for a name that is not UTF-8.
         raise InputError(f"GNU Radio cannot open {path}") from None
 
 

@@ -13,10 +13,8 @@ from typing import Any, NoReturn
 
 from gnuradio import gocuda
 
-import containers
-import hertz
-import sources
-from band import Encoding, InputError
+from . import hertz, recordings, sources
+from .band import Encoding, InputError
 
 INTERRUPTED = 128 + signal.SIGINT
 
@@ -24,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 class Parser(argparse.ArgumentParser):
-    """Reports a mistake in one line."""
+    """Has the examples' common options, and raises InputError instead of printing the usage."""
 
     def __init__(self, description: str | None) -> None:
         super().__init__(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -36,26 +34,30 @@ class Parser(argparse.ArgumentParser):
         self.add_format("the file's")
 
     def add_format(self, default: str) -> None:
-        meaning = f"sample format: %(choices)s (default: {default})"
-        self.add_argument("-f", "--format", choices=Encoding.__members__, metavar="FORMAT", help=meaning)
+        help_text = f"sample format: %(choices)s (default: {default})"
+        self.add_argument("-f", "--format", choices=Encoding.__members__, metavar="FORMAT", help=help_text)
 
     def add_rate(self, *, center: bool = True) -> None:
-        """Adds the arguments that overrule a recording's band."""
+        """Adds --rate and --center, which override what a recording says."""
         add = partial(self.add_argument, type=frequency, metavar="HZ")
         add("-r", "--rate", help="sample rate (default: the file's)")
         if center:
             add("-c", "--center", help="centre frequency (default: the file's, if it says)")
 
+    def add_stations(self) -> None:
+        help_text = "frequencies or offsets"
+        self.add_argument("-s", "--station", type=frequency, nargs="+", action="extend", metavar="HZ", help=help_text)
+
     def add_deemphasis(self) -> None:
-        meaning = "in µs: 75 in the Americas (default), else 50"
-        self.add_argument("--deemphasis", type=int, choices=(50, 75), default=75, help=meaning)
+        help_text = "in µs: 75 in the Americas (default), else 50"
+        self.add_argument("--deemphasis", type=int, choices=(50, 75), default=75, help=help_text)
 
     def error(self, message: str) -> NoReturn:
         raise InputError(message)
 
 
 def allowing_negatives(argv: Sequence[str]) -> list[str]:
-    """argparse takes -300k for an option, but not with a space in front."""
+    """Puts a space before each negative number, or argparse would take -300k for an option."""
     return [f" {word}" if re.match(r"-\.?\d", word) else word for word in argv]
 
 
@@ -70,7 +72,7 @@ def frequency(text: str) -> float:
     return value
 
 
-def count(text: str) -> int:
+def positive_integer(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
@@ -81,28 +83,28 @@ def input_path(name: str) -> Path:
 
 
 def open_recording(args: argparse.Namespace, rate: float | None, center: float | None = None) -> sources.Source:
-    """Opens the recording. A rate or a centre overrules the file's."""
+    """Opens the recording. A rate or a centre overrides the file's."""
     source = sources.recording(input_path(args.recording), Encoding[args.format] if args.format else None, rate, center)
-    if source.centers and "center" in args:
-        doubt = f"its name could mean a centre of {hertz.either(source.centers)}"
-        log.warning("warning: %s: %s, so frequencies are offsets; give --center", args.recording, doubt)
+    if source.possible_centers and "center" in args:
+        ambiguity = f"its name could mean a centre of {hertz.either(source.possible_centers)}"
+        log.warning("warning: %s: %s, so frequencies are offsets; give --center", args.recording, ambiguity)
     return source
 
 
 def open_recording_at(args: argparse.Namespace, rate: float) -> sources.Source:
     """Opens the recording for a receiver that works at one rate, and refuses it if it claims another."""
-    claimed = containers.inspect(input_path(args.recording)).rates
+    claimed = recordings.inspect(input_path(args.recording)).rates
     if claimed and rate not in claimed:
         raise InputError(f"{args.recording} is at {hertz.either(claimed)}S/s, and this needs {hertz.show(rate)}S/s")
     if len(claimed) > 1:
-        doubt = f"its name could mean a sample rate of {hertz.either(claimed)}"
-        log.warning("warning: %s: %s, and this works only at %sS/s", args.recording, doubt, hertz.show(rate))
+        ambiguity = f"its name could mean a sample rate of {hertz.either(claimed)}"
+        log.warning("warning: %s: %s, and this works only at %sS/s", args.recording, ambiguity, hertz.show(rate))
     return open_recording(args, rate)
 
 
 @contextmanager
 def building() -> Iterator[None]:
-    """Puts a block's refusal down to the user's input, as with a GOCUDA_DEVICE that cannot be opened."""
+    """Turns a block constructor's error, as for a GOCUDA_DEVICE that cannot be opened, into an InputError."""
     try:
         yield
     except (RuntimeError, ValueError) as error:
@@ -110,7 +112,7 @@ def building() -> Iterator[None]:
 
 
 def run(tb: Any) -> int:
-    """Runs a flowgraph to its end or to Ctrl-C, which GNU Radio's own wait would hide. Returns the exit status."""
+    """Runs a flowgraph to its end or to Ctrl-C, which tb.run() would swallow. Returns the exit status."""
     with ThreadPoolExecutor(1) as waiter:
         try:
             tb.start()

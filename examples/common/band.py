@@ -1,9 +1,10 @@
-"""A stretch of spectrum, as a recording or a radio delivers it."""
+"""The sample format, sample rate and centre frequency of a recording or a radio."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
-import hertz
+from . import hertz
 
 
 class InputError(Exception):
@@ -11,7 +12,7 @@ class InputError(Exception):
 
 
 class Encoding(Enum):
-    """How a sample is stored, I then Q: each half's byte order and type, as NumPy writes them, and its full scale."""
+    """How I and Q are stored: their byte order and type, in NumPy's notation, and their full scale."""
 
     cu8 = "<", "u1", 2**7
     cs8 = "<", "i1", 2**7
@@ -36,7 +37,7 @@ class Encoding(Enum):
 
     @classmethod
     def of(cls, order: str, kind: str) -> "Encoding":
-        """Returns the one that fills a type. A single byte has no order."""
+        """Returns the encoding that uses a NumPy type's whole range. The order of a single byte is ignored."""
         return next(each for each in cls if each.kind == kind and (each.order == order or each.sample_size == 2))
 
     @property
@@ -63,16 +64,20 @@ class Band:
         return f"{self.encoding.name} at {hertz.show(self.rate)}S/s{around}"
 
     def offset(self, station: float) -> float:
-        """Returns a station's distance from the centre. It may be given as that distance, or as its frequency."""
-        reach = self.rate / 2
-        if self.center is not None and abs(station - self.center) < reach:
+        """Returns a station's offset from the centre, given either that offset or its frequency."""
+        edge = self.rate / 2
+        if self.center is not None and abs(station - self.center) < edge:
             return station - self.center
-        if abs(station) < reach:
+        if abs(station) < edge:
             return station
-        outside = f"station {hertz.show(station)} is outside the band, {self.label(-reach)} to {self.label(reach)}"
+        outside = f"station {hertz.show(station)} is outside the band, {self.label(-edge)} to {self.label(edge)}"
         if self.center is None:
             raise InputError(f"{outside} from the centre; to name a station by its frequency, give --center")
         raise InputError(outside)
+
+    def offsets(self, stations: Iterable[float]) -> dict[str, float]:
+        """Returns each station's offset by its label, so one that is given twice counts once."""
+        return {self.label(offset): offset for offset in map(self.offset, stations)}
 
     def label(self, offset: float) -> str:
         """Names a station by its frequency, or by its offset where the centre is unknown."""

@@ -11,9 +11,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import hertz
-from band import Encoding, InputError
-from contents import Contents, known
+from .. import hertz
+from ..band import Encoding, InputError
+from .info import RecordingInfo, unless_zero
 
 META, DATA, ARCHIVE = ".sigmf-meta", ".sigmf-data", ".sigmf"
 TYPES = {
@@ -28,7 +28,7 @@ CLOCK_ERROR = 1e-4
 
 @dataclass(frozen=True)
 class Fields:
-    """An object of the metadata, and the file that it is from."""
+    """A JSON object of the metadata, with its file's path for error messages."""
 
     path: Path
     values: dict[str, Any]
@@ -49,13 +49,13 @@ class Fields:
         return self.count("core:sample_start")
 
 
-def belongs(path: Path) -> bool:
+def is_sigmf(path: Path) -> bool:
     """Tells whether a file is an archive, metadata, or data with metadata beside it."""
     return path.suffix.lower() in (META, ARCHIVE) or (path.suffix.lower() == DATA and _beside(path, META).exists())
 
 
-def read(path: Path, rate: float | None) -> Contents:
-    """The rate stands in for one that the metadata lacks, where times are compared."""
+def read(path: Path, rate: float | None) -> RecordingInfo:
+    """Reads an archive or a pair of files. `rate` serves to check timestamps if the metadata has no rate."""
     if path.suffix.lower() == ARCHIVE:
         return _archive(path, rate)
     metadata = _beside(path, META)
@@ -65,7 +65,7 @@ def read(path: Path, rate: float | None) -> Contents:
         data = path.parent / str(fields.values["core:dataset"])
         if not os.path.isfile(data):
             raise InputError(f"{metadata}: core:dataset must name a file, got {str(data)!r:.200}")
-    return _describe(fields, captures, Contents(data, size=data.stat().st_size), rate)
+    return _describe(fields, captures, RecordingInfo(data, size=data.stat().st_size), rate)
 
 
 def _beside(path: Path, suffix: str) -> Path:
@@ -74,7 +74,7 @@ def _beside(path: Path, suffix: str) -> Path:
     return next(filter(os.path.exists, spellings), path.with_suffix(suffix))
 
 
-def _archive(path: Path, rate: float | None) -> Contents:
+def _archive(path: Path, rate: float | None) -> RecordingInfo:
     try:
         with tarfile.open(path, "r:") as archive:
             members = [member for member in archive if member.isfile() and not Path(member.name).name.startswith(".")]
@@ -85,7 +85,7 @@ def _archive(path: Path, rate: float | None) -> Contents:
     with path.open("rb") as file:
         file.seek(metadata.offset_data)
         fields, captures = _parse(path, file.read(metadata.size))
-    return _describe(fields, captures, Contents(path, data.offset_data, data.size), rate)
+    return _describe(fields, captures, RecordingInfo(path, data.offset_data, data.size), rate)
 
 
 def _parse(path: Path, text: bytes) -> tuple[Fields, list[Fields]]:
@@ -104,7 +104,7 @@ def _parse(path: Path, text: bytes) -> tuple[Fields, list[Fields]]:
         raise InputError(f"{path}: not valid SigMF metadata") from None
 
 
-def _describe(fields: Fields, captures: Sequence[Fields], dataset: Contents, rate: float | None) -> Contents:
+def _describe(fields: Fields, captures: Sequence[Fields], dataset: RecordingInfo, rate: float | None) -> RecordingInfo:
     datatype = str(fields.values.get("core:datatype")).lower()
     if datatype not in TYPES and f"{datatype}_le" not in TYPES:
         raise InputError(f"{fields.path}: core:datatype must be complex, such as ci16_le, got {datatype!r:.40}")
@@ -120,12 +120,12 @@ def _describe(fields: Fields, captures: Sequence[Fields], dataset: Contents, rat
     if len(gaps) > MAX_GAPS_LISTED:
         gaps[MAX_GAPS_LISTED:] = [f"has {len(gaps)} gaps in all"]
     header = fields.count("core:header_bytes")
-    return Contents(
+    return RecordingInfo(
         dataset.path,
         dataset.start + header,
         max(0, (dataset.size or 0) - header - fields.count("core:trailing_bytes")),
         TYPES.get(datatype),  # Without a byte order, it is for the user to say.
-        known(stated),
+        unless_zero(stated),
         () if center is None else (center,),
         fields.path,
         tuple(gaps),
@@ -145,7 +145,7 @@ def _check_continues(first: Fields, capture: Fields) -> None:
 
 
 def _lost_samples(captures: Sequence[Fields]) -> Iterator[tuple[int, str]]:
-    """Yields the start of each capture that is not the next in the radio's stream, and the evidence."""
+    """Yields the start of each capture at which core:global_index jumps, and a warning."""
     ahead = 0
     for capture in captures:
         if "core:global_index" in capture.values:
@@ -156,7 +156,7 @@ def _lost_samples(captures: Sequence[Fields]) -> Iterator[tuple[int, str]]:
 
 
 def _lost_time(captures: Sequence[Fields], rate: float) -> Iterator[tuple[int, str]]:
-    """Yields the start of each capture whose time does not follow from the samples before it, and the evidence."""
+    """Yields the start of each capture whose time does not follow from the samples before it, and a warning."""
     for earlier, later in pairwise(capture for capture in captures if "core:datetime" in capture.values):
         try:
             times, steps = zip(*(_time(str(each.values["core:datetime"])) for each in (earlier, later)), strict=True)
@@ -169,7 +169,7 @@ def _lost_time(captures: Sequence[Fields], rate: float) -> Iterator[tuple[int, s
 
 
 def _time(text: str) -> tuple[float, float]:
-    """Returns the seconds since 1970, and the step to which they are known."""
+    """Returns the seconds since 1970, and the timestamp's resolution."""
     fraction = "".join(re.findall(r"\.\d+", text))
     moment = datetime.fromisoformat(text.replace(fraction, "").upper().replace("Z", "+00:00"))
     seconds = moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp() + float(fraction or 0)

@@ -14,9 +14,9 @@ BACKLOG = 16
 """How many chunks may wait for the program before the flowgraph waits too."""
 
 
-class _Outlet(gr.sync_block):
+class _QueueSink(gr.sync_block):
     def __init__(self, item: DTypeLike) -> None:
-        super().__init__("outlet", [item], None)
+        super().__init__("numpy_sink", [item], None)
         self.waiting: queue.Queue[Chunk | None] = queue.Queue(BACKLOG)
 
     def work(self, inputs: list[Chunk], outputs: list[Chunk]) -> int:
@@ -34,15 +34,15 @@ class _Outlet(gr.sync_block):
 
 @contextmanager
 def running(tb: Any, last: Any, item: DTypeLike) -> Iterator[Iterator[Chunk]]:
-    """Starts the flowgraph, and gives the output of its block `last` piece by piece. Leaving stops it."""
-    outlet = _Outlet(item)
-    tb.connect(last, outlet)
+    """Starts the flowgraph, and gives the output of its block `last` in chunks. Leaving the context stops it."""
+    sink = _QueueSink(item)
+    tb.connect(last, sink)
     tb.start()
     try:
-        yield outlet.chunks()
+        yield sink.chunks()
     finally:
         tb.stop()
-        with suppress(queue.Empty):  # The outlet may be waiting for room.
+        with suppress(queue.Empty):  # The sink may be waiting for room.
             while True:
-                outlet.waiting.get_nowait()
+                sink.waiting.get_nowait()
         tb.wait()

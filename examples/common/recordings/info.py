@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from band import Encoding
+from ..band import Encoding
 
 
 @dataclass(frozen=True)
-class Contents:
+class RecordingInfo:
     """Where a file's samples lie, in bytes, and how they were taken. None stands for unknown."""
 
     path: Path
@@ -20,9 +20,9 @@ class Contents:
     """The same for the centre frequency."""
     metadata: Path | None = None
     warnings: tuple[str, ...] = ()
-    """What is amiss but does not prevent reading, as words to follow the file's name."""
+    """Problems that do not prevent reading. Each is printed after the file's name."""
 
 
-def known(value: float | None) -> tuple[float, ...]:
-    """Makes a header's field into `rates` or `centers`. Headers hold 0 for unknown."""
+def unless_zero(value: float | None) -> tuple[float, ...]:
+    """Returns a header's field as `rates` or `centers`: empty for 0, which headers use for unknown."""
     return (value,) if value else ()

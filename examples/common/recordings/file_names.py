@@ -1,13 +1,11 @@
-"""Reads a recording's format, sample rate and centre frequency from its name. Where a name can be read in several ways,
-it gives them all.
-"""
+"""Reads a recording's format, sample rate and centre frequency from its name: every reading, if there are several."""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from band import Encoding
-from contents import Contents, known
+from ..band import Encoding
+from .info import RecordingInfo, unless_zero
 
 SUFFIXES = {
     **{f".{encoding.name}": encoding for encoding in Encoding},
@@ -22,7 +20,7 @@ SUFFIXES = {
 }
 EXPONENTS = {"": 0, "k": 3, "m": 6, "g": 9}
 PLAUSIBLE = 1e3, 1e12
-"""The range of a rate, and of a centre outside a tool's pattern. Below it, 4sps counts samples to a symbol."""
+"""The range in which a number is believed to be a rate or a centre. 4sps, for one, means samples per symbol."""
 
 # The patterns are for a name in lower case.
 NUMBER = r"\d+(?:\.\d+)?(?:e[+-]?\d+)?"
@@ -36,7 +34,7 @@ TOOLS = {
 RTL_433 = rf"(?<=\d)m_({NUMBER})k(?![a-z\d])"
 """The end of 433.92M_250k."""
 OTHER_FREQUENCY = r"(?<![a-z])(?:bw|bandwidth|span|offset|dev|tone|fs|sr|s?rate|samplerate)"
-DISTRACTIONS = [
+IGNORED = [
     r"(?<![\d.])(?:\d\d|\d{4})([-_:.])[0-5]\d\1(?:[0-5]\d|\d{4})(?:-\d{3})?(?=[-_ t])",  # a date or a time
     r"^g\d{3,}_",  # rtl_433's serial number
     r"(?<![a-z])(?:c[usif]|[sf]c)(?:8|16|32|64)_",  # a format
@@ -46,21 +44,21 @@ DISTRACTIONS = [
 ]
 
 
-def read(path: Path) -> Contents:
+def read(path: Path) -> RecordingInfo:
     """Tries the patterns of known tools, and then any numbers in Hz and in sps."""
     name, encoding = path.name.lower(), SUFFIXES.get(path.suffix.lower())
     for pattern, usual in TOOLS.values():
         if found := re.search(pattern, name):
             rate, center = (_value(found[field].replace("_", ".")) for field in ("rate", "center"))
             if PLAUSIBLE[0] <= rate and max(rate, center) <= PLAUSIBLE[1]:
-                return Contents(path, encoding=encoding or usual, rates=known(rate), centers=known(center))
+                return RecordingInfo(path, encoding=encoding or usual, rates=unless_zero(rate), centers=unless_zero(center))
 
     # A small m may stand for metres, except after rtl_433's serial number.
     if re.search(r"\dM_|^g\d{3,}_", path.name) and not re.search(r"\d[_ ]?[kmg]sps", name):
         name = re.sub(RTL_433, r"mhz_\1ksps", name)
-    for pattern in DISTRACTIONS:
+    for pattern in IGNORED:
         name = re.sub(pattern, "/", name)
-    return Contents(path, encoding=encoding, rates=_quantities(name, "sps"), centers=_quantities(name, "hz"))
+    return RecordingInfo(path, encoding=encoding, rates=_quantities(name, "sps"), centers=_quantities(name, "hz"))
 
 
 def _quantities(name: str, unit: str) -> tuple[float, ...]:
@@ -71,9 +69,9 @@ def _quantities(name: str, unit: str) -> tuple[float, ...]:
 
 
 def _numbers(digits: str, places: int) -> Iterator[str]:
-    """Yields the numbers in which groups of digits could end. So many decimal places make a whole hertz.
+    """Yields each number that the end of `digits` could mean, with at most `places` decimals after a separator.
 
-    The mark in 2_400 may part two fields, stand for a decimal point, or set off thousands.
+    The _ in 2_400 may separate two fields, or be a decimal point or a thousands separator.
     """
     yield from re.findall(rf"{NUMBER}$", digits)
     if (found := re.search(r"(?<![\d.])(0|[1-9]\d{0,4})[-_, p](\d+)$", digits)) and len(found[2]) <= places:

@@ -3,20 +3,18 @@
 from dataclasses import replace
 from pathlib import Path
 
-import file_names
-import headers
-import sigmf_files
-from contents import Contents
+from . import file_names, headers, sigmf
+from .info import RecordingInfo
 
 
-def inspect(path: Path, rate: float | None = None) -> Contents:
-    """Describes a recording by its header or metadata, and by its name where those are silent. A pipe is left unread.
+def inspect(path: Path, rate: float | None = None) -> RecordingInfo:
+    """Describes a recording by its header or metadata, and by its name for what those omit. A pipe is left unread.
 
-    A rate serves to check the times of a SigMF recording that gives none.
+    `rate` is used only to check the timestamps of a SigMF recording that states no rate.
     """
     named = file_names.read(path)
-    if sigmf_files.belongs(path):
-        found = sigmf_files.read(path, rate)
+    if sigmf.is_sigmf(path):
+        found = sigmf.read(path, rate)
     elif path.is_fifo() or path.is_char_device():
         return named
     elif headers.is_wav(path):
