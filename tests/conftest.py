@@ -1,4 +1,4 @@
-"""What holds for every test: poison is on, a fault fails it, and nothing it starts outlives it."""
+"""In every test, ghost items are NaN, a fault fails the test, and no flowgraph outlives it."""
 
 import faulthandler
 import fcntl
@@ -56,9 +56,9 @@ def _guard(pytestconfig, monkeypatch):
 
 @pytest.fixture
 def many_buffers():
-    """Has such tests take turns, in any process. Each buffer takes two of the machine's 4096 shared segments."""
-    with open(__file__) as turn:
-        fcntl.flock(turn, fcntl.LOCK_EX)
+    """Runs such tests one at a time across processes: a buffer takes two of Linux's 4096 shared memory segments."""
+    with open(__file__) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
         yield
         graph.end_all()
         gc.collect()

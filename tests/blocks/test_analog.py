@@ -20,7 +20,7 @@ test_wfm_rcv = twin("wfm_rcv", quad_rate=192e3, audio_decimation=4).follows_stoc
     fm_tone(10_007), types="cf", refuses={"audio_decimation": 2.5}, **ARCTANGENT
 )
 
-# Stock is off every frequency but the sample rate over a power of two.
+# Stock's frequency is inexact, except for the sample rate over a power of two.
 TONE = {
     "sampling_freq": 48e3,
     "waveform": analog.GR_COS_WAVE,
@@ -65,7 +65,7 @@ def test_sig_source_stays_in_step_with_stock():
 
 
 def ideal_wave(waveform, turns):
-    """Is a real wave of amplitude 1, where turns run from -1/2 to 1/2."""
+    """Returns a real wave of amplitude 1, where turns run from -1/2 to 1/2."""
     return {
         "GR_SIN_WAVE": np.sin(2 * np.pi * turns),
         "GR_COS_WAVE": np.cos(2 * np.pi * turns),

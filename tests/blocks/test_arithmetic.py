@@ -13,7 +13,7 @@ TYPES = {"float": np.float32, "double": np.float64, "complex_float": np.complex6
 
 
 def matrix(seed):
-    """Stands for two rows of three numbers of the variant's type, some of them zero."""
+    """A placeholder for two rows of three numbers of the variant's type, some of them zero."""
     return lambda types: (noise((2, 3), types.input, seed) * np.roll([[1, 0, 1], [1, 1, 0]], seed, 1)).tolist()
 
 

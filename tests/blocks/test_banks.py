@@ -77,7 +77,7 @@ def channel(x, h, size, stride, c):
 
 
 def split(graph, x, bank, size, **options):
-    """Deals a stream out to a bank."""
+    """Deinterleaves a stream into a bank's inputs."""
     dealer = graph.row(graph.feed(x, **options), gocuda.stream_to_streams(gr.sizeof_gr_complex, size))
     for port in range(size):
         graph.row((dealer, port), (bank, port))

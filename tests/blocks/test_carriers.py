@@ -23,8 +23,19 @@ from harness import (
     twin,
     until,
 )
-from harness.loops import GAINS, LOOP, SEAMS, SPOILERS, STATES, by_both, hardened, serial_share, spoiled, with_room
-from harness.meddling import meddling
+from harness.harmless_calls import calling_meanwhile
+from harness.loops import (
+    BAD_SAMPLES,
+    GAINS,
+    LOOP,
+    SEAMS,
+    STATES,
+    against_stock,
+    impaired,
+    serial_fraction,
+    with_bad_sample,
+    with_buffers,
+)
 
 
 def carrier(count):
@@ -53,21 +64,21 @@ def pll(name):
 @pytest.mark.parametrize("name", PLLS)
 def test_pll_across_time_through_a_step_a_fade_and_zeros(name):
     with debug("wide"):
-        assert serial_share(by_both(pll(name), hardened(carrier), dtype=PLLS[name])) < 0.2
+        assert serial_fraction(against_stock(pll(name), impaired(carrier), dtype=PLLS[name])) < 0.2
 
 
 @pytest.mark.parametrize("name", PLLS)
 @pytest.mark.usefixtures("each_layout")
 def test_pll_on_noise_alone(name):
-    by_both(pll(name), noise(20_000), Tolerance(rtol=2e-4, why="no carrier pulls rounding back"), PLLS[name])
+    against_stock(pll(name), noise(20_000), Tolerance(rtol=2e-4, why="no carrier pulls rounding back"), PLLS[name])
 
 
 @pytest.mark.parametrize("name", PLLS)
-@pytest.mark.parametrize("spoiler", SPOILERS)
+@pytest.mark.parametrize("bad_sample", BAD_SAMPLES)
 @pytest.mark.usefixtures("each_layout")
-def test_pll_locks_again_after_nan(name, spoiler):
+def test_pll_locks_again_after_nan(name, bad_sample):
     x = carrier(20_000)
-    y = spoiled(pll(name), x, spoiler, dtype=PLLS[name])
+    y = with_bad_sample(pll(name), x, bad_sample, dtype=PLLS[name])
     assert_close(y[12_000:], through(x, pll(name)(gocuda), dtype=PLLS[name])[12_000:], LOOP)
 
 
@@ -79,7 +90,7 @@ def test_carrier_tracking_is_muted_while_it_is_not_locked():
         loop.squelch_enable(True)
         return loop
 
-    graph = by_both(squelched, carrier(20_000) * np.repeat(np.float32([1, 0.4, 1, 0.4]), 5000))
+    graph = against_stock(squelched, carrier(20_000) * np.repeat(np.float32([1, 0.4, 1, 0.4]), 5000))
     y = graph.captures[0].samples
     assert y[1000:5000].all()
     assert not y[6000:10_000].any()
@@ -90,7 +101,7 @@ def test_carrier_tracking_is_muted_while_it_is_not_locked():
 def test_keeping_a_running_loop_within_bounds_does_not_take_it_back(method):
     x, graph, loop = carrier(200_000), Graph(), gocuda.pll_refout_cc(**PLL)
     capture = graph.capture(graph.feed(x, pieces=[2000]), loop)
-    with meddling([getattr(loop, method)]):
+    with calling_meanwhile([getattr(loop, method)]):
         graph.run()
     assert_close(capture.samples, through(x, gocuda.pll_refout_cc(**PLL)), LOOP)
 
@@ -141,30 +152,30 @@ def test_fll_of_other_sizes_and_its_further_outputs(size):
 
 
 def test_fll_across_time_through_a_step_a_fade_and_zeros():
-    x = hardened(lambda count: 0.5 * shaped(count))
+    x = impaired(lambda count: 0.5 * shaped(count))
     coasting = Tolerance(rtol=1e-2, why="a seam may be 3e-7 off in frequency, which adds up through the fade and zeros")
     with debug("wide"):
-        by_both(fll, x, coasting)
+        against_stock(fll, x, coasting)
 
 
 def test_a_locked_fll_runs_across_time():
     graph, x = Graph(), shaped(400_000)
     with debug("wide"):
-        out = graph.capture(*with_room(100_000, graph.feed(x, pieces=[50_000]), fll(gocuda)))
+        out = graph.capture(*with_buffers(100_000, graph.feed(x, pieces=[50_000]), fll(gocuda)))
         graph.run()
-    assert serial_share(graph) < 0.6
+    assert serial_fraction(graph) < 0.6
     assert_close(out.samples, through(x, fll(gocuda)), Tolerance(rtol=2e-3, why=WANDERS))
 
 
 @pytest.mark.usefixtures("each_layout")
 def test_fll_on_noise_alone():
-    by_both(fll, 0.3 * noise(10_000), Tolerance(rtol=2e-3, why=WANDERS))
+    against_stock(fll, 0.3 * noise(10_000), Tolerance(rtol=2e-3, why=WANDERS))
 
 
-@pytest.mark.parametrize("spoiler", SPOILERS)
+@pytest.mark.parametrize("bad_sample", BAD_SAMPLES)
 @pytest.mark.usefixtures("each_layout")
-def test_nan_spoils_nothing_before_it_in_an_fll(spoiler):
-    spoiled(fll, shaped(20_000), spoiler, Tolerance(rtol=3e-4, why=WANDERS))
+def test_nan_spoils_nothing_before_it_in_an_fll(bad_sample):
+    with_bad_sample(fll, shaped(20_000), bad_sample, Tolerance(rtol=3e-4, why=WANDERS))
 
 
 @pytest.mark.parametrize("gain", [1e6, 1e12])

@@ -91,7 +91,7 @@ class OurFades(gr.sync_block):
 
 
 class OurEcho(gr.hier_block2):
-    """Is OurFades behind the sinc of ONE_PATH."""
+    """OurFades behind the sinc of ONE_PATH."""
 
     def __init__(self, stock_block):
         super().__init__("echo", stock_block.input_signature(), stock_block.output_signature())
@@ -159,7 +159,7 @@ def test_every_seed_gives_clarkes_fading(count):
 
 def test_the_fading_stays_clarkes_all_over_the_sweep():
     fading = gocuda.fading_model(8, 0.018, False)
-    fading.set_step(8 * np.pi / 1e6)  # A lap in a million samples.
+    fading.set_step(8 * np.pi / 1e6)  # One turn in a million samples.
     for h in through(np.ones(1_200_000, np.complex64), fading).astype(complex).reshape(8, -1):
         assert_is_clarkes(h, 0.018)
 

@@ -23,7 +23,7 @@ def packets(count=COUNT, starts=STARTS):
 
 
 def delay_line(estimator):
-    """Is stock's first output with the stream's tail."""
+    """Stock's first output with the stream's tail."""
     delay = estimator.history() - 1
     line = filter.fir_filter_ccf(1, [0] * delay + [1])
     line.declare_sample_delay(delay)

@@ -1,4 +1,4 @@
-"""The sources and sinks that hold no noise."""
+"""The sources and sinks, apart from those of noise and of files."""
 
 import numpy as np
 import pmt

@@ -59,10 +59,10 @@ def test_taps_can_be_read_and_set():
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-@pytest.mark.parametrize("spoiler", [0, np.nan, np.inf, 3e38])
-def test_what_is_no_signal_does_not_spoil_the_taps(algorithm, spoiler):
+@pytest.mark.parametrize("bad_sample", [0, np.nan, np.inf, 3e38])
+def test_what_is_no_signal_does_not_spoil_the_taps(algorithm, bad_sample):
     x = ECHOED.copy()
-    x[6000:6100] = spoiler
+    x[6000:6100] = bad_sample
     y, clean = (through(signal, gocuda.linear_equalizer(11, 2, ALGORITHMS[algorithm])) for signal in (x, ECHOED))
     assert_close(y[:3000], clean[:3000])
     assert np.abs(y[-500:]).std() < 2 * np.abs(clean[-500:]).std()

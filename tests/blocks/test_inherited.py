@@ -8,7 +8,7 @@ from gnuradio import digital, fec, filter, gocuda, gr
 from gnuradio.gocuda import _registry, stock
 
 from harness import Graph, assert_close, ideal, interface, noise, same_as_stock, through, until
-from harness.meddling import meddling
+from harness.harmless_calls import calling_meanwhile
 
 X = noise(30_000)
 TAPS = noise(31, np.float32, seed=1) / 6
@@ -64,7 +64,7 @@ def test_siblings_in_full_flow_take_each_decimation_between_two_outputs():
     head = graph.row(graph.feed(ramp, pieces=[4099]), gocuda.multiply_const_ff(1))
     filters = [gocuda.fir_filter_fff(2, [1]) for _ in range(4)]
     outs = [graph.capture(head, lowpass, dtype=np.float32) for lowpass in filters]
-    with meddling([partial(lowpass.set_decimation, by) for lowpass in filters for by in (2, 5)]):
+    with calling_meanwhile([partial(lowpass.set_decimation, by) for lowpass in filters for by in (2, 5)]):
         graph.run()
     for out in outs:
         assert out.samples[0] == 0

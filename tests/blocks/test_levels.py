@@ -8,7 +8,7 @@ from gnuradio import gocuda, gr
 
 from harness import Graph, assert_close, call, debug, noise, psk, through, twin, until
 from harness.compare import TIGHT
-from harness.loops import LOOP, SEAMS, SPOILERS, by_both, hardened, serial_share, spoiled
+from harness.loops import BAD_SAMPLES, LOOP, SEAMS, against_stock, impaired, serial_fraction, with_bad_sample
 
 GROUP = 3
 
@@ -64,12 +64,12 @@ def agc3(group=1, max_gain=1e4):
 @pytest.mark.parametrize("group", [1, 5])
 def test_agc3_across_time_through_a_step_a_fade_and_zeros(group):
     with debug("wide"):
-        assert serial_share(by_both(agc3(group), hardened(lambda count: psk(count, 4)))) < 0.5
+        assert serial_fraction(against_stock(agc3(group), impaired(lambda count: psk(count, 4)))) < 0.5
 
 
 @pytest.mark.usefixtures("each_layout")
 def test_agc3_on_noise():
-    by_both(agc3(2), noise(20_000))
+    against_stock(agc3(2), noise(20_000))
 
 
 LEVELS = {
@@ -111,10 +111,10 @@ def test_a_loud_burst_takes_no_gain_past_max_gain_on_either_side(name):
     assert gains[-1] == pytest.approx(1, rel=1e-4)
 
 
-@pytest.mark.parametrize("spoiler", SPOILERS)
+@pytest.mark.parametrize("bad_sample", BAD_SAMPLES)
 @pytest.mark.usefixtures("each_layout")
-def test_agc3_goes_on_after_nan(spoiler):
-    y = spoiled(agc3(), psk(20_000, 4), spoiler)
+def test_agc3_goes_on_after_nan(bad_sample):
+    y = with_bad_sample(agc3(), psk(20_000, 4), bad_sample)
     assert np.abs(y[10_000:]).mean() == pytest.approx(1, abs=0.1)
 
 
@@ -144,9 +144,9 @@ test_simple_squelch = twin("simple_squelch_cc", threshold_db=-10, alpha=0.05).fo
 
 @pytest.mark.usefixtures("each_layout")
 def test_simple_squelch_through_a_fade_and_zeros_and_then_nan():
-    x = hardened(lambda count: psk(count, 4))
+    x = impaired(lambda count: psk(count, 4))
     x[190_000] = np.nan
-    y = by_both(lambda ns: ns.simple_squelch_cc(-10, 0.01), x, TIGHT).captures[0].samples
+    y = against_stock(lambda ns: ns.simple_squelch_cc(-10, 0.01), x, TIGHT).captures[0].samples
     assert y[1000:80_000].all()
     assert not y[88_000:92_000].any()
 
@@ -166,6 +166,6 @@ test_threshold = twin("threshold_ff", lo=-1, hi=1.5, initial_state=0.5).follows_
 def test_threshold_holds_through_nan_and_zeros_without_a_serial_step():
     x = resting(200_000)
     x[::97], x[50_000:150_000], x[49_999] = np.nan, 0, np.inf
-    graph = by_both(lambda ns: ns.threshold_ff(-1, 1), x, TIGHT, np.float32)
+    graph = against_stock(lambda ns: ns.threshold_ff(-1, 1), x, TIGHT, np.float32)
     assert graph.captures[0].samples[50_000:150_000].all()
     assert graph.counted("serial_steps") == 0

@@ -116,7 +116,7 @@ def test_distribution_and_tails(name, kind):
             if chance == 0 or count * chance > 5:
                 assert_count((part > level).sum(), count, chance, spread)
                 assert_count((part < -level).sum(), count, 0 if kind == IMPULSE else chance, spread)
-    # Nothing tells of the next sample or of the other part, in value or in size.
+    # Neighbouring samples, and I and Q, are uncorrelated in value and in magnitude.
     for a, b in (parts[0][1:], parts[0][:-1]), (parts[0][2:], parts[0][:-2]), *[parts] * (len(parts) - 1):
         for measure in np.asarray, np.abs:
             assert abs(np.corrcoef(measure(a), measure(b))[0, 1]) < 4.5 * spread / math.sqrt(count)

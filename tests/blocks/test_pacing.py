@@ -32,7 +32,7 @@ RAMP = np.arange(1, 3001, dtype=np.int32)
 
 
 def ramp_through(block, changes, linked, tagged=()):
-    """Returns the capture of RAMP through a block. Each change comes when so many items have gone in and come out."""
+    """Returns the capture of RAMP through a block. Each change comes at given input and output counts."""
     graph = Graph()
     feed = graph.feed(RAMP, gate=0, tags=[Tag(offset, "item", offset + 1) for offset in tagged])
     before, after = ([gocuda.add_const_ii(k)] if linked else [] for k in (7, -7))

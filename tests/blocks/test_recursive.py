@@ -1,4 +1,4 @@
-"""Recursive filters, on samples that are not finite. They must go where stock's go, also through a parallel scan."""
+"""Recursive filters, on samples that are not finite. NaN must spread as in stock, also in a parallel scan."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ from gnuradio import analog, filter, gocuda
 
 from harness import Tolerance, assert_close, call, noise, same_as_stock, slow, through, until
 from harness.compare import TIGHT
-from harness.loops import by_both
+from harness.loops import against_stock
 
 pytestmark = pytest.mark.usefixtures("each_layout")
 
@@ -25,10 +25,10 @@ SINGLE = Tolerance(rtol=1e-5, why="a state in single precision carries its round
 QUICK = "no feedback", "more feedback", "a negative pole"
 
 
-def spoilt(dtype, spoiler):
-    """The spoiler lies in the first of many bands."""
+def spoilt(dtype, bad_sample):
+    """The bad sample comes early, so a parallel scan must carry it through many segments."""
     x = noise(60_000, dtype)
-    x[1000] = spoiler
+    x[1000] = bad_sample
     return x
 
 
@@ -36,9 +36,9 @@ def spoilt(dtype, spoiler):
 @pytest.mark.parametrize("suffix", ["ffd", slow("ccf"), slow("ccd"), slow("ccc"), slow("ccz")])
 def test_an_iir_filter_keeps_and_forgets_what_stocks_does(suffix, name):
     dtype = np.float32 if suffix == "ffd" else np.complex64
-    for spoiler in np.nan, np.inf, -np.inf:
+    for bad_sample in np.nan, np.inf, -np.inf:
         filters = (getattr(ns, f"iir_filter_{suffix}")(*TAPS[name]) for ns in (gocuda, filter))
-        parts = (through(spoilt(dtype, spoiler), block, dtype=dtype).view(np.float32) for block in filters)
+        parts = (through(spoilt(dtype, bad_sample), block, dtype=dtype).view(np.float32) for block in filters)
         assert_close(*parts, SINGLE if suffix in ("ccf", "ccc") else TIGHT)
 
 
@@ -64,14 +64,14 @@ def test_new_taps_bring_their_own_memory(before, after):
 @pytest.mark.parametrize("alpha", [1e-4, 0.5, 1])
 def test_one_pole_keeps_an_infinity(alpha):
     x = spoilt(np.float32, np.inf)
-    by_both(lambda ns: ns.single_pole_iir_filter_ff(alpha), x, SINGLE, np.float32)
-    by_both(lambda ns: ns.rms_ff(alpha), x, TIGHT, np.float32)
+    against_stock(lambda ns: ns.single_pole_iir_filter_ff(alpha), x, SINGLE, np.float32)
+    against_stock(lambda ns: ns.rms_ff(alpha), x, TIGHT, np.float32)
 
 
 @pytest.mark.parametrize("name", ["simple_squelch_cc", "pwr_squelch_cc"])
-@pytest.mark.parametrize("spoiler", [np.inf, 3e38])
-def test_a_squelch_stays_open_after_an_infinite_power(name, spoiler):
-    x = spoilt(np.complex64, spoiler)
+@pytest.mark.parametrize("bad_sample", [np.inf, 3e38])
+def test_a_squelch_stays_open_after_an_infinite_power(name, bad_sample):
+    x = spoilt(np.complex64, bad_sample)
     y = through(x, getattr(gocuda, name)(10, 0.5))
     assert np.array_equal(y[1001:], x[1001:])
     assert np.array_equal(y[1001:], through(x, getattr(analog, name)(10, 0.5))[1001:])

@@ -30,7 +30,7 @@ def test_gathering_what_was_dealt_costs_no_stage(gatherer, crossed):
 
     graph = same_as_stock(build)
     plan = Plan(*(block for block in graph.blocks if isinstance(block, gocuda.conjugate_cc)))
-    # Shares that change places are not the stream that was dealt, and must be moved.
+    # Outputs that are interleaved in another order do not restore the input, so they must be copied.
     assert len(plan.stages) == (2 if crossed else 1), plan
 
 

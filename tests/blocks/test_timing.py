@@ -11,7 +11,7 @@ from gnuradio.gocuda import stock
 from harness import Graph, Tag, Tolerance, assert_close, assert_same, call, debug, noise, slow, through, twin, until
 
 ARMS = 32
-# With no bandwidth a loop stays open, so rounding tips nothing.
+# With no bandwidth a loop stays open, so rounding changes no decision.
 OPEN = call("set_loop_bandwidth", 0)
 
 
@@ -296,15 +296,15 @@ def test_a_new_omega_takes_over_in_mid_stream():
 
 
 @each(LOOPS)
-@pytest.mark.parametrize("spoiler", [0, np.nan, slow(np.inf), 1e12, slow(3e38)])
-def test_a_loop_locks_again_after_what_is_no_signal(loop, spoiler):
+@pytest.mark.parametrize("bad_sample", [0, np.nan, slow(np.inf), 1e12, slow(3e38)])
+def test_a_loop_locks_again_after_what_is_no_signal(loop, bad_sample):
     x = loop.signal.copy()
-    x[2000:2300] = spoiler
+    x[2000:2300] = bad_sample
     y, clean = (through(signal, loop.make(gocuda), dtype=loop.dtype) for signal in (x, loop.signal))
     assert_close(y[:300], clean[:300])
     assert np.isfinite(y[-1000:]).all()
     assert len(y) == pytest.approx(len(clean), rel=0.15)
-    if spoiler != 1e12:
+    if bad_sample != 1e12:
         assert np.abs(y[-300:].real).std() < 0.15
 
 

@@ -1,4 +1,4 @@
-"""A C caller's mistakes get errors."""
+"""The C interface answers a caller's mistakes with errors, and does not crash."""
 
 import os
 import sys
@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import slow
-from harness.careless import call, library, new_block, new_values
+from harness.capi_fuzzer import call, library, new_block, new_values
 from harness.process import python, run_in
 
 
@@ -28,7 +28,7 @@ def test_a_result_may_replace_any_bytes():
     script = """
         import threading
         from ctypes import byref, c_size_t, c_void_p
-        from harness.careless import call, library, new_block
+        from harness.capi_fuzzer import call, library, new_block
 
         def litter():
             while threading.main_thread().is_alive():
@@ -48,4 +48,4 @@ def test_a_result_may_replace_any_bytes():
 
 @pytest.mark.parametrize("calls", [2000, slow(200_000)])
 def test_random_calls(calls):
-    assert "survived" in run_in(Path(__file__).parent, sys.executable, "-m", "harness.careless", str(calls))
+    assert "survived" in run_in(Path(__file__).parents[1], sys.executable, "-m", "harness.capi_fuzzer", str(calls))

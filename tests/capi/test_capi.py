@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gnuradio import gocuda
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 
 
 def run(*command):

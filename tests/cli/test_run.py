@@ -331,3 +331,20 @@ def test_enable_from_code():
         assert type(early()) is type(before)
     """)
     assert "replaced" not in output
+
+
+def test_run_swaps_the_blocks_of_known_codes_alone():
+    python("""
+        from gnuradio import fec
+        from gnuradio.gocuda import stock
+        gocuda.enable(report=False)
+        known = fec.cc_decoder.make(80, 7, 2, [79, 109]), fec.cc_decoder_make(80, 7, 2, polys=[79, 109])
+        assert all(type(fec.decoder(code, 1, 1)) is gocuda.decoder for code in known)
+        assert type(fec.extended_encoder(fec.cc_encoder_make(80, 7, 2, [79, 109]), None)) is gocuda.extended_encoder
+        assert type(fec.tagged_decoder(gocuda.cc_decoder.make(80, 7, 2, [79, 109]), 1, 1)) is gocuda.tagged_decoder
+        assert stock.namespace.decoder(known[0], 1, 1).name() == "fec_decoder"
+
+        other = fec.repetition_decoder.make(80, 3)
+        assert fec.decoder(other, 4, 1).name() == "fec_decoder"
+        assert type(fec.extended_decoder(other, None)) is not gocuda.extended_decoder
+    """)

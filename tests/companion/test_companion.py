@@ -20,7 +20,7 @@ from gnuradio import digital, gocuda, gr
 from gnuradio.grc.core import Constants, schema_checker
 from gnuradio.grc.core.platform import Platform
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 PREFIX = "gocuda_"
 FILES = {path.name.removesuffix(".block.yml").removeprefix(PREFIX): path for path in ROOT.glob("grc/*.block.yml")}
 TIMEOUT = 60

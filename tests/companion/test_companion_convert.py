@@ -13,10 +13,10 @@ from gnuradio.grc.core import Constants
 from gnuradio.grc.core.platform import Platform
 
 from harness import command, python, slow
+from harness.fuzzing import fuzz, mutated
 from harness.graph import DEADLINE
-from harness.mangle import fuzz, mangled
 
-CONVERTED = (Path(__file__).parents[1] / "examples/fm_receiver.grc").read_bytes()
+CONVERTED = (Path(__file__).parents[2] / "examples/fm_receiver.grc").read_bytes()
 STOCK = CONVERTED.replace(b"id: gocuda_", b"id: ")
 SHIPPED = sorted(Path(gr.prefix(), "share/gnuradio/examples").rglob("*.grc"))
 
@@ -196,7 +196,7 @@ def test_a_mangled_file_is_refused_or_changes_in_its_ids_alone(library, count):
         flowgraph("id: variable_cc_encoder_def, states: {state: enabled}", coder, options="output_language: python"),
     ]
     words = b"&a *a &a~{} <<:~*a, [] {} [1] null 2001-13-01 !!timestamp~x !!int~'' !!set ? : , ---".split()
-    fuzz(convert, mangled(seeds, count, [word.replace(b"~", b" ") for word in words]), _companion.ConversionError)
+    fuzz(convert, mutated(seeds, count, [word.replace(b"~", b" ") for word in words]), _companion.ConversionError)
 
 
 def test_grcc_accepts_the_result(library, tmp_path):

@@ -13,7 +13,7 @@ import pytest
 from gnuradio import blocks, gocuda, gr
 
 from harness import Graph, command, noise, python, slow, until
-from harness.mangle import mangled_texts
+from harness.fuzzing import mutated_texts
 
 PROGRAM = """
 import os, sys
@@ -99,7 +99,7 @@ def test_shows_any_alias_as_it_is(tmp_path):
 
 @pytest.mark.parametrize("count", [4, slow(100)])
 def test_mangled_aliases_leave_the_picture_whole(tmp_path, count):
-    aliases = mangled_texts(["fir:0 -> b", "a + b, c"], 3 * count, ["->", ":1", "&#0;", "\\l", "}", "\r", "📻"])
+    aliases = mutated_texts(["fir:0 -> b", "a + b, c"], 3 * count, ["->", ":1", "&#0;", "\\l", "}", "\r", "📻"])
     # An alias is UTF-8 without a NUL, and no two are alike. With ":0->" in one, GNU Radio's list of edges is ambiguous.
     impossible = r"[\0\udc80-\udcff]|(?<=\d)->"
     for number in range(count):

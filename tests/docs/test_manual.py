@@ -14,7 +14,7 @@ def run(page):
     """Returns what a page's examples print. They get a process, since they may replace stock blocks for good."""
     script = f"""
         import sys
-        sys.path.insert(0, {str(Path(__file__).parent)!r})
+        sys.path.insert(0, {str(Path(__file__).parents[1])!r})
         from harness.manual import examples
         examples({page!r}, lambda text: True)
         assert gocuda.errors() == []

@@ -1,4 +1,4 @@
-"""Buffers follow the rate: no more waits beside a twin than in stock, and no stock block can tell."""
+"""Buffers grow with the sample rate: no more items wait beside a twin than in stock, and no stock block notices."""
 
 import threading
 import time
@@ -42,7 +42,7 @@ def test_a_slow_stock_reader_beside_a_twin_gets_no_more_backlog_than_in_stock():
 
 
 class Recorder(gr.sync_block):
-    """A source that notes the room of each call."""
+    """A source that records the output space of each call."""
 
     def __init__(self, seconds_an_item):
         super().__init__("recorder", None, [np.float32])
@@ -102,7 +102,7 @@ def test_a_cap_gives_no_warning_and_leaves_other_edges_fast():
 
 
 class Greedy(gr.basic_block):
-    """Has a general_work of its own, drops its input, and notes the most that it was shown."""
+    """Has a general_work of its own, drops its input, and records the most items that one call got."""
 
     def __init__(self, vlen):
         super().__init__("greedy", [(np.complex64, vlen)], [np.uint8])
@@ -161,7 +161,7 @@ def test_a_stock_writer_gets_room_for_a_packet_that_is_longer_than_stocks_buffer
 
 
 class Relay(gr.basic_block):
-    """Passes messages on, once it is let."""
+    """Holds messages back until it is released."""
 
     def __init__(self):
         super().__init__("relay", None, None)

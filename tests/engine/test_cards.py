@@ -1,4 +1,4 @@
-"""Several cards, as logical devices on whichever one the suite has."""
+"""Flowgraphs across several GPUs, simulated by logical devices on the one device that the suite runs on."""
 
 import numpy as np
 import pytest

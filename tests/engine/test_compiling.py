@@ -22,8 +22,8 @@ def gated_compiler(tmp_path):
     return {"GOCUDA_CC": script, "GOCUDA_DEVICE": "cpu", "XDG_CACHE_HOME": tmp_path, "GATE": gate}
 
 
-# A paced source, whose every sample must come out while the compiler is held up.
-PACED = """
+# A throttled source, whose every sample must come out while the compiler is held up.
+THROTTLED = """
 import os, pathlib, signal, threading, time
 import numpy as np
 
@@ -61,7 +61,7 @@ gate.touch()
 flows(probe, 500_000)
 print("later compiles:", gocuda.stats()["compiles"] - compiled, "of", compiled > 2)
 """
-    assert "later compiles: 0 of True" in python(PACED + script, **gated_compiler, GOCUDA_DEBUG=flags)
+    assert "later compiles: 0 of True" in python(THROTTLED + script, **gated_compiler, GOCUDA_DEBUG=flags)
 
 
 def test_streams_flow_and_stop_while_a_setter_waits_for_its_kernel(gated_compiler):
@@ -79,7 +79,7 @@ setter.join()
 top.start()
 until(lambda: abs(probe.level() - 2) < 1e-4)
 """
-    assert "old taps: 1.0" in python(PACED + TWO_BRANCHES + script, **gated_compiler)
+    assert "old taps: 1.0" in python(THROTTLED + TWO_BRANCHES + script, **gated_compiler)
 
 
 def test_a_stream_flows_while_its_stage_is_cut_anew(gated_compiler):
@@ -101,7 +101,7 @@ until(lambda compiled=gocuda.stats()["compiles"]: gocuda.stats()["compiles"] > c
 flows(probe, 1_000_000)
 print("level", probe.level())
 """
-    assert "level 1.0" in python(PACED + script, **gated_compiler)
+    assert "level 1.0" in python(THROTTLED + script, **gated_compiler)
 
 
 UPSETS = {
@@ -131,7 +131,7 @@ starter.join()
 flows(probe)
 print("level", probe.level(), gocuda.errors())
 """
-    assert "level 1.0 []" in python(PACED + TWO_BRANCHES + script, **gated_compiler)
+    assert "level 1.0 []" in python(THROTTLED + TWO_BRANCHES + script, **gated_compiler)
 
 
 def test_a_compilers_complaint_comes_through_though_sigchld_is_ignored(tmp_path):

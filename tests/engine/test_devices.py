@@ -7,7 +7,7 @@ import pytest
 from gnuradio import gocuda
 
 from harness import noise, python, slow, through
-from harness.mangle import fuzz, mangled_texts
+from harness.fuzzing import fuzz, mutated_texts
 
 RUN = """
 top, sink = gr.top_block(), blocks.vector_sink_c()
@@ -62,4 +62,4 @@ def test_a_mangled_name_is_taken_whole_or_refused(count):
         gocuda.conjugate_cc(device=name)
         assert re.fullmatch(r"(cpu(:[\d.]+)?)?", name)
 
-    fuzz(make, mangled_texts(["cpu:1.2", "cpu"], count), ValueError, r"gocuda\.conjugate_cc: device must be .*\Z")
+    fuzz(make, mutated_texts(["cpu:1.2", "cpu"], count), ValueError, r"gocuda\.conjugate_cc: device must be .*\Z")

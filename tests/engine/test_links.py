@@ -1,4 +1,4 @@
-"""Twins meet through alias tags, which no stock block sees, and meet again at every start."""
+"""Twins find their links at every start, through alias tags that no stock block sees."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Rounding is local: zeros, bursts and NaN, for the twins and the sizes that the cases in blocks/ leave out."""
+"""Zeros, bursts and NaN affect only the outputs that depend on them, for twins and sizes that blocks/ leaves out."""
 
 from dataclasses import replace
 
@@ -7,10 +7,10 @@ import pytest
 from gnuradio import blocks, digital, filter, gocuda, gr
 from gnuradio.gocuda import stock
 
-from harness import Tolerance, catalogue, checks, events, ideal, locality, noise, repertoire, summing, taps
+from harness import Tolerance, block_pool, catalogue, checks, events, ideal, locality, noise, summing, taps
+from harness.block_pool import case
 from harness.compare import TIGHT
 from harness.loops import LOOP
-from harness.repertoire import case
 from harness.signals import psk
 
 LONG, LONGER = 30_011, 200_003
@@ -89,7 +89,7 @@ LOOPS = [
     longer("agc_cc", "c", LOOP, signal=psk(LONGER, 4), rate=1e-6),
     longer("agc2_cc", "c", LOOP, signal=psk(LONGER, 4)),
 ]
-# Without gain a timing loop stays open, so rounding tips nothing.
+# Without gain a timing loop stays open, so rounding changes no decision.
 MATCHED = filter.firdes.root_raised_cosine(32, 128, 1, 0.5, 768)
 OPEN_LOOPS = [
     case("clock_recovery_mm_cc", "c", omega=4.25, gain_omega=0, mu=0.25, gain_mu=0, omega_relative_limit=0.01),
@@ -101,8 +101,8 @@ QUICK = LONG_FILTERS[0], LONG_FILTERS[-1], SCANS[1], SCANS[6], LOOPS[0]
 
 DECLARED = set().union(*(getattr(test, "checked", ()) for test in catalogue.tests()))
 UNDECLARED = [
-    [one for one in family if any(f"{one.name}-{label}" not in DECLARED for label, _ in checks.of_memory(one))]
-    for family in repertoire.families()
+    [one for one in family if any(f"{one.name}-{label}" not in DECLARED for label, _ in checks.locality_checks(one))]
+    for family in block_pool.families()
 ]
 
 
@@ -115,7 +115,7 @@ def rows(cases, quick):
             marks=() if any(one is lead for lead in quick) and not checks.only_with_all(label) else pytest.mark.slow,
         )
         for one in cases
-        for label, check in checks.of_memory(one)
+        for label, check in checks.locality_checks(one)
     ]
 
 
@@ -139,7 +139,7 @@ def remembers(case):
 
     def outputs(changed):
         inputs = [np.where(changed, np.roll(rows, 1, axis=0), rows) for rows in plain]
-        made = case.make(gocuda) if repertoire.own_reference(case) else case.make_to_run(stock.namespace)
+        made = case.make(gocuda) if block_pool.own_reference(case) else case.make_to_run(stock.namespace)
         return locality.respond(case, made, inputs)
 
     for same, first, second in zip(outputs(False), outputs(half), outputs(~half), strict=True):
@@ -153,7 +153,7 @@ def remembers(case):
 
 def test_every_twin_with_a_memory_meets_every_event():
     checked = DECLARED | {row.id for row in LEFT_OUT}
-    for family in repertoire.families():
+    for family in block_pool.families():
         due = {f"{one.name}-local_{event.__name__}" for one in family for event in events.for_type(one.types.input)}
         if family[0].inputs and family[0].outputs and not due <= checked:
             assert not remembers(family[0]), f"{family[0].name} has a memory, and lacks {sorted(due - checked)}"
@@ -161,7 +161,7 @@ def test_every_twin_with_a_memory_meets_every_event():
 
 @pytest.mark.parametrize("name", ["diff_phasor_cc", "integrate_cc", "fft_vcc", "diff_encoder_bb"])
 def test_a_memory_is_noticed(name):
-    assert remembers(next(family[0] for family in repertoire.families() if family[0].name == name))
+    assert remembers(next(family[0] for family in block_pool.families() if family[0].name == name))
 
 
 @pytest.mark.parametrize("event", events.for_type(np.float32))

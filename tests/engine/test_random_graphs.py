@@ -10,11 +10,12 @@ from types import SimpleNamespace
 import pytest
 from gnuradio import blocks, gocuda
 
-from harness import bounds, events, python, repertoire, slow
+from harness import block_pool as repertoire
+from harness import bounds, events, python, slow
 from harness.random_designs import Designer, design
 from harness.random_graphs import failure, shrink
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 FIRST, END = map(int, os.environ.get("GOCUDA_SEEDS", "0-240").split("-"))
 QUICK = range(FIRST, END, 1 if "GOCUDA_SEEDS" in os.environ else 24)
 NEVER_DRAWN = {

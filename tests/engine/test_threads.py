@@ -10,7 +10,7 @@ from harness import python
 
 
 def test_one_thread_alone_may_wake_late():
-    """That is Go's monitor. The threads that it starts must not inherit its slack."""
+    """That is Go's sysmon thread. The threads that it starts must not inherit its timer slack."""
     gocuda.stats()
     if not Path("/proc/self/timerslack_ns").exists():
         pytest.skip("this kernel does not show a thread's slack")

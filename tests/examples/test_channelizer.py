@@ -8,14 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from common.band import Encoding
+from common.fm import LEVEL
+from common.fm_signal import Station, read_wav, transmit
 from harness.process import run
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
-sys.path.insert(0, str(EXAMPLES))
-
-from band import Encoding  # noqa: E402
-from broadcast import Station, read_wav, transmit  # noqa: E402
-from receiver import LEVEL  # noqa: E402
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 RATE, SECONDS = 1.2e6, 0.1
 CLEAN = 40  # dB
@@ -25,8 +23,7 @@ STATIONS = [Station(200e3 * channel, (400 + 100 * channel, 1500), modulation=0.4
 
 
 @pytest.fixture(autouse=True)
-def _recording(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _recording(_in_scratch_folder):
     Path("band.cs16").write_bytes(transmit(STATIONS, RATE, SECONDS, Encoding.cs16))
 
 
@@ -40,7 +37,7 @@ def test_every_channel_is_demodulated_from_one_upload():
     for label, station in zip(LABELS, STATIONS, strict=True):
         audio, rate = read_wav(f"band_{label}.wav")
         assert (rate, len(audio)) == (48_000, 4800)
-        assert station.fidelity(audio, rate) > CLEAN
+        assert station.sinad(audio, rate) > CLEAN
 
 
 @pytest.mark.parametrize(("spacing", "complaint"), [("170k", "must divide 1.2M"), ("0", "divide"), ("600k", "at most")])
@@ -57,4 +54,4 @@ def test_the_companion_example_gives_a_track_for_each_channel(tmp_path):
         assert (file.getframerate(), file.getnchannels(), file.getnframes()) == (48_000, 6, 4800)
         tracks = np.frombuffer(file.readframes(4800), "<i2").reshape(-1, 6).T / 32767
     for station, track in zip(STATIONS, tracks, strict=True):
-        assert station.fidelity(LEVEL * track, 48_000) > CLEAN
+        assert station.sinad(LEVEL * track, 48_000) > CLEAN

@@ -17,14 +17,12 @@ import pytest
 import soundfile
 from gnuradio.fft import window
 
+import adsb
+import wifi_detector
 from harness import assert_close, python
 from harness.graph import DEADLINE
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
-sys.path.insert(0, str(EXAMPLES))
-
-import adsb  # noqa: E402
-import wifi_detector  # noqa: E402
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 NAMES = ["spectrometer", "adsb", "wifi_detector", "wifi_bursts"]
 FORMS = ["py", "grc"] if importlib.util.find_spec("gnuradio.grc") else ["py"]
@@ -39,8 +37,7 @@ def captures(synthetic, recorded):
 
 
 @pytest.fixture(autouse=True)
-def _in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _log_to_stderr(monkeypatch):
     monkeypatch.setenv("GR_CONF_LOG_LOG_FILE", "stderr")
 
 

@@ -19,16 +19,12 @@ import pytest
 from gnuradio import blocks, gr
 from gnuradio.gocuda import stock
 
+from common import fm, sources
+from common.band import Encoding
+from common.fm_signal import Station, read_wav, transmit
 from harness.process import run as run_command
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "examples"))
-
-import receiver
-import sources
-from band import Encoding
-from broadcast import Station, read_wav, transmit
-
-EXAMPLES = Path(receiver.__file__).parent
+EXAMPLES = Path(__file__).parents[2] / "examples"
 TIMEOUT = 60
 RATE, SECONDS = 2.4e6, 0.1
 LOW, HIGH = Station(-300e3, (400, 1000)), Station(700e3, (700, 1500))
@@ -40,7 +36,8 @@ def command(*args, prelude="", script="fm_receiver"):
     if not prelude:
         return [sys.executable, str(EXAMPLES / f"{script}.py"), *args]
     lines = [f"import sys; sys.path.insert(0, {str(EXAMPLES)!r}); import {script}", textwrap.dedent(prelude)]
-    return [sys.executable, "-c", "\n".join([*lines, f"sys.exit({script}.main())"]), *args]
+    main = "demo.main()" if script == "demo" else f"sys.exit({script}.cli.main({script!r}, {script}.main))"
+    return [sys.executable, "-c", "\n".join([*lines, main]), *args]
 
 
 def run(*args, status=0, **how):
@@ -64,7 +61,7 @@ def record(name, encoding=Encoding.cs16, stations=(LOW, HIGH), seconds=SECONDS):
 def assert_holds(wav, station, seconds=SECONDS):
     audio, rate = read_wav(wav)
     assert (rate, len(audio)) == (48000, round(seconds * 48000))
-    assert station.fidelity(audio, rate) > CLEAN
+    assert station.sinad(audio, rate) > CLEAN
 
 
 def collect(tb, block, sink):
@@ -74,11 +71,6 @@ def collect(tb, block, sink):
     tb.run()
     watchdog.cancel()
     return np.array(sink.data())
-
-
-@pytest.fixture(autouse=True)
-def _in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 # Receiving
@@ -102,14 +94,14 @@ def test_common_sample_rates(rate, audio_rate):
     station = Station(-rate / 4 if rate > 1e6 else 0, (400, 1000))
     Path("band.cf32").write_bytes(transmit([station], rate, 0.05, Encoding.cf32))
     tb = gr.top_block()
-    (block,) = receiver.connect(tb, stock.namespace, sources.recording(Path("band.cf32"), rate=rate), [station.offset])
-    assert receiver.Rates.choose(rate).audio == audio_rate
-    assert station.fidelity(collect(tb, block, blocks.vector_sink_f()), audio_rate) > CLEAN
+    (block,) = fm.connect(tb, stock.namespace, sources.recording(Path("band.cf32"), rate=rate), [station.offset])
+    assert fm.Rates.choose(rate).audio == audio_rate
+    assert station.sinad(collect(tb, block, blocks.vector_sink_f()), audio_rate) > CLEAN
 
 
 def test_every_rate_in_range_has_decimations():
-    for rate in np.geomspace(receiver.MIN_RATE, receiver.MAX_RATE, 50):
-        rates = receiver.Rates.choose(rate)
+    for rate in np.geomspace(fm.MIN_RATE, fm.MAX_RATE, 50):
+        rates = fm.Rates.choose(rate)
         assert rates.channel >= min(rate, 240e3)
         assert 40e3 <= rates.audio <= 64e3
 
@@ -200,7 +192,7 @@ def test_progress_shows_and_ctrl_c_leaves_valid_wavs():
     for wav, station in {Path("out_99.7M.wav"): LOW, Path("out_100.7M.wav"): HIGH}.items():
         audio, rate = read_wav(wav)
         assert wav.stat().st_size == 44 + 2 * len(audio) > 0.1 * rate
-        assert station.fidelity(audio, rate) > CLEAN
+        assert station.sinad(audio, rate) > CLEAN
 
 
 @pytest.mark.parametrize("stations", [[100.7e6], [99.5e6, 100.7e6], [99.5e6, 100.1e6, 100.7e6]])
@@ -265,5 +257,5 @@ def test_demo_reports_device_plan_crossings_and_speed():
 
 
 def test_demo_fails_on_wrong_audio():
-    done = run(script="demo", prelude="demo.SECONDS = 1; demo.receiver.LEVEL *= 1.05", status=1)
+    done = run(script="demo", prelude="demo.SECONDS = 1; demo.fm.LEVEL *= 1.05", status=1)
     assert done.stdout.count(": WRONG") == 4

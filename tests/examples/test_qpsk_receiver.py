@@ -11,16 +11,15 @@ from gnuradio import digital
 from harness import noise, through
 from harness.process import run
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 SENT = noise(5000, np.uint8)
 # The bits that the loops may take to lock.
 SETTLING = 10_000
 
 
 @pytest.fixture(autouse=True)
-def _recording(tmp_path, monkeypatch):
+def _recording(_in_scratch_folder):
     """A weak signal of 4 samples a symbol, with an echo, and off in frequency and in its clock."""
-    monkeypatch.chdir(tmp_path)
     x = np.convolve(
         through(SENT, digital.generic_mod(digital.constellation_dqpsk().base(), True, 4)), [1, 0, 0, 0, 0.3j]
     )

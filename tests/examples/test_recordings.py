@@ -6,7 +6,6 @@ import json
 import os
 import re
 import struct
-import sys
 import tarfile
 import zlib
 from pathlib import Path
@@ -16,24 +15,13 @@ import pytest
 import soundfile
 from gnuradio import gocuda
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "examples"))
-
-import cli
-import containers
-import file_names
-import hertz
-import receiver
-import sources
-from band import Band, Encoding, InputError
+from common import cli, fm, hertz, recordings, sources
+from common.band import Band, Encoding, InputError
+from common.recordings import file_names
 from harness import Graph, slow
-from harness.mangle import fuzz, mangled, mangled_texts
+from harness.fuzzing import fuzz, mutated, mutated_texts
 
 RATE = 2.4e6
-
-
-@pytest.fixture(autouse=True)
-def _in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def bytes_from(source):
@@ -337,7 +325,7 @@ def test_a_wav_of_zeros_is_not_searched_to_its_end():
     Path("zeros.wav").write_bytes(b"RIFF\0\0\0\0WAVE")
     os.truncate("zeros.wav", 1 << 36)
     with pytest.raises(InputError, match="damaged"):
-        containers.inspect(Path("zeros.wav"))
+        recordings.inspect(Path("zeros.wav"))
 
 
 @pytest.mark.parametrize("count", [200, slow(3000)])
@@ -345,7 +333,7 @@ def test_a_wav_of_zeros_is_not_searched_to_its_end():
 def test_a_mangled_recording_is_refused_or_has_its_samples_in_a_file(name, count):
     def read(content):
         Path(name).write_bytes(content)
-        source, found = sources.recording(Path(name)), containers.inspect(Path(name))
+        source, found = sources.recording(Path(name)), recordings.inspect(Path(name))
         assert source.band.rate > 0
         assert 0 <= found.start < found.start + found.size <= found.path.stat().st_size
 
@@ -360,7 +348,7 @@ def test_a_mangled_recording_is_refused_or_has_its_samples_in_a_file(name, count
             archive.addfile(info, io.BytesIO(Path(member).read_bytes()))
     wavs = [content for _, content in WAVS.values()] + [wav_file(DATA, before=auxi(1))]
     seeds = wavs if name == "a.wav" else [Path(name).read_bytes()[:4608]]
-    fuzz(read, mangled(seeds, count, [b"[]", b"{}", b"null", b"true", b"\\u0000", b"\\n"]), (InputError, OSError), ".")
+    fuzz(read, mutated(seeds, count, [b"[]", b"{}", b"null", b"true", b"\\u0000", b"\\n"]), (InputError, OSError), ".")
 
 
 @pytest.mark.parametrize("count", [300, slow(5000)])
@@ -372,10 +360,10 @@ def test_mangled_frequencies_and_names(count):
     def named(name):
         path = Path("_" + re.sub("[/\0]", "", name)[:60])
         path.write_bytes(DATA)
-        receiver.Rates.choose(sources.recording(path).cut(1e8).band.rate)
+        fm.Rates.choose(sources.recording(path).head(1e8).band.rate)
         path.unlink()
 
-    fuzz(station, mangled_texts(["100.7M", "-300 kHz", "99.5e6"], count), (InputError, argparse.ArgumentTypeError), ".")
+    fuzz(station, mutated_texts(["100.7M", "-300 kHz", "99.5e6"], count), (InputError, argparse.ArgumentTypeError), ".")
     names = ["gqrx_20240101_120000_99500000_1800000_fc.raw", "roof_99.5MHz_2.048Msps.cu8", "g001_433.92M_250k.cu8"]
     names += ["a-f4.3e+08-s2.5e+05-t2024.cfile", "a-433_92MHz-2MSps-2MHz.complex", "a_1,090MHz_2_400_000sps.cu8"]
-    fuzz(named, mangled_texts(names, count, ["9" * 20, "_0sps_"]), InputError, ".")
+    fuzz(named, mutated_texts(names, count, ["9" * 20, "_0sps_"]), InputError, ".")

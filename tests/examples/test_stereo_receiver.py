@@ -6,14 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from common.band import Encoding
+from common.fm import LEVEL
+from common.fm_signal import Station, StereoStation, read_wav, transmit
 from harness.process import run
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
-sys.path.insert(0, str(EXAMPLES))
-
-from band import Encoding  # noqa: E402
-from broadcast import Station, StereoStation, read_wav, transmit  # noqa: E402
-from receiver import LEVEL  # noqa: E402
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 RATE, SECONDS, LOCKING = 1.2e6, 0.2, 0.06
 # At 240 kS/s the discriminator loses 4% of the subcarrier, which leaves 2% of one track in the other, and takes as much
@@ -24,8 +22,7 @@ HIGH = StereoStation(Station(200e3, (600,), 0.6), Station(200e3, (1500,), 0.6))
 
 
 @pytest.fixture(autouse=True)
-def _recording(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _recording(_in_scratch_folder):
     Path("band.cu8").write_bytes(transmit([LOW, HIGH], RATE, SECONDS, Encoding.cu8))
 
 
@@ -33,8 +30,8 @@ def assert_holds(wav, station, gain):
     audio, rate = read_wav(wav)
     assert (rate, len(audio)) == (48_000, 2 * 48_000 * SECONDS)
     left, right = gain * audio.reshape(-1, 2)[round(LOCKING * rate) :].T
-    assert station.left.fidelity(left, rate) > CLEAN
-    assert station.right.fidelity(right, rate) > CLEAN
+    assert station.left.sinad(left, rate) > CLEAN
+    assert station.right.sinad(right, rate) > CLEAN
 
 
 def test_left_and_right_of_two_stations_come_from_one_upload():

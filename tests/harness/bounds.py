@@ -1,7 +1,7 @@
-"""Local bounds: how far each output may be off, going by the samples that it comes from and by no louder ones.
+"""An error bound for each output, in proportion to the inputs that it depends on rather than to the stream's peak.
 
-They are measured. A reference runs again with each input moved by a few roundings of its own size. An output that
-comes from faint samples then moves little, and one that comes from zeros not at all.
+The bounds are measured: the reference runs again with each input perturbed by a few rounding errors. An output that
+depends on faint samples then moves little, and one that depends on zeros not at all.
 """
 
 import numpy as np
@@ -9,28 +9,28 @@ import numpy as np
 from .compare import ROUNDING
 from .signals import noise
 
-# One run's moves may cancel, and an error may be a few times the usual one.
+# One run's perturbations may cancel, so there are several. A bound is MARGIN times the largest effect.
 RUNS, MARGIN = 3, 4
-# Elements on either side over which a size is pooled, and a level. No others get a loud neighbour's bound.
-REACH, LEVEL_REACH = 2, 50
+# The radii, in elements, of the running maxima that smooth a bound and that measure the signal's level.
+RADIUS, LEVEL_RADIUS = 2, 50
 # Below this a float32 has no relative precision.
 SMALLEST = float(np.finfo(np.float32).tiny)
 
 
 def moved(rows, by, seed):
-    """Moves each float by so much, in a direction of its own."""
-    ways = noise(rows.shape, rows.dtype, seed)
+    """Adds an error of magnitude `by`, with a random sign or phase, to each finite element."""
+    directions = noise(rows.shape, rows.dtype, seed)
     with np.errstate(all="ignore"):
-        return np.where(np.isfinite(rows), rows + by * ways / np.abs(ways), rows).astype(rows.dtype)
+        return np.where(np.isfinite(rows), rows + by * directions / np.abs(directions), rows).astype(rows.dtype)
 
 
 def rounded(rows, seed):
-    """Moves each float by a few of its roundings."""
+    """Perturbs each float by a few rounding errors. Integers stay exact."""
     return moved(rows, ROUNDING * magnitude(rows), seed) if rows.dtype.kind in "fc" else rows
 
 
 def magnitude(rows):
-    """Is 0 for what is not finite."""
+    """Returns |rows| in float64, with 0 for NaN and infinity."""
     return np.where(np.isfinite(rows), np.abs(rows.astype(np.result_type(rows, np.float64))), 0)
 
 
@@ -41,41 +41,41 @@ def movement(rows, others):
     return np.where(np.isfinite(rows), np.where(np.isnan(gaps), np.inf, gaps).max(axis=0), 0)
 
 
-def nearby(sizes, reach):
-    """Raises each size to the largest within so many elements, as one may be small by chance."""
-    windows = np.lib.stride_tricks.sliding_window_view(np.pad(sizes.ravel(), reach), 2 * reach + 1)
+def nearby(sizes, radius):
+    """Returns the running maximum over ±radius elements, since a single size may be small by chance."""
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(sizes.ravel(), radius), 2 * radius + 1)
     return windows.max(axis=1).reshape(sizes.shape)
 
 
-def spread(rows, others, reach=REACH):
+def spread(rows, others, radius=RADIUS):
     """Returns the movement around each output, but none for one that is 0 in every run."""
     moves = movement(rows, others)
-    return np.where((moves > 0) | (rows != 0), nearby(moves, reach), 0)
+    return np.where((moves > 0) | (rows != 0), nearby(moves, radius), 0)
 
 
 def level(rows):
     """Returns the size of the outputs around each one."""
-    return nearby(magnitude(rows), LEVEL_REACH)
+    return nearby(magnitude(rows), LEVEL_RADIUS)
 
 
 def terms(rows, others):
-    """Returns the size of what each output is made of, which a relative tolerance is taken of.
+    """Estimates the size of the terms that sum to each output. A relative tolerance applies to that.
 
     Where terms cancel that is more than the output, as its movement in the runs on `rounded` inputs shows. But a loop
     may move by far more than any of its terms would, so the stream's level bounds it.
     """
     shown = np.minimum(spread(rows, others) / ROUNDING, MARGIN * level(rows))
-    sizes = np.where(rows != 0, nearby(magnitude(rows), REACH), 0)
+    sizes = np.where(rows != 0, nearby(magnitude(rows), RADIUS), 0)
     return np.maximum(sizes, np.minimum(shown, sizes.max(initial=0)))
 
 
-def lax(rows, bound, share):
-    """Returns which bounds are more than a share of the stream's level. Those of subnormal numbers do not count."""
-    return bound > np.maximum(share * level(rows), SMALLEST)
+def lax(rows, bound, fraction):
+    """Returns which bounds exceed a fraction of the local level. Those of subnormal numbers do not count."""
+    return bound > np.maximum(fraction * level(rows), SMALLEST)
 
 
 def assert_within(actual, expected, bound):
-    """Checks the count, and each element that is due to be finite against its own bound."""
+    """Checks the count, and each element that should be finite against its own bound."""
     __tracebackhide__ = True
     assert actual.shape == expected.shape, f"got {actual.shape} items, expected {expected.shape}"
     with np.errstate(invalid="ignore"):

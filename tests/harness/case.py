@@ -43,7 +43,7 @@ class Case:
         return block(*arguments.values()) if ", arg0: " in str(block.__init__.__doc__) else block(**arguments)
 
     def make_to_run(self, namespace):
-        """Is `make`, unless something stands in for the stock block."""
+        """Like `make`, but puts the case's `like` in place of a stock block whose stream is wrong."""
         return self.like(self.make(namespace)) if self.like and namespace is stock.namespace else self.make(namespace)
 
 
@@ -88,12 +88,12 @@ class twin:
         inputs, outputs: how many streams to connect.
         changes: each a `call` or a `message`, which is applied in mid-stream in a run of its own.
         refuses: for some keywords, a value that must raise ValueError.
-        lead: the suffix of the variant that meets every check without --all. The default is the first.
-        brief: without --all, the lead too meets only the first checks. It suits a family's further cases.
+        lead: the suffix of the variant that gets every check without --all. The default is the first.
+        brief: without --all, the lead too gets only checks.FIRST. It suits a family's further cases.
         like: where stock's stream is wrong, a function from the stock block to one that gives the right stream.
-        gauges: the getters that read a state which the samples move, and so have the tolerance of the samples.
+        gauges: the getters of state that depends on the samples, such as a phase. They get the samples' tolerance.
         only: the one check to make.
-        tag_source: who signs the tags of the input.
+        tag_source: the srcid of the input's tags.
         rtol, atol, why: the Tolerance.
         """
         leader = next(name for name in self._names if name.endswith(lead or ""))
@@ -115,12 +115,12 @@ class twin:
         return test
 
     def has_stocks_interface(self, **options):
-        """Is `follows_stock` with the first check alone, for a block whose streams have tests of their own."""
+        """Like `follows_stock` with only the interface check, for a block whose streams have tests of their own."""
         return self.follows_stock(only=checks.interface, **options)
 
 
 def types_of(letters):
-    """The last letter stands for those that are left out."""
+    """Returns the Types of a suffix such as ccf. A shorter suffix repeats its last letter."""
     return Types(*(LETTERS[letter] for letter in letters.ljust(3, letters[-1])))
 
 

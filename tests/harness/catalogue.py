@@ -7,7 +7,7 @@ from pathlib import Path
 
 @functools.cache
 def tests():
-    """Returns those that name the twins which they cover."""
+    """Returns the test functions that list the twins which they cover."""
     modules = [runpy.run_path(str(path)) for path in sorted(Path(__file__).parents[1].glob("blocks/test_*.py"))]
     return [
         test

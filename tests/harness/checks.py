@@ -11,11 +11,11 @@ from gnuradio.gocuda import stock
 
 from . import events, locality, references
 from . import interface as reading
+from .case_graph import CaseGraph
 from .changes import await_messages
 from .compare import assert_close, assert_same
 from .graph import until
 from .modes import debug
-from .rig import Rig
 
 STOCK = stock.namespace
 
@@ -52,39 +52,39 @@ def interface(case):
 
 def samples(case):
     """Counts, samples and tags are stock's."""
-    expected = Rig(case, STOCK).run()
+    expected = CaseGraph(case, STOCK).run()
     assert all(capture.samples.any() for capture in expected.captures), "the case must give something to compare"
-    assert_same(Rig(case, gocuda).run(), expected, case.tolerance)
+    assert_same(CaseGraph(case, gocuda).run(), expected, case.tolerance)
 
 
 def wide(case):
-    """So they are with the kernels that are laid out for a GPU."""
+    """The streams are stock's with the kernels that are laid out for a GPU."""
     with debug("wide"):
         samples(case)
 
 
 def chunks(case):
-    """So they are when the input comes in uneven pieces, when calls have an odd size, and item by item."""
-    expected = Rig(case, STOCK).run()
-    assert_same(Rig(case, gocuda, pieces=[1, 2, 1, 3, 7, 64, 5, 257, 1021, 4099]).run(), expected, case.tolerance)
-    assert_same(_limited(Rig(case, gocuda), 61).run(), expected, case.tolerance)
-    singly = _limited(Rig(case, gocuda, items=150), 1).run()
-    assert_same(singly, Rig(case, STOCK, items=150).run(), case.tolerance.for_parts_of(expected))
+    """The streams are stock's when the input comes in uneven pieces, in calls of an odd size, and item by item."""
+    expected = CaseGraph(case, STOCK).run()
+    assert_same(CaseGraph(case, gocuda, pieces=[1, 2, 1, 3, 7, 64, 5, 257, 1021, 4099]).run(), expected, case.tolerance)
+    assert_same(_limited(CaseGraph(case, gocuda), 61).run(), expected, case.tolerance)
+    singly = _limited(CaseGraph(case, gocuda, items=150), 1).run()
+    assert_same(singly, CaseGraph(case, STOCK, items=150).run(), case.tolerance.for_parts_of(expected))
 
 
 def short(case):
-    """So they are for streams of no items, of one, and of a few."""
-    tolerance = case.tolerance.for_parts_of(Rig(case, STOCK).run())
+    """The streams are stock's for an input of no items, of one, and of a few."""
+    tolerance = case.tolerance.for_parts_of(CaseGraph(case, STOCK).run())
     for items in 0, 1, 11:
-        assert_same(Rig(case, gocuda, items=items).run(), Rig(case, STOCK, items=items).run(), tolerance)
+        assert_same(CaseGraph(case, gocuda, items=items).run(), CaseGraph(case, STOCK, items=items).run(), tolerance)
 
 
 def fused(case):
-    """So they are between twins, fused or not, and then only the ends of the flowgraph cross."""
-    expected = Rig(case, STOCK, neighbours=True).run()
+    """The streams are stock's between other twins, fused or not, and only the flowgraph's ends are transferred."""
+    expected = CaseGraph(case, STOCK, neighbours=True).run()
     for flags in [], ["nofuse"]:
         with debug(*flags):
-            actual = Rig(case, gocuda, neighbours=True).run()
+            actual = CaseGraph(case, gocuda, neighbours=True).run()
         assert_same(actual, expected, case.tolerance)
         assert actual.counted("bytes_up") <= actual.input_bytes
         if case.inputs:
@@ -93,11 +93,11 @@ def fused(case):
 
 def rerun(case):
     """A second run() starts from the state that stock keeps, and from no other."""
-    assert_same(Rig(case, gocuda).run().run_again(), Rig(case, STOCK).run().run_again(), case.tolerance)
+    assert_same(CaseGraph(case, gocuda).run().run_again(), CaseGraph(case, STOCK).run().run_again(), case.tolerance)
 
 
 def changed(case, change):
-    """A setter or a message takes effect at the same item as in stock, alone and between twins, and shows alike."""
+    """A setter or message acts at the same item as in stock, alone and between twins, and the getters then agree."""
     for neighbours in False, True:
         expected, their_answer = _run_changed(case, STOCK, change, neighbours)
         actual, our_answer = _run_changed(case, gocuda, change, neighbours)
@@ -122,14 +122,14 @@ def for_case(case, changes):
     return [
         *((check.__name__, check) for check in checks),
         *((change.__name__, functools.partial(changed, change=change)) for change in changes),
-        *of_memory(case),
+        *locality_checks(case),
     ]
 
 
-def of_memory(case):
-    """Returns the checks that a twin gets if it has a memory, with their names."""
-    met = events.for_type(case.types.input) if references.has_memory(case) else []
-    return [(f"local_{event.__name__}", functools.partial(local, event=event)) for event in met]
+def locality_checks(case):
+    """Returns the `local` checks with their names, or none if each output depends on one input alone."""
+    found = events.for_type(case.types.input) if references.has_memory(case) else []
+    return [(f"local_{event.__name__}", functools.partial(local, event=event)) for event in found]
 
 
 def only_with_all(label):
@@ -138,28 +138,28 @@ def only_with_all(label):
 
 def _run_changed(case, namespace, change, neighbours):
     """Applies a change half way through the input. A source has no gate before it, and is changed before it starts."""
-    rig, model = Rig(case, namespace, neighbours=neighbours, gate=0), case.make(STOCK)
+    graph, model = CaseGraph(case, namespace, neighbours=neighbours, gate=0), case.make(STOCK)
     if not case.inputs:
-        answer = {"returned": change(rig.block, case.types), **_readings(rig.block, model)}
-        return rig.run(), answer
-    half = min(rig.lengths) // 2
-    counts = [capture.count for capture in Rig(case, STOCK, items=half).run().captures]
-    for feed in rig.feeds:
+        answer = {"returned": change(graph.block, case.types), **_readings(graph.block, model)}
+        return graph.run(), answer
+    half = min(graph.lengths) // 2
+    counts = [capture.count for capture in CaseGraph(case, STOCK, items=half).run().captures]
+    for feed in graph.feeds:
         feed.gate = half
-    rig.start()
-    until(lambda: all(capture.count >= count for capture, count in zip(rig.captures, counts, strict=True)))
-    returned = change(rig.block, case.types)
-    await_messages(rig.block)
-    return rig.finish(), {"returned": returned, **_readings(rig.block, model)}
+    graph.start()
+    until(lambda: all(capture.count >= count for capture, count in zip(graph.captures, counts, strict=True)))
+    returned = change(graph.block, case.types)
+    await_messages(graph.block)
+    return graph.finish(), {"returned": returned, **_readings(graph.block, model)}
 
 
-def _limited(rig, items):
-    """Bounds the calls of the block, or of those that a hier block shows."""
-    hier = isinstance(rig.block, gr.hier_block2)
-    for block in vars(rig.block).values() if hier else [rig.block]:
+def _limited(graph, items):
+    """Limits the output items of each call, for the block or for the blocks that a hier block has as attributes."""
+    hier = isinstance(graph.block, gr.hier_block2)
+    for block in vars(graph.block).values() if hier else [graph.block]:
         if hasattr(block, "set_max_noutput_items"):
             block.set_max_noutput_items(items * block.output_multiple())
-    return rig
+    return graph
 
 
 def _assert_takes(ours, theirs):

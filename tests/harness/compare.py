@@ -36,7 +36,7 @@ TIGHT = Tolerance()
 
 
 def summing(count):
-    """Returns the tolerance for a sum of so many products."""
+    """Returns the tolerance for a sum of `count` products."""
     return Tolerance(rtol=1e-7 * max(10, count**0.5), why="the rounding of a float32 sum grows with its length")
 
 
@@ -67,7 +67,7 @@ def assert_same(actual, expected, tolerance=TIGHT):
 
 
 def _tags(capture, graph):
-    """Aliases differ from one flowgraph to the next, so a block that signs a tag is known by its place."""
+    """Aliases differ from one flowgraph to the next, so a tag's srcid is replaced by its block's index."""
     places = {
         signature: f"block {place}"
         for place, block in enumerate(graph.blocks)

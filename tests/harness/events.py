@@ -1,9 +1,9 @@
-"""What befalls a real signal: silence, bursts, fades and samples that are not finite. Each takes and returns rows."""
+"""Impairments of a signal: silence, bursts, fades, NaN and infinity. Each takes and returns an array, a row an item."""
 
 import numpy as np
 
 STEP = 1e5  # 100 dB
-# Every event leaves twice this share of the items at each end as it is.
+# No event touches twice this fraction of the items at either end.
 SPARED = 0.1
 
 
@@ -32,7 +32,7 @@ def for_type(dtype):
 
 
 def _scaled(rows, gains):
-    """Each gain holds from its share of the items on."""
+    """Applies gains, each keyed by the fraction of the stream at which it begins."""
     gain = np.ones((len(rows), 1))
     for start, value in gains.items():
         gain[round(start * len(rows)) :] = value

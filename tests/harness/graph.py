@@ -9,7 +9,7 @@ from gnuradio import gocuda, gr
 from gnuradio.gocuda import stock
 
 from .compare import TIGHT, assert_same
-from .ends import Capture, Feed
+from .feed_capture import Capture, Feed
 
 DEADLINE = 60
 

@@ -16,7 +16,7 @@ def direct(x, taps, decimation=1):
 
 
 def fir(x, taps, decimation=1):
-    """Is `direct`, but by FFT where that would be slow. A burst's rounding and a NaN then reach every output."""
+    """Like `direct`, but by FFT where that would be slow. A burst's rounding and a NaN then affect every output."""
     x, taps = np.asarray(x), np.asarray(taps)
     if 0 < len(x) * len(taps) <= DIRECT_PRODUCTS:
         return direct(x, taps, decimation)

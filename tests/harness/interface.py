@@ -14,7 +14,7 @@ TAKE_POINTERS = {"equalize", "work"}
 # A twin forwards to one of these, and so has their methods as they are.
 FORWARDED = {"basic_block", "block", "hier_block2", "hier_block2_pb"}
 # Numbers that bring a twin's derived values to their extremes.
-FAR_OFF = -1e9, -1, 0, 1e-30, 1e-3, 1, 2, 1000, 1e9, 1e18, 1e30
+EXTREMES = -1e9, -1, 0, 1e-30, 1e-3, 1, 2, 1000, 1e9, 1e18, 1e30
 
 
 def parameters(function):
@@ -61,7 +61,7 @@ def methods(stock_block):
 
 
 def counts(block):
-    """Returns what a block of a fixed rate makes of some numbers of items, either way."""
+    """Returns a fixed-rate block's conversions between input and output counts, for a few counts."""
     return [(block.fixed_rate_ninput_to_noutput(n), block.fixed_rate_noutput_to_ninput(n)) for n in (0, 1, 100, 1001)]
 
 
@@ -97,9 +97,9 @@ def settings(block):
 
 
 def assert_restores(make):
-    """Each setter takes what its getter gives: in a new twin, and once any one setter has taken a far-off number."""
+    """Each setter takes what its getter gives: in a new twin, and once any one setter has taken an extreme value."""
     names = settings(make())
-    for first, value in [(None, None), *itertools.product(names, FAR_OFF)]:
+    for first, value in [(None, None), *itertools.product(names, EXTREMES)]:
         block = make()
         try:
             if first:

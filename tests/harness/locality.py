@@ -5,10 +5,10 @@ from gnuradio import gocuda
 from gnuradio.gocuda import stock
 
 from . import bounds, events, references
+from .case_graph import frames, input_rows
 from .compare import ROUNDING
 from .graph import Graph
 from .modes import debug
-from .rig import frames, input_rows
 
 LAYOUTS = {"native": [], "wide": ["wide"]}
 # A bound above this share of the outputs around it shows nothing, and only so many outputs may have one.

@@ -10,30 +10,30 @@ from .graph import same_as_stock, through, until
 
 SEAMS = {"rtol": 5e-5, "why": "seams agree to 2e-5, and feedback carries rounding along"}
 LOOP = Tolerance(**SEAMS)
-SPOILERS = [np.nan, np.inf, 3e38]
+BAD_SAMPLES = [np.nan, np.inf, 3e38]
 # The setters of stock's control_loop: those of its gains, and those of its state.
 GAINS = [call("set_loop_bandwidth", 0.03), call("set_damping_factor", 1)]
 STATES = [call("set_phase", 8), call("set_frequency", 0.02), call("advance_loop", 0.5)]
 
 
-def with_room(items, *blocks):
-    """Lets batches be large from the start. Otherwise they grow with the rate."""
+def with_buffers(items, *blocks):
+    """Gives blocks output buffers of `items`, so that batches are large from the start."""
     for block in blocks:
         block.set_min_output_buffer(0, items)
     return blocks
 
 
-def by_both(make, x, tolerance=LOOP, dtype=np.complex64, **options):
-    """Returns the flowgraph of twins, once it has given stock's streams."""
+def against_stock(make, x, tolerance=LOOP, dtype=np.complex64, **options):
+    """Checks that the block `make(namespace)` gives stock's stream for x. Returns the twin's flowgraph."""
 
     def build(graph, ns):
-        graph.capture(*with_room(len(x) + 1, graph.feed(x, gate=0, **options), make(ns)), dtype=dtype)
+        graph.capture(*with_buffers(len(x) + 1, graph.feed(x, gate=0, **options), make(ns)), dtype=dtype)
 
     return same_as_stock(build, tolerance, lambda graph: _in_doubling_batches(graph, len(x)))
 
 
 def _in_doubling_batches(graph, items):
-    """A loop learns its warm-up from batch to batch. It may hold a few items back."""
+    """Feeds ever larger batches, since a loop adapts its warm-up after each. It may hold a few items back."""
     feed, loop = graph.start().blocks[:2]
     feed.gate = 8192
     while feed.gate < items:
@@ -42,11 +42,11 @@ def _in_doubling_batches(graph, items):
     graph.finish()
 
 
-def serial_share(graph):
+def serial_fraction(graph):
     return graph.counted("serial_steps") / graph.counted("loop_steps")
 
 
-def hardened(signal):
+def impaired(signal):
     """Takes `signal(count)` through a step in frequency, a fade, exact zeros, and a return at another level."""
     x = signal(200_000)
     x[40_000:] *= np.exp(0.01j * np.arange(160_000))
@@ -56,11 +56,11 @@ def hardened(signal):
     return x
 
 
-def spoiled(make, x, spoiler, tolerance=LOOP, dtype=np.complex64):
-    """Returns a twin's stream with sample 9000 replaced, once it is found whole, and as stock's before that."""
+def with_bad_sample(make, x, bad_sample, tolerance=LOOP, dtype=np.complex64):
+    """Returns a twin's output when sample 9000 is replaced. Checks its length, and that it is stock's until then."""
     expected = through(x[:9000], make(stock.namespace), dtype=dtype)
     x = x.copy()
-    x[9000] = spoiler
+    x[9000] = bad_sample
     y = through(x, make(gocuda), dtype=dtype)
     assert len(y) == len(x)
     assert_close(y[:9000], expected, tolerance)

@@ -1,6 +1,6 @@
 """Seeded flowgraphs of twins and stock blocks, and the streams that they must give.
 
-Each stream is worked out by running its block alone, on whole arrays: from stock, unless the repertoire says otherwise.
+Each stream is worked out by running its block alone, on whole arrays: from stock, unless block_pool.py says otherwise.
 """
 
 import random
@@ -12,27 +12,27 @@ import numpy as np
 from gnuradio import blocks, gocuda, gr
 from gnuradio.gocuda import stock
 
-from . import bounds, events, references, repertoire
+from . import block_pool, bounds, events, references
 from .case import Types
+from .case_graph import ELEMENTS, frames
 from .compare import ROUNDING
-from .ends import Tag
+from .feed_capture import Tag
 from .graph import Graph
 from .modes import debug
-from .rig import ELEMENTS, frames
 from .signals import noise, resolve
 
 DEVICES = [None] * 10 + ["stock", "stock", "cpu", "cpu:1"]
-# A driver for the processor takes seconds over a kernel, so few flowgraphs have OpenCL, and those are small.
+# An OpenCL driver for the CPU takes seconds over a kernel, so few flowgraphs have OpenCL, and those are small.
 OPENCL_SHARE, OPENCL_BLOCKS = 0.01, 5
 LONGEST, UNEVEN = 120_000, 100
 EVENTS = [None] * 5 + [events.burst, events.burst, events.fade, events.nan]
-# Each stream is disturbed so many times, and its bounds are pooled over so many elements on either side.
-RUNS, REACH = 2, 12
+# How many perturbed copies each stream has, and the radius in elements of the running maximum over its bounds.
+RUNS, RADIUS = 2, 12
 
 
 @dataclass(eq=False)
 class Stream:
-    """Items as rows, and a few times the same after the rounding errors that the blocks before them may make.
+    """The expected items as rows, and in `disturbed` copies with the rounding errors that upstream blocks may make.
 
     After its rows a stream ends, or waits for ever, or, from a source, goes on. `events` are those of its feeds.
     """
@@ -43,7 +43,7 @@ class Stream:
     ends: bool
     goes_on: bool = False
     events: frozenset = frozenset()
-    allowance: repertoire.Allowance = repertoire.USUAL
+    allowance: block_pool.Allowance = block_pool.USUAL
 
     @property
     def exact(self):
@@ -51,7 +51,7 @@ class Stream:
 
     def bound(self):
         """Returns how far each element may be off."""
-        return bounds.MARGIN * bounds.spread(self.rows, self.disturbed, REACH)
+        return bounds.MARGIN * bounds.spread(self.rows, self.disturbed, RADIUS)
 
     def is_sharp(self):
         """Returns whether its bounds are within its allowance: all by the peak, and most by the level around them."""
@@ -76,7 +76,7 @@ class Node:
     def quits(self):
         """Whether it may finish, or stop reading, before its inputs end."""
         joins = len(set(self.inputs)) > 1 and any(stream.ends for stream in self.inputs)
-        return joins or self.case.name == "head" or repertoire.uneven(self.case)
+        return joins or self.case.name == "head" or block_pool.uneven(self.case)
 
 
 @dataclass
@@ -95,7 +95,7 @@ class Design:
         return {stream: node for node in self.nodes for stream in node.outputs if node.tapped or stream not in read}
 
     def determined(self):
-        """Returns whether timing has no say. In GNU Radio, a block that quits cuts short all that shares its input."""
+        """Returns whether timing cannot matter. A block that quits cuts short all that share its input."""
         watched = self.watched()
         for node in (node for node in self.nodes if node.quits):
             before, streams = [node], set(node.inputs)
@@ -140,7 +140,7 @@ class Designer:
         if fitted and any(stream.goes_on for stream in self.made.nodes[-1].outputs):
             (stream,) = self.made.nodes[-1].outputs
             self.made.nodes[-1].tapped = False
-            head = repertoire.case("head", "b", sizeof_stream_item=1, nitems=len(stream.rows))
+            head = block_pool.case("head", "b", sizeof_stream_item=1, nitems=len(stream.rows))
             fitted = self._add(_fitted(head, stream), [stream])
         if not fitted:
             del self.made.nodes[count:]
@@ -150,7 +150,7 @@ class Designer:
         chance, device = self.chance, self.chance.choice(self.devices)
         if device == "stock" and not _stock_serves(case, inputs):
             device = None
-        device = "cpu" if repertoire.only_on_cpu(case) else device
+        device = "cpu" if block_pool.only_on_cpu(case) else device
         node = Node(
             case, inputs, device, chance.choice([None, None, 61, 1000]), *(chance.random() < p for p in (0.1, 0.15))
         )
@@ -162,7 +162,7 @@ class Designer:
         return node.outputs is not None
 
     def _old(self, case):
-        """Takes the latest streams most often."""
+        """Chooses inputs among the existing streams, most often the latest."""
         chance, streams = self.chance, [stream for stream in self.made.streams() if not stream.goes_on]
         fit = [stream for stream in streams if case.inputs and case.signal is None and _takes(case, stream)]
         if not fit:
@@ -173,7 +173,7 @@ class Designer:
         alike = [stream for stream in alike if abs(len(stream.rows) - count) < UNEVEN / width]
         inputs = [first]
         while len(inputs) < case.inputs:
-            new = repertoire.uneven(case) or chance.random() < 0.2
+            new = block_pool.uneven(case) or chance.random() < 0.2
             inputs.append(self._feed(case, count, width) if new else chance.choice(alike))
         chance.shuffle(inputs)
         return case, inputs
@@ -185,7 +185,7 @@ class Designer:
         inputs = [self._feed(case, count, width) for _ in range(case.inputs)]
         for port, stream in enumerate(inputs):
             if case.signal is not None and self.chance.random() < 0.5:
-                if not self._add(_fitted(repertoire.case("copy", "b", itemsize=1), stream), [stream]):
+                if not self._add(_fitted(block_pool.case("copy", "b", itemsize=1), stream), [stream]):
                     return None
                 (inputs[port],) = self.made.nodes[-1].outputs
         return inputs
@@ -204,12 +204,12 @@ class Designer:
         # Some cases obey this key. It has one value, since tags that meet on an item have no order.
         tags += [Tag(chance.randrange(len(rows)), "input 0", -2) for _ in range(2)]
         tags += frames(case, len(rows))
-        return Stream(rows, unsigned(tags), [rows] * RUNS, self.ending or repertoire.flushes(case), events=met)
+        return Stream(rows, unsigned(tags), [rows] * RUNS, self.ending or block_pool.flushes(case), events=met)
 
 
 def design(seed, first=None, most=30, devices=DEVICES):
     """Returns a flowgraph of about 2 to 30 blocks. Unless one is given, the families take turns to start it."""
-    designer, families = Designer(seed, devices), repertoire.families()
+    designer, families = Designer(seed, devices), block_pool.families()
     chance, nodes = designer.chance, designer.made.nodes
     if devices is DEVICES and chance.random() < OPENCL_SHARE:
         designer.devices, most = ["opencl"] * 5 + [None], OPENCL_BLOCKS
@@ -222,24 +222,24 @@ def design(seed, first=None, most=30, devices=DEVICES):
 
 
 def _own(case):
-    return repertoire.own_reference(case) or case.arguments.get("oversample_rate", 1) != 1
+    return block_pool.own_reference(case) or case.arguments.get("oversample_rate", 1) != 1
 
 
 def _stock_serves(case, inputs):
     """Beside a longer input, the scheduler keeps back the items of a stock block that do not fill a SIMD register."""
     level = len({len(stream.rows) for stream in inputs}) < 2
     wrong = case.like or _own(case) or _closed_form(case, inputs)
-    return level and case.outputs and not (wrong or repertoire.only_as_twin(case))
+    return level and case.outputs and not (wrong or block_pool.only_as_twin(case))
 
 
 def _closed_form(case, inputs):
-    """Stock's own stream serves until an event has befallen it."""
+    """Returns the closed form that replaces stock as the reference for impaired inputs, if there is one."""
     return any(stream.events for stream in inputs) and references.closed_form(case)
 
 
 def _bears(case, event):
-    """Returns whether there is a stream to go by through an event. No integer is right for a NaN."""
-    holds = np.dtype(case.types.output).kind in "fc" and not repertoire.only_small(case)
+    """Returns whether there is a reference for an input with this event. No integer is right for a NaN."""
+    holds = np.dtype(case.types.output).kind in "fc" and not block_pool.only_small(case)
     return not references.excuse(case, event) and (event is not events.nan or holds)
 
 
@@ -257,7 +257,7 @@ def _width(case):
 
 def _fitted(case, stream):
     """Returns a case with the item size or the vector length of a stream, if it has a free one."""
-    free = list(case.arguments.keys() & {*repertoire.ITEM_SIZES, "vlen", "vlen_out"})
+    free = list(case.arguments.keys() & {*block_pool.ITEM_SIZES, "vlen", "vlen_out"})
     if len(free) != 1 or case.name.startswith(("vector_to", "burst")):
         return case
     if free == ["vlen"]:
@@ -270,16 +270,16 @@ def _takes(case, stream):
     case = _fitted(case, stream)
     if stream.rows.dtype != case.types.input or stream.rows.shape[1] != _width(case):
         return False
-    if repertoire.flushes(case) and not stream.ends:
+    if block_pool.flushes(case) and not stream.ends:
         return False
-    if repertoire.only_small(case) and bounds.magnitude(stream.rows).max() >= repertoire.SMALL:
+    if block_pool.only_small(case) and bounds.magnitude(stream.rows).max() >= block_pool.SMALL:
         return False
     if not all(_bears(case, event) for event in stream.events):
         return False
     # An error of 1 in an integer may change all its bits, and is large in a byte.
     given, gives = stream.rows.dtype, np.dtype(case.types.output)
-    smooth = gives.kind in "fc" or (given.kind in "fc" and gives.itemsize > 1) or repertoire.moves(case)
-    return stream.exact or (smooth and not repertoire.decides(case))
+    smooth = gives.kind in "fc" or (given.kind in "fc" and gives.itemsize > 1) or block_pool.moves(case)
+    return stream.exact or (smooth and not block_pool.decides(case))
 
 
 def unsigned(tags):
@@ -289,16 +289,16 @@ def unsigned(tags):
 
 
 def _alone(node, flags, arrays, items):
-    """Returns the rows and the tags of each output. Of a source it takes so many items."""
+    """Returns the rows and the tags of each output. A source gives `items`."""
     case, graph = node.case, Graph(late_tags=not _own(node.case))
     block = case.make(gocuda, device=node.device) if _own(case) else case.make_to_run(stock.namespace)
-    count = None if repertoire.uneven(case) else min(map(len, arrays), default=0)
+    count = None if block_pool.uneven(case) else min(map(len, arrays), default=0)
     for port, (rows, stream) in enumerate(zip(arrays, node.inputs, strict=True)):
         tags = [tag._replace(source=case.tag_source) for tag in stream.tags]
         graph.row(graph.feed(rows[:count], tags=tags), (block, port))
     for port in range(case.outputs):
         size = block.output_signature().sizeof_stream_item(port)
-        if repertoire.only_as_twin(case) and not isinstance(block, gr.hier_block2):
+        if block_pool.only_as_twin(case) and not isinstance(block, gr.hier_block2):
             # A buffer forgets a late tag once that is a buffer's length behind.
             block.set_min_output_buffer(port, LONGEST * np.dtype(case.types.output).itemsize // size)
         limit = [] if arrays else [blocks.head(size, items)]
@@ -314,7 +314,7 @@ def _outputs(node, flags, items):
     """Returns what a block must give, or None if that is too little, too much, or too sensitive to rounding."""
     case, inputs, outputs = node.case, node.inputs, []
     exact, met = all(stream.exact for stream in inputs), frozenset().union(*(stream.events for stream in inputs))
-    allowance = max([repertoire.allowance(case), *(stream.allowance for stream in inputs)])
+    allowance = max([block_pool.allowance(case), *(stream.allowance for stream in inputs)])
     true = _alone(node, flags, [stream.rows for stream in inputs], items)
 
     def given(arrays):
@@ -329,7 +329,7 @@ def _outputs(node, flags, items):
         if any((len(other), other_tags) != (len(rows), tags) for other, other_tags in others):
             return None
         disturbed = [other for other, _ in others]
-        if not repertoire.moves(case) and (rows.dtype.kind in "fc" or case.tolerance.atol or not exact):
+        if not block_pool.moves(case) and (rows.dtype.kind in "fc" or case.tolerance.atol or not exact):
             error = _own_error(node, rows, disturbed)
             disturbed = [_disturb(other, error, run) for run, other in enumerate(disturbed)]
         goes_on = not inputs and len(rows) == items
@@ -358,35 +358,35 @@ def _shows_each_nan(stream, whole):
 def _own_error(node, rows, others):
     """Returns what a block may add to the error of each output. A source keeps its level."""
     case, tolerance = node.case, node.case.tolerance
-    growth = len(node.inputs[0].rows) / (case.items or ELEMENTS) if repertoire.drifts(case) else 1
+    growth = len(node.inputs[0].rows) / (case.items or ELEMENTS) if block_pool.drifts(case) else 1
     if not node.inputs:
         return tolerance.bound(rows * 1.0, rows.dtype.kind in "iu")
-    terms = np.maximum(bounds.terms(rows, others), repertoire.rounds_as_one(case))
+    terms = np.maximum(bounds.terms(rows, others), block_pool.rounds_as_one(case))
     return max(growth, 1) * (tolerance.rtol or ROUNDING) * terms + np.where(terms > 0, tolerance.atol, 0)
 
 
 def _as_rounded_by(case, stream, run):
     """A block may round its input, which matters to a large phase, or where terms cancel."""
     rows = stream.disturbed[run]
-    if rows.dtype.kind in "iu" or repertoire.moves(case) or (_own(case) and repertoire.decides(case)):
+    if rows.dtype.kind in "iu" or block_pool.moves(case) or (_own(case) and block_pool.decides(case)):
         return rows
     if np.dtype(case.types.output).kind in "iu" and not case.tolerance.atol:
         return rows
-    if repertoire.integrates(case) and not stream.exact:
+    if block_pool.integrates(case) and not stream.exact:
         return stream.rows + np.abs(rows - stream.rows)
     return _disturb(rows, ROUNDING * bounds.magnitude(rows), run)
 
 
 def _runs_dry(node):
     """Returns whether a block surely comes to the end of an input."""
-    shortest = 0 if repertoire.uneven(node.case) else min(len(stream.rows) for stream in node.inputs)
+    shortest = 0 if block_pool.uneven(node.case) else min(len(stream.rows) for stream in node.inputs)
     return all(stream.ends for stream in node.inputs if len(stream.rows) == shortest or not shortest)
 
 
 def _disturb(rows, by, run):
-    """Moves each element by so much. The ways follow from the rows, so that one block's do not undo another's."""
+    """Perturbs each element by `by`. The rows seed the signs, so that one block's errors do not undo another's."""
     seed = zlib.crc32(rows.tobytes()), run
     if rows.dtype.kind in "fc":
         return bounds.moved(rows, by, seed)
-    limits, ways = np.iinfo(rows.dtype), np.sign(noise(rows.shape, float, seed))
-    return (rows + np.rint(np.maximum(by, 1)) * ways).clip(limits.min, limits.max).astype(rows.dtype)
+    limits, signs = np.iinfo(rows.dtype), np.sign(noise(rows.shape, float, seed))
+    return (rows + np.rint(np.maximum(by, 1)) * signs).clip(limits.min, limits.max).astype(rows.dtype)

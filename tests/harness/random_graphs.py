@@ -1,4 +1,4 @@
-"""Runs a design as a flowgraph, compares its streams with those that are due, and shrinks one that fails."""
+"""Runs a design as a flowgraph, compares its streams with the expected ones, and shrinks one that fails."""
 
 import itertools
 import math
@@ -11,15 +11,15 @@ import pytest
 from gnuradio import gocuda, gr
 from gnuradio.gocuda import stock
 
-from . import repertoire
+from . import block_pool
 from .bounds import assert_within
 from .compare import Tolerance, assert_close
 from .graph import Graph
-from .meddling import harmless_calls, meddling
+from .harmless_calls import calling_meanwhile, harmless_calls
 from .modes import debug
 from .random_designs import unsigned
 
-# Seconds: that a flowgraph may stand still, that one may whose kernels are mostly compiled, and for all of a shrinking.
+# In seconds: how long a flowgraph may stall, the same once its kernels are compiled, and how long `shrink` may take.
 WATCHDOG, BRIEF_WATCHDOG, SHRINKING = 30, 4, 120
 
 
@@ -78,11 +78,11 @@ def _assert_rows(samples, stream, first=0):
 
 
 def _build(graph, made, twins):
-    """Returns the ends of the flowgraph, each with its node, and the calls to meddle with."""
+    """Returns the ends of the flowgraph, each with its node, and the harmless calls to make while it runs."""
     ports, ends, calls, watched = {}, {}, [], made.watched()
     for number, node in enumerate(made.nodes):
         case = node.case
-        file = {"filename": str(Path(repertoire.folder().name, str(number)))} if case.name == "file_sink" else {}
+        file = {"filename": str(Path(block_pool.folder().name, str(number)))} if case.name == "file_sink" else {}
         block = case.make(stock.namespace) if node.device == "stock" else case.make(twins, device=node.device, **file)
         if node.call and not isinstance(block, gr.hier_block2):
             block.set_max_noutput_items(node.call * block.output_multiple())
@@ -121,7 +121,7 @@ def failure(made, twins=gocuda, watchdog=WATCHDOG):
     graph, place = Graph(), "the flowgraph"
     ends, calls = _build(graph, made, twins)
     try:
-        with debug(*made.flags), meddling(calls):
+        with debug(*made.flags), calling_meanwhile(calls):
             graph.start()
             _await(graph, ends, watchdog)
         graph.stop().release()

@@ -13,7 +13,7 @@ import pytest
 
 pytestmark = pytest.mark.slow
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 BUILD_SECONDS = 1800
 # What build/run sets to lead to this checkout.
 LEADS_HERE = ("PYTHONPATH", "GRC_BLOCKS_PATH", "GOFLAGS", "CGO_CFLAGS", "CGO_LDFLAGS", "MAKEFLAGS", "MAKELEVEL")
@@ -99,7 +99,7 @@ def check_product(shell, prefix, python, **environment):
 
 
 def test_package_and_make_install(shell, source):
-    """They share a test so as to share a build."""
+    """These are one test, so that they share one build."""
     shell("make", "-C", source, "package")
     (package,) = source.glob("build/package/*.deb")
     assert "c-compiler" in shell("dpkg-deb", "--field", package, "Depends")

@@ -51,7 +51,7 @@ def read(path: Path) -> RecordingInfo:
         if found := re.search(pattern, name):
             rate, center = (_value(found[field].replace("_", ".")) for field in ("rate", "center"))
             if PLAUSIBLE[0] <= rate and max(rate, center) <= PLAUSIBLE[1]:
-                return RecordingInfo(path, encoding=encoding or usual, rates=unless_zero(rate), centers=unless_zero(center))
+                return RecordingInfo(path, encoding=encoding or usual, rates=(rate,), centers=unless_zero(center))
 
     # A small m may stand for metres, except after rtl_433's serial number.
     if re.search(r"\dM_|^g\d{3,}_", path.name) and not re.search(r"\d[_ ]?[kmg]sps", name):

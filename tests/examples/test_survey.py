@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-SURVEY = Path(__file__).parents[1] / "examples" / "survey.py"
+SURVEY = Path(__file__).parents[2] / "examples" / "survey.py"
 
 
 def test_each_recording_is_measured_on_some_worker_and_a_bad_one_is_named(tmp_path):

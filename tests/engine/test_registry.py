@@ -18,7 +18,7 @@ def test_every_twin_has_a_case():
 
 
 def test_every_block_that_stock_lacks_is_made_by_a_test():
-    text = "".join(path.read_text() for path in Path(__file__).parent.glob("blocks/test_*.py"))
+    text = "".join(path.read_text() for path in Path(__file__).parents[1].glob("blocks/test_*.py"))
     assert [name for name, found in PUBLIC.items() if getattr(found, "_own", "") and f"gocuda.{name}" not in text] == []
 
 

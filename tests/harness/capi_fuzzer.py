@@ -1,4 +1,4 @@
-"""A careless caller of the C interface. `python -m harness.careless CALLS` makes so many calls at random.
+"""Misuses the C interface. `python -m harness.capi_fuzzer CALLS` makes CALLS random calls.
 
 Its pointers are NULL or valid, its handles may be NULL, freed or of the wrong kind, and its numbers are anything.
 """
@@ -46,12 +46,13 @@ def misuse(calls):
     pick, handles, room = random.Random(1).choice, [None, new_values(), new_block()], ctypes.create_string_buffer(4096)
     pairs = (ctypes.c_double * 8)(1, 0, math.nan, 0, 1e300, 0, 0, -1)
 
-    def hookup():
-        """Its buffers are NULL, or else empty."""
+    def connections():
+        """Returns the argument of block_start, with random port counts and with NULL or zeroed buffers."""
         buffers = pick([0, ctypes.addressof(empty)])
         return (c_int64 * 6)(0, (pick([0, 1, 1, 2, -1]) & 0xFFFFFFFF) | pick([0, 1, 1, -1]) << 32, buffers, buffers)
 
     empty = ctypes.create_string_buffer(4096)
+    # A letter for each kind of argument. The tables below spell each function's signature in them.
     makers = {
         "h": lambda: pick([None, *handles[-6:]]),
         "t": lambda: pick([None, b"", b"\xff", b"cpu", b"cpu:x", b"cmd", b"inc", b"phase_inc", b"rotator_cc"]),
@@ -61,7 +62,7 @@ def misuse(calls):
         "n": lambda: c_size_t(pick([0, 1, 1, 4, -1, 2**62])),
         "o": lambda: pick([None, room]),
         "e": lambda: pick([None, empty]),
-        "k": lambda: pick([None, hookup()]),
+        "k": lambda: pick([None, connections()]),
     }
     failing = dict(values_put="htpni", values_put_text="htpni", block_layout="ho", block_set="hh", block_get="htoo")
     failing |= dict(block_new="ttho", block_wire="hii", block_start="hk", block_tag="hio")

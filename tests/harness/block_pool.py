@@ -1,4 +1,4 @@
-"""The blocks that random flowgraphs draw from, and what each of them asks of a flowgraph."""
+"""The blocks that random flowgraphs draw from, and the limits on where each may be placed."""
 
 import functools
 import tempfile
@@ -14,12 +14,12 @@ from .compare import TIGHT, Tolerance
 from .references import named as _named
 from .signals import noise, taps
 
-# Stock has no stream to go by, so these must give what they give alone and unfused.
+# Stock is no reference for these, so the reference is the twin itself, alone and unfused.
 own_reference = _named(
     "burst_extractor|persistence_spectrum|kernel|array_block|additive_scrambler_[sifc]",  # stock has none, or not yet
-    "noise_source|fastnoise_source|.*fading",  # stock's numbers are others
+    "noise_source|fastnoise_source|.*fading",  # stock has another generator
     "divide_[is]",  # a zero ends stock's process
-    "clock_recovery|pfb_clock_sync|symbol_sync",  # one rounding takes a loop that is not locked elsewhere
+    "clock_recovery|pfb_clock_sync|symbol_sync",  # an unlocked loop diverges after one rounding error
     "corr_est|.*decoder$",  # stock's tags depend on its calls, and its errors on its rounding
     "freq_xlating_fft|stream_mux|extended_encoder|pfb\\.",  # stock drops a tail whose length varies
 )
@@ -31,7 +31,7 @@ decides = _named(
 )
 # Stock's error grows with the stream, and the case's tolerance is for a stream of its own length.
 drifts = _named("rotator|freq_xlating_fir|frequency_modulator|vco_")
-# These sum their input for ever, and the errors of stock's tables lean one way.
+# These sum their input for ever, and the errors of stock's tables are biased.
 integrates = _named("frequency_modulator|vco_")
 # Stock is right only for samples up to SMALL, as the twin's documentation says.
 only_small, SMALL = _named("constellation_soft|rail_"), 7
@@ -41,13 +41,13 @@ flushes = _named("burst_extractor|corr_est|(extended_)?decoder")
 uneven = _named("stream_mux")
 # A GPU's arrays need a library that the tests do without.
 only_on_cpu = _named("array_block")
-# In stock their rounding is that of their limits or of their probabilities, however faint a sample is.
+# In stock their error is relative to 1 (a limit or a probability), however faint a sample is.
 rounds_as_one = _named("constellation_soft|rail_")
 
 
 @dataclass(frozen=True, order=True)
 class Allowance:
-    """The share of a stream's peak that its bounds may reach, and why it is so large."""
+    """The largest error bound that a stream may have, as a fraction of its peak, and why it is so large."""
 
     share: float
     why: str = ""
@@ -65,7 +65,7 @@ _ALLOWANCES = [
 
 
 def allowance(case):
-    """Returns that of a block's outputs, and of all that is made of them."""
+    """Returns the Allowance of a block's outputs, which also holds downstream of it."""
     return next((allowed for matches, allowed in _ALLOWANCES if matches(case)), USUAL)
 
 

@@ -9,8 +9,8 @@ MEMORY_BYTES = 64 << 20
 WORDS = [*b'\0 \xff \xff\xff\xff\xff \xc3\xa9 " \\ - -1 0 1e999 nan'.split(), b"", b"\n", b"9" * 400]
 
 
-def mangled(seeds, count, words=()):
-    """Yields so many of the seeds, which are bytes. In each, up to three words or stretches have changed."""
+def mutated(seeds, count, words=()):
+    """Yields `count` variants of the seeds, which are bytes, each with up to three words or stretches changed."""
     rng, words = random.Random(1), [*WORDS, *words]
     for _ in range(count):
         data = rng.choice(seeds)
@@ -25,9 +25,9 @@ def mangled(seeds, count, words=()):
         yield data
 
 
-def mangled_texts(seeds, count, words=()):
-    """Is `mangled` for strings. Stray bytes come as they would from a command line or the environment."""
-    return map(os.fsdecode, mangled([seed.encode() for seed in seeds], count, [word.encode() for word in words]))
+def mutated_texts(seeds, count, words=()):
+    """Like `mutated`, for strings. Stray bytes come as they would from a command line or the environment."""
+    return map(os.fsdecode, mutated([seed.encode() for seed in seeds], count, [word.encode() for word in words]))
 
 
 def fuzz(read, inputs, refusal, message=r"[^\n]+\Z"):

@@ -1,4 +1,4 @@
-"""The two ends of a test's flowgraph. To a twin they are stock blocks."""
+"""The source and the sink of a test's flowgraph. To a twin they are stock blocks."""
 
 import itertools
 import math
@@ -19,7 +19,7 @@ def _port(item_bytes):
 class Feed(gr.sync_block):
     """Sends the rows of an array, one an item, and then ends the stream.
 
-    It waits at item `gate` until that is raised or opened. With `pieces` it sends those sizes in turn, and pauses
+    It waits at item `gate` until that is raised or opened. With `pieces` it sends those sizes in a cycle, and pauses
     after each, so that its reader gets them one by one.
     """
 

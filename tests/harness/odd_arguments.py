@@ -1,7 +1,7 @@
 """Gives odd arguments to the twins that have Python of their own, and prints each answer that is no clear refusal.
 
-It runs as a process, `python -m harness.mistakes PATTERN`, because it caps its memory. PATTERN matches class paths,
-or is "custom" for the blocks of users' own code.
+It runs as a process, `python -m harness.odd_arguments PATTERN`, because it caps its memory. PATTERN matches class
+paths, or is "custom" for the blocks of users' own code.
 """
 
 import faulthandler
@@ -9,7 +9,6 @@ import inspect
 import math
 import re
 import resource
-import runpy
 import sys
 import time
 from functools import partial
@@ -18,8 +17,10 @@ from pathlib import Path
 import numpy as np
 from gnuradio import gocuda
 
+from . import catalogue
+
 MEMORY_BYTES = 2 << 30
-# Of the processor, so that load on the machine does not count.
+# CPU time, so that other load does not count.
 REFUSAL_SECONDS = 2
 HANG_SECONDS = 40
 ODD = [0, -1, 0.5, 1e-300, 2**31, 10**400, 1e300, math.nan, math.inf, 1j, None, "loud", [], [math.nan], [[1]], object()]
@@ -35,9 +36,7 @@ def hand_written(twin):
 def cases(pattern):
     """Returns the first case of the block tests for each hand-written class."""
     found = {}
-    modules = [runpy.run_path(str(path)) for path in sorted(Path(__file__).parents[1].glob("blocks/test_*.py"))]
-    tests = [test for module in modules for name, test in module.items() if name.startswith("test_")]
-    for case in (case for test in tests for case in getattr(test, "cases", [])):
+    for case in (case for variants in catalogue.cases() for case in variants):
         twin = getattr(gocuda, case.name)
         if inspect.isclass(twin) and (own := hand_written(twin)) and re.search(pattern, own):
             found.setdefault(own, case)
@@ -55,7 +54,7 @@ def calls(case):
 
 
 def custom_calls():
-    """Yields a block's name and what `calls` does, for the blocks of users' own code and for each of their entries."""
+    """Like `calls`, with the block's name first, for the blocks of users' own code and for their ports and params."""
     ports = {"inputs": {"x": float}, "outputs": {"y": float}, "params": {"k": 1.0}}
     usual = {
         gocuda.kernel: {"source": "y = x", **ports, "state": {"last": 0.0}},

@@ -13,8 +13,8 @@ from . import interface
 from .signals import resolve
 
 # These take no argument, and change or print something.
-ACTS = {"clear", "close", "create_taps", "do_update", "print_taps", "reset", "rewind", "update_gains"}
-ACTS |= {"sample", "sample_unbiased"}
+ACTIONS = {"clear", "close", "create_taps", "do_update", "print_taps", "reset", "rewind", "update_gains"}
+ACTIONS |= {"sample", "sample_unbiased"}
 # In stock too, these setters are not harmless.
 RESTARTS = re.compile(
     r".*\.set_(phase|mu|omega|last_state)$|agc.*set_gain|(costas|fll|pll).*set_frequency|linear_eq"  # they set state
@@ -26,11 +26,11 @@ RESTARTS = re.compile(
 
 
 def harmless_calls(block, case):
-    """Returns a twin's, by name. A setter gets what the constructor got, or else what its getter reads now."""
+    """Returns a twin's harmless calls by name. A setter gets the constructor's argument, or its getter's value."""
     own = [cls for cls in type(block).__mro__ if cls.__module__.startswith(gocuda.__name__)]
     names = sorted({name for cls in own for name in vars(cls) if name[0] != "_" and callable(getattr(cls, name))})
     takes = {name: [parameter for parameter, _ in interface.parameters(getattr(block, name))] for name in names}
-    getters = {name: getattr(block, name) for name in names if not takes[name] and name not in ACTS}
+    getters = {name: getattr(block, name) for name in names if not takes[name] and name not in ACTIONS}
     setters = {}
     for name in (name for name in names if name.startswith("set_") and not RESTARTS.match(f"{case.name}.{name}")):
         getter = getters.get(name[4:]) or getters.get(f"get_{name[4:]}")
@@ -45,11 +45,11 @@ def harmless_calls(block, case):
 
 
 @contextlib.contextmanager
-def meddling(calls):
-    """Has another thread make the calls in random turns, and then fails if one of them raised or hung."""
+def calling_meanwhile(calls):
+    """Has another thread make the calls in random order, and then fails if one of them raised or hung."""
     done, raised, chance = threading.Event(), [], random.Random(0)
 
-    def meddle():
+    def keep_calling():
         try:
             while calls and not done.is_set():
                 chance.choice(calls)()
@@ -57,7 +57,7 @@ def meddling(calls):
         except Exception as error:
             raised.append(error)
 
-    thread = threading.Thread(target=meddle, daemon=True)
+    thread = threading.Thread(target=keep_calling, daemon=True)
     thread.start()
     try:
         yield

@@ -15,6 +15,7 @@ DESIGNERS = r"hier\.(demodulators|transmitters|pfb)"
 
 @pytest.mark.parametrize("classes", [r"bases\.", "custom", slow(rf"(?!{DESIGNERS})hier\."), slow(DESIGNERS)])
 def test_every_odd_argument_is_taken_or_clearly_refused(classes):
-    printed = run_in(Path(__file__).parent, sys.executable, "-m", "harness.mistakes", classes, GOCUDA_DEVICE="cpu")
+    command = sys.executable, "-m", "harness.odd_arguments", classes
+    printed = run_in(Path(__file__).parents[1], *command, GOCUDA_DEVICE="cpu")
     assert [line for line in printed.splitlines() if line.startswith("unclear:")] == []
     assert int(re.search(r"(\d+) attempts", printed)[1]) > 100

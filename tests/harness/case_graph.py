@@ -3,7 +3,7 @@
 import numpy as np
 from gnuradio import blocks, gocuda
 
-from .ends import Tag
+from .feed_capture import Tag
 from .graph import Graph
 from .signals import noise, resolve
 
@@ -12,7 +12,7 @@ ELEMENTS = 10_007
 SUFFIXES = {"complex64": "cc", "float32": "ff", "int32": "ii", "int16": "ss", "uint8": "bb"}
 
 
-class Rig(Graph):
+class CaseGraph(Graph):
     """The case's `block`, from stock or from gocuda, with tagged inputs.
 
     `items` cuts the streams short. `neighbours` puts a block that adds a constant on each of its ports.
@@ -58,7 +58,7 @@ def frames(case, count):
 
 
 def _tags(port, count, source):
-    """Tags the first items, where alias tags ride and a decimation rounds either way, and some up to the last."""
+    """Tags the first items, where twins put their own tags and a decimator rounds offsets, and some up to the last."""
     offsets = [0, 0, 1, 2, 3, 5, count // 3, count // 2 + port, count - 2, count - 1]
     return [Tag(offset, f"input {port}", index, source) for index, offset in enumerate(offsets)]
 

@@ -1,0 +1,41 @@
+"""The BER sweep example, as a script and from Companion."""
+
+import importlib.util
+import os
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from harness.process import run_in
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+# A GPU host may lack Matplotlib.
+PLOTS = importlib.util.find_spec("matplotlib") is not None
+
+
+def assert_follows_theory(output, plot):
+    table = np.array([line.split() for line in output.splitlines() if line[:8].strip()[-3:-2] == "."], float)
+    decibels, errors, measured, bound, _ = table.T
+    assert np.all(np.diff(errors[errors > 100]) < 0)
+    # The rate that the literature gives at 2 dB; at 3 dB the bound is nearly tight.
+    assert measured[decibels == 2] == pytest.approx(5.5e-3, rel=0.25)
+    assert 0.3 < (measured / bound)[decibels == 3] < 1
+    if PLOTS:
+        assert len(ElementTree.parse(plot).findall(".//*[@id='measured']//{*}use")) == np.count_nonzero(errors)
+
+
+def test_the_sweep_stays_on_the_device(tmp_path):
+    arguments = ["--bits=1M", "--explain", "-e", "3", "2", "9", *([] if PLOTS else ["--no-plot"])]
+    output = run_in(tmp_path, sys.executable, EXAMPLES / "ber_sweep.py", *arguments)
+    assert_follows_theory(output, tmp_path / "ber.svg")
+    assert "0 bytes up, 240 bytes down" in output.splitlines()[-1]
+
+
+def test_the_sweep_in_companion(tmp_path):
+    run_in(tmp_path, "grcc", "-o", ".", EXAMPLES / "ber_sweep.grc", HOME=str(tmp_path))
+    path = os.pathsep.join([str(EXAMPLES), os.environ.get("PYTHONPATH", "")])
+    output = run_in(tmp_path, sys.executable, "ber_sweep_grc.py", "--frames=20", PYTHONPATH=path)
+    assert_follows_theory(output, tmp_path / "ber.svg")
