@@ -30,9 +30,9 @@ from harness.loops import (
     LOOP,
     SEAMS,
     STATES,
-    against_stock,
     impaired,
     serial_fraction,
+    vs_stock,
     with_bad_sample,
     with_buffers,
 )
@@ -64,13 +64,13 @@ def pll(name):
 @pytest.mark.parametrize("name", PLLS)
 def test_pll_across_time_through_a_step_a_fade_and_zeros(name):
     with debug("wide"):
-        assert serial_fraction(against_stock(pll(name), impaired(carrier), dtype=PLLS[name])) < 0.2
+        assert serial_fraction(vs_stock(pll(name), impaired(carrier), dtype=PLLS[name])) < 0.2
 
 
 @pytest.mark.parametrize("name", PLLS)
 @pytest.mark.usefixtures("each_layout")
 def test_pll_on_noise_alone(name):
-    against_stock(pll(name), noise(20_000), Tolerance(rtol=2e-4, why="no carrier pulls rounding back"), PLLS[name])
+    vs_stock(pll(name), noise(20_000), Tolerance(rtol=2e-4, why="no carrier pulls rounding back"), PLLS[name])
 
 
 @pytest.mark.parametrize("name", PLLS)
@@ -90,7 +90,7 @@ def test_carrier_tracking_is_muted_while_it_is_not_locked():
         loop.squelch_enable(True)
         return loop
 
-    graph = against_stock(squelched, carrier(20_000) * np.repeat(np.float32([1, 0.4, 1, 0.4]), 5000))
+    graph = vs_stock(squelched, carrier(20_000) * np.repeat(np.float32([1, 0.4, 1, 0.4]), 5000))
     y = graph.captures[0].samples
     assert y[1000:5000].all()
     assert not y[6000:10_000].any()
@@ -155,7 +155,7 @@ def test_fll_across_time_through_a_step_a_fade_and_zeros():
     x = impaired(lambda count: 0.5 * shaped(count))
     coasting = Tolerance(rtol=1e-2, why="a seam may be 3e-7 off in frequency, which adds up through the fade and zeros")
     with debug("wide"):
-        against_stock(fll, x, coasting)
+        vs_stock(fll, x, coasting)
 
 
 def test_a_locked_fll_runs_across_time():
@@ -169,7 +169,7 @@ def test_a_locked_fll_runs_across_time():
 
 @pytest.mark.usefixtures("each_layout")
 def test_fll_on_noise_alone():
-    against_stock(fll, 0.3 * noise(10_000), Tolerance(rtol=2e-3, why=WANDERS))
+    vs_stock(fll, 0.3 * noise(10_000), Tolerance(rtol=2e-3, why=WANDERS))
 
 
 @pytest.mark.parametrize("bad_sample", BAD_SAMPLES)

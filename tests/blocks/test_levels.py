@@ -8,7 +8,7 @@ from gnuradio import gocuda, gr
 
 from harness import Graph, assert_close, call, debug, noise, psk, through, twin, until
 from harness.compare import TIGHT
-from harness.loops import BAD_SAMPLES, LOOP, SEAMS, against_stock, impaired, serial_fraction, with_bad_sample
+from harness.loops import BAD_SAMPLES, LOOP, SEAMS, impaired, serial_fraction, vs_stock, with_bad_sample
 
 GROUP = 3
 
@@ -64,12 +64,12 @@ def agc3(group=1, max_gain=1e4):
 @pytest.mark.parametrize("group", [1, 5])
 def test_agc3_across_time_through_a_step_a_fade_and_zeros(group):
     with debug("wide"):
-        assert serial_fraction(against_stock(agc3(group), impaired(lambda count: psk(count, 4)))) < 0.5
+        assert serial_fraction(vs_stock(agc3(group), impaired(lambda count: psk(count, 4)))) < 0.5
 
 
 @pytest.mark.usefixtures("each_layout")
 def test_agc3_on_noise():
-    against_stock(agc3(2), noise(20_000))
+    vs_stock(agc3(2), noise(20_000))
 
 
 LEVELS = {
@@ -146,7 +146,7 @@ test_simple_squelch = twin("simple_squelch_cc", threshold_db=-10, alpha=0.05).fo
 def test_simple_squelch_through_a_fade_and_zeros_and_then_nan():
     x = impaired(lambda count: psk(count, 4))
     x[190_000] = np.nan
-    y = against_stock(lambda ns: ns.simple_squelch_cc(-10, 0.01), x, TIGHT).captures[0].samples
+    y = vs_stock(lambda ns: ns.simple_squelch_cc(-10, 0.01), x, TIGHT).captures[0].samples
     assert y[1000:80_000].all()
     assert not y[88_000:92_000].any()
 
@@ -166,6 +166,6 @@ test_threshold = twin("threshold_ff", lo=-1, hi=1.5, initial_state=0.5).follows_
 def test_threshold_holds_through_nan_and_zeros_without_a_serial_step():
     x = resting(200_000)
     x[::97], x[50_000:150_000], x[49_999] = np.nan, 0, np.inf
-    graph = against_stock(lambda ns: ns.threshold_ff(-1, 1), x, TIGHT, np.float32)
+    graph = vs_stock(lambda ns: ns.threshold_ff(-1, 1), x, TIGHT, np.float32)
     assert graph.captures[0].samples[50_000:150_000].all()
     assert graph.counted("serial_steps") == 0

@@ -23,17 +23,7 @@ from harness import (
     twin,
     until,
 )
-from harness.loops import (
-    BAD_SAMPLES,
-    GAINS,
-    LOOP,
-    SEAMS,
-    STATES,
-    against_stock,
-    impaired,
-    serial_fraction,
-    with_bad_sample,
-)
+from harness.loops import BAD_SAMPLES, GAINS, LOOP, SEAMS, STATES, impaired, serial_fraction, vs_stock, with_bad_sample
 
 LEVELS = [call("set_reference", 0.5), call("set_gain", 3), call("set_max_gain", 0.9)]
 
@@ -107,7 +97,7 @@ LOOPS = {
 @pytest.mark.parametrize("name", ["slow agc", "agc2"])
 def test_across_time_through_a_step_a_fade_and_zeros(name):
     with debug("wide"):
-        assert serial_fraction(against_stock(LOOPS[name], impaired(lambda count: psk(count, 4)))) < 0.5
+        assert serial_fraction(vs_stock(LOOPS[name], impaired(lambda count: psk(count, 4)))) < 0.5
 
 
 def test_costas_across_time_through_a_step_a_fade_and_zeros():
@@ -115,7 +105,7 @@ def test_costas_across_time_through_a_step_a_fade_and_zeros():
     # In 15,000 zeros nothing corrects the phase, and each float32 sum may round the other way, by 4.8e-7.
     coasting = Tolerance(rtol=0, atol=0.9 * 15_000 * 4.8e-7, why="the phase coasts through the silence")
     with debug("wide"):
-        graph = against_stock(LOOPS["costas"], x, coasting)
+        graph = vs_stock(LOOPS["costas"], x, coasting)
     assert serial_fraction(graph) < 0.5
     locked = np.r_[:135_000, 135_100:200_000]
     assert_close(graph.captures[0].samples[locked], through(x, LOOPS["costas"](stock.namespace))[locked], LOOP)
@@ -123,7 +113,7 @@ def test_costas_across_time_through_a_step_a_fade_and_zeros():
 
 def test_a_narrow_loop_fails_its_seams_and_is_redone():
     with debug("wide"):
-        assert serial_fraction(against_stock(lambda ns: ns.costas_loop_cc(0.002, 2), psk(30_000, 2, offset=1e-4))) > 0.5
+        assert serial_fraction(vs_stock(lambda ns: ns.costas_loop_cc(0.002, 2), psk(30_000, 2, offset=1e-4))) > 0.5
 
 
 def test_a_loop_too_slow_to_forget_is_not_taken_to_agree():
@@ -136,13 +126,13 @@ def test_a_loop_too_slow_to_forget_is_not_taken_to_agree():
         return loop
 
     with debug("wide"):
-        against_stock(crawling, x)
+        vs_stock(crawling, x)
 
 
 @pytest.mark.usefixtures("each_layout")
 def test_tags_set_the_phase_within_one_launch():
     x = psk(30_000, 4)
-    graph = against_stock(
+    graph = vs_stock(
         LOOPS["costas"], x, tags=[Tag(at, "phase_est", at % 5 - 1.9, "feed") for at in range(700, 30_000, 977)]
     )
     assert graph.counted("launches") < 30

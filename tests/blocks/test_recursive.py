@@ -6,7 +6,7 @@ from gnuradio import analog, filter, gocuda
 
 from harness import Tolerance, assert_close, call, noise, same_as_stock, slow, through, until
 from harness.compare import TIGHT
-from harness.loops import against_stock
+from harness.loops import vs_stock
 
 pytestmark = pytest.mark.usefixtures("each_layout")
 
@@ -64,8 +64,8 @@ def test_new_taps_bring_their_own_memory(before, after):
 @pytest.mark.parametrize("alpha", [1e-4, 0.5, 1])
 def test_one_pole_keeps_an_infinity(alpha):
     x = spoilt(np.float32, np.inf)
-    against_stock(lambda ns: ns.single_pole_iir_filter_ff(alpha), x, SINGLE, np.float32)
-    against_stock(lambda ns: ns.rms_ff(alpha), x, TIGHT, np.float32)
+    vs_stock(lambda ns: ns.single_pole_iir_filter_ff(alpha), x, SINGLE, np.float32)
+    vs_stock(lambda ns: ns.rms_ff(alpha), x, TIGHT, np.float32)
 
 
 @pytest.mark.parametrize("name", ["simple_squelch_cc", "pwr_squelch_cc"])

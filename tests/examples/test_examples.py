@@ -21,6 +21,7 @@ import adsb
 import wifi_detector
 from harness import assert_close, python
 from harness.graph import DEADLINE
+from harness.process import run
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -47,10 +48,7 @@ def command(name, *arguments):
 
 def program(name, path, *arguments):
     """Runs an example, checks that the recording went up once, and returns the words of each line that it prints."""
-    done = subprocess.run(
-        command(name, path, *arguments, "--explain"), capture_output=True, text=True, timeout=DEADLINE, check=False
-    )
-    assert done.returncode == 0, done.stderr
+    done = run(*command(name, path, *arguments, "--explain"))
     assert_one_upload(done.stderr, path)
     return [line.split() for line in done.stdout.splitlines()]
 
@@ -256,8 +254,7 @@ def test_wifi_bursts(form, capture, flowgraph):
 def test_mistakes(arguments, message):
     for name in "sky_2.4Msps.cu8", "sky_2_4Msps.cu8":
         Path(name).write_bytes(bytes(1000))
-    done = subprocess.run(command(*arguments), capture_output=True, text=True, timeout=DEADLINE, check=False)
-    assert done.returncode == 2
+    done = run(*command(*arguments), status=2)
     assert message in done.stderr.splitlines()[-1]
 
 

@@ -23,7 +23,7 @@ def with_buffers(items, *blocks):
     return blocks
 
 
-def against_stock(make, x, tolerance=LOOP, dtype=np.complex64, **options):
+def vs_stock(make, x, tolerance=LOOP, dtype=np.complex64, **options):
     """Checks that the block `make(namespace)` gives stock's stream for x. Returns the twin's flowgraph."""
 
     def build(graph, ns):
