@@ -1,0 +1,407 @@
+"""The GRC blocks, against Companion's own loader and the stock blocks that they stand in for."""
+
+import inspect
+import os
+import re
+import runpy
+import subprocess
+import sys
+import wave
+from collections.abc import Iterator
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+from unittest.mock import Mock
+
+import numpy as np
+import pytest
+import yaml
+from gnuradio import digital, gocuda, gr
+from gnuradio.grc.core import Constants, schema_checker
+from gnuradio.grc.core.platform import Platform
+
+ROOT = Path(__file__).parents[2]
+PREFIX = "gocuda_"
+FILES = {path.name.removesuffix(".block.yml").removeprefix(PREFIX): path for path in ROOT.glob("grc/*.block.yml")}
+TIMEOUT = 60
+
+# The fields that stock has gained since 3.10.5, by block.
+NEWER = {
+    "analog_sig_source_x": {"showports"},
+    "blocks_delay": {"showports"},
+    "blocks_float_to_uchar": {"vlen", "scale", "bias"},
+    "digital_constellation_soft_decoder_cf": {"npwr"},
+    "digital_fll_band_edge_cc": {"improved_loop_filter"},
+}
+
+# The defaults that stock has changed since 3.10.5. Ours are the newer.
+CHANGED = {("channels_channel_model", "taps")}
+
+# The classes that stock's blocks name by mistake, and those that they mean.
+MISNAMED = {"argmax_dd": "argmax_ss"}
+
+# Stock draws scalar ports on these whatever their vector length, and ours are as wide as the block's.
+SCALAR_PORTS = {"blocks_multiply_by_tag_value_cc"}
+
+# The blocks that stock does not have.
+OWN = {key for key, path in FILES.items() if "Stock GNU Radio has no such block." in path.read_text()}
+
+# The length of each list, and the values of fields for which just any number will not do.
+LENGTH = 3
+VALUES = {
+    **{(key, "quad_rate"): 48_000 for key in ("analog_nbfm_rx", "analog_nbfm_tx", "analog_wfm_tx")},
+    **{(key, "samp_rate"): 480 for key in FILES if key.endswith(("_pass_filter", "_reject_filter"))},
+    ("analog_agc3_xx", "iir_update_decim"): 2,
+    ("analog_am_demod_cf", "chan_rate"): 48,
+    ("analog_fm_demod_cf", "chan_rate"): 48,
+    ("analog_nbfm_tx", "audio_rate"): 16_000,
+    ("analog_pwr_squelch_xx", "alpha"): 0.5,
+    ("analog_simple_squelch_cc", "alpha"): 0.5,
+    ("analog_wfm_rcv_pll", "quad_rate"): 240_000,
+    ("analog_wfm_tx", "audio_rate"): 16_000,
+    ("blocks_file_sink", "file"): os.devnull,
+    ("blocks_file_source", "begin_tag"): "pmt.intern('begin')",
+    ("blocks_file_source", "file"): __file__,
+    ("blocks_keep_m_in_n", "offset"): 2,
+    ("blocks_max_xx", "vlen_out"): 1,
+    ("blocks_min_xx", "vlen_out"): 1,
+    ("blocks_multiply_matrix_xx", "A"): [[1, 2, 3], [4, 5, 6]],
+    ("blocks_null_sink", "bus_structure_sink"): [[0]],
+    ("blocks_null_source", "bus_structure_source"): [[0]],
+    ("blocks_stream_mux", "num_inputs"): LENGTH,
+    ("blocks_stream_to_tagged_stream", "len_tag_key"): '"length"',
+    ("blocks_tag_gate", "single_key"): '"key"',
+    ("blocks_transcendental", "name"): "sin",
+    ("blocks_vector_source_x", "tags"): "[]",
+    ("blocks_vector_source_x", "vector"): [1, 2, 3],
+    ("digital_clock_recovery_mm_xx", "mu"): 0.5,
+    ("digital_constellation_decoder_cb", "constellation"): "digital.constellation_qpsk()",
+    ("digital_constellation_soft_decoder_cf", "constellation"): "digital.constellation_qpsk()",
+    ("digital_additive_scrambler_xx", "bits_per_byte"): 1,
+    ("digital_corr_est_cc", "threshold"): 0.5,
+    ("digital_costas_loop_cc", "order"): 4,
+    ("digital_fll_band_edge_cc", "rolloff"): 0.5,
+    ("digital_linear_equalizer", "alg"): "digital.adaptive_algorithm_lms(digital.constellation_qpsk(), 0.1)",
+    ("digital_ofdm_cyclic_prefixer", "cp_len"): [9, 8],
+    ("digital_ofdm_cyclic_prefixer", "input_size"): 16,
+    ("digital_ofdm_cyclic_prefixer", "tagname"): '"length"',
+    ("digital_symbol_sync_xx", "constellation"): "digital.constellation_qpsk()",
+    ("digital_symbol_sync_xx", "nfilters"): LENGTH,
+    ("fft_vxx", "fft_size"): LENGTH,
+    ("logpwrfft_x", "avg_alpha"): 0.5,
+    ("single_pole_iir_filter_xx", "alpha"): 0.5,
+    ("mmse_resampler_xx", "phase_shift"): 0.5,
+    ("pfb_arb_resampler_xxx", "atten"): 100,  # Stock 3.10.5 does not pass it on.
+    ("pfb_channelizer_ccf", "bus_structure_source"): [[0]],
+    ("pfb_channelizer_ccf", "ch_map"): [2, 0, 1],
+    ("pfb_channelizer_ccf", "osr"): 2,
+    ("pfb_synthesizer_ccf", "bus_structure_sink"): [[0]],
+    ("pfb_synthesizer_ccf", "ch_map"): [2, 0, 1],
+    ("pfb_synthesizer_ccf", "connections"): 3,
+}
+
+# These make or need a code, and test_companion_codes.py compares them with stock's.
+CODED = {key for key in FILES if re.fullmatch(r"fec_\w+coder|variable_cc_\w+", key)}
+# The blocks that the installed release does not have yet.
+LATER = set() if hasattr(digital, "additive_scrambler_ff") else {"digital_additive_scrambler_xx"}
+
+every_block = pytest.mark.parametrize("key", sorted(FILES.keys() - CODED - LATER))
+every_twin = pytest.mark.parametrize("key", sorted(FILES.keys() - CODED - LATER - OWN))
+Settings = dict[str, str]
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """Keeps Companion's cache of blocks away from the user's."""
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def platform(home: Path) -> Any:
+    version = (gr.major_version(), gr.api_version(), gr.minor_version())
+    companion = Platform(name="test", prefs=gr.prefs(), version=gr.version(), version_parts=version)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Constants, "CACHE_FILE", str(home / Path(Constants.CACHE_FILE).relative_to(Path.home())))
+        companion.build_library()
+    return companion
+
+
+def add(graph: Any, key: str, settings: Settings) -> Any:
+    block = graph.new_block(key)
+    block.params["id"].set_value(f"block{len(graph.blocks)}")
+    for name, value in settings.items():
+        block.params[name].set_value(value)
+    # Twice, as when a file is loaded: a field's type may depend on a later field.
+    graph.rewrite()
+    graph.rewrite()
+    return block
+
+
+def place(platform: Any, key: str, settings: Settings) -> Any:
+    """Returns a block in a flowgraph of its own."""
+    graph = platform.make_flow_graph()
+    for name, value in {"id": "graph", "generate_options": "no_gui"}.items():
+        graph.options_block.params[name].set_value(value)
+    return add(graph, key, settings)
+
+
+def fields(platform: Any, key: str) -> list[str]:
+    """Returns the ids of the fields that our block and stock's share, less those that Companion gives every block."""
+    ours = [field["id"] for field in yaml.safe_load(FILES[key].read_bytes())["parameters"]]
+    shared = set(ours) - {"device"} if key in OWN else place(platform, key, {}).params
+    return [name for name in ours if name in shared]
+
+
+def cases(platform: Any, key: str) -> Iterator[Settings]:
+    """Yields each option of each field in turn, for scalars and vectors. No two other fields have the same value."""
+    names, params = fields(platform, key), place(platform, PREFIX + key, {}).params
+    options = [{name: option} for name in names for option in params[name].options] or [{}]
+    widths = [{"vlen": "1"}, {"vlen": str(LENGTH)}] if "vlen" in names else [{}]
+    for chosen in ({**option, **width} for option in options for width in widths):
+        params = place(platform, PREFIX + key, chosen).params
+        free = [name for name in names if not params[name].options]
+        numbers = {name: VALUES.get((key, name)) or sample(params[name].dtype, 4 + i) for i, name in enumerate(free)}
+        yield {name: str(number) for name, number in numbers.items()} | chosen
+
+
+def sample(dtype: str, seed: int) -> Any:
+    if dtype.endswith("_vector"):
+        return [sample(dtype.removesuffix("_vector"), seed + i) for i in range(LENGTH)]
+    return {"int": seed, "hex": seed, "real": seed + 0.5, "complex": seed + 0.5j, "string": f"text{seed}"}[dtype]
+
+
+@every_block
+def test_loads(platform: Any, key: str) -> None:
+    checker = schema_checker.Validator(schema_checker.BLOCK_SCHEME)
+    assert checker.run(yaml.safe_load(FILES[key].read_bytes()))
+    assert not checker.messages
+    ours = platform.blocks[PREFIX + key]
+    assert (key in OWN) != (key in platform.blocks)
+    assert ours.category == ["gocuda", (ours if key in OWN else platform.blocks[key]).category[-1]]
+
+
+@every_twin
+def test_has_stocks_fields(platform: Any, key: str) -> None:
+    ours, stock = place(platform, PREFIX + key, {}).params, place(platform, key, {}).params
+    assert set(ours) == {*stock, "device", *NEWER.get(key, ())}
+    for name in fields(platform, key):
+        if stock[name].options:
+            assert set(ours[name].options) == set(stock[name].options), name
+        # A saved flowgraph lacks the fields that are newer than it is, and gets their defaults.
+        if stock[name].default not in ("", ours[name].default) and (key, name) not in CHANGED:
+            assert float(ours[name].default) == float(stock[name].default), name
+
+
+def accepts(param: Any) -> str:
+    if set(param.options) == {"True", "False"}:
+        return "bool"
+    return str({"short": "int", "byte": "int"}.get(param.dtype, param.dtype)).replace("float", "real")
+
+
+def streams(block: Any) -> list[tuple[Any, ...]]:
+    return [(p.is_sink, p.dtype, p.vlen, bool(p.optional)) for p in block.ports() if p.domain == "stream"]
+
+
+def messages(block: Any) -> set[str]:
+    return {port.key for port in block.ports() if port.domain == "message"}
+
+
+def comparable(value: Any) -> Any:
+    """Each evaluation makes a new constellation or algorithm, which equals no other."""
+    if isinstance(value, digital.adaptive_algorithm):
+        return type(value)
+    return value.points() if isinstance(value, digital.constellation) else value
+
+
+def calls(mock: Mock) -> list[tuple[Any, ...]]:
+    return [(name, list(map(comparable, args)), keywords) for name, args, keywords in mock.method_calls]
+
+
+class Recorder:
+    """Stands in for a module. Its blocks are mocks that hold the twin which was asked for, and the arguments."""
+
+    def __init__(self, module: Any) -> None:
+        self.module = module
+        self.twins = gocuda.pfb if module.__name__.endswith(".pfb") else gocuda
+
+    def __getattr__(self, name: str) -> Any:
+        twin: Any = getattr(self.twins, MISNAMED.get(name, name), None)
+        if twin is gocuda.pfb:
+            return Recorder(twin)
+        if not hasattr(twin, "stock"):
+            return getattr(self.module, name)
+
+        def make(*args: Any, **keywords: Any) -> Mock:
+            bound = inspect.signature(twin).bind(*args, **keywords)
+            bound.apply_defaults()
+            return Mock(made=(twin, {name: comparable(value) for name, value in bound.arguments.items()}))
+
+        return make
+
+
+def record(block: Any) -> Any:
+    """Runs a block's code and its callbacks against a Recorder."""
+    namespace = {**block.parent.namespace, **block.block_namespace, "self": SimpleNamespace()}
+    for name in namespace.keys() & {
+        "gocuda",
+        "analog",
+        "blocks",
+        "channels",
+        "digital",
+        "fec",
+        "fft",
+        "filter",
+        "pfb",
+        "logpwrfft",
+    }:
+        namespace[name] = Recorder(namespace[name])
+    exec("\n".join([f"self.{block.name} = {block.templates.render('make')}", *block.get_callbacks()]), namespace)
+    return getattr(namespace["self"], block.name)
+
+
+@every_twin
+def test_means_what_stock_means(platform: Any, key: str) -> None:
+    for settings in cases(platform, key):
+        ours, stock = place(platform, PREFIX + key, settings), place(platform, key, settings)
+        assert [accepts(ours.params[name]) for name in settings] == [accepts(stock.params[name]) for name in settings]
+        assert streams(ours) == streams(stock) or (key in SCALAR_PORTS and settings["vlen"] != "1"), settings
+        assert messages(ours) >= messages(stock)
+        assert ours.parent.namespace.keys() >= stock.parent.namespace.keys(), "users' expressions need these imports"
+        made, wanted = record(ours), record(stock)
+        if wanted.set_max_gain.called:  # Older releases set it once the block is made.
+            wanted.made[1]["max_gain"] = wanted.set_max_gain.call_args.args[0]
+        assert made.made == wanted.made
+        assert [call for call in calls(wanted) if call not in calls(made)] == []
+
+
+def surround(block: Any) -> None:
+    """Connects a stock block to each port."""
+    graph = block.parent
+    for port in list(block.ports()):
+        if port.domain == "message":
+            graph.connect(add(graph, "blocks_message_strobe", {}).sources[0], port)
+            continue
+        settings = {"type": port.dtype, "vlen": str(port.vlen)}
+        if port.is_sink:
+            graph.connect(add(graph, "blocks_null_source", settings).sources[0], port)
+        else:
+            graph.connect(port, add(graph, "blocks_null_sink", settings).sinks[0])
+
+
+@every_block
+def test_generates_code_that_connects(platform: Any, key: str, tmp_path: Path) -> None:
+    for settings in cases(platform, key):
+        block = place(platform, PREFIX + key, settings | {"device": '"cpu"'})
+        surround(block)
+        block.parent.rewrite()
+        block.parent.validate()
+        assert block.parent.get_error_messages() == [], settings
+        generator = platform.Generator(block.parent, str(tmp_path))
+        generator.write()
+        script = runpy.run_path(generator.file_path)
+        top = script["graph"]()
+        for callback in block.get_callbacks():
+            exec(callback, script | {"self": top})
+
+
+@pytest.mark.parametrize(
+    ("key", "settings"),
+    [
+        ("fir_filter_xxx", {"decim": "0"}),
+        ("blocks_add_xx", {"num_inputs": "0"}),
+        ("blocks_add_const_vxx", {"vlen": "3", "const": "[1, 2]"}),
+    ],
+)
+def test_asserts(platform: Any, key: str, settings: Settings) -> None:
+    block = place(platform, PREFIX + key, settings)
+    block.validate()
+    assert any("Assertion" in message and "failed" in message for message in block.get_error_messages())
+
+
+def asserted_against(block: Any) -> bool:
+    block.validate()
+    return any("Assertion" in message for message in block.get_error_messages())
+
+
+def made_in_python(block: Any) -> bool:
+    """Returns whether a block's code makes a twin that suits the ports which Companion draws."""
+    try:
+        twin = eval(block.templates.render("make").partition("\nself.")[0], dict(block.parent.namespace))
+    except (TypeError, ValueError):
+        return False
+    for ports, signature in (block.sinks, twin.input_signature()), (block.sources, twin.output_signature()):
+        sizes = [Constants.TYPE_TO_SIZEOF[port.dtype] * port.vlen for port in ports if port.domain == "stream"]
+        if not signature.min_streams() <= len(sizes) <= signature.max_streams():
+            return False
+        if sizes != [signature.sizeof_stream_item(port) for port in range(len(sizes))]:
+            return False
+    return True
+
+
+def straining(block: Any, settings: Settings) -> Iterator[Settings]:
+    """Yields changes to the arguments that asserts name: each one past each bound, and all as large as sample rates."""
+    passed = set(re.findall(r"\w+", str(block.templates["make"])))
+    asserts = [set(re.findall(r"[\w.+-]+", text)) for text in block.asserts]
+    names = [name for name in settings if name in passed and any(name in words for words in asserts)]
+    names = [name for name in names if block.params[name].dtype in ("int", "real", "float")]
+    for name in names:
+        bounds = {float(word) for words in asserts if name in words for word in words if re.match(r"-?\d", word)}
+        if block.params[name].dtype == "int":
+            values = {int(bound) + step for bound in bounds for step in (-1, 1) if bound < 2**53}
+        else:
+            values = {bound * factor for bound in bounds for factor in (0.99, 1.01) if abs(bound) < 1e300}
+        # Companion draws a vector that has no elements as a scalar.
+        yield from ({name: str(value)} for value in sorted({-1, 0, 1, 1000, *values}) if name != "vlen" or value > 0)
+    if len(names) > 1 and "num_streams" not in names:  # Companion would draw each of those
+        yield {name: f"{settings[name]} * 10_000_000" for name in names}
+
+
+@every_block
+def test_asserts_refuse_nothing_that_python_takes(platform: Any, key: str) -> None:
+    settings = next(cases(platform, key))
+    usual = place(platform, PREFIX + key, settings)
+    assert not asserted_against(usual)
+    assert not usual.asserts or made_in_python(usual)
+    for change in straining(usual, settings):
+        block = place(platform, PREFIX + key, settings | change)
+        assert not (asserted_against(block) and made_in_python(block)), change
+
+
+@pytest.mark.parametrize(("interp", "decim"), [(1_920_000, 48_000), (2_048_000, 1_023_000), (48_000, 20_000_000)])
+def test_a_resampler_takes_two_sample_rates(platform: Any, interp: int, decim: int) -> None:
+    block = place(platform, PREFIX + "rational_resampler_xxx", {"interp": str(interp), "decim": str(decim)})
+    assert not asserted_against(block)
+    assert made_in_python(block)
+
+
+@pytest.mark.parametrize(("dimensions", "refused"), [("0", False), ("1", False), ("2", True)])
+def test_only_the_dimensions_that_a_code_uses_count(platform: Any, dimensions: str, refused: bool) -> None:
+    block = place(platform, PREFIX + "variable_cc_encoder_def", {"ndim": dimensions, "dim2": "0"})
+    assert asserted_against(block) == refused
+
+
+def test_a_slider_leaves_a_filters_decimation_alone_as_in_stock(platform: Any) -> None:
+    for key in "fir_filter_xxx", "low_pass_filter", "digital_linear_equalizer":
+        assert "set_decimation" not in str(place(platform, PREFIX + key, {}).templates["callbacks"])
+
+
+def test_example_recovers_a_tone(home: Path, tmp_path: Path) -> None:
+    rate, offset, tone, deviation, seconds = 1.2e6, -300e3, 1e3, 50e3, 0.25
+    t = np.arange(round(rate * seconds)) / rate
+    band = np.exp(1j * (2 * np.pi * offset * t + deviation / tone * np.sin(2 * np.pi * tone * t)))
+    np.round(127.5 + 100 * band.view(np.float64)).astype(np.uint8).tofile(tmp_path / "band.cu8")
+
+    example = ROOT / "examples/fm_receiver.grc"
+    subprocess.run(["grcc", "-o", tmp_path, example], env=os.environ | {"HOME": str(home)}, check=True, timeout=TIMEOUT)
+    arguments = ["--input-file=band.cu8", "--output-file=audio.wav", f"--samp-rate={rate}", f"--offset={offset}"]
+    subprocess.run([sys.executable, "fm_receiver_grc.py", *arguments], cwd=tmp_path, check=True, timeout=TIMEOUT)
+
+    with wave.open(str(tmp_path / "audio.wav")) as file:
+        audio_rate = file.getframerate()
+        audio = np.frombuffer(file.readframes(file.getnframes()), np.int16) / 2**15
+    assert (audio_rate, len(audio)) == (48_000, 48_000 * seconds)
+    settled = audio[len(audio) // 5 :]
+    level = 2 * abs(np.mean(settled * np.exp(-2j * np.pi * tone / audio_rate * np.arange(len(settled)))))
+    deemphasis = abs(1 + 2j * np.pi * tone * 75e-6)
+    assert level == pytest.approx(0.8 * deviation / 75e3 / deemphasis, rel=0.02)
+    assert level**2 / 2 == pytest.approx(np.mean(settled**2), rel=1e-3), "the tone is all that there is"
