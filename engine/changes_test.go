@@ -173,9 +173,9 @@ var floatItems = family.Values{"itemsize": number(4)}
 
 func (r *rig) upTo(most int) family.Value { return number(float64(1 + r.random.Intn(most))) }
 
-// meddledRow runs a random row whose blocks lag each other, and are changed between any two calls.
+// meddledRow runs a random chain of blocks that lag each other, with setters called between any two calls.
 func meddledRow(t *testing.T, seed int64, debug string) []float32 {
-	r, d := newRig(t, debug), &tardyDevice{Device: cpu.New(0)}
+	r, d := newRig(t, debug), &lazyDevice{Device: cpu.New(0)}
 	r.random.Seed(seed)
 	w, kinds := r.source(r.noise(100_000)), r.random.Perm(len(liveTwins))[:4]
 	for _, kind := range kinds {

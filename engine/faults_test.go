@@ -18,8 +18,8 @@ import (
 
 var errInjected = errors.New("an injected fault")
 
-// frailDevice fails at the chosen call of one kind. If it is lost, so does every call after that.
-type frailDevice struct {
+// faultyDevice fails at the chosen call of one kind. If it is lost, so does every call after that.
+type faultyDevice struct {
 	device.Device
 	kind         string
 	calls, fatal int
@@ -28,9 +28,9 @@ type frailDevice struct {
 	held int
 }
 
-func (d *frailDevice) struck() bool { return d.fatal > 0 && d.calls >= d.fatal }
+func (d *faultyDevice) struck() bool { return d.fatal > 0 && d.calls >= d.fatal }
 
-func (d *frailDevice) call(kind string) error {
+func (d *faultyDevice) call(kind string) error {
 	if kind == d.kind {
 		d.calls++
 	}
@@ -40,7 +40,7 @@ func (d *frailDevice) call(kind string) error {
 	return nil
 }
 
-func acquire[T any](d *frailDevice, kind string, create func() (T, error)) (made T, err error) {
+func acquire[T any](d *faultyDevice, kind string, create func() (T, error)) (made T, err error) {
 	if err = d.call(kind); err == nil {
 		d.held++
 		made, err = create()
@@ -48,47 +48,47 @@ func acquire[T any](d *frailDevice, kind string, create func() (T, error)) (made
 	return made, err
 }
 
-func (d *frailDevice) Alloc(bytes int64) (device.Addr, error) {
+func (d *faultyDevice) Alloc(bytes int64) (device.Addr, error) {
 	return acquire(d, "alloc", func() (device.Addr, error) { return d.Device.Alloc(bytes) })
 }
 
-func (d *frailDevice) Free(addr device.Addr) {
+func (d *faultyDevice) Free(addr device.Addr) {
 	d.held--
 	d.Device.Free(addr)
 }
 
-func (d *frailDevice) Pin([]byte) func() {
+func (d *faultyDevice) Pin([]byte) func() {
 	d.held++
 	return func() { d.held-- }
 }
 
-func (d *frailDevice) NewQueue() (device.Queue, error) {
+func (d *faultyDevice) NewQueue() (device.Queue, error) {
 	return acquire(d, "create", func() (device.Queue, error) {
 		q, err := d.Device.NewQueue()
-		return &frailQueue{Queue: q, device: d}, err
+		return &faultyQueue{Queue: q, device: d}, err
 	})
 }
 
-func (d *frailDevice) NewEvent() (device.Event, error) {
-	return acquire(d, "create", func() (device.Event, error) { return &frailEvent{device: d}, nil })
+func (d *faultyDevice) NewEvent() (device.Event, error) {
+	return acquire(d, "create", func() (device.Event, error) { return &faultyEvent{device: d}, nil })
 }
 
-type frailEvent struct {
-	device *frailDevice
+type faultyEvent struct {
+	device *faultyDevice
 	err    error
 }
 
-func (e *frailEvent) Wait() error { return cmp.Or(e.err, e.device.call("wait")) }
-func (e *frailEvent) Close()      { e.device.held-- }
+func (e *faultyEvent) Wait() error { return cmp.Or(e.err, e.device.call("wait")) }
+func (e *faultyEvent) Close()      { e.device.held-- }
 
-// frailQueue drops its work from a fault on. As on a GPU, only a wait or a download reveals that a kernel failed.
-type frailQueue struct {
+// faultyQueue drops its work from a fault on. As on a GPU, only a wait or a download reveals that a kernel failed.
+type faultyQueue struct {
 	device.Queue
-	device      *frailDevice
+	device      *faultyDevice
 	err, hidden error
 }
 
-func (q *frailQueue) do(kind string, work func()) {
+func (q *faultyQueue) do(kind string, work func()) {
 	if q.hidden = cmp.Or(q.hidden, q.device.call(kind)); q.hidden == nil {
 		work()
 	} else if kind != "launch" {
@@ -96,36 +96,36 @@ func (q *frailQueue) do(kind string, work func()) {
 	}
 }
 
-func (q *frailQueue) Upload(dst device.Addr, src []byte) {
+func (q *faultyQueue) Upload(dst device.Addr, src []byte) {
 	q.do("upload", func() { q.Queue.Upload(dst, src) })
 }
 
-func (q *frailQueue) Download(dst []byte, src device.Addr) {
+func (q *faultyQueue) Download(dst []byte, src device.Addr) {
 	q.do("download", func() { q.Queue.Download(dst, src) })
 }
 
-func (q *frailQueue) Copy(dst, src device.Addr, bytes int64) {
+func (q *faultyQueue) Copy(dst, src device.Addr, bytes int64) {
 	q.do("copy", func() { q.Queue.Copy(dst, src, bytes) })
 }
 
-func (q *frailQueue) Launch(k device.Kernel, grid device.Grid, passes int, args []byte) {
+func (q *faultyQueue) Launch(k device.Kernel, grid device.Grid, passes int, args []byte) {
 	if q.device.kind == "panic" && q.device.call("panic") != nil {
 		panic(errInjected)
 	}
 	q.do("launch", func() { q.Queue.Launch(k, grid, passes, args) })
 }
 
-func (q *frailQueue) Mark(e device.Event) { e.(*frailEvent).err = q.hidden }
-func (q *frailQueue) Err() error          { return q.err }
-func (q *frailQueue) Close()              { q.device.held-- }
+func (q *faultyQueue) Mark(e device.Event) { e.(*faultyEvent).err = q.hidden }
+func (q *faultyQueue) Err() error          { return q.err }
+func (q *faultyQueue) Close()              { q.device.held-- }
 
-func (q *frailQueue) Drain() error {
+func (q *faultyQueue) Drain() error {
 	q.err = q.hidden
 	return q.err
 }
 
-// frailRun runs fused and stored streams, state, a feedback loop, a gate and a change of taps, and returns the outputs.
-func frailRun(t *testing.T, d *frailDevice, debug string) (outputs [][]float32) {
+// faultyRun runs fused and stored streams, state, a feedback loop, a gate and a change of taps, and returns the outputs.
+func faultyRun(t *testing.T, d *faultyDevice, debug string) (outputs [][]float32) {
 	r := newRig(t, debug)
 	r.mayFinish = true
 	add := func(name string, arguments family.Values, x *wire) *part {
@@ -156,12 +156,12 @@ func frailRun(t *testing.T, d *frailDevice, debug string) (outputs [][]float32) 
 
 func TestAFaultAtAnyCallEndsTheIslandCleanly(t *testing.T) {
 	for _, debug := range []string{"", "wide"} {
-		d := &frailDevice{Device: cpu.New(0)}
-		want, runs := frailRun(t, d, debug), 0
+		d := &faultyDevice{Device: cpu.New(0)}
+		want, runs := faultyRun(t, d, debug), 0
 		for _, kind := range []string{"alloc", "create", "upload", "download", "copy", "launch", "wait", "panic"} {
-			// Each of the first calls fails in its turn, and then ever fewer, until the run is over before the fault.
+			// Each of the first calls fails once, and then ever fewer, until the run is over before the fault.
 			for fatal := 1; fatal == 1 || d.struck(); fatal += 1 + fatal/12 {
-				*d, runs = frailDevice{Device: d.Device, kind: kind, fatal: fatal, lost: fatal%2 == 0}, runs+1
+				*d, runs = faultyDevice{Device: d.Device, kind: kind, fatal: fatal, lost: fatal%2 == 0}, runs+1
 				t.Run(fmt.Sprint(debug, "/", kind, fatal), func(t *testing.T) { assertEndsCleanly(t, d, debug, want) })
 			}
 		}
@@ -169,10 +169,10 @@ func TestAFaultAtAnyCallEndsTheIslandCleanly(t *testing.T) {
 	}
 }
 
-func assertEndsCleanly(t *testing.T, d *frailDevice, debug string, want [][]float32) {
+func assertEndsCleanly(t *testing.T, d *faultyDevice, debug string, want [][]float32) {
 	known := report.FaultCount()
 	var got [][]float32
-	assert.Zero(t, counted(func() { got = frailRun(t, d, debug) }).DeviceBytes)
+	assert.Zero(t, counted(func() { got = faultyRun(t, d, debug) }).DeviceBytes)
 	assert.Zero(t, d.held)
 	faults := report.Faults()
 	faults = faults[len(faults)-(report.FaultCount()-known):]

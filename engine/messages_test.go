@@ -36,8 +36,8 @@ func listeners() (found []example) {
 // messageKeys are those that some block looks for.
 var messageKeys = []string{"", ".rows", "inc", "offset", "freq", "ampl", "phase", "mu", "resamp_ratio", "dly", "en", "interpolation"}
 
-// FuzzMessagesAndTags gives a running block a value, on each of its message ports and in each tag that steers it. The
-// value is the first number alone, or else a list of so many, by turns the first and the second.
+// FuzzMessagesAndTags gives a running block a value, on each of its message ports and in each of its control tags. The
+// value is the first number alone, or else a list of so many, made of the first and the second.
 func FuzzMessagesAndTags(f *testing.F) {
 	examples := listeners()
 	for i := range examples {

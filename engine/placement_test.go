@@ -42,7 +42,7 @@ func TestOnlyALittleCheapWorkStaysOnTheCPU(t *testing.T) {
 	assert.Contains(t, placed(t, none, cheap, cheap), "on cpu (")
 	for why, text := range map[string]string{
 		"many steps":     placed(t, none, cheap, cheap, cheap, cheap, cheap, cheap),
-		"a loop":         placed(t, none, cheap, "fir_filter_fff"),
+		"a tiled step":   placed(t, none, cheap, "fir_filter_fff"),
 		"a named device": placed(t, 1, cheap, cheap),
 	} {
 		assert.Contains(t, text, "on cpu:1 (", why)

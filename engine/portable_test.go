@@ -16,24 +16,20 @@ import (
 )
 
 func eachGPUSource(t *testing.T, check func(t *testing.T, source string)) {
-	for _, f := range family.Families() {
-		for _, variant := range f.Variants {
-			if twin := (family.Twin{Family: f, Variant: variant}); f.Build != nil {
-				t.Run(twin.Name(), func(t *testing.T) {
-					t.Parallel()
-					for _, source := range gpuSources(t, example{twin.Name(), anyArguments(twin)}) {
-						check(t, source)
-					}
-				})
+	eachTwin(func(twin family.Twin) {
+		t.Run(twin.Name(), func(t *testing.T) {
+			t.Parallel()
+			for _, source := range gpuSources(t, example{twin.Name(), anyArguments(twin)}) {
+				check(t, source)
 			}
-		}
-	}
+		})
+	})
 }
 
 func TestEveryKernelCompilesForCUDA(t *testing.T) {
 	compiler, err := nvrtc.Load(nvrtc.Newest)
 	require.NoError(t, err)
-	// The kernels are dealt among the generations of cards that this NVRTC knows.
+	// The kernels are divided among the generations of cards that this NVRTC knows.
 	cards := slices.DeleteFunc([]int{61, 70, 75, 80, 86, 89, 90, 120}, func(card int) bool {
 		_, err := compiler.Target(card)
 		return err != nil

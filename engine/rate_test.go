@@ -15,10 +15,10 @@ func TestARatioNeedsWholeGroupsAndNoMore(t *testing.T) {
 	random := rand.New(rand.NewSource(1))
 	for range 10_000 {
 		in, out := 1+random.Int63n(1<<random.Intn(25)), 1+random.Int63n(1<<random.Intn(25))
-		pace, groups := family.Ratio(in, out), random.Int63n(1<<random.Intn(38))
-		require.Equal(t, groups*in, pace.Required(0, groups*out))
-		require.Equal(t, (groups+1)*in, pace.Required(0, groups*out+1+random.Int63n(out)))
-		require.Equal(t, in, pace.Granule())
+		rate, groups := family.Ratio(in, out), random.Int63n(1<<random.Intn(38))
+		require.Equal(t, groups*in, rate.Required(0, groups*out))
+		require.Equal(t, (groups+1)*in, rate.Required(0, groups*out+1+random.Int63n(out)))
+		require.Equal(t, in, rate.Granule())
 	}
 }
 
@@ -32,7 +32,7 @@ func TestAFractionKeepsItsRate(t *testing.T) {
 }
 
 // At a billion items a second, 2⁵² of them take seven weeks.
-func TestEveryPaceRisesAtItsRateForWeeks(t *testing.T) {
+func TestEveryRateHoldsForWeeks(t *testing.T) {
 	random := rand.New(rand.NewSource(1))
 	eachTwin(func(twin family.Twin) {
 		b := example{twin.Name(), anyArguments(twin)}.on(t, nil)

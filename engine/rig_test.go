@@ -131,7 +131,7 @@ func (r *rig) start() {
 	}
 }
 
-// step gives a block one call, and reports whether it got on.
+// step gives a block one call, and reports whether it made progress.
 func (r *rig) step(p *part) bool {
 	layout, err := p.Layout()
 	require.NoError(r, err)
@@ -182,7 +182,7 @@ func (r *rig) finished(status island.Status) bool {
 	return status == island.Finished
 }
 
-// drain calls the blocks until none gets on.
+// drain calls the blocks until none makes progress.
 func (r *rig) drain() {
 	for moved := true; moved; {
 		moved = false

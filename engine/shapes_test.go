@@ -34,7 +34,7 @@ func ripple(count int) family.Value {
 	return list(taps...)
 }
 
-// tuned are the examples that reach what no twin does with its own.
+// tuned are examples that reach the layouts which no twin's usual arguments do.
 var tuned = []example{
 	{"fir_filter_ccf", family.Values{"decimation": number(5), "taps": ripple(53)}},
 	{"fir_filter_ccc", family.Values{"decimation": number(1), "taps": ripple(700)}},
@@ -49,11 +49,11 @@ var tuned = []example{
 }
 
 var (
-	fileStart  = regexp.MustCompile(`(?m)^#line 1 "`)
-	sharesWork = regexp.MustCompile(`(?m)^STAGE|BARRIER;`)
+	fileStart = regexp.MustCompile(`(?m)^#line 1 "`)
+	isTiled   = regexp.MustCompile(`(?m)^STAGE|BARRIER;`)
 )
 
-// traits returns the shapes of an example, and those of its files that own a loop or wait at a barrier.
+// traits returns the shapes of an example, and those of its files that define a STAGE or wait at a barrier.
 func (e example) traits(t *testing.T) (traits []string) {
 	for _, step := range e.on(t, nil).Recipe().Steps {
 		if name := fmt.Sprintf("%T", step.Shape); strings.HasPrefix(name, "shape.") {
@@ -62,7 +62,7 @@ func (e example) traits(t *testing.T) (traits []string) {
 	}
 	for _, source := range gpuSources(t, e) {
 		for _, file := range fileStart.Split(source, -1) {
-			if name, text, _ := strings.Cut(file, `"`); sharesWork.MatchString(text) {
+			if name, text, _ := strings.Cut(file, `"`); isTiled.MatchString(text) {
 				traits = append(traits, name)
 			}
 		}
@@ -175,12 +175,12 @@ func TestEveryShapeRunsOnOpenCL(t *testing.T) {
 type unfitGPU struct{ fakeGPU }
 
 func (*unfitGPU) Compile(string) (device.Kernel, bool, error) {
-	return nil, false, device.Unfit("it is feeble")
+	return nil, false, device.Unfit("it is unfit")
 }
-func (*unfitGPU) PrepareFFT(device.FFT) error { return device.Unfit("it is feeble") }
+func (*unfitGPU) PrepareFFT(device.FFT) error { return device.Unfit("it is unfit") }
 
 func TestEveryShapeGoesToTheCPUIfItMust(t *testing.T) {
 	assertEveryShapeAgreesWithTheCPU(t, &unfitGPU{fakeGPU{Device: cpu.New(1)}}, func(t *testing.T, plan string) {
-		assert.Contains(t, plan, "on the CPU, because it is feeble")
+		assert.Contains(t, plan, "on the CPU, because it is unfit")
 	})
 }

@@ -24,14 +24,14 @@ var soundSources = []string{
 	"complex t [ 2 ] [ 1 ] = { { 1 } , { { 2 , 3 } } } ; y = t [ n & 1 ] [ 0 ] * max ( abs ( x ) , 1 ) ;",
 }
 
-// define translates the source of a kind of block, for a compiler that only says something.
+// define translates the source of a kind of block, for a fake compiler that fails with the message said, if any.
 func define(kind, source, said string) error {
 	texts := func(texts ...string) family.Value { return family.Value{Texts: texts, List: true} }
 	_, _, err := custom.Define(kind, family.Values{
 		kind + ".source": {Texts: []string{source}}, "kernel.window": number(3), "gain": number(2),
 		"inputs.names": texts("x"), "outputs.names": texts("y"), "params.names": texts("gain"),
 		"inputs.types": texts("complex64"), "outputs.types": texts("complex64"), "params.types": texts("float32"),
-	}, &fussyGPU{fakeGPU{Device: cpu.New(0)}, said})
+	}, &fakeCUDA{fakeGPU{Device: cpu.New(0)}, said})
 	return err
 }
 
@@ -61,21 +61,19 @@ func TestAMangledSourceIsTranslatedOrRefused(t *testing.T) {
 	}
 }
 
-// fussyGPU passes for a card of CUDA's. Its compiler says what it is told to, and if that is nothing, takes any source.
-type fussyGPU struct {
+// fakeCUDA passes for a CUDA card. Its compiler fails with the message said, or accepts any source if that is empty.
+type fakeCUDA struct {
 	fakeGPU
 	said string
 }
 
-func (g *fussyGPU) Info() device.Info {
+func (g *fakeCUDA) Info() device.Info {
 	info := g.fakeGPU.Info()
 	info.Name = "cuda:0"
 	return info
 }
 
-func (*fussyGPU) Unload(device.Kernel) {}
-
-func (g *fussyGPU) Compile(source string) (device.Kernel, bool, error) {
+func (g *fakeCUDA) Compile(source string) (device.Kernel, bool, error) {
 	if g.said != "" {
 		return nil, false, errors.New(g.said)
 	}

@@ -18,22 +18,22 @@ import (
 	"gocuda/engine/report"
 )
 
-// tardyDevice does each piece of work as late as a GPU may: when something waits for it. So an upload overtakes the
+// lazyDevice does each piece of work as late as a GPU may: when something waits for it. So an upload overtakes the
 // kernels of another queue, unless an event holds it back.
-type tardyDevice struct {
+type lazyDevice struct {
 	device.Device
 	sync.Mutex
 	pins [][]byte
 }
 
-func (d *tardyDevice) Pin(host []byte) func() {
+func (d *lazyDevice) Pin(host []byte) func() {
 	d.Lock()
 	defer d.Unlock()
 	d.pins = append(d.pins, host)
 	return func() {}
 }
 
-func (d *tardyDevice) pinned(host []byte) bool {
+func (d *lazyDevice) pinned(host []byte) bool {
 	d.Lock()
 	defer d.Unlock()
 	return slices.ContainsFunc(d.pins, func(pin []byte) bool {
@@ -41,33 +41,33 @@ func (d *tardyDevice) pinned(host []byte) bool {
 	})
 }
 
-func (d *tardyDevice) NewQueue() (device.Queue, error) {
+func (d *lazyDevice) NewQueue() (device.Queue, error) {
 	q, err := d.Device.NewQueue()
-	return &tardyQueue{Queue: q, device: d}, err
+	return &lazyQueue{Queue: q, device: d}, err
 }
 
-func (d *tardyDevice) NewEvent() (device.Event, error) { return &tardyEvent{}, nil }
+func (d *lazyDevice) NewEvent() (device.Event, error) { return &lazyEvent{}, nil }
 
-type tardyQueue struct {
+type lazyQueue struct {
 	device.Queue
-	device *tardyDevice
+	device *lazyDevice
 	work   []func()
 	done   int
 }
 
-// tardyEvent stands for so many pieces of a queue's work.
-type tardyEvent struct {
-	queue  *tardyQueue
+// lazyEvent stands for so many pieces of a queue's work.
+type lazyEvent struct {
+	queue  *lazyQueue
 	pieces int
 }
 
-func (e tardyEvent) catchUp() {
+func (e lazyEvent) catchUp() {
 	for q := e.queue; q.done < e.pieces; q.done++ {
 		q.work[q.done]()
 	}
 }
 
-func (e tardyEvent) Wait() error {
+func (e lazyEvent) Wait() error {
 	if e.queue != nil {
 		e.queue.device.Lock()
 		defer e.queue.device.Unlock()
@@ -76,44 +76,44 @@ func (e tardyEvent) Wait() error {
 	return nil
 }
 
-func (tardyEvent) Close() {}
+func (lazyEvent) Close() {}
 
-func (q *tardyQueue) later(work func()) {
+func (q *lazyQueue) later(work func()) {
 	q.device.Lock()
 	defer q.device.Unlock()
 	q.work = append(q.work, work)
 }
 
-func (q *tardyQueue) Upload(dst device.Addr, src []byte) {
+func (q *lazyQueue) Upload(dst device.Addr, src []byte) {
 	if len(src) > 0 && !q.device.pinned(src) {
 		src = slices.Clone(src)
 	}
 	q.later(func() { q.Queue.Upload(dst, src) })
 }
 
-func (q *tardyQueue) Download(dst []byte, src device.Addr) {
+func (q *lazyQueue) Download(dst []byte, src device.Addr) {
 	if q.later(func() { q.Queue.Download(dst, src) }); !q.device.pinned(dst) {
 		q.Close()
 	}
 }
 
-func (q *tardyQueue) Copy(dst, src device.Addr, bytes int64) {
+func (q *lazyQueue) Copy(dst, src device.Addr, bytes int64) {
 	q.later(func() { q.Queue.Copy(dst, src, bytes) })
 }
 
-func (q *tardyQueue) Fill(dst device.Addr, value byte, bytes int64) {
+func (q *lazyQueue) Fill(dst device.Addr, value byte, bytes int64) {
 	q.later(func() { q.Queue.Fill(dst, value, bytes) })
 }
 
-func (q *tardyQueue) Launch(k device.Kernel, grid device.Grid, passes int, args []byte) {
+func (q *lazyQueue) Launch(k device.Kernel, grid device.Grid, passes int, args []byte) {
 	args = slices.Clone(args)
 	q.later(func() { q.Queue.Launch(k, grid, passes, args) })
 }
 
-func (q *tardyQueue) Mark(e device.Event)  { *e.(*tardyEvent) = tardyEvent{q, len(q.work)} }
-func (q *tardyQueue) After(e device.Event) { q.later((*e.(*tardyEvent)).catchUp) }
-func (q *tardyQueue) Drain() error         { return tardyEvent{q, len(q.work)}.Wait() }
-func (q *tardyQueue) Close()               { _ = q.Drain() }
+func (q *lazyQueue) Mark(e device.Event)  { *e.(*lazyEvent) = lazyEvent{q, len(q.work)} }
+func (q *lazyQueue) After(e device.Event) { q.later((*e.(*lazyEvent)).catchUp) }
+func (q *lazyQueue) Drain() error         { return lazyEvent{q, len(q.work)}.Wait() }
+func (q *lazyQueue) Close()               { _ = q.Drain() }
 
 // inThreads calls each block, and each of some other functions, from a thread of its own until the outputs are whole.
 func (r *rig) inThreads(whole func() bool, others ...func()) {
@@ -147,10 +147,10 @@ func (r *rig) inThreads(whole func() bool, others ...func()) {
 }
 
 // Each setter gives the value that is there already, so every order of the threads has the same right answer.
-func TestThreadsAndATardyDeviceChangeNoSample(t *testing.T) {
+func TestThreadsAndALazyDeviceChangeNoSample(t *testing.T) {
 	// With many stations, the outputs come down together.
 	for _, stations := range []int{2, 16} {
-		r, d := newRig(t, ""), &tardyDevice{Device: cpu.New(0)}
+		r, d := newRig(t, ""), &lazyDevice{Device: cpu.New(0)}
 		r.largest = 1000
 		x := r.noise(120_000)
 		source := r.source(x)
@@ -177,12 +177,12 @@ func TestThreadsAndATardyDeviceChangeNoSample(t *testing.T) {
 			assert.NoError(t, err)
 		})
 		r.start()
-		turn, faults := 0, report.FaultCount()
+		next, faults := 0, report.FaultCount()
 		r.inThreads(func() bool {
 			return !slices.ContainsFunc(ends, func(w *wire) bool { return w.written < int64(len(x)/3) })
 		}, func() {
-			meddlers[turn%len(meddlers)]()
-			turn++
+			meddlers[next%len(meddlers)]()
+			next++
 			time.Sleep(100 * time.Microsecond)
 		})
 		for i, end := range ends {

@@ -1,5 +1,5 @@
 // Package compile turns a kernel's source into code that is loaded on a device. Callers with the same source share one
-// copy, several compilers run side by side, and kernels that nothing holds are unloaded in time.
+// copy, several compilers run side by side, and the oldest kernels that nothing holds are unloaded.
 package compile
 
 import (
@@ -75,7 +75,7 @@ func (k *Kernel) compile(source string) error {
 	if err == nil {
 		k.Code = code
 	} else if !errors.As(err, new(device.Unfit)) {
-		// The cause may pass, as a full disk does, so the next to ask tries again.
+		// The cause may be temporary, such as a full disk, so the next Load tries again.
 		loaded.Lock()
 		defer loaded.Unlock()
 		delete(loaded.kernels, k.key)
@@ -93,7 +93,7 @@ func (k *Kernel) Release() {
 	}
 }
 
-// retire counts one holder less, and returns the idle kernel that must go for it, if any.
+// retire drops one holder. If too many kernels are then idle, it evicts and returns the oldest.
 func (k *Kernel) retire() (oldest *Kernel) {
 	loaded.Lock()
 	defer loaded.Unlock()
@@ -107,8 +107,7 @@ func (k *Kernel) retire() (oldest *Kernel) {
 	return oldest
 }
 
-// Wait returns once the compilations that are running have ended. One that the process's exit overtook could
-// crash it, or leave its files behind.
+// Wait returns once the running compilations have ended. Exiting during one could crash, or leave files behind.
 func Wait() {
 	for range cap(compilers) {
 		compilers <- struct{}{}

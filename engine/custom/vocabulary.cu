@@ -1,6 +1,6 @@
 // All that a user's kernel may call: the names that start with u_. The rest are what its complex operators become.
 
-#if defined(ON_HOST)
+#if defined(ON_CPU)
 #define MATHS(name) __builtin_##name##f
 #elif defined(__CUDACC_RTC__)
 #define MATHS(name) name##f
@@ -18,7 +18,7 @@ DEVICE auto u_max(A a, B b) { return MAX(a, b); }
 template <class A>
 DEVICE auto u_abs(A x) { return DISTANCE(x, 0); }
 #else
-#if defined(ON_HOST) || __clang_major__ >= 4
+#if defined(ON_CPU) || __clang_major__ >= 4
 #define ONCE(macro, a, b) ({ __auto_type first = (a); __auto_type second = (b); macro(first, second); })
 #else
 #define ONCE(macro, a, b) macro(a, b)

@@ -1,6 +1,6 @@
 // The vocabulary in double precision, for what is computed with n.
 
-#ifdef ON_HOST
+#ifdef ON_CPU
 #define WIDE_MATHS(name) __builtin_##name
 #else
 #define WIDE_MATHS(name) name

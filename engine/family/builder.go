@@ -9,30 +9,32 @@ import (
 
 // BuildContext says why and where in the stream a recipe is built.
 type BuildContext struct {
-	// Previous is the recipe that has held so far; nil in the constructor.
+	// Previous is the recipe in force so far; nil in the constructor.
 	Previous *Recipe
-	Changes  Values
-	Wiring   Wiring
+	// Changes are the values just given. In the constructor they are all the arguments.
+	Changes Values
+	Wiring  Wiring
 	// At is how far the block has come under the previous recipes of this run.
 	At Position
 	// Restart means that the run has ended at At, and that the new recipe starts a stream from 0.
 	Restart bool
 	// ByMessage means that a message asked for the changes.
 	ByMessage bool
-	// InputEnd, if set, is the length of an input that has ended.
+	// InputEnd, if set, is the total length of an input that has ended.
 	InputEnd *int64
 }
 
-// Builder is what a family's Build works with. It reads parameters, declares ports and steps, and sets the Behaviour.
+// Builder is the argument of a family's Build. Its methods read parameters and declare ports and steps. Build sets the
+// fields of Behaviour, such as Rate, directly.
 type Builder struct {
 	Variant
 	*Behaviour
 	Context BuildContext
 
-	// Start is where in this run the recipe takes over.
+	// Start is the position in this run from which the new recipe is in force.
 	Start Position
-	// SinceChange is how far the block came under the previous recipe. With Carry, it takes a count across changes,
-	// and across restarts, where Start goes back to 0.
+	// SinceChange is how far the block came under the previous recipe. Add it up with Carry to keep a count across
+	// changes and restarts: Start goes back to 0 at a restart.
 	SinceChange Position
 	// EarlierRuns is the ticks of all runs before this one.
 	EarlierRuns int64
@@ -43,14 +45,15 @@ type Builder struct {
 	err      error
 }
 
-// Recipe runs the twin's Build on checked values.
+// Recipe runs the twin's Build. The changes must have passed Check.
 func (t Twin) Recipe(c BuildContext) (*Recipe, error) {
-	r := &Recipe{Values: Values{}, inputEnd: Never, carried: map[string]any{}}
+	r := &Recipe{Values: Values{}, Readings: Values{}, Gauges: map[string]Gauge{}, inputEnd: Never, carried: map[string]any{}}
 	r.Behaviour = Behaviour{Wiring: c.Wiring, Rate: Ratio(1, 1), History: 1}
 	if !c.Restart {
 		r.start = c.At
 	}
 	b := &Builder{Variant: t.Variant, Behaviour: &r.Behaviour, Context: c, Start: r.start, SinceChange: c.At, twin: t, recipe: r}
+	b.assigned = map[string][]float64{}
 	if last := c.Previous; last != nil {
 		maps.Copy(r.Values, last.Values)
 		maps.Copy(r.carried, last.carried)
@@ -74,14 +77,14 @@ func (t Twin) Recipe(c BuildContext) (*Recipe, error) {
 	return r, b.err
 }
 
-// Refuse rejects the values. Build may go on, or return.
+// Refuse rejects the values as a BadArgument. Only the first error counts, so Build may go on or return.
 func (b *Builder) Refuse(format string, args ...any) {
 	if b.err == nil {
 		b.err = badf(format, args...)
 	}
 }
 
-// Fail rejects the values for a reason that does not lie in them, such as a missing file, and reports whether there was one.
+// Fail is Refuse for an outside cause, such as a missing file. It ignores nil, and reports whether err is an error.
 func (b *Builder) Fail(err error) bool {
 	if b.err == nil {
 		b.err = err
@@ -89,13 +92,13 @@ func (b *Builder) Fail(err error) bool {
 	return err != nil
 }
 
-// Apply adds a step, and returns its result.
+// Apply adds a step that applies a shape to some streams, and returns its result, whose elements are of type out.
 func (b *Builder) Apply(shape kernel.Shape, out kernel.Type, in ...Stream) Stream {
 	b.recipe.Steps = append(b.recipe.Steps, Step{shape, in, out})
 	return Stream{Index: len(b.recipe.Steps) - 1, Type: out}
 }
 
-// Column returns one element of each row of a stream, whose rows are read as so many elements of a type.
+// Column reads a stream as rows of width elements of type t, and returns the stream of one column.
 func (b *Builder) Column(rows Stream, t kernel.Type, width, column int64) Stream {
 	if rows.Type = t; width == 1 {
 		return rows

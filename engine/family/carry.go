@@ -13,7 +13,8 @@ func (b *Builder) Produced(port int) int64 {
 	return b.Context.Previous.Rate.Produced(port, b.Start.Ticks)
 }
 
-// Carry keeps a value for the next recipe, and returns what the last one kept under that name.
+// Carry hands a value from recipe to recipe, across restarts too. It calls next with what the previous recipe kept
+// under the name, or else the zero value, and keeps and returns the result.
 func Carry[T any](b *Builder, name string, next func(last T) T) T {
 	last, _ := b.recipe.carried[name].(T)
 	value := next(last)
@@ -21,7 +22,7 @@ func Carry[T any](b *Builder, name string, next func(last T) T) T {
 	return value
 }
 
-// PerRun returns a variable that a run's recipes share, for what their callbacks keep. Each run starts it afresh.
+// PerRun returns a variable that all recipes of a run share, as state for their callbacks. Each run starts from initial.
 func PerRun[T any](b *Builder, name string, initial T) *T {
 	return Carry(b, name, func(last *T) *T {
 		if b.Start.Ticks > 0 {
@@ -31,8 +32,8 @@ func PerRun[T any](b *Builder, name string, initial T) *T {
 	})
 }
 
-// Oscillator returns one that takes perItem steps for each output item. Its phase goes on from where the last
-// recipe left it, across restarts too, or from what adjust, if given, makes of that.
+// Oscillator returns the block's oscillator, which advances by step perItem times for each tick. Its phase is
+// continuous across changes and restarts. If adjust is not nil, it maps the old phase to the new one.
 func (b *Builder) Oscillator(step kernel.Angle, perItem int64, adjust func(kernel.Angle) kernel.Angle) kernel.Oscillator {
 	return Carry(b, "oscillator", func(last kernel.Oscillator) kernel.Oscillator {
 		phase := last.At(b.Context.At.Ticks * perItem)

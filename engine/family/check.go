@@ -118,7 +118,7 @@ func (p Param) check(t kernel.Type, value Value) (Value, error) {
 	return value, nil
 }
 
-// refuses returns what a number should have been, or "" if it will do.
+// refuses returns what a number should have been, such as "finite", or "" if it is acceptable.
 func (p Param) refuses(t kernel.Type, number complex128) string {
 	x := real(number)
 	switch {

@@ -41,7 +41,7 @@ type Companion struct {
 	// Inputs and Outputs replace the one stream on that side. A Source has no inputs, and a Sink no outputs.
 	Inputs, Outputs []Socket
 	Source, Sink    bool
-	// HideMessages says when the message ports are not drawn.
+	// HideMessages is a template that is true when the message ports are not drawn.
 	HideMessages string
 }
 
@@ -81,7 +81,7 @@ const (
 // Choice is an option of the type field.
 type Choice struct {
 	Option string
-	// Twin is the name of the twin that it makes, which may be of another family with like arguments.
+	// Twin is the name of the twin that it makes, which may be of another family with the same arguments.
 	Twin string
 	// Label is by default the twin's types.
 	Label string
@@ -112,7 +112,7 @@ type Socket struct {
 	Optional bool
 }
 
-// SampleRate is the usual field for a parameter that is one.
+// SampleRate is the usual field for a parameter that is a sample rate.
 func SampleRate(param string) Field {
 	return Field{For: param, ID: "samp_rate", Label: "Sample Rate", Default: "samp_rate"}
 }

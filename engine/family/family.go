@@ -1,5 +1,8 @@
-// Package block is the language in which blocks are declared. One Family gives the engine its kernels, and the
+// Package family is the language in which blocks are declared. One Family gives the engine its kernels, and the
 // generator its Python classes, GRC blocks and reference page.
+//
+// The constructor and every setter check their Values against the family's Params, and then call its Build. That fills
+// in a Recipe through a Builder: ports, steps, rate and tags. No sample passes through this package.
 package family
 
 import (
@@ -23,7 +26,7 @@ type Family struct {
 	Variants []Variant
 	// Params are the constructor's arguments, in order.
 	Params []Param
-	// Example gives arguments with which tests can build the kernels, where 4 for each number will not do.
+	// Example gives valid arguments for the generic tests, where their usual 4 for each number would be refused.
 	Example Values
 	// Presets are stock's other constructors of the same block.
 	Presets []Preset
@@ -32,7 +35,7 @@ type Family struct {
 	// Base names a hand-written subclass of Twin in python/gocuda/bases, as "streams.Head", from which the generated
 	// classes derive. It turns objects into hidden parameters, and has the methods that no parameter describes.
 	Base string
-	// Inherits is the class from which stock's block has methods for its rate.
+	// Inherits is stock's base class, Decimator or Interpolator, if the block has its methods.
 	Inherits Parent
 	// Methods lists those of the Base, for the reference page: "reset()".
 	Methods []string
@@ -49,7 +52,7 @@ func (f *Family) Name() string { return f.Stock[strings.LastIndex(f.Stock, ".")+
 // Own reports whether the family has no counterpart in stock.
 func (f *Family) Own() bool { return strings.HasPrefix(f.Stock, "gocuda.") }
 
-// Parent is one of stock's base classes. Its getter reads the pace. Its setter takes only the present rate, unless
+// Parent is one of stock's base classes. Its Getter reads the Rate. Its Setter accepts only the present value, unless
 // it is a parameter's Set too.
 type Parent struct {
 	// Base names the class in python/gocuda/bases that has the two methods.
@@ -63,11 +66,11 @@ var (
 	Interpolator = Parent{"rates.Interpolator", "interpolation", "set_interpolation"}
 )
 
-// Preset is a constructor that takes fewer arguments, because its name settles the others.
+// Preset is a constructor that takes fewer arguments, because its name implies the others.
 type Preset struct {
 	// Suffix follows the variant's: "_fwd".
 	Suffix string
-	// Fixed holds the settled arguments, each a float64, int or bool.
+	// Fixed holds the implied arguments, each a float64, int or bool.
 	Fixed map[string]any
 }
 
@@ -100,8 +103,7 @@ func Suffixes(list string) (variants []Variant) {
 	return variants
 }
 
-// Only returns the single variant of a family whose name has no suffix. A block that moves items without reading
-// them has no types: it passes Untyped.
+// Only returns the single variant of a family whose name has no suffix. A block that only moves items passes Untyped.
 func Only(in, out kernel.Type) []Variant { return []Variant{{In: in, Out: out}} }
 
 // Untyped is the type of a port that takes any items of the right size.

@@ -7,19 +7,14 @@ import (
 	"gocuda/engine/shape"
 )
 
-// Assign gives a variable of the block's loop a value, before its next step. It comes before Loop.
-func (b *Builder) Assign(variable string, values ...float64) {
-	if b.assigned == nil {
-		b.assigned = map[string][]float64{}
-	}
-	b.assigned[variable] = values
-}
+// Assign sets a state variable of the block's feedback loop, from its next step on. Call it before Feedback.
+func (b *Builder) Assign(variable string, values ...float64) { b.assigned[variable] = values }
 
-// Feedback applies the block's feedback loop. A variable that is named as a parameter starts from it, follows its setter,
-// and answers its getter. A complex parameter's numbers each take two of its elements.
+// Feedback adds the block's feedback loop as a step. A state variable with the name of a parameter starts from that
+// parameter, follows its setter, and answers its getter. Each number of a complex parameter takes two of its elements.
 func (b *Builder) Feedback(loop shape.Feedback, out kernel.Type, in ...Stream) Stream {
 	ticks := max(loop.Every, 1)
-	// What was assigned waits for a step.
+	// The previous recipe's assignments are still pending if the loop took no step under it.
 	loop.Assigned = Carry(b, "assigned", func(last map[string][]float64) map[string][]float64 {
 		assigned := map[string][]float64{}
 		if before := b.Context.At.Ticks - b.SinceChange.Ticks; kernel.CeilDiv(before+b.SinceChange.Ticks, ticks) == kernel.CeilDiv(before, ticks) {

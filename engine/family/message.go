@@ -23,7 +23,7 @@ func (m Message) Number(key string) (number float64, found bool) {
 // Change is what a message asks for.
 type Change struct {
 	Values Values
-	// At, if set, is the tick at which a block of fixed pace makes the change. A change that comes too late is dropped.
+	// At, if set, is the tick at which a block of Fixed rate makes the change. A change that comes too late is dropped.
 	At *int64
 }
 

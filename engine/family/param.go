@@ -40,7 +40,7 @@ type Enum struct {
 	Members []string
 }
 
-// Earlier is the default that stock has in releases before some version.
+// Earlier is the default that stock has in releases before the version Than.
 type Earlier struct {
 	Than    string
 	Default any
@@ -72,7 +72,7 @@ type Param struct {
 	SetOptional bool
 	// SetReports makes the setter return whether it took the value, and not raise.
 	SetReports bool
-	// Moves makes Get return what Build reports or gauges, because the value moves with the stream.
+	// Moves marks a value that changes as the stream runs. Its getter reads Builder.Report or Builder.Gauge.
 	Moves bool
 }
 
@@ -90,7 +90,7 @@ var Threads = Param{
 	Get: "nthreads", Set: "set_nthreads", SetArg: "n", Doc: "Accepted as in stock, and not used.",
 }
 
-// Value is an argument: one number or string, or a list of them. Numbers are an array of any one type.
+// Value is an argument: one number or string, or a list of them. Data holds the numbers, as an array of Type.
 type Value struct {
 	Type  kernel.Type
 	Data  []byte
@@ -112,10 +112,10 @@ func List(numbers ...complex128) Value {
 // Len returns how many numbers the value holds.
 func (v Value) Len() int { return len(v.Data) / max(int(v.Type.Size), 1) }
 
-// Numbers returns them all. An integer of more than 53 bits is rounded.
+// Numbers decodes the value. An integer of more than 53 bits is rounded.
 func (v Value) Numbers() []complex128 { return v.Type.Decode(v.Data) }
 
-// Reals returns real numbers as a parameter holds them.
+// Reals converts real numbers to complex ones, which is how parameters and tables take them.
 func Reals(numbers []float64) []complex128 {
 	list := make([]complex128, len(numbers))
 	for i, x := range numbers {

@@ -24,9 +24,9 @@ func (p Port) Bytes() int64 { return p.Width * p.Type.Size }
 type Side struct {
 	// Ports are those that are connected.
 	Ports []Port
-	// Min and Max bound how many may be.
+	// Min and Max bound how many may be connected.
 	Min, Max int
-	// Sizes are the bytes of an item on each port that may be. The last stands for the rest.
+	// Sizes are the bytes of an item on each port, connected or not. The last also holds for all further ports.
 	Sizes []int64
 }
 
@@ -43,12 +43,12 @@ func (b *Builder) Element(itemBytes int64) (t kernel.Type, width int64) {
 // Input declares the block's one input, whose items are width elements.
 func (b *Builder) Input(t kernel.Type, width int64) Stream { return b.Inputs(t, width, 1, 1)[0] }
 
-// Inputs declares between least and most like inputs, and returns those that are connected.
+// Inputs declares between least and most inputs of one kind, and returns those that are connected.
 func (b *Builder) Inputs(t kernel.Type, width int64, least, most int) []Stream {
 	return b.MixedInputs(least, most, Item{t, width})
 }
 
-// MixedInputs is Inputs with an item for each port. The last stands for the rest.
+// MixedInputs is Inputs with an Item for each port. The last also holds for all further ports.
 func (b *Builder) MixedInputs(least, most int, items ...Item) (streams []Stream) {
 	side := newSide(least, most, items)
 	for port := range max(b.Wiring.Inputs, least) {
@@ -65,8 +65,8 @@ func (b *Builder) Output(result Stream, width int64) {
 	b.Outputs(width, 1, 1, func(int, int) Stream { return result })
 }
 
-// Outputs declares between least and most like outputs, and asks for the result of each that is connected. Each is
-// that of a step of its own.
+// Outputs declares between least and most outputs of one kind, and calls result for each that is connected. Each
+// result must come from a step of its own: an input, or another output's result, will not do.
 func (b *Builder) Outputs(width int64, least, most int, result func(port, ports int) Stream) {
 	b.MixedOutputs(least, most, result, Item{Width: width})
 	for _, port := range b.recipe.Outputs.Ports {
@@ -74,7 +74,7 @@ func (b *Builder) Outputs(width int64, least, most int, result func(port, ports 
 	}
 }
 
-// MixedOutputs is Outputs with an item for each port. The last stands for the rest.
+// MixedOutputs is Outputs with an Item for each port. The last also holds for all further ports.
 func (b *Builder) MixedOutputs(least, most int, result func(port, ports int) Stream, items ...Item) {
 	side, ports := newSide(least, most, items), max(b.Wiring.Outputs, least)
 	if b.Wiring == (Wiring{}) {
@@ -94,7 +94,7 @@ func newSide(least, most int, items []Item) Side {
 	return side
 }
 
-// Parallel declares between least and most inputs and as many outputs, and asks for the result of each pair.
+// Parallel declares between least and most inputs and as many outputs. result computes each output from its input.
 func (b *Builder) Parallel(in Item, outWidth int64, least, most int, result func(x Stream) Stream) {
 	x := b.Inputs(in.Type, in.Width, least, most)
 	if w := b.Wiring; w.Inputs != w.Outputs {
@@ -103,7 +103,7 @@ func (b *Builder) Parallel(in Item, outWidth int64, least, most int, result func
 	b.Outputs(outWidth, least, most, func(port, _ int) Stream { return result(x[min(port, len(x)-1)]) })
 }
 
-// Keep has a step computed, width elements for each tick, though no output shows it.
+// Keep makes a step run although no output reads it, as a probe's must. It has width elements for each tick.
 func (b *Builder) Keep(result Stream, width int64) {
 	b.recipe.Kept = append(b.recipe.Kept, Port{result, width})
 }

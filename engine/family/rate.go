@@ -11,66 +11,65 @@ import (
 const Never = int64(1) << 62
 
 // Rate ties a block's item counts together. A block's progress is counted in ticks, which are its output items
-// unless Gives says otherwise. A sink's are its input items.
+// unless PerOutput is set. A sink's ticks are its input items. All counts are cumulative, from the start of the run.
 //
-// A block takes its input as soon as that comes, up to what its next tick needs. So a tick may need more than any
-// buffer holds, and a block whose next tick Needs Never drops all that it gets.
+// A block consumes its input as soon as that comes, up to what its next tick requires. So a tick may require more than
+// any buffer holds, and a block whose next tick requires Never drops all its input.
 type Rate struct {
-	// Required returns how many items an input must have supplied for so many ticks in all. It never falls, and is asked
-	// only about ticks from the recipe's own on.
+	// Required returns how many items an input must supply for so many ticks. It never decreases, and is called only
+	// for ticks from Builder.Start on.
 	Required func(port int, ticks int64) int64
-	// Consumed, if set, returns how many items an input gives up in so many ticks if it has them. No tick waits for more
-	// than it Needs.
+	// Consumed, if set, returns how many items so many ticks consume if the input has them. Ticks wait only for Required.
 	Consumed func(port int, ticks int64) int64
-	// AlignChange, if set, rounds ticks up to where a change of parameters may take effect. Those ticks need no more input.
+	// AlignChange, if set, rounds ticks up to where a change may take effect. The added ticks must require no more input.
 	AlignChange func(ticks int64) int64
 	// PerOutput returns an output's items after so many ticks, where the outputs do not advance as one.
 	PerOutput func(port int, ticks int64) int64
 	// Out over In is the relative rate, by which the scheduler moves tags and sizes buffers.
 	Out, In int64
-	// Multiple is the fewest ticks that come at once. It is the same in all of a block's recipes.
+	// Multiple is GNU Radio's output_multiple, in ticks. It is the same in all of a block's recipes.
 	Multiple int64
 	// End is the tick at which the block finishes.
 	End int64
-	// Fixed promises that every recipe of a run has this pace, and that Needs holds for all its ticks. The engine may
-	// then decide ticks ahead of the block's own calls, to share a launch with its siblings. Only set_decimation may
-	// change In, and the next tick then reads from where it would have.
+	// Fixed promises that every recipe of a run has this rate, and that Required holds from tick 0. The engine may
+	// then commit ticks ahead of the block's own calls, to share a launch with its siblings. Only set_decimation may
+	// change In; the next tick then starts at the same input as it would have.
 	Fixed bool
 }
 
-// Ratio is the fixed pace of a block that takes so many items from each input for so many that it gives.
+// Ratio is the Fixed rate of a block that consumes in items from each input for every out that it produces.
 func Ratio(in, out int64) Rate {
-	pace := Varying(in, out, func(_ int, ticks int64) int64 { return kernel.CeilDiv(ticks, out) * in })
-	pace.Multiple, pace.Fixed = out, true
-	return pace
+	rate := Varying(in, out, func(_ int, ticks int64) int64 { return kernel.CeilDiv(ticks, out) * in })
+	rate.Multiple, rate.Fixed = out, true
+	return rate
 }
 
-// Varying is any other pace, with its usual ratio. It goes a tick at a time, and has no end.
-func Varying(in, out int64, needs func(port int, ticks int64) int64) Rate {
-	return Rate{Required: needs, In: in, Out: out, Multiple: 1, End: Never}
+// Varying is any other rate: required defines it, and out / in is only nominal. It has a Multiple of 1, and no End.
+func Varying(in, out int64, required func(port int, ticks int64) int64) Rate {
+	return Rate{Required: required, In: in, Out: out, Multiple: 1, End: Never}
 }
 
-// OneForOne is the pace of a block that takes an item for each tick, and may yet end or pause.
+// OneForOne is a rate of one input item for each tick. It is not Fixed, so the block may still end or pause.
 func OneForOne() Rate {
 	return Varying(1, 1, func(_ int, ticks int64) int64 { return ticks })
 }
 
-// Groups sets the pace of a block that turns each group of in items into out, where setters change those numbers. A
-// change waits for the end of the group that is being given. It returns the item at which this recipe's first group
-// begins, whose output begins at At.
+// Groups sets the rate of a block that turns each group of in items into out items, where setters may change both
+// numbers. A change waits for the end of the current group. It returns the input item at which this recipe's first
+// group begins; that group's output begins at Start.
 func (b *Builder) Groups(in, out int64) (origin int64) {
 	at := b.Start.Ticks
 	if at > 0 {
 		origin = b.Context.Previous.Rate.Required(0, at)
 	}
 	groups := func(ticks int64) int64 { return kernel.CeilDiv(max(ticks-at, 0), out) }
-	pace := Varying(in, out, func(_ int, ticks int64) int64 { return origin + groups(ticks)*in })
-	pace.AlignChange = func(ticks int64) int64 { return at + groups(ticks)*out }
-	b.Rate = pace
+	rate := Varying(in, out, func(_ int, ticks int64) int64 { return origin + groups(ticks)*in })
+	rate.AlignChange = func(ticks int64) int64 { return at + groups(ticks)*out }
+	b.Rate = rate
 	return origin
 }
 
-// Fraction returns a positive rate of outputs for each input as whole numbers, for Varying.
+// Fraction approximates a positive number of outputs for each input as out / in, for Varying.
 func Fraction(rate float64) (in, out int64) {
 	_, exponent := math.Frexp(rate)
 	in = 1 << min(max(31-exponent, 0), 61)
@@ -78,24 +77,24 @@ func Fraction(rate float64) (in, out int64) {
 }
 
 // Produced returns an output's items after so many ticks.
-func (p Rate) Produced(port int, ticks int64) int64 {
-	if p.PerOutput == nil {
+func (r Rate) Produced(port int, ticks int64) int64 {
+	if r.PerOutput == nil {
 		return ticks
 	}
-	return p.PerOutput(port, ticks)
+	return r.PerOutput(port, ticks)
 }
 
 // Limits bound a block's progress. All are cumulative: counted from the start of the run.
 type Limits struct {
 	// Inputs are the items that each input has supplied, and Outputs those that each has room for.
 	Inputs, Outputs []int64
-	// Ticks is the most, and they grow by a Multiple at a time.
+	// Ticks is the furthest tick allowed. Progress comes in steps of Multiple.
 	Ticks, Multiple int64
 }
 
-// MaxTicks returns the furthest tick that some limits allow, going up from one.
-func (p Rate) MaxTicks(from int64, l Limits) int64 {
-	steps := int(max(min(l.Ticks, p.End)-from, 0) / l.Multiple)
+// MaxTicks returns the furthest tick that the limits allow a block which is at tick from.
+func (r Rate) MaxTicks(from int64, l Limits) int64 {
+	steps := int(max(min(l.Ticks, r.End)-from, 0) / l.Multiple)
 	bound := func(count func(int, int64) int64, port int, most int64) {
 		beyond := func(step int) bool { return count(port, from+int64(step+1)*l.Multiple) > most }
 		if steps > 0 && beyond(steps-1) {
@@ -103,16 +102,16 @@ func (p Rate) MaxTicks(from int64, l Limits) int64 {
 		}
 	}
 	for port, room := range l.Outputs {
-		bound(p.Produced, port, room)
+		bound(r.Produced, port, room)
 	}
 	for port, supplied := range l.Inputs {
-		bound(p.Required, port, supplied)
+		bound(r.Required, port, supplied)
 	}
 	return from + int64(steps)*l.Multiple
 }
 
-// Granule returns the input that usually goes into the fewest ticks.
-func (p Rate) Granule() int64 { return kernel.CeilDiv(p.Multiple*p.In, p.Out) }
+// Granule returns the nominal input items of one Multiple of ticks.
+func (r Rate) Granule() int64 { return kernel.CeilDiv(r.Multiple*r.In, r.Out) }
 
-// Decimate makes the block take so many items for each that it gives.
+// Decimate sets a Fixed rate of one output item for so many input items.
 func (b *Builder) Decimate(by int64) { b.Rate = Ratio(by, 1) }

@@ -29,20 +29,20 @@ func (s Step) Form(d device.Info) *kernel.Form {
 	return &form
 }
 
-// Recipe is what a block computes under one set of values. Across a change, a block's recipes have the same ports
-// and the same steps, wired alike.
+// Recipe is what a block computes under one set of values. A change must leave the ports, the steps and their
+// connections as they were, because the island is planned only once.
 type Recipe struct {
 	Behaviour
 	Values          Values
 	Inputs, Outputs Side
 	Steps           []Step
-	// Kept are the results that are computed though no output shows them.
+	// Kept are the results given to Builder.Keep.
 	Kept []Port
 	// Flushes is set by Builder.Flush.
 	Flushes bool
-	// Readings are the values of parameters that move, where this recipe takes over.
+	// Readings are the values given to Builder.Report.
 	Readings Values
-	// Gauges read the other parameters that move from the state of a step.
+	// Gauges are those given to Builder.Gauge.
 	Gauges map[string]Gauge
 
 	start                 Position
@@ -52,32 +52,32 @@ type Recipe struct {
 
 // Behaviour is the part of a recipe that Build sets directly.
 type Behaviour struct {
-	// Wiring is given. All of it is zero until the flowgraph starts.
+	// Wiring is for Build to read. It is zero until the flowgraph starts.
 	Wiring Wiring
 	// Rate is one for one, unless Build sets it.
 	Rate Rate
 	// History is what stock's history() returns.
 	History int64
-	// NoHistory has the steps find zeros before index 0, even after unlock().
+	// NoHistory makes the steps read zeros before index 0 after unlock() too, instead of the end of the previous run.
 	NoHistory bool
 	// Packet is the most output items that a reader may want at once, if the block knows.
 	Packet int64
-	// ResetState clears the steps' state where this recipe takes over.
+	// ResetState zeroes the steps' state at Builder.Start.
 	ResetState    bool
 	Tags          TagRules
 	DataDependent DataDependent
 	IO            IO
-	// Costly means that an inline step takes far longer than copying its elements, as one with a loop or a random
-	// generator does. So auto never keeps the block on the CPU.
+	// Costly means that an inline step takes far longer than copying its elements, as a random generator does. The
+	// device "auto" then never keeps the block on the CPU.
 	Costly bool
-	// External means that the block's owner computes its one step, as for an array_block.
+	// External means that the caller computes the block's one step, as the user's Python does for an array_block.
 	External bool
 }
 
 // IO is the work of a source or a sink that has no steps, such as a file's. It links to nothing, and moves items between
 // the scheduler's buffer and the world outside.
 type IO struct {
-	// Move fills or takes the items from a tick on. No other recipe is built meanwhile. Its error ends the flowgraph.
+	// Move fills or drains a buffer of items that starts at a tick. Build never runs meanwhile. An error ends the flowgraph.
 	Move func(tick int64, items []byte) error
 	// Buffer is the bytes that a source would like on its output, if that is more than usual.
 	Buffer int64
@@ -88,7 +88,7 @@ type IO struct {
 // Gauge reads a parameter from the state of a step.
 type Gauge struct {
 	Step int
-	// Read is given no bytes before the step has run.
+	// Read decodes the state, which is empty before the step has run.
 	Read func(state []byte) Value
 }
 
@@ -120,6 +120,6 @@ func (p Position) Consumed(port int) int64 {
 type Wiring struct {
 	// Inputs and Outputs count the connected ports.
 	Inputs, Outputs int
-	// Element is the type that an untyped block's neighbours would have it move.
+	// Element is the type of an untyped block's neighbours. Moving its items as that type lets it fuse with them.
 	Element kernel.Type
 }

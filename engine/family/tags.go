@@ -7,14 +7,13 @@ type Tag struct {
 	Key    string
 	// Value is a float64, int64, uint64, complex128, bool, nil or Series. A Serialized or a Copy stands for the whole tag.
 	Value any
-	// Signed makes the block's alias the tag's source.
+	// Signed sets the tag's srcid to the block's alias.
 	Signed bool
-	// Stacks keeps the marks of this key that earlier changes left on the same item. Otherwise it replaces them.
+	// Stacks is for Builder.Tag: it keeps earlier changes' tags of this key on the same item, instead of replacing them.
 	Stacks bool
 }
 
-// Series is the value of a Tag that stands for Count like tags, each Every items after the last. However many they
-// are, they leave the engine as one.
+// Series is the value of a Tag that stands for Count equal tags, Every items apart. The engine hands them over as one.
 type Series struct {
 	Value        any
 	Count, Every int64
@@ -36,12 +35,12 @@ type Incoming struct {
 	Value Value
 }
 
-// To returns the tag as it goes on from an output.
+// To returns a copy of the tag for an output, at an offset.
 func (t Incoming) To(port int, offset int64) Tag {
 	return Tag{Port: port, Offset: offset, Value: Copy(t.ID)}
 }
 
-// ToAll returns the tag as it goes on from each of so many outputs.
+// ToAll returns a copy of the tag for each of so many outputs.
 func (t Incoming) ToAll(outputs int, offset int64) (tags []Tag) {
 	for port := range outputs {
 		tags = append(tags, t.To(port, offset))
@@ -49,7 +48,7 @@ func (t Incoming) ToAll(outputs int, offset int64) (tags []Tag) {
 	return tags
 }
 
-// Policy is how tags pass a block.
+// Policy is a block's tag propagation policy.
 type Policy int
 
 // The policies. The first two leave it to the scheduler, which scales each offset by the block's relative rate.
@@ -61,14 +60,15 @@ const (
 	Moved
 )
 
-// TagRules are what a recipe does with tags. Whether a block moves tags, and the keys that steer it, are the same in
-// all of its recipes.
+// TagRules are what a recipe does with tags. Whether Move is set, and the keys of Control, are the same in all of a
+// block's recipes.
 type TagRules struct {
 	Policy Policy
-	// Marks go on the tick from which the recipe holds.
+	// Marks are the tags given to Builder.Tag.
 	Marks []Tag
 	// Emit returns the tags on a span of ticks that the block produces under this recipe.
-	Emit    func(from, to int64) []Tag
+	Emit func(from, to int64) []Tag
+	// Move is set by Builder.MoveTags, and Control by Builder.OnTag.
 	Move    func(Incoming) []Tag
 	Control map[string]func(Value) Values
 }
@@ -76,16 +76,16 @@ type TagRules struct {
 // Reads reports whether the block must be shown its incoming tags.
 func (r TagRules) Reads() bool { return r.Move != nil || r.Control != nil }
 
-// Tag marks the item from which this recipe holds.
+// Tag puts a tag on the first item of this recipe, to mark a change.
 func (b *Builder) Tag(tag Tag) { b.Tags.Marks = append(b.Tags.Marks, tag) }
 
-// MoveTags has the block ask what becomes of each tag whose item it consumes under this recipe.
+// MoveTags replaces the scheduler's tag propagation: move returns the output tags for each tag on a consumed item.
 func (b *Builder) MoveTags(move func(Incoming) []Tag) {
 	b.Tags.Policy, b.Tags.Move = Moved, move
 }
 
-// OnTag makes the tags of a key on input 0 change parameters. The block first gives all that the items before such
-// a tag allow, so in the new recipe Consumed(0) is the tag's offset. The parameters need no setter.
+// OnTag makes the tags of a key on input 0 change parameters, which need no setter. The block first produces all that
+// the items before the tag allow, so in the new recipe Start.Consumed(0) is the tag's offset.
 func (b *Builder) OnTag(key string, changes func(Value) Values) {
 	if b.Tags.Control == nil {
 		b.Tags.Control = map[string]func(Value) Values{}

@@ -15,7 +15,7 @@ func (b *Builder) List(name string) []complex128 { return b.Value(name).Numbers(
 // Float returns a real parameter.
 func (b *Builder) Float(name string) float64 { return real(b.List(name)[0]) }
 
-// Int returns a whole parameter.
+// Int returns an integer parameter.
 func (b *Builder) Int(name string) int64 { return int64(b.Float(name)) }
 
 // Word returns all the bits of a 64-bit integer.
@@ -27,7 +27,7 @@ func (b *Builder) Bool(name string) bool { return b.Float(name) != 0 }
 // Text returns a parameter that is a string.
 func (b *Builder) Text(name string) string { return b.Value(name).Texts[0] }
 
-// Arg passes a parameter to a kernel function in its declared type. A list is passed an element at a time.
+// Arg passes a parameter to a kernel function in its declared type. Element n gets entry n of a list, cyclically.
 func (b *Builder) Arg(name string) kernel.Arg {
 	p, _ := b.twin.Param(name)
 	t := b.TypeOf(p)
@@ -43,7 +43,7 @@ func (b *Builder) Changed(name string) bool {
 	return given && b.Context.Previous != nil
 }
 
-// ChangedOrInitial is Set, but holds in the constructor too.
+// ChangedOrInitial is Changed, but is true in the constructor too.
 func (b *Builder) ChangedOrInitial(name string) bool {
 	_, given := b.Context.Changes[name]
 	return given
@@ -57,24 +57,16 @@ func (b *Builder) Previous(name string) []complex128 {
 	return b.Context.Previous.Values[name].Numbers()
 }
 
-// Amend replaces a list, for its getter and for later recipes.
+// Amend replaces the value of a list parameter, for its getter and for later recipes.
 func (b *Builder) Amend(name string, list []complex128) { b.recipe.Values[name] = List(list...) }
 
-// Derive replaces a number, for its getter and for later recipes.
+// Derive is Amend for a parameter that is one real number.
 func (b *Builder) Derive(name string, value float64) { b.recipe.Values[name] = Number(value) }
 
-// Report gives the present value of a parameter that moves with the item count.
-func (b *Builder) Report(name string, value float64) {
-	if b.recipe.Readings == nil {
-		b.recipe.Readings = Values{}
-	}
-	b.recipe.Readings[name] = Number(value)
-}
+// Report gives the getter of a parameter that Moves with the item count its value at Start.
+func (b *Builder) Report(name string, value float64) { b.recipe.Readings[name] = Number(value) }
 
-// Gauge says how to read a parameter that moves with the samples, from the state of the step that gave a result.
+// Gauge makes the getter of a parameter that Moves with the samples read the state of the step that computes result.
 func (b *Builder) Gauge(name string, result Stream, read func(state []byte) Value) {
-	if b.recipe.Gauges == nil {
-		b.recipe.Gauges = map[string]Gauge{}
-	}
 	b.recipe.Gauges[name] = Gauge{result.Index, read}
 }

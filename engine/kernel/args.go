@@ -58,7 +58,7 @@ func Words[T ~uint64](name string, words []T) Arg {
 	return table
 }
 
-// Cycle passes the values in turn, one for each element of a vector.
+// Cycle passes values[n % len(values)] for element n: one value for each element of a vector.
 func Cycle(name string, t Type, values []complex128) Arg {
 	if len(values) == 1 {
 		return Scalar(name, t, values[0])

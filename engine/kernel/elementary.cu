@@ -1,5 +1,5 @@
-// Elementary functions, good to a few units in the last place. The host's maths library would keep loops from
-// vectorising, so there they are polynomials (least-squares fits at Chebyshev nodes) without branches.
+// Elementary functions, good to a few units in the last place. The C library's would keep loops from vectorising, so
+// on the CPU they are polynomials (least-squares fits at Chebyshev nodes) without branches.
 
 #define PI 3.14159265358979f
 #define SMALLEST_NORMAL 1.17549435e-38f
@@ -27,7 +27,7 @@ DEVICE cf32 cis(Angle angle) {
   return cis_near_axis((top + 0x20000000u) >> 30, (f32)(i32)(top << 2) * 0x1p-32f);
 }
 
-#ifdef ON_HOST
+#ifdef ON_CPU
 
 // The argument of a number that is not zero, in radians.
 DEVICE f32 carg32(cf32 z) {
@@ -53,7 +53,7 @@ DEVICE f32 log2_normal(f32 x) {
 
 #else
 
-// Adding 0 turns -0 into 0, so that the negative real axis is at π, as on the host.
+// Adding 0 changes -0 to 0, so that the negative real axis is at π, as on the CPU.
 DEVICE f32 carg32(cf32 z) { return atan2f(z.im + 0.0f, z.re); }
 DEVICE f32 log2_normal(f32 x) { return log2f(x); }
 #endif

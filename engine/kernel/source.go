@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// File is a piece of kernel source. A block's defines a function of the same name.
+// File is a piece of kernel source. A block's File defines a function with the file's Name.
 type File struct{ Name, Text string }
 
 // After returns the file with another, whose functions it calls, in front of it.

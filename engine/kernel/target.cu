@@ -5,7 +5,7 @@
 //   AT(T, address)  points into the device's heap; it needs the stage, s
 //   STAGE           starts the kernel, which sees lane, GROUP, JOB and pass
 //   STAGE_FOR(n)    is STAGE, with few enough registers for n groups to share a multiprocessor
-//   EACH(i, n)      shares the indices below n, which must not depend on each other, among the lanes
+//   EACH(i, n)      divides the indices below n, which must not depend on each other, among the lanes
 //   BARRIER         waits for the group's lanes and their writes to shared memory
 
 #if defined(__CUDACC_RTC__)
@@ -70,14 +70,14 @@ typedef unsigned long u64;
 
 #else
 
-// No headers, so that a compiler is all that a machine needs.
+// No headers are included, so that the CPU back end needs only a compiler.
 typedef signed char i8;
 typedef long long i64;
 typedef unsigned long long u64;
 typedef _Bool bool;
 #define true 1
 #define false 0
-#define ON_HOST 1
+#define ON_CPU 1
 #define HAS_F64 1
 #define DEVICE static inline __attribute__((always_inline))
 #define GLOBAL
@@ -134,9 +134,9 @@ typedef float f32;
     statement;                  \
   }
 
-// Finds the parameters in force at index n, among records that each start with their first index. A copy of this
-// loop for each op and each read would take most of GCC's time.
-#ifdef ON_HOST
+// Finds the parameters in force at index n, among records that each start with their first index. On the CPU it is not
+// inlined: a copy for each op and each read would take most of GCC's time.
+#ifdef ON_CPU
 static __attribute__((noinline))
 #else
 DEVICE

@@ -1,5 +1,6 @@
-// Package kernel is the vocabulary that shapes and the planner share: element types, spans, arguments, source
-// files and forms. Its prelude makes one kernel text serve CUDA, OpenCL C and C11.
+// Package kernel is the vocabulary that shapes and the planner share: element types, spans, arguments and source files.
+// A Shape gives the planner a Form, which has its source, the Fields that it reads at launch, and its footprint.
+// The prelude, in the .cu files here, makes one kernel text serve CUDA, OpenCL C and C11.
 package kernel
 
 import (
@@ -140,7 +141,7 @@ func (s Span) Union(other Span) Span {
 // Rows returns the rows of a given width that the span touches.
 func (s Span) Rows(width int64) Span { return Span{s.Lo / width, CeilDiv(s.Hi, width)} }
 
-// Times returns the elements of the span's rows.
+// Times is the inverse of Rows: it converts a span of rows of a given width to a span of elements.
 func (s Span) Times(width int64) Span { return Span{s.Lo * width, s.Hi * width} }
 
 // CeilDiv divides a count, and rounds up.

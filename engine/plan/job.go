@@ -10,19 +10,19 @@ import (
 // Every member of a kernel's structs starts on a word.
 const wordBytes = 8
 
-// Job is the share of one stage in a launch. The address of a stream is where its element 0 would be.
+// Job is one stage's part of a launch. The address of a stream is where its element 0 would be.
 type Job struct {
 	Span kernel.Span
 	// Checked means that some op is read before index 0, or under more than one record.
 	Checked                         bool
 	Out, StateIn, StateOut, Scratch device.Addr
-	// Ways match the stage's, and stand in for Out.
+	// Ways match the stage's Ways, and replace Out.
 	Ways []device.Addr
 	// Rings match the stage's Reads.
 	Rings []device.Addr
 	// Histories match the stage's LookingBack.
 	Histories []History
-	// Saves, if above 0, numbers one of the stage's LookingBack from 1. The job then only stores that input's Span at Out.
+	// Saves, if above 0, makes the job only copy the Span of the stage's LookingBack[Saves-1] to Out.
 	Saves int
 	// Records has, for each of the stage's ops, the records that the job touches, oldest first. Each op has one or more.
 	Records [][][]byte
@@ -49,8 +49,8 @@ func Record(from int64, fields []kernel.Field, addressOf func(table []byte) devi
 	return record
 }
 
-// Pack appends a launch's arguments: an array of jobs of one form, and then the lists of shares and the older records
-// that they point to.
+// Pack appends a launch's arguments: an array of sibling jobs, and then the lists of ways and the older records that
+// they point to.
 func Pack(args []byte, jobs []Job, passes int) []byte {
 	var older []byte
 	olderAt := len(jobs) * jobs[0].bytes()
@@ -72,7 +72,7 @@ func Pack(args []byte, jobs []Job, passes int) []byte {
 		for _, records := range job.Records {
 			last := len(records) - 1
 			args = append(args, records[last]...)
-			// An op with one record points at that, so that an element outside the job's reach reads valid memory.
+			// An op with one record points at that, so that an element outside the job's footprint reads valid memory.
 			at := len(args) - len(records[last])
 			if last > 0 {
 				at = olderAt + len(older)

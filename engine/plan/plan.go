@@ -1,4 +1,7 @@
-// Package plan cuts an island's ops into stages, and writes each stage's kernel.
+// Package plan cuts an island's ops into stages, and writes each stage's kernel. It needs no device.
+//
+// Cut fuses each op into the stage of its readers where it can, so that its stream never touches memory. Stage.Source
+// writes the kernel, and Record and Pack write the arguments that it reads. Package run launches it.
 package plan
 
 import (
@@ -19,7 +22,7 @@ type Op struct {
 	Exported bool
 	// Stored makes the op the root of a stage, though it could fuse.
 	Stored bool
-	// Slack is how many elements a reader may leave waiting, however slow it is. It is 0 inside a block.
+	// Slack is how many elements the op may run ahead of a slow reader. It is 0 for a stream inside a block.
 	Slack int64
 }
 
@@ -48,15 +51,15 @@ func (op *Op) way() *kernel.Way {
 	return op.Form.Inline.Deinterleaves
 }
 
-// CancelsSplit returns the stream that an op puts together again, if it gathers all the shares of one in their order.
+// CancelsSplit returns the original stream, if the op interleaves all the ways of that stream in their order.
 func (op *Op) CancelsSplit() (whole Edge, ok bool) {
 	if op.Form.Inline == nil || op.Form.Inline.Interleaves == 0 {
 		return whole, false
 	}
 	for port, edge := range op.In {
-		share := edge.From.way()
-		if share == nil || share.Index != int64(port) || share.Ways != int64(len(op.In)) ||
-			share.Run*edge.From.Out.Size != op.Form.Inline.Interleaves*edge.Type.Size ||
+		way := edge.From.way()
+		if way == nil || way.Index != int64(port) || way.Ways != int64(len(op.In)) ||
+			way.Run*edge.From.Out.Size != op.Form.Inline.Interleaves*edge.Type.Size ||
 			edge.From.In[0].From != op.In[0].From.In[0].From {
 			return whole, false
 		}
@@ -64,22 +67,22 @@ func (op *Op) CancelsSplit() (whole Edge, ok bool) {
 	return Edge{op.In[0].From.In[0].From, op.In[0].Type}, true
 }
 
-// Stage is the ops that run as one kernel. Only its root's stream is stored, or else its Shares.
+// Stage is the ops that run as one kernel. Only its root's stream is stored, or else its Ways.
 type Stage struct {
 	// Ops lie with inputs before their readers, so the root is last.
 	Ops []*Op
-	// Anchor is the op that owns the loop or calls a library, if there is one.
+	// Anchor is the op that is tiled or calls a library, if there is one.
 	Anchor *Op
 	// Reads are the stored streams that the stage reads.
 	Reads []*Op
-	// Ways are those of a Deal that the root's loop stores, or the parts of its Call, in their order.
+	// Ways are the ops whose streams the root stores instead of its own: its deinterleaved ways, or its Call's parts.
 	Ways []*Op
 	// LookingBack are the inputs of its ops that may be read before index 0.
 	LookingBack []Input
 	// Level is the length of the longest chain of stages before this one.
 	Level int
 
-	// size is that of all copies of its inline ops.
+	// size estimates the code of its inline ops, counting every inlined copy.
 	size int
 }
 
@@ -95,7 +98,7 @@ const (
 	maxOps = 64
 )
 
-// place is an op's position in its stage.
+// place describes how an op runs within its stage.
 type place struct {
 	stage *Stage
 	// aligned means that the root's element n needs this op's element n alone, and once.
@@ -106,48 +109,41 @@ type place struct {
 	copies, inputCopies int
 }
 
-// grown returns the size of a stage with an op at a place in it, and notes the copies of that op's inputs.
+// grown returns the size that a stage would have with the op in it, and sets at.inputCopies.
 func (known expansions) grown(op *Op, at *place) int {
 	if op.Form.Inline != nil {
 		e := known.of(op)
 		at.inputCopies = at.copies * e.reads
 		return at.stage.size + at.copies*e.size
 	}
-	// The ops that the stage has so far come after the loop, and are copied as often as those before it.
+	// The ops that the stage has so far come after the anchor, and are copied as often as those before it.
 	if at.inputCopies = usualCopies; op.Form.Tiling != nil {
 		at.inputCopies = cmp.Or(op.Form.Tiling.Copies, usualCopies)
 	}
 	return at.stage.size * at.inputCopies / plainCopies
 }
 
-// Cut returns the stages of ops that lie with inputs before their readers, sorted by level.
+// Cut groups ops into stages, which it sorts by level. Each op must come after its inputs. It works backwards from the last.
 func Cut(ops []*Op, fuse bool) []*Stage {
 	readers, places := map[*Op][]Input{}, map[*Op]place{}
 	var stages []*Stage
 	sizes := expansions{}
-	dealt, waists := map[*Op][]*Op{}, narrowestCuts(ops)
-	if fuse {
-		dealt = multiOutputSteps(ops)
-	}
-	for _, op := range ops {
-		if op.Form != nil && op.Form.Part > 0 {
-			dealt[op.In[0].From] = append(dealt[op.In[0].From], op)
-		}
-	}
+	allReaders := readersOf(ops)
+	ways, cuts := multiOutputOps(ops, allReaders, fuse), narrowestCuts(ops, allReaders)
 	for i := len(ops) - 1; i >= 0; i-- {
 		op := ops[i]
-		if op.Form == nil || op.Form.Part > 0 || op.way() != nil && (dealt[op.In[0].From] != nil || !op.Exported && len(readers[op]) == 0) {
+		if op.Form == nil || op.Form.Part > 0 || op.way() != nil && (ways[op.In[0].From] != nil || !op.Exported && len(readers[op]) == 0) {
 			continue
 		}
 		at, joins := join(op, readers[op], places)
-		if !joins || !fuse || waists[op] || sizes.grown(op, &at) > max(maxSize, at.stage.size) {
-			at = place{stage: &Stage{Ways: dealt[op]}, aligned: true, evaluations: 1, copies: plainCopies}
+		if !joins || !fuse || cuts[op] || sizes.grown(op, &at) > max(maxSize, at.stage.size) {
+			at = place{stage: &Stage{Ways: ways[op]}, aligned: true, evaluations: 1, copies: plainCopies}
 			stages = append(stages, at.stage)
 		}
 		at.stage.size = sizes.grown(op, &at)
 		places[op] = at
-		for _, share := range dealt[op] {
-			places[share] = at
+		for _, way := range ways[op] {
+			places[way] = at
 		}
 		at.stage.Ops = slices.Insert(at.stage.Ops, 0, op)
 		if op.Form.Inline == nil {
@@ -159,46 +155,57 @@ func Cut(ops []*Op, fuse bool) []*Stage {
 	}
 	slices.Reverse(stages)
 	for _, stage := range stages {
-		stage.link(places)
+		stage.findInputs(places)
 	}
 	slices.SortStableFunc(stages, func(a, b *Stage) int { return a.Level - b.Level })
 	return stages
 }
 
-// multiOutputSteps returns the loops that store the shares of a Deal themselves, and those shares.
-func multiOutputSteps(ops []*Op) map[*Op][]*Op {
-	dealt := map[*Op][]*Op{}
-	for _, op := range ops {
-		for _, edge := range op.In {
-			if from := edge.From; from.Form != nil && from.Form.Tiling != nil && from.Form.Tiling.Deinterleaves && !from.Exported {
-				dealt[from] = append(dealt[from], op)
-			}
-		}
-	}
-	for loop, readers := range dealt {
-		for way, op := range readers {
-			if share := op.way(); share == nil || *share != (kernel.Way{Index: int64(way), Ways: int64(len(readers)), Run: 1}) {
-				delete(dealt, loop)
-			}
-		}
-	}
-	return dealt
-}
-
-// narrowestCuts returns the best places to store a loop's stream, where it cannot fuse with what reads it: the narrowest of the
-// pointwise ops in between.
-func narrowestCuts(ops []*Op) map[*Op]bool {
-	readers, found := map[*Op][]*Op{}, map[*Op]bool{}
+func readersOf(ops []*Op) map[*Op][]*Op {
+	readers := map[*Op][]*Op{}
 	for _, op := range ops {
 		for _, edge := range op.In {
 			readers[edge.From] = append(readers[edge.From], op)
 		}
 	}
-	for _, loop := range ops {
-		if loop.Form == nil || loop.Form.Tiling == nil || loop.Form.Alone() || loop.Form.Tiling.Sparse > 0 {
+	return readers
+}
+
+// multiOutputOps returns the Ways of each op that stores several streams: a Call with parts, or a tiled op that
+// deinterleaves its own output.
+func multiOutputOps(ops []*Op, readers map[*Op][]*Op, fuse bool) map[*Op][]*Op {
+	ways := map[*Op][]*Op{}
+	for _, op := range ops {
+		switch form := op.Form; {
+		case form == nil:
+		case form.Part > 0:
+			ways[op.In[0].From] = append(ways[op.In[0].From], op)
+		case fuse && form.Tiling != nil && form.Tiling.Deinterleaves && !op.Exported && areAllWays(readers[op]):
+			ways[op] = readers[op]
+		}
+	}
+	return ways
+}
+
+// areAllWays reports whether some ops are all the ways of a stream, in order and in runs of one.
+func areAllWays(ops []*Op) bool {
+	for i, op := range ops {
+		if way := op.way(); way == nil || *way != (kernel.Way{Index: int64(i), Ways: int64(len(ops)), Run: 1}) {
+			return false
+		}
+	}
+	return true
+}
+
+// narrowestCuts chooses where to cut a chain of pointwise ops between a tiled op and a reader that cannot fuse with it:
+// after the op with the smallest elements, so that the fewest bytes are stored.
+func narrowestCuts(ops []*Op, readers map[*Op][]*Op) map[*Op]bool {
+	found := map[*Op]bool{}
+	for _, tiled := range ops {
+		if tiled.Form == nil || tiled.Form.Tiling == nil || tiled.Form.Alone() || tiled.Form.Tiling.Sparse > 0 {
 			continue
 		}
-		for op, narrowest := loop, loop; len(readers[op]) == 1 && !op.Exported; {
+		for op, narrowest := tiled, tiled; len(readers[op]) == 1 && !op.Exported; {
 			next := readers[op][0]
 			if next.Form.Inline == nil || !next.Form.Inline.Pointwise {
 				found[narrowest] = true
@@ -253,8 +260,8 @@ func inputFor(op *Op, port int, outputs int64) int64 {
 	return op.Form.Footprint(port, kernel.Span{Hi: 1 + outputs}).Hi - op.Form.Footprint(port, kernel.Span{Hi: 1}).Hi
 }
 
-// link finds what the stage reads. The stages that write those streams are linked already.
-func (s *Stage) link(places map[*Op]place) {
+// findInputs sets Reads, LookingBack and Level. It must have run for the stages that write those streams.
+func (s *Stage) findInputs(places map[*Op]place) {
 	for _, op := range s.Ops {
 		for port, edge := range op.In {
 			if op.LooksBack(port) {

@@ -60,8 +60,8 @@ func row(shapes ...kernel.Shape) string {
 func TestRows(t *testing.T) {
 	assert.Equal(t, "a b c", row(point, point, point))
 	assert.Equal(t, "a b c d", row(point, window, filter, point))
-	assert.Equal(t, "a | b c", row(filter, point, filter), "a stage has one loop")
-	assert.Equal(t, "a | b", row(filter, window), "only pointwise ops follow a loop")
+	assert.Equal(t, "a | b c", row(filter, point, filter), "a stage has one tiled op")
+	assert.Equal(t, "a | b", row(filter, window), "only pointwise ops follow a tiled op")
 	assert.Equal(t, "a | b | c", row(point, shape.FFT{Size: 8}, point), "a library reads and writes memory")
 	assert.Equal(t, "a | b c d", row(window, window, window, window), "windows of windows multiply the work")
 	assert.Equal(t, "a | b", row(shape.Reduce{Rows: 100_000, Width: 1}, point), "too much input would wait")
@@ -82,18 +82,18 @@ func TestAStreamWithReadersInTwoPlacesIsStored(t *testing.T) {
 	assert.Equal(t, "fork | left | right", s.cut())
 }
 
-func TestALoopThatDealsStoresItsShares(t *testing.T) {
-	dealt := func() (s *sketch, bank, last *Op) {
+func TestATiledOpStoresItsOwnWays(t *testing.T) {
+	split := func() (s *sketch, bank, last *Op) {
 		s = &sketch{}
 		bank = s.op("bank", shape.Channels{Size: 2, Stride: 2, Taps: []complex128{1}, Chosen: []int64{0, 1}}, s.upload())
 		s.op("first", shape.Deinterleave{Index: 0, Ways: 2, Run: 1}, bank).Exported = true
 		return s, bank, s.op("second", shape.Deinterleave{Index: 1, Ways: 2, Run: 1}, bank)
 	}
-	s, _, second := dealt()
+	s, _, second := split()
 	s.op("after", point, second)
 	assert.Equal(t, "bank | after", s.cut())
 
-	s, bank, second := dealt()
+	s, bank, second := split()
 	second.Exported = true
 	s.op("whole", point, bank)
 	assert.Equal(t, "bank | first | second | whole", s.cut(), "another reader needs the stream itself")
@@ -105,7 +105,7 @@ func TestAStreamReadAsAnotherTypeIsStored(t *testing.T) {
 	assert.Equal(t, "a | b", s.cut())
 }
 
-func TestBetweenTwoLoopsTheNarrowestStreamIsStored(t *testing.T) {
+func TestBetweenTwoTiledOpsTheNarrowestStreamIsStored(t *testing.T) {
 	s := &sketch{}
 	first := s.op("first", filter, s.upload())
 	first.Out = kernel.CF32

@@ -11,7 +11,7 @@ import (
 	"gocuda/engine/shape"
 )
 
-// randomSketch has forks, joins and loops. The host reads every end, and some streams on the way.
+// randomSketch has forks, joins and tiled ops. The host reads every end, and some streams on the way.
 func randomSketch(random *rand.Rand) *sketch {
 	s, read := &sketch{}, map[*Op]bool{}
 	s.upload()
@@ -45,7 +45,7 @@ func TestEveryPlanCanRun(t *testing.T) {
 			for _, op := range stage.Ops {
 				holds("an op runs once", home[op] == nil)
 				holds("the host reads only what is stored", !op.Exported || op == stage.Root())
-				holds("a stage has one loop", op.Form.Inline != nil || op == stage.Anchor)
+				holds("a stage has one anchor", op.Form.Inline != nil || op == stage.Anchor)
 				holds("a library runs alone", !op.Form.Alone() || len(stage.Ops) == 1)
 				for _, edge := range op.In {
 					from := home[edge.From]

@@ -9,25 +9,25 @@ import (
 	"gocuda/engine/kernel"
 )
 
-// Source returns the stage's kernel around a loop: its anchor's present form, or one that has no input if it has
-// no anchor. Names come from positions in the stage, so stages of one form have one source.
+// Source returns the stage's kernel, built around a tiled form: the anchor's present one, or shape.Each if there is no
+// anchor. Names come from positions in the stage, so siblings have the same source.
 //
-// Each op becomes a function from an index to an element, which calls those of its inputs. A loop's file sees:
+// Each op becomes a function from an index to an element, which calls those of its inputs. The tiled form's files see:
 //
 //	OPEN_TILE(first, count)  declares the stage s, and the outputs of this group; returns if there are none
-//	OPEN_JOB                 declares s alone, for a loop that deals out its own tiles
+//	OPEN_JOB                 declares s alone, for a kernel that assigns its own tiles to groups
 //	PARAMS                   its fields, of type Params
-//	PARAMS_AT(n)             those in force at its element n, if the loop takes Epochs
+//	PARAMS_AT(n)             those in force at its element n, if its Tiling has Epochs
 //	INPUT(n)                 element n of its input, through the ops before it
 //	OUTPUT(n, y)             stores its element n, through the ops after it
 //	VALUE(n)                 element n, not yet stored; defined if the stage has no anchor
-//	WAY(way)               points to where a share's elements go instead; defined if the stage has Shares
+//	WAY(way)                 points to the stream of one way; defined if the stage has Ways
 //
 // INPUT and OUTPUT need checked in scope, as WITH_CHECKS provides.
-func (s *Stage) Source(loop *kernel.Form) string {
-	r := &renderer{Stage: s, loop: loop, fed: map[*Op]bool{}}
-	r.printf("#define TILE %d\n", loop.Tiling.Tile)
-	r.prelude(loop.Tiling.Lanes)
+func (s *Stage) Source(tiled *kernel.Form) string {
+	r := &renderer{Stage: s, tiled: tiled, afterAnchor: map[*Op]bool{}}
+	r.printf("#define TILE %d\n", tiled.Tiling.Tile)
+	r.prelude(tiled.Tiling.Lanes)
 	r.printf("#line 1 \"stage\"\n")
 	r.structs()
 	for i, op := range s.Ops {
@@ -55,10 +55,10 @@ func (r *renderer) prelude(lanes int) {
 
 type renderer struct {
 	*Stage
-	text strings.Builder
-	loop *kernel.Form
-	// fed are the anchor and the ops after it, whose functions take its element as y.
-	fed map[*Op]bool
+	text  strings.Builder
+	tiled *kernel.Form
+	// afterAnchor are the anchor and the ops that depend on it. Their functions take its element as y.
+	afterAnchor map[*Op]bool
 }
 
 func (r *renderer) printf(format string, args ...any) { fmt.Fprintf(&r.text, format, args...) }
@@ -67,7 +67,7 @@ func (r *renderer) file(f kernel.File) { r.printf("#line 1 \"%s.cu\"\n%s\n", f.N
 
 func (r *renderer) form(op *Op) *kernel.Form {
 	if op == r.Anchor {
-		return r.loop
+		return r.tiled
 	}
 	return op.Form
 }
@@ -108,20 +108,20 @@ func (r *renderer) element(op *Op, port int) string {
 		index := fmt.Sprint("(n) + s->job.kept", history)
 		before = fmt.Sprintf("(%s < 0 ? %s : %s)", index, before, load(fmt.Sprint("history", history), index))
 	}
-	switch {
-	case ring >= 0:
-		return fmt.Sprintf("(checked && (n) < 0 ? %s : %s)", before, load(fmt.Sprint("ring", ring), "n"))
-	case history >= 0:
-		return fmt.Sprintf("(checked && (n) < 0 ? %s : %s)", before, r.call(edge.From))
+	within := r.call(edge.From)
+	if ring >= 0 {
+		within = load(fmt.Sprint("ring", ring), "n")
+	} else if history < 0 {
+		return within // an op's function gives zeros before index 0 by itself
 	}
-	return r.call(edge.From) // which gives zeros before its start
+	return fmt.Sprintf("(checked && (n) < 0 ? %s : %s)", before, within)
 }
 
 func (r *renderer) call(op *Op) string {
 	switch i := slices.Index(r.Ops, op); {
 	case op == r.Anchor:
 		return "(y)"
-	case r.fed[op]:
+	case r.afterAnchor[op]:
 		return fmt.Sprintf("op%d(s, n, checked, y)", i)
 	default:
 		return fmt.Sprintf("op%d(s, n, checked)", i)
@@ -159,7 +159,7 @@ func typesOf(op *Op) kernel.Defines {
 	return types
 }
 
-// renamer returns what adds a number to each function that the files define, since two ops may use one file.
+// renamer returns a function that appends a number to the names of the files' functions, since two ops may use one file.
 func renamer(files []kernel.File, number int) func(text string) string {
 	defined := map[string]bool{}
 	for _, file := range files {
@@ -179,7 +179,7 @@ func renamer(files []kernel.File, number int) func(text string) string {
 
 // op writes an inline op's files, with names of their own, and its function.
 func (r *renderer) op(i int, op *Op) {
-	r.fed[op] = op == r.Anchor || slices.ContainsFunc(op.In, func(e Edge) bool { return r.fed[e.From] })
+	r.afterAnchor[op] = op == r.Anchor || slices.ContainsFunc(op.In, func(e Edge) bool { return r.afterAnchor[e.From] })
 	if op == r.Anchor {
 		return
 	}
@@ -199,7 +199,7 @@ func (r *renderer) op(i int, op *Op) {
 	}
 
 	r.printf("#line 1 \"op%d\"\nDEVICE Out op%[1]d(const Stage *s, i64 n, bool checked", i)
-	if r.fed[op] {
+	if r.afterAnchor[op] {
 		r.printf(", %s y", r.Anchor.Out.Name)
 	}
 	r.printf(") {\n  if (checked && n < 0) return typed(zero, Out)();\n")
@@ -215,7 +215,7 @@ func (r *renderer) op(i int, op *Op) {
 	}
 }
 
-// choice returns the expression for element n of whichever input, from first up to end, port names.
+// choice returns the body of X(port, n): a binary search among the inputs from first up to end.
 func choice(first, end int) string {
 	if middle := (first + end) / 2; middle > first {
 		return fmt.Sprintf("((port) < %d ? %s : %s)", middle, choice(first, middle), choice(middle, end))
@@ -223,7 +223,7 @@ func choice(first, end int) string {
 	return fmt.Sprintf("X%d(n)", first)
 }
 
-// saveHistory writes what a job that Saves does in the place of the loop.
+// saveHistory writes the function that runs instead of the kernel's body when Job.Saves is set.
 func (r *renderer) saveHistory() {
 	r.printf("#line 1 \"history\"\nDEVICE void save_history(const Stage *s) {\n  const bool checked = true;\n")
 	r.printf("  for (i64 i = lane, n = s->job.first + i; i < s->job.count; i += LANES, n += LANES) {\n")
@@ -233,14 +233,14 @@ func (r *renderer) saveHistory() {
 	r.printf("  }\n}\n")
 }
 
-// entry writes the loop's files, and what they see.
+// entry writes the macros that Source lists, and then the tiled form's files.
 func (r *renderer) entry() {
 	root, output := r.Root(), "OUTPUT(n)"
 	if r.Anchor != nil {
 		i := slices.Index(r.Ops, r.Anchor)
 		output = "OUTPUT(n, y)"
 		r.define(typesOf(r.Anchor), kernel.Defines{"Params": fmt.Sprint("Params", i), "PARAMS": fmt.Sprint("s->job.op", i)})
-		if r.loop.Tiling.Epochs {
+		if r.tiled.Tiling.Epochs {
 			r.printf(`#define PARAMS_AT(n) \
   ((n) >= PARAMS.from ? PARAMS : *(GLOBAL const Params *)epoch_at(s->args + s->job.older%[1]d, sizeof(Params), s->job.epochs%[1]d, n))
 `, i)
@@ -251,7 +251,7 @@ func (r *renderer) entry() {
 	} else {
 		r.define(kernel.Defines{"Out": root.Out.Name, "VALUE(n)": r.call(root)})
 	}
-	// The cast makes a complex value go by its parts, which lets the host's compiler vectorise.
+	// The cast copies a complex value part by part, which lets the CPU's compiler vectorise.
 	r.printf("#define %s (AT(%s, s->job.out)[n] = cast_%[2]s_%[2]s(%s))\n", output, root.Out.Name, r.call(root))
 	if r.Ways != nil {
 		r.printf("#define WAY(way) AT(Out, ((GLOBAL const u64 *)(s->args + s->job.out))[way])\n")
@@ -269,8 +269,8 @@ func (r *renderer) entry() {
   const i64 first_ = s->job.first + (i64)GROUP * TILE; \
   const int count_ = (int)MIN(s->job.count - (i64)GROUP * TILE, TILE)
 `, r.LookingBack != nil)
-	r.define(r.loop.Defines)
-	for _, file := range r.loop.Files {
+	r.define(r.tiled.Defines)
+	for _, file := range r.tiled.Files {
 		r.file(file)
 	}
 }

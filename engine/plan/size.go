@@ -12,14 +12,13 @@ import (
 // Everything in a kernel is inlined, so an op is compiled once for each place that reads it, and a compiler's time
 // follows the size of all those copies. Sizes count arithmetic operations, roughly.
 const (
-	// maxSize bounds what a stage's inline ops add to its loop. GCC takes about 1.5 s over so much, and NVRTC 1 s.
+	// maxSize bounds the size of a stage's inline ops. GCC takes about 1.5 s over so much, and NVRTC 1 s.
 	maxSize = 4200
-	// The sizes of a call that is not of a function in the text, of one to the maths library, and of finding an op's
-	// parameters by index.
+	// The sizes of a call of an unknown function, of a call to the maths library, and of epoch_at.
 	callSize, mathsSize, lookupSize = 4, 50, 45
 	// unrolled is the guess at how often an UNROLL repeats its loop.
 	unrolled = 8
-	// The copies of a stage's ops where it has no loop, and where its loop states no number.
+	// How often a stage's ops are inlined if it has no anchor, and if its Tiling does not say.
 	plainCopies, usualCopies = 2, 4
 )
 
@@ -33,17 +32,17 @@ var (
 	mathsCall  = regexp.MustCompile(`^(__builtin_|u_)?(a?(sin|cos|tan)h?|atan2|exp|log\d*|pow)f?\($`)
 )
 
-// library has the expansion of each function, by the text that starts a call of it.
-type library map[string]expansion
+// functionTable has the expansion of each function, by the text that starts a call of it: "cmul(".
+type functionTable map[string]expansion
 
-func (l library) expand(code string) (e expansion) {
+func (t functionTable) expand(code string) (e expansion) {
 	if before, after, found := strings.Cut(code, "UNROLL"); found {
 		end := statementEnd(after)
-		loop, rest := l.expand(after[:end]), l.expand(before+after[end:])
+		loop, rest := t.expand(after[:end]), t.expand(before+after[end:])
 		return expansion{rest.size + unrolled*loop.size, rest.reads + unrolled*loop.reads}
 	}
 	for _, operation := range operations.FindAllString(code, -1) {
-		callee, known := l[operation]
+		callee, known := t[operation]
 		switch {
 		case known:
 			e.size, e.reads = min(e.size+callee.size, 1<<20), min(e.reads+callee.reads, 1<<10)
@@ -78,7 +77,7 @@ func statementEnd(code string) int {
 }
 
 // define adds the functions of a file, each of which may call those before it.
-func (l library) define(file kernel.File) {
+func (t functionTable) define(file kernel.File) {
 	text := comments.ReplaceAllString(file.Text, "")
 	heads := functions.FindAllStringSubmatchIndex(text, -1)
 	for i, head := range heads {
@@ -86,19 +85,19 @@ func (l library) define(file kernel.File) {
 		if i+1 < len(heads) {
 			end = heads[i+1][0]
 		}
-		l[text[head[2]:head[3]]+"("] = l.expand(text[head[1]:end])
+		t[text[head[2]:head[3]]+"("] = t.expand(text[head[1]:end])
 	}
 }
 
-var preludeLibrary = sync.OnceValue(func() library {
-	l := library{}
+var preludeFunctions = sync.OnceValue(func() functionTable {
+	t := functionTable{}
 	for _, file := range kernel.Prelude() {
-		l.define(file)
+		t.define(file)
 	}
-	return l
+	return t
 })
 
-// expansions remembers those of one plan's inline forms, of which many are alike.
+// expansions caches the expansion of each inline form in one plan, since many are alike.
 type expansions map[string]expansion
 
 // of returns the size of one copy of an inline op, and the copies of each input that it makes.
@@ -110,17 +109,17 @@ func (known expansions) of(op *Op) expansion {
 	}
 	e, ok := known[key]
 	if !ok {
-		l := maps.Clone(preludeLibrary())
+		t := maps.Clone(preludeFunctions())
 		for _, file := range form.Files {
-			l.define(file)
+			t.define(file)
 		}
-		e = l.expand(form.Inline.Expr)
+		e = t.expand(form.Inline.Expr)
 		known[key] = e
 	}
 	if len(form.Fields) > 0 {
 		e.size += lookupSize
 	}
-	// An expression that names its inputs reads each in its share of the places. One that chooses reads all in each.
+	// An expression that names its inputs divides its reads among them. Each X(port, n) inlines all inputs.
 	if strings.Contains(form.Inline.Expr, "X0(") {
 		e.reads /= len(op.In)
 	} else {

@@ -9,7 +9,7 @@ import (
 	"gocuda/engine/report"
 )
 
-// cpuFallback is the CPU, where it runs serial loops, and stages that are beyond the device, for a machine on another device.
+// cpuFallback runs jobs on the CPU for an executor on another device: serial loops, and stages that the device is unfit for.
 type cpuFallback struct {
 	heap   *heap
 	memory scratchBuffer
@@ -18,39 +18,34 @@ type cpuFallback struct {
 	staging []byte
 }
 
-func (m *Executor) openCPU() *cpuFallback {
-	if m.cpu == nil {
-		queue, err := m.options.CPU.NewQueue()
-		if m.fail(err); err != nil {
+func (ex *Executor) openCPU() *cpuFallback {
+	if ex.cpu == nil {
+		queue, err := ex.options.CPU.NewQueue()
+		if ex.fail(err); err != nil {
 			return nil
 		}
-		m.cpu = &cpuFallback{heap: newHeap(m.options.CPU, queue, m.options.Poison, m.fail)}
+		ex.cpu = &cpuFallback{heap: newHeap(ex.options.CPU, queue, ex.options.Poison, ex.fail)}
 	}
-	return m.cpu
-}
-
-func (h *cpuFallback) close() {
-	h.heap.queue.Close()
-	h.heap.close()
+	return ex.cpu
 }
 
 // copyBetween copies between the memories of two devices.
-func (h *cpuFallback) copyBetween(to device.Queue, dst device.Addr, from device.Queue, src device.Addr, bytes int64) {
-	h.staging = slices.Grow(h.staging[:0], int(bytes))[:bytes]
-	from.Download(h.staging, src)
-	to.Upload(dst, h.staging)
+func (c *cpuFallback) copyBetween(to device.Queue, dst device.Addr, from device.Queue, src device.Addr, bytes int64) {
+	c.staging = slices.Grow(c.staging[:0], int(bytes))[:bytes]
+	from.Download(c.staging, src)
+	to.Upload(dst, c.staging)
 }
 
-// records returns those of a span of a stream, with their tables in the host's memory.
-func (h *cpuFallback) records(s *Stream, span kernel.Span) (records [][]byte) {
+// records returns the parameter records for a span of a stream, with their tables in the CPU's heap.
+func (c *cpuFallback) records(s *Stream, span kernel.Span) (records [][]byte) {
 	for _, e := range s.epochsOf(span) {
-		record, tables := h.heap.record(e.from, e.form)
-		records, h.tables = append(records, record), append(h.tables, tables...)
+		record, tables := c.heap.record(e.from, e.form)
+		records, c.tables = append(records, record), append(c.tables, tables...)
 	}
 	return records
 }
 
-// transfer is some bytes that a job finds at one of its addresses. They come from the device, go back to it, or neither.
+// transfer is the bytes behind one of a job's addresses. They are copied in from the device, out to it, or neither.
 type transfer struct {
 	addr    *device.Addr
 	bytes   kernel.Span
@@ -61,9 +56,9 @@ type transfer struct {
 
 // transfers returns all the memory of a job, given the spans of its streams.
 func (s *stage) transfers(job *plan.Job, spans []kernel.Span, early bool, scratch int64) (all []transfer) {
-	add := func(addr *device.Addr, bytes kernel.Span, comes, goes bool) {
+	add := func(addr *device.Addr, bytes kernel.Span, in, out bool) {
 		if !bytes.Empty() {
-			all = append(all, transfer{addr, bytes, comes, goes, *addr})
+			all = append(all, transfer{addr, bytes, in, out, *addr})
 		}
 	}
 	for i := range job.Rings {
@@ -91,56 +86,56 @@ func (s *stage) transfers(job *plan.Job, spans []kernel.Span, early bool, scratc
 	if job.Ways == nil {
 		add(&job.Out, out, false, true)
 	}
-	if loop := s.form.Tiling; loop != nil {
-		add(&job.StateIn, kernel.Span{Hi: loop.State}, true, false)
-		add(&job.StateOut, kernel.Span{Hi: loop.State}, false, true)
-		add(&job.Scratch, kernel.Span{Hi: max(loop.Scratch, scratch)}, false, false)
+	if tiling := s.form.Tiling; tiling != nil {
+		add(&job.StateIn, kernel.Span{Hi: tiling.State}, true, false)
+		add(&job.StateOut, kernel.Span{Hi: tiling.State}, false, true)
+		add(&job.Scratch, kernel.Span{Hi: max(tiling.Scratch, scratch)}, false, false)
 	}
 	return all
 }
 
-// runOnCPU brings a job to the CPU with at least so much scratch memory, lets a call run it there, and takes its results back.
+// runOnCPU copies a job's memory to the CPU, with at least so much scratch, calls run, and copies the results back.
 func (s *stage) runOnCPU(job plan.Job, scratch int64, run func(q device.Queue, job plan.Job)) {
-	m, h := s.executor, s.executor.openCPU()
-	if s.fail(s.cpuErr); m.Err() != nil {
+	ex, c := s.executor, s.executor.openCPU()
+	if s.fail(s.cpuErr); ex.Err() != nil {
 		return
 	}
 	job.Rings, job.Ways, job.Histories, job.Records = slices.Clone(job.Rings), slices.Clone(job.Ways), slices.Clone(job.Histories), nil
 	spans, early := s.spans(&job, false)
-	last := h.tables
-	h.tables = nil
+	last := c.tables
+	c.tables = nil
 	for i, op := range s.ops() {
-		job.Records = append(job.Records, h.records(op, spans[len(s.Reads)+i]))
+		job.Records = append(job.Records, c.records(op, spans[len(s.Reads)+i]))
 	}
 	for _, t := range last {
-		h.heap.release(t)
+		c.heap.release(t)
 	}
 
-	// The pieces lie one after another, each aligned as on the device.
-	cargo, size := s.transfers(&job, spans, early, scratch), int64(0)
-	for _, p := range cargo {
-		aligned := p.bytes.Rows(ringAlignment).Times(ringAlignment)
-		*p.addr, size = device.Addr(size-aligned.Lo), size+aligned.Len()
+	// The transfers lie one after another in one buffer, each aligned as on the device.
+	transfers, size := s.transfers(&job, spans, early, scratch), int64(0)
+	for _, t := range transfers {
+		aligned := t.bytes.Rows(ringAlignment).Times(ringAlignment)
+		*t.addr, size = device.Addr(size-aligned.Lo), size+aligned.Len()
 	}
-	base, queue := h.heap.fit(&h.memory, size), h.heap.queue
-	for _, p := range cargo {
-		if *p.addr += base; p.in && m.Err() == nil {
-			h.copyBetween(queue, p.addr.Plus(p.bytes.Lo), m.queue, p.onDevice.Plus(p.bytes.Lo), p.bytes.Len())
+	base, queue := c.heap.fit(&c.memory, size), c.heap.queue
+	for _, t := range transfers {
+		if *t.addr += base; t.in && ex.Err() == nil {
+			c.copyBetween(queue, t.addr.Plus(t.bytes.Lo), ex.queue, t.onDevice.Plus(t.bytes.Lo), t.bytes.Len())
 		}
 	}
-	if m.Err() != nil {
+	if ex.Err() != nil {
 		return
 	}
 	run(queue, job)
-	for _, p := range cargo {
-		if p.out {
-			h.copyBetween(m.queue, p.onDevice.Plus(p.bytes.Lo), queue, p.addr.Plus(p.bytes.Lo), p.bytes.Len())
+	for _, t := range transfers {
+		if t.out {
+			c.copyBetween(ex.queue, t.onDevice.Plus(t.bytes.Lo), queue, t.addr.Plus(t.bytes.Lo), t.bytes.Len())
 		}
 	}
 	s.fail(queue.Err())
 }
 
-// runUnfit runs a job that the device is unfit for.
+// runUnfit runs on the CPU a job that the device is unfit for.
 func (s *stage) runUnfit(job plan.Job) (launches int) {
 	s.runOnCPU(job, 0, func(q device.Queue, job plan.Job) {
 		if s.form.Call != nil {
@@ -154,16 +149,16 @@ func (s *stage) runUnfit(job plan.Job) (launches int) {
 	return launches
 }
 
-// runSerially runs part of a job of a feedback loop serially on the CPU, and brings the state up to its end.
+// runSerially runs a span of a feedback loop's job on the CPU, and advances the state to the span's end.
 func (s *stage) runSerially(job plan.Job, span kernel.Span, state []float32) {
 	job.Span = span
 	whole := speculativeRun{job: job, loop: s.form.Tiling.Feedback}
 	whole.cut(whole.steps(), 0, state)
 	report.Counters.SerialSteps.Add(whole.steps())
-	orders := whole.chunkTable()
-	s.runOnCPU(job, int64(len(orders)), func(q device.Queue, job plan.Job) {
-		q.Upload(job.Scratch, orders)
-		q.Launch(s.cpuKernel.Code, device.Grid{Groups: 1, Lanes: 1, Jobs: 1}, 1, plan.Pack(nil, []plan.Job{job}, 1))
+	table := whole.chunkTable()
+	s.runOnCPU(job, int64(len(table)), func(q device.Queue, job plan.Job) {
+		q.Upload(job.Scratch, table)
+		launchOneGroup(q, s.cpuKernel, 1, job)
 		q.Download(bytesOf(whole.seams), job.Scratch+chunkTableHeader)
 		copy(state, whole.end(0))
 	})

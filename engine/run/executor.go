@@ -1,4 +1,5 @@
-// Package run executes a plan on one device: it keeps the rings, and launches what has been decided.
+// Package run executes a plan on one device. Samples enter through an Upload into a ring. Stream.Commit says how far each
+// op may compute, Executor.Advance launches the stages from ring to ring, and Stream.Download brings the results back.
 //
 // Every stream is a function of its element index. A change of parameters starts a new epoch at an index, so fused
 // history can be computed again at any time and comes out the same.
@@ -13,9 +14,9 @@ import (
 	"gocuda/engine/report"
 )
 
-// Options are the settings of a machine.
+// Options are the settings of an executor.
 type Options struct {
-	// CPU is the CPU, for loops that the device would run on one lane, and stages that it cannot run.
+	// CPU runs the feedback loops that must go serially, and the stages that the device is unfit for.
 	CPU device.Device
 	// Sync waits for each launch, so that a fault names its stage.
 	Sync bool
@@ -27,7 +28,7 @@ type Options struct {
 
 // Executor runs the stages of one island. It is not safe for concurrent use. After a failure it does nothing more.
 type Executor struct {
-	// Launches are the machine's share of the process's.
+	// Launches counts this executor's kernel launches.
 	Launches int64
 
 	device  device.Device
@@ -41,70 +42,70 @@ type Executor struct {
 	stages  []*stage
 	levels  [][]*stage
 	uploads []*Upload
-	// jobs and args are room for those of a launch.
+	// jobs and args are buffers that every launch reuses.
 	jobs []plan.Job
 	args []byte
-	// chunkTables is the scratch memory of feedback loops, and host is set once a stage has run on the CPU.
+	// chunkTables is the scratch memory of feedback loops.
 	chunkTables scratchBuffer
-	// gather fills the crate, in which parcels come down to the dock.
+	// gather packs many small outputs into deviceStaging, so that one copy to hostStaging downloads them all.
 	gather        *compile.Kernel
 	deviceStaging scratchBuffer
 	hostStaging   []byte
-	cpu           *cpuFallback
+	cpu           *cpuFallback // nil until a job has run there
 	// saving receives the history that a job saves.
 	saving scratchBuffer
-	// recutting are the stages that will take over once they are compiled, and retired the programs of past ones.
+	// recutting is a new plan that takes over once it is compiled. retired are old programs, whose launches may be queued.
 	recutting *compilation
 	retired   []*program
 	err       error
 }
 
-// New returns a machine with its kernels compiled. The ops' forms were made for info.
+// New returns an executor with its kernels compiled. The ops' forms must have been made for info.
 func New(d device.Device, info device.Info, ops []*plan.Op, stages []*plan.Stage, options Options) (*Executor, error) {
 	queue, err := d.NewQueue()
 	if err != nil {
 		return nil, err
 	}
-	m := &Executor{device: d, info: info, options: options, queue: queue, ops: ops, streams: map[*plan.Op]*Stream{}}
-	m.timing = Timing.Load()
-	m.heap = newHeap(d, queue, options.Poison, m.fail)
+	ex := &Executor{device: d, info: info, options: options, queue: queue, ops: ops, streams: map[*plan.Op]*Stream{}}
+	ex.timing = Timing.Load()
+	ex.heap = newHeap(d, queue, options.Poison, ex.fail)
 	for _, op := range ops {
-		m.streams[op] = newStream(m, op)
+		ex.streams[op] = newStream(ex, op)
 	}
-	m.build(m.startCompiling(stages))
-	if err := m.Err(); err != nil {
-		m.Close()
+	ex.build(ex.startCompiling(stages))
+	if err := ex.Err(); err != nil {
+		ex.Close()
 		return nil, err
 	}
-	return m, nil
+	return ex, nil
 }
 
-// build waits for some stages to be compiled. They take the place of any that the machine had.
-func (m *Executor) build(c *compilation) {
+// build waits for a compilation, and replaces the executor's stages with the new ones.
+func (ex *Executor) build(c *compilation) {
 	<-c.done
-	for _, s := range m.stages {
-		m.retire(s.program)
+	for _, s := range ex.stages {
+		ex.retire(s.program)
 	}
-	m.stages, m.levels = nil, nil
+	ex.stages, ex.levels = nil, nil
 	for i, p := range c.programs {
-		if p.stage.Level == len(m.levels) {
-			m.levels = append(m.levels, nil)
+		if p.stage.Level == len(ex.levels) {
+			ex.levels = append(ex.levels, nil)
 		}
-		s := newStage(m, p)
+		s := newStage(ex, p)
 		s.fail(c.failures[i])
-		m.levels[s.Level], m.stages = append(m.levels[s.Level], s), append(m.stages, s)
+		ex.levels[s.Level], ex.stages = append(ex.levels[s.Level], s), append(ex.stages, s)
 	}
 }
 
 // Stream returns an op's stream.
-func (m *Executor) Stream(op *plan.Op) *Stream { return m.streams[op] }
+func (ex *Executor) Stream(op *plan.Op) *Stream { return ex.streams[op] }
 
 // Siblings returns the groups of stages that share their launches.
-func (m *Executor) Siblings() (groups [][]*plan.Stage) {
-	for _, level := range m.levels {
-		for _, batch := range batches(level) {
+func (ex *Executor) Siblings() (groups [][]*plan.Stage) {
+	for _, level := range ex.levels {
+		for _, siblings := range bySiblings(level) {
 			var group []*plan.Stage
-			for _, s := range batch {
+			for _, s := range siblings {
 				group = append(group, s.Stage)
 			}
 			groups = append(groups, group)
@@ -113,18 +114,18 @@ func (m *Executor) Siblings() (groups [][]*plan.Stage) {
 	return groups
 }
 
-// Unfit returns why a stage runs on the CPU instead of the device, if it does.
-func (m *Executor) Unfit(planned *plan.Stage) device.Unfit {
-	return m.stages[slices.IndexFunc(m.stages, func(s *stage) bool { return s.Stage == planned })].unfit
+// Unfit returns why a stage runs on the CPU instead of the device, or "" if it does not.
+func (ex *Executor) Unfit(planned *plan.Stage) device.Unfit {
+	return ex.stages[slices.IndexFunc(ex.stages, func(s *stage) bool { return s.Stage == planned })].unfit
 }
 
-// Advance launches every stage up to what has been decided. Stages of one form go in one launch.
-func (m *Executor) Advance() {
-	for _, upload := range m.uploads {
+// Advance launches every stage up to what has been committed. Siblings share their launches.
+func (ex *Executor) Advance() {
+	for _, upload := range ex.uploads {
 		upload.stream.ring.held.Hi = upload.Arrived()
 	}
-	for _, level := range m.levels {
-		for m.Err() == nil {
+	for _, level := range ex.levels {
+		for ex.Err() == nil {
 			var due []*stage
 			for _, s := range level {
 				if s.done < s.root.committed {
@@ -135,21 +136,21 @@ func (m *Executor) Advance() {
 			if len(due) == 0 {
 				break
 			}
-			for _, batch := range batches(due) {
-				m.launch(batch)
+			for _, siblings := range bySiblings(due) {
+				ex.launch(siblings)
 			}
 		}
 	}
-	for _, s := range m.stages {
+	for _, s := range ex.stages {
 		s.dropEpochs()
 	}
-	if m.recut() {
-		m.Advance()
+	if ex.recut() {
+		ex.Advance()
 	}
 }
 
-// batches groups stages by their kernel. A stage that has none on the device goes alone.
-func batches(stages []*stage) (groups [][]*stage) {
+// bySiblings groups stages by their kernel. A stage that has none on the device goes alone.
+func bySiblings(stages []*stage) (groups [][]*stage) {
 	index := map[*compile.Kernel]int{}
 	for _, s := range stages {
 		if i, known := index[s.kernel]; known && s.kernel != nil {
@@ -161,93 +162,99 @@ func batches(stages []*stage) (groups [][]*stage) {
 	return groups
 }
 
-func (m *Executor) launch(batch []*stage) {
-	jobs := m.jobs[:0]
-	for _, s := range batch {
+func (ex *Executor) launch(siblings []*stage) {
+	jobs := ex.jobs[:0]
+	for _, s := range siblings {
 		jobs = append(jobs, s.job())
 	}
-	m.jobs = jobs
-	if m.Err() != nil {
+	ex.jobs = jobs
+	if ex.Err() != nil {
 		return
 	}
-	seconds := m.timed(m.queue, func() { m.count(m.dispatch(batch, jobs)) })
-	if m.options.Sync {
-		batch[0].fail(m.queue.Drain())
+	seconds := ex.timed(ex.queue, func() { ex.count(ex.dispatch(siblings, jobs)) })
+	if ex.options.Sync {
+		siblings[0].fail(ex.queue.Drain())
 	}
-	for i, s := range batch {
+	for i, s := range siblings {
 		before := s.stores[0].Bytes()
 		s.finish(jobs[i].Span)
-		s.root.made.Add((s.stores[0].Bytes()-before)*int64(len(s.stores)), seconds/float64(len(batch)))
+		s.root.made.Add((s.stores[0].Bytes()-before)*int64(len(s.stores)), seconds/float64(len(siblings)))
 	}
 }
 
 // dispatch queues the jobs of stages that have one kernel.
-func (m *Executor) dispatch(batch []*stage, jobs []plan.Job) (launches int) {
-	first := batch[0]
+func (ex *Executor) dispatch(siblings []*stage, jobs []plan.Job) (launches int) {
+	first := siblings[0]
 	switch {
 	case first.form.Tiling != nil && first.form.Tiling.Feedback != nil:
-		m.runFeedback(batch, jobs)
+		ex.runFeedback(siblings, jobs)
 	case first.unfit != "":
 		launches = first.runUnfit(jobs[0])
 	case first.form.Call != nil:
-		launches = first.form.Call(m.queue, first.batch(jobs[0]))
+		launches = first.form.Call(ex.queue, first.batch(jobs[0]))
 	default:
 		grid := device.Grid{Lanes: first.form.Tiling.Lanes, Jobs: len(jobs)}
-		for i, s := range batch {
+		for i, s := range siblings {
 			groups, passes := s.form.Tiling.Grid(jobs[i].Span.Len())
 			grid.Groups, launches = max(grid.Groups, groups), max(launches, passes)
 		}
-		m.args = plan.Pack(m.args[:0], jobs, launches)
-		m.queue.Launch(first.kernel.Code, grid, launches, m.args)
+		ex.args = plan.Pack(ex.args[:0], jobs, launches)
+		ex.queue.Launch(first.kernel.Code, grid, launches, ex.args)
 	}
 	return launches
 }
 
-func (m *Executor) count(launches int) {
-	m.Launches += int64(launches)
+// launchOneGroup launches a single job on a single group.
+func launchOneGroup(q device.Queue, k *compile.Kernel, lanes int, job plan.Job) {
+	q.Launch(k.Code, device.Grid{Groups: 1, Lanes: lanes, Jobs: 1}, 1, plan.Pack(nil, []plan.Job{job}, 1))
+}
+
+func (ex *Executor) count(launches int) {
+	ex.Launches += int64(launches)
 	report.Counters.Launches.Add(int64(launches))
 }
 
 // Mark makes an event stand for all the work queued so far.
-func (m *Executor) Mark(event device.Event) { m.queue.Mark(event) }
+func (ex *Executor) Mark(event device.Event) { ex.queue.Mark(event) }
 
-// Time returns the seconds that the device takes over the work that a call queues.
-func (m *Executor) Time(call func()) float64 { return m.queue.Time(call) }
+// Time returns the seconds that the device spends on the work that a call queues.
+func (ex *Executor) Time(call func()) float64 { return ex.queue.Time(call) }
 
 // Drain waits for all the work queued so far.
-func (m *Executor) Drain() { m.fail(m.queue.Drain()) }
+func (ex *Executor) Drain() { ex.fail(ex.queue.Drain()) }
 
-func (m *Executor) fail(err error) {
-	if m.err == nil {
-		m.err = err
+func (ex *Executor) fail(err error) {
+	if ex.err == nil {
+		ex.err = err
 	}
 }
 
-// Err returns the machine's first failure.
-func (m *Executor) Err() error {
-	m.fail(m.queue.Err())
-	return m.err
+// Err returns the executor's first failure.
+func (ex *Executor) Err() error {
+	ex.fail(ex.queue.Err())
+	return ex.err
 }
 
-// Close waits for the device, and releases all that the machine holds.
-func (m *Executor) Close() {
-	for _, upload := range m.uploads {
+// Close waits for the device, and releases all that the executor holds.
+func (ex *Executor) Close() {
+	for _, upload := range ex.uploads {
 		upload.close()
 	}
-	m.queue.Close()
-	m.heap.close()
-	for _, s := range m.stages {
+	ex.queue.Close()
+	ex.heap.close()
+	for _, s := range ex.stages {
 		s.release()
 	}
-	m.releaseRetired()
-	m.gather.Release()
-	if m.recutting != nil {
-		m.recutting.abandon()
+	ex.releaseRetired()
+	ex.gather.Release()
+	if ex.recutting != nil {
+		ex.recutting.abandon()
 	}
-	for _, stream := range m.streams {
+	for _, stream := range ex.streams {
 		RingRefs{stream.ring.ref, stream.ring.spare}.Release()
 	}
-	if m.cpu != nil {
-		m.cpu.close()
+	if ex.cpu != nil {
+		ex.cpu.heap.queue.Close()
+		ex.cpu.heap.close()
 	}
 }

@@ -17,16 +17,16 @@ import (
 //go:embed gather.cu
 var gatherText string
 
-// MaxGathered bounds the bytes of one stream in a delivery. More are worth a download of their own.
+// MaxGathered bounds the bytes that GatherDownloads takes from one stream. More are worth a download of their own.
 const MaxGathered = 64 << 10
 
-// prefetched is the bytes of a stream that have come down before their reader asked.
+// prefetched is the bytes of a stream that GatherDownloads has brought down, and their reader has not yet taken.
 type prefetched struct {
 	sync.Mutex
 	bytes.Buffer
 }
 
-// ReadPrefetched fills the start of host from what has been delivered, and returns the rest. It is safe for concurrent use.
+// ReadPrefetched fills the start of host with prefetched bytes, and returns the rest. It is safe for concurrent use.
 func (s *Stream) ReadPrefetched(host []byte) []byte {
 	s.prefetched.Lock()
 	defer s.prefetched.Unlock()
@@ -35,16 +35,16 @@ func (s *Stream) ReadPrefetched(host []byte) []byte {
 	return host[count:]
 }
 
-// PrepareGather compiles what Deliver needs.
-func (m *Executor) PrepareGather() (err error) {
-	m.gather, err = compile.Load(m.device, plan.Standalone(kernel.File{Name: "gather", Text: gatherText}, m.gatherLanes()))
+// PrepareGather compiles the kernel of GatherDownloads.
+func (ex *Executor) PrepareGather() (err error) {
+	ex.gather, err = compile.Load(ex.device, plan.Standalone(kernel.File{Name: "gather", Text: gatherText}, ex.gatherLanes()))
 	return err
 }
 
-func (m *Executor) gatherLanes() int { return min(m.info.MaxLanes, 256) }
+func (ex *Executor) gatherLanes() int { return min(ex.info.MaxLanes, 256) }
 
-// GatherDownloads brings down, in one copy, what has been launched of those exported streams that have little of it.
-func (m *Executor) GatherDownloads(streams []*Stream) {
+// GatherDownloads prefetches, in one copy, the new bytes of each exported stream that has at most MaxGathered.
+func (ex *Executor) GatherDownloads(streams []*Stream) {
 	var due []*Stream
 	total := int64(0)
 	for _, s := range streams {
@@ -52,25 +52,25 @@ func (m *Executor) GatherDownloads(streams []*Stream) {
 			due, total = append(due, s), total+bytes
 		}
 	}
-	crate := m.heap.fit(&m.deviceStaging, total)
-	if due == nil || m.Err() != nil {
+	staging := ex.heap.fit(&ex.deviceStaging, total)
+	if due == nil || ex.Err() != nil {
 		return
 	}
-	m.args = m.args[:0]
-	to := crate
+	ex.args = ex.args[:0]
+	to := staging
 	for _, s := range due {
 		bytes := s.Bytes() - s.taken
 		for _, word := range []uint64{uint64(s.ring.at(s.taken)), uint64(to), uint64(bytes)} {
-			m.args = binary.LittleEndian.AppendUint64(m.args, word)
+			ex.args = binary.LittleEndian.AppendUint64(ex.args, word)
 		}
 		to = to.Plus(bytes)
 	}
-	m.queue.Launch(m.gather.Code, device.Grid{Groups: 1, Lanes: m.gatherLanes(), Jobs: len(due)}, 1, m.args)
-	m.count(1)
-	m.hostStaging = slices.Grow(m.hostStaging[:0], int(total))
-	all := m.hostStaging[:total]
-	seconds := m.timed(m.queue, func() { m.queue.Download(all, crate) })
-	if m.Err() != nil {
+	ex.queue.Launch(ex.gather.Code, device.Grid{Groups: 1, Lanes: ex.gatherLanes(), Jobs: len(due)}, 1, ex.args)
+	ex.count(1)
+	ex.hostStaging = slices.Grow(ex.hostStaging[:0], int(total))
+	all := ex.hostStaging[:total]
+	seconds := ex.timed(ex.queue, func() { ex.queue.Download(all, staging) })
+	if ex.Err() != nil {
 		return
 	}
 	for _, s := range due {

@@ -14,8 +14,8 @@ import (
 // Blocks up to this size are kept for reuse: giving one back to the driver waits for the device.
 const largestPooled = 1 << 20
 
-// heap is the device memory of one machine. A freed block may be handed out while queued work still uses it, so
-// its next user goes through the same queue, or waits for it.
+// heap is the device memory of one executor. A freed block may be handed out while queued work still uses it, so
+// its next user must go through the same queue, or wait for it.
 type heap struct {
 	device  device.Device
 	queue   device.Queue
@@ -37,7 +37,7 @@ func newHeap(d device.Device, queue device.Queue, poison bool, fail func(error))
 	return &heap{d, queue, poison, fail, map[device.Addr]int64{}, map[int64][]device.Addr{}, map[string]*table{}}
 }
 
-// alloc returns at least so many bytes, and their true number. That is 0 if the machine has failed for want of them.
+// alloc returns a block of at least so many bytes, and its size. Out of memory, it fails the executor and returns size 0.
 func (h *heap) alloc(bytes int64) (addr device.Addr, size int64) {
 	size = 1 << bits.Len64(uint64(max(bytes, 256)-1))
 	if free := h.pool[size]; len(free) > 0 {
@@ -56,7 +56,7 @@ func (h *heap) alloc(bytes int64) (addr device.Addr, size int64) {
 	return addr, size
 }
 
-// poison marks memory that holds no sample.
+// poison fills memory that holds no sample with NaN, if Options.Poison is set.
 func (h *heap) poison(addr device.Addr, bytes int64) {
 	if h.poisons {
 		h.queue.Fill(addr, 0xff, bytes)
@@ -75,19 +75,19 @@ func (h *heap) free(addr device.Addr) {
 	}
 }
 
-// scratchBuffer is memory that is used again and again, and grows when it must.
+// scratchBuffer is reusable memory that grows on demand.
 type scratchBuffer struct {
 	addr  device.Addr
 	bytes int64
 }
 
-// fit returns the room's address, once it has at least so many bytes. What it held may be lost.
-func (h *heap) fit(r *scratchBuffer, bytes int64) device.Addr {
-	if bytes > r.bytes {
-		h.free(r.addr)
-		r.addr, r.bytes = h.alloc(bytes)
+// fit grows a buffer to at least so many bytes, and returns its address. Its content may be lost.
+func (h *heap) fit(buffer *scratchBuffer, bytes int64) device.Addr {
+	if bytes > buffer.bytes {
+		h.free(buffer.addr)
+		buffer.addr, buffer.bytes = h.alloc(bytes)
 	}
-	return r.addr
+	return buffer.addr
 }
 
 // record returns a form's parameters as its kernel reads them, and the tables that are held for them.
@@ -99,7 +99,7 @@ func (h *heap) record(from int64, form *kernel.Form) (record []byte, tables []*t
 	return record, tables
 }
 
-// hold returns a table of the data.
+// hold returns a table of the data, which it uploads unless the device has it. The caller must release it.
 func (h *heap) hold(data []byte) *table {
 	t := h.tables[string(data)]
 	if t == nil {

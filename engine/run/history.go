@@ -3,7 +3,6 @@ package run
 import (
 	"slices"
 
-	"gocuda/engine/compile"
 	"gocuda/engine/device"
 	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
@@ -26,15 +25,15 @@ func (s *Stream) SetHistory(port int, elements []byte) {
 }
 
 // History returns the elements of an input before an index, as far back as the op may still read them. All that has
-// been decided must have been launched.
+// been committed must have been launched.
 func (s *Stream) History(port int, end int64) []byte {
-	m, own := s.executor, s.stage
+	ex, own := s.executor, s.stage
 	if own == nil || !s.op.LooksBack(port) {
 		return nil
 	}
 	at := slices.Index(own.ops(), s)
 	next := max(s.committed, own.future()[len(own.Reads)+at].Lo)
-	span := kernel.Span{Lo: max(s.reach(port, kernel.Span{Lo: next, Hi: next + 1}, true).Lo, -s.histories[port].Len), Hi: end}
+	span := kernel.Span{Lo: max(s.footprint(port, kernel.Span{Lo: next, Hi: next + 1}, true).Lo, -s.histories[port].Len), Hi: end}
 	elements := make([]byte, span.Len()*s.op.In[port].Type.Size)
 	if len(elements) == 0 {
 		return nil
@@ -42,19 +41,16 @@ func (s *Stream) History(port int, end int64) []byte {
 
 	// The input may be fused, and so exist nowhere in memory. The stage's own kernel can compute it.
 	job := own.newJob(span)
-	job.Saves, job.Out = slices.Index(own.LookingBack, plan.Input{Op: s.op, Port: port})+1, m.heap.fit(&m.saving, int64(len(elements)))
-	if own.bind(&job); m.Err() != nil {
+	job.Saves, job.Out = slices.Index(own.LookingBack, plan.Input{Op: s.op, Port: port})+1, ex.heap.fit(&ex.saving, int64(len(elements)))
+	if own.bind(&job); ex.Err() != nil {
 		return nil
 	}
-	launch := func(q device.Queue, k *compile.Kernel, lanes int, job plan.Job) {
-		q.Launch(k.Code, device.Grid{Groups: 1, Lanes: lanes, Jobs: 1}, 1, plan.Pack(nil, []plan.Job{job}, 1))
-	}
 	if own.unfit == "" {
-		launch(m.queue, own.kernel, own.form.Tiling.Lanes, job)
+		launchOneGroup(ex.queue, own.kernel, own.form.Tiling.Lanes, job)
 	} else {
-		own.runOnCPU(job, 0, func(q device.Queue, job plan.Job) { launch(q, own.cpuKernel, 1, job) })
+		own.runOnCPU(job, 0, func(q device.Queue, job plan.Job) { launchOneGroup(q, own.cpuKernel, 1, job) })
 	}
-	if m.queue.Download(elements, job.Out); m.Err() != nil {
+	if ex.queue.Download(elements, job.Out); ex.Err() != nil {
 		return nil
 	}
 	return elements

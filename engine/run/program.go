@@ -14,57 +14,57 @@ import (
 	"gocuda/engine/shape"
 )
 
-// program is what a stage needs to run one form of its loop or call. It does not change once it is compiled.
+// program is a stage's compiled code for one form of its anchor. It does not change once it is compiled.
 type program struct {
 	stage *plan.Stage
 	form  *kernel.Form
-	// kernel runs on the device. hostKernel is the same on one lane of the CPU, where a job may have to go there.
+	// kernel runs on the device. cpuKernel is the same on one lane of the CPU, if a job may have to go there.
 	kernel, cpuKernel *compile.Kernel
 	// unfit is why the device cannot run the form, if it cannot.
 	unfit device.Unfit
-	// cpuErr is why there is no hostKernel for a feedback loop. It matters only once the loop has to run serially.
+	// cpuErr is why a feedback loop has no cpuKernel. It matters only once the loop has to run serially.
 	cpuErr error
 }
 
 // compile returns a stage's program for a form. It is safe for concurrent use.
-func (m *Executor) compile(planned *plan.Stage, form *kernel.Form) (p *program, err error) {
+func (ex *Executor) compile(planned *plan.Stage, form *kernel.Form) (p *program, err error) {
 	p = &program{stage: planned, form: form}
 	var serial sync.WaitGroup
 	defer serial.Wait()
 	if form.Tiling == nil {
 		if form.Prepare != nil {
-			err = form.Prepare(m.device)
+			err = form.Prepare(ex.device)
 		}
 		if errors.As(err, &p.unfit) {
-			err = form.Prepare(m.options.CPU)
+			err = form.Prepare(ex.options.CPU)
 		}
 		return p, err
 	}
 
-	source, feedsBack := planned.Source(form), form.Tiling.Feedback != nil && m.info.Wide
-	if show := m.options.Show; show != nil {
-		show(source)
+	source, feedsBack := planned.Source(form), form.Tiling.Feedback != nil && ex.info.Wide
+	if ex.options.Show != nil {
+		ex.options.Show(source)
 	}
 	if feedsBack {
 		serial.Add(1)
 		go func() {
 			defer serial.Done()
-			p.cpuKernel, p.cpuErr = m.compileForCPU(planned, form)
+			p.cpuKernel, p.cpuErr = ex.compileForCPU(planned, form)
 		}()
 	}
-	if p.kernel, err = compile.Load(m.device, source); errors.As(err, &p.unfit) {
+	if p.kernel, err = compile.Load(ex.device, source); errors.As(err, &p.unfit) {
 		if err = nil; !feedsBack {
-			p.cpuKernel, err = m.compileForCPU(planned, form)
+			p.cpuKernel, err = ex.compileForCPU(planned, form)
 		}
 	}
 	return p, err
 }
 
-// compileForCPU returns the CPU's kernel for a loop. Its layout is still the device's, but on one lane.
-func (m *Executor) compileForCPU(planned *plan.Stage, form *kernel.Form) (*compile.Kernel, error) {
-	narrow, loop := *form, *form.Tiling
-	narrow.Tiling, loop.Lanes = &loop, 1
-	return compile.Load(m.options.CPU, planned.Source(&narrow))
+// compileForCPU returns the CPU's kernel for a tiled form. Its layout is still the device's, but on one lane.
+func (ex *Executor) compileForCPU(planned *plan.Stage, form *kernel.Form) (*compile.Kernel, error) {
+	narrow, tiling := *form, *form.Tiling
+	narrow.Tiling, tiling.Lanes = &tiling, 1
+	return compile.Load(ex.options.CPU, planned.Source(&narrow))
 }
 
 func (p *program) release() {
@@ -101,14 +101,14 @@ type compilation struct {
 	done     chan struct{}
 }
 
-func (m *Executor) startCompiling(stages []*plan.Stage) *compilation {
+func (ex *Executor) startCompiling(stages []*plan.Stage) *compilation {
 	c := &compilation{make([]*program, len(stages)), make([]error, len(stages)), make(chan struct{})}
 	var all sync.WaitGroup
-	each := shape.Each(m.info)
+	each := shape.Each(ex.info)
 	for i, planned := range stages {
 		form := &each
 		if planned.Anchor != nil {
-			form = m.streams[planned.Anchor].latest().form
+			form = ex.streams[planned.Anchor].latest().form
 		}
 		all.Add(1)
 		go func() {
@@ -118,7 +118,7 @@ func (m *Executor) startCompiling(stages []*plan.Stage) *compilation {
 					c.programs[i], c.failures[i] = &program{stage: planned, form: form}, errors.Errorf("panic: %v", cause)
 				}
 			}()
-			c.programs[i], c.failures[i] = m.compile(planned, form)
+			c.programs[i], c.failures[i] = ex.compile(planned, form)
 		}()
 	}
 	go func() {
@@ -137,7 +137,7 @@ func (c *compilation) ready() bool {
 	}
 }
 
-// abandon releases the programs once they are there.
+// abandon releases the programs in the background, once they are compiled.
 func (c *compilation) abandon() {
 	go func() {
 		<-c.done
@@ -147,7 +147,7 @@ func (c *compilation) abandon() {
 	}()
 }
 
-// maxRetired bounds the programs that a machine holds only because their launches may still be queued.
+// maxRetired bounds the programs that an executor holds only because their launches may still be queued.
 const maxRetired = 8
 
 // adopt gives the stage another program.
@@ -158,19 +158,19 @@ func (s *stage) adopt(p *program) {
 	}
 }
 
-func (m *Executor) retire(p *program) {
+func (ex *Executor) retire(p *program) {
 	if p != nil {
-		m.retired = append(m.retired, p)
+		ex.retired = append(ex.retired, p)
 	}
-	if len(m.retired) > maxRetired {
-		m.Drain()
-		m.releaseRetired()
+	if len(ex.retired) > maxRetired {
+		ex.Drain()
+		ex.releaseRetired()
 	}
 }
 
-func (m *Executor) releaseRetired() {
-	for _, p := range m.retired {
+func (ex *Executor) releaseRetired() {
+	for _, p := range ex.retired {
 		p.release()
 	}
-	m.retired = nil
+	ex.retired = nil
 }

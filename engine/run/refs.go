@@ -9,7 +9,7 @@ import (
 	"gocuda/engine/report"
 )
 
-// ringRef is the memory of a ring that has been lent. The ring is one of its users, and the last user frees it.
+// ringRef counts the users of a ring's memory, once that is shared outside the executor. The ring is one, and the last frees it.
 type ringRef struct {
 	device   device.Device
 	addr     device.Addr
@@ -17,52 +17,51 @@ type ringRef struct {
 	users    atomic.Int64
 }
 
-func (l *ringRef) shared() bool { return l != nil && l.users.Load() > 1 }
+func (ref *ringRef) shared() bool { return ref != nil && ref.users.Load() > 1 }
 
-func (l *ringRef) release() {
-	if l != nil && l.users.Add(-1) == 0 {
-		l.device.Free(l.addr)
-		report.Counters.DeviceBytes.Add(-l.capacity)
+func (ref *ringRef) release() {
+	if ref != nil && ref.users.Add(-1) == 0 {
+		ref.device.Free(ref.addr)
+		report.Counters.DeviceBytes.Add(-ref.capacity)
 	}
 }
 
-// RingRefs keeps some rings' bytes where and as they are, even after their machine has closed. It is safe for concurrent use.
+// RingRefs keeps some rings' memory in place and unchanged, even after their executor has closed. It is safe for concurrent use.
 type RingRefs []*ringRef
 
-// Retain returns the loan, which must then be returned once more.
-func (loan RingRefs) Retain() RingRefs {
-	for _, l := range loan {
-		l.users.Add(1)
+// Retain adds a reference, which needs a Release of its own.
+func (refs RingRefs) Retain() RingRefs {
+	for _, ref := range refs {
+		ref.users.Add(1)
 	}
-	return loan
+	return refs
 }
 
-// Release ends the loan. No work that uses its memory may be queued outside the machine.
-func (loan RingRefs) Release() {
-	for _, l := range loan {
-		l.release()
+// Release drops a reference. No work that uses the memory may still be queued outside the executor.
+func (refs RingRefs) Release() {
+	for _, ref := range refs {
+		ref.release()
 	}
 }
 
-// ExternalBatch hands the caller the job of a Call's stream up to an index, and counts it as launched. The caller fills its outputs
-// once the work queued so far is done, and before it lets any reader decide on them. It may leave the machine meanwhile.
-func (s *Stream) ExternalBatch(end int64) (batch kernel.Batch, loan RingRefs) {
-	m := s.executor
-	own := s.stage
+// ExternalBatch hands the caller a Call's job up to an index, and counts it as launched. The caller fills the outputs
+// after the work queued so far is done, and before any reader commits them. It need not hold the executor meanwhile.
+func (s *Stream) ExternalBatch(end int64) (batch kernel.Batch, refs RingRefs) {
+	ex, own := s.executor, s.stage
 	s.Commit(end)
 	job := own.job()
-	if m.Err() != nil {
+	if ex.Err() != nil {
 		return batch, nil
 	}
 	for _, stream := range slices.Concat(own.reads(), own.stores) {
 		r := &stream.ring
 		if r.ref == nil {
-			r.ref = &ringRef{device: m.device, addr: r.addr, capacity: r.capacity}
+			r.ref = &ringRef{device: ex.device, addr: r.addr, capacity: r.capacity}
 			r.ref.users.Store(1)
-			delete(m.heap.sizes, r.addr)
+			delete(ex.heap.sizes, r.addr)
 		}
-		loan = append(loan, r.ref)
+		refs = append(refs, r.ref)
 	}
 	own.finish(job.Span)
-	return own.batch(job), loan.Retain()
+	return own.batch(job), refs.Retain()
 }

@@ -8,8 +8,8 @@ import (
 // A ring's origin is a multiple of this, so that every element is aligned whatever its type.
 const ringAlignment = 256
 
-// mostLead bounds the bytes that a ring's lead adds to it.
-const mostLead = 48 << 20
+// maxHeadroom bounds the bytes that a ring's headroom adds to it.
+const maxHeadroom = 48 << 20
 
 // ring holds the recent bytes of a stream on the device. It does not wrap: when a write would pass its end, the
 // bytes still in use slide to its start, or into a larger ring. So kernels, libraries and copies all see a plain
@@ -18,11 +18,11 @@ type ring struct {
 	heap     *heap
 	addr     device.Addr
 	capacity int64
-	// lead is how many more writes the ring should take between slides, where those are costly.
-	lead int64
+	// headroom is how many more writes the ring should fit between slides, where those are costly.
+	headroom int64
 	// held are the stream's bytes that have been written and not dropped. The first lies at addr.
 	held kernel.Span
-	// ref is set once the memory has been lent, and spare is the last such memory that the ring has left.
+	// ref is set once RingRefs share the memory, and spare is the last such memory that the ring has moved out of.
 	ref, spare *ringRef
 }
 
@@ -30,6 +30,14 @@ type ring struct {
 func (r *ring) at(index int64) device.Addr { return r.addr.Plus(index - r.held.Lo) }
 
 func (r *ring) fits(end int64) bool { return end-r.held.Lo <= r.capacity }
+
+// open starts an empty ring at a byte of its stream.
+func (r *ring) open(index int64) {
+	origin := index / ringAlignment * ringAlignment
+	r.held = kernel.Span{Lo: origin, Hi: origin}
+	r.slide(origin, index+1)
+	r.held.Hi = index
+}
 
 // slide makes room for the bytes before end, and drops those before keep.
 func (r *ring) slide(keep, end int64) {
@@ -40,8 +48,8 @@ func (r *ring) slide(keep, end int64) {
 		live = 0 // a ring that has been read to its end costs no copy
 	}
 	needed := end - origin
-	// Two thirds of the best size will do. Within half the ring, the bytes cannot overlap their new place.
-	if size := 3*needed + min(r.lead*needed, mostLead); 2*size <= 3*r.capacity && !r.ref.shared() {
+	// Slide in place if the ring has two thirds of the ideal size. The live bytes then lie clear of their destination.
+	if size := 3*needed + min(r.headroom*needed, maxHeadroom); 2*size <= 3*r.capacity && !r.ref.shared() {
 		r.heap.queue.Copy(r.addr, from, live)
 		r.heap.poison(r.addr.Plus(live), r.capacity-live)
 	} else if !r.move(from, live, max(size, 64<<10)) {
@@ -50,8 +58,8 @@ func (r *ring) slide(keep, end int64) {
 	r.held.Lo = origin
 }
 
-// move copies the live bytes to the start of other memory, of at least some size, and reports whether there was any.
-// Memory that has been lent becomes the spare, so a borrower who is always at work costs no allocations.
+// move copies the live bytes to the start of other memory of at least some size, and reports whether it found any.
+// Shared memory becomes the spare, so that a ring which is always shared alternates between two allocations.
 func (r *ring) move(from device.Addr, live, size int64) bool {
 	var addr device.Addr
 	var capacity int64

@@ -2,49 +2,49 @@ package run
 
 const (
 	shortestWarmUp, longestWarmUp = 128, 1 << 15
-	shortestChunk, mostChunks     = 256, 4096
-	// A tactic that works is kept for this many steps before a cheaper one is tried, and twice as long after each try.
+	shortestChunk, maxChunks      = 256, 4096
+	// A warm-up that works is kept for this many steps before a shorter one is tried, and twice as long after each try.
 	minBackoff, maxBackoff = 1 << 20, 1 << 27
 )
 
-// speculation is how a feedback loop is run across time. It follows the signal: seams that fail lengthen the warm-up, until
-// the loop runs serially, and a long spell without them shortens it again.
+// speculation adapts a feedback loop's warm-up to its signal. Seams that fail lengthen it, until the loop runs serially,
+// and a long spell without failures shortens it again.
 type speculation struct {
-	// warmUp is 0 to predict the states of a loop with one variable, as if it were linear.
+	// A warmUp of 0 selects Executor.predict, which suits only a loop with one variable.
 	warmUp, least        int64
 	stableSteps, backoff int64
 }
 
 func newSpeculation(variables int) speculation {
-	t := speculation{backoff: minBackoff}
+	s := speculation{backoff: minBackoff}
 	if variables > 1 {
-		t.warmUp, t.least = shortestWarmUp, shortestWarmUp
+		s.warmUp, s.least = shortestWarmUp, shortestWarmUp
 	}
-	return t
+	return s
 }
 
 // chunk returns the length of the chunks of a job, or 0 if it is better run serially.
-func (t *speculation) chunk(steps int64) int64 {
+func (s *speculation) chunk(steps int64) int64 {
 	// With much shorter chunks, an error could grow from seam to seam, and pass every check.
-	chunk := max(shortestChunk, t.warmUp/4, (steps+mostChunks-1)/mostChunks)
+	chunk := max(shortestChunk, s.warmUp/4, (steps+maxChunks-1)/maxChunks)
 	// A GPU's lane takes a few times as long over a step as a CPU does.
-	if t.warmUp > longestWarmUp || steps < 4*(t.warmUp+chunk) {
+	if s.warmUp > longestWarmUp || steps < 4*(s.warmUp+chunk) {
 		return 0
 	}
 	return chunk
 }
 
-// note learns from a job. Either it was not tried across time, or so many of its steps had to be redone.
-func (t *speculation) note(steps int64, tried bool, redone int64) {
-	switch t.stableSteps += steps; {
+// update adapts to a job of so many steps: whether it was tried in chunks, and how many steps had to be redone.
+func (s *speculation) update(steps int64, tried bool, redone int64) {
+	switch s.stableSteps += steps; {
 	case tried && redone > steps/2:
-		t.warmUp, t.stableSteps = max(4*t.warmUp, shortestWarmUp), 0
+		s.warmUp, s.stableSteps = max(4*s.warmUp, shortestWarmUp), 0
 	case tried && redone > steps/50:
-		t.warmUp, t.stableSteps = max(2*t.warmUp, shortestWarmUp), 0
-	case t.stableSteps >= t.backoff && t.warmUp > t.least:
-		if t.warmUp /= 2; !tried || t.warmUp < shortestWarmUp {
-			t.warmUp = t.least
+		s.warmUp, s.stableSteps = max(2*s.warmUp, shortestWarmUp), 0
+	case s.stableSteps >= s.backoff && s.warmUp > s.least:
+		if s.warmUp /= 2; !tried || s.warmUp < shortestWarmUp {
+			s.warmUp = s.least
 		}
-		t.stableSteps, t.backoff = 0, min(2*t.backoff, maxBackoff)
+		s.stableSteps, s.backoff = 0, min(2*s.backoff, maxBackoff)
 	}
 }

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"encoding/binary"
 	"maps"
 	"math"
@@ -18,29 +19,29 @@ type stage struct {
 	*plan.Stage
 	executor     *Executor
 	root, anchor *Stream
-	// stores are the root, or its shares.
+	// stores are the streams that the stage writes: its root, or its Ways.
 	stores []*Stream
 	// streams are the stage's Reads and then its Ops; inputs gives each op's inputs as positions there.
 	streams []*Stream
 	inputs  [][]int
 	// done is how many of the root's elements have been launched.
 	done int64
-	// These are room for the results of spans and job, which hold until the next call.
+	// These buffers hold the results of spans and job, which are valid until the next call.
 	spanned   []kernel.Span
 	rings     []device.Addr
 	histories []plan.History
 	records   [][][]byte
 
-	// form is the loop or call of the next job, and program serves it.
+	// form is the tiled form or the Call of the next job, and program is compiled for it.
 	form *kernel.Form
 	*program
 }
 
-func newStage(m *Executor, p *program) *stage {
+func newStage(ex *Executor, p *program) *stage {
 	planned := p.stage
-	s := &stage{Stage: planned, executor: m, root: m.streams[planned.Root()], anchor: m.streams[planned.Anchor]}
-	for _, share := range planned.Ways {
-		s.stores = append(s.stores, m.streams[share])
+	s := &stage{Stage: planned, executor: ex, root: ex.streams[planned.Root()], anchor: ex.streams[planned.Anchor]}
+	for _, way := range planned.Ways {
+		s.stores = append(s.stores, ex.streams[way])
 	}
 	if s.stores == nil {
 		s.stores = []*Stream{s.root}
@@ -50,7 +51,7 @@ func newStage(m *Executor, p *program) *stage {
 	}
 	ops := slices.Concat(planned.Reads, planned.Ops)
 	for _, op := range ops {
-		s.streams = append(s.streams, m.streams[op])
+		s.streams = append(s.streams, ex.streams[op])
 	}
 	s.spanned, s.rings, s.records = make([]kernel.Span, len(ops)), make([]device.Addr, len(s.Reads)), make([][][]byte, len(s.Ops))
 	for _, read := range s.reads() {
@@ -62,9 +63,7 @@ func newStage(m *Executor, p *program) *stage {
 			inputs = append(inputs, slices.Index(ops, edge.From))
 		}
 		s.inputs = append(s.inputs, inputs)
-	}
-	for _, op := range s.ops() {
-		op.stage = s
+		ex.streams[op].stage = s
 	}
 	s.histories = make([]plan.History, len(s.LookingBack))
 	s.adopt(p)
@@ -78,7 +77,7 @@ func (s *stage) fail(err error) {
 	s.executor.fail(errors.Wrapf(err, "in the stage that ends in %s", s.Root().Owner))
 }
 
-// prepare takes up the anchor's form for the next job. Its setter has compiled it already.
+// prepare switches to the anchor's form for the next job. The setter has compiled it already.
 func (s *stage) prepare() {
 	if s.anchor == nil {
 		return
@@ -93,7 +92,7 @@ func (s *stage) prepare() {
 }
 
 // spans returns what a job needs of each of the stage's streams: bytes of those that it reads, and elements of its ops.
-// It also reports whether any is read before its start. With retain, it returns what all jobs from there on may need.
+// It also reports whether any is read before index 0. With retain, it returns what all jobs from there on may need.
 func (s *stage) spans(job *plan.Job, retain bool) (spans []kernel.Span, early bool) {
 	spans = s.spanned
 	clear(spans)
@@ -123,7 +122,7 @@ func (s *stage) spans(job *plan.Job, retain bool) (spans []kernel.Span, early bo
 			continue
 		}
 		for port := range s.inputs[i] {
-			if in := op.reach(port, span, retain); !in.Empty() {
+			if in := op.footprint(port, span, retain); !in.Empty() {
 				need(i, port, in)
 			}
 		}
@@ -131,6 +130,7 @@ func (s *stage) spans(job *plan.Job, retain bool) (spans []kernel.Span, early bo
 	return spans, early
 }
 
+// future returns what all later jobs may need of each of the stage's streams.
 func (s *stage) future() []kernel.Span {
 	spans, _ := s.spans(&plan.Job{Span: kernel.Span{Lo: s.done, Hi: s.done + 1}}, true)
 	return spans
@@ -139,15 +139,11 @@ func (s *stage) future() []kernel.Span {
 // oldestByte returns the first byte of a stored stream that the stage may still read.
 func (s *stage) oldestByte(read *Stream) int64 { return s.future()[slices.Index(s.streams, read)].Lo }
 
-// job returns the next job, with room made for its output. One job runs under one form of the anchor.
+// job returns the next job, with room made for its output. It ends where the anchor's form changes, unless it spansEpochs.
 func (s *stage) job() plan.Job {
 	job := s.newJob(kernel.Span{Lo: s.done, Hi: s.root.committed})
-	if loop := s.form.Tiling; loop != nil {
-		groups := loop.MaxGroups
-		if groups == 0 {
-			groups = math.MaxInt32
-		}
-		job.Span.Hi = min(job.Span.Hi, s.done+groups*loop.Tile)
+	if tiling := s.form.Tiling; tiling != nil {
+		job.Span.Hi = min(job.Span.Hi, s.done+cmp.Or(tiling.MaxGroups, math.MaxInt32)*tiling.Tile)
 	}
 	if a := s.anchor; a != nil {
 		i := a.epochAt(s.done)
@@ -209,7 +205,7 @@ func (s *stage) makeRoom(job *plan.Job) {
 	}
 }
 
-// sparseRow returns the bytes of a row, if the stage's loop may leave rows out.
+// sparseRow returns the bytes of a row if the stage's Tiling is Sparse, and otherwise 0.
 func (s *stage) sparseRow() int64 {
 	if s.form.Tiling == nil {
 		return 0
@@ -217,7 +213,7 @@ func (s *stage) sparseRow() int64 {
 	return s.form.Tiling.Sparse * s.Root().Out.Size
 }
 
-// storedBytes returns what so many of the root's elements put in one of the stage's stores.
+// storedBytes returns the bytes that so many of the root's elements put in one of the stage's stores.
 func (s *stage) storedBytes(store *Stream, elements int64) int64 {
 	if width := store.op.Form.Part; width > 0 {
 		return elements * width * store.op.Out.Size
@@ -260,7 +256,7 @@ func (s *stage) finish(span kernel.Span) {
 		for _, store := range s.stores {
 			store.ring.held.Hi = s.storedBytes(store, s.done)
 			if store != s.root {
-				store.drop(0, len(store.epochs)-1) // no job reads a share's records
+				store.drop(0, len(store.epochs)-1) // no job reads a way's records
 			}
 		}
 	}
@@ -269,7 +265,7 @@ func (s *stage) finish(span kernel.Span) {
 	}
 }
 
-// dropEpochs lets go of those that no later job can need. They pass without any job, too, where a block drops its input.
+// dropEpochs frees the epochs that no later job can need. They can expire without a job, where a block drops its input.
 func (s *stage) dropEpochs() {
 	if slices.ContainsFunc(s.ops(), func(op *Stream) bool { return len(op.epochs) > 1 }) {
 		for i, needed := range s.future()[len(s.Reads):] {

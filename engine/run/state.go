@@ -6,26 +6,26 @@ import (
 	"gocuda/engine/device"
 )
 
-// state is what one job of a loop hands to the next. Its groups run at once, so a job reads one copy and writes another.
+// state is what one job of a tiled op hands to the next. Its groups run at once, so a job reads one copy and writes another.
 type state struct {
 	bytes     int64
 	now, next device.Addr
 	scratch   scratchBuffer
-	// A feedback loop has these instead, on the host.
-	carried     []float32
+	// A feedback loop keeps its state on the host instead.
+	loop        []float32
 	speculation speculation
 }
 
-// fitState makes the stream's state suit the epoch that is about to run.
+// fitState resizes or clears the stream's state, as the epoch that is about to run requires.
 func (s *Stream) fitState(e *epoch) {
-	loop, heap, st := e.form.Tiling, s.executor.heap, &s.state
-	heap.fit(&st.scratch, loop.Scratch)
-	if loop.State != st.bytes {
+	tiling, heap, st := e.form.Tiling, s.executor.heap, &s.state
+	heap.fit(&st.scratch, tiling.Scratch)
+	if tiling.State != st.bytes {
 		heap.free(st.now)
 		heap.free(st.next)
-		st.now, _ = heap.alloc(loop.State)
-		st.next, _ = heap.alloc(loop.State)
-		st.bytes, e.resetState = loop.State, true
+		st.now, _ = heap.alloc(tiling.State)
+		st.next, _ = heap.alloc(tiling.State)
+		st.bytes, e.resetState = tiling.State, true
 	}
 	if e.resetState && s.executor.Err() == nil {
 		s.executor.queue.Fill(st.now, 0, st.bytes)
@@ -33,31 +33,34 @@ func (s *Stream) fitState(e *epoch) {
 	e.resetState = false
 }
 
-func (s *Stream) feedsBack() bool {
-	loop := s.latest().form.Tiling
-	return loop != nil && loop.Feedback != nil
-}
-
-func (s *Stream) stateful() bool {
-	loop := s.latest().form.Tiling
-	return loop != nil && loop.State > 0
+// loopState returns the state of a feedback loop, at the size that its next step has.
+func (s *Stream) loopState() []float32 {
+	launched := s.Bytes() / s.op.Out.Size
+	st, words := &s.state, len(s.epochs[s.epochAt(launched)].form.Tiling.Feedback.Words)
+	if st.speculation.backoff == 0 {
+		st.speculation = newSpeculation(words)
+	}
+	if len(st.loop) != words {
+		st.loop = append(st.loop, make([]float32, words)...)[:words]
+	}
+	return st.loop
 }
 
 // Save returns the op's state after the elements that have been launched, or nil if it has none. If a later epoch will
 // clear it, that is zeros.
 func (s *Stream) Save() []byte {
-	m := s.executor
-	if s.feedsBack() {
-		return slices.Clone(bytesOf(s.carried()))
+	ex, tiling := s.executor, s.latest().form.Tiling
+	if tiling != nil && tiling.Feedback != nil {
+		return slices.Clone(bytesOf(s.loopState()))
 	}
-	if !s.stateful() {
+	if tiling == nil || tiling.State == 0 {
 		return nil
 	}
-	saved := make([]byte, s.latest().form.Tiling.State)
+	saved := make([]byte, tiling.State)
 	if int64(len(saved)) == s.state.bytes && !slices.ContainsFunc(s.epochs, func(e *epoch) bool { return e.resetState }) {
-		m.queue.Download(saved, s.state.now)
+		ex.queue.Download(saved, s.state.now)
 	}
-	if m.Err() != nil {
+	if ex.Err() != nil {
 		return nil
 	}
 	return saved
@@ -65,10 +68,11 @@ func (s *Stream) Save() []byte {
 
 // Restore starts the op from a state that Save returned, if that is of the right size.
 func (s *Stream) Restore(saved []byte) {
-	if s.feedsBack() {
-		copy(bytesOf(s.carried()), saved)
+	tiling := s.latest().form.Tiling
+	if tiling != nil && tiling.Feedback != nil {
+		copy(bytesOf(s.loopState()), saved)
 	}
-	if !s.stateful() {
+	if tiling == nil || tiling.State == 0 {
 		return
 	}
 	if s.fitState(s.latest()); s.executor.Err() == nil && int64(len(saved)) == s.state.bytes {

@@ -21,7 +21,7 @@ type Stream struct {
 	// committed is how many elements have their parameters fixed and their inputs on the way.
 	committed int64
 	state     state
-	// holds are the first elements of each input that a later form may start from.
+	// holds are the indices given to Hold for each input, or MaxInt64.
 	holds []int64
 	// histories lie before the start of each input.
 	histories []plan.History
@@ -50,10 +50,10 @@ type epoch struct {
 	resetState bool
 }
 
-func newStream(m *Executor, op *plan.Op) *Stream {
-	s := &Stream{op: op, executor: m, ring: ring{heap: m.heap}, taken: math.MaxInt64, made: &report.Meter{}, fetched: &report.Meter{}}
+func newStream(ex *Executor, op *plan.Op) *Stream {
+	s := &Stream{op: op, executor: ex, ring: ring{heap: ex.heap}, taken: math.MaxInt64, made: &report.Meter{}, fetched: &report.Meter{}}
 	for _, edge := range op.In {
-		s.inputs, s.holds = append(s.inputs, m.streams[edge.From]), append(s.holds, math.MaxInt64)
+		s.inputs, s.holds = append(s.inputs, ex.streams[edge.From]), append(s.holds, math.MaxInt64)
 	}
 	if s.histories = make([]plan.History, len(op.In)); op.Exported {
 		s.taken = 0
@@ -67,7 +67,7 @@ func newStream(m *Executor, op *plan.Op) *Stream {
 func (s *Stream) latest() *epoch { return s.epochs[len(s.epochs)-1] }
 
 // Commit fixes the parameters of the elements before an index, and lets Advance compute them. The ops that feed this
-// one from inside its block follow; those of other blocks have been decided already.
+// one from inside its block are committed too; those of other blocks must have been already.
 func (s *Stream) Commit(elements int64) {
 	if elements <= s.committed {
 		return
@@ -81,15 +81,15 @@ func (s *Stream) Commit(elements int64) {
 	}
 }
 
-// Hold keeps an input's elements from an index on, though no form reaches them yet.
+// Hold keeps an input's elements from an index on, though they are in no footprint yet, since a later form may start there.
 func (s *Stream) Hold(port int, index int64) { s.holds[port] = index }
 
 // Stored reports whether the stream is the root of a stage.
 func (s *Stream) Stored() bool { return s.stored }
 
-// StartEpoch gives the op a form for the elements that are not yet decided. With forget, its state is cleared there.
-func (s *Stream) StartEpoch(form *kernel.Form, forget bool) {
-	e := &epoch{from: s.committed, form: form, resetState: forget}
+// StartEpoch gives the op a form for the elements that are not yet committed. With resetState, its state is zeroed there.
+func (s *Stream) StartEpoch(form *kernel.Form, resetState bool) {
+	e := &epoch{from: s.committed, form: form, resetState: resetState}
 	e.record, e.tables = s.executor.heap.record(e.from, form)
 	if last := len(s.epochs) - 1; last >= 0 && s.latest().from == e.from {
 		e.resetState = e.resetState || s.latest().resetState
@@ -112,14 +112,13 @@ func (s *Stream) epochAt(index int64) int {
 	return max(sort.Search(len(s.epochs), func(i int) bool { return s.epochs[i].from > index })-1, 0)
 }
 
-// epochsOf returns those that hold somewhere in a span, which are one or more.
+// epochsOf returns the epochs in force somewhere in a span. There is at least one.
 func (s *Stream) epochsOf(span kernel.Span) []*epoch {
 	return s.epochs[s.epochAt(span.Lo) : s.epochAt(max(span.Lo, span.Hi-1))+1]
 }
 
-// reach returns the elements of an input that a span of outputs depends on. With retain it adds those that later
-// forms may ask for.
-func (s *Stream) reach(port int, out kernel.Span, retain bool) (in kernel.Span) {
+// footprint is Form.Footprint across epochs. With retain, it adds the elements that later forms may ask for.
+func (s *Stream) footprint(port int, out kernel.Span, retain bool) (in kernel.Span) {
 	for i := s.epochAt(out.Lo); i < len(s.epochs) && s.epochs[i].from < out.Hi; i++ {
 		e, part := s.epochs[i], out
 		part.Lo = max(part.Lo, e.from)
@@ -153,7 +152,7 @@ func (s *Stream) reserve(end int64) {
 // Bytes returns how much of a stored stream has been launched.
 func (s *Stream) Bytes() int64 { return s.ring.held.Hi }
 
-// ReadBack returns all that has been launched of an exported stream since the last call. It counts as findings.
+// ReadBack returns an exported stream's bytes since the last call. They count as events, not as samples downloaded.
 func (s *Stream) ReadBack() []byte {
 	fresh := make([]byte, s.Bytes()-s.taken)
 	if len(fresh) > 0 {
@@ -163,7 +162,7 @@ func (s *Stream) ReadBack() []byte {
 	return fresh
 }
 
-// Discard lets go of all that has been launched of an exported stream, and returns how many bytes that frees.
+// Discard skips an exported stream's bytes that have been launched and not read, and returns their number.
 func (s *Stream) Discard() (bytes int64) {
 	bytes, s.taken = s.Bytes()-s.taken, s.Bytes()
 	return bytes
@@ -172,7 +171,7 @@ func (s *Stream) Discard() (bytes int64) {
 // Computed reports whether the next bytes for the host have been launched.
 func (s *Stream) Computed(bytes int) bool { return s.taken+int64(bytes) <= s.ring.held.Hi }
 
-// Download queues a copy of the stream's next bytes to the host. They must have been computed, and not delivered.
+// Download queues a copy of the stream's next bytes to the host. They must be Computed, and not prefetched.
 func (s *Stream) Download(host []byte) {
 	if s.executor.Err() == nil && len(host) > 0 {
 		s.fetch(host)
@@ -182,6 +181,6 @@ func (s *Stream) Download(host []byte) {
 }
 
 func (s *Stream) fetch(host []byte) {
-	m := s.executor
-	s.fetched.Add(int64(len(host)), m.timed(m.queue, func() { m.queue.Download(host, s.ring.at(s.taken)) }))
+	ex := s.executor
+	s.fetched.Add(int64(len(host)), ex.timed(ex.queue, func() { ex.queue.Download(host, s.ring.at(s.taken)) }))
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // Upload brings one host buffer to the device, once for all its readers. It has a queue of its own, so that copies
-// overlap the machine's kernels and downloads. Unlike its machine, it is safe for concurrent use.
+// overlap the executor's kernels and downloads. Unlike its executor, it is safe for concurrent use.
 type Upload struct {
 	stream       *Stream
 	queue        device.Queue
@@ -19,30 +19,30 @@ type Upload struct {
 	sending      SingleFlight
 }
 
-// Upload returns the way into an op that has no form. It needs the machine only when its ring is full. It then calls
-// borrow, which advances the machine, runs the call with sole use of it, and reports whether it still works.
-func (m *Executor) Upload(op *plan.Op, borrow func(call func()) bool) (*Upload, error) {
-	queue, err := m.device.NewQueue()
+// Upload returns the Upload that feeds an op with no form. Only when its ring is full does it call withExecutor, which
+// must advance the executor, run the call with sole use of it, and report whether it has not failed.
+func (ex *Executor) Upload(op *plan.Op, withExecutor func(call func()) bool) (*Upload, error) {
+	queue, err := ex.device.NewQueue()
 	if err != nil {
 		return nil, err
 	}
-	event, err := m.device.NewEvent()
+	event, err := ex.device.NewEvent()
 	if err != nil {
 		queue.Close()
 		return nil, err
 	}
-	u := &Upload{stream: m.streams[op], queue: queue, event: event, withExecutor: borrow}
+	u := &Upload{stream: ex.streams[op], queue: queue, event: event, withExecutor: withExecutor}
 	// At a slide the copy waits for the kernels of every reader, and all readers wait for the copy.
-	u.stream.ring.lead = int64(max(len(u.stream.readers)-1, 0))
-	m.uploads = append(m.uploads, u)
+	u.stream.ring.headroom = int64(max(len(u.stream.readers)-1, 0))
+	ex.uploads = append(ex.uploads, u)
 	return u, nil
 }
 
 // Arrived returns how many bytes are on the device.
 func (u *Upload) Arrived() int64 { return u.arrived.Load() }
 
-// Send returns once the stream's bytes from an index on, which host holds, are on the device, or the machine has
-// failed. It copies those that no other reader has sent.
+// Send returns once host, the stream's bytes from an index on, is on the device, or the executor has failed. It copies
+// only the bytes that no other reader has sent.
 func (u *Upload) Send(index int64, host []byte) (err error) {
 	end := index + int64(len(host))
 	for u.Arrived() < end {

@@ -1,4 +1,4 @@
-// A job as rows of WIDTH elements, counted from its first, so that only its last row may be short.
+// The layout of the scans and the sliding window. A job is rows of WIDTH elements; only its last row may be short.
 //
 // A band is ROWS rows. A group takes a tile: COLUMNS neighbouring columns of one band. A piece of its work is one
 // chunk, which is CHUNK rows of one column. Elements and pieces are numbered along the rows.
@@ -14,7 +14,7 @@ typedef struct {
   bool last;
 } Tile;
 
-// The first groups take so many bands before the job.
+// Returns a group's tile. The first groups take the `earlier` bands before the job.
 DEVICE Tile tile_of(const Stage *s, int group, int earlier) {
   Tile t;
   t.band = group / STRIPS - earlier;

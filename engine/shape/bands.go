@@ -6,7 +6,7 @@ import (
 	"gocuda/engine/kernel"
 )
 
-// bands is the layout of the loops that run down each column of a stream of rows. bands.cu explains it.
+// bands is the tiling of shapes that run down each column of a stream of rows. bands.cu explains it.
 type bands struct{ width, columns, chunks, chunk int64 }
 
 // newBands returns a layout of at most so many pieces. Its chunks are a power of two in number.
@@ -21,9 +21,8 @@ func newBands(width, pieces, chunk int64) bands {
 func (b bands) pieces() int64 { return b.chunks * b.columns }
 func (b bands) rows() int64   { return b.chunks * b.chunk }
 
-// lay gives a form the layout's file and macros, and a loop whose tiles are the bands. Groups are started for so many
-// bands before the job too.
-func (b bands) lay(form *kernel.Form, at kernel.Site, earlier int64) {
+// apply gives a form the layout's file, macros and Tiling. Groups also run for so many earlier bands, before the job.
+func (b bands) apply(form *kernel.Form, at kernel.Site, earlier int64) {
 	const jobElements = 1 << 24
 	form.Files = append(form.Files, kernels.File("bands"))
 	maps.Copy(form.Defines, kernel.Defines{"WIDTH": b.width, "COLUMNS": b.columns, "CHUNKS": b.chunks, "CHUNK": b.chunk})

@@ -19,7 +19,7 @@ DEVICE int point_of(i64 top, int row, int column) {
 
 #ifdef WIDE
 
-// Shares out a grid whose lines hold up to `most` cells.
+// Divides a grid among the lanes. Its lines hold up to `most` cells.
 #define EACH_CELL(line, lines, cell, cells, most) \
   EACH(i, (lines) * (most)) for (int line = (u32)i / (most), cell = (u32)i % (most), due = cell < (cells); due; due = 0)
 

@@ -15,7 +15,7 @@ import (
 //
 //	Σ Taps[k] · x[m − k] · exp(−2πj · c · (m − k + Stride + 1) / Size),  m = (t + 1) · Stride − 1
 //
-// If a Deal is all that reads the rows, the loop stores each channel as a stream of its own.
+// If only Deinterleave steps read the rows, the kernel stores each channel as a stream of its own.
 type Channels struct {
 	// Size is the number of channels, of which one row must fit in shared memory. Stride is the inputs for each row.
 	Size, Stride int64
@@ -28,7 +28,6 @@ type Channels struct {
 // Span returns how many inputs a row depends on: the taps, padded to a multiple of the size.
 func (c Channels) Span() int64 { return kernel.CeilDiv(int64(len(c.Taps)), c.Size) * c.Size }
 
-// Form implements kernel.Shape.
 func (c Channels) Form(at kernel.Site) kernel.Form {
 	ways, span := int64(len(c.Chosen)), c.Span()
 	oldestFirst := make([]complex128, span)
@@ -65,8 +64,8 @@ func (c Channels) Form(at kernel.Site) kernel.Form {
 	}
 }
 
-// transform defines a pass for each small factor of the size. It returns their twiddles, and where they leave each
-// chosen channel.
+// transform defines an FFT pass for each small factor of the size. It returns the twiddles, and the position at
+// which the passes leave each chosen channel.
 func (c Channels) transform(defines kernel.Defines) []kernel.Arg {
 	var passes strings.Builder
 	rest, frequencies, places := c.Size, slices.Clone(c.Chosen), make([]complex128, len(c.Chosen))

@@ -1,11 +1,11 @@
 // kernel: histogram
-// A group counts COLUMNS columns of one part. Every loop deals the columns to the same lanes, so none needs a barrier.
+// A group counts COLUMNS columns of one part. Every loop gives a column to the same lane, so none needs a barrier.
 
 #define ACROSS CEIL_DIV(WIDTH, COLUMNS)
-// So many of a lane's loads are under way before it counts the first.
+// A lane issues so many loads before it counts the first, to hide their latency.
 #define BATCH 8
 
-DEVICE void tally(INPUTS, LOCAL i16 *counts, i64 first, int rows, int columns) {
+DEVICE void count_rows(INPUTS, LOCAL i16 *counts, i64 first, int rows, int columns) {
   int row = 0;
   for (; row + BATCH <= rows; row += BATCH) {
     EACH(column, columns) {
@@ -25,7 +25,7 @@ STAGE {
   const int left = GROUP % ACROSS * COLUMNS, columns = MIN(COLUMNS, WIDTH - left), row = (int)(table % PARTS) * PART_ROWS;
 
   for (int level = 0; level < LEVELS; level++) EACH(column, columns) counts[level * COLUMNS + column] = 0;
-  WITH_CHECKS(tally(s, checked, counts, (table / PARTS * ROWS + row) * WIDTH + left, MIN(PART_ROWS, ROWS - row), columns));
+  WITH_CHECKS(count_rows(s, checked, counts, (table / PARTS * ROWS + row) * WIDTH + left, MIN(PART_ROWS, ROWS - row), columns));
   for (int level = 0; level < LEVELS; level++) {
     WITH_CHECKS(EACH(column, columns) OUTPUT(table * TILE + level * WIDTH + left + column, counts[level * COLUMNS + column]));
   }

@@ -1,10 +1,6 @@
 package shape
 
-import (
-	"maps"
-
-	"gocuda/engine/kernel"
-)
+import "gocuda/engine/kernel"
 
 // columnGroup returns how many neighbouring columns of a row one group takes, and with how many lanes.
 func columnGroup(at kernel.Site, width, most int64) (columns int64, count int) {
@@ -23,10 +19,10 @@ type Histogram struct{ Rows, Width, Levels int64 }
 // partRows is few enough for 16-bit counts and for many groups, and enough that the tables are smaller than the input.
 const partRows = 1024
 
-// Parts returns how many tables share the counts of one histogram.
+// Parts returns how many partial tables add up to one histogram.
 func (h Histogram) Parts() int64 { return kernel.CeilDiv(h.Rows, partRows) }
 
-// Form implements kernel.Shape. What reads it must ask for whole tables, as Reduce does.
+// Form requires that the reader asks for whole tables, as Reduce does.
 func (h Histogram) Form(at kernel.Site) kernel.Form {
 	columns, count := columnGroup(at, h.Width, 64)
 	across := kernel.CeilDiv(h.Width, columns)
@@ -40,26 +36,23 @@ func (h Histogram) Form(at kernel.Site) kernel.Form {
 	}
 }
 
-// ColumnState is y[n] = f(y[n − Width], x[n]), from zeros on, for any f. A column belongs to one lane, so it is for rows
-// that are few and wide, such as pictures.
+// ColumnState is y[n] = f(y[n − Width], x[n]), starting from zeros, for any f. One lane runs down each column, so it
+// suits a few wide rows, such as those of a picture.
 type ColumnState struct {
 	Func
 	Width int64
 }
 
-// Form implements kernel.Shape.
-func (l ColumnState) Form(at kernel.Site) kernel.Form {
-	columns, count := columnGroup(at, l.Width, 256)
-	defines := kernel.Defines{"WIDTH": l.Width, "COLUMNS": columns, "NEXT(y, x)": l.call("y", "x"), "Kept": at.Out.Name}
-	maps.Copy(defines, l.Defines)
+func (c ColumnState) Form(at kernel.Site) kernel.Form {
+	columns, count := columnGroup(at, c.Width, 256)
 	return kernel.Form{
 		Footprint: sameSpan,
-		Files:     []kernel.File{l.File, kernels.File("column_state")},
-		Defines:   defines,
-		Fields:    l.fields(),
+		Files:     []kernel.File{c.File, kernels.File("column_state")},
+		Defines:   c.defines(kernel.Defines{"WIDTH": c.Width, "COLUMNS": columns, "NEXT(y, x)": c.call("y", "x"), "Kept": at.Out.Name}),
+		Fields:    c.fields(),
 		Tiling: &kernel.Tiling{
-			Lanes: count, Tile: 1 << 30, MaxGroups: 1, State: l.Width * at.Out.Size,
-			Groups: func(int) int { return int(kernel.CeilDiv(l.Width, columns)) },
+			Lanes: count, Tile: 1 << 30, MaxGroups: 1, State: c.Width * at.Out.Size,
+			Groups: func(int) int { return int(kernel.CeilDiv(c.Width, columns)) },
 		},
 	}
 }

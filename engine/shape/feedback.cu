@@ -1,35 +1,35 @@
 // A feedback loop. The host cuts the job into chunks, and gives each a state to start from. A lane warms its chunk up
 // on the steps before it, notes the state at either end, and stores its outputs. The host then checks the seams.
 
+// The header of the scratch memory. A Seam for each chunk follows it, or a Rotation for each if `rotating` is not 0.
 typedef struct {
-  i32 chunk, warm_up, chunks, turning;
-} Orders;
+  i32 chunk, warm_up, chunks, rotating;
+} ChunkTable;
 
 typedef struct {
   State begin, end;
 } Seam;
 
-// So many of a chunk's first outputs are off by an angle.
+// Corrects a chunk that locked whole periods away: its first `count` outputs are rotated by the angle.
 typedef struct {
   i32 count, angle;
-} Turn;
+} Rotation;
 
-// A lane on a GPU would wait for each sample, so it fetches these many while it works on those before. A
-// step that looks back fetches its own.
-#if defined(ON_HOST) || LOOKS_BACK
+// A lane on a GPU prefetches AHEAD samples, or it would wait for each. A step that looks back fetches its own.
+#if defined(ON_CPU) || LOOKS_BACK
 #define AHEAD 1
 #else
 #define AHEAD 8
 #endif
 
-// NaN stands for no value.
+// NaN means that nothing is assigned.
 DEVICE void assign(f32 *variable, f32 value) { *variable = value == value ? value : *variable; }
 
 DEVICE void assign_all(f32 *variable, GLOBAL const f32 *values, int count) {
   for (int i = 0; i < count && values[0] == values[0]; i++) variable[i] = values[i];
 }
 
-DEVICE void run_epoch(const Stage *s, Params p, State *state, i64 first, i64 end, const bool shown) {
+DEVICE void run_epoch(const Stage *s, Params p, State *state, i64 first, i64 end, const bool storing) {
   const bool checked = LOOKS_BACK;
   In next[AHEAD];
   UNROLL for (int k = 0; k < AHEAD; k++) next[k] = INPUT(MIN(first + k, end - 1) * STRIDE);
@@ -42,13 +42,13 @@ DEVICE void run_epoch(const Stage *s, Params p, State *state, i64 first, i64 end
       Out y[WIDTH];
       STEP(now[k], y);
       UNROLL for (int j = 0; j < WIDTH; j++) {
-        if (shown) OUTPUT(n * WIDTH + j, y[j]);
+        if (storing) OUTPUT(n * WIDTH + j, y[j]);
       }
     }
   }
 }
 
-DEVICE void run(const Stage *s, State *state, i64 n, i64 end, const bool shown) {
+DEVICE void run(const Stage *s, State *state, i64 n, i64 end, const bool storing) {
   while (n < end) {
     Params p = PARAMS;
     i64 stop = end;
@@ -61,32 +61,32 @@ DEVICE void run(const Stage *s, State *state, i64 n, i64 end, const bool shown) 
     if (n * WIDTH == p.from) {
       ASSIGNMENTS
     }
-    run_epoch(s, p, state, n, stop, shown);
+    run_epoch(s, p, state, n, stop, storing);
     n = stop;
   }
 }
 
 STAGE {
   OPEN_JOB;
-  const Orders orders = *AT(const Orders, s->job.scratch);
+  const ChunkTable table = *AT(const ChunkTable, s->job.scratch);
   const i64 first = s->job.first / WIDTH, end = first + s->job.count / WIDTH;
 #ifdef DEROTATES
-  if (orders.turning) {
-    if (GROUP >= orders.chunks) return;
-    const Turn turn = AT(const Turn, s->job.scratch + sizeof orders)[GROUP];
-    const cf32 by = cis((Angle)(u32)turn.angle << 32);
-    GLOBAL cf32 *y = AT(cf32, s->job.out) + (first + (i64)GROUP * orders.chunk) * WIDTH;
-    EACH(i, turn.count) y[i * WIDTH] = cmul(y[i * WIDTH], by);
+  if (table.rotating) {
+    if (GROUP >= table.chunks) return;
+    const Rotation rotation = AT(const Rotation, s->job.scratch + sizeof table)[GROUP];
+    const cf32 by = cis((Angle)(u32)rotation.angle << 32);
+    GLOBAL cf32 *y = AT(cf32, s->job.out) + (first + (i64)GROUP * table.chunk) * WIDTH;
+    EACH(i, rotation.count) y[i * WIDTH] = cmul(y[i * WIDTH], by);
     return;
   }
 #endif
   const int chunk = GROUP * LANES + lane;
-  if (chunk >= orders.chunks) return;
-  GLOBAL Seam *seam = AT(Seam, s->job.scratch + sizeof orders) + chunk;
-  const i64 start = first + (i64)chunk * orders.chunk;
+  if (chunk >= table.chunks) return;
+  GLOBAL Seam *seam = AT(Seam, s->job.scratch + sizeof table) + chunk;
+  const i64 start = first + (i64)chunk * table.chunk;
   State state = seam->begin;
-  run(s, &state, MAX(start - orders.warm_up, first), start, false);
+  run(s, &state, MAX(start - table.warm_up, first), start, false);
   seam->begin = state;
-  run(s, &state, start, MIN(start + orders.chunk, end), true);
+  run(s, &state, start, MIN(start + table.chunk, end), true);
   seam->end = state;
 }

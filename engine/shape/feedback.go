@@ -2,21 +2,20 @@ package shape
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
 	"gocuda/engine/kernel"
 )
 
-// Feedback is a recurrence, stated as one step: void f(State *state, In x, Out *y, ...), which takes element n of the
-// first input and fills a row of outputs. Blocks apply it with Builder.Loop.
+// Feedback is a feedback loop, written as one step: void f(State *state, In x, Out *y, ...), which takes element n of
+// the first input and fills a row of outputs. Blocks apply it with Builder.Feedback.
 //
-// The engine runs it across time where the loop forgets its past, across signals where many blocks have it, and
-// otherwise serially on the CPU. A step must end whatever its input, NaN included.
+// A GPU runs it in parallel chunks if the loop forgets its past, or with a lane for each signal if many blocks have it.
+// Otherwise it runs serially on the CPU. A step must terminate for any input, NaN included.
 type Feedback struct {
 	Func
-	// Shared are files that the step's own relies on.
+	// Shared are files whose functions the step calls.
 	Shared []kernel.File
 	// State gives the members of the struct State, which start as zeros.
 	State []kernel.Variable
@@ -30,16 +29,15 @@ type Feedback struct {
 	Memory int64
 	// Stride, if above 1, gives step n the input n · Stride.
 	Stride int64
-	// Every, if above 1, is how many of the block's ticks share a step.
+	// Every, if above 1, makes the loop take one step for so many of the block's ticks.
 	Every int64
-	// Serial is for a loop that forgets too slowly, or whose state is too large, to be tried across time.
+	// Serial rules out chunks, for a loop that forgets too slowly or whose state is too large.
 	Serial bool
 }
 
 // Past passes the parameters "INPUTS, i64 n", with which a step reads INPUT(n - k), or INPUT1(n) of a second input.
 var Past = kernel.Arg{Expr: "s, checked, n"}
 
-// Form implements kernel.Shape.
 func (f Feedback) Form(at kernel.Site) kernel.Form {
 	loop := &kernel.Feedback{Width: max(f.Width, 1), Serial: f.Serial}
 	members, assignments, fields := "", "", f.fields()
@@ -73,7 +71,6 @@ func (f Feedback) Form(at kernel.Site) kernel.Form {
 	if slices.ContainsFunc(f.State, func(v kernel.Variable) bool { return v.Derotates }) {
 		defines["DEROTATES"] = 1
 	}
-	maps.Copy(defines, f.Defines)
 	state := kernel.File{Name: "state", Text: fmt.Sprintf("typedef struct { %s} State;", members)}
 	return kernel.Form{
 		Footprint: func(_ int, out kernel.Span) kernel.Span {
@@ -82,7 +79,7 @@ func (f Feedback) Form(at kernel.Site) kernel.Form {
 		},
 		Retain:  max(f.Memory-f.Lookback, 0),
 		Files:   slices.Concat([]kernel.File{state}, f.Shared, []kernel.File{f.File, kernels.File("feedback")}),
-		Defines: defines,
+		Defines: f.defines(defines),
 		Fields:  fields,
 		Tiling:  &kernel.Tiling{Lanes: lanes(at.Device, 32), Tile: 1 << 30, MaxGroups: 1, Feedback: loop},
 	}

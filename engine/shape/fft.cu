@@ -12,7 +12,7 @@ DEVICE void last_pass(Point *x) {
     }
   }
   if (LAST == 8) {
-    UNROLL for (int i = 4; i < 16; i += 8) turn(x + i + 1, both, -both), turn(x + i + 2, 0, -1), turn(x + i + 3, -both, -both);
+    UNROLL for (int i = 4; i < 16; i += 8) multiply(x + i + 1, both, -both), multiply(x + i + 2, 0, -1), multiply(x + i + 3, -both, -both);
   }
   if ((LAST == 8) | (LAST == 4)) {
     UNROLL for (int i = 0; i < 4; i++) radix4(x + 4 * i, 1);
@@ -49,8 +49,6 @@ DEVICE void store(INPUTS, LOCAL const Point *points, i64 start, int from, int to
     OUTPUT(start + i, FORWARD ? cf(y.re, y.im) : cf(y.im, y.re));
   }
 }
-
-#define PER_LANE CEIL_DIV(PIECES, LANES)
 
 STAGE {
   SHARED Point points[PADDED(POINTS)];

@@ -15,14 +15,13 @@ const (
 	pointsBytes = (points + points/16) * 8
 )
 
-// FFT is the unnormalised discrete Fourier transform of each row of Size complex elements. On a GPU, the usual sizes are
-// a loop, so that the steps on either side fuse with it. The rest go to the back end's library.
+// FFT is the unnormalised discrete Fourier transform of each row of Size complex elements. On a GPU, powers of two from 32
+// to 4096 are tiled, so that the steps on either side fuse with it. All else goes to the back end's library.
 type FFT struct {
 	Size    int64
 	Forward bool
 }
 
-// Form implements kernel.Shape.
 func (f FFT) Form(at kernel.Site) kernel.Form {
 	form := kernel.Form{Footprint: Rowwise(f.Size, f.Size)}
 	if !at.Device.Wide || at.Device.SharedBytes < pointsBytes || f.Size < 32 || points%f.Size != 0 {

@@ -6,6 +6,7 @@
 
 #define POINTS 4096
 #define PIECES (POINTS / 16)
+#define PER_LANE CEIL_DIV(PIECES, LANES)
 // One point in 17 is left out, which spreads every pass over the banks of shared memory.
 #define PADDED(i) ((i) + (i) / 16)
 
@@ -21,8 +22,7 @@ typedef struct ALIGNED(8 * VECTOR) {
   Real re, im;
 } Point;
 
-// Multiplies by a complex number.
-DEVICE void turn(Point *x, f32 re, f32 im) {
+DEVICE void multiply(Point *x, f32 re, f32 im) {
   Real product = x->re * re - x->im * im;
   x->im = x->re * im + x->im * re;
   x->re = product;
@@ -43,9 +43,9 @@ DEVICE void radix4(Point *x, const int gap) {
 DEVICE void radix16(Point *x) {
   const f32 most = 0.92387953251f, least = 0.38268343237f, both = 0.70710678119f;
   UNROLL for (int i = 0; i < 4; i++) radix4(x + i, 4);
-  turn(x + 5, most, -least), turn(x + 6, both, -both), turn(x + 7, least, -most);
-  turn(x + 9, both, -both), turn(x + 10, 0, -1), turn(x + 11, -both, -both);
-  turn(x + 13, least, -most), turn(x + 14, -both, -both), turn(x + 15, -most, least);
+  multiply(x + 5, most, -least), multiply(x + 6, both, -both), multiply(x + 7, least, -most);
+  multiply(x + 9, both, -both), multiply(x + 10, 0, -1), multiply(x + 11, -both, -both);
+  multiply(x + 13, least, -most), multiply(x + 14, -both, -both), multiply(x + 15, -most, least);
   UNROLL for (int i = 0; i < 4; i++) radix4(x + 4 * i, 1);
 }
 
@@ -53,11 +53,11 @@ DEVICE void radix16(Point *x) {
 DEVICE void twiddle(Point *x, GLOBAL const cf32 *twiddles, const int stride, const bool bins) {
   UNROLL for (int k = 1; k < 16; k++) {
     cf32 by = twiddles[k * stride];
-    turn(x + (bins ? BIN(k) : k), by.re, by.im);
+    multiply(x + (bins ? BIN(k) : k), by.re, by.im);
   }
 }
 
-// A pass whose pieces have their points so far apart. That of stride 1 is radix16 itself.
+// One radix-16 pass, in which each piece takes 16 points that lie `stride` apart. For stride 1, call radix16 itself.
 DEVICE void fft_pass(LOCAL Point *points, GLOBAL const cf32 *twiddles, const int stride, const bool forward) {
   for (int piece = lane; piece < PIECES; piece += LANES) {
     int column = piece % stride;

@@ -1,4 +1,4 @@
-// What all layouts of the FIR filter share. Output n is the dot product of p.length inputs, from oldest_input(n) on,
+// Common to all layouts of the FIR filter. Output n is the dot product of p.length inputs, from oldest_input(n) on,
 // and the taps of one phase, oldest first. After PERIOD outputs and STRIDE inputs, the phases repeat.
 
 DEVICE i64 place(Params p, i64 n) { return (i64)((u64)n % PERIOD) * DECIMATION + p.advance; }
@@ -9,7 +9,7 @@ DEVICE i64 newest_input(Params p, i64 n) { return (i64)((u64)n / PERIOD * STRIDE
 
 DEVICE i64 oldest_input(Params p, i64 n) { return newest_input(p, n) - (p.length - 1); }
 
-// The most inputs that the newest of a tile lies beyond that of its first output.
+// The most that the newest input advances from a tile's first output to its last.
 #define TILE_STRIDE CEIL_DIV((i64)(TILE - 1) * STRIDE, PERIOD)
 
 DEVICE Sample sample(const Stage *s, Params p, i64 n, bool checked) {

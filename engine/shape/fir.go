@@ -8,15 +8,15 @@ import (
 )
 
 // FIR is y[n] = Σ Taps[k] · u[n·Decimation + Advance − k], where u is the input with Interpolation − 1 zeros after each
-// sample. It takes the cheapest of three ways: directly, by phases, or by overlap-save. In each, an output's rounding is
-// relative to its own inputs, and a NaN spoils only the outputs whose taps cover it. New finite taps compile nothing
-// unless their number changes that choice, or the overlap.
+// sample. It takes the cheapest of three methods: direct, polyphase or overlap-save. In each, an output's rounding is
+// relative to its own inputs, and a NaN reaches only the outputs whose taps cover it. New finite taps compile nothing
+// unless their number changes the method, or the overlap.
 type FIR struct {
 	// An Interpolation of 0 stands for 1.
 	Interpolation, Decimation, Advance int64
 	Taps                               []complex128
 	Tap                                kernel.Type
-	// Mix, if set, turns each input by this oscillator first.
+	// Mix, if set, multiplies the input by this oscillator first.
 	Mix *kernel.Oscillator
 	// Memory is how many past inputs are kept, so that longer taps can follow these.
 	Memory int64
@@ -54,7 +54,6 @@ func (f FIR) branch(phase int64) []complex128 {
 	return taps
 }
 
-// Form implements kernel.Shape.
 func (f FIR) Form(at kernel.Site) kernel.Form {
 	sample, sum := kernel.F32, kernel.F32
 	if at.In[0] == kernel.CF32 || f.Mix != nil {
@@ -82,7 +81,7 @@ func (f FIR) Form(at kernel.Site) kernel.Form {
 		form.Fields = append(form.Fields, f.Mix.Arg().Fields...)
 	}
 	switch {
-	case f.transformsPay(at.Device, sample):
+	case f.prefersOverlapSave(at.Device, sample):
 		f.overlapSave(&form, at.Device, sum)
 	case !at.Device.Wide:
 		f.planar(&form)
@@ -94,7 +93,7 @@ func (f FIR) Form(at kernel.Site) kernel.Form {
 	return form
 }
 
-// polyphase lays out for many lanes a filter that does not interpolate.
+// polyphase lays out a filter that does not interpolate for a wide device.
 func (f FIR) polyphase(form *kernel.Form, d device.Info, sample, sum kernel.Type) {
 	// An odd run spreads the lanes' reads over the banks of shared memory.
 	const run, pieces = 9, 384
@@ -110,15 +109,15 @@ func (f FIR) polyphase(form *kernel.Form, d device.Info, sample, sum kernel.Type
 	form.Tiling = &kernel.Tiling{Lanes: lanes(d, runs*phases), Tile: runs * run}
 }
 
-// resample lays out for many lanes a filter that interpolates.
+// resample lays out an interpolating filter for a wide device.
 func (f FIR) resample(form *kernel.Form, d device.Info, sample kernel.Type) {
-	const depth, mostPieces = 512, 512
+	const depth, maxPieces = 512, 512
 	period, stride := f.period()
 	room := int64(min(d.SharedBytes, 32<<10))/sample.Size - depth
 	fitting := max(room*period/stride, 1)
 	// Outputs that lie whole periods apart have the same taps, so one lane takes a run of them.
 	pieces, run := min(fitting, 256), int64(1)
-	if period <= min(fitting, mostPieces) {
+	if period <= min(fitting, maxPieces) {
 		pieces = max(pieces/period, 1) * period
 		run = min(fitting/pieces, 8)
 	}
@@ -128,7 +127,7 @@ func (f FIR) resample(form *kernel.Form, d device.Info, sample kernel.Type) {
 			taps[int64(k)*period+n] = tap
 		}
 	}
-	// Where a few inputs have no output, lanes that go by input read without conflicts in shared memory.
+	// When decimating slightly, a lane for each input, rather than each output, avoids bank conflicts in shared memory.
 	slots := pieces
 	if pieces%period == 0 && period < stride && 2*stride < 3*period {
 		slots = pieces / period * stride
@@ -139,7 +138,7 @@ func (f FIR) resample(form *kernel.Form, d device.Info, sample kernel.Type) {
 	form.Tiling = &kernel.Tiling{Lanes: lanes(d, slots), Tile: pieces * run}
 }
 
-// appendPlanes appends taps for a real table: their real parts, and then any imaginary ones.
+// appendPlanes appends taps to a table of reals: all their real parts, and then any imaginary ones.
 func (f FIR) appendPlanes(planes, taps []complex128) []complex128 {
 	planes = append(planes, taps...)
 	for k := 0; f.Tap == kernel.CF32 && k < len(taps); k++ {

@@ -1,4 +1,4 @@
-// Keeps the rounding errors of overlap-save beside the samples that caused them.
+// Keeps the rounding errors of overlap-save from spreading from loud samples to quiet outputs.
 //
 // A direct filter's error at an output is relative to its own sum, Σ |tap| · |input|. A transform's error is relative
 // to the largest such sum of its circular convolution, at every output. So the guard takes the level of each stretch of
@@ -15,7 +15,7 @@
 #define FIRST_OUTPUT (SPAN - 1)
 #define FIRST_KEPT (SPAN - 16)
 
-// A Real has a number for each signal. UnalignedReal is for taps, of which it has one for each of as many outputs.
+// A Real has a number for each of VECTOR signals. An UnalignedReal has the taps for VECTOR consecutive outputs.
 #if VECTOR == 1
 #define CHOOSE(condition, a, b) ((condition) ? (a) : (b))
 #define MAGNITUDE(x) fabsf(x)
@@ -29,16 +29,16 @@ typedef i32 Mask __attribute__((vector_size(4 * VECTOR)));
 typedef f32 UnalignedReal __attribute__((vector_size(4 * VECTOR), aligned(4)));
 #endif
 
-// A ROLLED loop and a function that is APART are compiled once, where copies would cost more time than they save.
+// ROLLED keeps a loop from being unrolled, and CPU_NOINLINE a function from being inlined, to save compile time.
 // lesser and greater give b if a is NaN.
-#ifdef ON_HOST
+#ifdef ON_CPU
 #define ROLLED _Pragma("GCC unroll 1")
-#define APART static __attribute__((noinline))
+#define CPU_NOINLINE static __attribute__((noinline))
 DEVICE Real lesser(Real a, Real b) { return CHOOSE(a < b, a, b); }
 DEVICE Real greater(Real a, Real b) { return CHOOSE(a > b, a, b); }
 #else
 #define ROLLED _Pragma("unroll 1")
-#define APART DEVICE
+#define CPU_NOINLINE DEVICE
 DEVICE Real lesser(Real a, Real b) { return fmin(a, b); }
 DEVICE Real greater(Real a, Real b) { return fmax(a, b); }
 #endif
@@ -50,7 +50,7 @@ typedef struct ALIGNED(8 * VECTOR) {
 typedef struct {
   // Σ |re| + |im| over each stretch of the inputs that are loaded.
   Real level[HALVES][STRETCHES];
-  // For each stretch of outputs, over the parts so far: at most its own sum, and about that of the circular convolution.
+  // For each stretch of outputs, over the parts so far: a lower bound on its own sum, and an estimate of the circular one.
   Real own[HALVES][STRETCHES], circular[STRETCHES];
   Range of_lane[LANES], of_column[16];
 } Guard;
@@ -98,7 +98,7 @@ DEVICE bool is_even(Range range) {
 
 // Takes the levels. Returns the highest, or the largest float if one is wild, and the lowest of the stretches that lie
 // wholly under the outputs' taps. `last` has the point of each block's last output, or -1.
-APART Range measure(LOCAL Guard *g, LOCAL const Point *points, Part part, f32 wild, const Real *last) {
+CPU_NOINLINE Range measure(LOCAL Guard *g, LOCAL const Point *points, Part part, f32 wild, const Real *last) {
   Range range = {EVERY(wild), EVERY(0)};
   ROLLED EACH(j, STRETCHES) {
     Real sums[2] = {EVERY(0), EVERY(0)};
@@ -139,8 +139,8 @@ DEVICE Range weighed(LOCAL const Real *levels, int stretch, Part part) {
 }
 
 // Adds a part to the sums. Returns whether its levels are so even that it needed no weighing, and makes no output weak.
-APART bool weigh(LOCAL Guard *g, Part part, bool alone, Range levels) {
-  // The levels speak for an output only if a whole stretch lies under its taps.
+CPU_NOINLINE bool weigh(LOCAL Guard *g, Part part, bool alone, Range levels) {
+  // The levels bound an output's sum only if a whole stretch lies under its taps.
   const bool even = is_even(levels) && part.length >= 2 * STRETCH;
   if (even && alone) return true;
   ROLLED EACH(j, STRETCHES) {
@@ -157,7 +157,7 @@ APART bool weigh(LOCAL Guard *g, Part part, bool alone, Range levels) {
 }
 
 // Returns the lowest own sum and the highest circular one, once all parts are weighed.
-APART Range extremes(LOCAL Guard *g, const Real *last) {
+CPU_NOINLINE Range extremes(LOCAL Guard *g, const Real *last) {
   Range range = {EVERY(LARGEST_FLOAT), EVERY(0)};
   ROLLED EACH(j, STRETCHES) {
     UNROLL for (int h = 0; h < HALVES; h++) {
@@ -171,13 +171,13 @@ APART Range extremes(LOCAL Guard *g, const Real *last) {
   return over_lanes(g, range);
 }
 
-// From here on, `sums` are those extremes. `kept` has the outputs at `count` points from FIRST_KEPT on, each with the
-// lane that takes it. They lie as the inverse transform leaves them, with re and im swapped.
+// From here on, `sums` is the result of extremes. `kept` has the outputs at `count` points from FIRST_KEPT on, each in
+// the lane that handles it. They lie as the inverse transform leaves them, with re and im swapped.
 #define OWN_SUM(h, point) g->own[h][(u32)(point) / STRETCH]
 #define IS_WEAK(h, point) (OWN_SUM(h, point) < sums.high / SPREAD)
 
 // Keeps the outputs of the first round, and zero for the weak ones.
-APART void keep(LOCAL const Guard *g, LOCAL const Point *points, Point *kept, int count, Range sums) {
+CPU_NOINLINE void keep(LOCAL const Guard *g, LOCAL const Point *points, Point *kept, int count, Range sums) {
   ROLLED EACH(i, count) {
     const u32 at = FIRST_KEPT + i;
     Point y = points[PADDED(at)];
@@ -188,7 +188,7 @@ APART void keep(LOCAL const Guard *g, LOCAL const Point *points, Point *kept, in
 }
 
 // Adds what is kept to the weak outputs of the second round, and puts it in place of the others.
-APART void merge(LOCAL const Guard *g, LOCAL Point *points, const Point *kept, int count, Range sums) {
+CPU_NOINLINE void merge(LOCAL const Guard *g, LOCAL Point *points, const Point *kept, int count, Range sums) {
   ROLLED EACH(i, count) {
     const u32 at = FIRST_KEPT + i;
     Point y = points[PADDED(at)];
@@ -203,7 +203,7 @@ APART void merge(LOCAL const Guard *g, LOCAL Point *points, const Point *kept, i
 DEVICE Real loudness(Part part, f32 wild, Range sums) { return lesser(SPREAD * sums.low / part.weight, EVERY(wild / 2)); }
 
 // Returns the points from the first loud stretch up to the end of the last.
-APART Range find_loud(LOCAL const Guard *g, Real loud) {
+CPU_NOINLINE Range find_loud(LOCAL const Guard *g, Real loud) {
   Range range = {EVERY(POINTS), EVERY(0)};
   ROLLED EACH(j, STRETCHES) {
     UNROLL for (int h = 0; h < HALVES; h++) {
@@ -228,7 +228,7 @@ DEVICE Point products(LOCAL const Point *points, int v, int h, int from, int to,
       tap = *(GLOBAL const UnalignedReal *)(part.taps + TAP_PLANE + at - i);
       y.re -= SAMPLE_PARTS == 2 ? im * tap : EVERY(0), y.im += re * tap;
     }
-    // The zeros beside the taps would not keep a NaN from the outputs that it does not reach.
+    // Mask the outputs whose taps do not cover this input: the zero padding would not do, since 0 · NaN is NaN.
     if (VECTOR > 1 && (at < i || at - i > part.length - VECTOR)) {
       Real lag = steps + (f32)(at - i);
       y.re = CHOOSE((lag >= 0) & (lag < (f32)part.length), y.re, EVERY(0));
@@ -241,8 +241,8 @@ DEVICE Point products(LOCAL const Point *points, int v, int h, int from, int to,
 
 // Adds the products of a block's loud stretches, which lie within `found`, to its weak outputs. Its inputs lie on every
 // INTERPOLATION-th point from `offset` on.
-APART void add_loud(LOCAL const Guard *g, LOCAL const Point *points, Point *kept, int count, Range sums, Part part,
-                    Real loud, Range found, int block, int offset) {
+CPU_NOINLINE void add_loud(LOCAL const Guard *g, LOCAL const Point *points, Point *kept, int count, Range sums, Part part,
+                           Real loud, Range found, int block, int offset) {
   const int v = block / HALVES, h = block % HALVES, from = (int)SIGNAL(found.low, v), to = (int)SIGNAL(found.high, v);
   if (from >= to) return;
   ROLLED EACH(i, CEIL_DIV(count, VECTOR)) {
@@ -250,12 +250,12 @@ APART void add_loud(LOCAL const Guard *g, LOCAL const Point *points, Point *kept
     if (oldest >= end || SIGNAL(OWN_SUM(h, at), v) >= SIGNAL(sums.high, v) / SPREAD) continue;
     Point *mine = kept + i / LANES * VECTOR;
     // Nothing more can change a NaN, and a stream of them should not be slow.
-    bool spoilt = true;
+    bool all_nan = true;
     ROLLED for (int k = 0; k < VECTOR; k++) {
       f32 re = SIGNAL(mine[k].re, v), im = SIGNAL(mine[k].im, v);
-      if (!(spoilt = HALVES == 1 ? re != re && im != im : h ? re != re : im != im)) break;
+      if (!(all_nan = HALVES == 1 ? re != re && im != im : h ? re != re : im != im)) break;
     }
-    if (spoilt) continue;
+    if (all_nan) continue;
     Point sum = {EVERY(0), EVERY(0)};
     ROLLED for (int j = oldest / STRETCH; j <= (end - 1) / STRETCH; j++) {
       if (SIGNAL(g->level[h][j], v) <= SIGNAL(loud, v)) continue;
@@ -271,7 +271,7 @@ APART void add_loud(LOCAL const Guard *g, LOCAL const Point *points, Point *kept
   }
 }
 
-APART void leave_out_loud(LOCAL const Guard *g, LOCAL Point *points, Real loud) {
+CPU_NOINLINE void leave_out_loud(LOCAL const Guard *g, LOCAL Point *points, Real loud) {
   BARRIER;
   ROLLED EACH(i, POINTS) {
     LOCAL Point *x = points + PADDED((u32)i);

@@ -9,13 +9,13 @@ import (
 )
 
 const (
-	// stretchInputs is how many inputs fir_guard.cu takes one level of.
+	// stretchInputs is the length of the stretches of input whose levels fir_guard.cu measures.
 	stretchInputs = 16
 	// guardBytes is the most shared memory that a Guard takes on a GPU.
 	guardBytes = 5*points/stretchInputs*4 + (points/16+16)*8
 	// The weights add up to totalWeight. Times any level from the smallest float up to wildLevel, they stay in range.
 	totalWeight, wildLevel = 0x1p20, 0x1p100
-	// clickSlack is how far a tap may lie below its neighbours before a click on it is summed directly.
+	// clickSlack is how many times smaller than its neighbours a tap may be, before an impulse under it is summed directly.
 	clickSlack = 16
 )
 
@@ -27,12 +27,12 @@ func gain(taps []complex128) (sum float64) {
 	return sum
 }
 
-// guardable reports whether the taps are finite, each output has a whole stretch under them, and a transform has several.
+// guardable reports whether the guard can work: the taps are finite and cover a whole stretch, and a transform has several.
 func (f FIR) guardable() bool {
 	return f.Depth() >= 2*stretchInputs && points/(stretchInputs*f.phases()) >= 8 && gain(f.Taps) < wildLevel
 }
 
-// guard gives fir_guard.cu what it needs to know of the taps, which are padded to whole parts.
+// guard adds the tables that fir_guard.cu reads. The taps come padded to whole parts of span taps.
 func (f FIR) guard(form *kernel.Form, taps []complex128, span, vector int64) {
 	stretch, total := stretchInputs*f.phases(), gain(taps)
 	weigh := func(taps []complex128) float64 {
@@ -46,8 +46,8 @@ func (f FIR) guard(form *kernel.Form, taps []complex128, span, vector int64) {
 		part := taps[:span]
 		partWeights = append(partWeights, complex(weigh(part), 0))
 
-		// Each stretch's weight goes with the lowest from two stretches before it to one after. A click may lie on a
-		// single tap, so that counts for no more than a stretch of such taps, with some slack.
+		// Each stretch of taps gets a pair: its weight, and the lowest floor from two stretches before it to one after.
+		// An impulse meets a single tap, so a floor is at most the weight of a stretch of its smallest tap, times clickSlack.
 		sums, floors := []float64{}, []float64{0, 0}
 		for k := int64(0); k < span; k += stretch {
 			taps := part[k:min(k+stretch, span)]

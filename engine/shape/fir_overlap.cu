@@ -4,11 +4,10 @@
 // before the one inverse transform. Blocks begin wherever the job does, and what has not come yet counts as zero, so no
 // output waits for a block to fill. Where fir_guard.cu finds weak outputs, all of this runs a second round.
 
-#define PER_LANE CEIL_DIV(PIECES, LANES)
 // Where every lane has a piece, the compiler must know it, or it keeps the sums of the round before in registers.
 #define EACH_PIECE(mine, piece) \
   for (int mine = 0, piece = lane; mine < PER_LANE && (PIECES % LANES == 0 || piece < PIECES); mine++, piece += LANES)
-// A checked job is rare, so its loop is not unrolled: each copy of the statement holds all the steps that are fused with it.
+// A checked job is rare, so its loop is not unrolled: each copy of the statement inlines all the fused ops.
 #define EACH_ITEM(i, count, statement)         \
   if (checked) {                               \
     ROLLED EACH(i, count) statement;           \
@@ -49,7 +48,7 @@ DEVICE void store_block(const Stage *s, LOCAL Point *points, int block, i64 firs
 }
 
 // Transforms a part's inputs, and adds their product with its spectrum to the sums, whose re and im are swapped.
-APART void add_part(LOCAL Point *points, Point (*sums)[16], GLOBAL const cf32 *twiddles, GLOBAL const cf32 *spectra, int part) {
+CPU_NOINLINE void add_part(LOCAL Point *points, Point (*sums)[16], GLOBAL const cf32 *twiddles, GLOBAL const cf32 *spectra, int part) {
   const Point zero = {0};
   fft_pass(points, twiddles, 256, true);
   fft_pass(points, twiddles + POINTS, 16, true);
@@ -60,7 +59,7 @@ APART void add_part(LOCAL Point *points, Point (*sums)[16], GLOBAL const cf32 *t
     UNROLL for (int k = 0; k < 16; k++) {
       cf32 gain = spectra[part * POINTS + k * PIECES + piece];
       Point sum = part ? sums[mine][k] : zero;
-      turn(x + BIN(k), gain.re, gain.im);
+      multiply(x + BIN(k), gain.re, gain.im);
       sums[mine][k].re = sum.re + x[BIN(k)].im;
       sums[mine][k].im = sum.im + x[BIN(k)].re;
     }
@@ -68,7 +67,7 @@ APART void add_part(LOCAL Point *points, Point (*sums)[16], GLOBAL const cf32 *t
   BARRIER;
 }
 
-APART void transform_back(LOCAL Point *points, Point (*sums)[16], GLOBAL const cf32 *twiddles) {
+CPU_NOINLINE void transform_back(LOCAL Point *points, Point (*sums)[16], GLOBAL const cf32 *twiddles) {
   EACH_PIECE(mine, piece) {
     radix16(sums[mine]);
     UNROLL for (int k = 0; k < 16; k++) points[17 * piece + k] = sums[mine][BIN(k)];

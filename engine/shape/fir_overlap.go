@@ -20,7 +20,7 @@ func (f FIR) overlap() (span, parts int64) {
 	return points / 2, kernel.CeilDiv(taps, points/2)
 }
 
-// BreakEven returns the device.Info.TransformCost at which the two ways take as many real multiplications for each output.
+// BreakEven returns the device.Info.TransformCost at which overlap-save costs as much as the direct filter.
 func (f FIR) BreakEven(sample kernel.Type) float64 {
 	span, parts := f.overlap()
 	direct := f.Depth() * sample.Size / 4 * f.Tap.Size / 4
@@ -28,8 +28,8 @@ func (f FIR) BreakEven(sample kernel.Type) float64 {
 	return float64(direct) / transformed
 }
 
-func (f FIR) transformsPay(d device.Info, sample kernel.Type) bool {
-	// It errs on the side of the direct way, whose speed does not depend on the samples.
+func (f FIR) prefersOverlapSave(d device.Info, sample kernel.Type) bool {
+	// The default favours the direct filter, whose speed does not depend on the samples.
 	const usualCost = 150
 	return float64(cmp.Or(d.TransformCost, usualCost)) < f.BreakEven(sample) && d.SharedBytes >= pointsBytes+guardBytes && f.guardable()
 }
@@ -57,7 +57,7 @@ func (f FIR) overlapSave(form *kernel.Form, d device.Info, sum kernel.Type) {
 	}
 	form.Tiling.Tile = block * vector * 8 / sum.Size
 	form.Defines["SPAN"], form.Defines["BLOCK"], form.Defines["VECTOR"] = span, block, vector
-	// A kernel that knows of its one part holds no sums while it transforms, and so needs fewer registers.
+	// With PARTS a constant 1, the kernel holds no sums while it transforms, and so needs fewer registers.
 	if form.Defines["PARTS"] = "p.parts"; parts == 1 {
 		form.Defines["PARTS"] = 1
 	}

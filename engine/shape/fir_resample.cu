@@ -5,7 +5,7 @@
 // DEPTH taps at a time, which allows any length.
 
 #define PER_LANE CEIL_DIV(SLOTS, LANES)
-#define APART (PIECES / PERIOD * STRIDE)
+#define INPUT_GAP (PIECES / PERIOD * STRIDE)
 
 // Returns a slot's piece, or PIECES for none. With more slots than pieces, each stands for an input.
 DEVICE int piece_in(Params p, i64 first, int slot) {
@@ -45,7 +45,7 @@ STAGE {
       GLOBAL const Tap *taps = AT(const Tap, p.taps) + (i64)done * PERIOD + (u64)(first + piece) % PERIOD;
       for (int k = 0; k < depth; k++) {
         Tap tap = taps[(i64)k * PERIOD];
-        UNROLL for (int j = 0; j < RUN; j++) sums[mine][j] = typed2(mac, Sample, Tap)(sums[mine][j], x[k + j * APART], tap);
+        UNROLL for (int j = 0; j < RUN; j++) sums[mine][j] = typed2(mac, Sample, Tap)(sums[mine][j], x[k + j * INPUT_GAP], tap);
       }
     }
     BARRIER;

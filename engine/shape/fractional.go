@@ -7,7 +7,7 @@ import (
 	"gocuda/engine/kernel"
 )
 
-// Place is a position in a stream, or a distance, in whole phases and 2^-32 of one. Sums of places never drift.
+// Place is a position in a stream, or a distance, in fixed point: whole filter phases and 2^-32 of one. Sums never drift.
 type Place struct {
 	Whole    int64
 	Fraction uint32
@@ -38,8 +38,8 @@ func (s Sweep) At(n int64) Place {
 	return Place{s.Start.Whole + steps*s.Step.Whole + int64((high+carry)<<32|low>>32), uint32(low)}
 }
 
-// Fractional resamples by any ratio, with a filter for each of the Phases into which it divides an input. For an
-// output at phase p of input m, and a fraction f beyond that:
+// Fractional resamples by any ratio. It divides each input sample into Phases, with a filter for each. For an output
+// whose Place is phase p of input m, plus a fraction f:
 //
 //	y = Σ (Taps[p + k·Phases] + f · Slopes[p + k·Phases]) · x[m + Lead − k]
 //
@@ -66,10 +66,9 @@ func (f Fractional) Depth() int64 { return kernel.CeilDiv(int64(len(f.Taps)), f.
 // Newest returns the last input that an output depends on.
 func (f Fractional) Newest(n int64) int64 { return f.At(n).Whole/f.Phases + f.Lead }
 
-// Form implements kernel.Shape.
 func (f Fractional) Form(at kernel.Site) kernel.Form {
 	filters, depth := f.filters(), f.Depth()
-	// One lane goes along a filter with vector instructions. Many lanes each have their own filter, at the same tap.
+	// The CPU vectorises along one filter's taps. On a GPU, neighbouring lanes read the same tap of different filters.
 	defines := kernel.Defines{"PHASES": f.Phases, "Tap": f.Tap.Name, "AT_ONCE": 8, "TAP(phase, k)": "((phase) * depth + (k))"}
 	across, along := depth, int64(1)
 	if at.Device.Wide {
@@ -98,7 +97,7 @@ func (f Fractional) Form(at kernel.Site) kernel.Form {
 		Footprint: func(_ int, out kernel.Span) kernel.Span {
 			return kernel.Span{Lo: max(f.Newest(out.Lo)-(depth-1), f.Horizon), Hi: f.Newest(out.Hi-1) + 1}
 		},
-		// A setter may raise the rate or the depth at any time, so nothing before this is worth computing again.
+		// A setter may raise the rate or the depth at any time, so Reads keeps the steps before this one from fusing with it.
 		Reads: math.MaxInt, Retain: max(f.Memory-(depth-1), 0),
 	}.Form(at)
 }

@@ -6,14 +6,13 @@ import (
 	"gocuda/engine/kernel"
 )
 
-func (f Func) inline(reach func(int, kernel.Span) kernel.Span, inline kernel.Inline) kernel.Form {
-	return kernel.Form{Footprint: reach, Files: []kernel.File{f.File}, Defines: f.Defines, Fields: f.fields(), Inline: &inline}
+func (f Func) inline(footprint func(int, kernel.Span) kernel.Span, inline kernel.Inline) kernel.Form {
+	return kernel.Form{Footprint: footprint, Files: []kernel.File{f.File}, Defines: f.Defines, Fields: f.fields(), Inline: &inline}
 }
 
 // Map is y[n] = f(x0[n], x1[n], ...). With no inputs it is a source.
 type Map Func
 
-// Form implements kernel.Shape.
 func (m Map) Form(at kernel.Site) kernel.Form {
 	var samples []string
 	for port := range at.In {
@@ -25,7 +24,6 @@ func (m Map) Form(at kernel.Site) kernel.Form {
 // Fold is y[n] = f(f(x0[n], x1[n]), x2[n]) and so on, for any number of inputs.
 type Fold Func
 
-// Form implements kernel.Shape.
 func (f Fold) Form(at kernel.Site) kernel.Form {
 	expr := "X0(n)"
 	for port := 1; port < len(at.In); port++ {
@@ -40,16 +38,15 @@ type Window struct {
 	Step, First, Len int64
 }
 
-// Form implements kernel.Shape.
 func (w Window) Form(kernel.Site) kernel.Form {
 	var samples []string
 	for k := range w.Len {
 		samples = append(samples, fmt.Sprintf("X0(n * %d + %d)", w.Step, w.First+k))
 	}
-	reach := func(_ int, out kernel.Span) kernel.Span {
+	footprint := func(_ int, out kernel.Span) kernel.Span {
 		return kernel.Span{Lo: out.Lo*w.Step + w.First, Hi: (out.Hi-1)*w.Step + w.First + w.Len}
 	}
-	return w.inline(reach, kernel.Inline{Expr: w.call(samples...), Reads: int(kernel.CeilDiv(w.Len, w.Step))})
+	return w.inline(footprint, kernel.Inline{Expr: w.call(samples...), Reads: int(kernel.CeilDiv(w.Len, w.Step))})
 }
 
 // Spread is y[n·By + k] = f(x[n], k), for each k below By, which is fixed for the block's life.
@@ -58,7 +55,6 @@ type Spread struct {
 	By int64
 }
 
-// Form implements kernel.Shape.
 func (s Spread) Form(kernel.Site) kernel.Form {
 	expr := s.call(fmt.Sprintf("X0((i64)((u64)n / %d))", s.By), fmt.Sprintf("(int)((u64)n %% %d)", s.By))
 	return s.inline(Rowwise(1, s.By), kernel.Inline{Expr: expr, Reads: int(min(s.By, 1<<10)), Pointwise: s.By == 1})
@@ -69,20 +65,19 @@ type Indexed struct {
 	Func
 	// Footprint is that of kernel.Form. The function reads nothing outside it; an index below 0 gives zero.
 	Footprint func(port int, out kernel.Span) kernel.Span
-	// Reads is how often each element of an input is read, on average. The blocks before a high count do not fuse.
+	// Reads is how often each element of an input is read, on average. If it is high, earlier steps do not fuse with this one.
 	Reads int64
-	// Retain is how many elements before the block's next input a later recipe may want.
+	// Retain is how many elements before the footprint must stay available, in case a later recipe reads them.
 	Retain int64
 }
 
-// Form implements kernel.Shape.
 func (x Indexed) Form(kernel.Site) kernel.Form {
 	form := x.inline(x.Footprint, kernel.Inline{Expr: x.call("s", "checked", "n"), Reads: int(min(max(x.Reads, 1), 1<<10))})
 	form.Retain = x.Retain
 	return form
 }
 
-// Rowwise returns the reach of a shape whose every row of out elements comes from the matching row of in elements.
+// Rowwise returns the footprint of a shape whose every row of out elements comes from the matching row of in elements.
 func Rowwise(in, out int64) func(int, kernel.Span) kernel.Span {
 	return func(_ int, span kernel.Span) kernel.Span { return span.Rows(out).Times(in) }
 }

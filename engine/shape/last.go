@@ -2,11 +2,9 @@ package shape
 
 import "gocuda/engine/kernel"
 
-// Last keeps the latest row of Width elements as its state, for a gauge. It has one output for each row, a byte that
-// means nothing.
+// Last keeps the latest row of Width elements as its state, for Builder.Gauge. Its output is a dummy byte for each row.
 type Last struct{ Width int64 }
 
-// Form implements kernel.Shape.
 func (l Last) Form(at kernel.Site) kernel.Form {
 	return kernel.Form{
 		Footprint: Rowwise(l.Width, 1),

@@ -1,8 +1,8 @@
-// The state holds the LENGTH outputs that lead up to a job's first input.
+// The state holds the LENGTH outputs that precede a job's first input. The first STATE_GROUPS groups write the next state.
 
-#define KEEPERS CEIL_DIV(LENGTH, TILE)
+#define STATE_GROUPS CEIL_DIV(LENGTH, TILE)
 
-DEVICE In resumed(const Stage *s, i64 n, bool checked) {
+DEVICE In prepended(const Stage *s, i64 n, bool checked) {
   i64 kept = n - MAX(s->job.first - LENGTH, 0);
   return kept < LENGTH ? AT(const In, s->job.state_in)[kept] : INPUT(n - LENGTH);
 }
@@ -10,12 +10,12 @@ DEVICE In resumed(const Stage *s, i64 n, bool checked) {
 STAGE {
   OPEN_JOB;
   i64 end = s->job.first + s->job.count;
-  if (GROUP < KEEPERS) {
+  if (GROUP < STATE_GROUPS) {
     int first = GROUP * TILE, count = MIN(LENGTH - first, TILE);
-    WITH_CHECKS(EACH(i, count) AT(In, s->job.state_out)[first + i] = resumed(s, MAX(end - LENGTH, 0) + first + i, checked));
+    WITH_CHECKS(EACH(i, count) AT(In, s->job.state_out)[first + i] = prepended(s, MAX(end - LENGTH, 0) + first + i, checked));
     return;
   }
-  i64 first = s->job.first + (i64)(GROUP - KEEPERS) * TILE;
+  i64 first = s->job.first + (i64)(GROUP - STATE_GROUPS) * TILE;
   int count = (int)MIN(end - first, TILE);
-  WITH_CHECKS(EACH(i, count) OUTPUT(first + i, resumed(s, first + i, checked)));
+  WITH_CHECKS(EACH(i, count) OUTPUT(first + i, prepended(s, first + i, checked)));
 }

@@ -2,21 +2,20 @@ package shape
 
 import "gocuda/engine/kernel"
 
-// PrependLastRun puts Len elements before its input: the last of the run before, or at first zeros. With windows that look
-// ahead behind it, it serves a block that keeps its past from run to run.
+// PrependLastRun puts Len elements before its input: the last of the previous run, or zeros in the first run. It is for
+// a block that keeps its history across restarts, whose later steps then read ahead instead of back.
 type PrependLastRun struct{ Len int64 }
 
-// Form implements kernel.Shape.
-func (r PrependLastRun) Form(at kernel.Site) kernel.Form {
-	loop := Each(at.Device).Tiling
-	loop.State = r.Len * at.Out.Size
-	loop.Groups = func(tiles int) int { return tiles + int(kernel.CeilDiv(r.Len, loop.Tile)) }
+func (p PrependLastRun) Form(at kernel.Site) kernel.Form {
+	tiling := Each(at.Device).Tiling
+	tiling.State = p.Len * at.Out.Size
+	tiling.Groups = func(tiles int) int { return tiles + int(kernel.CeilDiv(p.Len, tiling.Tile)) }
 	return kernel.Form{
 		Footprint: func(_ int, out kernel.Span) kernel.Span {
-			return kernel.Span{Lo: max(out.Lo-r.Len, 0), Hi: max(out.Hi-r.Len, 0)}
+			return kernel.Span{Lo: max(out.Lo-p.Len, 0), Hi: max(out.Hi-p.Len, 0)}
 		},
 		Files:   []kernel.File{kernels.File("prepend")},
-		Defines: kernel.Defines{"LENGTH": r.Len},
-		Tiling:  loop,
+		Defines: kernel.Defines{"LENGTH": p.Len},
+		Tiling:  tiling,
 	}
 }

@@ -5,7 +5,7 @@ DEVICE i64 first_input(i64 n) { return (i64)((u64)n / WIDTH * ((u64)ROWS * WIDTH
 #if LANES == 1 && SLICES == 1
 
 // One lane goes along the rows, which vectorises.
-DEVICE void gather(const Stage *s, Params p, LOCAL In *partial, i64 first, int count, bool checked) {
+DEVICE void combine_rows(const Stage *s, Params p, LOCAL In *partial, i64 first, int count, bool checked) {
   for (int done = 0, run; done < count; done += run) {
     i64 at = first_input(first + done);
     run = MIN(count - done, WIDTH - (int)(at % WIDTH));
@@ -17,8 +17,8 @@ DEVICE void gather(const Stage *s, Params p, LOCAL In *partial, i64 first, int c
 
 #else
 
-// Each output's rows are dealt to SLICES lanes, and a tree combines what they find.
-DEVICE void gather(const Stage *s, Params p, LOCAL In *partial, i64 first, int count, bool checked) {
+// Each output's rows are divided among SLICES lanes, and a tree combines their results.
+DEVICE void combine_rows(const Stage *s, Params p, LOCAL In *partial, i64 first, int count, bool checked) {
   EACH(piece, TILE * SLICES) {
     // Neighbouring lanes read neighbouring elements.
     int column = WIDTH < 8 ? piece / SLICES : piece % TILE, slice = WIDTH < 8 ? piece % SLICES : piece / TILE;
@@ -37,7 +37,7 @@ STAGE {
   SHARED In partial[TILE * SLICES];
   OPEN_TILE(first, count);
   Params p = PARAMS;
-  WITH_CHECKS(gather(s, p, partial, first, count, checked));
+  WITH_CHECKS(combine_rows(s, p, partial, first, count, checked));
   BARRIER;
   for (int upper = TILE * SLICES / 2; upper >= TILE; upper /= 2) {
     EACH(i, upper) if (i % TILE < count) partial[i] = COMBINE(partial[i], partial[upper + i]);

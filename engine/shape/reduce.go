@@ -1,10 +1,6 @@
 package shape
 
-import (
-	"maps"
-
-	"gocuda/engine/kernel"
-)
+import "gocuda/engine/kernel"
 
 // Reduce combines each Rows rows of Width elements into one row, with an associative and commutative f(a, b).
 type Reduce struct {
@@ -12,24 +8,21 @@ type Reduce struct {
 	Rows, Width int64
 }
 
-// Form implements kernel.Shape.
 func (r Reduce) Form(at kernel.Site) kernel.Form {
-	loop, slices := &kernel.Tiling{Lanes: 1, Tile: min(2048, max(r.Width, 65536/r.Rows))}, int64(1)
+	tiling, slices := &kernel.Tiling{Lanes: 1, Tile: min(2048, max(r.Width, 65536/r.Rows))}, int64(1)
 	if at.Device.Wide {
 		// A group is a grid of columns by slices. Wide rows keep a warp's worth of columns, for coalesced reads.
 		const pieces = 256
 		for slices*2 <= min(r.Rows/4, pieces/min(r.Width, 32)) {
 			slices *= 2
 		}
-		loop = &kernel.Tiling{Lanes: lanes(at.Device, pieces), Tile: pieces / slices}
+		tiling = &kernel.Tiling{Lanes: lanes(at.Device, pieces), Tile: pieces / slices}
 	}
-	defines := kernel.Defines{"ROWS": r.Rows, "WIDTH": r.Width, "SLICES": slices, "COMBINE(a, b)": r.call("a", "b")}
-	maps.Copy(defines, r.Defines)
 	return kernel.Form{
 		Footprint: Rowwise(r.Rows*r.Width, r.Width),
 		Files:     []kernel.File{r.File, kernels.File("reduce")},
-		Defines:   defines,
+		Defines:   r.defines(kernel.Defines{"ROWS": r.Rows, "WIDTH": r.Width, "SLICES": slices, "COMBINE(a, b)": r.call("a", "b")}),
 		Fields:    r.fields(),
-		Tiling:    loop,
+		Tiling:    tiling,
 	}
 }

@@ -9,7 +9,6 @@ import (
 // Same is y[n] = x[n], for blocks that only regroup elements into other items.
 type Same struct{}
 
-// Form implements kernel.Shape.
 func (Same) Form(kernel.Site) kernel.Form {
 	return kernel.Form{Footprint: sameSpan, Inline: &kernel.Inline{Expr: "X0(n)", Reads: 1, Pointwise: true}}
 }
@@ -17,7 +16,6 @@ func (Same) Form(kernel.Site) kernel.Form {
 // Shift is y[n] = x[n + By].
 type Shift struct{ By int64 }
 
-// Form implements kernel.Shape.
 func (s Shift) Form(kernel.Site) kernel.Form {
 	return kernel.Form{
 		Footprint: func(_ int, out kernel.Span) kernel.Span { return kernel.Span{Lo: out.Lo + s.By, Hi: out.Hi + s.By} },
@@ -29,11 +27,10 @@ func (s Shift) Form(kernel.Site) kernel.Form {
 // ZeroAfter is y[n] = x[n] before End, and zero from there on.
 type ZeroAfter struct{ End int64 }
 
-// Form implements kernel.Shape.
-func (u ZeroAfter) Form(kernel.Site) kernel.Form {
+func (z ZeroAfter) Form(kernel.Site) kernel.Form {
 	return kernel.Form{
-		Footprint: func(_ int, out kernel.Span) kernel.Span { return kernel.Span{Lo: out.Lo, Hi: min(out.Hi, u.End)} },
-		Fields:    kernel.Integer("end", u.End).Fields,
+		Footprint: func(_ int, out kernel.Span) kernel.Span { return kernel.Span{Lo: out.Lo, Hi: min(out.Hi, z.End)} },
+		Fields:    kernel.Integer("end", z.End).Fields,
 		Inline:    &kernel.Inline{Expr: "(n < p.end ? X0(n) : typed(zero, Out)())", Reads: 1},
 	}
 }
@@ -41,7 +38,6 @@ func (u ZeroAfter) Form(kernel.Site) kernel.Form {
 // Column takes Len elements from At on, of each row of Width. A Len of 0 stands for 1.
 type Column struct{ Width, At, Len int64 }
 
-// Form implements kernel.Shape.
 func (c Column) Form(kernel.Site) kernel.Form {
 	run := max(c.Len, 1)
 	element := fmt.Sprintf("X0(n / %[1]d * %d + %d + n %% %[1]d)", run, c.Width, c.At)
@@ -54,15 +50,13 @@ type Reshape struct {
 	In, Out int64
 }
 
-// Form implements kernel.Shape.
 func (r Reshape) Form(kernel.Site) kernel.Form {
 	return r.inline(Rowwise(r.In, r.Out), kernel.Inline{Expr: fmt.Sprintf("X0(%s)", r.call("n")), Reads: 1})
 }
 
-// Deinterleave is one share of a stream that is dealt out in runs. All shares have one kernel, and so one launch.
+// Deinterleave picks one kernel.Way of its input. All ways of a stream have the same kernel, and so share a launch.
 type Deinterleave kernel.Way
 
-// Form implements kernel.Shape.
 func (d Deinterleave) Form(at kernel.Site) kernel.Form {
 	index := Call(kernels.File("deinterleave"), kernel.Integer("way", d.Index), kernel.Const(d.Ways), kernel.Const(d.Run))
 	form := Reshape{Func: index, In: d.Ways * d.Run, Out: d.Run}.Form(at)
@@ -70,14 +64,13 @@ func (d Deinterleave) Form(at kernel.Site) kernel.Form {
 	return form
 }
 
-// Interleave takes Run elements from each input in turn. Behind the shares of one Deal, neither costs anything.
+// Interleave takes Run elements from each input in rotation. If it only undoes Deinterleave steps, the planner drops both.
 type Interleave struct{ Run int64 }
 
-// Form implements kernel.Shape.
-func (g Interleave) Form(at kernel.Site) kernel.Form {
+func (in Interleave) Form(at kernel.Site) kernel.Form {
 	ways := int64(len(at.In))
-	take := Call(kernels.File("interleave"), kernel.Const(ways), kernel.Const(g.Run))
-	form := Indexed{Func: take, Footprint: Rowwise(g.Run, ways*g.Run)}.Form(at)
-	form.Inline.Interleaves = g.Run
+	take := Call(kernels.File("interleave"), kernel.Const(ways), kernel.Const(in.Run))
+	form := Indexed{Func: take, Footprint: Rowwise(in.Run, ways*in.Run)}.Form(at)
+	form.Inline.Interleaves = in.Run
 	return form
 }

@@ -7,8 +7,8 @@ import (
 	"gocuda/engine/kernel"
 )
 
-// Scan is a linear recurrence, y[n] = f(x[n], state, taps), whose input and output have one type. The function
-// steps the state in place. Many lanes solve it as a parallel scan.
+// Scan is a linear recurrence, y[n] = f(x[n], state, taps), whose input and output have one type. The function in File
+// updates the state in place. A wide device solves it as a parallel scan.
 type Scan struct {
 	File  kernel.File
 	State kernel.Type
@@ -18,31 +18,31 @@ type Scan struct {
 	Defines kernel.Defines
 	// Order is the length of the state.
 	Order int
-	// Terms are all that the function adds up to step the state, when the input is zero.
+	// Terms are the entries of the state's transition matrix: how f updates the state when the input is zero.
 	Terms []Term
 	// Width, if above 1, cuts the stream into rows of so many elements, and gives each column a state of its own.
 	Width int64
 }
 
-// Term adds one value of a state, times a tap, to one of the next state. No two terms join the same values.
+// Term is next[To] += Taps[Tap] · state[From]. No two terms may have the same To and From.
 type Term struct {
 	To, From int
 	// Tap is an index of Taps, or Unscaled.
 	Tap int
 }
 
-// Unscaled is the Tap of a term that multiplies by nothing.
+// Unscaled is the Tap of a term whose factor is 1.
 const Unscaled = -1
 
-// transition returns the step of the state as matrices, which act on interleaved parts if the state is complex.
+// transition returns the transition matrix and its signs. A complex state counts as interleaved real and imaginary parts.
 func (s Scan) transition() (matrix, signs) {
 	parts := int(s.State.Size / s.State.Part().Size)
-	values, ways := zeroMatrix(parts*s.Order), noSigns(parts*s.Order)
+	values, stepSigns := zeroMatrix(parts*s.Order), noSigns(parts*s.Order)
 	for _, term := range s.Terms {
 		put := func(to, from int, factor float64) {
 			row, column := parts*term.To+to, parts*term.From+from
 			values[row][column].SetFloat64(factor)
-			ways[row][column] = signOf(factor)
+			stepSigns[row][column] = signOf(factor)
 		}
 		tap := complex128(1)
 		if term.Tap != Unscaled {
@@ -56,10 +56,9 @@ func (s Scan) transition() (matrix, signs) {
 			put(1, 0, imag(tap))
 		}
 	}
-	return values, ways
+	return values, stepSigns
 }
 
-// Form implements kernel.Shape.
 func (s Scan) Form(at kernel.Site) kernel.Form {
 	order, part := int64(s.Order), s.State.Part()
 	form := kernel.Form{
@@ -76,11 +75,11 @@ func (s Scan) Form(at kernel.Site) kernel.Form {
 		return form
 	}
 	// The scan jumps over 1, 2, 4, ... chunks, and then over 1, 2, 4, ... bands.
-	step, ways := s.transition()
+	step, stepSigns := s.transition()
 	levels := 2*layout.levels() + 1
 	jumps, largest := power(step, layout.chunk).doublings(levels, part)
 	form.Fields = append(form.Fields, fieldsOf(
-		kernel.Table("jumps", part, jumps), kernel.Table("signs", kernel.U8, power(ways, layout.chunk).doublings(levels)))...)
+		kernel.Table("jumps", part, jumps), kernel.Table("signs", kernel.U8, power(stepSigns, layout.chunk).doublings(levels)))...)
 	form.Defines["FMA"] = map[kernel.Type]string{kernel.F32: "fmaf", kernel.F64: "fma"}[part]
 
 	// Large entries cancel each other, and what rounding leaves is then amplified once more. Twice the precision in
@@ -107,22 +106,20 @@ func OnePole(t kernel.Type, alpha float64, width int64) Scan {
 // output. On integers, every layout and any chunking give the same bits.
 type Running Func
 
-// Form implements kernel.Shape.
 func (r Running) Form(at kernel.Site) kernel.Form {
 	form := kernel.Form{
 		Files:   []kernel.File{r.File, kernels.File("scan_running")},
-		Defines: kernel.Defines{"COMBINE(a, b)": Func(r).call("a", "b")},
+		Defines: Func(r).defines(kernel.Defines{"COMBINE(a, b)": Func(r).call("a", "b")}),
 		Fields:  Func(r).fields(),
 	}
-	maps.Copy(form.Defines, r.Defines)
 	scan(&form, at, 1, at.Out.Size)
 	return form
 }
 
 func (b bands) levels() int { return bits.Len64(uint64(b.chunks)) - 1 }
 
-// scan gives its loop to a form whose files define a Carry of so many bytes, a Rule, rule_of, advance and carry. It
-// returns the layout, if there are many lanes.
+// scan adds the serial or the parallel scan to a form whose files define Carry (a state of carryBytes), Rule (the
+// coefficients), rule_of, at_rest, advance and carry. It returns the layout on a wide device.
 func scan(form *kernel.Form, at kernel.Site, width, carryBytes int64) (layout bands) {
 	form.Footprint = sameSpan
 	if !at.Device.Wide {
@@ -139,14 +136,14 @@ func scan(form *kernel.Form, at kernel.Site, width, carryBytes int64) (layout ba
 	for layout.pieces()*(carryBytes+layout.chunk*at.Out.Size)+layout.columns*carryBytes > int64(at.Device.SharedBytes) {
 		layout = newBands(width, layout.pieces()/2, layout.chunk)
 	}
-	layout.lay(form, at, 0)
+	layout.apply(form, at, 0)
 	form.Files = append(form.Files, kernels.File("scan_parallel"))
 	form.Defines["LEVELS"] = layout.levels()
 
 	// Each group reads the states after all earlier bands, which must stay a small part of its work.
-	loop := form.Tiling
-	loop.MaxGroups = min(loop.MaxGroups, layout.rows(), 8*layout.pieces())
-	loop.Passes = func(tiles int) int { return min(tiles, 2) }
-	loop.State, loop.Scratch = width*carryBytes, loop.MaxGroups*width*carryBytes
+	tiling := form.Tiling
+	tiling.MaxGroups = min(tiling.MaxGroups, layout.rows(), 8*layout.pieces())
+	tiling.Passes = func(tiles int) int { return min(tiles, 2) }
+	tiling.State, tiling.Scratch = width*carryBytes, tiling.MaxGroups*width*carryBytes
 	return layout
 }

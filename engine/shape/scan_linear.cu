@@ -1,4 +1,4 @@
-// A linear recurrence, as the scans see it. Across many samples a state is carried by a power of the transition matrix.
+// A linear recurrence, for scan_serial.cu and scan_parallel.cu. A power of the transition matrix skips many samples.
 
 typedef union {
   State values[ORDER];
@@ -23,8 +23,8 @@ DEVICE In advance(const Rule *rule, Carry *state, In x) { return STEP(x, state->
 
 DEVICE bool is_finite(Part x) { return x - x == 0; }
 
-// Is carry, where an infinity or a NaN has turned up. Those go where single steps would take them: bit 0 of a sign says
-// that a part is added on some way, and bit 1 that it is subtracted.
+// The slow path of carry, for an infinity or a NaN. They spread as they would step by step: bit 0 of a sign says that
+// the part is added along some path, and bit 1 that it is subtracted.
 DEVICE void carry_overflow(const Stage *s, Carry *later, LOCAL const Carry *earlier, int level) {
   // Unrolled, this rare path would take registers from the usual one.
 #pragma unroll 1
@@ -44,7 +44,7 @@ DEVICE void carry(const Stage *s, Carry *later, LOCAL const Carry *earlier, int 
   GLOBAL const Part *entry = AT(const Part, PARAMS.jumps) + level * (2 * PARTS * PARTS);
   Carry joined;
   Part total = 0;
-#ifdef ON_HOST
+#ifdef ON_CPU
 #pragma GCC unroll 1  // or GCC takes seconds over the copies
 #endif
   for (int row = 0; row < PARTS; row++) {

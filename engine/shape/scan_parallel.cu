@@ -1,7 +1,7 @@
 // A recurrence as a parallel scan.
 //
-// Each lane runs its chunk from rest. The true state after a chunk is that result joined with the state before it,
-// carried across, and a scan finds all of those at once. Each lane then runs its chunk again, from its true state.
+// Each lane runs its chunk from a zero state. The true state after a chunk is that result plus the state before it,
+// carried across the chunk, and a scan finds all of those at once. Each lane then runs its chunk again, from its true state.
 //
 // Bands are joined in the same way. If a job has several, pass 0 leaves the state after each in scratch memory, and
 // pass 1 scans those before it computes the outputs.
@@ -46,7 +46,7 @@ DEVICE void join_bands(const Stage *s, Tile t, LOCAL Carry *states, int count) {
   scan(s, states, count, LEVELS);
 }
 
-// The rows of the job in a piece, or less than none.
+// How many of a piece's rows belong to the job. It is negative for a piece outside the job.
 DEVICE int rows_of(Tile t, int piece) {
   int rows = t.rows - !has_element(t, (t.rows - 1) * COLUMNS + piece % COLUMNS);
   return has_column(t, piece) ? MIN(rows - piece / COLUMNS * CHUNK, CHUNK) : -1;

@@ -1,4 +1,4 @@
-// A running result, as the scans see it. A state crosses any number of samples unchanged.
+// A running result, for scan_serial.cu and scan_parallel.cu. A state crosses any number of samples unchanged.
 
 typedef In Carry;
 typedef Params Rule;

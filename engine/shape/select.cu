@@ -57,5 +57,5 @@ STAGE {
   i64 place = before_tile + through_mine - chosen;
   WITH_CHECKS(place += move_chosen(s, AT(Out, s->job.out) + place * (STAMP + WIDTH), start, mine, checked));
   if (lane == LANES - 1 && first + count == s->job.first + s->job.count) *AT(i64, s->job.state_out) = place;
-  BARRIER;  // without which PoCL sends every lane the way that the first one goes
+  BARRIER;  // without it, PoCL makes every lane take the first lane's branch
 }

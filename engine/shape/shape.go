@@ -1,10 +1,14 @@
-// Package shape holds the loop patterns. A shape owns indexing, history and fusion, so that a block holds only
-// its maths.
+// Package shape holds the patterns of indexing: maps, windows, filters, transforms, scans and feedback loops. A shape
+// handles indices, history and fusion, so that a block holds only its maths.
+//
+// A block fills one in and passes it to Builder.Apply. Its Form method implements kernel.Shape: it lays the shape out
+// for a device, as an inline expression or as a tiled kernel from the .cu files here.
 package shape
 
 import (
 	"embed"
 	"fmt"
+	"maps"
 	"strings"
 
 	"gocuda/engine/device"
@@ -16,11 +20,11 @@ var files embed.FS
 
 var kernels = kernel.ReadFolder(files)
 
-// NoHorizon is the Horizon of a filter at the start of a run, when it has forgotten nothing. Before index 0 it finds
+// NoHorizon is the Horizon of a filter that has discarded no input, as at the start of a run. Before index 0 it reads
 // zeros, or the history of the run that this one continues.
 const NoHorizon = -1 << 32
 
-// Func is a block's kernel function, and the arguments that follow those that its shape passes.
+// Func is a block's kernel function. Its shape passes the first arguments, such as the samples, and Args follow.
 type Func struct {
 	File kernel.File
 	Args []kernel.Arg
@@ -37,6 +41,12 @@ func (f Func) call(first ...string) string {
 		first = append(first, arg.Expr)
 	}
 	return fmt.Sprintf("%s(%s)", f.File.Name, strings.Join(first, ", "))
+}
+
+// defines adds the function's macros to those of its shape.
+func (f Func) defines(own kernel.Defines) kernel.Defines {
+	maps.Copy(own, f.Defines)
+	return own
 }
 
 func (f Func) fields() []kernel.Field { return fieldsOf(f.Args...) }
@@ -56,13 +66,13 @@ func lanes(d device.Info, pieces int64) int {
 
 func sameSpan(_ int, out kernel.Span) kernel.Span { return out }
 
-// Each is the loop of a stage whose forms are all inline.
+// Each is the tiled form that the engine gives a stage whose ops are all inline.
 func Each(d device.Info) kernel.Form {
-	loop := &kernel.Tiling{Lanes: 1, Tile: 1 << 14}
+	tiling := &kernel.Tiling{Lanes: 1, Tile: 1 << 14}
 	if d.Wide {
 		// Each lane takes a whole number of a tile's elements.
-		loop.Lanes = lanes(d, 256)
-		loop.Tile = int64(loop.Lanes * max(4, 256/loop.Lanes))
+		tiling.Lanes = lanes(d, 256)
+		tiling.Tile = int64(tiling.Lanes * max(4, 256/tiling.Lanes))
 	}
-	return kernel.Form{Files: []kernel.File{kernels.File("each")}, Tiling: loop}
+	return kernel.Form{Files: []kernel.File{kernels.File("each")}, Tiling: tiling}
 }

@@ -4,7 +4,7 @@ package shape
 // A numerical power of the transition cannot: its entries underflow, and terms of either sign are summed in them.
 type signs [][]sign
 
-// sign is the set of ways in which a part reaches another. An infinity that comes both ways gives NaN.
+// sign is the set of signs with which one part contributes to another. An infinity that comes with both gives NaN.
 type sign uint8
 
 const (
@@ -12,7 +12,7 @@ const (
 	subtracted
 )
 
-// signOf returns the way through a product with a factor. Zero times infinity is NaN.
+// signOf returns the sign of a factor. Zero has both, since zero times infinity is NaN.
 func signOf(factor float64) sign {
 	switch {
 	case factor > 0:

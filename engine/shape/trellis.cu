@@ -5,8 +5,8 @@
 // since the RUN began, oldest lowest. So the minimum that chooses a path also carries it along, no lane gathers the
 // others' decisions, and tracing back takes one look-up for each run.
 
-// Left alone, GCC uses half of each of these registers.
-#if defined(ON_HOST) && defined(__AVX512F__) && __GNUC__ >= 11
+// By default, GCC uses only half of each AVX-512 register.
+#if defined(ON_CPU) && defined(__AVX512F__) && __GNUC__ >= 11
 #define FULL_WIDTH __attribute__((target("prefer-vector-width=512")))
 #else
 #define FULL_WIDTH
@@ -14,7 +14,7 @@
 
 #define STATES 64
 #define MEMORY 6
-#define SHARE_OF_STATES (STATES / 2 / LANES)
+#define LANE_BUTTERFLIES (STATES / 2 / LANES)
 #define COST(word) ((word) & ~0xffff)
 
 // Symbols run from 0, a sure zero, to 255. What is not known has weight 0.
@@ -24,7 +24,7 @@ DEVICE i32 weight(u8 symbol) { return 2 * symbol - 255; }
 DEVICE u32 paired(i32 first, i32 second) { return ((u32)first << 16) + (u32)second; }
 
 DEVICE void load_signs(u32 *mine, GLOBAL const u32 *signs) {
-  for (int j = 0; j < SHARE_OF_STATES; j++) mine[j] = signs[lane + j * LANES];
+  for (int j = 0; j < LANE_BUTTERFLIES; j++) mine[j] = signs[lane + j * LANES];
 }
 
 // Takes up to RUN steps from the words in the first half of paths, and returns where they end up. RUN is even.
@@ -35,7 +35,7 @@ DEVICE LOCAL const i32 *advance(LOCAL i32 *paths, LOCAL const u32 *pairs, int st
   UNROLL for (int k = 0; k < RUN; k++) {
     if (k == steps) break;
     LOCAL i32 *from = paths + k % 2 * STATES, *to = paths + (1 - k % 2) * STATES;
-    INDEPENDENT for (int j = 0; j < SHARE_OF_STATES; j++) {
+    INDEPENDENT for (int j = 0; j < LANE_BUTTERFLIES; j++) {
       int i = lane + j * LANES;
       i32 even = from[2 * i], odd = from[2 * i + 1], branch = COST((i32)(pair[k] * signs[j] + 0x8000));
       if (k == 0) even = COST(even) - floor, odd = COST(odd) - floor;

@@ -5,7 +5,7 @@
 // What a path costs that starts in another state than the one given: a step with both symbols surely wrong.
 #define HANDICAP (4 * 255 << 16)
 
-// Reads so many steps from one on, of a frame that starts at origin and has whole steps.
+// Reads `count` steps from `step` on, of a frame of `whole` steps that starts at input `origin`.
 DEVICE void load(const Stage *s, LOCAL u32 *pairs, i64 origin, int whole, int step, int count, bool checked) {
   for (int done = 0, part; done < count; done += part) {
     const int at = CIRCULAR ? ((step + done) % whole + whole) % whole : step;
@@ -20,7 +20,7 @@ FULL_WIDTH STAGE {
   SHARED u32 pairs[RUNS * RUN] ALIGNED(16);
   SHARED unsigned short left[RUNS][STATES];
   OPEN_TILE(first, count);
-  u32 signs[SHARE_OF_STATES];
+  u32 signs[LANE_BUTTERFLIES];
   load_signs(signs, AT(const u32, PARAMS.signs));
 
   for (i64 n = first; n < first + count;) {

@@ -13,7 +13,7 @@ type Trellis [2]int64
 // TrellisMemory is the bits in a state of a Trellis.
 const TrellisMemory = 6
 
-// reversed turns a state with its newest bit lowest into the kernels' order, and back. It leaves −1 alone.
+// reversed converts a state with its newest bit lowest to the kernels' order, and back. It leaves −1 alone.
 func reversed(state int64) int64 {
 	if state < 0 {
 		return state
@@ -21,7 +21,7 @@ func reversed(state int64) int64 {
 	return int64(bits.Reverse8(uint8(state)) >> (8 - TrellisMemory))
 }
 
-// form returns a loop that takes so many steps in a run.
+// form returns a tiled decoder, which stores its decisions after every run of so many steps.
 func (t Trellis) form(at kernel.Site, file string, run int, tile int64) kernel.Form {
 	const butterflies = 1 << TrellisMemory / 2
 	signs := make([]complex128, butterflies)
@@ -34,26 +34,26 @@ func (t Trellis) form(at kernel.Site, file string, run int, tile int64) kernel.F
 			signs[i] += complex(float64(sign), 0)
 		}
 	}
-	loop := &kernel.Tiling{Lanes: 1, Tile: tile}
+	tiling := &kernel.Tiling{Lanes: 1, Tile: tile}
 	if at.Device.Wide && at.Device.MaxLanes >= butterflies {
-		loop.Lanes = butterflies
+		tiling.Lanes = butterflies
 	}
 	return kernel.Form{
 		Files:   []kernel.File{kernels.File("trellis"), kernels.File(file)},
 		Defines: kernel.Defines{"RUN": run},
 		Fields:  kernel.Table("signs", kernel.I32, signs).Fields,
-		Tiling:  loop,
+		Tiling:  tiling,
 	}
 }
 
-// Viterbi decodes frames, to a bit in each element. One launch serves any number of them, across changes too.
+// Viterbi decodes frames, to one bit in each output element. One launch serves any number of frames, across changes too.
 type Viterbi struct {
 	Trellis
-	// From output First on, each frame has so many Bits. From input Origin on, one begins every Stride symbols, and
-	// so many Symbols bear on it, but none from input Limit on.
+	// Frame k has Bits outputs from First + k·Bits on. It is decoded from Symbols inputs from Origin + k·Stride on, but
+	// none from input Limit on.
 	First, Bits, Origin, Stride, Symbols, Limit int64
-	// Start and End are the states of a frame's encoder, newest bit lowest, or −1 if they are not known. Without a Start,
-	// the symbols before a frame lead up to it, or if it is Circular its own last ones.
+	// Start and End are the states of a frame's encoder, newest bit lowest, or −1 if unknown. Without a Start the
+	// decoder warms up on the symbols before the frame, or on the frame's last ones if it is Circular (tail-biting).
 	Start, End int64
 	Circular   bool
 }
@@ -65,7 +65,6 @@ const (
 	ViterbiAhead = 2 * (margin - TrellisMemory)
 )
 
-// Form implements kernel.Shape.
 func (v Viterbi) Form(at kernel.Site) kernel.Form {
 	const tile = 512
 	form := v.form(at, "viterbi", 16, tile)
@@ -95,11 +94,10 @@ type ViterbiBytes struct{ Trellis }
 
 const (
 	warmBytes = 16
-	// ViterbiLead has the further two steps by which a byte leaves the register.
+	// ViterbiLead covers the warm-up, and the two further steps that a byte takes to leave the shift register.
 	ViterbiLead = 16*warmBytes + 2*(8-TrellisMemory)
 )
 
-// Form implements kernel.Shape.
 func (v ViterbiBytes) Form(at kernel.Site) kernel.Form {
 	const tile = 64
 	form := v.form(at, "viterbi_bytes", 8, tile)

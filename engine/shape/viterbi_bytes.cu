@@ -9,7 +9,7 @@ FULL_WIDTH STAGE {
   const i64 base = (s->job.first / TILE + GROUP) * TILE;
   const int from = (int)MAX(s->job.first - base, 0), count = (int)MIN(s->job.first + s->job.count - base, TILE);
   if (count <= 0) return;
-  u32 signs[SHARE_OF_STATES];
+  u32 signs[LANE_BUTTERFLIES];
   load_signs(signs, AT(const u32, PARAMS.signs));
   WITH_CHECKS(EACH(t, (WARM + count) * RUN) {
     i64 n = 2 * (base * RUN + t);

@@ -1,6 +1,6 @@
 // kernel: faded
 // Left rolled, the loop over the rays vectorises on the host, and is quick to compile for a GPU.
-#ifdef ON_HOST
+#ifdef ON_CPU
 #define OVER_RAYS _Pragma("GCC unroll 1")
 #define OVER_PATHS
 #else
@@ -34,7 +34,7 @@ DEVICE f32 part(GLOBAL const u64 *words, u32 laps, u64 within) {
 #define ARGUMENTS                                                                                    \
   INPUTS, i64 n, i64 shift, u64 span, GLOBAL const u64 *legs, GLOBAL const f32 *taps, f32 amplitude, \
       f32 first_amplitude, f32 sight_amplitude, Angle sight
-#ifdef ON_HOST
+#ifdef ON_CPU
 static __attribute__((noinline)) cf32 faded(ARGUMENTS) {
 #else
 DEVICE cf32 faded(ARGUMENTS) {

@@ -1,5 +1,5 @@
 // A GPU keeps an array in registers only if every index is a constant. The host vectorises only what is still a loop.
-#ifdef ON_HOST
+#ifdef ON_CPU
 #define ALONG _Pragma("GCC unroll 1")
 #elif IN_REGISTERS
 #define ALONG UNROLL

@@ -1,5 +1,5 @@
 // MATH names a function of the maths library for a Real. Only C11 lacks overloading.
-#ifdef ON_HOST
+#ifdef ON_CPU
 #define BUILTIN_f32(name) __builtin_##name##f
 #define BUILTIN_f64(name) __builtin_##name
 #define MATH(name) typed(BUILTIN, Real)(name)

@@ -1,12 +1,11 @@
-// kernel: each
-// Computes every element by itself.
+// The kernel of a stage whose ops are all inline: every element is computed independently.
 
 #define PER_LANE (TILE / LANES)
 
 STAGE {
   OPEN_TILE(first, count);
-#ifndef ON_HOST
-  // All of a lane's loads are under way before its first store, which they might otherwise have to wait for.
+#ifndef ON_CPU
+  // A lane issues all its loads before its first store, which the compiler must assume could alias them.
   if (count == TILE && !s->job.checked) {
     const bool checked = false;
     Out y[PER_LANE];
