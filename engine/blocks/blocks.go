@@ -1,4 +1,8 @@
-// Package blocks registers every family. They are grouped as GNU Radio groups them; general is its gnuradio.blocks.
+// Package blocks registers every family, in one package for each GNU Radio module (general is gnuradio.blocks).
+//
+// A family is declared in a .go file that is named after its stock block, or after a few close relatives, with its kernels
+// in the .cu file of the same name. Its Build function moves no samples: it describes the ports, steps, rate and tags, and
+// the engine runs that recipe. Any other file holds what several families share.
 package blocks
 
 import (

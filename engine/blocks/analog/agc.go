@@ -18,7 +18,7 @@ func agcRate(name string, initial float64, doc string) family.Param {
 	}
 }
 
-// agcParams returns the rates, and then what every AGC takes.
+// agcParams returns the given rates, followed by the parameters that every AGC has.
 func agcParams(rates ...family.Param) []family.Param {
 	return append(rates, family.Param{
 		Name: "reference", Type: kernel.F32, Range: family.Finite, Default: 1.0, Get: "reference", Set: "set_reference",

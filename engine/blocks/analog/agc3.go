@@ -6,7 +6,7 @@ import (
 	"gocuda/engine/shape"
 )
 
-// openingGroups is how many groups of samples give the first gain.
+// openingGroups is how many groups of samples are averaged for the initial gain.
 const openingGroups = 4
 
 var _ = family.Register(family.Family{
@@ -52,12 +52,11 @@ func buildAGC3(b *family.Builder) {
 	}
 	group, opening := b.Int("iir_update_decim"), int64(openingGroups)
 	if b.EarlierRuns > 0 {
-		opening = 0 // an earlier run has had it
+		opening = 0 // an earlier run has set the initial gain
 	}
-	needs := func(_ int, ticks int64) int64 { return max(ticks, min(ticks, 1)*opening*group) }
-	pace := family.Varying(1, 1, needs)
-	pace.Fixed = true
-	b.Rate = pace
+	required := func(_ int, ticks int64) int64 { return max(ticks, min(ticks, 1)*opening*group) }
+	b.Rate = family.Varying(1, 1, required)
+	b.Rate.Fixed = true
 
 	x, opens, most := b.Input(b.In, 1), kernel.Integer("opening", opening), highestGain(b)
 	aims := b.Apply(shape.Indexed{
@@ -66,7 +65,7 @@ func buildAGC3(b *family.Builder) {
 			if out.Lo < opening {
 				out.Lo = 0
 			}
-			return kernel.Span{Lo: out.Lo * group, Hi: needs(0, (out.Hi-1)*group+1)}
+			return kernel.Span{Lo: out.Lo * group, Hi: required(0, (out.Hi-1)*group+1)}
 		},
 	}, kernel.F32, x)
 	step := shape.Call(kernels.File("agc3"), kernel.Index, opens, b.Arg("attack_rate"), b.Arg("decay_rate"), most)

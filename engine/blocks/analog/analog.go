@@ -1,4 +1,5 @@
-// Package analog declares the twins of gnuradio.analog.
+// Package analog declares the twins of gnuradio.analog: sources, AGCs, squelches, PLLs, and AM and FM modems. It also has
+// blocks.vco, which is a frequency modulator.
 package analog
 
 import (

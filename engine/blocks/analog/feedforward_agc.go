@@ -27,7 +27,7 @@ The envelope is the larger of a sample's two parts plus 0.4 of the smaller, in m
 	Build: func(b *family.Builder) {
 		length, x := b.Int("nsamples"), b.Input(b.In, 1)
 		b.History = length
-		envelope := b.Apply(shape.Map(shape.Call(kernels.File("envelope"))), kernel.F32, x)
+		envelope := b.Apply(shape.Map{File: kernels.File("envelope")}, kernel.F32, x)
 		window := shape.Sliding{Func: shape.Larger(), First: 1 - length, Len: length, Width: 1, Horizon: shape.NoHorizon}
 		peak, oldest := b.Apply(window, kernel.F32, envelope), b.Apply(shape.Shift{By: 1 - length}, b.In, x)
 		b.Output(b.Apply(shape.Map(shape.Call(kernels.File("feedforward_agc"), b.Arg("reference"))), b.Out, oldest, peak), 1)

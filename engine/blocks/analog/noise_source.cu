@@ -1,5 +1,5 @@
-// One real part. Every distribution has a scale, which is zero for all but one: a choice would keep the host's loop
-// from vectorising.
+// One real part. All four distributions are summed, with a scale of zero for three of them, because a branch would keep the
+// CPU's loop from vectorising.
 DEVICE f32 part(u32 coarse, u32 fine, f32 normal, f32 flat, f32 gaussian, f32 laplacian, f32 impulse) {
   f32 z = random_laplacian(coarse, fine), burst = 1.41421356f * fabsf(z);
   return flat * random_uniform(coarse) + gaussian * normal + laplacian * z + impulse * (burst > 9 ? burst : 0);
@@ -17,4 +17,11 @@ DEVICE Out noise_source(u64 n, u64 first, u64 seed, f32 flat, f32 gaussian, f32 
 #else
   return re;
 #endif
+}
+
+// kernel: fastnoise_source
+DEVICE Out fastnoise_source(u64 n, u64 first, u64 seed, u64 size, GLOBAL const Out *pool) {
+  u32 words[4];
+  philox(words, seed, 0, first + n);
+  return pool[words[0] * size >> 32];
 }

@@ -4,11 +4,7 @@ DEVICE void pll(State *state, f32 angle, f32 *y, Control loop) {
   advance(state, loop, error - turns * TURN_HIGH - turns * TURN_LOW);
 }
 
-// kernel: argument
-DEVICE f32 argument(cf32 x) { return carg_or_zero(x); }
-
-// kernel: in_phase
-// A sample that is not finite would stay in an average for good.
+// kernel: in_phase. A sample that is not finite counts as 0, or it would stay in the average for ever.
 DEVICE f32 in_phase(cf32 y) { return fabsf(y.re) <= LARGEST_FLOAT ? y.re : 0; }
 
 // kernel: lock_squelch

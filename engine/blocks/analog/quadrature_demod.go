@@ -22,7 +22,7 @@ Where that product is zero or NaN, the output is 0.`,
 	}},
 	Build: func(b *family.Builder) {
 		b.History = 2
-		turn := shape.Call(kernels.File("quadrature_demod"), b.Arg("gain"))
-		b.Through(shape.Window{Func: turn, Step: 1, First: -1, Len: 2}, 1)
+		demodulate := shape.Call(kernels.File("quadrature_demod"), b.Arg("gain"))
+		b.Through(shape.Window{Func: demodulate, Step: 1, First: -1, Len: 2}, 1)
 	},
 })

@@ -78,7 +78,7 @@ func buildSigSource(b *family.Builder) {
 	waveform := b.Int("waveform") - int64(waveforms.First)
 	constant := waveform == 0
 	var step kernel.Angle
-	// A constant has no use for a rate, and Companion's Constant Source passes 0.
+	// A constant needs no sample rate, and Companion's Constant Source passes 0.
 	if !constant {
 		if b.Float("sampling_freq") == 0 {
 			b.Refuse("sampling_freq must not be zero, got 0")
@@ -88,7 +88,7 @@ func buildSigSource(b *family.Builder) {
 	}
 	phase := b.Oscillator(step, 1, func(running kernel.Angle) kernel.Angle {
 		if b.Initial() || b.Changed("phase") {
-			// The phase is a float32, and the nearest of those to π stands for half a turn.
+			// The phase is a float32, so divide by the float32 2π: then float32(π) is exactly half a turn.
 			return kernel.Turns(b.Float("phase") / float64(float32(2*math.Pi)))
 		}
 		return running
@@ -109,8 +109,8 @@ func buildSigSource(b *family.Builder) {
 	b.Output(b.Apply(wave, b.Out), 1)
 }
 
-// stepOf returns the angle from one sample to the next. It is rounded up, so that a sample which belongs right on the
-// jump of a wave never falls short of it.
+// stepOf returns the phase step per sample. It is rounded up, so that a sample that falls exactly on the jump of a square or
+// sawtooth wave always lands after it.
 func stepOf(frequency, rate float64) kernel.Angle {
 	turns := new(big.Rat).Quo(new(big.Rat).SetFloat64(-frequency), new(big.Rat).SetFloat64(rate))
 	back := new(big.Int).Lsh(turns.Num(), 64)

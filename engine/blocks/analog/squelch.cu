@@ -4,7 +4,7 @@
 #define OPEN 3
 #define FALLING 4
 
-// Gives the envelope, which is negative for an item that is dropped, and the sum of the events that have happened.
+// Outputs the envelope, which is negative for a dropped item, and the event bits of this sample.
 DEVICE void squelch(State *state, In power, Out *y, f32 threshold, f32 ramp, bool gate) {
   bool quiet = power < threshold;
   int mode = (int)state->mode, events = mode == OPENED ? BEGINS : 0;
@@ -23,11 +23,16 @@ DEVICE void squelch(State *state, In power, Out *y, f32 threshold, f32 ramp, boo
   state->dropping = dropping, state->unmuted = mode != MUTED && mode != FALLING;
 }
 
-// kernel: enveloped
-// Silence stays silent, though the input be NaN.
+// kernel: enveloped. An envelope of 0 gives 0, even for a NaN.
 DEVICE Out enveloped(In x, f32 envelope) {
   return envelope > 0 ? typed2(mac, In, f32)(typed(zero, In)(), x, envelope) : typed(zero, In)();
 }
 
 // kernel: passes
 DEVICE u8 passes(f32 envelope) { return envelope >= 0; }
+
+// kernel: simple_squelch
+DEVICE cf32 simple_squelch(cf32 x, f32 power, f32 threshold) {
+  bool open = power >= threshold;
+  return cf(open ? x.re : 0, open ? x.im : 0);
+}

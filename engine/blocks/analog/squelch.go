@@ -21,10 +21,7 @@ The tags squelch_sob and squelch_eob mark where it opens and closes.`,
 	Variants: family.Suffixes("cc ff"),
 	Params: []family.Param{
 		{Name: "db", Type: kernel.F64, Range: family.Finite, Get: "threshold", Set: "set_threshold", Doc: "The threshold, in dB."},
-		{
-			Name: "alpha", Type: kernel.F64, Range: &family.Range{Min: 0, Max: 1}, Default: 1e-4, Set: "set_alpha",
-			Doc: "The weight of each new sample in the power.",
-		},
+		squelchAlpha(1e-4),
 		{
 			Name: "ramp", Type: kernel.I32, Range: &family.Range{Min: 0, Max: 1 << 24}, Default: 0, Get: "ramp", Set: "set_ramp",
 			Doc: "Samples over which it fades in and out.",
@@ -42,7 +39,7 @@ The tags squelch_sob and squelch_eob mark where it opens and closes.`,
 	Build: buildPowerSquelch,
 })
 
-// The events of squelch.cu. At the last, it starts or stops dropping.
+// The event bits that squelch.cu outputs. squelchFlips means that it starts or stops dropping items.
 const (
 	squelchBegins = 1 << iota
 	squelchEnds
@@ -69,7 +66,7 @@ func buildPowerSquelch(b *family.Builder) {
 	b.Output(b.Gate(passes, b.Apply(shape.Map{File: kernels.File("enveloped")}, b.Out, x, envelope)), 1)
 }
 
-// dropTally follows the items that a squelch has dropped, to place its tags.
+// dropTally counts the items that a squelch has dropped, to find the output offsets of its tags.
 type dropTally struct {
 	dropped, since int64
 	dropping       bool
@@ -88,4 +85,60 @@ func (d *dropTally) tags(tick int64, details []float64) (tags []family.Tag) {
 		tags = append(tags, family.Tag{Key: "squelch_eob", Offset: tick - d.dropped})
 	}
 	return tags
+}
+
+var _ = family.Register(family.Family{
+	Stock: "analog.simple_squelch",
+	Doc: `Mutes the stream while its smoothed power is below a threshold.
+
+	power += alpha · (|x[n]|² − power)`,
+	Variants: family.Suffixes("cc"),
+	Params: []family.Param{
+		{
+			Name: "threshold_db", Type: kernel.F64, Range: family.Finite, Get: "threshold", Set: "set_threshold", SetArg: "decibels",
+			Doc: "The threshold, in dB.",
+		},
+		squelchAlpha(nil),
+		unmuted,
+	},
+	Example: family.Values{"alpha": family.Number(0.5)},
+	Base:    "squelch.Squelch",
+	Methods: []string{"squelch_range()"},
+	Companions: []family.Companion{{
+		ID: "analog_simple_squelch_cc", Label: "Simple Squelch", Category: family.LevelControllers,
+		Fields: []family.Field{{For: "threshold_db", ID: "threshold", Label: "Threshold (dB)"}},
+	}},
+	Build: func(b *family.Builder) {
+		x, threshold := b.Input(b.In, 1), math.Pow(10, b.Float("threshold_db")/10)
+		power := smoothedPower(b, x)
+		gaugeSmoothed(b, "unmuted", power, func(power float64) bool { return power >= threshold })
+		squelch := shape.Call(kernels.File("simple_squelch"), kernel.Float("threshold", threshold))
+		b.Output(b.Apply(shape.Map(squelch), b.Out, x, power), 1)
+	},
+})
+
+func squelchAlpha(initial any) family.Param {
+	return family.Param{
+		Name: "alpha", Type: kernel.F64, Range: &family.Range{Min: 0, Max: 1}, Default: initial, Set: "set_alpha",
+		Doc: "The weight of each new sample in the power.",
+	}
+}
+
+var unmuted = family.Param{
+	Name: "unmuted", Type: family.Bool, Default: false, Hidden: true, Get: "unmuted", Moves: true, Doc: "Whether it is open.",
+}
+
+func smoothedPower(b *family.Builder, x family.Stream) family.Stream {
+	power := b.Apply(shape.Power(), kernel.F32, x)
+	return b.Apply(shape.OnePole(kernel.F32, b.Float("alpha"), 1), kernel.F32, power)
+}
+
+// gaugeSmoothed makes a flag's getter test the latest output of a real OnePole.
+func gaugeSmoothed(b *family.Builder, flag string, result family.Stream, holds func(float64) bool) {
+	b.Gauge(flag, result, func(state []byte) family.Value {
+		if latest := append(kernel.F64.Decode(state), 0)[0]; holds(real(latest)) {
+			return family.Number(1)
+		}
+		return family.Number(0)
+	})
 }

@@ -6,7 +6,7 @@ typedef struct {
 #define TURN_HIGH 6.28318548f
 #define TURN_LOW -1.74845553e-7f
 
-// Takes whole turns off a phase that is beyond ±2π, and keeps its sign. One too large to hold a fraction gives 0.
+// Removes whole turns from a phase beyond ±2π, and keeps its sign. A phase too large to hold a fraction gives 0.
 DEVICE f32 wrapped(f32 phase) {
   if (!(fabsf(phase) >= TURN_HIGH)) return phase;
   f32 whole = floorf(fabsf(phase) / TURN_HIGH) * (phase < 0 ? -1 : 1);
@@ -14,7 +14,7 @@ DEVICE f32 wrapped(f32 phase) {
   return fabsf(rest) < 2 * TURN_HIGH ? rest : 0;
 }
 
-// Comes before each step. Before the first of an epoch, it adds what advance_loop has asked for.
+// Called before each step. Before the first step of an epoch, it adds the nudges from advance_loop().
 DEVICE Control control(State *state, bool first, f32 phase_nudge, f32 freq_nudge, f32 alpha, f32 beta, f32 min_freq, f32 max_freq) {
   if (first) state->phase = wrapped(state->phase + phase_nudge), state->freq += freq_nudge;
   Control loop = {alpha, beta, min_freq, max_freq};
@@ -27,8 +27,7 @@ DEVICE void advance(State *state, Control loop, f32 error) {
   state->freq = freq > loop.max_freq ? loop.max_freq : freq < loop.min_freq ? loop.min_freq : freq;
 }
 
-// kernel: phasor
-// cos(phase) + j sin(phase), for a phase within a few turns. NaN gives NaN.
+// kernel: phasor. cos(phase) + j sin(phase), for a phase within a few turns. NaN gives NaN.
 DEVICE cf32 phasor(f32 phase) {
   // Adding this much leaves the nearest quarter turn in the low bits.
   union { f32 value; u32 bits; } rounded = {phase * (2 / PI) + 12582912.0f};

@@ -1,4 +1,5 @@
-// Package control is the second-order loop with which GNU Radio's carrier blocks track a phase and a frequency.
+// Package control is gr::blocks::control_loop: the second-order loop with which the PLLs, the Costas loop and the FLL track
+// a phase and a frequency. It declares no family, but supplies their parameters, state and kernel functions.
 package control
 
 import (
@@ -17,7 +18,7 @@ var kernels = kernel.ReadFolder(files)
 // File defines advance and phasor, for a step whose State has the variables that Loop returns.
 var File = Phasor.After(kernels.File("control"))
 
-// Phasor turns a phase that has left the loop into a carrier.
+// Phasor is y[n] = exp(j · x[n]), for the phases that a loop outputs.
 var Phasor = kernels.File("phasor")
 
 // Doc says what every such loop does.
@@ -30,16 +31,16 @@ damping factor sets alpha and beta. Frequencies are in radians a sample.`
 const Differs = "Run across time, it stays within 3e-5 rad of the serial loop, and get_phase may differ by whole turns. " +
 	"Where nothing corrects the phase, as in a silence, it may part from stock's by 5e-7 rad a sample until it locks again."
 
-// Base is the class that has Methods.
+// Base is the Python class that implements Methods.
 const Base = "control.ControlLoop"
 
 // Methods step the loop by hand.
 var Methods = []string{"update_gains()", "advance_loop(error)", "phase_wrap()", "frequency_limit()"}
 
-// Alphas and Betas hold all that DeriveGains can give, so that a setter takes whatever its getter has read.
+// Alphas and Betas cover all that DeriveGains can produce, so that a setter accepts whatever its getter returned.
 var Alphas, Betas = &family.Range{Min: 0, Max: 2}, &family.Range{Min: 0, Max: 4}
 
-// A phase cannot show a frequency beyond half a turn.
+// frequencies is ample: beyond ±π a sample, a frequency aliases.
 var frequencies = &family.Range{Min: -1e3, Max: 1e3}
 
 // Bandwidth is the constructor's argument that every such loop has.
@@ -58,14 +59,14 @@ func Limits() []family.Param {
 	return []family.Param{limit("max_freq", "The highest frequency."), limit("min_freq", "The lowest frequency.")}
 }
 
-// FixedLimits returns them for a block whose constructor does not take them.
+// FixedLimits returns them as hidden parameters of ±most, for a block whose constructor does not take them.
 func FixedLimits(most float64) []family.Param {
 	limits := Limits()
 	limits[0].Hidden, limits[0].Default, limits[1].Hidden, limits[1].Default = true, most, true, -most
 	return limits
 }
 
-// Params returns the other parameters, which only setters reach.
+// Params returns the remaining parameters, which have setters but are not in the constructor.
 func Params() []family.Param {
 	hidden := func(name, method, argument string, bounds *family.Range, initial float64, doc string) family.Param {
 		return family.Param{
@@ -79,13 +80,14 @@ func Params() []family.Param {
 		hidden("beta", "beta", "beta", Betas, 0, "The gain from error to frequency."),
 		hidden("freq", "frequency", "freq", family.Finite, 0, "The frequency that the loop has found."),
 		hidden("phase", "phase", "phase", family.Finite, 0, "The phase that the loop has found."),
-		// Setting one of these adds to the loop's variable, whatever that is by then. Getting it gives what has yet to be added.
+		// Setting a nudge adds to the variable, whatever its value on the device. Getting it returns what is still to be
+		// added.
 		{Name: "phase_nudge", Type: kernel.F32, Range: family.Finite, Default: 0.0, Hidden: true, Moves: true},
 		{Name: "freq_nudge", Type: kernel.F32, Range: family.Finite, Default: 0.0, Hidden: true, Moves: true},
 	}
 }
 
-// DeriveGains has alpha and beta follow the damping factor and the parameter that is the bandwidth.
+// DeriveGains recomputes alpha and beta when the damping factor or the named bandwidth parameter changes.
 func DeriveGains(b *family.Builder, bandwidth string) {
 	if b.Initial() || b.Changed(bandwidth) || b.Changed("damping") {
 		width, damping := b.Float(bandwidth), b.Float("damping")
@@ -95,15 +97,9 @@ func DeriveGains(b *family.Builder, bandwidth string) {
 	}
 }
 
-// Loop brings the gains up to date. It returns the variables, and the argument "Control loop" that advance takes.
-// The phase detector cannot tell apart so many phases in a turn.
+// Loop returns the loop's state variables, and the argument "Control loop" that advance takes. Call it after alpha and beta
+// are derived. ambiguity is how many phases in a turn look alike to the phase detector: 4 for QPSK.
 func Loop(b *family.Builder, ambiguity int64) ([]kernel.Variable, kernel.Arg) {
-	DeriveGains(b, "loop_bw")
-	return LoopOfGains(b, ambiguity)
-}
-
-// LoopOfGains is Loop for a block that derives alpha and beta itself.
-func LoopOfGains(b *family.Builder, ambiguity int64) ([]kernel.Variable, kernel.Arg) {
 	if b.Changed("freq") {
 		b.Assign("freq", max(min(b.Float("freq"), b.Float("max_freq")), b.Float("min_freq")))
 	}
@@ -120,12 +116,13 @@ func LoopOfGains(b *family.Builder, ambiguity int64) ([]kernel.Variable, kernel.
 	const tolerance = 1e-5
 	return []kernel.Variable{
 		{Name: "phase", Tolerance: tolerance, Period: 2 * math.Pi / float64(ambiguity), Derotates: ambiguity > 1},
-		// A gap in frequency adds up in the phase until alpha balances it.
+		// A frequency error accumulates in the phase until alpha balances it.
 		{Name: "freq", Tolerance: tolerance * b.Float("alpha")},
 	}, gains
 }
 
-// nudge passes what is to be added to a variable before the next step. Nudges add up until then, and a setter undoes them.
+// nudge passes the amount to add to a variable before the next step. Nudges accumulate until then, and setting the variable
+// itself cancels them.
 func nudge(b *family.Builder, variable string) kernel.Arg {
 	name := variable + "_nudge"
 	sum := family.Carry(b, name, func(sum float64) float64 {

@@ -1,5 +1,4 @@
-// kernel: register_at
-// The register at item n · SPACING. Leap j has what each of the register's bits becomes in 2^j items.
+// kernel: register_at. The register's state at item n · SPACING. Leap j is the transition matrix for 2^j items.
 DEVICE u64 register_at(i64 n, GLOBAL const u64 *leaps, u64 settled, i64 origin) {
   u64 state = settled;
   for (i64 items = PLACE(n * SPACING) - SETTLING; items > 0; items /= 2, leaps += WIDTH) {
@@ -27,7 +26,7 @@ DEVICE u32 odd_ones(u64 word) {
   return (folded & 0x11111111) * 0x11111111 >> 28 & 1;
 }
 
-// The bits for item n, from the nearest state before it. Row j has the bits of a state that add up to its j-th output.
+// The output bits for item n, from the nearest state before it. Row j masks the state bits whose parity is output j.
 DEVICE u8 sequence_at(INPUTS, u64 n, GLOBAL const u64 *head, GLOBAL const u64 *rows, u64 settled, i64 origin) {
   i64 place = PLACE((i64)n), gap = n % SPACING;
   if (place < SETTLING) return (u8)head[place];

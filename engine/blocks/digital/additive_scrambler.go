@@ -39,9 +39,9 @@ Each step gives the register's lowest bit, shifts it down, and sets bit len to t
 })
 
 const (
-	// registerSpacing is the items for each state of the register that is worked out; the others follow from those.
+	// The register's state is computed for every registerSpacing-th item. The bits in between follow from those states.
 	registerSpacing = 512
-	// settling is the items after which a seed's bits above the register have left. From then on the steps are linear.
+	// After settling items, any seed bits above the register have been shifted out. From then on the steps are linear.
 	settling = 64
 )
 
@@ -51,7 +51,7 @@ type register struct {
 	top  int64
 }
 
-// take returns the next bits, first lowest, and the state after them.
+// take returns the next output bits, the first as the lowest, and the state after them.
 func (r register) take(state uint64, steps int64) (taken, after uint64) {
 	for k := range steps {
 		taken |= state & 1 << k
@@ -60,7 +60,7 @@ func (r register) take(state uint64, steps int64) (taken, after uint64) {
 	return taken, state
 }
 
-// sequence is a register's output, as the kernels' tables.
+// sequence holds the tables from which the kernels compute a register's output at any index.
 type sequence struct{ head, settled, rows, leaps kernel.Arg }
 
 func newSequence(r register, seed uint64, perItem int64) sequence {
@@ -75,7 +75,7 @@ func newSequence(r register, seed uint64, perItem int64) sequence {
 			_, state = r.take(state, 1)
 		}
 	}
-	// Each leap is the square of the last.
+	// Leap j is the transition matrix for 2^j items, so each is the square of the last.
 	leaps := leap
 	for range 62 {
 		last := leaps[len(leaps)-len(leap):]
@@ -125,6 +125,6 @@ func buildScrambler(b *family.Builder) {
 	b.Costly = true
 	states := b.Apply(shape.Map(call("register_at", kernel.Index, s.leaps)), kernel.U64)
 	keys := shape.Indexed{Func: call("sequence_at", s.head, s.rows), Footprint: shape.Rowwise(1, registerSpacing), Reads: registerSpacing}
-	scramble := shape.Map(shape.Call(kernels.File("scramble")))
+	scramble := shape.Map{File: kernels.File("scramble")}
 	b.Output(b.Apply(scramble, b.Out, b.Input(b.In, 1), b.Apply(keys, kernel.U8, states)), 1)
 }

@@ -3,6 +3,7 @@ package digital
 import (
 	"math"
 
+	"gocuda/engine/blocks/general"
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
@@ -53,10 +54,10 @@ func buildBurstExtractor(b *family.Builder) {
 		b.Refuse("%s must span at most %d bytes, got %d items of %d", bound, family.MaxItemBytes, b.Int(bound), b.Int("itemsize"))
 	}
 	in := b.MixedInputs(2, 2, family.Item{Type: t, Width: width}, family.Item{Type: kernel.U8, Width: 1})
-	// Tick n decides on item n − delay. By then a run that claims the item has lasted long enough.
+	// Tick n decides whether item n − delay is kept. By then any run that covers the item has reached min_length.
 	delay := least - 1 + b.Int("before")
 
-	// within gives 1 where from low to high of the last so many flags are set.
+	// within outputs 1 where the count of set flags, among the last ones, is from low to high.
 	within := func(flags family.Stream, last, low, high int64) family.Stream {
 		count := b.Apply(shape.Sliding{Func: shape.Sum(), First: 1 - last, Len: last, Width: 1}, kernel.I32, flags)
 		return b.Apply(between(low, high), kernel.I32, count)
@@ -70,7 +71,7 @@ func buildBurstExtractor(b *family.Builder) {
 	items, tail := kernel.Span{Hi: b.InputEnd()}, delay+1
 	if fixed > 0 {
 		onsets := edges(runs, kernel.I32, 0)
-		lone := b.Apply(shape.Map{File: kernels.File("burst_both")}, kernel.I32, onsets, within(onsets, fixed, 1, 1))
+		lone := b.Apply(shape.Map(general.Bitwise("&")), kernel.I32, onsets, within(onsets, fixed, 1, 1))
 		claimed, items, tail = within(lone, fixed, 1, 1), kernel.Span{Lo: -delay, Hi: family.Never}, fixed
 	} else {
 		claimed = within(runs, delay+1+b.Int("after"), 1, family.Never)
@@ -96,16 +97,16 @@ func between(low, high int64) shape.Map {
 	return shape.Map(shape.Call(kernels.File("burst_between"), kernel.Integer("low", low), kernel.Integer("high", min(high, math.MaxInt32))))
 }
 
-// burstCutter follows the ticks at which bursts open and close, to tag them.
+// burstCutter tags bursts, from the ticks at which they open and close.
 type burstCutter struct {
 	key         string
 	most, delay int64
 	open        bool
-	// since is the first tick that no tag covers, and tagged counts the items that tags do.
+	// since is the first tick that no length tag covers yet, and tagged counts the output items that are covered.
 	since, tagged int64
 }
 
-// cut tags the open burst up to a tick, but for a rest of fewer than least items.
+// cut tags the open burst up to a tick. It leaves a remainder of fewer than least items untagged.
 func (c *burstCutter) cut(tick, least int64) (tags []family.Tag) {
 	for c.open && tick-c.since >= least {
 		length := min(tick-c.since, c.most)

@@ -2,8 +2,8 @@
 DEVICE cf32 sliced(cf32 z) { return PARTS == 2 ? cf(z.re > 0, z.im > 0) : cf(z.re < 0 ? -1 : 1, 0); }
 
 DEVICE f32 mm_error(cf32 now, cf32 last, cf32 before) {
-  if (PARTS == 1) return tamed(dot_parts(sliced(last), now) - dot_parts(sliced(now), last));
-  return within(tamed(dot_parts(sub_cf32(now, before), sliced(last)) - dot_parts(sub_cf32(sliced(now), sliced(before)), last)), -1, 1);
+  if (PARTS == 1) return finite_or_zero(dot_parts(sliced(last), now) - dot_parts(sliced(now), last));
+  return within(finite_or_zero(dot_parts(sub_cf32(now, before), sliced(last)) - dot_parts(sub_cf32(sliced(now), sliced(before)), last)), -1, 1);
 }
 
 DEVICE void clock_recovery_mm(State *state, In x, Out *y, INPUTS, i64 n, f32 most_behind, GLOBAL const f32 *bank, int steps,

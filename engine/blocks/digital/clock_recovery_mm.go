@@ -22,7 +22,7 @@ The complex variant has a second output for the error.`,
 	Variants: family.Suffixes("cc ff"),
 	Params: []family.Param{
 		{
-			Name: "omega", Type: kernel.F32, Range: &family.Range{Min: 1.0 / mostOutputs, Max: longestSymbol}, Get: "omega",
+			Name: "omega", Type: kernel.F32, Range: &family.Range{Min: 1.0 / maxOutputs, Max: longestSymbol}, Get: "omega",
 			Set: "set_omega", Moves: true, Doc: "Inputs for each symbol.",
 		},
 		{
@@ -42,7 +42,7 @@ The complex variant has a second output for the error.`,
 		filter.MMSETable,
 	},
 	Base:    "mmse.Interpolating",
-	Example: family.Values{filter.MMSETable.Name: blankTable, "mu": family.Number(0)},
+	Example: family.Values{filter.MMSETable.Name: filter.BlankMMSETable, "mu": family.Number(0)},
 	Companions: []family.Companion{{
 		ID: "digital_clock_recovery_mm_xx", Label: "Clock Recovery MM", Category: family.Deprecated,
 		Fields: []family.Field{
@@ -52,13 +52,6 @@ The complex variant has a second output for the error.`,
 	}},
 	Build: buildClockRecovery,
 })
-
-var blankTable = family.List(make([]complex128, int(filter.MMSETable.Length.Min))...)
-
-// mmseBank passes GNU Radio's table of a name, at so many even steps from 0 to 1.
-func mmseBank(b *family.Builder, name string, steps int64) kernel.Arg {
-	return bank(name, b.List(name), steps+1, filter.MMSETaps, filter.MMSESteps/steps*filter.MMSETaps, 1)
-}
 
 func buildClockRecovery(b *family.Builder) {
 	history, outputs := int64(1), 1

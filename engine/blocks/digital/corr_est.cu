@@ -1,6 +1,5 @@
-// kernel: corr_details
-// A row is the power before, at and after a peak, the parts of its correlation, the largest power in its word, and
-// what corr_peak gave. Only the rows of peaks are computed.
+// kernel: corr_details. A row holds the power before, at and after a peak, the correlation's real and imaginary parts, the
+// largest input power in the word, and corr_peak's result. Only the rows of peaks are computed.
 DEVICE f32 corr_details(INPUTS, u64 element, u64 width, i64 length) {
   const i64 n = element / width;
   const int column = (int)(element % width);
@@ -18,9 +17,8 @@ DEVICE f32 corr_details(INPUTS, u64 element, u64 width, i64 length) {
 // kernel: corr_level
 DEVICE f32 corr_level(f32 sum, f32 factor, i64 terms) { return sum * factor / (int)terms; }
 
-// kernel: corr_peak
-// Gives 1 where the correlation's power passes the level and does not rise further. A dynamic level is compared with
-// the mean of two neighbours, which may pass it only on the item before the peak: that gives 2.
+// kernel: corr_peak. 1 where the correlation's power exceeds the level and does not rise further. A dynamic level is
+// compared with the mean of two neighbours; if only the pair that ends at the peak exceeds it, the result is 2.
 DEVICE u8 corr_peak(INPUTS, i64 n, bool absolute) {
   const f32 power = cnorm(X0(n)), after = cnorm(X0(n + 1)), level = X1(n);
   if (power < after) return 0;

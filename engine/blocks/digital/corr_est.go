@@ -13,7 +13,7 @@ import (
 
 const (
 	maxSyncWord = 1 << 14
-	// noiseWindow is how many past correlations a dynamic threshold follows.
+	// noiseWindow is how many past correlations a dynamic threshold averages.
 	noiseWindow       = 4096
 	thresholdAbsolute = 1
 )
@@ -81,15 +81,15 @@ func buildCorrEst(b *family.Builder) {
 	b.Rate = family.Varying(1, 1, func(_ int, ticks int64) int64 { return ticks + lookahead })
 	b.Flush(0)
 
-	// Both steps read the neighbours of a correlation, and the second the word that gave it.
-	reach := func(port int, out kernel.Span) kernel.Span {
+	// Both steps read a correlation's neighbours. corr_details also reads the input samples that it came from.
+	footprint := func(port int, out kernel.Span) kernel.Span {
 		return []kernel.Span{{Lo: out.Lo - 1, Hi: out.Hi + 1}, out, {Lo: out.Lo - length + 1, Hi: out.Hi}}[port]
 	}
 	peak := shape.Call(kernels.File("corr_peak"), kernel.Const(b.Int("threshold_method")))
-	peaks := b.Apply(shape.Indexed{Func: peak, Footprint: reach}, kernel.U8, corr, level)
+	peaks := b.Apply(shape.Indexed{Func: peak, Footprint: footprint}, kernel.U8, corr, level)
 	details := b.Apply(shape.Indexed{
 		Func:      shape.Call(kernels.File("corr_details"), kernel.Const(peakDetails), kernel.Integer("length", length)),
-		Footprint: func(port int, out kernel.Span) kernel.Span { return reach(port, out.Rows(peakDetails)) },
+		Footprint: func(port int, out kernel.Span) kernel.Span { return footprint(port, out.Rows(peakDetails)) },
 	}, kernel.F32, corr, peaks, x)
 	b.OnEvent(peaks, details, peakDetails, peakTagger(b, length))
 
@@ -132,10 +132,10 @@ func peakLevel(b *family.Builder, corr family.Stream) (level family.Stream, look
 	return level, lookahead
 }
 
-// peakDetails is the length of a row of corr_details.cu.
+// peakDetails is the length of a row of the kernel corr_details.
 const peakDetails = 7
 
-// peakTagger returns what turns peaks into tags. It skips those within a symbol of the last.
+// peakTagger returns the handler that tags each peak. It skips a peak within one symbol of the last.
 func peakTagger(b *family.Builder, length int64) func(int64, []float64) []family.Tag {
 	delay, gap, outputs := min(b.Int("mark_delay"), length-1), int64(b.Float("sps")+0.5), b.Wiring.Outputs
 	b.Report("mark_delay", float64(delay))

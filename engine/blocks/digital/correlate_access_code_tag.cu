@@ -1,8 +1,7 @@
 // kernel: access_bit
 DEVICE u8 access_bit(In x) { return SOFT ? (f32)x >= 0.0f : (int)x & 1; }
 
-// kernel: access_match
-// Gives 1 more than the wrong bits if the 64 from n on end in the code, and otherwise 0.
+// kernel: access_match. If the 64 bits from n on end in the code, 1 + the number of wrong bits. Otherwise 0.
 DEVICE f32 access_match(INPUTS, i64 n, u64 code, u64 mask, i32 threshold, i64 first) {
   u64 bits = 0;
   UNROLL for (int k = 0; k < 8; k++) bits = bits << 8 | X0(n + 8 * k);
@@ -14,8 +13,7 @@ DEVICE f32 access_match(INPUTS, i64 n, u64 code, u64 mask, i32 threshold, i64 fi
   return n >= first && wrong <= threshold ? wrong + 1 : 0;
 }
 
-// kernel: access_octet
-// The eight bits from n on, the first of them highest.
+// kernel: access_octet. The eight bits from n on, the first of them highest.
 DEVICE u8 access_octet(INPUTS, i64 n) {
   u8 octet = 0;
   UNROLL for (int k = 0; k < 8; k++) octet |= X0(n + k) << (7 - k);

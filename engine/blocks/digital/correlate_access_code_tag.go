@@ -48,7 +48,8 @@ func buildCorrelateAccessCodeTag(b *family.Builder) {
 	octets := b.Apply(ahead(shape.Call(kernels.File("access_octet")), 7), kernel.U8, bits)
 	match := shape.Call(kernels.File("access_match"), kernel.Integer("code", code), kernel.Integer("mask", 1<<len(text)-1),
 		b.Arg("threshold"), kernel.Integer("first", int64(len(text))-b.EarlierRuns))
-	// It reaches an octet further than it reads, so that a run's last bit is among those that the next resumes with.
+	// The footprint is one octet longer than what is read, so that a run's last bit is in the history that the next run
+	// gets.
 	matches := b.Apply(ahead(match, maxCodeBits-7), kernel.F32, octets)
 	b.OnEvent(matches, matches, 1, func(tick int64, details []float64) []family.Tag {
 		return []family.Tag{{Offset: tick, Key: key, Value: int64(details[0]) - 1, Signed: true}}
@@ -56,8 +57,8 @@ func buildCorrelateAccessCodeTag(b *family.Builder) {
 	b.Output(b.Apply(shape.Same{}, b.Out, x), 1)
 }
 
-// ahead returns a step that reads eight elements, from its own index up to so many further.
+// ahead returns a step that reads eight elements between its own index n and n + further.
 func ahead(f shape.Func, further int64) shape.Indexed {
-	reach := func(_ int, out kernel.Span) kernel.Span { return kernel.Span{Lo: out.Lo, Hi: out.Hi + further} }
-	return shape.Indexed{Func: f, Footprint: reach, Reads: 8}
+	footprint := func(_ int, out kernel.Span) kernel.Span { return kernel.Span{Lo: out.Lo, Hi: out.Hi + further} }
+	return shape.Indexed{Func: f, Footprint: footprint, Reads: 8}
 }

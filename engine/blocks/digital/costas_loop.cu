@@ -1,4 +1,4 @@
-// The sign of a part of a sample, or what the noise leaves of it.
+// The hard decision on one part of a sample, or with use_snr the soft one, tanh(snr · part).
 DEVICE f32 decision(f32 part, f32 snr, bool use_snr) {
   if (!use_snr) return part > 0 ? 1 : -1;
   f32 x = snr * part;

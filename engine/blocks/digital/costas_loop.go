@@ -33,7 +33,7 @@ port sets the noise's power in dB.` + control.Doc,
 	Companions: []family.Companion{{
 		ID: "digital_costas_loop_cc", Label: "Costas Loop", Category: family.Synchronizers,
 		Fields:  []family.Field{{For: "loop_bw", ID: "w", Label: "Loop Bandwidth"}, {For: "use_snr", Label: "Use SNR", Hide: "part"}},
-		Outputs: loopSockets,
+		Outputs: floatSockets("frequency", "phase", "error"),
 	}},
 	Build: buildCostasLoop,
 })
@@ -45,6 +45,7 @@ func buildCostasLoop(b *family.Builder) {
 		return
 	}
 	b.OnTag("phase_est", func(phase family.Value) family.Values { return family.Values{"phase": phase} })
+	control.DeriveGains(b, "loop_bw")
 	state, gains := control.Loop(b, order)
 	noise := kernel.Float("noise", math.Pow(10, b.Float("noise")/10))
 	loop := shape.Feedback{
@@ -54,6 +55,6 @@ func buildCostasLoop(b *family.Builder) {
 		// Stock's soft decisions are not symmetric.
 		Serial: b.Bool("use_snr"),
 	}
-	rows, width := lockedRows(b, loop, b.Input(b.In, 1))
-	loopOutputs(b, b.Column(rows, kernel.CF32, width, 0), rows)
+	rows, width := carrierRows(b, loop, b.Input(b.In, 1))
+	carrierOutputs(b, b.Column(rows, kernel.CF32, width, 0), rows)
 }

@@ -1,4 +1,5 @@
-// Package digital declares the twins of gnuradio.digital.
+// Package digital declares the twins of gnuradio.digital: carrier and timing recovery, equalizers, symbol mapping,
+// scrambling and sync-word detection. It also has burst_extractor, which stock lacks.
 package digital
 
 import (

@@ -1,4 +1,4 @@
-// A GPU keeps an array in registers only if every index is a constant. The host vectorises only what is still a loop.
+// A GPU keeps an array in registers only if every index is a constant. The CPU vectorises only loops that are not unrolled.
 #ifdef ON_HOST
 #define ALONG _Pragma("GCC unroll 1")
 #elif IN_REGISTERS
@@ -9,9 +9,9 @@
 
 DEVICE f32 total(const f32 *v) { return ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7])); }
 
-// It works on conjugates, so that its phase is one that is taken off the input. The window holds the latest outputs,
-// oldest first, in a real and an imaginary plane. They are kept as the present phase sees them, so that two runs
-// whose phases differ still come to the same window.
+// Input and output are conjugated, so that the phase is subtracted from the input, as in the other loops. The window holds
+// the latest outputs, oldest first, as a real and an imaginary plane. They are rotated to the present phase, so that two
+// chunks that start at different phases still converge to the same window.
 DEVICE void fll_band_edge(State *state, In x, Out *y, Control loop, GLOBAL const f32 *taps) {
   f32 *re = state->window, *im = state->window + TAPS + 1;
   re[TAPS] = x.re, im[TAPS] = x.im;
@@ -28,10 +28,10 @@ DEVICE void fll_band_edge(State *state, In x, Out *y, Control loop, GLOBAL const
   }
   f32 error = 4 * (total(sums[0]) * total(sums[3]) - total(sums[1]) * total(sums[2]));
 
-  cf32 turn = phasor(wrapped(state->freq + (loop.alpha + loop.beta) * error));
+  cf32 rotation = phasor(wrapped(state->freq + (loop.alpha + loop.beta) * error));
   advance(state, loop, error);
   ALONG for (int k = 0; k < TAPS; k++) {
-    cf32 older = cmul(cf(re[k + 1], im[k + 1]), turn);
+    cf32 older = cmul(cf(re[k + 1], im[k + 1]), rotation);
     re[k] = older.re, im[k] = older.im;
   }
 #if WIDTH > 1

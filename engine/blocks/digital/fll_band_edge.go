@@ -12,11 +12,11 @@ import (
 )
 
 const (
-	// atOnce is how many partial sums the kernel's total adds up.
+	// atOnce is the number of partial sums in the kernel's filters. Its function total adds up exactly this many.
 	atOnce = 8
-	// mostTapsInRegisters is the longest window that fits the registers of a GPU's lane.
-	mostTapsInRegisters = 96
-	// anyPhase is so many phases in a turn that the gap between two is below rounding.
+	// maxTapsInRegisters is the longest window that fits the registers of a GPU's lane.
+	maxTapsInRegisters = 96
+	// anyPhase is a phase ambiguity so fine that all phases count as alike: an FLL does not lock the phase.
 	anyPhase = 1 << 26
 )
 
@@ -72,7 +72,7 @@ alpha is 0, and beta is 8π · bandwidth / samps_per_sym.` + control.Doc,
 			{For: "samps_per_sym", Label: "Samples Per Symbol"}, {For: "bandwidth", ID: "w", Label: "Loop Bandwidth"},
 		},
 		Callbacks: []string{"set_loop_bandwidth(${w})"},
-		Outputs:   loopSockets,
+		Outputs:   floatSockets("frequency", "phase", "error"),
 	}},
 	Build: buildBandEdge,
 })
@@ -103,9 +103,9 @@ func buildBandEdge(b *family.Builder) {
 	b.History = delay + 1
 	delay = *family.PerRun(b, "delay", delay)
 	x := b.Apply(shape.Conjugate(), kernel.CF32, b.Apply(shape.Shift{By: -delay}, kernel.CF32, b.Input(b.In, 1)))
-	rows, width := lockedRows(b, bandEdgeLoop(b, size), x)
+	rows, width := carrierRows(b, bandEdgeLoop(b, size), x)
 	first := b.Apply(shape.Conjugate(), kernel.CF32, b.Column(rows, kernel.CF32, width, 0))
-	loopOutputs(b, first, rows)
+	carrierOutputs(b, first, rows)
 }
 
 func bandEdgeLoop(b *family.Builder, size int64) shape.Feedback {
@@ -119,14 +119,14 @@ func bandEdgeLoop(b *family.Builder, size int64) shape.Feedback {
 	} else {
 		control.DeriveGains(b, "loop_bw")
 	}
-	state, gains := control.LoopOfGains(b, anyPhase)
-	// While a gap in frequency closes, it leaves about gap / beta in the phase.
+	state, gains := control.Loop(b, anyPhase)
+	// While a frequency error decays, it leaves about error / beta in the phase.
 	state[1].Tolerance = 2e-5 * b.Float("beta")
 	loop := shape.Feedback{
 		Func:   shape.Call(kernels.File("fll_band_edge"), gains, kernel.Table("taps", kernel.F32, planes)),
 		Shared: []kernel.File{control.File},
 		State:  append(state, kernel.Variable{Name: "window", Len: 2 * int(padded+1), Tolerance: 3e-5}),
-		Serial: padded > mostTapsInRegisters,
+		Serial: padded > maxTapsInRegisters,
 	}
 	loop.Defines = kernel.Defines{"TAPS": padded, "AT_ONCE": atOnce, "IN_REGISTERS": map[bool]int{false: 1}[loop.Serial]}
 	return loop

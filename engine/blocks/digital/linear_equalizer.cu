@@ -11,7 +11,7 @@ DEVICE f32 clipped(f32 x) { return x > 1 ? 1 : x < -1 ? -1 : x; }
 
 DEVICE cf32 tap(const State *state, int k) { return cf(state->taps[2 * k], state->taps[2 * k + 1]); }
 
-// A row holds the output, and if they are wanted the state and the taps that gave it.
+// A row holds the output sample, then, if those ports are connected, the state and the taps that produced it.
 DEVICE void linear_equalizer(State *state, In x, Out *y, INPUTS, i64 n, const int algorithm, f32 step_size, f32 modulus,
                              GLOBAL const f32 *slicer, GLOBAL const cf32 *training, f32 length, bool adapts) {
   const i64 oldest = n * STRIDE - (TAPS - 1);
@@ -51,7 +51,7 @@ DEVICE void linear_equalizer(State *state, In x, Out *y, INPUTS, i64 n, const in
     for (int k = 0; k < TAPS; k++) power += cnorm(window[k]);
     step_size /= power;
   }
-  // Silence and NaN teach it nothing.
+  // An update that is not finite, from NaN or from NLMS in silence, is skipped.
   const cf32 nudge = cscale(error, step_size);
   if (!(cnorm(nudge) + cnorm(sum) < 3e38f)) return;
   for (int k = 0; k < TAPS; k++) {

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	mostEqualizerTaps = 1 << 10
+	maxEqualizerTaps = 1 << 10
 	// As in linear_equalizer.cu.
 	deciding, constantModulus = 2, 2
 )
@@ -27,7 +27,7 @@ the state: 0 when idle, 1 when training and 2 when deciding.` + followsConstella
 	Variants: family.Only(kernel.CF32, kernel.CF32),
 	Inherits: family.Decimator,
 	Params: slices.Concat([]family.Param{
-		{Name: "num_taps", Type: kernel.I32, Range: &family.Range{Min: 1, Max: mostEqualizerTaps}, Doc: "The filter's length."},
+		{Name: "num_taps", Type: kernel.I32, Range: &family.Range{Min: 1, Max: maxEqualizerTaps}, Doc: "The filter's length."},
 		{
 			Name: "sps", Type: kernel.I32, Range: &family.Range{Min: 1, Max: longestSymbol}, Set: family.Decimator.Setter,
 			SetArg: "decimation", Doc: "Inputs for each symbol. It can be set until the first output of a run.",
@@ -69,8 +69,8 @@ func buildLinearEqualizer(b *family.Builder) {
 			taps[count-1] = 1
 		}
 		b.Amend("taps", taps)
-	} else if given := b.Value("taps").Len(); int64(given) != count {
-		b.Refuse("the length of taps must be num_taps, %d, got %d", count, given)
+	} else if length := b.Value("taps").Len(); int64(length) != count {
+		b.Refuse("the length of taps must be num_taps, %d, got %d", count, length)
 	}
 	if b.Start.Ticks > 0 && real(b.Previous("sps")[0]) != float64(sps) {
 		b.Refuse("decimation must stay %v while the stream runs, got %d", real(b.Previous("sps")[0]), sps)
@@ -94,7 +94,7 @@ func buildLinearEqualizer(b *family.Builder) {
 	rows := b.Feedback(shape.Feedback{
 		Func: step, Shared: []kernel.File{slicerFile}, Width: width, Lookback: count - 1, Stride: sps,
 		State: append(variables("mode", "trained", "tagged"), kernel.Variable{Name: "taps", Len: int(2 * count)}),
-		// Taps that the signal does not excite never forget where they began.
+		// Taps that the signal does not excite keep their initial values, so chunks from a guessed state would not converge.
 		Serial: true,
 	}, kernel.CF32, b.Input(b.In, 1))
 	b.MixedOutputs(1, 3, func(port, _ int) family.Stream {

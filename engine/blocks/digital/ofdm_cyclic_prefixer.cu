@@ -1,13 +1,13 @@
-// starts has the place of each symbol in a round of prefixes, and the round's length. Round 0 would begin at the output
-// origin, with the input item row. The packet is the input items from first up to end, and the fading out of the last.
+// starts has each symbol's offset in one round of the prefix lengths. Round 0 would begin at output `origin` and input item
+// `row`. The packet is the input items from `first` up to `end`, followed by the last one's fade-out.
 DEVICE cf32 ofdm_cyclic_prefixer(INPUTS, i64 n, i64 origin, i64 row, i64 first, i64 end, GLOBAL const i32 *starts,
                                  GLOBAL const f32 *flank) {
   const u64 place = n - origin;
-  int i = (int)(place % ROUND), turn = 0;
-  for (int count = PREFIXES; count > 1; count -= count / 2) turn += starts[turn + count / 2] <= i ? count / 2 : 0;
-  const int prefix = (PREFIXES > 1 ? starts[turn + 1] - starts[turn] : ROUND) - SIZE;
-  const i64 symbol = row + (i64)(place / ROUND) * PREFIXES + turn;
-  i -= PREFIXES > 1 ? starts[turn] : 0;
+  int i = (int)(place % ROUND), slot = 0;
+  for (int count = PREFIXES; count > 1; count -= count / 2) slot += starts[slot + count / 2] <= i ? count / 2 : 0;
+  const int prefix = (PREFIXES > 1 ? starts[slot + 1] - starts[slot] : ROUND) - SIZE;
+  const i64 symbol = row + (i64)(place / ROUND) * PREFIXES + slot;
+  i -= PREFIXES > 1 ? starts[slot] : 0;
 
   cf32 y = cf(0, 0);
   if (symbol < end) y = X0(symbol * SIZE + i - prefix + (i < prefix ? SIZE : 0));

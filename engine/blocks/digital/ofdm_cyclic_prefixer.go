@@ -52,9 +52,9 @@ packet to the next.`,
 	Build: buildCyclicPrefixer,
 })
 
-// prefixRound is a symbol for each prefix length.
+// prefixRound is one cycle through the prefix lengths: one symbol for each.
 type prefixRound struct {
-	// starts has the place of each symbol, and then the round's length.
+	// starts has each symbol's offset in the round, and then the round's length.
 	starts []int64
 	// flank is how many samples of a symbol overlap the next.
 	flank  int64
@@ -85,29 +85,29 @@ func newPrefixRound(b *family.Builder) prefixRound {
 	return r
 }
 
-func (r prefixRound) turns() int64  { return int64(len(r.starts) - 1) }
-func (r prefixRound) length() int64 { return r.starts[r.turns()] }
+func (r prefixRound) symbols() int64 { return int64(len(r.starts) - 1) }
+func (r prefixRound) length() int64  { return r.starts[r.symbols()] }
 
-// ofdmPacket is the input items from first up to end. Its output begins at at, with the prefix of a turn.
+// ofdmPacket is the input items from first up to end. Its output begins at item at, with prefix number slot.
 type ofdmPacket struct {
 	prefixRound
-	first, end, at, turn int64
+	first, end, at, slot int64
 }
 
 // place returns the output at which an input item's symbol begins.
 func (p ofdmPacket) place(item int64) int64 {
-	k := item - p.first + p.turn
-	return p.at - p.starts[p.turn] + k/p.turns()*p.length() + p.starts[k%p.turns()]
+	k := item - p.first + p.slot
+	return p.at - p.starts[p.slot] + k/p.symbols()*p.length() + p.starts[k%p.symbols()]
 }
 
-// begun returns the end of the input items whose symbols begin before an output.
+// begun returns the first input item whose symbol does not begin before an output.
 func (p ofdmPacket) begun(output int64) int64 {
-	place := max(output-p.at, 0) + p.starts[p.turn]
-	turn, _ := slices.BinarySearch(p.starts, place%p.length())
-	return min(p.first-p.turn+place/p.length()*p.turns()+int64(turn), p.end)
+	place := max(output-p.at, 0) + p.starts[p.slot]
+	slot, _ := slices.BinarySearch(p.starts, place%p.length())
+	return min(p.first-p.slot+place/p.length()*p.symbols()+int64(slot), p.end)
 }
 
-// last returns the end of the output of a packet that has one.
+// last returns the output at which a finite packet ends.
 func (p ofdmPacket) last() int64 {
 	if p.end == p.first {
 		return p.at
@@ -125,7 +125,7 @@ func buildCyclicPrefixer(b *family.Builder) {
 		case b.Changed("length") && next.first < last.end:
 			return last // a length tag inside a packet
 		default:
-			next.turn = (last.turn + last.begun(last.at+b.SinceChange.Ticks) - last.first) % last.turns()
+			next.slot = (last.slot + last.begun(last.at+b.SinceChange.Ticks) - last.first) % last.symbols()
 		}
 		if next.end = next.first; key == "" {
 			next.end = family.Never
@@ -139,17 +139,17 @@ func buildCyclicPrefixer(b *family.Builder) {
 		return
 	}
 
-	needs, last := p.begun, family.Never
+	required, last := p.begun, family.Never
 	if key != "" {
 		b.OnTag(key, func(length family.Value) family.Values { return family.Values{"length": length} })
-		// A packet waits for its last symbol, so that none is given in part.
-		needs, last = func(int64) int64 { return p.end }, p.last()
+		// A packet waits for its last symbol, so that none is output in part.
+		required, last = func(int64) int64 { return p.end }, p.last()
 	}
-	b.Rate = family.Varying(p.turns(), p.length(), func(_ int, ticks int64) int64 {
+	b.Rate = family.Varying(p.symbols(), p.length(), func(_ int, ticks int64) int64 {
 		if ticks > last {
 			return family.Never
 		}
-		return needs(ticks)
+		return required(ticks)
 	})
 	b.MoveTags(func(tag family.Incoming) []family.Tag {
 		if tag.Offset >= p.end || key != "" && tag.Key == key {
@@ -165,16 +165,16 @@ func buildCyclicPrefixer(b *family.Builder) {
 	}
 	b.Costly = true
 	prefixer := shape.Call(kernels.File("ofdm_cyclic_prefixer"), append([]kernel.Arg{
-		kernel.Integer("origin", p.at-p.starts[p.turn]), kernel.Integer("row", p.first-p.turn+resumed),
+		kernel.Integer("origin", p.at-p.starts[p.slot]), kernel.Integer("row", p.first-p.slot+resumed),
 		kernel.Integer("first", p.first), kernel.Integer("end", p.end),
 	}, p.tables...)...)
-	prefixer.Defines = kernel.Defines{"SIZE": size, "PREFIXES": p.turns(), "ROUND": p.length(), "FLANK": p.flank}
-	reach := func(_ int, out kernel.Span) kernel.Span {
+	prefixer.Defines = kernel.Defines{"SIZE": size, "PREFIXES": p.symbols(), "ROUND": p.length(), "FLANK": p.flank}
+	footprint := func(_ int, out kernel.Span) kernel.Span {
 		if out.Lo >= last {
 			return kernel.Span{}
 		}
 		oldest := p.begun(out.Lo+1) - 1 + resumed - min(p.flank, 1)
 		return kernel.Span{Lo: max(oldest, p.first), Hi: p.begun(out.Hi) + resumed}.Times(size)
 	}
-	b.Output(b.Apply(shape.Indexed{Func: prefixer, Footprint: reach, Reads: 2}, b.Out, x), 1)
+	b.Output(b.Apply(shape.Indexed{Func: prefixer, Footprint: footprint, Reads: 2}, b.Out, x), 1)
 }

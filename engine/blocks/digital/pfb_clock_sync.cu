@@ -1,4 +1,4 @@
-// The state's `index` counts a symbol's outputs. Each lies an input after the last, and `newest` is that of the next.
+// state->index counts the outputs within a symbol. They lie one input apart, and state->newest belongs to the next.
 DEVICE void pfb_clock_sync(State *state, In x, Out *y, INPUTS, i64 n, f32 most_behind, GLOBAL const f32 *taps,
                            GLOBAL const f32 *slopes, const int arms, const int sps, const int osps, f32 whole_rate, f32 alpha,
                            f32 beta, f32 most_rate, i64 tagged_at, f32 time_est) {
@@ -22,7 +22,7 @@ DEVICE void pfb_clock_sync(State *state, In x, Out *y, INPUTS, i64 n, f32 most_b
 
       if (state->index == osps) {
         const cf32 slope = filtered(s, n, state->newest - osps, slopes, arm);
-        state->error = tamed(dot_parts(recall(state->symbol, 0), slope) / PARTS);
+        state->error = finite_or_zero(dot_parts(recall(state->symbol, 0), slope) / PARTS);
         for (int i = 0; i < sps; i++) {
           state->rate += beta * state->error;
           state->phase = state->phase + state->rate + alpha * state->error;

@@ -28,9 +28,6 @@ var (
 
 func clockSyncFamily(suffix, bandwidth, doc, differs string, companions ...family.Companion) family.Family {
 	types := family.Suffixes(suffix)[0]
-	gain := func(name string, bounds *family.Range, doc string) family.Param {
-		return family.Param{Name: name, Type: kernel.F32, Range: bounds, Default: 0.0, Hidden: true, Get: name, Set: "set_" + name, Doc: doc}
-	}
 	gauge := func(name, doc string) family.Param {
 		return family.Param{Name: name, Type: kernel.F32, Default: 0.0, Hidden: true, Get: name, Moves: true, Doc: doc}
 	}
@@ -54,7 +51,7 @@ Further outputs give the error, the rate and the phase.` + doc,
 				Name: "taps", Type: kernel.F32, Range: family.Finite, Length: &family.Range{Min: 3, Max: family.MaxTaps},
 				Set: "update_taps", Doc: "The matched filter, at filter_size times the input's rate.",
 			},
-			{Name: "filter_size", Type: kernel.I32, Range: &family.Range{Min: 1, Max: mostArms}, Default: 32, Doc: "Filters in the bank."},
+			{Name: "filter_size", Type: kernel.I32, Range: &family.Range{Min: 1, Max: maxArms}, Default: 32, Doc: "Filters in the bank."},
 			{Name: "init_phase", Type: kernel.F32, Range: family.Finite, Default: 0, Doc: "The filter to begin with."},
 			{
 				Name: "max_rate_deviation", Type: kernel.F32, Range: notNegative, Default: 1.5, Set: "set_max_rate_deviation",
@@ -65,7 +62,7 @@ Further outputs give the error, the rate and the phase.` + doc,
 				Name: "damping", Type: kernel.F32, Range: &family.Range{Min: 0, Max: 1e15}, Default: 0.0, Hidden: true, Get: "damping_factor",
 				Set: "set_damping_factor", SetArg: "df", Doc: "The damping factor, at first twice filter_size.",
 			},
-			gain("alpha", control.Alphas, "The gain from error to phase."), gain("beta", control.Betas, "The gain from error to rate."),
+			loopGain("alpha", control.Alphas, "The gain from error to phase."), loopGain("beta", control.Betas, "The gain from error to rate."),
 			gauge("error", "The last error."), gauge("rate", "How fast the phase drifts."), gauge("phase", "The next filter."),
 			timeEstimate,
 			{Name: "slopes", Type: kernel.F32, Length: &family.Range{Max: family.MaxTaps}, Default: []float64{}, Hidden: true},
@@ -93,13 +90,12 @@ func buildClockSync(b *family.Builder, bandwidth string) {
 	if b.Initial() || b.Changed("taps") {
 		b.Amend("slopes", slopesOf(b, taps, arms))
 	}
+	if b.Start.Ticks == 0 {
+		b.Assign("tagged", 0)
+		b.Assign("index", 0)
+	}
 	if b.Changed("time_est") {
 		b.Assign("tagged", 1)
-	} else if b.Start.Ticks == 0 {
-		b.Assign("tagged", 0)
-	}
-	if b.Start.Ticks == 0 {
-		b.Assign("index", 0)
 	}
 
 	b.History = depth + 2*sps
@@ -109,7 +105,7 @@ func buildClockSync(b *family.Builder, bandwidth string) {
 			kernel.Float("whole_rate", wholeRate), b.Arg("alpha"), b.Arg("beta"), b.Arg("max_rate_deviation"),
 			taggedAt(b, b.Changed("time_est")), b.Arg("time_est")),
 		state: append(variables("phase", "rate", "error", "index", "tagged"), kernel.Variable{Name: "symbol", Len: 2}),
-		// The phase and the symbol's slope may lead back from where the loop has come to.
+		// A phase correction, or the derivative filter, may read inputs before the loop's position.
 		depth: depth, first: -2 * sps, behind: 3*sps + osps, beyond: sps + timingSlack + osps, tagDelay: sps,
 		period: b.Float("sps") / float64(osps), setting: "taps", outputs: 4,
 	}.build(b)

@@ -1,5 +1,5 @@
-// A constellation's decisions. A slicer is one table: these counts, then the points, the edges along each of the grid's
-// two coordinates, and the symbol of each cell.
+// Hard decisions. A slicer is one table: these counts, then the points, the edges along each of a grid's two coordinates,
+// and the symbol of each cell. Without a grid, the nearest point wins.
 #define SLICER_POINTS 0
 #define SLICER_FIRST_EDGES 1
 #define SLICER_SECOND_EDGES 2
@@ -31,7 +31,7 @@ DEVICE int edges_below(GLOBAL const f32 *edges, int count, f32 x) {
   return below;
 }
 
-// The symbol that the constellation decides on for so many samples. Any samples give a valid one, NaN too.
+// The symbol for `dimensions` samples. The result is valid for any samples, NaN too.
 DEVICE int slice(GLOBAL const f32 *slicer, const cf32 *x, int dimensions) {
   if (slicer[SLICER_CELLS] == 0) return nearest_symbol(slicer, x, dimensions);
   cf32 place = slicer[SLICER_IS_POLAR] != 0 ? cf(carg32(*x), fabsf(x->re) + fabsf(x->im)) : *x;

@@ -7,20 +7,21 @@ import (
 	"gocuda/engine/kernel"
 )
 
-// slicerFile defines slice and decided_point, for any kernel that decides on symbols.
+// slicerFile defines slice and decided_point, for any kernel that makes hard decisions.
 var slicerFile = kernels.File("slicer")
 
 // followsConstellation ends the Doc of a twin that takes a constellation.
 const followsConstellation = "\n\nIt reads the constellation when it is given, and again at each start and unlock."
 
 var (
+	anyTable           = &family.Range{Min: 0, Max: 1 << 24}
 	constellationParam = family.Param{
 		Name: "constellation", Type: family.Object, Set: "set_constellation", Doc: "One of stock's constellation objects.",
 	}
 	constellationPoints = family.Param{Name: "points", Type: kernel.CF32, Length: &family.Range{Min: 1, Max: 1 << 20}, Hidden: true}
 )
 
-// slicerParams are the hidden parameters into which slicer, in bases/slicing.py, turns a constellation.
+// slicerParams are the hidden parameters that describe a constellation. The family's Base fills them in.
 var slicerParams = []family.Param{
 	constellationPoints,
 	{Name: "dimensionality", Type: kernel.I64, Range: &family.Range{Min: 1, Max: 256}, Default: 1, Hidden: true},

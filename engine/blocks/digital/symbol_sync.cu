@@ -1,4 +1,4 @@
-// A symbol has BEATS interpolations, which the state's `beat` counts. Some feed the detector, and some are outputs.
+// A symbol has BEATS interpolations, counted by state->beat. Some feed the detector, and some are outputs.
 
 // The next interpolation begins a symbol, and the detector starts afresh.
 DEVICE void resynchronise(State *state, f32 period, f32 average) {
@@ -15,8 +15,8 @@ DEVICE void symbol_sync(State *state, In x, Out *y, INPUTS, i64 n, f32 most_behi
     for (int tries = 0; tries < per_output && due(state, ahead, most_behind); tries++) {
       const int beat = (int)state->beat, arm = (int)rintf(state->mu * arms);
       const bool detects = beat % per_input == 0;
-      bool gives = beat % per_output == 0;
-      const cf32 now = detects || gives ? filtered(s, n, state->newest, taps, arm) : cf(0, 0);
+      bool is_output = beat % per_output == 0;
+      const cf32 now = detects || is_output ? filtered(s, n, state->newest, taps, arm) : cf(0, 0);
       if (detects) remember(state->past, HISTORY, now);
       if (detects && SLICES) remember(state->decided, DECISIONS, decided_point(slicer, now));
 
@@ -40,11 +40,11 @@ DEVICE void symbol_sync(State *state, In x, Out *y, INPUTS, i64 n, f32 most_behi
       if (to_time >= 1 && to_time <= passed) {
         resynchronise(state, to_tag + 1 + time_est - mu, clock_est);
         mu = state->mu, passed = step_by(&mu, state->period), to_next_output = state->period;
-        gives = per_output == 1;
+        is_output = per_output == 1;
       }
       // An output takes the tags up to half way to the next.
       const f32 hold = state->newest + ahead + floorf(state->mu + to_next_output / 2 + 0.5f);
-      if (gives) hold_output(state, hold, now, state->error, state->period, state->average);
+      if (is_output) hold_output(state, hold, now, state->error, state->period, state->average);
       state->mu = mu, state->newest += passed;
     }
     fill_slot(state, y, slot);
@@ -52,7 +52,7 @@ DEVICE void symbol_sync(State *state, In x, Out *y, INPUTS, i64 n, f32 most_behi
 }
 
 // kernel: timing_error
-// The timing error detectors. The state's `past` holds their inputs, and `decided` the nearest points to those.
+// state->past holds the detector's inputs, and state->decided the constellation points nearest to them.
 
 DEVICE cf32 squared(const State *state, int age) { return cmul(recall(state->past, age), recall(state->past, age)); }
 
@@ -61,20 +61,20 @@ DEVICE f32 agreement(const State *state, int age, int older) { return dot_parts(
 
 DEVICE f32 signed_as(f32 x, f32 sign) { return sign < 0 ? -x : x; }
 
-// Takes the slope at the latest input, or the input after it, if the detector needs either.
+// `other` is the slope at the latest input, or for the early-late detector the late sample.
 DEVICE f32 timing_error(const State *state, cf32 other) {
   const cf32 x0 = recall(state->past, 0), x1 = recall(state->past, 1), x2 = recall(state->past, 2);
   const cf32 d0 = recall(state->decided, 0), d1 = recall(state->decided, 1), d2 = recall(state->decided, 2);
   switch (DETECTOR) {
-    case TED_MUELLER_AND_MULLER: return tamed(dot_parts(d1, x0) - dot_parts(d0, x1));
+    case TED_MUELLER_AND_MULLER: return finite_or_zero(dot_parts(d1, x0) - dot_parts(d0, x1));
     case TED_MOD_MUELLER_AND_MULLER:
-      return within(tamed(dot_parts(sub_cf32(x0, x2), d1) - dot_parts(sub_cf32(d0, d2), x1)) * PARTS / 2, -1, 1);
-    case TED_ZERO_CROSSING: return tamed(dot_parts(sub_cf32(d2, d0), x1));
-    case TED_GARDNER: return tamed(dot_parts(sub_cf32(x2, x0), x1));
-    case TED_EARLY_LATE: return tamed(dot_parts(sub_cf32(other, x1), x0));
-    case TED_DANDREA_AND_MENGALI_GEN_MSK: return within(tamed(agreement(state, 1, 5) - agreement(state, 3, 7)), -3, 3);
-    case TED_MENGALI_AND_DANDREA_GMSK: return within(tamed(agreement(state, 1, 3) - agreement(state, 0, 2)), -3, 3);
-    case TED_SIGNAL_TIMES_SLOPE_ML: return tamed(dot_parts(x0, other) / PARTS);
-    default: return tamed((signed_as(other.re, x0.re) + signed_as(other.im, x0.im)) / PARTS);
+      return within(finite_or_zero(dot_parts(sub_cf32(x0, x2), d1) - dot_parts(sub_cf32(d0, d2), x1)) * PARTS / 2, -1, 1);
+    case TED_ZERO_CROSSING: return finite_or_zero(dot_parts(sub_cf32(d2, d0), x1));
+    case TED_GARDNER: return finite_or_zero(dot_parts(sub_cf32(x2, x0), x1));
+    case TED_EARLY_LATE: return finite_or_zero(dot_parts(sub_cf32(other, x1), x0));
+    case TED_DANDREA_AND_MENGALI_GEN_MSK: return within(finite_or_zero(agreement(state, 1, 5) - agreement(state, 3, 7)), -3, 3);
+    case TED_MENGALI_AND_DANDREA_GMSK: return within(finite_or_zero(agreement(state, 1, 3) - agreement(state, 0, 2)), -3, 3);
+    case TED_SIGNAL_TIMES_SLOPE_ML: return finite_or_zero(dot_parts(x0, other) / PARTS);
+    default: return finite_or_zero((signed_as(other.re, x0.re) + signed_as(other.im, x0.im)) / PARTS);
   }
 }

@@ -11,7 +11,7 @@ import (
 	"gocuda/engine/shape"
 )
 
-// detector is a member of stock's ted_type. It takes so many inputs for each symbol.
+// detector is a member of stock's ted_type. inputs is the samples per symbol that it needs.
 type detector struct {
 	name, label                string
 	number, inputs             int64
@@ -84,14 +84,15 @@ from its item. A clock_est tag holds that and a period.` + followsConstellation,
 			Name: "taps", Type: kernel.F32, Range: family.Finite, Length: &family.Range{Max: family.MaxTaps}, Default: []float64{},
 			Doc: "For IR_PFB_MF, the matched filter at n_filters times the input's rate.",
 		},
-		clockGain("alpha", "The gain from error to period."), clockGain("beta", "The gain from error to average."),
+		loopGain("alpha", family.Finite, "The gain from error to period."),
+		loopGain("beta", family.Finite, "The gain from error to average."),
 		timeEstimate,
 		{Name: "clock_est", Type: kernel.F32, Range: family.Finite, Length: &family.Range{Min: 2, Max: 2}, Default: []float64{0, 0}, Hidden: true},
 		{Name: "sliced", Type: family.Bool, Default: true, Hidden: true},
 		filter.MMSETable, differentiator,
 	}, slicerParams),
 	Base:    "timing.SymbolSync",
-	Example: family.Values{filter.MMSETable.Name: blankTable, differentiator.Name: blankTable, "detector_type": family.Number(2)},
+	Example: family.Values{filter.MMSETable.Name: filter.BlankMMSETable, differentiator.Name: filter.BlankMMSETable, "detector_type": family.Number(2)},
 	Companions: []family.Companion{{
 		ID: "digital_symbol_sync_xx", Label: "Symbol Sync", Category: family.Synchronizers,
 		Types: []family.Choice{{Option: "cc", Twin: "symbol_sync_cc"}, {Option: "ff", Twin: "symbol_sync_ff"}},
@@ -110,10 +111,6 @@ from its item. A clock_est tag holds that and a period.` + followsConstellation,
 	}},
 	Build: buildSymbolSync,
 })
-
-func clockGain(name, doc string) family.Param {
-	return family.Param{Name: name, Type: kernel.F32, Range: family.Finite, Default: 0.0, Hidden: true, Get: name, Set: "set_" + name, Doc: doc}
-}
 
 func detectorField() family.Field {
 	field := family.Field{For: "detector_type", ID: "ted_type", Label: "Timing Error Detector", Type: "enum"}
@@ -153,7 +150,7 @@ func buildSymbolSync(b *family.Builder) {
 	for beats%ted.inputs != 0 {
 		beats += osps
 	}
-	// An interpolation waits for the tags up to the next, which are reckoned from the filter's centre.
+	// An interpolation waits for the tags up to the next one. Their offsets are measured from the filter's centre.
 	longest, centre := sps+b.Float("max_deviation"), depth-1-(depth+1)/2
 	ahead := max(int64(math.Ceil(longest/float64(beats)))+2-centre, 0)
 	if ted.looksAhead {
@@ -179,7 +176,7 @@ func buildSymbolSync(b *family.Builder) {
 	}.build(b)
 }
 
-// interpolator returns the steps from one input to the next, and the filters for a value and a slope at each.
+// interpolator returns the filter bank: arms steps between two inputs, and for each a filter for the value and the slope.
 func interpolator(b *family.Builder, sloped bool) (arms, depth int64, taps, slopes kernel.Arg) {
 	kind, arms, prototype := b.Int("interp_type"), b.Int("n_filters"), b.List("taps")
 	switch {
@@ -204,8 +201,8 @@ func interpolator(b *family.Builder, sloped bool) (arms, depth int64, taps, slop
 	return arms, filter.MMSETaps, mmseBank(b, filter.MMSETable.Name, arms), mmseBank(b, differentiator.Name, arms)
 }
 
-// deriveClockGains places the loop's two poles. Beta is a small difference of numbers near 1, so to be stock's it is
-// rounded at the same points.
+// deriveClockGains places the loop's two poles. Beta is a small difference of numbers near 1, so to match stock it is
+// rounded to float32 at the same points.
 func deriveClockGains(b *family.Builder) {
 	single := func(x float64) float64 { return float64(float32(x)) }
 	width, damping, scale := b.Float("loop_bw"), b.Float("damping_factor"), single(2/b.Float("ted_gain"))
@@ -214,8 +211,8 @@ func deriveClockGains(b *family.Builder) {
 		swing = math.Cosh
 	}
 	left, growth := single(math.Exp(-decay)), single(math.Sinh(decay))
-	turn := single(swing(single(width * single(math.Sqrt(math.Abs(1-single(damping*damping)))))))
-	alpha, beta := single(single(scale*left)*growth), single(scale*single(1-single(left*single(growth+turn))))
+	cosine := single(swing(single(width * single(math.Sqrt(math.Abs(1-single(damping*damping)))))))
+	alpha, beta := single(single(scale*left)*growth), single(scale*single(1-single(left*single(growth+cosine))))
 	if sum := alpha + beta; math.IsNaN(sum) || math.IsInf(sum, 0) {
 		// The hyperbolic functions have overflowed. One pole is then at 0, and the other is real.
 		pole := 0.0
@@ -228,7 +225,7 @@ func deriveClockGains(b *family.Builder) {
 	b.Derive("beta", beta)
 }
 
-// followClockTags returns the item, the time and the period of the last tag. On one item, a clock_est has the last word.
+// followClockTags passes the offset, the time and the period of the last tag. On one item, clock_est overrides time_est.
 func followClockTags(b *family.Builder) []kernel.Arg {
 	b.OnTag("time_est", func(value family.Value) family.Values { return family.Values{"time_est": value} })
 	b.OnTag("clock_est", func(value family.Value) family.Values {

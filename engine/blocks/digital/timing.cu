@@ -1,18 +1,17 @@
-// What the timing loops share. They step once for each input. The state's `newest` says where the filter for the next
-// output ends, from the step's own input. An output waits in `row` until `hold` has run out, and so meets its tags.
+// Functions for the symbol timing loops, which step once for each input. state->newest is where the next output's filter
+// ends, relative to the step's input. An output waits in state->row for state->hold steps, until its tags have arrived.
 
 #define PARTS ((int)(sizeof(In) / sizeof(f32)))
 
-// NaN gives the least.
+// Clamps x. NaN gives `least`.
 DEVICE f32 within(f32 x, f32 least, f32 most) { return x > least ? (x < most ? x : most) : least; }
 
-// The loop coasts over what is not a signal.
-DEVICE f32 tamed(f32 error) { return fabsf(error) < 1e30f ? error : 0; }
+// An error that is NaN or huge counts as 0, so that the loop coasts.
+DEVICE f32 finite_or_zero(f32 error) { return fabsf(error) < 1e30f ? error : 0; }
 
 DEVICE f32 dot_parts(cf32 a, cf32 b) { return PARTS == 1 ? a.re * b.re : a.re * b.re + a.im * b.im; }
 
-
-// A history is an array of so many complex numbers, the latest first.
+// A history is an array of complex numbers, the latest first.
 DEVICE cf32 recall(const f32 *history, int age) { return cf(history[2 * age], history[2 * age + 1]); }
 
 DEVICE void remember(f32 *history, const int count, cf32 latest) {
@@ -39,14 +38,14 @@ DEVICE cf32 filtered(const Stage *s, i64 n, f32 newest, GLOBAL const f32 *bank, 
   return oldest < 0 ? weighted_sum(s, true, oldest, bank) : weighted_sum(s, false, oldest, bank);
 }
 
-// Says whether the next filter's inputs have come, and so many more. A loop that has fallen too far behind skips some.
+// Whether the next filter's inputs, and `more` after them, have arrived. A loop that has fallen too far behind skips inputs.
 DEVICE bool due(State *state, f32 more, f32 most_behind) {
   if (state->newest + more > 0 || state->held != 0) return false;
   state->newest = MAX(state->newest, -most_behind);
   return true;
 }
 
-// Returns the whole inputs that a step passes, and leaves the fraction in mu.
+// Adds a step to mu. Returns the whole inputs passed, and leaves the fraction in mu.
 DEVICE f32 step_by(f32 *mu, f32 step) {
   const f32 sum = *mu + step, whole = floorf(sum);
   *mu = sum - whole;
@@ -60,8 +59,8 @@ DEVICE void hold_output(State *state, f32 steps, cf32 y, f32 second, f32 third, 
 }
 
 DEVICE void fill_slot(State *state, f32 *y, int slot) {
-  const bool given = state->held != 0 && state->hold <= 0;
-  UNROLL for (int j = 0; j < COLUMNS; j++) y[slot * COLUMNS + j] = j == PARTS ? given : state->row[j];
-  state->held = given ? 0 : state->held;
+  const bool ready = state->held != 0 && state->hold <= 0;
+  UNROLL for (int j = 0; j < COLUMNS; j++) y[slot * COLUMNS + j] = j == PARTS ? ready : state->row[j];
+  state->held = ready ? 0 : state->held;
   if (slot == SLOTS - 1) state->newest--, state->hold--;
 }

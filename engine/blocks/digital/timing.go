@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gocuda/engine/blocks/filter"
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
@@ -15,10 +16,10 @@ const (
 	timingSlack = 16
 	// timingGrowth is how much further back a setter may make a loop look than its constructor did.
 	timingGrowth = 1 << 12
-	// A filter's taps are taken so many at once.
+	// tapsAtOnce is the number of partial sums in a filter. Filters are padded to a multiple of it.
 	tapsAtOnce = 8
-	// Limits on the inputs and the outputs of a symbol, and on the filters of a bank.
-	longestSymbol, mostOutputs, mostArms = 1 << 16, 32, 1 << 12
+	// Limits on the inputs and the outputs per symbol, and on the filters of a bank.
+	longestSymbol, maxOutputs, maxArms = 1 << 16, 32, 1 << 12
 )
 
 const timingDiffers = "It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. " +
@@ -29,11 +30,15 @@ var (
 	// timeEstimate is what a time_est tag sets.
 	timeEstimate = family.Param{Name: "time_est", Type: kernel.F32, Range: &family.Range{Min: -1, Max: 1}, Default: 0.0, Hidden: true}
 	outputsPer   = family.Param{
-		Name: "osps", Type: kernel.I32, Range: &family.Range{Min: 1, Max: mostOutputs}, Default: 1, Doc: "Outputs for each symbol.",
+		Name: "osps", Type: kernel.I32, Range: &family.Range{Min: 1, Max: maxOutputs}, Default: 1, Doc: "Outputs for each symbol.",
 	}
 )
 
-// timing describes a loop around the functions of timing.cu.
+func loopGain(name string, bounds *family.Range, doc string) family.Param {
+	return family.Param{Name: name, Type: kernel.F32, Range: bounds, Default: 0.0, Hidden: true, Get: name, Set: "set_" + name, Doc: doc}
+}
+
+// timing describes a symbol timing loop whose kernel uses the functions of timing.cu.
 type timing struct {
 	// step takes "INPUTS, i64 n, f32 most_behind" before its own arguments.
 	step   shape.Func
@@ -41,30 +46,31 @@ type timing struct {
 	state  []kernel.Variable
 	// depth is the length of each filter, and first is the input at which the first one ends.
 	depth, first int64
-	// behind is how long after its last input a filter is usually applied, and tagDelay how long a tag waits.
+	// behind is the usual delay, in inputs, from a filter's last input until it is applied. tagDelay is how long a tag is
+	// held.
 	behind, tagDelay int64
-	// beyond is how much further back than the state's newest a step may apply a filter.
+	// beyond is how many inputs before state->newest a step may apply a filter.
 	beyond int64
-	// period is the usual inputs for an output, and setting is the parameter that it follows from.
+	// period is the nominal inputs per output. setting names the parameter that sets it, for error messages.
 	period  float64
 	setting string
 	// outputs counts the ports that the block may have.
 	outputs int
 }
 
-// build declares the block's ports and steps. Across time such a loop does not come to agree with itself any closer
-// than one filter, so it is serial.
+// build declares the block's ports and steps. The loop is serial: chunks from guessed states would still differ by one
+// filter arm, and never converge.
 func (t timing) build(b *family.Builder) {
 	behind := t.behind + int64(math.Ceil(t.period)) + timingSlack
 	lookback := behind + t.beyond + padded(t.depth)
-	type room struct{ slots, memory int64 }
-	made := family.Carry(b, "room", func(last room) room {
+	type capacity struct{ slots, memory int64 }
+	limits := family.Carry(b, "room", func(last capacity) capacity {
 		if b.Initial() {
-			return room{int64(math.Ceil(1.5 / t.period)), lookback + timingGrowth}
+			return capacity{int64(math.Ceil(1.5 / t.period)), lookback + timingGrowth}
 		}
 		return last
 	})
-	if t.period*float64(made.slots) < 1 || lookback > made.memory {
+	if t.period*float64(limits.slots) < 1 || lookback > limits.memory {
 		b.Refuse("%s is too far from the constructor's: an output would take %g inputs, and %d taps", t.setting, t.period, t.depth)
 	}
 	if b.Start.Ticks == 0 {
@@ -78,18 +84,18 @@ func (t timing) build(b *family.Builder) {
 	step := shape.Func{
 		File: t.step.File, Args: append([]kernel.Arg{shape.Past, kernel.Float("most_behind", float64(behind))}, t.step.Args...),
 		Defines: kernel.Defines{
-			"SLOTS": made.slots, "COLUMNS": columns, "DEPTH": padded(t.depth), "AT_ONCE": tapsAtOnce, "SLACK": timingSlack,
+			"SLOTS": limits.slots, "COLUMNS": columns, "DEPTH": padded(t.depth), "AT_ONCE": tapsAtOnce, "SLACK": timingSlack,
 		},
 	}
 	maps.Copy(step.Defines, t.step.Defines)
 	rows := b.Feedback(shape.Feedback{
-		Func: step, Shared: append([]kernel.File{kernels.File("timing")}, t.shared...), Width: made.slots * columns, Serial: true,
+		Func: step, Shared: append([]kernel.File{kernels.File("timing")}, t.shared...), Width: limits.slots * columns, Serial: true,
 		State:    slices.Concat(variables("newest", "held", "hold"), t.state, []kernel.Variable{{Name: "row", Len: int(columns)}}),
-		Lookback: lookback, Memory: made.memory,
+		Lookback: lookback, Memory: limits.memory,
 	}, kernel.F32, b.Input(b.In, 1))
 
 	in, out := family.Fraction(1 / t.period)
-	b.Gated(in, out, made.slots)
+	b.Gated(in, out, limits.slots)
 	b.DataDependent.TagDelay = t.tagDelay
 	b.MixedOutputs(1, t.outputs, func(port, _ int) family.Stream {
 		flags := b.Column(rows, kernel.F32, columns, parts)
@@ -109,7 +115,7 @@ func variables(names ...string) (all []kernel.Variable) {
 
 func padded(depth int64) int64 { return kernel.CeilDiv(depth, tapsAtOnce) * tapsAtOnce }
 
-// bank passes so many filters of a depth. Arm a weighs the input of age k by taps[a·across + k·along].
+// bank passes a table of arms filters, each of depth taps. Arm a weighs the input of age k by taps[a·across + k·along].
 func bank(name string, taps []complex128, arms, depth, across, along int64) kernel.Arg {
 	size := padded(depth)
 	table := make([]complex128, arms*size)
@@ -123,7 +129,7 @@ func bank(name string, taps []complex128, arms, depth, across, along int64) kern
 	return kernel.Table(name, kernel.F32, table)
 }
 
-// slopesOf returns the differences of a prototype's taps, scaled so that their sizes add up to its arms.
+// slopesOf returns a prototype's derivative filter, scaled as in stock so that its magnitudes add up to arms.
 func slopesOf(b *family.Builder, taps []complex128, arms int64) []complex128 {
 	slopes, sum := make([]complex128, len(taps)), float32(0)
 	for i := 1; i < len(taps)-1; i++ {
@@ -139,7 +145,7 @@ func slopesOf(b *family.Builder, taps []complex128, arms int64) []complex128 {
 	return slopes
 }
 
-// taggedAt passes the item of the run's last tag that set the timing, or one long before the stream.
+// taggedAt passes the offset of this run's last timing tag, or a very negative one if there has been none.
 func taggedAt(b *family.Builder, now bool) kernel.Arg {
 	return kernel.Integer("tagged_at", family.Carry(b, "tagged at", func(last int64) int64 {
 		switch {
@@ -152,11 +158,7 @@ func taggedAt(b *family.Builder, now bool) kernel.Arg {
 	}))
 }
 
-// floatSockets returns a block's first output, and optional ones with these labels.
-func floatSockets(labels ...string) []family.Socket {
-	sockets := []family.Socket{{}}
-	for _, label := range labels {
-		sockets = append(sockets, family.Socket{Label: label, Type: "float", Optional: true})
-	}
-	return sockets
+// mmseBank passes one of GNU Radio's interpolator tables, thinned to steps + 1 delays from 0 to 1.
+func mmseBank(b *family.Builder, name string, steps int64) kernel.Arg {
+	return bank(name, b.List(name), steps+1, filter.MMSETaps, filter.MMSESteps/steps*filter.MMSETaps, 1)
 }

@@ -21,7 +21,7 @@ Each byte of the output holds one bit. A tag with the code's alias follows each 
 	Differs: decoding + " In streaming mode stock errs far more often at a frame's edges, and this one does not. So it waits for " +
 		"the 180 symbols after a frame, or the stream's end, where stock waits for 12. Frames of up to 96 bits come in runs of up to 192.",
 	Variants:   family.Only(kernel.U8, kernel.U8),
-	Params:     slices.Concat(coder("decoder"), recorded(), []family.Param{{Name: "key", Type: family.Text, Default: "", Hidden: true}}),
+	Params:     slices.Concat(coderParams("decoder"), codeParams(), []family.Param{{Name: "key", Type: family.Text, Default: "", Hidden: true}}),
 	Example:    byteSizes,
 	Base:       "codes.Decoder",
 	Companions: coderBlock("fec_generic_decoder", "FEC Decoder", "decoder"),
@@ -65,20 +65,19 @@ func buildDecoder(b *family.Builder) {
 	b.Through(v, 1)
 }
 
-// leastRun is about the fewest bits that are worth the steps on either side of them.
-const leastRun = 192
+// minBatchBits is about the fewest bits worth decoding together, given the trellis steps needed before and after them.
+const minBatchBits = 192
 
-// lookAhead sets the pace of a streaming code, and returns its decoder. No frame ends on the air, so each waits for the
-// symbols after it.
+// lookAhead sets the rate of a streaming code, and returns its decoder. The trellis does not end with a frame, so each frame
+// waits for the symbols after it.
 func lookAhead(b *family.Builder, c code, v shape.Viterbi) shape.Viterbi {
-	run := max(leastRun/c.bits, 1)
-	v.Bits, v.Stride, v.Limit = run*c.bits, run*c.symbols(), b.InputEnd()
+	batch := max(minBatchBits/c.bits, 1)
+	v.Bits, v.Stride, v.Limit = batch*c.bits, batch*c.symbols(), b.InputEnd()
 	v.Symbols = v.Stride + shape.ViterbiAhead
-	pace := family.Varying(c.symbols(), c.bits, func(_ int, ticks int64) int64 {
+	b.Rate = family.Varying(c.symbols(), c.bits, func(_ int, ticks int64) int64 {
 		return kernel.CeilDiv(ticks, v.Bits)*v.Stride + min(ticks, 1)*shape.ViterbiAhead
 	})
-	pace.Multiple = c.bits
-	b.Rate = pace
+	b.Rate.Multiple = c.bits
 	// As in stock, the last frame is the last whose bits have all left the register.
 	frames := max(v.Limit-c.rate()*shape.TrellisMemory, 0) / c.symbols()
 	b.Flush(frames*c.bits - v.Limit)
@@ -97,10 +96,10 @@ The code's frame_size bounds the bits that a packet gives.`,
 	Differs: decoding + " A terminated packet gives no bits for its tail and padding, in any release. Nothing beyond a packet's " +
 		"end is read, and its tags stay inside it. Items outside packets, and packets above the MTU, are dropped, where stock hangs.",
 	Variants: family.Only(kernel.U8, kernel.U8),
-	Params: slices.Concat(coder("decoder"), []family.Param{
+	Params: slices.Concat(coderParams("decoder"), []family.Param{
 		{Name: "lengthtagname", Type: family.Text, Default: "packet_len", Doc: "The key of the length tags."}, mtu,
 		{Name: "length", Type: kernel.I32, Range: &family.Range{Min: 0, Max: math.MaxInt32}, Default: 0, Hidden: true},
-	}, recorded()),
+	}, codeParams()),
 	Example: byteSizes,
 	Base:    "codes.TaggedDecoder",
 	Companions: coderBlock("fec_tagged_decoder", "FEC Tagged Decoder", "decoder",
@@ -109,7 +108,7 @@ The code's frame_size bounds the bits that a packet gives.`,
 	Build: buildTaggedDecoder,
 })
 
-// Each length tag starts a recipe that gives one packet, and then drops what comes.
+// Each length tag starts a recipe that outputs one packet, and then drops its input until the next tag.
 func buildTaggedDecoder(b *family.Builder) {
 	c, key, length := codeOf(b), b.Text("lengthtagname"), int64(0)
 	if b.Changed("length") {

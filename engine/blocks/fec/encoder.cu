@@ -1,5 +1,4 @@
-// kernel: encode
-// Bit t of the frame that starts at origin, from K − 1 before it to as many after.
+// Bit t of the frame that starts at origin. t may lie up to K − 1 bits outside the frame, on either side.
 DEVICE u32 bit_at(INPUTS, i64 origin, int t, i64 start) {
   if (STREAMING) return X0(origin + t + K - 1) ^ (origin + t < 0 ? (u32)start >> (int)(-1 - origin - t) : 0);
   if (t >= BITS) return (u32)start >> (BITS + K - 2 - t);
@@ -7,7 +6,7 @@ DEVICE u32 bit_at(INPUTS, i64 origin, int t, i64 start) {
   return TAILBITING ? X0(origin + (t % BITS + BITS) % BITS) : (u32)start >> (-1 - t);
 }
 
-DEVICE u8 encode(INPUTS, u64 n, GLOBAL const i32 *polys, i64 start) {
+DEVICE u8 encoder(INPUTS, u64 n, GLOBAL const i32 *polys, i64 start) {
   i64 origin = n / SYMBOLS * BITS;
   int step = (int)(n % SYMBOLS / RATE);
   if (n % SYMBOLS >= SYMBOLS - PADDING) return 0;

@@ -13,7 +13,7 @@ var _ = family.Register(family.Family{
 	y[rate·n + i] = Σ bit j of polys[i] · x[n − j], modulo 2`,
 	Differs:    "It takes only the codes of gocuda.cc_encoder.make. Padding is zeros, where stock leaves what its buffer held.",
 	Variants:   family.Only(kernel.U8, kernel.U8),
-	Params:     append(coder("encoder"), recorded()...),
+	Params:     append(coderParams("encoder"), codeParams()...),
 	Example:    byteSizes,
 	Base:       "codes.Encoder",
 	Companions: coderBlock("fec_generic_encoder", "FEC Encoder", "encoder"),
@@ -24,7 +24,7 @@ var _ = family.Register(family.Family{
 	},
 })
 
-// encode applies the code to a stream of bits. A streaming register lasts from run to run.
+// encode applies the code to a stream of bits. In streaming mode the register keeps its state across restarts.
 func (c code) encode(b *family.Builder, bits family.Stream) family.Stream {
 	start, past := c.start, int64(0)
 	if c.mode == streaming {
@@ -38,14 +38,14 @@ func (c code) encode(b *family.Builder, bits family.Stream) family.Stream {
 		})
 	}
 	b.Costly = true
-	encode := shape.Call(kernels.File("encode"), kernel.Table("polys", kernel.I32, c.polys), kernel.Integer("start", start))
+	encode := shape.Call(kernels.File("encoder"), kernel.Table("polys", kernel.I32, c.polys), kernel.Integer("start", start))
 	encode.Defines = kernel.Defines{
 		"BITS": c.bits, "K": c.k, "RATE": c.rate(), "SYMBOLS": c.symbols(), "PADDING": c.padding,
 		"STREAMING": c.mode == streaming, "TAILBITING": c.mode == tailbiting,
 	}
-	reach := func(_ int, out kernel.Span) kernel.Span {
+	footprint := func(_ int, out kernel.Span) kernel.Span {
 		in := out.Rows(c.symbols()).Times(c.bits)
 		return kernel.Span{Lo: in.Lo, Hi: in.Hi + past}
 	}
-	return b.Apply(shape.Indexed{Func: encode, Footprint: reach, Reads: c.k * c.rate()}, kernel.U8, bits)
+	return b.Apply(shape.Indexed{Func: encode, Footprint: footprint, Reads: c.k * c.rate()}, kernel.U8, bits)
 }

@@ -1,4 +1,4 @@
-// Package fec declares the twins of gnuradio.fec.
+// Package fec declares the twins of gnuradio.fec: convolutional encoders, Viterbi decoders and puncturing.
 package fec
 
 import (

@@ -16,7 +16,7 @@ var pattern = []family.Param{
 
 var patternFields = []family.Field{{For: "puncsize", Label: "Puncture Size"}, {For: "puncpat", Label: "Puncture Pattern"}}
 
-// kept returns the places of the pattern's ones.
+// kept returns the positions of the pattern's ones.
 func kept(b *family.Builder) (places []complex128) {
 	size, word := b.Int("puncsize"), int32(b.Int("puncpat"))
 	// As in stock, bits above the pattern move down into it.
@@ -34,7 +34,7 @@ func kept(b *family.Builder) (places []complex128) {
 	return places
 }
 
-// puncture declares one variant, since only one of stock's has a default delay.
+// puncture declares one variant as a family of its own, since only stock's puncture_bb has a default delay.
 func puncture(suffix string, delay any, companions ...family.Companion) *family.Family {
 	params := slices.Clone(pattern)
 	params[2].Default = delay

@@ -1,4 +1,4 @@
-// Package fft declares the twins of gnuradio.fft.
+// Package fft declares the twins of gnuradio.fft, and persistence_spectrum, which stock lacks.
 package fft
 
 import (

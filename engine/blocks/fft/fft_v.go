@@ -1,8 +1,6 @@
 package fft
 
 import (
-	"slices"
-
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
@@ -62,25 +60,16 @@ var _ = family.Register(family.Family{
 })
 
 func transform(b *family.Builder) {
-	size, forward, window := b.Int("fft_size"), b.Bool("forward"), b.List("window")
-	if len(window) == 0 {
-		window = make([]complex128, size)
-		for i := range window {
-			window[i] = 1
-		}
-	} else if int64(len(window)) != size {
-		b.Refuse("the length of window must be 0 or %d, got %d", size, len(window))
-	}
-	// Turning every other input round shifts a spectrum of even size, and leaves nothing between it and its readers.
+	size, forward := b.Int("fft_size"), b.Bool("forward")
+	window := windowOr(b, size, func(float64) float64 { return 1 })
+	// For an even size, negating every other input shifts the spectrum, and needs no step after the FFT.
 	centred := b.Bool("shift") && forward && size%2 == 0
 	if centred {
-		window = slices.Clone(window)
 		for i := 1; i < len(window); i += 2 {
 			window[i] = -window[i]
 		}
 	}
-	weigh := shape.Map(shape.Call(kernels.File("weigh"), kernel.Cycle("window", kernel.F32, window)))
-	x := b.Apply(weigh, b.Out, b.Input(b.In, size))
+	x := windowed(b, b.Input(b.In, size), window)
 	if b.Bool("shift") && !forward {
 		x = roll(b, x, size, size/2)
 	}
@@ -91,7 +80,7 @@ func transform(b *family.Builder) {
 	b.Output(x, size)
 }
 
-// roll turns each vector so that its element first comes first.
+// roll rotates each vector so that it starts at the element with index first.
 func roll(b *family.Builder, x family.Stream, size, first int64) family.Stream {
 	index := shape.Call(kernels.File("roll"), kernel.Const(size), kernel.Const(first))
 	return b.Apply(shape.Reshape{Func: index, In: size, Out: size}, x.Type, x)

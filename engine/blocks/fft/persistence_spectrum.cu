@@ -1,5 +1,4 @@
-// kernel: bin_power
-// What is not finite counts as silence, or it would stay in the peaks for ever.
+// kernel: bin_power. What is not finite counts as silence, or it would stay in the peaks for ever.
 DEVICE f32 bin_power(cf32 x) {
   f32 power = cnorm(x);
   return power <= LARGEST_FLOAT ? power : 0;
@@ -8,11 +7,10 @@ DEVICE f32 bin_power(cf32 x) {
 // kernel: decibels
 DEVICE f32 decibels(f32 power) { return 3.01029996f * log2_normal(MAX(power, SMALLEST_NORMAL)); }
 
-// kernel: fade
-// A trace ends at zero before it becomes subnormal, which is slow on a CPU.
+// kernel: fade. A trace ends at zero before it becomes subnormal, which is slow on a CPU.
 DEVICE f32 fade(f32 before, i32 count, f32 kept, f32 weight) {
-  f32 share = kept * before + weight * count;
-  return share < 1e-30f ? 0 : share;
+  f32 fraction = kept * before + weight * count;
+  return fraction < 1e-30f ? 0 : fraction;
 }
 
 // kernel: level_of
@@ -20,6 +18,3 @@ DEVICE u8 level_of(f32 power, f32 bottom, f32 per_decibel, int levels) {
   f32 level = (decibels(power) - bottom) * per_decibel;
   return (u8)(level > 0 ? MIN(level, (f32)(levels - 1)) : 0);
 }
-
-// kernel: overlapped
-DEVICE In overlapped(INPUTS, u64 n, u64 size, u64 hop) { return X0((i64)(n / size * hop + n % size)); }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"gocuda/engine/blocks/general"
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
@@ -91,12 +92,9 @@ func buildPersistence(b *family.Builder) {
 	}
 	perRow := int64(wanted)
 	spectra := rows * perRow
-	pace := family.Ratio(spectra*hop, 1)
-	pace.Required = func(_ int, ticks int64) int64 { return ticks*spectra*hop + min(ticks, 1)*(size-hop) }
-	b.Rate = pace
-	if b.Changed("clear") {
-		b.ResetState = true
-	}
+	b.Decimate(spectra * hop)
+	b.Rate.Required = func(_ int, ticks int64) int64 { return ticks*spectra*hop + min(ticks, 1)*(size-hop) }
+	b.ResetState = b.Changed("clear")
 
 	power := powerSpectra(b, size, hop)
 	stronger, decibels := shape.Larger(), kernels.File("decibels")
@@ -125,30 +123,17 @@ func buildPersistence(b *family.Builder) {
 
 // powerSpectra declares the input, and returns the centred power spectrum that starts at every hop.
 func powerSpectra(b *family.Builder, size, hop int64) family.Stream {
-	frames := shape.Indexed{
-		Func: shape.Call(kernels.File("overlapped"), kernel.Const(size), kernel.Const(hop)),
-		Footprint: func(_ int, out kernel.Span) kernel.Span {
-			rows := out.Rows(size)
-			return kernel.Span{Lo: rows.Lo * hop, Hi: (rows.Hi-1)*hop + size}
-		},
-		Reads: kernel.CeilDiv(size, hop),
-	}
-	weigh := shape.Map(shape.Call(kernels.File("weigh"), kernel.Cycle("window", kernel.F32, unitWindow(b, size))))
-	x := b.Apply(weigh, b.In, b.Apply(frames, b.In, b.Input(b.In, 1)))
+	frames := general.Frames(size, 0, hop)
+	frames.Reads = kernel.CeilDiv(size, hop)
+	x := windowed(b, b.Apply(frames, b.In, b.Input(b.In, 1)), unitWindow(b, size))
 	return b.Apply(shape.Map{File: kernels.File("bin_power")}, kernel.F32, b.Apply(shape.FFT{Size: size, Forward: true}, b.In, x))
 }
 
-// unitWindow returns the window with a gain of 1. Every other weight is turned round, which centres the spectrum.
+// unitWindow returns the window scaled to a gain of 1. Every other weight is negated, which centres the spectrum.
 func unitWindow(b *family.Builder, size int64) []complex128 {
-	given, window := b.List("window"), make([]complex128, size)
-	if copy(window, given); len(given) == 0 {
-		for i := range window {
-			angle := 2 * math.Pi * float64(i) / float64(size)
-			window[i] = complex(0.35875-0.48829*math.Cos(angle)+0.14128*math.Cos(2*angle)-0.01168*math.Cos(3*angle), 0)
-		}
-	} else if len(given) != len(window) {
-		b.Refuse("the length of window must be 0 or %d, got %d", size, len(given))
-	}
+	window := windowOr(b, size, func(angle float64) float64 {
+		return 0.35875 - 0.48829*math.Cos(angle) + 0.14128*math.Cos(2*angle) - 0.01168*math.Cos(3*angle)
+	})
 	var sum complex128
 	for _, weight := range window {
 		sum += weight

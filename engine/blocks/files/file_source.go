@@ -10,7 +10,7 @@ import (
 	"gocuda/engine/kernel"
 )
 
-// readAhead is the buffer of a long recording. The threads fill one half while the other goes up.
+// readAhead is the buffer size for a long recording. The threads fill one half while the other is uploaded.
 const readAhead = 32 << 20
 
 var _ = family.Register(family.Family{
@@ -51,14 +51,14 @@ but GNU Radio then drops the items that were waiting: as for any twin, up to 20 
 	Build:   buildSource,
 })
 
-// playhead is a source's place in the part of a file that it plays.
+// playhead is a source's position in the part of a file that it plays.
 type playhead struct {
 	file                    *file
 	itemBytes, first, items int64
 	repeats, tagged         bool
-	// place counts the items since the start of this pass, and passes the tagged ones before it.
+	// place counts the items since the start of this pass. passes counts the earlier passes that got a begin tag.
 	place, passes int64
-	// begins means that the next item is the first since the file was opened, or began again.
+	// begins means that the next item is the first of a pass.
 	begins bool
 }
 
@@ -78,11 +78,11 @@ func buildSource(b *family.Builder) {
 		return p
 	})
 	at := b.Start.Ticks
-	origin, pace := at-p.place, family.Varying(1, 1, nil)
+	origin := at - p.place
+	b.Rate = family.Varying(1, 1, nil)
 	if !p.repeats {
-		pace.End = origin + p.items
+		b.Rate.End = origin + p.items
 	}
-	b.Rate = pace
 	b.Tags.Emit = func(from, to int64) (tags []family.Tag) {
 		mark := func(offset, pass int64) {
 			tags = append(tags, family.Tag{Offset: offset, Key: key, Value: p.passes + pass, Signed: true})
@@ -117,7 +117,7 @@ func (p *playhead) advance(items int64) {
 	p.begins = p.place == 0
 }
 
-// open goes on to the file that has just been named, unless that has nothing to play.
+// open switches to the newly named file. If that fails, the old one stays.
 func (p *playhead) open(b *family.Builder) {
 	f, err := open(b.Text("filename"), os.O_RDONLY)
 	if b.Fail(err) {
@@ -145,7 +145,7 @@ func (p *playhead) seek(b *family.Builder) {
 	}
 }
 
-// fill reads the items from a place on, which counts through all passes.
+// fill reads items, starting at a place that counts on through repeated passes.
 func (p *playhead) fill(memory []byte, place int64) error {
 	if len(memory) == 0 {
 		return nil

@@ -1,4 +1,5 @@
-// Package files holds the blocks that read and write recordings.
+// Package files declares file_source and file_sink. They run no kernels: a copyPool moves their items between the file and
+// the scheduler's buffer.
 package files
 
 import (
@@ -19,10 +20,10 @@ var closing = family.Param{Name: "close", Type: family.Bool, Default: false, Hid
 // file is an open regular file. The nil file is one that has been closed.
 type file struct {
 	os *os.File
-	// size is the bytes that it had when it was opened, and has gained through write.
+	// size is its length in bytes when it was opened, plus what has been written since.
 	size    int64
 	appends bool
-	crew    crew
+	pool    copyPool
 }
 
 func open(name string, flags int) (*file, error) {
@@ -53,25 +54,25 @@ func failure(verb, name string, err error) error {
 
 func (f *file) close() {
 	if f != nil {
-		_ = f.os.Close() // each write has had its own answer
+		_ = f.os.Close() // writes are not buffered, so their errors have been reported
 	}
 }
 
-// read fills memory from a byte of the file on.
+// read fills memory from the file, starting at a byte offset.
 func (f *file) read(memory []byte, from int64) error {
-	err := f.crew.share(memory, from, f.os.ReadAt)
+	err := f.pool.run(memory, from, f.os.ReadAt)
 	if errors.Is(err, io.EOF) {
 		err = errors.Errorf("it has been truncated since it was opened with %d bytes", f.size)
 	}
 	return failure("read", f.os.Name(), err)
 }
 
-// write adds memory to the file.
+// write appends memory to the file.
 func (f *file) write(memory []byte) (err error) {
-	if f.appends { // others may append too, so only the system knows where
+	if f.appends { // others may append too, so the end of the file is not known here
 		_, err = f.os.Write(memory)
 	} else {
-		err = f.crew.share(memory, f.size, f.os.WriteAt)
+		err = f.pool.run(memory, f.size, f.os.WriteAt)
 	}
 	f.size += int64(len(memory))
 	return failure("write", f.os.Name(), err)

@@ -1,9 +1,6 @@
 package filter
 
-import (
-	"gocuda/engine/family"
-	"gocuda/engine/kernel"
-)
+import "gocuda/engine/family"
 
 var threadsField = family.Field{For: "nthreads", Label: "Threads", Hide: "part"}
 
@@ -38,28 +35,4 @@ var _ = family.Register(family.Family{
 		b.Through(fir(b), 1)
 		b.History = 1
 	},
-})
-
-var _ = family.Register(family.Family{
-	Stock: "filter.freq_xlating_fft_filter",
-	Doc: `Moves a channel to zero frequency, filters it and decimates.
-
-	fft_filter_ccc, with its taps moved to center_freq → rotator_cc`,
-	Differs:  "Its oscillator does not drift, and it keeps the stream's tail.",
-	Variants: family.Suffixes("ccc"),
-	Params: []family.Param{
-		{Name: "decim", Type: kernel.I64, Doc: decimation.Doc},
-		{Name: "taps", Type: family.Tap, Length: taps.Length, Set: "set_taps", Doc: taps.Doc},
-		{Name: "center_freq", Type: kernel.F64, Set: "set_center_freq", Doc: "The frequency that moves to zero."},
-		{Name: "samp_rate", Type: kernel.F64, Doc: "The input's sample rate."},
-	},
-	Methods: []string{"set_nthreads(nthreads)", "declare_sample_delay(samp_delay)"},
-	Companions: []family.Companion{{
-		ID: "freq_xlating_fft_filter_ccc", Label: "Frequency Xlating FFT Filter", Category: family.Channelizers,
-		Fields: []family.Field{
-			{For: "decim", Label: "Decimation", Default: "1"}, {For: "center_freq", Label: "Center Frequency", Default: "0"},
-			family.SampleRate("samp_rate"), delayField, {ID: "nthreads", Label: "Threads", Type: "int", Default: "1", Hide: "part"},
-		},
-		After: append([]string{"set_nthreads(${nthreads})"}, delayCall...), Callbacks: []string{"set_nthreads(${nthreads})"},
-	}},
 })

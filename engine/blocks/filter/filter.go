@@ -1,4 +1,5 @@
-// Package filter declares the twins of gnuradio.filter.
+// Package filter declares the twins of gnuradio.filter: FIR and IIR filters, resamplers and polyphase filter banks. Most of
+// them only choose taps and a rate, and leave the arithmetic to a shape.
 package filter
 
 import (

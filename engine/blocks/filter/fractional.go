@@ -11,7 +11,8 @@ const everyOutput = "It gives every output that its input determines, where stoc
 	"samples, where stock's drift or are misplaced by a change of rate. " +
 	"A tag whose output has already left goes on the next one; stock loses it."
 
-// sweep returns where a resampler's last recipe has come to, with a new step. A new run keeps the phase alone.
+// sweep continues a resampler from the position that its last recipe reached, with a new step. A restart keeps only the
+// phase.
 func sweep(b *family.Builder, last shape.Sweep, phases int64, step float64) shape.Sweep {
 	end := last.Origin + b.SinceChange.Ticks
 	next := shape.Sweep{Origin: b.Start.Ticks, Start: last.At(end), Step: shape.PlaceOf(step)}
@@ -21,23 +22,23 @@ func sweep(b *family.Builder, last shape.Sweep, phases int64, step float64) shap
 	return next
 }
 
-// resample declares the output of a fractional resampler, which gives so many outputs for so many inputs.
+// resample declares the output, rate and tags of a fractional resampler, whose ratio is outputs / inputs.
 func resample(b *family.Builder, x family.Stream, f shape.Fractional, outputs, inputs float64) {
 	in, out := family.Fraction(outputs / inputs)
 	b.Rate = family.Varying(in, out, func(_ int, ticks int64) int64 { return f.Newest(ticks-1) + 1 })
 	b.Costly = true
 	b.Output(b.Apply(f, b.Out, x), 1)
 
-	from := family.Carry(b, "anchor", func(last anchor) anchor {
+	from := family.Carry(b, "rate change", func(last rateChange) rateChange {
 		switch {
 		case b.Start.Ticks == 0:
-			return anchor{sweep: f.Sweep}
+			return rateChange{sweep: f.Sweep}
 		case last.sweep.Step != f.Step:
-			return anchor{input: f.Start.Whole / f.Phases, output: b.Start.Ticks, sweep: f.Sweep}
+			return rateChange{input: f.Start.Whole / f.Phases, output: b.Start.Ticks, sweep: f.Sweep}
 		}
-		return anchor{last.input, last.output, last.jumped + f.Start.Beyond(last.sweep.At(b.Start.Ticks)), f.Sweep}
+		return rateChange{last.input, last.output, last.jumped + f.Start.Beyond(last.sweep.At(b.Start.Ticks)), f.Sweep}
 	})
-	// A tag goes where the scheduler would put it, less the whole outputs by which that has drifted from its sample.
+	// A tag goes where the scheduler would put it, corrected by the whole outputs by which that has drifted from its sample.
 	b.MoveTags(func(tag family.Incoming) []family.Tag {
 		past := float64(max(tag.Offset-from.input, 0))
 		scaled, exact := past*outputs/inputs, (past*float64(f.Phases)-from.jumped)/f.Step.Beyond(shape.Place{})
@@ -45,8 +46,8 @@ func resample(b *family.Builder, x family.Stream, f shape.Fractional, outputs, i
 	})
 }
 
-// anchor is the input and the output of a resampler's last change of rate, from which its tags are counted.
-type anchor struct {
+// rateChange is the input and the output at a resampler's last change of rate. Tag offsets are counted from there.
+type rateChange struct {
 	input, output int64
 	// jumped is the phases by which setters have moved the sweep since then.
 	jumped float64

@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"gocuda/engine/blocks/general"
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
@@ -49,6 +50,6 @@ var _ = family.Register(family.Family{
 		delayed := shape.Shift{By: -int64(len(response) / 2)}
 		transformer := shape.FIR{Decimation: 1, Taps: response, Tap: b.In, Horizon: shape.NoHorizon}
 		parts := []family.Stream{b.Apply(delayed, b.In, x), b.Apply(transformer, b.In, x)}
-		b.Output(b.Apply(shape.Map{File: kernels.File("hilbert")}, b.Out, parts...), 1)
+		b.Output(b.Apply(general.FloatToComplex, b.Out, parts...), 1)
 	},
 })

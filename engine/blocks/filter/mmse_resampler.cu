@@ -1,7 +1,6 @@
-// kernel: mmse_steered
-// Gives the outputs whose filters end at input n. Each has a slot of two elements: the sample, and a flag. The state's
-// `rest` is what rounding has left of phase_shift.
-DEVICE void mmse_steered(State *state, In x, Out *y, INPUTS, i64 n, GLOBAL const f32 *table) {
+// Produces the outputs whose filters end at input n, when a second input sets the ratio. Each has a slot of two elements:
+// the sample, and a valid flag. state->rest is the rounding error of phase_shift.
+DEVICE void mmse_resampler(State *state, In x, Out *y, INPUTS, i64 n, GLOBAL const f32 *table) {
   for (int slot = 0; slot < SLOTS; slot++) {
     y[2 * slot] = y[2 * slot + 1] = typed(zero, Out)();
     if (state->wait > 0) continue;

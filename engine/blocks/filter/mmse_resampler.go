@@ -6,19 +6,6 @@ import (
 	"gocuda/engine/shape"
 )
 
-// GNU Radio's interpolator has a row of MMSETaps taps for each of MMSESteps + 1 delays from 0 to 1.
-const (
-	MMSETaps  = 8
-	MMSESteps = 128
-	mmseSize  = (MMSESteps + 1) * MMSETaps
-)
-
-// MMSETable is that table, row by row, with the tap of the newest sample first. The Base "mmse.Interpolating" supplies
-// it from the GNU Radio that the module was built for.
-var MMSETable = family.Param{
-	Name: "interpolator_taps", Type: kernel.F32, Length: &family.Range{Min: mmseSize, Max: mmseSize}, Hidden: true,
-}
-
 var _ = family.Register(family.Family{
 	Stock: "filter.mmse_resampler",
 	Doc: `Resamples by any ratio, with GNU Radio's interpolator of 8 taps and 128 steps.
@@ -42,7 +29,7 @@ A second input gives the ratio at each item.`,
 		MMSETable,
 	},
 	Base:     "mmse.Interpolating",
-	Example:  family.Values{MMSETable.Name: family.List(make([]complex128, mmseSize)...), "phase_shift": family.Number(0)},
+	Example:  family.Values{MMSETable.Name: BlankMMSETable, "phase_shift": family.Number(0)},
 	Messages: family.Handlers{"msg_in": mmseCommand},
 	Companions: []family.Companion{{
 		ID: "mmse_resampler_xx", Label: "Fractional Resampler", Category: family.Resamplers,
@@ -55,7 +42,7 @@ A second input gives the ratio at each item.`,
 func buildMMSEResampler(b *family.Builder) {
 	x := b.MixedInputs(1, 2, family.Item{Type: b.In, Width: 1}, family.Item{Type: kernel.F32, Width: 1})
 	if len(x) > 1 {
-		steerMMSEResampler(b, x)
+		buildVariableRatio(b, x)
 		return
 	}
 	f := shape.Fractional{Phases: MMSESteps, Lead: MMSETaps - 1, Taps: make([]complex128, mmseSize), Tap: kernel.F32}
@@ -79,10 +66,10 @@ func buildMMSEResampler(b *family.Builder) {
 	resample(b, x[0], f, 1, b.Float("resamp_ratio"))
 }
 
-// steerMMSEResampler takes the ratio from the second input.
-func steerMMSEResampler(b *family.Builder, x []family.Stream) {
+// buildVariableRatio builds the resampler whose second input gives the ratio.
+func buildVariableRatio(b *family.Builder, x []family.Stream) {
 	const slots = 8
-	family.Carry(b, "steered", func(before bool) bool {
+	family.Carry(b, "has ratio input", func(before bool) bool {
 		if !before || b.Changed("phase_shift") {
 			b.Assign("phase_shift", b.Float("phase_shift"))
 			b.Assign("rest", 0)
@@ -92,7 +79,7 @@ func steerMMSEResampler(b *family.Builder, x []family.Stream) {
 	if b.Start.Ticks == 0 {
 		b.Assign("wait", MMSETaps-1)
 	}
-	step := shape.Call(kernels.File("mmse_steered"), shape.Past, kernel.Table("table", kernel.F32, b.List(MMSETable.Name)))
+	step := shape.Call(kernels.File("mmse_resampler"), shape.Past, kernel.Table("table", kernel.F32, b.List(MMSETable.Name)))
 	step.Defines = kernel.Defines{"SLOTS": slots, "TAPS": MMSETaps, "STEPS": MMSESteps}
 	rows := b.Feedback(shape.Feedback{
 		Func: step, State: []kernel.Variable{{Name: "wait"}, {Name: "phase_shift"}, {Name: "rest"}, {Name: "resamp_ratio"}},

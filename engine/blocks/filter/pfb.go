@@ -5,6 +5,7 @@ import (
 
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
 )
 
 // What the polyphase filter banks share.
@@ -42,26 +43,31 @@ var (
 	wrapperMethods    = []string{"declare_sample_delay(delay)", "create_taps(...)"}
 )
 
-// mapped returns the channel of each stream that a bank of a size may have. An empty map changes nothing.
+// mapped returns the channel of each stream, for a bank of size channels. Setting an empty map changes nothing.
 func mapped(b *family.Builder, size int64) []int64 {
 	return family.Carry(b, "map", func(last []int64) []int64 {
-		channels, given := slices.Clone(last), b.List("map")
+		channels, entries := slices.Clone(last), b.List("map")
 		if b.Initial() {
-			channels, given = make([]int64, size), make([]complex128, size)
-			for c := range given {
-				given[c] = complex(float64(c), 0)
+			channels, entries = make([]int64, size), make([]complex128, size)
+			for c := range entries {
+				entries[c] = complex(float64(c), 0)
 			}
-		} else if len(given) == 0 {
-			given = b.Previous("map")
+		} else if len(entries) == 0 {
+			entries = b.Previous("map")
 		}
-		for stream, number := range given {
+		for stream, number := range entries {
 			if c := int64(real(number)); c < 0 || c >= size {
 				b.Refuse("map[%d] must be a channel from 0 to %d, got %d", stream, size-1, c)
 			} else if stream < len(channels) {
 				channels[stream] = c
 			}
 		}
-		b.Amend("map", given)
+		b.Amend("map", entries)
 		return channels
 	})
+}
+
+// interleaved declares between least and most inputs, and returns them interleaved into one stream.
+func interleaved(b *family.Builder, least, most int64) family.Stream {
+	return b.Apply(shape.Interleave{Run: 1}, b.In, b.Inputs(b.In, 1, int(least), int(most))...)
 }

@@ -33,13 +33,13 @@ func buildChannelizer(b *family.Builder) {
 	size, rate := b.Int("numchans"), b.Float("oversample_rate")
 	ratio := float64(float32(float64(size) / rate))
 	stride := int64(math.Round(ratio))
-	// The slack is stock's, or what rounding the rate to a float32 can cost.
+	// The tolerance is stock's, or the error from rounding the rate to a float32 if that is larger.
 	if !(stride >= 1 && stride <= size && math.Abs(ratio-float64(stride)) <= max(1e-5, ratio*0x1p-23)) {
 		b.Refuse("oversample_rate must be %[1]d / i for a whole i from 1 to %[1]d, got %g", size, float32(rate))
 		return
 	}
-	pace := big.NewRat(stride, size)
-	b.Rate = family.Ratio(pace.Num().Int64(), pace.Denom().Int64())
+	reduced := big.NewRat(stride, size)
+	b.Rate = family.Ratio(reduced.Num().Int64(), reduced.Denom().Int64())
 	b.Tags.Policy = family.OneToOne
 
 	chosen := mapped(b, size)[:max(b.Wiring.Outputs, 1)]
@@ -55,11 +55,6 @@ func buildChannelizer(b *family.Builder) {
 	b.Outputs(1, 1, int(size), func(port, ports int) family.Stream {
 		return b.Apply(shape.Deinterleave{Index: int64(port), Ways: int64(ports), Run: 1}, b.Out, rows)
 	})
-}
-
-// interleaved declares between least and most inputs, and takes an item from each in turn.
-func interleaved(b *family.Builder, least, most int64) family.Stream {
-	return b.Apply(shape.Interleave{Run: 1}, b.In, b.Inputs(b.In, 1, int(least), int(most))...)
 }
 
 var _ = family.Register(family.Family{

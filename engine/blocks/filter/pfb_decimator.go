@@ -17,7 +17,7 @@ var (
 	}
 )
 
-// ignored returns a flag by which stock chooses an algorithm.
+// ignored returns a flag that only selects an algorithm in stock.
 func ignored(name string) family.Param {
 	return family.Param{Name: name, Type: family.Bool, Default: true, Doc: "Accepted as in stock. It changes no sample."}
 }

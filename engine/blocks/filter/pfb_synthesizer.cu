@@ -1,5 +1,5 @@
-// Filters one column of the transforms. Where these are twice as wide as a row of outputs, rows take turns at their
-// halves, counting those of earlier runs.
+// Filters one column of the FFTs. With twox an FFT is twice as wide as a row of outputs, and rows alternate between its
+// halves. `earlier` counts the rows of earlier runs, so that the alternation goes on across a restart.
 DEVICE cf32 pfb_synthesizer(INPUTS, u64 n, int width, int size, i64 earlier, i64 horizon, i64 depth, GLOBAL const f32 *taps) {
   i64 row = n / width;
   int column = (int)(n % width), count = (int)MIN(depth, row - horizon + 1);

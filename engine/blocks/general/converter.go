@@ -20,3 +20,7 @@ func registerConverter(name, label string, in, out kernel.Type, f family.Family)
 	}
 	return family.Register(f)
 }
+
+func scaleParam(doc string) family.Param {
+	return family.Param{Name: "scale", Type: kernel.F32, Default: 1.0, Get: "scale", Set: "set_scale", Doc: doc}
+}

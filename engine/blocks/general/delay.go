@@ -42,7 +42,7 @@ Raising the delay inserts zeros, and lowering it skips items. A number or a pair
 func buildDelay(b *family.Builder) {
 	t, width := b.Element(b.Int("itemsize"))
 	delay := b.Int("delay")
-	// first is the earliest item that is still to be given. One input may have been taken an item ahead of another.
+	// first is the earliest input item that may still be output. One input may have been consumed an item ahead of another.
 	first := family.Carry(b, "first", func(last int64) int64 {
 		if b.Start.Ticks == 0 {
 			last = 0
@@ -58,7 +58,7 @@ func buildDelay(b *family.Builder) {
 	b.Rate = family.Varying(1, 1, func(_ int, ticks int64) int64 { return max(ticks-delay, 0) })
 	outputs := b.Wiring.Outputs
 	b.MoveTags(func(tag family.Incoming) []family.Tag {
-		// The tag of a skipped item goes to the next that is given.
+		// The tag of a skipped item goes to the next output item.
 		return tag.ToAll(outputs, max(tag.Offset+delay, b.Start.Ticks))
 	})
 

@@ -5,7 +5,7 @@ import (
 	"gocuda/engine/shape"
 )
 
-// fold declares a block that combines its inputs, of which it needs at least so many, element by element.
+// fold declares a block that combines least or more inputs, element by element.
 func fold(b *family.Builder, f shape.Func, least int) {
 	x := b.Inputs(b.In, b.Int("vlen"), least, family.MaxStreams)
 	b.Output(b.Apply(shape.Fold(f), b.Out, x...), b.Int("vlen"))

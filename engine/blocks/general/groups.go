@@ -6,10 +6,10 @@ import (
 	"gocuda/engine/shape"
 )
 
-// groups are those of a block that makes out items of every in, from input item origin and output item at on.
+// groups describes a block that makes out items from every in items, starting at input item origin and output item at.
 type groups struct{ in, out, origin, at, width int64 }
 
-// newGroups sets such a block's pace. It moves each tag to the nearest output, as the scheduler does at a fixed rate.
+// newGroups sets such a block's rate. It moves each tag to the nearest output, as the scheduler does at a fixed rate.
 func newGroups(b *family.Builder, in, out, width int64) groups {
 	g := groups{in, out, b.Groups(in, out), b.Start.Ticks, width}
 	b.MoveTags(func(tag family.Incoming) []family.Tag {

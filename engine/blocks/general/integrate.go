@@ -2,7 +2,6 @@ package general
 
 import (
 	"gocuda/engine/family"
-	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
 )
 
@@ -14,7 +13,7 @@ var _ = family.Register(family.Family{
 	Variants: family.Suffixes("cc ff ii ss"),
 	Inherits: family.Decimator,
 	Params: []family.Param{
-		{Name: "decim", Type: kernel.I64, Range: &family.Range{Min: 1, Max: family.MaxDecimation}, Doc: "Items in each sum."},
+		itemsParam("decim", nil, "Items in each sum."),
 		family.Vlen,
 	},
 	Companions: []family.Companion{{

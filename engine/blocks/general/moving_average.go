@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// averageMemory is the least number of past elements that are kept, so that a longer window starts on true history.
+	// averageMemory is the least number of past elements that are kept, so that a longer window finds real history.
 	averageMemory  = 1 << 16
 	maxWindowBytes = 1 << 30
 )
@@ -53,7 +53,6 @@ var _ = family.Register(family.Family{
 			}
 			return next
 		})
-		scale := shape.Map(shape.Call(kernels.File("multiply"), b.Arg("scale")))
-		b.Output(b.Apply(scale, b.Out, b.Apply(sum, b.Out, b.Input(b.In, width))), width)
+		b.Output(b.Apply(multiplyBy(b.Arg("scale")), b.Out, b.Apply(sum, b.Out, b.Input(b.In, width))), width)
 	},
 })

@@ -61,7 +61,7 @@ func buildMultiplyMatrix(b *family.Builder) {
 		mix := shape.Call(kernels.File("multiply_matrix"), weights, kernel.Const(int64(columns)))
 		return b.Apply(shape.Indexed{Func: mix, Footprint: shape.Rowwise(1, 1)}, b.Out, x...)
 	})
-	// The rule is there under every policy, because the user may choose TPP_CUSTOM later.
+	// The handler is set under every policy, because the user may choose TPP_CUSTOM later.
 	b.MoveTags(func(tag family.Incoming) (tags []family.Tag) {
 		for row := range rows {
 			if entries[row*columns+tag.Port] != 0 {

@@ -5,14 +5,6 @@ import (
 	"gocuda/engine/shape"
 )
 
-// streamItemSize is ItemSize under the name that a few stock blocks give it.
-var streamItemSize = renamed(family.ItemSize, "sizeof_stream_item")
-
-func renamed(p family.Param, name string) family.Param {
-	p.Name = name
-	return p
-}
-
 var _ = family.Register(family.Family{
 	Stock: "blocks.null_source",
 	Doc: `Gives zeros on each output.
@@ -28,7 +20,7 @@ var _ = family.Register(family.Family{
 	Build: func(b *family.Builder) {
 		t, width := b.Element(b.Int("sizeof_stream_item"))
 		b.Outputs(width, 1, family.MaxStreams, func(int, int) family.Stream {
-			return b.Apply(shape.Map(shape.Call(kernels.File("null_source"))), t)
+			return b.Apply(shape.Map{File: kernels.File("null_source")}, t)
 		})
 	},
 })

@@ -6,7 +6,6 @@ import (
 
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
-	"gocuda/engine/shape"
 )
 
 var _ = family.Register(family.Family{
@@ -38,6 +37,6 @@ A number or a pair on the shift port sets the angle.`,
 			radians = float64(float32(radians * math.Pi / 180))
 		}
 		b.Report("shift", radians)
-		b.Through(shape.Map(shape.Call(kernels.File("multiply"), kernel.Scalar("k", b.In, cmplx.Rect(1, radians)))), 1)
+		b.Through(multiplyBy(kernel.Scalar("k", b.In, cmplx.Rect(1, radians))), 1)
 	},
 })

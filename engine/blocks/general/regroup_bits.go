@@ -11,7 +11,7 @@ var endianness = &family.Enum{Class: "gr.endianness_t", Members: []string{"GR_MS
 // The members of endianness.
 const msbFirst, lsbFirst = 0, 1
 
-// word is the low bits of an item, at most 32, and the order in which they come.
+// word describes an item: how many of its low bits count, at most 32, and which end comes first.
 type word struct{ bits, order int64 }
 
 // regrouping reads its input as one string of bits, and cuts that into other words.
@@ -24,8 +24,8 @@ type regrouping struct {
 // start returns the bit at which an output starts.
 func (r regrouping) start(output int64) int64 { return output*r.out.bits + r.offset }
 
-// needs returns the items that hold the bits of the outputs before one.
-func (r regrouping) needs(_ int, output int64) int64 {
+// required returns how many input items hold the bits of all outputs before the given one.
+func (r regrouping) required(_ int, output int64) int64 {
 	return min(kernel.CeilDiv(r.start(output), r.in.bits), r.end)
 }
 
@@ -34,7 +34,7 @@ func (r regrouping) nearest(item int64) int64 {
 	return (item*r.in.bits - r.offset + r.out.bits/2) / r.out.bits
 }
 
-// shape returns the step, with each number passed by arg.
+// shape returns the step. arg passes each number, as a constant or as a launch argument.
 func (r regrouping) shape(arg func(name string, value int64) kernel.Arg) shape.Indexed {
 	cut := shape.Call(kernels.File("regroup_bits"),
 		arg("in_bits", r.in.bits), arg("out_bits", r.out.bits), arg("offset", r.offset), arg("end", r.end))
@@ -42,17 +42,16 @@ func (r regrouping) shape(arg func(name string, value int64) kernel.Arg) shape.I
 	return shape.Indexed{
 		Func: cut, Reads: kernel.CeilDiv(r.in.bits, r.out.bits),
 		Footprint: func(port int, out kernel.Span) kernel.Span {
-			return kernel.Span{Lo: min(r.start(out.Lo)/r.in.bits, r.end), Hi: r.needs(port, out.Hi)}
+			return kernel.Span{Lo: min(r.start(out.Lo)/r.in.bits, r.end), Hi: r.required(port, out.Hi)}
 		},
 	}
 }
 
-// regroup declares a block of up to so many parallel streams, whose words never change.
+// regroup declares a block that regroups the bits of up to streams parallel streams. Its word sizes cannot change.
 func regroup(b *family.Builder, in, out word, streams int) {
 	r := regrouping{in: in, out: out, end: family.Never}
-	pace := family.Varying(out.bits, in.bits, r.needs)
-	pace.Fixed = true
-	b.Rate, b.Costly = pace, true
+	b.Rate = family.Varying(out.bits, in.bits, r.required)
+	b.Rate.Fixed, b.Costly = true, true
 	step := r.shape(func(_ string, value int64) kernel.Arg { return kernel.Const(value) })
 	b.Parallel(family.Item{Type: b.In, Width: 1}, 1, 1, streams, func(x family.Stream) family.Stream { return b.Apply(step, b.Out, x) })
 }

@@ -47,13 +47,13 @@ next packet on, and otherwise from the next output byte.`,
 		}
 		b.Costly = true
 		step := repack(b, word{b.Int("k"), order}, word{b.Int("l"), order}).shape(kernel.Integer)
-		// A change may come when the bytes of one output have been consumed.
+		// After a change, an output may start in bytes that have already been consumed.
 		step.Retain = int64(byteBits.Max)
 		b.Through(step, 1)
 	},
 })
 
-// repackStream goes on from the bit at which the last recipe stopped, or from the next byte if there is no such bit now.
+// repackStream continues from the bit at which the last recipe stopped, or from the next byte if the new k is too small.
 func repackStream(b *family.Builder, in, out word) regrouping {
 	r := family.Carry(b, "regrouping", func(last regrouping) regrouping {
 		var bit int64
@@ -63,7 +63,7 @@ func repackStream(b *family.Builder, in, out word) regrouping {
 		}
 		return regrouping{in, out, bit - b.Start.Ticks*out.bits, family.Never}
 	})
-	b.Rate = family.Varying(out.bits, in.bits, r.needs)
+	b.Rate = family.Varying(out.bits, in.bits, r.required)
 	b.MoveTags(func(tag family.Incoming) []family.Tag { return []family.Tag{tag.To(0, r.nearest(tag.Offset))} })
 	return r
 }
@@ -75,7 +75,7 @@ type packet struct {
 	outputs kernel.Span
 }
 
-// repackPackets gives the latest packet once all of it has come, and then drops its input until a tag starts another.
+// repackPackets outputs a packet once all of it has arrived, and then drops its input until a tag starts another.
 func repackPackets(b *family.Builder, in, out word) regrouping {
 	key, at, first := b.Text("tsb_tag_key"), b.Start.Ticks, b.Start.Consumed(0)
 	p := family.Carry(b, "packet", func(last packet) packet {

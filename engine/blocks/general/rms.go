@@ -21,8 +21,6 @@ var _ = family.Register(family.Family{
 		mean := shape.OnePole(b.Out, b.Float("alpha"), 1)
 		mean.File = kernels.File("rms").After(mean.File)
 		b.Output(b.Apply(mean, b.Out, power), 1)
-		if b.Changed("alpha") {
-			b.ResetState = true
-		}
+		b.ResetState = b.Changed("alpha")
 	},
 })

@@ -1,4 +1,4 @@
-// starts has the place in a round at which each input's turn begins, and then its end. The run begins at phase.
+// A round takes one segment from each input. starts has the segments' offsets in it. The run begins at offset `phase`.
 DEVICE Out stream_mux(INPUTS, u64 n, u64 width, int ways, u64 round, u64 phase, GLOBAL const i64 *starts) {
   u64 item = n / width + phase;
   i64 place = item % round;

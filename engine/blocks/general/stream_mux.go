@@ -45,19 +45,19 @@ func buildStreamMux(b *family.Builder) {
 		b.Refuse("lengths must have an entry for each of the %d inputs, got %d", len(x), len(lengths))
 		return
 	}
-	turn := func(port int) (start, length int64) { return int64(real(starts[port])), int64(real(lengths[port])) }
+	segment := func(port int) (start, length int64) { return int64(real(starts[port])), int64(real(lengths[port])) }
 	// A restart goes on in the middle of a round.
 	phase := b.EarlierRuns % round
-	// share is an input's part of so many items from the start of a round.
-	share := func(port int, items int64) int64 {
-		start, length := turn(port)
+	// supplied is how many of the first items of the output come from one input, counting from the start of a round.
+	supplied := func(port int, items int64) int64 {
+		start, length := segment(port)
 		return items/round*length + min(max(items%round-start, 0), length)
 	}
-	needs := func(port int, ticks int64) int64 { return share(port, ticks+phase) - share(port, phase) }
-	b.Rate = family.Varying(1, 1, needs)
+	required := func(port int, ticks int64) int64 { return supplied(port, ticks+phase) - supplied(port, phase) }
+	b.Rate = family.Varying(1, 1, required)
 	b.MoveTags(func(tag family.Incoming) []family.Tag {
-		start, length := turn(tag.Port)
-		item := tag.Offset + share(tag.Port, phase)
+		start, length := segment(tag.Port)
+		item := tag.Offset + supplied(tag.Port, phase)
 		return []family.Tag{tag.To(0, item/length*round+start+item%length-phase)}
 	})
 
@@ -67,7 +67,7 @@ func buildStreamMux(b *family.Builder) {
 			kernel.Integer("phase", phase), kernel.Table("starts", kernel.I64, starts)),
 		Footprint: func(port int, out kernel.Span) kernel.Span {
 			items := out.Rows(width)
-			return kernel.Span{Lo: needs(port, items.Lo), Hi: needs(port, items.Hi)}.Times(width)
+			return kernel.Span{Lo: required(port, items.Lo), Hi: required(port, items.Hi)}.Times(width)
 		},
 	}
 	b.Output(b.Apply(mux, t, x...), width)

@@ -37,14 +37,6 @@ set_packet_len changes the spacing from the next tag on, and set_packet_len_pmt 
 	Build: buildStreamToTaggedStream,
 })
 
-// packets begin every length items from first on.
-type packets struct{ first, length int64 }
-
-// next returns the first beginning at or after an item.
-func (p packets) next(item int64) int64 {
-	return p.first + kernel.CeilDiv(max(item-p.first, 0), p.length)*p.length
-}
-
 func buildStreamToTaggedStream(b *family.Builder) {
 	length, key := b.Int("packet_len"), b.Text("len_tag_key")
 	value := family.Carry(b, "value", func(last int64) int64 {
@@ -56,11 +48,11 @@ func buildStreamToTaggedStream(b *family.Builder) {
 		}
 		return last
 	})
-	starts := family.Carry(b, "packets", func(last packets) packets {
+	starts := family.Carry(b, "packets", func(last periodic) periodic {
 		if b.Start.Ticks == 0 {
-			return packets{0, length}
+			return periodic{0, length}
 		}
-		return packets{last.next(b.Start.Ticks), length}
+		return periodic{last.next(b.Start.Ticks), length}
 	})
 	b.Tags.Emit = func(from, to int64) (tags []family.Tag) {
 		for offset := starts.next(from); offset < to; offset += length {

@@ -1,9 +1,6 @@
 package general
 
-import (
-	"gocuda/engine/family"
-	"gocuda/engine/shape"
-)
+import "gocuda/engine/family"
 
 var _ = family.Register(family.Family{
 	Stock:    "blocks.tag_gate",
@@ -34,9 +31,3 @@ var _ = family.Register(family.Family{
 		passItems(b, b.Int("item_size"))
 	},
 })
-
-// passItems declares a block whose output is its input.
-func passItems(b *family.Builder, itemBytes int64) {
-	t, width := b.Element(itemBytes)
-	b.Output(b.Apply(shape.Same{}, t, b.Input(t, width)), width)
-}

@@ -28,9 +28,7 @@ var _ = family.Register(family.Family{
 		},
 	}},
 	Build: func(b *family.Builder) {
-		if b.Changed("initial_state") {
-			b.ResetState = true
-		}
+		b.ResetState = b.Changed("initial_state")
 		side := b.Apply(shape.Map(shape.Call(kernels.File("threshold_side"), b.Arg("lo"), b.Arg("hi"))), kernel.I32, b.Input(b.In, 1))
 		side = b.Apply(shape.Running{File: kernels.File("threshold_hold")}, kernel.I32, side)
 		b.Output(b.Apply(shape.Map(shape.Call(kernels.File("threshold"), b.Arg("initial_state"))), b.Out, side), 1)

@@ -17,25 +17,24 @@ DEVICE Out transcendental(In x) { return MATH(FUNCTION)(x); }
 // Samples that are not finite give what annex G of the C standard says.
 DEVICE bool is_infinite(Real x) { return x == x && x - x != 0; }
 
-// A zero stays one, whatever it is multiplied by.
+// A product in which 0 times infinity or NaN is 0.
 DEVICE Real times(Real a, Real b) { return (a == 0 || b == 0) && a * b != 0 ? 0 : a * b; }
 
-// size · factor, where size is exp, cosh or sinh of x. If that has overflowed, the product comes from the root of
-// exp(|x|), and a share of that.
-DEVICE Real scaled(Real size, Real factor, Real x, Real share) {
+// size · factor, where size is exp, cosh or sinh of x. If size has overflowed, it is taken as weight · exp(|x| / 2)².
+DEVICE Real scaled(Real size, Real factor, Real x, Real weight) {
   if (!is_infinite(size)) return times(size, factor);
   Real root = MATH(exp)(MATH(fabs)(x) / 2);
-  return times(times(MATH(copysign)(share * root, size), factor), root);
+  return times(times(MATH(copysign)(weight * root, size), factor), root);
 }
 
-// a · cos(y) + j b · sin(y), for two such sizes. An infinity that has no angle stays in the real part.
-DEVICE In turned(Real a, Real b, Real x, Real y, Real share) {
+// a · cos(y) + j b · sin(y), where a and b are such sizes. If x is infinite and y is not finite, the real part is a.
+DEVICE In rotated(Real a, Real b, Real x, Real y, Real weight) {
   Real across = MATH(cos)(y);
-  return Z(is_infinite(x) && across != across ? a : scaled(a, across, x, share), scaled(b, MATH(sin)(y), x, share));
+  return Z(is_infinite(x) && across != across ? a : scaled(a, across, x, weight), scaled(b, MATH(sin)(y), x, weight));
 }
 
-DEVICE In complex_cosh(Real x, Real y) { return turned(MATH(cosh)(x), MATH(sinh)(x), x, y, 0.5f); }
-DEVICE In complex_sinh(Real x, Real y) { return turned(MATH(sinh)(x), MATH(cosh)(x), x, y, 0.5f); }
+DEVICE In complex_cosh(Real x, Real y) { return rotated(MATH(cosh)(x), MATH(sinh)(x), x, y, 0.5f); }
+DEVICE In complex_sinh(Real x, Real y) { return rotated(MATH(sinh)(x), MATH(cosh)(x), x, y, 0.5f); }
 
 // Beyond ±40 the real part makes no difference, and the squares would overflow.
 DEVICE In complex_tanh(Real x, Real y) {
@@ -68,7 +67,7 @@ DEVICE Out transcendental(In z) {
 #elif defined(IS_tanh)
   return complex_tanh(x, y);
 #elif defined(IS_exp)
-  return turned(MATH(exp)(x), MATH(exp)(x), x, y, 1);
+  return rotated(MATH(exp)(x), MATH(exp)(x), x, y, 1);
 #elif defined(IS_log)
   return Z(log_magnitude(x, y), MATH(atan2)(y, x));
 #elif defined(IS_log10)
@@ -76,9 +75,9 @@ DEVICE Out transcendental(In z) {
 #elif defined(IS_sqrt)
   if (is_infinite(y)) return Z(MATH(fabs)(y), y);
   // The smaller part comes from a quotient, because a difference would cancel. Quarters keep the sum from overflowing.
-  Real share = MATH(fabs)(x) > 1 || MATH(fabs)(y) > 1 ? 0.25f : 1;
-  Real mean = (MATH(hypot)(x * share, y * share) + MATH(fabs)(x * share)) / 2;
-  Real larger = MATH(sqrt)(mean) * (share < 1 ? 2 : 1);
+  Real weight = MATH(fabs)(x) > 1 || MATH(fabs)(y) > 1 ? 0.25f : 1;
+  Real mean = (MATH(hypot)(x * weight, y * weight) + MATH(fabs)(x * weight)) / 2;
+  Real larger = MATH(sqrt)(mean) * (weight < 1 ? 2 : 1);
   Real smaller = larger == 0 ? 0 : MATH(fabs)(y) / (2 * larger);
   return Z(x < 0 ? smaller : larger, MATH(copysign)(x < 0 ? larger : smaller, y));
 #endif

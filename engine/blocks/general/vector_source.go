@@ -71,16 +71,16 @@ func buildVectorSource(b *family.Builder) {
 		}
 		return last + b.SinceChange.Ticks
 	})
-	ahead, pace := place-b.Start.Ticks, family.Varying(1, 1, nil)
+	ahead := place - b.Start.Ticks
+	b.Rate = family.Varying(1, 1, nil)
 	if !b.Bool("repeat") || items == 0 {
-		pace.End = items - ahead
+		b.Rate.End = items - ahead
 	}
-	b.Rate = pace
 
 	offsets, bodies := b.List("tag_offsets"), b.Value("tag_bodies").Texts
 	b.Tags.Emit = func(from, to int64) (tags []family.Tag) {
 		for i, offset := range offsets {
-			passes := packets{int64(min(real(offset), float64(family.Never))) - ahead, items}
+			passes := periodic{int64(min(real(offset), float64(family.Never))) - ahead, items}
 			for at := passes.next(from); at < to; at += items {
 				tags = append(tags, family.Tag{Offset: at, Value: family.Serialized(bodies[i])})
 			}

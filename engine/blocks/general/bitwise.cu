@@ -1,1 +1,0 @@
-DEVICE Out bitwise(In a, In b) { return (Out)(a OPERATOR b); }

@@ -1,3 +1,0 @@
-DEVICE cf32 interleaved_to_complex(In first, In second, bool swap, f32 scale) {
-  return cscale(cf(swap ? second : first, swap ? first : second), scale);
-}

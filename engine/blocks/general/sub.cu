@@ -1,1 +1,0 @@
-DEVICE Out sub(In a, In b) { return typed(sub, In)(a, b); }
