@@ -201,5 +201,6 @@ func counted(call func()) report.Stats {
 		BytesUp: after.BytesUp - before.BytesUp, BytesDown: after.BytesDown - before.BytesDown, BytesFound: after.BytesFound - before.BytesFound,
 		Launches: after.Launches - before.Launches, Compiles: after.Compiles - before.Compiles,
 		LoopSteps: after.LoopSteps - before.LoopSteps, SerialSteps: after.SerialSteps - before.SerialSteps,
+		DeviceBytes: after.DeviceBytes - before.DeviceBytes,
 	}
 }

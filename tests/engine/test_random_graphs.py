@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 from gnuradio import blocks, gocuda
 
-from harness import block_pool as repertoire
+from harness import block_pool
 from harness import bounds, events, python, slow
 from harness.random_designs import Designer, design
 from harness.random_graphs import failure, shrink
@@ -51,7 +51,7 @@ def test_the_repertoire_has_every_block():
         name: operator.attrgetter(name)(gocuda) for name in gocuda.__all__ + [f"pfb.{n}" for n in gocuda.pfb.__all__]
     }
     blocks = {name: found for name, found in find.items() if hasattr(found, "stock") or hasattr(found, "_own")}
-    drawn = {blocks[case.name] for family in repertoire.families() for case in family}
+    drawn = {blocks[case.name] for family in block_pool.families() for case in family}
     assert {name for name, block in blocks.items() if block not in drawn} == NEVER_DRAWN.keys()
 
 
@@ -59,7 +59,7 @@ def test_the_repertoire_has_every_block():
     "variants", [pytest.param(1, id="first"), pytest.param(None, id="all", marks=pytest.mark.slow)]
 )
 def test_every_family_can_be_drawn(variants):
-    cases = [case for family in repertoire.families() for case in family[:variants]]
+    cases = [case for family in block_pool.families() for case in family[:variants]]
     assert [c.name for c in cases if not any(Designer(seed, [None]).add(c, fresh=True) for seed in range(9))] == []
 
 
@@ -82,7 +82,7 @@ def test_a_planted_fault_is_caught_and_shrunk_to_its_block(spoil):
 
             return make if name.startswith("fir_filter") else getattr(gocuda, name)
 
-    filters = next(family for family in repertoire.families() if family[0].name == "fir_filter_ccc")
+    filters = next(family for family in block_pool.families() if family[0].name == "fir_filter_ccc")
     made = design(0, filters, most=5, devices=[None])
     assert not failure(made)
     assert failure(made, Spoilt())
@@ -92,7 +92,7 @@ def test_a_planted_fault_is_caught_and_shrunk_to_its_block(spoil):
 @pytest.mark.parametrize("event", [events.burst, events.fade, events.nan])
 def test_a_running_sum_is_caught_by_each_event(event):
     running = SimpleNamespace(moving_average_ff=lambda device, **arguments: blocks.moving_average_ff(**arguments))
-    case = repertoire.case("moving_average_ff", "f", length=10, scale=1)
+    case = block_pool.case("moving_average_ff", "f", length=10, scale=1)
     designers = (Designer(seed, [None]) for seed in range(100))
     made = next(one.made for one in designers if one.add(case, fresh=True) and event in one.made.streams()[0].events)
     assert not failure(made)

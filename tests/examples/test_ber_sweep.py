@@ -1,6 +1,5 @@
 """The BER sweep example, as a script and from Companion."""
 
-import importlib.util
 import os
 import sys
 from pathlib import Path
@@ -12,8 +11,6 @@ import pytest
 from harness.process import run_in
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-# A GPU host may lack Matplotlib.
-PLOTS = importlib.util.find_spec("matplotlib") is not None
 
 
 def assert_follows_theory(output, plot):
@@ -23,12 +20,11 @@ def assert_follows_theory(output, plot):
     # The rate that the literature gives at 2 dB; at 3 dB the bound is nearly tight.
     assert measured[decibels == 2] == pytest.approx(5.5e-3, rel=0.25)
     assert 0.3 < (measured / bound)[decibels == 3] < 1
-    if PLOTS:
-        assert len(ElementTree.parse(plot).findall(".//*[@id='measured']//{*}use")) == np.count_nonzero(errors)
+    assert len(ElementTree.parse(plot).findall(".//*[@id='measured']//{*}use")) == np.count_nonzero(errors)
 
 
 def test_the_sweep_stays_on_the_device(tmp_path):
-    arguments = ["--bits=1M", "--explain", "-e", "3", "2", "9", *([] if PLOTS else ["--no-plot"])]
+    arguments = ["--bits=1M", "--explain", "-e", "3", "2", "9"]
     output = run_in(tmp_path, sys.executable, EXAMPLES / "ber_sweep.py", *arguments)
     assert_follows_theory(output, tmp_path / "ber.svg")
     assert "0 bytes up, 240 bytes down" in output.splitlines()[-1]
