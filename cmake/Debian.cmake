@@ -21,6 +21,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/lib)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuradio, ${python_needed}, python3-numpy, gcc | c-compiler, libc6-dev, libfftw3-single3")
 # The examples read WAVs with it.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-soundfile)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libnvrtc12, libcufft11")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libnvrtc12, libcufft11, python3-matplotlib")
 install(FILES cmake/copyright TYPE DOC)
 include(CPack)

@@ -16,7 +16,8 @@ configure_file(cmake/gocuda.pc.in gocuda.pc @ONLY)
 install(FILES ${engine_library} TYPE LIB COMPONENT module)
 install(TARGETS native DESTINATION ${installed_package} COMPONENT module)
 install(FILES ${package_dir}/native.py DESTINATION ${installed_package} COMPONENT module)
-install(DIRECTORY python/gocuda/ DESTINATION ${installed_package} COMPONENT module PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY python/gocuda/ DESTINATION ${installed_package} COMPONENT module
+        PATTERN __pycache__ EXCLUDE PATTERN ruff.toml EXCLUDE)
 
 install(DIRECTORY grc/ DESTINATION ${gnuradio_data}/grc/blocks/gocuda COMPONENT share)
 install(DIRECTORY examples/ DESTINATION ${gnuradio_data}/examples/gocuda USE_SOURCE_PERMISSIONS COMPONENT share

@@ -6,6 +6,7 @@
 #include <gnuradio/prefs.h>
 #include <private.h>
 #include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
 #include <utility>
@@ -13,6 +14,7 @@
 #include "constellation_watch.h"
 #include "native_block.h"
 #include "stock.h"
+#include "wiring.h"
 
 using Twin = std::shared_ptr<gocuda::NativeBlock>;
 // A string, or the bytes of an array.
@@ -97,6 +99,7 @@ static void log_line(gocuda_level level, const char *line) noexcept {
 %nothread Watch::Watch;
 %nothread Watch::see;
 %nothread algorithm_arguments;
+%nothread recorded_wirings;
 
 %inline %{
 class Values {
@@ -195,6 +198,7 @@ class Watch {
 
 std::string explain() { return gocuda::take(gocuda_explain(nullptr, 0)); }
 std::string plans() { return gocuda::take(gocuda_plans()); }
+PyObject *recorded_wirings() { return pybind11::cast(gocuda::wiring::recorded()).release().ptr(); }
 void time_stages(bool on) { gocuda_time_stages(on); }
 std::string report() { return gocuda::take(gocuda_report()); }
 std::string diagnose() { return gocuda::take(gocuda_diagnose()); }

@@ -16,6 +16,7 @@
 #include "paced_buffer.h"
 #include "start_group.h"
 #include "user_caps.h"
+#include "wiring.h"
 
 namespace gocuda {
 namespace {
@@ -70,6 +71,7 @@ NativeBlock::NativeBlock(const std::string &name, Handle handle, const gocuda_la
 bool NativeBlock::check_topology(int inputs, int outputs) {
   refuse_forked_child();
   before_start();
+  wiring::open();
   check(gocuda_block_wire(handle(), inputs, outputs));
   restore_buffers();
   enlarge_buffers(layout_of(handle()), outputs);

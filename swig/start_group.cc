@@ -8,6 +8,7 @@
 #include "message_sinks.h"
 #include "native_block.h"
 #include "topology.h"
+#include "wiring.h"
 
 namespace gocuda {
 
@@ -36,6 +37,7 @@ void StartGroup::prepare() {
     }
     for (const gr::buffer_sptr &buffer : buffers) fit_buffer(buffer);
     await_all_publishers(shared(*twins_[0]));
+    wiring::record(shared(*twins_[0]));
   });
 }
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from gnuradio import gocuda
-from gnuradio.gocuda._twin import Twin
+from gnuradio.gocuda._core.twin import Twin
 
 ROOT = Path(__file__).parent.parent
 LIST = ROOT / "tests/public.txt"

@@ -13,7 +13,7 @@ from harness.process import run_in
 DESIGNERS = r"hier\.(demodulators|transmitters|pfb)"
 
 
-@pytest.mark.parametrize("classes", [r"bases\.", "custom", slow(rf"(?!{DESIGNERS})hier\."), slow(DESIGNERS)])
+@pytest.mark.parametrize("classes", [r"_adapters\.", "custom", slow(rf"(?!{DESIGNERS})hier\."), slow(DESIGNERS)])
 def test_every_odd_argument_is_taken_or_clearly_refused(classes):
     printed = run_in(Path(__file__).parent, sys.executable, "-m", "harness.mistakes", classes, GOCUDA_DEVICE="cpu")
     assert [line for line in printed.splitlines() if line.startswith("unclear:")] == []

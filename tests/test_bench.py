@@ -8,9 +8,10 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from gnuradio import blocks, channels, filter, gocuda
-from gnuradio.gocuda import bench, stock
-from gnuradio.gocuda.bench import flowgraph, measure, signals
-from gnuradio.gocuda.bench.workloads import WORKLOADS
+from gnuradio.gocuda import stock
+from gnuradio.gocuda.cli import bench
+from gnuradio.gocuda.cli.bench import flowgraph, measure, signals
+from gnuradio.gocuda.cli.bench.workloads import WORKLOADS
 
 from harness import process
 
@@ -121,7 +122,7 @@ def test_a_fault_fails_the_run():
 
 
 def test_a_stall_is_reported(workbench, monkeypatch):
-    monkeypatch.setattr(flowgraph, "PATIENCE", 0.2)
+    monkeypatch.setattr(flowgraph, "TIMEOUT", 0.2)
     with pytest.raises(flowgraph.Stalled, match="stood still"):
         workbench.rate(WORKLOADS["iir"], Only(iir_filter_ffd=lambda *_: blocks.keep_one_in_n(4, 2**31 - 1)))
 

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 import yaml
-from gnuradio.gocuda import _companion
+from gnuradio.gocuda.cli import companion as _companion
 
 from harness.process import run_in
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 from gnuradio import gr
-from gnuradio.gocuda import _companion
+from gnuradio.gocuda.cli import companion as _companion
 from gnuradio.grc.core import Constants
 from gnuradio.grc.core.platform import Platform
 

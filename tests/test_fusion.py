@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from gnuradio import gocuda
-from gnuradio.gocuda.bench import workloads
+from gnuradio.gocuda.cli.bench import workloads
 
 from harness import Graph, Plan, Tolerance, assert_close, debug, fm_tone, noise, same_as_stock, slow, until
 

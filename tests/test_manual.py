@@ -40,7 +40,7 @@ def test_the_readme_receives(tmp_path, monkeypatch):
     assert (len(audio), np.argmax(abs(np.fft.rfft(audio))) * 10) == (4800, tone)
 
 
-@pytest.mark.parametrize("page", [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [DOCS.parent / "README.md", *sorted(DOCS.rglob("*.md"))], ids=lambda page: page.name)
 def test_links(page):
     prose = re.sub(r"```.*?```|`.*?`|^    .*?$", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
     for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", prose):

@@ -95,7 +95,7 @@ def test_doctor_lists_the_device_and_a_second_run_finds_its_kernel_cached():
     findings = {finding["name"]: finding for finding in json.loads(done.stdout[done.stdout.index("[\n") :])}
     assert findings["opencl:0"]["remedy"] == findings["self-test"]["remedy"] == ""
     script = """
-        from gnuradio.gocuda import doctor
+        from gnuradio.gocuda.cli import doctor
         assert not doctor._self_test().remedy and gocuda.stats()["compiles"] == 0
     """
     python(script, GOCUDA_DEVICE="opencl")

@@ -7,7 +7,7 @@ import sys
 import textwrap
 
 import pytest
-from gnuradio.gocuda import _registry
+from gnuradio.gocuda._swap import registry
 
 from harness import command, python
 from harness.graph import DEADLINE
@@ -43,8 +43,8 @@ def run(script):
 def test_every_twin_takes_its_stock_blocks_place():
     python("""
         import importlib
-        from gnuradio.gocuda import _registry, _stand_in
-        pairs = _registry.pairs()
+        from gnuradio.gocuda._swap import proxy, registry
+        pairs = registry.pairs()
         everything = [getattr(gocuda, name) for name in gocuda.__all__]
         unpaired = {twin for twin in everything if hasattr(twin, "stock")} - {pair.twin for pair in pairs}
         # Earlier releases scramble only bytes.
@@ -53,7 +53,7 @@ def test_every_twin_takes_its_stock_blocks_place():
         for pair in pairs:
             module, _, name = pair.twin.stock.rpartition(".")
             found = getattr(importlib.import_module("gnuradio." + module), name)
-            assert _stand_in.is_stand_in(found), pair.name
+            assert proxy.is_proxy(found), pair.name
             assert not isinstance(found, type) or issubclass(pair.twin, found), pair.name
     """)
 
@@ -236,7 +236,7 @@ def test_keep(run):
 
 
 def test_the_name_of_a_family_names_no_other():
-    named = {pair.twin.stock for pair in _registry.pairs() if "multiply" in pair.names()}
+    named = {pair.twin.stock for pair in registry.pairs() if "multiply" in pair.names()}
     assert named == {f"blocks.multiply_{suffix}" for suffix in ("cc", "ff", "ii", "ss")}
 
 

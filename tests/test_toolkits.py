@@ -41,7 +41,7 @@ def diagnose(environment, major, then="pass", **settings):
         import os, sys
         sys.prefix = {str(environment)!r}
         sys.path[:] = [sys.prefix + "/site-packages", *(p for p in sys.path if not os.path.isdir(p + "/nvidia"))]
-        print(gocuda._loader.native().diagnose())
+        print(gocuda._core.loader.native().diagnose())
         print(open("/proc/self/maps").read(), flush=True)
         {then}
         """

@@ -17,7 +17,7 @@ func stockModule(name string) string {
 	return module
 }
 
-// publicName returns what follows "gocuda." in a family's names, less the suffix.
+// publicName returns what follows "gocuda." in a family's names, without the suffix.
 func publicName(f *family.Family) string {
 	_, name, _ := strings.Cut(f.Stock, ".")
 	return name
@@ -47,14 +47,23 @@ func setters(f *family.Family) (all []setter) {
 // setArg returns a parameter's keyword in its setter.
 func setArg(p family.Param) string { return cmp.Or(p.SetArg, p.Name) }
 
-// free returns the parameters that a preset leaves to the caller.
-func free(f *family.Family, preset family.Preset) []family.Param {
+// freeParams returns the parameters that a preset leaves to the caller.
+func freeParams(f *family.Family, preset family.Preset) []family.Param {
 	return slices.DeleteFunc(f.Public(), func(p family.Param) bool { return preset.Fixed[p.Name] != nil })
 }
 
 // member returns the Python name of an enumeration's i-th member.
 func member(e *family.Enum, i int) string {
 	return e.Class[:strings.LastIndex(e.Class, ".")+1] + e.Members[i]
+}
+
+// byModule groups the families by the module of gnuradio that holds their stock blocks.
+func byModule(families []*family.Family) map[string][]*family.Family {
+	modules := map[string][]*family.Family{}
+	for _, f := range families {
+		modules[stockModule(f.Stock)] = append(modules[stockModule(f.Stock)], f)
+	}
+	return modules
 }
 
 var shortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-")
@@ -96,5 +105,5 @@ func numpyName(t kernel.Type) string {
 	return fmt.Sprint(class[t.Class], 8*t.Size)
 }
 
-// spellsTaps reports whether a twin's suffix has a third letter, for the type of its taps.
-func spellsTaps(t family.Twin) bool { return len(strings.TrimLeft(t.Suffix, "_v")) == 3 }
+// hasTapType reports whether a twin's suffix has a third letter, for the type of its taps.
+func hasTapType(t family.Twin) bool { return len(strings.TrimLeft(t.Suffix, "_v")) == 3 }

@@ -14,7 +14,7 @@ import (
 	"gocuda/engine/family"
 )
 
-// grcPrefix keeps our blocks from replacing stock's, as a repeated id would.
+// grcPrefix keeps our ids apart from stock's. A block with the same id would replace stock's in Companion.
 const grcPrefix = "gocuda_"
 
 // ownNotice is in the documentation of each block that is no twin.
@@ -81,7 +81,7 @@ func grcBlocks(families []*family.Family) (tree, error) {
 	files := tree{}
 	for _, fam := range families {
 		for _, c := range fam.Companions {
-			f, err := newForm(c, fam, families)
+			d, err := newDialog(c, fam, families)
 			if err != nil {
 				return nil, errors.Wrapf(err, "%s: Companion %q", fam.Stock, c.ID)
 			}
@@ -89,7 +89,7 @@ func grcBlocks(families []*family.Family) (tree, error) {
 			if _, taken := files[path]; taken {
 				return nil, errors.Errorf("%s: Companion %q is declared twice", fam.Stock, c.ID)
 			}
-			text, err := yaml.Dump(f.block(), yaml.WithIndent(2), yaml.WithLineWidth(-1))
+			text, err := yaml.Dump(d.block(), yaml.WithIndent(2), yaml.WithLineWidth(-1))
 			if err != nil {
 				return nil, errors.WithStack(err)
 			}
@@ -99,116 +99,116 @@ func grcBlocks(families []*family.Family) (tree, error) {
 	return files, nil
 }
 
-func (f *form) block() grcBlock {
+func (d *dialog) block() grcBlock {
 	b := grcBlock{
-		ID: grcPrefix + f.ID, Label: f.Label + " (gocuda)", Category: "[gocuda]/" + string(f.Category),
-		Flags: []string{"python"}, Asserts: f.asserts(), Templates: f.templates(), Doc: f.documentation(), FileFormat: 1,
+		ID: grcPrefix + d.ID, Label: d.Label + " (gocuda)", Category: "[gocuda]/" + string(d.Category),
+		Flags: []string{"python"}, Asserts: d.asserts(), Templates: d.templates(), Doc: d.documentation(), FileFormat: 1,
 	}
-	if f.Variable != "" {
-		f.makeVariable(&b)
+	if d.Variable != "" {
+		d.makeVariable(&b)
 		return b
 	}
-	if !f.Source {
-		b.Inputs = f.ports(f.Inputs, f.byType("input", func(t family.Twin) string { return portType(t.In) }))
+	if !d.Source {
+		b.Inputs = d.ports(d.Inputs, d.byType("input", func(t family.Twin) string { return portType(t.In) }))
 	}
-	for _, name := range sortedKeys(f.family.Messages) {
-		b.Inputs = append(b.Inputs, grcPort{Domain: "message", ID: name, Optional: true, Hide: f.HideMessages})
+	for _, name := range sortedKeys(d.family.Messages) {
+		b.Inputs = append(b.Inputs, grcPort{Domain: "message", ID: name, Optional: true, Hide: d.HideMessages})
 	}
-	if !f.Sink {
-		b.Outputs = f.ports(f.Outputs, f.byType("output", func(t family.Twin) string { return portType(t.Out) }))
+	if !d.Sink {
+		b.Outputs = d.ports(d.Outputs, d.byType("output", func(t family.Twin) string { return portType(t.Out) }))
 	}
 	// Last, because all the above may add attributes to the type field.
-	b.Parameters = each(f.fields, f.parameter)
+	b.Parameters = each(d.fields, d.parameter)
 	return b
 }
 
 // makeVariable gives a block a value, which Companion both evaluates and writes into the program.
-func (f *form) makeVariable(b *grcBlock) {
-	call := "gocuda." + publicName(f.family) + "(" + strings.Join(each(f.family.Public(), f.argument), ", ") + ")"
-	b.Flags, b.Parameters = append(b.Flags, "show_id"), each(f.fields, f.parameter)
+func (d *dialog) makeVariable(b *grcBlock) {
+	call := "gocuda." + publicName(d.family) + "(" + strings.Join(each(d.family.Public(), d.argument), ", ") + ")"
+	b.Flags, b.Parameters = append(b.Flags, "show_id"), each(d.fields, d.parameter)
 	b.Value = "${" + strings.NewReplacer("${", "", "}", "").Replace(call) + "}"
-	b.Templates = grcTemplates{Imports: b.Templates.Imports, Variable: "self.${id} = ${id} = " + fmt.Sprintf(f.Variable, call)}
+	b.Templates = grcTemplates{Imports: b.Templates.Imports, Variable: "self.${id} = ${id} = " + fmt.Sprintf(d.Variable, call)}
 }
 
-func (f *form) parameter(field family.Field) grcParameter {
+func (d *dialog) parameter(field family.Field) grcParameter {
 	p := grcParameter{
 		ID: field.ID, Label: field.Label, Type: field.Type, Default: field.Default, Hide: field.Hide,
 		Options: field.Options, Labels: field.Labels,
 	}
 	if field.For == "type" {
 		p.Attributes = map[string]flowList{}
-		for name, values := range f.attributes {
+		for name, values := range d.attributes {
 			p.Attributes[name] = values
 		}
 	}
 	return p
 }
 
-func (f *form) ports(sockets []family.Socket, element string) []grcPort {
+func (d *dialog) ports(sockets []family.Socket, element string) []grcPort {
 	if len(sockets) == 0 {
 		sockets = []family.Socket{{}}
 	}
 	return each(sockets, func(s family.Socket) grcPort {
 		return grcPort{
-			Domain: "stream", Label: s.Label, Type: cmp.Or(s.Type, element), Vlen: cmp.Or(s.Vlen, f.value(family.Vlen.Name)),
+			Domain: "stream", Label: s.Label, Type: cmp.Or(s.Type, element), Vlen: cmp.Or(s.Vlen, d.value(family.Vlen.Name)),
 			Count: s.Count, Optional: s.Optional,
 		}
 	})
 }
 
-func (f *form) asserts() (asserts []string) {
+func (d *dialog) asserts() (asserts []string) {
 	number := func(x float64) string { return strconv.FormatFloat(x, 'g', 16, 64) }
-	for _, field := range f.fields {
+	for _, field := range d.fields {
 		if r := field.Range; r != nil {
 			asserts = append(asserts, fmt.Sprintf("${%s <= %s <= %s}", number(r.Min), field.ID, number(r.Max)))
 		}
 	}
-	return append(asserts, f.Asserts...)
+	return append(asserts, d.Asserts...)
 }
 
-func (f *form) templates() grcTemplates {
-	imports := slices.Compact([]string{"from gnuradio import gocuda", "from gnuradio import " + stockModule(f.family.Stock)})
+func (d *dialog) templates() grcTemplates {
+	imports := slices.Compact([]string{"from gnuradio import gocuda", "from gnuradio import " + stockModule(d.family.Stock)})
 
-	class := f.byType("twin", func(t family.Twin) string { return publicName(t.Family) + t.Suffix })
-	arguments := append(each(f.family.Public(), f.argument), "device=${device}")
-	statements := []string{"gocuda." + cmp.Or(f.Twin, class) + "(" + strings.Join(arguments, ", ") + ")"}
-	for _, call := range f.After {
+	class := d.byType("twin", func(t family.Twin) string { return publicName(t.Family) + t.Suffix })
+	arguments := append(each(d.family.Public(), d.argument), "device=${device}")
+	statements := []string{"gocuda." + cmp.Or(d.Twin, class) + "(" + strings.Join(arguments, ", ") + ")"}
+	for _, call := range d.After {
 		statements = append(statements, "self.${id}."+call)
 	}
 
 	var callbacks []string
-	for _, s := range setters(f.family) {
+	for _, s := range setters(d.family) {
 		// A callback that is given takes the place of the derived one. Stock's blocks call no inherited setter.
-		given := slices.ContainsFunc(f.Callbacks, func(call string) bool { return strings.HasPrefix(call, s.name+"(") })
-		if given || s.params[0].Hidden || s.name == f.family.Inherits.Setter {
+		given := slices.ContainsFunc(d.Callbacks, func(call string) bool { return strings.HasPrefix(call, s.name+"(") })
+		if given || s.params[0].Hidden || s.name == d.family.Inherits.Setter {
 			continue
 		}
-		if passed := strings.Join(each(s.params, f.argument), ", "); strings.Contains(passed, "${") {
+		if passed := strings.Join(each(s.params, d.argument), ", "); strings.Contains(passed, "${") {
 			callbacks = append(callbacks, s.name+"("+passed+")")
 		}
 	}
 	return grcTemplates{
-		Imports:   strings.Join(append(imports, f.Imports...), "\n"),
+		Imports:   strings.Join(append(imports, d.Imports...), "\n"),
 		Make:      strings.Join(statements, "\n"),
-		Callbacks: append(callbacks, f.Callbacks...),
+		Callbacks: append(callbacks, d.Callbacks...),
 	}
 }
 
 // documentation leaves its paragraphs on one line each, because Companion wraps them to its dialog.
-func (f *form) documentation() string {
-	paragraphs := reflow(f.family.Doc, math.MaxInt)
-	if f.Doc != "" {
-		paragraphs = slices.Insert(paragraphs, 0, f.Doc)
+func (d *dialog) documentation() string {
+	paragraphs := reflow(d.family.Doc, math.MaxInt)
+	if d.Doc != "" {
+		paragraphs = slices.Insert(paragraphs, 0, d.Doc)
 	}
-	if f.family.Differs != "" {
-		paragraphs = append(paragraphs, "Unlike stock: "+f.family.Differs)
+	if d.family.Differs != "" {
+		paragraphs = append(paragraphs, "Unlike stock: "+d.family.Differs)
 	}
-	if f.family.Own() {
+	if d.family.Own() {
 		paragraphs = append(paragraphs, ownNotice)
 	}
 	var fields []string
-	for _, p := range f.family.Public() {
-		switch field := f.field(p.Name); {
+	for _, p := range d.family.Public() {
+		switch field := d.field(p.Name); {
 		case field == nil:
 		case field.Label == title(p.Name):
 			fields = append(fields, field.Label+": "+p.Doc)
@@ -216,7 +216,7 @@ func (f *form) documentation() string {
 			fields = append(fields, fmt.Sprintf("%s (%s): %s", field.Label, p.Name, p.Doc))
 		}
 	}
-	if f.Variable == "" {
+	if d.Variable == "" {
 		fields = append(fields, "Device: "+deviceDoc)
 	}
 	return strings.Join(append(paragraphs, strings.Join(fields, "\n")), "\n\n")

@@ -17,7 +17,7 @@ func named(c family.Companion) family.Companion {
 
 func derived(t *testing.T, c family.Companion, fam *family.Family) grcBlock {
 	t.Helper()
-	f, err := newForm(named(c), fam, append(family.Families(), mixer()))
+	f, err := newDialog(named(c), fam, append(family.Families(), mixer()))
 	require.NoError(t, err)
 	return f.block()
 }

@@ -31,7 +31,7 @@ func TestCheckNamesEachFaultAndWritesNothing(t *testing.T) {
 	require.NoError(t, os.MkdirAll(in("engine/blocks"), 0o755))
 	require.NoError(t, run(root, families, false))
 
-	require.NoError(t, os.Remove(in(referencePage)))
+	require.NoError(t, os.Remove(in(referenceIndex)))
 	for _, path := range []string{pythonFolder + "fft.py", "grc/gocuda_gone.block.yml", "grc/CMakeLists.txt"} {
 		require.NoError(t, os.WriteFile(in(path), nil, 0o644))
 	}
@@ -39,7 +39,7 @@ func TestCheckNamesEachFaultAndWritesNothing(t *testing.T) {
 		"  docs/blocks.md is missing\n"+
 		"  python/gocuda/_generated/fft.py is stale\n"+
 		"  grc/gocuda_gone.block.yml is left over")
-	assert.NoFileExists(t, in(referencePage))
+	assert.NoFileExists(t, in(referenceIndex))
 	assert.FileExists(t, in("grc/gocuda_gone.block.yml"))
 
 	require.NoError(t, run(root, families, false))

@@ -15,24 +15,17 @@ const tab = "    "
 // pythonPackage returns a module of classes for each stock module, and an __init__ that gathers them. All is laid out
 // as ruff format leaves it.
 func pythonPackage(families []*family.Family) tree {
-	modules := map[string]*module{}
-	for _, f := range families {
-		if f.Build == nil {
-			continue
-		}
-		name := stockModule(f.Stock)
-		if modules[name] == nil {
-			modules[name] = &module{stockImports: map[string]bool{}, bases: map[string]bool{}}
-		}
-		for _, t := range twins(f) {
-			modules[name].twin(t)
-		}
-	}
-
-	files, index, all := tree{}, &module{}, []string{}
+	hier := func(f *family.Family) bool { return f.Build == nil }
+	modules := byModule(slices.DeleteFunc(slices.Clone(families), hier))
+	files, index, all := tree{pythonFolder + "hier_docs.py": hierDocs(families)}, &module{}, []string{}
 	index.linef("# %s\n\"\"\"The twins that the engine runs.\"\"\"\n", notice)
 	for _, name := range sortedKeys(modules) {
-		m := modules[name]
+		m := &module{stockImports: map[string]bool{}, bases: map[string]bool{}}
+		for _, f := range modules[name] {
+			for _, t := range twins(f) {
+				m.twin(t)
+			}
+		}
 		files[pythonFolder+name+".py"] = m.header(name) + m.String()
 		slices.Sort(m.names)
 		index.exploded("", "from ."+name+" import (", m.names, ")")
@@ -45,6 +38,20 @@ func pythonPackage(families []*family.Family) tree {
 	return files
 }
 
+// hierDocs returns the module from which the hand-written hier twins complete their docstrings.
+func hierDocs(families []*family.Family) string {
+	var p page
+	p.linef("# %s\n\"\"\"How each hier twin's docstring ends.\"\"\"\n\nDOC_ENDINGS = {", notice)
+	for _, f := range families {
+		if f.Build == nil && !strings.HasSuffix(f.Stock, ".make") { // a make returns a code, which is no block
+			for _, t := range twins(f) {
+				p.linef("%s%q: r\"\"\"\n\n%s\n\"\"\",", tab, t.Stock+t.Suffix, docEnding(t))
+			}
+		}
+	}
+	return p.String() + "}\n"
+}
+
 // module is a Python module's definitions, and what they need imported.
 type module struct {
 	page
@@ -53,7 +60,7 @@ type module struct {
 	bases        map[string]bool
 	takesLists   bool
 	takesObjects bool
-	asksRelease  bool
+	usesRelease  bool
 }
 
 func (m *module) header(name string) string {
@@ -71,16 +78,16 @@ func (m *module) header(name string) string {
 	if m.takesLists {
 		others.linef("from numpy.typing import NDArray")
 	}
-	if m.asksRelease {
-		own.linef("from .._release import before")
-	}
-	if m.bases[""] {
-		own.linef("from .._twin import Twin")
-	}
 	for _, module := range sortedKeys(m.bases) {
 		if module != "" {
-			own.linef("from ..bases import %s as _%[1]s", module)
+			own.linef("from .._adapters import %s as _%[1]s", module)
 		}
+	}
+	if m.usesRelease {
+		own.linef("from .._core.release import before")
+	}
+	if m.bases[""] {
+		own.linef("from .._core.twin import Twin")
 	}
 	summary := "The twins of gnuradio." + name
 	if name == "gocuda" {
@@ -95,7 +102,7 @@ func (m *module) header(name string) string {
 
 // twin defines a variant's class, its presets and its aliases.
 func (m *module) twin(t family.Twin) {
-	m.class(t, "", m.basesOf(t.Family), classDoc(t))
+	m.class(t, "", m.basesOf(t.Family), strings.Join(append(reflow(t.Doc, classDocWidth), docEnding(t)), "\n\n"))
 	m.namesOf(t, family.Text, "_texts")
 	m.namesOf(t, family.Object, "_objects")
 	keywords := each(t.Public(), func(p family.Param) string { return p.Name + "=" + p.Name })
@@ -117,7 +124,7 @@ func (m *module) twin(t family.Twin) {
 	}
 }
 
-// basesOf returns the classes from which a family's derive, and has them imported.
+// basesOf returns the base classes of a family's twins, and notes the adapters to import. The key "" stands for Twin.
 func (m *module) basesOf(f *family.Family) string {
 	var names []string
 	for _, base := range []string{f.Base, f.Inherits.Base} {
@@ -159,7 +166,7 @@ func (m *module) preset(t family.Twin, preset family.Preset) {
 	})
 	doc := fmt.Sprintf("``%s`` with ``%s``.", t.Name(), strings.Join(fixed, ", "))
 	m.class(t, preset.Suffix, t.Name(), doc)
-	m.constructor(t, free(t.Family, preset), append(arguments, "device=device"))
+	m.constructor(t, freeParams(t.Family, preset), append(arguments, "device=device"))
 }
 
 func (m *module) class(t family.Twin, suffix, base, doc string) {
@@ -174,15 +181,16 @@ func (m *module) class(t family.Twin, suffix, base, doc string) {
 	}
 }
 
-func classDoc(t family.Twin) string {
-	const width = columns - len(tab+`"""`)
-	paragraphs := reflow(t.Doc, width)
+const classDocWidth = columns - len(tab+`"""`)
+
+// docEnding returns the last paragraphs of a class's docstring: how it differs from stock, and its arguments.
+func docEnding(t family.Twin) (text string) {
 	if t.Differs != "" {
-		paragraphs = append(paragraphs, wrap("Unlike stock: "+t.Differs, width, ""))
+		text = wrap("Unlike stock: "+t.Differs, classDocWidth, "") + "\n\n"
 	}
 	args := each(t.Public(), func(p family.Param) string { return p.Name + ": " + p.Doc })
-	args = each(append(args, "device: "+deviceDoc), func(arg string) string { return wrap(arg, width-len(tab), tab) })
-	return strings.Join(append(paragraphs, "Args:\n"+indent(strings.Join(args, "\n"), tab)), "\n\n")
+	args = each(append(args, "device: "+deviceDoc), func(arg string) string { return wrap(arg, classDocWidth-len(tab), tab) })
+	return text + "Args:\n" + indent(strings.Join(args, "\n"), tab)
 }
 
 const deviceDoc = `Where it runs, such as "cpu" or "cuda:1". ` +
@@ -197,7 +205,7 @@ func (m *module) constructor(t family.Twin, params []family.Param, passed []stri
 // parameter returns an entry of a signature.
 func (m *module) parameter(t family.Twin, p family.Param, name string, optional bool) string {
 	if optional && p.Earlier != nil {
-		m.asksRelease = true
+		m.usesRelease = true
 		return fmt.Sprintf("%s: %s = %s if before(%q) else %s", name, m.accepted(t, p), literal(p, p.Earlier.Default), p.Earlier.Than, literal(p, p.Default))
 	}
 	if optional {

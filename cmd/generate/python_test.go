@@ -56,7 +56,7 @@ func TestHierBlockIsDocumentedButHasNoClass(t *testing.T) {
 	hier := mixer()
 	hier.Build = nil
 	assert.NotContains(t, pythonPackage([]*family.Family{hier}), pythonFolder+"blocks.py")
-	assert.Contains(t, reference([]*family.Family{hier}), "gocuda.mixer_cc(gains, bias=1e6, order=gr.DOWN, vlen=1)")
+	assert.Contains(t, reference([]*family.Family{hier})[referenceFolder+"blocks.md"], "gocuda.mixer_cc(gains, bias=1e6, order=gr.DOWN, vlen=1)")
 }
 
 func TestAFamilyMayHaveNoStockBlock(t *testing.T) {
@@ -71,7 +71,7 @@ func TestAFamilyMayHaveNoStockBlock(t *testing.T) {
 }
 
 func TestFamiliesOfOneNameShareAHeading(t *testing.T) {
-	assert.Equal(t, 1, strings.Count(reference([]*family.Family{mixer(), mixer()}), "## mixer\n"))
+	assert.Equal(t, 1, strings.Count(reference([]*family.Family{mixer(), mixer()})[referenceFolder+"blocks.md"], "## mixer\n"))
 }
 
 func TestPythonLinesFit(t *testing.T) {

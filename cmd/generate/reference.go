@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"gocuda/engine/family"
@@ -12,8 +11,8 @@ const referenceIntroduction = `# Blocks
 
 Each twin is in ~gnuradio.gocuda~ under its stock name, with stock's arguments and the usual methods of a block. It
 also takes the keyword ~device~, such as ~"cpu"~ or ~"cuda:1"~. Setters may be called while the flowgraph runs.
-A twin that inherits ~decimation()~ or ~interpolation()~ has the setter too. Unless that is listed here, it takes only
-the present value, as stock's block gives wrong samples with another.
+A twin that inherits ~decimation()~ or ~interpolation()~ has the setter too. Unless its entry lists that, it takes
+only the present value, as stock's block gives wrong samples with another.
 
 A suffix spells the types of the input, the output and the taps: ~c~ complex64, ~f~ float32, ~i~ int32, ~s~ int16,
 ~b~ a byte, ~d~ float64, ~z~ complex128. A leading ~v~ stands for vectors.
@@ -24,25 +23,26 @@ parameters. The blocks of the module ~gocuda~ have no counterpart in stock.
 | Stock module | Twins |
 |---|---|`
 
-// reference returns the page that lists every family.
-func reference(families []*family.Family) string {
-	var p page
-	p.linef("<!-- %s -->\n%s", notice, strings.ReplaceAll(referenceIntroduction, "~", "`"))
-	links := map[string][]string{}
-	for _, f := range families {
-		link := fmt.Sprintf("[%s](#%s)", publicName(f), strings.ReplaceAll(publicName(f), ".", ""))
-		links[stockModule(f.Stock)] = append(links[stockModule(f.Stock)], link)
-	}
-	for _, module := range sortedKeys(links) {
-		p.linef("| %s | %s |", code(module), strings.Join(slices.Compact(links[module]), ", "))
-	}
-	for i, f := range families {
-		if i == 0 || f.Stock != families[i-1].Stock {
-			p.linef("\n## %s", publicName(f))
+// reference returns a page for each stock module, and the index that links to every family.
+func reference(families []*family.Family) tree {
+	files, modules, index := tree{}, byModule(families), &page{}
+	index.linef("<!-- %s -->\n%s", notice, strings.ReplaceAll(referenceIntroduction, "~", "`"))
+	for _, module := range sortedKeys(modules) {
+		var p page
+		var links []string
+		p.linef("<!-- %s -->\n# Blocks: %s\n\n[The index](../blocks.md) says what all twins have in common.", notice, module)
+		for i, f := range modules[module] {
+			if name := publicName(f); i == 0 || f.Stock != modules[module][i-1].Stock {
+				p.linef("\n## %s", name)
+				links = append(links, fmt.Sprintf("[%s](blocks/%s.md#%s)", name, module, strings.ReplaceAll(name, ".", "")))
+			}
+			p.linef("\n%s", entry(f))
 		}
-		p.linef("\n%s", entry(f))
+		files[referenceFolder+module+".md"] = p.String()
+		index.linef("| [`%s`](blocks/%[1]s.md) | %s |", module, strings.Join(links, ", "))
 	}
-	return p.String()
+	files[referenceIndex] = index.String()
+	return files
 }
 
 func entry(f *family.Family) string {
@@ -50,7 +50,7 @@ func entry(f *family.Family) string {
 	name := publicName(f) + f.Variants[0].Suffix
 	signatures = append(signatures, signature(name, f.Public()))
 	for _, preset := range f.Presets {
-		signatures = append(signatures, signature(name+preset.Suffix, free(f, preset)))
+		signatures = append(signatures, signature(name+preset.Suffix, freeParams(f, preset)))
 	}
 
 	fact := func(label string, items ...string) {

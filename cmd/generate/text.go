@@ -19,7 +19,7 @@ func (p *page) linef(format string, args ...any) {
 
 func fits(line string, width int) bool { return utf8.RuneCountInString(line) <= width }
 
-// wrap fills lines of a width with the text's words. Lines after the first begin with hang.
+// wrap breaks text into lines of at most width characters. Lines after the first begin with hang.
 func wrap(text string, width int, hang string) string {
 	var lines []string
 	for _, word := range strings.Fields(text) {

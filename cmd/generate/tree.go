@@ -9,30 +9,27 @@ import (
 )
 
 const (
-	pythonFolder  = "python/gocuda/_generated/"
-	grcFolder     = "grc/"
-	referencePage = "docs/blocks.md"
+	pythonFolder    = "python/gocuda/_generated/"
+	grcFolder       = "grc/"
+	referenceIndex  = "docs/blocks.md"
+	referenceFolder = "docs/blocks/"
 )
 
-// owned matches the files that only the generator may make. It removes those that it no longer does.
-var owned = []string{pythonFolder + "*.py", grcFolder + "*.block.yml"}
+// owned matches the files that only the generator may make. Any that it no longer generates is removed.
+var owned = []string{pythonFolder + "*.py", grcFolder + "*.block.yml", referenceFolder + "*.md"}
 
 // tree holds the text of files, by their paths from the repository's root.
 type tree map[string]string
 
-type fault string
-
-const (
-	stale    fault = "stale"
-	missing  fault = "missing"
-	leftOver fault = "left over"
-)
-
 // difference is a file that is not on disk as it is in the tree.
-type difference struct {
-	path  string
-	fault fault
-}
+type difference struct{ path, state string }
+
+// The states of a difference.
+const (
+	stale    = "stale"
+	missing  = "missing"
+	leftOver = "left over"
+)
 
 func (t tree) compare(root string) ([]difference, error) {
 	disk := os.DirFS(root)
@@ -64,12 +61,12 @@ func (t tree) compare(root string) ([]difference, error) {
 	return differences, nil
 }
 
-// mend touches only the files that differ, so that the others keep their times.
-func (t tree) mend(root string, differences []difference) error {
+// write touches only the files that differ, so that the others keep their times.
+func (t tree) write(root string, differences []difference) error {
 	for _, d := range differences {
 		path := filepath.Join(root, d.path)
 		var err error
-		if d.fault == leftOver {
+		if d.state == leftOver {
 			err = os.Remove(path)
 		} else if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
 			err = os.WriteFile(path, []byte(t[d.path]), 0o644)

@@ -29,7 +29,7 @@ type Family struct {
 	Presets []Preset
 	// Messages are the input message ports.
 	Messages Handlers
-	// Base names a hand-written subclass of Twin in python/gocuda/bases, as "streams.Head", from which the generated
+	// Base names a hand-written subclass of Twin in python/gocuda/_adapters, as "streams.Head", from which the generated
 	// classes derive. It turns objects into hidden parameters, and has the methods that no parameter describes.
 	Base string
 	// Inherits is the class from which stock's block has methods for its rate.
@@ -52,7 +52,7 @@ func (f *Family) Own() bool { return strings.HasPrefix(f.Stock, "gocuda.") }
 // Parent is one of stock's base classes. Its getter reads the pace. Its setter takes only the present rate, unless
 // it is a parameter's Set too.
 type Parent struct {
-	// Base names the class in python/gocuda/bases that has the two methods.
+	// Base names the class in python/gocuda/_adapters that has the two methods.
 	Base           string
 	Getter, Setter string
 }

@@ -1,12 +1,13 @@
 """GPU twins of GNU Radio's blocks: the same names, arguments and samples, in one flat namespace."""
 
 from . import _generated, codes, hier
-from ._array_block import array_block
-from ._custom import cuda_kernel, kernel
+from ._core.loader import errors
+from ._core.plan_graph import draw_plan, time_stages
+from ._core.status import device_name, explain, stats
+from ._custom.array_block import array_block
+from ._custom.kernels import cuda_kernel, kernel
 from ._generated import *  # noqa: F403
-from ._picture import draw_plan, time_stages
-from ._status import device_name, errors, explain, stats
-from ._swap import NoTwinError, enable
+from ._swap.swapper import NoTwinError, enable
 from .codes import *  # noqa: F403
 from .hier import *  # noqa: F403
 

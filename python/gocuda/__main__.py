@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from . import bench, convert, doctor, profile, run
+from .cli import bench, convert, doctor, profile, run
 
 COMMANDS = {
     "doctor": (doctor, "say what was found, what is missing, and what to do about it"),

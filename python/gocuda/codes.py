@@ -1,4 +1,4 @@
-"""Convolutional codes: stock's own objects, which reveal too little, with their arguments kept beside them."""
+"""Convolutional codes. Stock's code objects hide their polynomials, so these makers record their arguments."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar

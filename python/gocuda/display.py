@@ -17,7 +17,7 @@ Array = np.ndarray[Any, Any]
 LEVELS, ROWS, WATERFALL_ROWS = 200, 2, 240
 REPAINT_MILLISECONDS = 33
 UNITS = [("GHz", 1e9), ("MHz", 1e6), ("kHz", 1e3), ("Hz", 1.0)]
-# From nothing, through rare, to common.
+# The colour map, from 0 to 1.
 SHADES = [(0, 0, 0), (40, 50, 190), (0, 170, 220), (70, 220, 90), (255, 220, 40), (255, 60, 30)]
 CHANNELS = [np.interp(range(256), np.linspace(0, 255, len(SHADES)), channel) for channel in np.transpose(SHADES)]
 PALETTE = [QColor(*map(int, shade)).rgb() for shade in np.transpose(CHANNELS)]
@@ -59,12 +59,12 @@ class persistence_sink(gr.hier_block2):
         self.spectrum = persistence_spectrum(
             sample_rate, fft_size, overlap, frame_rate, ROWS, LEVELS, min_db, max_db, persistence, window, device=device
         )
-        self._keeper = _Keeper(int(fft_size))
-        self._view = _View(self.spectrum, self._keeper, sample_rate, sample_rate * overlap / fft_size, frame_rate, name)
+        self._sink = _PictureSink(int(fft_size))
+        self._view = _View(self.spectrum, self._sink, sample_rate, sample_rate * overlap / fft_size, frame_rate, name)
         self.set_center_freq(center_freq)
         self.connect(self, self.spectrum)
         for port in range(len(Pictures._fields)):
-            self.connect((self.spectrum, port), (self._keeper, port))
+            self.connect((self.spectrum, port), (self._sink, port))
 
     def qwidget(self) -> QWidget:
         """Returns the widget itself, which needs no sip.wrapinstance."""
@@ -72,7 +72,7 @@ class persistence_sink(gr.hier_block2):
 
     def pictures(self) -> Pictures:
         """Returns the newest pictures."""
-        return self._keeper.pictures
+        return self._sink.pictures
 
     def set_center_freq(self, center_freq: float) -> None:
         if not math.isfinite(center_freq):
@@ -89,8 +89,8 @@ class persistence_sink(gr.hier_block2):
         self.spectrum.clear()
 
 
-class _Keeper(gr.sync_block):
-    """Keeps the newest pictures, and replaces them whole, so that the view needs no lock and never holds it up."""
+class _PictureSink(gr.sync_block):
+    """Keeps the newest pictures. It replaces them in one assignment, so the GUI thread reads them without a lock."""
 
     def __init__(self, size: int) -> None:
         super().__init__("pictures", [(np.float32, height * size) for height in (LEVELS, 1, ROWS)], None)
@@ -106,11 +106,11 @@ class _Keeper(gr.sync_block):
 
 class _View(QWidget):
     def __init__(
-        self, spectrum: Any, keeper: _Keeper, sample_rate: float, spectrum_rate: float, frame_rate: float, title: str
+        self, spectrum: Any, sink: _PictureSink, sample_rate: float, spectrum_rate: float, frame_rate: float, title: str
     ) -> None:
         super().__init__()
         self.center_freq = 0.0
-        self._spectrum, self._keeper, self._title = spectrum, keeper, str(title)
+        self._spectrum, self._sink, self._title = spectrum, sink, str(title)
         self._sample_rate, self._spectrum_rate, self._frame_rate = sample_rate, spectrum_rate, frame_rate
         self.setMinimumSize(480, 320)
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
@@ -122,13 +122,13 @@ class _View(QWidget):
         self._spectrum.clear()
 
     def paintEvent(self, event: Any) -> None:
-        histogram, peaks, waterfall = self._keeper.pictures
+        histogram, peaks, waterfall = self._sink.pictures
         low, high = self._spectrum.min_db(), self._spectrum.max_db()
         line, margin = self.fontMetrics().height(), self.fontMetrics().horizontalAdvance(" -000 dB ")
         inner = self.rect().adjusted(margin, 3 * line // 2, -margin, -line // 2)
         upper = inner.adjusted(0, 0, 0, -2 * inner.height() // 5)
         lower = inner.adjusted(0, upper.height() + 3 * line // 2, 0, 0)
-        # The scale is logarithmic, and begins so far below the share of a single spectrum that one is plain to see.
+        # The colour scale is logarithmic. It starts well below the weight of one spectrum, so that a single hit shows.
         faintest = 0.03 / max(self._spectrum_rate * max(self._spectrum.persistence(), 1 / self._frame_rate), 1)
 
         with QPainter(self) as painter:
@@ -150,21 +150,21 @@ class _View(QWidget):
             painter.setPen(INK)
             painter.drawText(where, Qt.AlignCenter, text)
 
-        for level in _ticks(low, high, box.height() / (2 * line)):
+        for level in _grid_values(low, high, box.height() / (2 * line)):
             y = round(box.bottom() - (level - low) / (high - low) * (box.height() - 1))
             mark((box.left(), y, box.right(), y), QRect(0, y - line // 2, margin, line), f"{level:g} dB")
         first = self.center_freq - self._sample_rate / 2
-        ticks = _ticks(first, first + self._sample_rate, box.width() / (2 * margin))
-        unit, scale = next((unit for unit in UNITS if max(map(abs, ticks), default=0) >= unit[1]), UNITS[-1])
-        for frequency in ticks:
+        frequencies = _grid_values(first, first + self._sample_rate, box.width() / (2 * margin))
+        unit, scale = next((unit for unit in UNITS if max(map(abs, frequencies), default=0) >= unit[1]), UNITS[-1])
+        for frequency in frequencies:
             x = round(box.left() + (frequency - first) / self._sample_rate * (box.width() - 1))
             where = QRect(x - margin, box.bottom(), 2 * margin, 3 * line // 2)
             mark((x, box.top(), x, box.bottom()), where, f"{frequency / scale:.10g} {unit}")
         painter.drawText(QRect(0, 0, self.width(), box.top()), Qt.AlignCenter, self._title)
 
 
-def _ticks(low: float, high: float, most: float) -> list[float]:
-    """Returns round numbers within a range, which rounding may have closed."""
+def _grid_values(low: float, high: float, most: float) -> list[float]:
+    """Returns at most about `most` round numbers from low to high, or none if the range is empty."""
     if high <= low:
         return []
     least = (high - low) / max(most, 2)

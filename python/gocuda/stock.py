@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-from ._stand_in import all_stock
+from ._swap.proxy import all_stock
 
 MODULES = ("blocks", "filter", "analog", "fft", "fft.logpwrfft", "digital", "channels", "fec")
 

@@ -8,7 +8,7 @@ import weakref
 import numpy as np
 import pytest
 from gnuradio import blocks, gocuda, gr
-from gnuradio.gocuda._arrays import DeviceArray, Loan
+from gnuradio.gocuda._custom.arrays import BatchRef, DeviceArray
 
 from harness import Graph, Plan, Tag, assert_close, debug, noise, python, through, until
 
@@ -168,7 +168,7 @@ def test_an_exception_ends_the_flowgraph(body, words):
 def test_the_process_exits_while_it_runs(body):
     output = python(f"""
         import threading, time
-        gocuda._array_block.EXIT_SECONDS = 1
+        gocuda._custom.array_block.EXIT_SECONDS = 1
         began, kept = threading.Event(), []
         def work(inputs, outputs):
             kept[:] = inputs
@@ -210,10 +210,10 @@ class DLTensor(ctypes.Structure):
 
 
 def test_a_device_array_describes_itself_without_being_read():
-    loan = Loan(None)
+    loan = BatchRef(None)
     array, watch = DeviceArray(loan, 0x1008, (5, 3), np.dtype(np.complex64), gpu=1), weakref.ref(loan)
     capsule = array.__dlpack__(stream=1, max_version=(1, 0), dl_device=(2, 1), copy=False)
-    t = DLTensor.from_address(gocuda._arrays._capsule_pointer(capsule, b"dltensor"))
+    t = DLTensor.from_address(gocuda._custom.arrays._capsule_pointer(capsule, b"dltensor"))
     assert (t.data + t.offset, t.device[:], t.code, t.bits, t.shape[: t.ndim]) == (0x1008, [2, 1], 5, 64, [5, 3])
     assert not loan.any_stream
     array.__dlpack__(stream=0x7000)

@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from gnuradio import filter, gocuda, gr
-from gnuradio.gocuda import _loader
+from gnuradio.gocuda._core import loader
 
 from harness import Graph, Tag, assert_close, call, message, noise, slow, taps, through, twin, until
 from harness.changes import await_messages
@@ -31,7 +31,7 @@ def arbitrary(x, filters, at):
 
 def interpolated(x, at):
     """Returns the outputs at some places, counted in inputs."""
-    table = np.frombuffer(_loader.native().interpolator_taps(), np.float32).reshape(129, 8).astype(float)
+    table = np.frombuffer(loader.native().interpolator_taps(), np.float32).reshape(129, 8).astype(float)
     rows = np.rint((at % 1).astype(np.float32) * 128).astype(int)
     return np.sum(table[rows] * x[at.astype(int)[:, None] + 7 - np.arange(8)], axis=1)
 

@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 import pytest
 from gnuradio import digital, fec, filter, gocuda, gr
-from gnuradio.gocuda import _registry, stock
+from gnuradio.gocuda import stock
+from gnuradio.gocuda._swap import registry
 
 from harness import Graph, assert_close, ideal, interface, noise, same_as_stock, through, until
 from harness.meddling import meddling
@@ -15,7 +16,7 @@ TAPS = noise(31, np.float32, seed=1) / 6
 
 
 def test_every_twin_has_all_that_its_stock_class_has():
-    for pair in _registry.pairs():
+    for pair in registry.pairs():
         if isinstance(pair.stock, type) and issubclass(pair.stock, gr.gr_python.basic_block | gr.hier_block2):
             forwarded = gr.gr_python.hier_block2_pb if issubclass(pair.twin, gr.hier_block2) else gr.gr_python.block
             assert set(interface.lacking(pair.twin, pair.stock)) <= set(dir(forwarded)), pair.name

@@ -10,14 +10,14 @@ import sys
 from ctypes import byref, c_char_p, c_int, c_int64, c_size_t, c_void_p
 
 from gnuradio import gocuda
-from gnuradio.gocuda import _loader
+from gnuradio.gocuda._core import loader
 
 
 class Error(ctypes.Structure):
     _fields_ = [("kind", c_int), ("message", c_char_p)]
 
 
-library = ctypes.CDLL(_loader.native()._native.__file__)
+library = ctypes.CDLL(loader.native()._native.__file__)
 library.gocuda_values_new.restype = c_void_p
 
 

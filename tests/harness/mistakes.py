@@ -29,7 +29,7 @@ ODD.append(np.broadcast_to(np.float32(1), 1 << 32))
 def hand_written(twin):
     """Returns the path of a twin's nearest class that is neither generated nor the base of all, if it has one."""
     paths = (f"{it.__module__}.{it.__name__}" for it in twin.__mro__)
-    return next((path for path in paths if re.search(r"gocuda\.(bases|hier)\.", path)), None)
+    return next((path for path in paths if re.search(r"gocuda\.(_adapters|hier)\.", path)), None)
 
 
 def cases(pattern):

@@ -20,7 +20,7 @@ var (
 	constellationPoints = family.Param{Name: "points", Type: kernel.CF32, Length: &family.Range{Min: 1, Max: 1 << 20}, Hidden: true}
 )
 
-// slicerParams are the hidden parameters into which slicer, in bases/slicing.py, turns a constellation.
+// slicerParams are the hidden parameters into which slicer, in _adapters/slicing.py, turns a constellation.
 var slicerParams = []family.Param{
 	constellationPoints,
 	{Name: "dimensionality", Type: kernel.I64, Range: &family.Range{Min: 1, Max: 256}, Default: 1, Hidden: true},

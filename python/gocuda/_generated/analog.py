@@ -7,12 +7,12 @@ from typing import ClassVar
 
 from gnuradio import analog
 
-from .._release import before
-from .._twin import Twin
-from ..bases import carrier as _carrier
-from ..bases import control as _control
-from ..bases import noise as _noise
-from ..bases import squelch as _squelch
+from .._adapters import carrier as _carrier
+from .._adapters import control as _control
+from .._adapters import noise as _noise
+from .._adapters import squelch as _squelch
+from .._core.release import before
+from .._core.twin import Twin
 
 
 class agc_cc(Twin):

@@ -9,12 +9,12 @@ from typing import Any, ClassVar
 from gnuradio import gr
 from numpy.typing import NDArray
 
-from .._twin import Twin
-from ..bases import averages as _averages
-from ..bases import files as _files
-from ..bases import matrix as _matrix
-from ..bases import rates as _rates
-from ..bases import streams as _streams
+from .._adapters import averages as _averages
+from .._adapters import files as _files
+from .._adapters import matrix as _matrix
+from .._adapters import rates as _rates
+from .._adapters import streams as _streams
+from .._core.twin import Twin
 
 
 class abs_ii(Twin):

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from numpy.typing import NDArray
 
-from .._twin import Twin
+from .._core.twin import Twin
 
 
 class fading_model(Twin):

@@ -9,16 +9,16 @@ from typing import Any, ClassVar
 from gnuradio import digital
 from numpy.typing import NDArray
 
-from .._twin import Twin
-from ..bases import carrier as _carrier
-from ..bases import control as _control
-from ..bases import equalizer as _equalizer
-from ..bases import mmse as _mmse
-from ..bases import ofdm as _ofdm
-from ..bases import rates as _rates
-from ..bases import slicing as _slicing
-from ..bases import soft_decisions as _soft_decisions
-from ..bases import timing as _timing
+from .._adapters import carrier as _carrier
+from .._adapters import control as _control
+from .._adapters import equalizer as _equalizer
+from .._adapters import mmse as _mmse
+from .._adapters import ofdm as _ofdm
+from .._adapters import rates as _rates
+from .._adapters import slicing as _slicing
+from .._adapters import soft_decisions as _soft_decisions
+from .._adapters import timing as _timing
+from .._core.twin import Twin
 
 
 class additive_scrambler_bb(Twin):

@@ -5,8 +5,8 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ..bases import codes as _codes
-from ..bases import rates as _rates
+from .._adapters import codes as _codes
+from .._adapters import rates as _rates
 
 
 class decode_ccsds_27_fb(_rates.Decimator):

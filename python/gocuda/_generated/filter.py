@@ -9,12 +9,12 @@ from typing import Any, ClassVar
 from gnuradio import fft
 from numpy.typing import NDArray
 
-from .._twin import Twin
-from ..bases import averages as _averages
-from ..bases import banks as _banks
-from ..bases import designed as _designed
-from ..bases import mmse as _mmse
-from ..bases import rates as _rates
+from .._adapters import averages as _averages
+from .._adapters import banks as _banks
+from .._adapters import designed as _designed
+from .._adapters import mmse as _mmse
+from .._adapters import rates as _rates
+from .._core.twin import Twin
 
 
 class dc_blocker_cc(_averages.DcBlocker):

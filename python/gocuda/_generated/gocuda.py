@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 
 from numpy.typing import NDArray
 
-from .._twin import Twin
-from ..bases import pictures as _pictures
+from .._adapters import pictures as _pictures
+from .._core.twin import Twin
 
 
 class burst_extractor(Twin):

@@ -7,7 +7,7 @@ from ._base import HierTwin
 from ._remez import design
 
 PASSBAND_RIPPLE_DB = 0.1
-# Sharper filters have over 4000 taps, on which optfir works long and does not converge.
+# Sharper filters have over 4000 taps, for which optfir takes long and does not converge.
 MAX_RATE_PER_TRANSITION = 2000
 
 
@@ -30,7 +30,7 @@ class AudioTwin(HierTwin):
     def _equiripple(
         self, gain: float, name: str, rate: float, band: tuple[float, float], stop_db: float
     ) -> Sequence[float]:
-        """Returns a low-pass filter whose transition is `band`. `name` is that of the rate."""
+        """Returns a low-pass filter whose transition is `band`. An error calls the rate `name`."""
         lowest, highest = 2 * band[1], MAX_RATE_PER_TRANSITION * (band[1] - band[0])
         if not lowest < rate <= highest:
             raise self._refusal(name, f"above {lowest:g} and at most {highest:g}", rate)

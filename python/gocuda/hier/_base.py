@@ -3,17 +3,22 @@
 import inspect
 import math
 import numbers
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, ClassVar
 
 from gnuradio import gr
+from numpy.typing import NDArray
 
-from .._twin import RefusedValueError, refuse_enormous
+from .._core.twin import RefusedValueError, as_numbers, refuse_enormous, wrong_type
+from .._generated.hier_docs import DOC_ENDINGS
+
+Taps = Sequence[Any] | NDArray[Any]
 
 
 def _in_own_name(method: Callable[..., Any]) -> Callable[..., Any]:
-    """Makes a method refuse in its twin's name, where an inner twin, a filter design or arithmetic has refused."""
+    """Makes the errors of a method's inner twins, filter designs and arithmetic start with the hier twin's name."""
     names = list(inspect.signature(method).parameters)[1:]
 
     @wraps(method)
@@ -25,21 +30,32 @@ def _in_own_name(method: Callable[..., Any]) -> Callable[..., Any]:
             own = f"gocuda.{self._name}: "
             if str(error).startswith(own):
                 raise
-            given = ", ".join([*(f"{it!r:.40}" for it in args), *(f"{k}={it!r:.40}" for k, it in keywords.items())])
             kind = TypeError if isinstance(error, TypeError) else RefusedValueError
+            inner = re.fullmatch(r"gocuda\.\w+: (the length of |)(\w+)(.*)", str(error), re.DOTALL)
+            if inner and inner[2] in self._passed_on:
+                raise kind(own + inner[1] + self._passed_on[inner[2]] + inner[3]) from None
+            given = ", ".join([*(f"{it!r:.40}" for it in args), *(f"{k}={it!r:.40}" for k, it in keywords.items())])
             raise kind(f"{own}cannot take ({given}): {error}") from error
 
     return named
 
 
 class HierTwin(gr.hier_block2):  # type: ignore[misc, unused-ignore]
-    """A hier block with one input, which checks its arguments in the words that the engine uses."""
+    """A hier block of twins, with one input.
+
+    The engine checks each argument that is passed on to an inner twin. The checks here are for those that Python
+    computes with first, such as the rate that a filter is designed for.
+    """
 
     stock: ClassVar[str]
+    # The hier twin's names for its inner twins' parameters, for the engine's error messages.
+    _passed_on: ClassVar[dict[str, str]] = {}
 
     def __init_subclass__(cls) -> None:
-        if not cls.__module__.startswith(f"{__package__}."):  # a user's own
+        if not cls.__module__.startswith(f"{__package__}."):  # a user's subclass
             return
+        if "stock" in vars(cls):
+            cls.__doc__ = inspect.cleandoc(cls.__doc__ or "") + DOC_ENDINGS[cls.stock]
         for name, method in list(vars(cls).items()):
             if name == "__init__" or name.startswith("set_"):
                 setattr(cls, name, _in_own_name(method))
@@ -65,10 +81,16 @@ class HierTwin(gr.hier_block2):  # type: ignore[misc, unused-ignore]
 
     def _finite(self, name: str, value: object) -> float:
         if not isinstance(value, numbers.Real):
-            raise TypeError(f"gocuda.{self._name}: {name} must be a real number, got {value!r:.80}")
+            raise wrong_type(self._name, name, "a real number", value)
         if not math.isfinite(value):
             raise self._refusal(name, "finite", value)
         return float(value)
+
+    def _tap_array(self, taps: Taps) -> NDArray[Any]:
+        array = as_numbers(taps)
+        if array is None or array.ndim != 1:
+            raise wrong_type(self._name, "taps", "a list of numbers", taps)
+        return array
 
     def _refusal(self, name: str, wanted: str, value: object) -> ValueError:
         return RefusedValueError(f"gocuda.{self._name}: {name} must be {wanted}, got {value}")

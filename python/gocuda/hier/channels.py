@@ -1,44 +1,29 @@
 """The channel model."""
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from gnuradio import analog, gr
-from numpy.typing import NDArray
 
 from .. import _generated as twins
-from .._twin import as_numbers
-from ._base import HierTwin
+from ._base import HierTwin, Taps
 
 
 class channel_model(HierTwin):
     """Adds a clock offset, multipath, a frequency offset and Gaussian noise.
 
         mmse_resampler_cc → fir_filter_ccc → rotator_cc → + noise_source_c
-
-    Unlike stock: The noise has stock's power, but is drawn afresh for each sample, and not from a pool. The phase does
-    not drift.
-
-    Args:
-        noise_voltage: The noise's RMS.
-        frequency_offset: In cycles a sample.
-        epsilon: Inputs for each output.
-        taps: The impulse response.
-        noise_seed: Picks the noise.
-        block_tags: Drops the tags.
-        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
     stock: ClassVar[str] = "channels.channel_model"
+    _passed_on: ClassVar = {"ampl": "noise_voltage", "resamp_ratio": "epsilon", "taps": "taps"}
 
     def __init__(
         self,
         noise_voltage: float = 0.0,
         frequency_offset: float = 0.0,
         epsilon: float = 1.0,
-        taps: Sequence[complex] | NDArray[Any] = (1,),
+        taps: Taps = (1,),
         noise_seed: float = 0,
         block_tags: bool = False,
         *,
@@ -64,7 +49,6 @@ class channel_model(HierTwin):
         return self._noise.amplitude()
 
     def frequency_offset(self) -> float:
-        """Returns ``frequency_offset``."""
         return self._frequency_offset
 
     def timing_offset(self) -> float:
@@ -72,40 +56,23 @@ class channel_model(HierTwin):
         return self._clock.resamp_ratio()
 
     def taps(self) -> list[complex]:
-        """Returns ``taps``, with zeros to make up two."""
+        """Returns ``taps``, padded with zeros to at least two, as in stock."""
         return self._multipath.taps()
 
     def set_noise_voltage(self, noise_voltage: float) -> None:
-        """Sets ``noise_voltage``."""
-        with self._renaming("ampl", "noise_voltage"):
-            self._noise.set_amplitude(noise_voltage)
+        self._noise.set_amplitude(noise_voltage)
 
     def set_frequency_offset(self, frequency_offset: float) -> None:
-        """Sets ``frequency_offset``."""
         self._frequency_offset = self._finite("frequency_offset", frequency_offset)
         self._rotator.set_phase_inc(math.tau * math.remainder(frequency_offset, 1))
 
     def set_timing_offset(self, epsilon: float) -> None:
         """Sets ``epsilon``."""
-        with self._renaming("resamp_ratio", "epsilon"):
-            self._clock.set_resamp_ratio(epsilon)
+        self._clock.set_resamp_ratio(epsilon)
 
-    def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
-        """Sets ``taps``."""
-        with self._renaming("taps", "taps"):
-            self._multipath.set_taps(self._padded(taps))
+    def set_taps(self, taps: Taps) -> None:
+        self._multipath.set_taps(self._padded(taps))
 
-    def _padded(self, taps: object) -> list[complex]:
-        numbers = as_numbers(taps)
-        if numbers is None or numbers.ndim != 1:
-            raise TypeError(f"gocuda.{self._name}: taps must be a list of numbers, got {taps!r:.80}")
-        return [*numbers, *[0j] * (2 - len(numbers))]
-
-    @contextmanager
-    def _renaming(self, inner: str, own: str) -> Iterator[None]:
-        """Gives an inner twin's refusal the names that the caller knows."""
-        try:
-            yield
-        except (TypeError, ValueError) as error:
-            complaint = str(error).partition(": ")[2].replace(inner, own, 1)
-            raise type(error)(f"gocuda.{self._name}: {complaint}") from None
+    def _padded(self, taps: Taps) -> list[complex]:
+        array = self._tap_array(taps)
+        return [*array, *[0j] * (2 - len(array))]

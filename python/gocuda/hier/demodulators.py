@@ -22,13 +22,6 @@ class nbfm_rx(AudioTwin):
         quadrature_demod_cf → fm_deemph → fir_filter_fff
 
     These three are its attributes ``quad_demod``, ``deemph`` and ``audio_filter``.
-
-    Args:
-        audio_rate: The audio's sample rate.
-        quad_rate: The carrier's sample rate, a multiple of audio_rate.
-        tau: The time constant in seconds: 75 µs in the Americas, 50 µs in Europe.
-        max_dev: The deviation for audio of ±1, in hertz.
-        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
     stock: ClassVar[str] = "analog.nbfm_rx"
@@ -48,11 +41,12 @@ class nbfm_rx(AudioTwin):
         self.connect(self, self.quad_demod, self.deemph, self.audio_filter, self)
 
     def set_max_deviation(self, max_dev: float) -> None:
-        """Sets ``max_dev``."""
         self.quad_demod.set_gain(self._discriminator_gain(self._quad_rate, "max_dev", max_dev))
 
 
 class _Demodulator(AudioTwin):
+    _passed_on: ClassVar = {"decimation": "audio_decim"}
+
     def __init__(
         self,
         channel_rate: float,
@@ -63,25 +57,18 @@ class _Demodulator(AudioTwin):
         device: str | None,
     ) -> None:
         super().__init__(gr.sizeof_gr_complex, gr.sizeof_float)
-        decimation, rate = self._count("audio_decim", audio_decim), self._positive("channel_rate", channel_rate)
+        rate = self._positive("channel_rate", channel_rate)
         band = self._positive("audio_pass", audio_pass), self._finite("audio_stop", audio_stop)
         if audio_stop <= audio_pass:
             raise self._refusal("audio_stop", f"above {audio_pass}", audio_stop)
         taps = self._equiripple(self._finite("gain", gain), "channel_rate", rate, band, STOPBAND_DB)
-        self._filter = fir_filter_fff(decimation, taps, device=device)
+        self._filter = fir_filter_fff(audio_decim, taps, device=device)
 
 
 class am_demod_cf(_Demodulator):
     """Demodulates AM whose carrier has an amplitude of 1. Full modulation gives ±0.5.
 
         complex_to_mag → add_const_ff(−1) → fir_filter_fff
-
-    Args:
-        channel_rate: The input's sample rate.
-        audio_decim: Inputs for each audio sample.
-        audio_pass: The highest frequency that the audio filter passes.
-        audio_stop: The frequency from which it is 60 dB down.
-        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
     stock: ClassVar[str] = "analog.am_demod_cf"
@@ -98,16 +85,6 @@ class fm_demod_cf(_Demodulator):
     """Demodulates FM of any deviation.
 
         quadrature_demod_cf → fm_deemph → fir_filter_fff
-
-    Args:
-        channel_rate: The input's sample rate.
-        audio_decim: Inputs for each audio sample.
-        deviation: The deviation that gives ±gain, in hertz.
-        audio_pass: The highest frequency that the audio filter passes.
-        audio_stop: The frequency from which it is 60 dB down.
-        gain: The audio filter's gain.
-        tau: The de-emphasis in seconds; 0 or None leaves it out.
-        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
     stock: ClassVar[str] = "analog.fm_demod_cf"
@@ -133,13 +110,7 @@ class fm_demod_cf(_Demodulator):
 
 
 class demod_10k0a3e_cf(am_demod_cf):
-    """Is am_demod_cf for a broadcast channel of 10 kHz, with audio up to 5 kHz.
-
-    Args:
-        channel_rate: The input's sample rate.
-        audio_decim: Inputs for each audio sample.
-        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
-    """
+    """An am_demod_cf for a broadcast channel of 10 kHz, with audio up to 5 kHz."""
 
     stock: ClassVar[str] = "analog.demod_10k0a3e_cf"
 
@@ -148,13 +119,7 @@ class demod_10k0a3e_cf(am_demod_cf):
 
 
 class demod_20k0f3e_cf(fm_demod_cf):
-    """Is fm_demod_cf for a deviation of 5 kHz, with audio up to 3 kHz.
-
-    Args:
-        channel_rate: The input's sample rate.
-        audio_decim: Inputs for each audio sample.
-        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
-    """
+    """An fm_demod_cf for a deviation of 5 kHz, with audio up to 3 kHz."""
 
     stock: ClassVar[str] = "analog.demod_20k0f3e_cf"
 
@@ -163,13 +128,7 @@ class demod_20k0f3e_cf(fm_demod_cf):
 
 
 class demod_200kf3e_cf(fm_demod_cf):
-    """Is fm_demod_cf for a deviation of 75 kHz, with audio up to 15 kHz.
-
-    Args:
-        channel_rate: The input's sample rate.
-        audio_decim: Inputs for each audio sample.
-        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
-    """
+    """An fm_demod_cf for a deviation of 75 kHz, with audio up to 15 kHz."""
 
     stock: ClassVar[str] = "analog.demod_200kf3e_cf"
 

@@ -1,10 +1,11 @@
-"""Coders with their puncturing, and with the conversion of soft symbols."""
+"""Twins of fec's extended coders, which add puncturing and the scaling of soft symbols."""
 
 from typing import Any, ClassVar
 
 from gnuradio import fec, gr
 
 from .. import _generated as twins
+from .._core.twin import wrong_type
 from ..codes import arguments_of
 from ._base import HierTwin
 
@@ -24,7 +25,7 @@ class _Extended(HierTwin):
         if puncpat in (None, "11"):
             return []
         if not isinstance(puncpat, str):
-            raise TypeError(f"gocuda.{self._name}: puncpat must be a string, got {puncpat!r:.80}")
+            raise wrong_type(self._name, "puncpat", "a string", puncpat)
         if set(puncpat) - {"0"} != {"1"} or len(puncpat) > 31:
             raise self._refusal("puncpat", "up to 31 ones and zeros, with a one among them", repr(puncpat))
         return [twin(len(puncpat), int(puncpat, 2), device=device)]
@@ -47,12 +48,6 @@ class extended_encoder(_Extended):
     """Encodes and punctures.
 
         encoder → puncture_bb
-
-    Args:
-        encoder_obj_list: What gocuda.cc_encoder.make returned, or a list of like codes.
-        threading: None, "ordinary" or "capillary". Frames run in parallel with each.
-        puncpat: The puncturing pattern, in which a 0 is a hole.
-        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
     stock: ClassVar[str] = "fec.extended_encoder"
@@ -66,7 +61,7 @@ class extended_encoder(_Extended):
         last = first
         streaming = arguments_of(code, "encoder", self._name, "encoder_obj_list")["mode"] == fec.CC_STREAMING
         if others and streaming and threading in ("ordinary", "capillary"):
-            # Each of stock's threads has a register of its own.
+            # Stock gives frames to its threads in rotation, and each thread has a shift register of its own.
             encoders = [first, *(twins.encoder(other, 1, 1, device=device) for other in others)]
             first = twins.deinterleave(1, code.get_input_size(), device=device)
             last = twins.interleave(1, code.get_output_size(), device=device)
@@ -81,14 +76,6 @@ class extended_decoder(_Extended):
     """Decodes punctured symbols near -1 and 1.
 
         48 · x + 128 → float_to_uchar → depuncture_bb → decoder
-
-    Args:
-        decoder_obj_list: What gocuda.cc_decoder.make returned, or a list of like codes.
-        threading: None, "ordinary" or "capillary". Frames run in parallel with each.
-        ann: None.
-        puncpat: The puncturing pattern, in which a 0 is a hole.
-        integration_period, flush, rotator: Have no effect.
-        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
     stock: ClassVar[str] = "fec.extended_decoder"
@@ -115,15 +102,6 @@ class extended_tagged_decoder(_Extended):
     """Decodes packets of punctured symbols near -1 and 1.
 
         48 · x + 128 → float_to_uchar → depuncture_bb → tagged_decoder
-
-    Args:
-        decoder_obj_list: What gocuda.cc_decoder.make returned, or a list of like codes.
-        ann: None.
-        puncpat: The puncturing pattern, in which a 0 is a hole.
-        integration_period, flush, rotator: Have no effect.
-        lentagname: The key of the length tags, which count the holes too. With None it takes whole frames.
-        mtu: The most bytes that a packet may decode to.
-        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
     stock: ClassVar[str] = "fec.extended_tagged_decoder"

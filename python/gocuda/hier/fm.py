@@ -16,7 +16,7 @@ BROADCAST_DEVIATION = 75e3
 MAX_AUDIO_DECIMATION = 13_000
 
 
-def _root(corner: float) -> float:
+def _bilinear_root(corner: float) -> float:
     """Returns the digital pole or zero for a corner in radians a sample. It is prewarped, so the corner stays put."""
     warped = math.tan(corner / 2)
     return (1 - warped) / (1 + warped)
@@ -26,18 +26,13 @@ class fm_deemph(HierTwin):
     """Undoes a broadcaster's pre-emphasis. It is an iir_filter_ffd, by the bilinear transform.
 
         H(s) = 1 / (1 + s · tau)
-
-    Args:
-        fs: The sample rate.
-        tau: The time constant in seconds: 75 µs in the Americas, 50 µs in Europe.
-        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
     stock: ClassVar[str] = "analog.fm_deemph"
 
     def __init__(self, fs: float, tau: float = 75e-6, *, device: str | None = None) -> None:
         super().__init__(gr.sizeof_float, gr.sizeof_float)
-        pole = _root(1 / self._positive("fs", fs) / self._positive("tau", tau))
+        pole = _bilinear_root(1 / self._positive("fs", fs) / self._positive("tau", tau))
         gain = (1 - pole) / 2
         self._filter = iir_filter_ffd([gain, gain], [1, -pole], oldstyle=False, device=device)
         self.connect(self, self._filter, self)
@@ -47,12 +42,6 @@ class fm_preemph(HierTwin):
     """Lifts the treble before transmission. It is an iir_filter_ffd, by the bilinear transform.
 
         H(s) = (1 + s · tau) / (1 + s / (2π · fh))
-
-    Args:
-        fs: The sample rate.
-        tau: The time constant in seconds: 75 µs in the Americas, 50 µs in Europe.
-        fh: The frequency at which the pre-emphasis levels off. Outside the band, it is 92.5% of the band's edge.
-        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
     stock: ClassVar[str] = "analog.fm_preemph"
@@ -60,7 +49,8 @@ class fm_preemph(HierTwin):
     def __init__(self, fs: float, tau: float = 75e-6, fh: float = -1.0, *, device: str | None = None) -> None:
         super().__init__(gr.sizeof_float, gr.sizeof_float)
         fs, tau, fh = self._positive("fs", fs), self._positive("tau", tau), self._finite("fh", fh)
-        zero, pole = _root(1 / tau / fs), _root(2 * math.pi * (fh / fs if 0 < fh < fs / 2 else 0.925 / 2))
+        zero = _bilinear_root(1 / tau / fs)
+        pole = _bilinear_root(2 * math.pi * (fh / fs if 0 < fh < fs / 2 else 0.925 / 2))
         gain = abs((1 - pole) / (1 - zero))
         self._filter = iir_filter_ffd([gain, -gain * zero], [1, -pole], oldstyle=False, device=device)
         self.connect(self, self._filter, self)
@@ -72,11 +62,6 @@ class wfm_rcv(HierTwin):
         quadrature_demod_cf → fir_filter_fff → fm_deemph
 
     These three are its attributes ``fm_demod``, ``audio_filter`` and ``deemph``.
-
-    Args:
-        quad_rate: The input's sample rate.
-        audio_decimation: Inputs for each audio sample.
-        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
     stock: ClassVar[str] = "analog.wfm_rcv"

@@ -1,17 +1,16 @@
 """Twins of the wrappers in gnuradio.filter.pfb. Given no taps, each takes those that stock's create_taps designs.
 
-Each holds its polyphase block as ``pfb``, and takes the keyword ``device`` as that does.
+Each holds its polyphase block as ``pfb``.
 """
 
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from gnuradio import gr
-from numpy.typing import NDArray
 
 from .. import _generated as twins
 from ..stock import find
-from ._base import HierTwin
+from ._base import HierTwin, Taps
 from ._remez import design
 
 __all__ = [
@@ -23,23 +22,21 @@ __all__ = [
     "interpolator_ccf",
 ]
 
-Taps = Sequence[Any] | NDArray[Any]
 COMPLEX = gr.sizeof_gr_complex
-# About the length of each of a bank's filters, in stock's designs.
+# In stock's designs, each polyphase filter has about this many taps for each decibel of attenuation.
 TAPS_PER_DECIBEL = 0.23
-# On more taps than the first, optfir works long and does not converge. The second is all that a filter takes.
-MAX_EQUIRIPPLE_TAPS, MAX_WINDOWED_TAPS = 1 << 12, 1 << 20
+MAX_EQUIRIPPLE_TAPS = 1 << 12  # for more, optfir takes long and does not converge
+MAX_WINDOWED_TAPS = 1 << 20  # the most that a filter takes
 
 
 class _Wrapper(HierTwin):
     pfb: Any
 
     def set_taps(self, taps: Taps) -> None:
-        """Sets ``taps``."""
         self.pfb.set_taps(taps)
 
     def declare_sample_delay(self, delay: int) -> None:
-        """Moves tags by so many inputs of the polyphase block."""
+        """Delays tags by this many inputs of the polyphase block."""
         self.pfb.declare_sample_delay(delay)
 
     @classmethod
@@ -47,8 +44,8 @@ class _Wrapper(HierTwin):
         """Returns the filter that stock's method of this name designs."""
         return getattr(find("pfb"), cls.stock.rpartition(".")[2]).create_taps(*args, **keywords)
 
-    def _or_designed(self, taps: Taps | None, atten: float, size: int, *rate: float) -> Any:
-        """Only a resampler has a rate. Below 1 its design is windowed, and all others are equiripple."""
+    def _taps_or_design(self, taps: Taps | None, atten: float, size: int, *rate: float) -> Any:
+        """Returns taps, or else stock's design: windowed for a resampler with a rate below 1, otherwise equiripple."""
         if taps is not None and not (hasattr(taps, "__len__") and len(taps) == 0):
             return taps
         arguments, narrowing = (*rate, size, self._positive("atten", atten)), min([1.0, *rate])
@@ -61,8 +58,8 @@ class _Wrapper(HierTwin):
             return designed
         raise self._refusal("taps", "given where optfir can design none", f"none for {arguments}")
 
-    def _deal(self, streams: int, device: str | None) -> None:
-        """Deals the input out to the polyphase block."""
+    def _deinterleave(self, streams: int, device: str | None) -> None:
+        """Connects the input to the polyphase block's ports, through a stream_to_streams."""
         self.s2ss = twins.stream_to_streams(COMPLEX, streams, device=device)
         self.connect(self, self.s2ss)
         for port in range(streams):
@@ -84,9 +81,9 @@ class channelizer_ccf(_Wrapper):
         device: str | None = None,
     ) -> None:
         super().__init__(COMPLEX, COMPLEX, self._count("numchans", numchans))
-        taps = self._or_designed(taps, atten, int(numchans))
+        taps = self._taps_or_design(taps, atten, int(numchans))
         self.pfb = twins.pfb_channelizer_ccf(numchans, taps, oversample_rate, device=device)
-        self._deal(int(numchans), device)
+        self._deinterleave(int(numchans), device)
         for port in range(int(numchans)):
             self.connect((self.pfb, port), (self, port))
 
@@ -116,24 +113,23 @@ class decimator_ccf(_Wrapper):
         device: str | None = None,
     ) -> None:
         super().__init__(COMPLEX, COMPLEX)
-        taps = self._or_designed(taps, atten, self._count("decim", decim))
+        taps = self._taps_or_design(taps, atten, self._count("decim", decim))
         self.pfb = twins.pfb_decimator_ccf(decim, taps, channel, use_fft_rotators, use_fft_filters, device=device)
-        self._deal(int(decim), device)
+        self._deinterleave(int(decim), device)
         self.connect(self.pfb, self)
 
     def set_channel(self, chan: int) -> None:
-        """Sets ``channel``."""
         self.pfb.set_channel(chan)
 
 
 class interpolator_ccf(_Wrapper):
-    """Is a pfb_interpolator_ccf that can design its filter."""
+    """A pfb_interpolator_ccf that can design its filter."""
 
     stock: ClassVar[str] = "filter.pfb.interpolator_ccf"
 
     def __init__(self, interp: int, taps: Taps | None = None, atten: float = 100, *, device: str | None = None) -> None:
         super().__init__(COMPLEX, COMPLEX)
-        taps = self._or_designed(taps, atten, self._count("interp", interp))
+        taps = self._taps_or_design(taps, atten, self._count("interp", interp))
         self.pfb = twins.pfb_interpolator_ccf(interp, taps, device=device)
         self.connect(self, self.pfb, self)
 
@@ -152,7 +148,7 @@ class _Resampler(_Wrapper):
         device: str | None = None,
     ) -> None:
         super().__init__(self._item_size, self._item_size)
-        taps = self._or_designed(taps, atten, self._count("flt_size", flt_size), self._positive("rate", rate))
+        taps = self._taps_or_design(taps, atten, self._count("flt_size", flt_size), self._positive("rate", rate))
         self.pfb = self._twin(rate, taps, flt_size, device=device)
         self.connect(self, self.pfb, self)
 
@@ -162,21 +158,21 @@ class _Resampler(_Wrapper):
 
 
 class arb_resampler_ccc(_Resampler):
-    """Is a pfb_arb_resampler_ccc that can design its filter."""
+    """A pfb_arb_resampler_ccc that can design its filter."""
 
     stock: ClassVar[str] = "filter.pfb.arb_resampler_ccc"
     _twin = twins.pfb_arb_resampler_ccc
 
 
 class arb_resampler_ccf(_Resampler):
-    """Is a pfb_arb_resampler_ccf that can design its filter."""
+    """A pfb_arb_resampler_ccf that can design its filter."""
 
     stock: ClassVar[str] = "filter.pfb.arb_resampler_ccf"
     _twin = twins.pfb_arb_resampler_ccf
 
 
 class arb_resampler_fff(_Resampler):
-    """Is a pfb_arb_resampler_fff that can design its filter."""
+    """A pfb_arb_resampler_fff that can design its filter."""
 
     stock: ClassVar[str] = "filter.pfb.arb_resampler_fff"
     _twin = twins.pfb_arb_resampler_fff

@@ -21,14 +21,6 @@ class wfm_rcv_pll(HierTwin):
         left, right = fm_deemph(sum ± difference)
 
     Its blocks and their taps are attributes, under stock's names.
-
-    Unlike stock: It keeps the tail that stock's FFT filters drop.
-
-    Args:
-        demod_rate: The input's sample rate.
-        audio_decimation: Inputs for each audio sample.
-        deemph_tau: The time constant in seconds: 75 µs in the Americas, 50 µs in Europe.
-        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
     stock: ClassVar[str] = "analog.wfm_rcv_pll"
@@ -51,7 +43,7 @@ class wfm_rcv_pll(HierTwin):
         self._mix_left_and_right(device)
 
     def _recover_subcarrier(self, device: str | None) -> None:
-        """The pilot is a sine, so the square of its carrier has the subcarrier in its imaginary part, upside down."""
+        """The pilot is a sine, so the square of its carrier has the subcarrier in its imaginary part, negated."""
         rate = self.demod_rate
         self.pilot_carrier_filter_coeffs = firdes.complex_band_pass(1, rate, PILOT - 20, PILOT + 20, 1500)
         self.stereo_carrier_filter_coeffs = firdes.band_pass(-2, rate, 2 * PILOT - 400, 2 * PILOT + 400, 400)
@@ -67,7 +59,7 @@ class wfm_rcv_pll(HierTwin):
         self.connect(pll, square, self.blocks_complex_to_imag, self.stereo_carrier_bpf)
 
     def _split_sum_and_difference(self, device: str | None) -> None:
-        """The multiplex waits for the subcarrier's filters."""
+        """The multiplex is delayed to match the group delay of the subcarrier's filters."""
         self.audio_filter_coeffs = taps = firdes.low_pass(1, self.demod_rate, 15e3, 1500)
         self.blocks_delay_0 = multiplex = twins.delay(gr.sizeof_float, self.samp_delay, device=device)
         self.blocks_stereo_multiply = mixer = twins.multiply_ff(device=device)

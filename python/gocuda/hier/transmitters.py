@@ -7,15 +7,15 @@ from typing import ClassVar
 from gnuradio import gr
 from gnuradio.filter import firdes
 
+from .._core.release import before
 from .._generated import frequency_modulator_fc, interp_fir_filter_fff
-from .._release import before
 from ._audio import AudioTwin
 from .fm import fm_preemph
 
 STOPBAND_DB = 40
 # From this release on, stock's wfm_tx has a windowed filter.
 WINDOWED_SINCE = "3.10.12"
-# That has a tap for each 1660 Hz of its rate, and a filter takes at most 2**20.
+# That filter has a tap for each 1660 Hz of its rate, and a filter takes at most 2**20.
 MAX_WINDOWED_RATE = 1_700_000_000
 
 
@@ -23,7 +23,14 @@ class _Transmitter(AudioTwin):
     _transition: ClassVar[tuple[float, float]]
 
     def __init__(
-        self, audio_rate: int, quad_rate: int, tau: float, max_dev: float, fh: float, device: str | None
+        self,
+        audio_rate: int,
+        quad_rate: int,
+        tau: float = 75e-6,
+        max_dev: float = 5e3,
+        fh: float = -1.0,
+        *,
+        device: str | None = None,
     ) -> None:
         super().__init__(gr.sizeof_float, gr.sizeof_gr_complex)
         self._quad_rate, ratio = self._rates(audio_rate, quad_rate)
@@ -48,33 +55,12 @@ class nbfm_tx(_Transmitter):
         interp_fir_filter_fff → fm_preemph → frequency_modulator_fc
 
     These are its attributes ``interpolator`` (if the rates differ), ``preemph`` and ``modulator``.
-
-    Args:
-        audio_rate: The audio's sample rate.
-        quad_rate: The carrier's sample rate, a multiple of audio_rate.
-        tau: The time constant in seconds: 75 µs in the Americas, 50 µs in Europe.
-        max_dev: The deviation for audio of ±1, in hertz.
-        fh: The frequency at which the pre-emphasis levels off. Outside the band, it is 92.5% of the band's edge.
-        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
     stock: ClassVar[str] = "analog.nbfm_tx"
     _transition = 4500, 7000
 
-    def __init__(
-        self,
-        audio_rate: int,
-        quad_rate: int,
-        tau: float = 75e-6,
-        max_dev: float = 5e3,
-        fh: float = -1.0,
-        *,
-        device: str | None = None,
-    ) -> None:
-        super().__init__(audio_rate, quad_rate, tau, max_dev, fh, device)
-
     def set_max_deviation(self, max_dev: float) -> None:
-        """Sets ``max_dev``."""
         self.modulator.set_sensitivity(self._sensitivity(max_dev))
 
 
@@ -84,14 +70,6 @@ class wfm_tx(_Transmitter):
         interp_fir_filter_fff → fm_preemph → frequency_modulator_fc
 
     These are its attributes ``interpolator`` (if the rates differ), ``preemph`` and ``modulator``.
-
-    Args:
-        audio_rate: The audio's sample rate.
-        quad_rate: The carrier's sample rate, a multiple of audio_rate.
-        tau: The time constant in seconds: 75 µs in the Americas, 50 µs in Europe.
-        max_dev: The deviation for audio of ±1, in hertz.
-        fh: The frequency at which the pre-emphasis levels off. Outside the band, it is 92.5% of the band's edge.
-        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
     stock: ClassVar[str] = "analog.wfm_tx"
@@ -107,7 +85,7 @@ class wfm_tx(_Transmitter):
         *,
         device: str | None = None,
     ) -> None:
-        super().__init__(audio_rate, quad_rate, tau, max_dev, fh, device)
+        super().__init__(audio_rate, quad_rate, tau, max_dev, fh, device=device)
 
     def _taps(self, gain: int) -> Sequence[float]:
         if before(WINDOWED_SINCE):

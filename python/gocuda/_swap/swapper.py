@@ -1,0 +1,131 @@
+"""Makes a program's calls for stock blocks give twins."""
+
+import atexit
+import difflib
+import sys
+from collections.abc import Callable, Iterable
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+from gnuradio import gr
+
+from .._core import loader
+from .._core.status import device_name
+from . import registry
+from .proxy import is_proxy, paused, proxy
+from .report import Report
+
+
+class NoTwinError(RuntimeError):
+    """Under ``strict``, a call that stock takes and its twin cannot serve."""
+
+
+class Swapper:
+    """Chooses between twin and stock, at each call to a proxy."""
+
+    def __init__(self, pairs: list[registry.Pair]) -> None:
+        self.pairs, self.report = pairs, Report()
+        self.strict = False
+        self.kept: set[Any] = set()
+
+    def install(self) -> None:
+        """Puts a proxy under every name that a module has for a stock block. Later imports copy them."""
+        proxies = {}
+        for pair in self.pairs:
+            made = proxies[id(pair.stock)] = proxy(pair.stock, partial(self.make, pair, pair.twin), pair.twin)
+            if hasattr(pair.stock, "make") and hasattr(pair.twin, "make"):  # as for fec's codes
+                factory = proxy(pair.stock.make, partial(self.make, pair, pair.twin.make))
+                proxies[id(pair.stock.make)], made.make = factory, staticmethod(factory)
+        for name, module in list(sys.modules.items()):
+            if issubclass(type(module), ModuleType) and not f"{name}.".startswith(f"{loader.PACKAGE}."):
+                names = object.__getattribute__(module, "__dict__")  # vars() would make a lazy module load
+                names.update({key: proxies[id(found)] for key, found in list(names.items()) if id(found) in proxies})
+
+    def make(
+        self,
+        pair: registry.Pair,
+        make_twin: Callable[..., Any],
+        called: Any,
+        make_stock: Callable[[], Any],
+        args: tuple[Any, ...],
+        keywords: dict[str, Any],
+    ) -> Any:
+        name, hier = pair.twin.stock, gr.hier_block2 in getattr(pair.stock, "__mro__", ())
+        if pair.twin in self.kept:
+            with paused():
+                block = make_stock()
+            self.report.kept[name] += 1
+            return block
+        # Stock's hier block then gets twins inside it. A subclass relies on its attributes, and the hier twin would
+        # ignore `keep` for its inner blocks.
+        if hier and (self.kept or not is_proxy(called)):
+            return make_stock()
+
+        reason = f"{called.__name__} is a subclass of it"
+        if is_proxy(called):
+            try:
+                with paused():
+                    block = make_twin(*args, **keywords)
+            except (TypeError, ValueError, OverflowError, RuntimeError) as error:
+                reason = str(error)
+            else:
+                self.report.replaced[name] += 1
+                return block
+            _check_device()
+
+        # Stock goes first, so that a call which it refuses too raises what the program expects.
+        with paused():
+            block = make_stock()
+        if self.strict:
+            raise NoTwinError(f"{name} cannot be replaced: {reason}")
+        self.report.refuse(name, reason)
+        return block
+
+
+def _check_device() -> None:
+    """Raises if the device cannot be opened, rather than leave every block stock. A forked child goes on with stock."""
+    try:
+        loader.native()
+    except RuntimeError:
+        return
+    device_name()
+
+
+_swapper: Swapper | None = None
+
+
+def enable(*, strict: bool = False, keep: Iterable[str] = (), report: bool = True) -> None:
+    """From now on, a call for a stock block that has a twin makes the twin, inside hier blocks too.
+
+    A call that the twin cannot serve gets the stock block and one log line. Calling again changes the options.
+
+    Args:
+        strict: Raise NoTwinError, a RuntimeError, at such a call.
+        keep: Families ("fir_filter") or single blocks ("fir_filter_ccf") to leave alone.
+        report: At exit, say on standard error what was replaced, and which stock blocks split islands.
+    """
+    global _swapper
+    swapper = _swapper or Swapper(registry.pairs())
+    swapper.kept = _twins_named([keep] if isinstance(keep, str) else keep, swapper.pairs)
+    swapper.strict = strict
+    if _swapper is None:
+        _swapper = swapper
+        swapper.install()
+    atexit.unregister(swapper.report.print)
+    if report:
+        atexit.register(swapper.report.print)
+
+
+def _twins_named(names: Iterable[str], pairs: list[registry.Pair]) -> set[Any]:
+    known: dict[str, set[Any]] = {}
+    for pair in pairs:
+        for name in pair.names():
+            known.setdefault(name, set()).add(pair.twin)
+    twins = set()
+    for name in names:
+        if name not in known:
+            hint = "".join(f"; did you mean {close}?" for close in difflib.get_close_matches(name, known, 1))
+            raise ValueError(f"cannot keep {name!r}: no twin or family has that name{hint}")
+        twins |= known[name]
+    return twins

@@ -1,9 +1,0 @@
-"""The blocks whose pictures build up over time."""
-
-from .._twin import Twin
-
-
-class Pictures(Twin):
-    def clear(self) -> None:
-        """Forgets the histogram and the peaks, from the next picture on."""
-        self._set(clear=True)

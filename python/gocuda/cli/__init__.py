@@ -1,0 +1,1 @@
+"""The commands of ``gocuda``. Each has ``add_arguments(parser)``, and ``run(args)``, which returns the exit status."""

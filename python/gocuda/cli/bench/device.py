@@ -1,0 +1,87 @@
+"""Times a workload's kernels on input that is on the device already."""
+
+import json
+import statistics
+from dataclasses import dataclass, replace
+from typing import Any
+
+from gnuradio import blocks, gr
+
+from ..._core.twin import Twin
+from . import peers, signals
+from .flowgraph import Flowgraph
+from .workloads import WORKLOADS, Workload
+
+# The first rounds size the rings, and let each loop settle on how far to speculate.
+WARM_ROUNDS, TIMED_ROUNDS = 4, 5
+PATTERN_ITEMS = 1 << 22
+
+
+@dataclass(frozen=True)
+class OnDevice:
+    """Input items a second, over several rounds."""
+
+    median: float
+    low: float
+    high: float
+    launches: int
+    share_of_copy: float
+    """The bytes read and written a second, as a fraction of what a plain copy on the device achieves."""
+    cupy: float | None
+    """The same workload's rate in CuPy."""
+
+
+@dataclass(frozen=True)
+class Kernels:
+    """Each workload's rate on batches of `items`, and two rates to compare them with."""
+
+    items: int
+    workloads: dict[str, OnDevice]
+    unfused_chain: OnDevice | None
+    cufft: float | None
+    """The rate of bare 4096-point transforms."""
+
+
+def measure(workloads: list[Workload], twins: Any) -> Kernels:
+    kind, _, number = twins.stats()["device"].partition(":")
+    items = PATTERN_ITEMS if kind == "cpu" else 1 << 26
+
+    def cupy_rate(name: str, signal: signals.Signal) -> float | None:
+        return peers.rate(name, signal, items, int(float(number))) if kind == "cuda" else None
+
+    results = {it.name: replace(time_kernels(it, twins, items), cupy=cupy_rate(it.name, it.signal)) for it in workloads}
+    unfused = time_kernels(WORKLOADS["chain"], twins, items, fuse=False) if "chain" in results else None
+    cufft = cupy_rate("cuFFT", signals.complex_noise) if "spectrum" in results else None
+    return Kernels(items, results, unfused, cufft)
+
+
+def time_kernels(workload: Workload, twins: Any, items: int, fuse: bool = True) -> OnDevice:
+    """Starts the workload behind a slow source, and has the engine time its plan on one large batch."""
+    connected: list[Any] = []
+
+    def build(connect: Any, ns: Any, source: Any) -> Any:
+        def record_and_connect(*points: Any) -> None:
+            connected.extend(points)
+            connect(*points)
+
+        throttle = blocks.throttle(workload.item_size, 1e5)
+        connect(source, throttle)
+        return workload.build(record_and_connect, ns, throttle)
+
+    graph = Flowgraph(build, twins, blocks.null_source(workload.item_size))
+    graph.drain()
+    twin = _first_twin(connected)
+    batch = workload.signal(min(items, PATTERN_ITEMS)).tobytes() * max(items // PATTERN_ITEMS, 1)
+    with graph.running():
+        graph.wait_until(lambda: bool(twin._engine.explain()))
+        found = json.loads(twin._engine.rehearse(batch, WARM_ROUNDS + TIMED_ROUNDS, fuse))
+    rates = [items / seconds for seconds in found["seconds"][WARM_ROUNDS:]]
+    median, copied = statistics.median(rates), 2 * len(batch) / statistics.median(found["copy_seconds"])
+    moved = (len(batch) + found["bytes_out"]) * median / items
+    return OnDevice(median, min(rates), max(rates), found["launches"], moved / copied, None)
+
+
+def _first_twin(candidates: list[Any]) -> Twin:
+    """Returns the first twin, looking inside hier blocks."""
+    first = next(block for block in candidates if isinstance(block, Twin | gr.hier_block2))
+    return first if isinstance(first, Twin) else _first_twin(list(vars(first).values()))

@@ -1,0 +1,74 @@
+"""The workloads as one would write them in CuPy, and cuFFT by itself."""
+
+import importlib
+import importlib.util
+import statistics
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from gnuradio import filter
+from gnuradio.fft import window
+
+from . import signals, workloads
+
+ROUNDS = 3
+Program = Callable[[Any], Any]
+
+
+def rate(name: str, signal: signals.Signal, items: int, card: int) -> float | None:
+    """Returns input items a second on a card, timed by CUDA events, or None without CuPy or such a program."""
+    if importlib.util.find_spec("cupy") is None:
+        return None
+    cp, dsp = importlib.import_module("cupy"), importlib.import_module("cupyx.scipy.signal")
+    with cp.cuda.Device(card):
+        program = _programs(cp, dsp, items).get(name)
+        if program is None:
+            return None
+        x, seconds = cp.resize(cp.asarray(signal(min(items, 1 << 22))), items), []
+        for _ in range(1 + ROUNDS):
+            start, end = cp.cuda.Event(), cp.cuda.Event()
+            start.record()
+            program(x)
+            end.record()
+            end.synchronize()
+            seconds.append(cp.cuda.get_elapsed_time(start, end) / 1e3)
+        del x
+        cp.get_default_memory_pool().free_all_blocks()
+    return items / float(statistics.median(seconds[1:]))
+
+
+def _programs(cp: Any, dsp: Any, items: int) -> dict[str, Program]:
+    def floats(values: Any) -> Any:
+        return cp.asarray(values, np.float32)
+
+    def rotated(x: Any, radians: float) -> Any:
+        return x * cp.exp(1j * (cp.arange(items, dtype=np.float32) * np.float32(radians)))
+
+    def chain(x: Any) -> Any:
+        y = rotated(cp.conj(x * np.complex64(0.5 + 0.1j) + np.float32(0.01)), 0.01) * np.float32(2)
+        return 10 * cp.log10(3 * (y.real**2 + y.imag**2))
+
+    def wbfm(x: Any) -> Any:
+        y = dsp.upfirdn(channel, rotated(x, -2 * np.pi * 1.3e6 / signals.FM_RATE), 1, 40)
+        sound = dsp.upfirdn(audio, cp.angle(y[1:] * cp.conj(y[:-1])), 1, 10)
+        return dsp.lfilter(floats([0.123, 0.123]), floats([1, -0.754]), sound)
+
+    def spectrum(x: Any) -> Any:
+        bins = cp.fft.fftshift(cp.fft.fft(x.reshape(-1, 4096) * weights), axes=1)
+        power = bins.real**2 + bins.imag**2
+        return 10 * cp.log10(power[: len(power) // 100 * 100].reshape(-1, 100, 4096).sum(axis=1))
+
+    channel = floats(filter.firdes.low_pass(1, signals.FM_RATE, 100e3, 40e3))
+    audio, weights = floats(filter.firdes.low_pass(1, 480e3, 22.5e3, 1.5e3)), floats(window.blackmanharris(4096))
+    long_taps = cp.asarray(workloads.long_taps(), np.complex64)
+    phases = floats(filter.rational_resampler_ccf(147, 160).taps()) / 147
+    return {
+        "chain": chain,
+        "wbfm": wbfm,
+        "fir": lambda x: dsp.oaconvolve(x, long_taps),
+        "spectrum": spectrum,
+        "resample": lambda x: dsp.resample_poly(x, 147, 160, window=phases),
+        "iir": lambda x: dsp.lfilter(cp.asarray(workloads.FEEDFORWARD), cp.asarray(workloads.FEEDBACK), x),
+        "cuFFT": lambda x: cp.fft.fft(x.reshape(-1, 4096)),
+    }

@@ -1,0 +1,151 @@
+"""The results of a run, as a table or as JSON."""
+
+import json
+from dataclasses import asdict, dataclass, field
+
+from .device import TIMED_ROUNDS, Kernels, OnDevice
+from .live import BURST, RATE, Live
+from .measure import INTERVALS, Agreement, Rate
+from .worth import Worth
+
+
+@dataclass(frozen=True)
+class Result:
+    """One workload's rates: its source alone, stock with its default buffers and at its best, and the twins untuned."""
+
+    source: Rate
+    stock_default: Rate
+    stock: Rate
+    gocuda: Rate
+    speedup: float
+    share_of_source: float
+    check: Agreement
+
+
+@dataclass
+class Report:
+    """Results by workload, and what they were measured on."""
+
+    device: str
+    device_name: str
+    cores: int
+    gnuradio: str
+    seconds: float
+    workloads: dict[str, Result] = field(default_factory=dict)
+    failed: dict[str, str] = field(default_factory=dict)
+    """Workloads that faulted or stalled, each with the reason."""
+    kernels: Kernels | None = None
+    worth: Worth | None = None
+    live: Live | None = None
+
+    @property
+    def ok(self) -> bool:
+        return not self.failed and all(result.check.ok for result in self.workloads.values())
+
+    def json(self) -> str:
+        return json.dumps(asdict(self), indent=2)
+
+    def table(self) -> str:
+        lines = [f"{self.device} ({self.device_name}), {self.cores} cores, GNU Radio {self.gnuradio}"]
+        if self.workloads:
+            lines += [
+                "",
+                f"Host to host, in millions of input items a second: the median of {INTERVALS} windows of "
+                f"{self.seconds / INTERVALS:g} s, ± half their range",
+                *_aligned(
+                    ["workload", "source", "stock", "buffers", "gocuda", "vs stock", "of source", "output"],
+                    *(_cells(name, result) for name, result in self.workloads.items()),
+                ),
+            ]
+        lines += _kernel_lines(self.kernels) if self.kernels else []
+        lines += _worth_lines(self.worth) if self.worth else []
+        lines += _live_lines(self.live) if self.live else []
+        lines += [f"{name} FAILED: {reason}" for name, reason in self.failed.items()]
+        return "\n".join(lines)
+
+
+def _aligned(*rows: list[str]) -> list[str]:
+    """Sets the first and last columns flush left, and the others flush right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:]), remark]).rstrip()
+        for name, *figures, remark in rows
+    ]
+
+
+def _kernel_lines(kernels: Kernels) -> list[str]:
+    def cells(name: str, rate: OnDevice) -> list[str]:
+        cupy = [figure(rate.cupy / 1e9), f"{figure(rate.median / rate.cupy)}x"] if rate.cupy else ["", ""]
+        return [name, _rate(rate, 1e9), str(rate.launches), f"{rate.share_of_copy:.0%}", *cupy, ""]
+
+    rows = [cells(name, rate) for name, rate in kernels.workloads.items()]
+    rows += [cells("chain, unfused", kernels.unfused_chain)] if kernels.unfused_chain else []
+    rows += [["cuFFT alone", "", "", "", figure(kernels.cufft / 1e9), "", ""]] if kernels.cufft else []
+    return [
+        "",
+        f"On the device, in billions of input items a second: the median of {TIMED_ROUNDS} batches of {kernels.items}",
+        *_aligned(["workload", "gocuda", "launches", "of a copy", "CuPy", "vs CuPy", ""], *rows),
+    ]
+
+
+def _worth_lines(worth: Worth) -> list[str]:
+    return [
+        "",
+        "What each part is worth, host to host, in millions of input items a second",
+        *_aligned(
+            ["chain, fused", _rate(worth.fused), ""],
+            ["chain, a kernel for each block", _rate(worth.kernel_per_block), ""],
+            ["chain, a copy each way for each block", _rate(worth.copy_per_block), ""],
+            [
+                "spectrum from gocuda.file_source",
+                _rate(worth.own_source),
+                f"{figure(worth.own_source.median / 125e6)} GB/s",
+            ],
+        ),
+    ]
+
+
+def _live_lines(live: Live) -> list[str]:
+    rows = [
+        [name, *(f"{1e3 * time:.2f}" for time in (run.median_latency, run.latency_99)), f"{run.cores:.3f}", ""]
+        for name, run in {"gocuda": live.gocuda, "stock": live.stock, "its pipes alone": live.pipes}.items()
+    ]
+    return [
+        "",
+        f"An FM receiver on a live source of {RATE / 1e6:g} MS/s, which comes {BURST} samples at a time",
+        *_aligned(["", "median ms", "99% ms", "cores", ""], *rows),
+        f"First sample after {live.cold.first_sample:.2f} s on a cold kernel cache, "
+        f"{live.gocuda.first_sample:.2f} s on a warm one",
+        f"Memory: {live.gocuda.host_memory / 2**20:.0f} MiB on the host, "
+        f"{live.gocuda.device_memory / 2**20:.1f} MiB on the device",
+    ]
+
+
+def _cells(name: str, result: Result) -> list[str]:
+    buffers = result.stock.buffer_bytes
+    return [
+        name,
+        _rate(result.source),
+        _rate(result.stock),
+        f"{buffers >> 20} MiB" if buffers else "default",
+        _rate(result.gocuda),
+        f"{figure(result.speedup)}x",
+        f"{result.share_of_source:.0%}",
+        _verdict(result.check),
+    ]
+
+
+def figure(value: float) -> str:
+    """Formats a number to three significant digits, or more if its whole part has more."""
+    return f"{value:.0f}" if value >= 99.95 else f"{value:#.3g}"
+
+
+def _rate(rate: Rate | OnDevice, unit: float = 1e6) -> str:
+    return f"{figure(rate.median / unit)} ±{(rate.high - rate.low) / 2 / rate.median:3.0%}"
+
+
+def _verdict(check: Agreement) -> str:
+    error = "not finite" if check.error is None else f"{check.error:.1g}"
+    if check.ok:
+        return f"as {check.reference} (error {error})"
+    return f"DIFFERS (error {error}, at most {check.tolerance:g}; {check.extra_items:+} items)"

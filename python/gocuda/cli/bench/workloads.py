@@ -1,0 +1,192 @@
+"""The reference workloads, each built from a namespace `ns`: stock GNU Radio or gnuradio.gocuda.
+
+A builder wires its blocks behind a source with `connect`, and returns its last ports.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gnuradio import fec, gr
+from gnuradio.fft import window
+from gnuradio.filter import firdes
+from numpy.typing import NDArray
+
+from . import signals
+
+Connect = Callable[..., None]
+Ports = list[tuple[Any, int]]
+Builder = Callable[[Connect, Any, Any], Ports]
+
+FEEDFORWARD = [0.00482434, 0.01929737, 0.02894606, 0.01929737, 0.00482434]
+FEEDBACK = [1.0, -2.36951301, 2.31398841, -1.05466541, 0.18737949]
+FADING_DOPPLER, FADING_DELAYS, FADING_MAGS, FADING_TAPS = 1e-4, [0, 0.9, 1.7], [1, 0.99, 0.97], 8
+
+
+@dataclass(frozen=True)
+class Workload:
+    """A flowgraph to time, and how closely its twins must follow stock."""
+
+    build: Builder
+    signal: signals.Signal = signals.complex_noise
+    output: type[np.generic] = np.complex64
+    check_signal: signals.Signal | None = None
+    """The input for the comparison with stock, if on `signal` rounding alone would change the output."""
+    tolerance: float = 1e-4
+    """The greatest RMS difference from stock on any output, as a fraction of that output's RMS."""
+    tail: int = 0
+    """Items by which an output's length may differ from stock's."""
+    theory: Callable[[NDArray[Any]], float] | None = None
+    """Where stock's samples are wrong, gives an output's error against theory instead."""
+
+    @property
+    def name(self) -> str:
+        return self.build.__name__
+
+    @property
+    def item_size(self) -> int:
+        return int(self.signal(1).itemsize)
+
+
+def _row(connect: Connect, *row: Any) -> Ports:
+    connect(*row)
+    return [(row[-1], 0)]
+
+
+def _station(connect: Connect, ns: Any, source: Any, offset: float) -> Ports:
+    taps = firdes.low_pass(1, signals.FM_RATE, 100e3, 40e3)
+    tuner = ns.freq_xlating_fir_filter_ccf(40, taps, offset, signals.FM_RATE)
+    return _row(connect, source, tuner, ns.wfm_rcv(480e3, 10))
+
+
+def long_taps() -> list[complex]:
+    rng = np.random.default_rng(1)
+    return [complex(tap) for tap in (rng.standard_normal(1024) + 1j * rng.standard_normal(1024)) / 45]
+
+
+def source_only(connect: Connect, ns: Any, source: Any) -> Ports:
+    return [(source, 0)]
+
+
+def chain(connect: Connect, ns: Any, source: Any) -> Ports:
+    return _row(
+        connect,
+        source,
+        ns.multiply_const_cc(0.5 + 0.1j),
+        ns.add_const_cc(0.01),
+        ns.conjugate_cc(),
+        ns.rotator_cc(0.01),
+        ns.multiply_const_cc(2.0),
+        ns.complex_to_mag_squared(),
+        ns.multiply_const_ff(3.0),
+        ns.nlog10_ff(10, 1, 0),
+    )
+
+
+def wbfm(connect: Connect, ns: Any, source: Any) -> Ports:
+    return _station(connect, ns, source, 1.3e6)
+
+
+def fm_band(connect: Connect, ns: Any, source: Any) -> Ports:
+    return [port for offset in signals.FM_OFFSETS for port in _station(connect, ns, source, offset)]
+
+
+def fir(connect: Connect, ns: Any, source: Any) -> Ports:
+    return _row(connect, source, ns.fir_filter_ccc(1, long_taps()))
+
+
+def fft_filter(connect: Connect, ns: Any, source: Any) -> Ports:
+    return _row(connect, source, ns.fft_filter_ccc(1, long_taps()))
+
+
+def spectrum(connect: Connect, ns: Any, source: Any) -> Ports:
+    n = 4096
+    return _row(
+        connect,
+        source,
+        ns.stream_to_vector(gr.sizeof_gr_complex, n),
+        ns.fft_vcc(n, True, window.blackmanharris(n), True),
+        ns.complex_to_mag_squared(n),
+        ns.integrate_ff(100, n),
+        ns.nlog10_ff(10, n, 0),
+    )
+
+
+def channelizer(connect: Connect, ns: Any, source: Any) -> Ports:
+    n = 64
+    split = ns.stream_to_streams(gr.sizeof_gr_complex, n)
+    bank = ns.pfb_channelizer_ccf(n, firdes.low_pass(1, n, 0.4, 0.15), 1.0)
+    connect(source, split)
+    for k in range(n):
+        connect((split, k), (bank, k))
+    return [(bank, k) for k in range(n)]
+
+
+def resample(connect: Connect, ns: Any, source: Any) -> Ports:
+    return _row(connect, source, ns.rational_resampler_ccf(147, 160))
+
+
+def iir(connect: Connect, ns: Any, source: Any) -> Ports:
+    return _row(connect, source, ns.iir_filter_ffd(FEEDFORWARD, FEEDBACK, False))
+
+
+def loops(connect: Connect, ns: Any, source: Any) -> Ports:
+    return _row(connect, source, ns.agc2_cc(1e-1, 1e-2, 1.0, 1.0), ns.costas_loop_cc(0.0628, 4))
+
+
+def viterbi(connect: Connect, ns: Any, source: Any) -> Ports:
+    code = ns.cc_decoder.make(
+        signals.FRAME_BITS, signals.CONSTRAINT, 2, signals.POLYNOMIALS, 0, -1, fec.CC_TERMINATED, False
+    )
+    return _row(connect, source, ns.decoder(code, gr.sizeof_char, gr.sizeof_char))
+
+
+def channel(connect: Connect, ns: Any, source: Any) -> Ports:
+    return _row(connect, source, ns.channel_model(0.1, 0.001, 1.0001, [1, 0.2j, 0.1], 7))
+
+
+def fading(connect: Connect, ns: Any, source: Any) -> Ports:
+    paths = FADING_DELAYS, FADING_MAGS, FADING_TAPS
+    return _row(connect, source, ns.selective_fading_model(8, FADING_DOPPLER, False, 4.0, 0, *paths))
+
+
+def impulses(count: int) -> NDArray[Any]:
+    """One for each FADING_TAPS samples, so that the rows of a channel's output are its impulse responses."""
+    return np.asarray(np.arange(count) % FADING_TAPS == 0, np.complex64)
+
+
+def fading_error(output: NDArray[Any]) -> float:
+    """Returns how far the taps' correlations over a Doppler cycle are from Clarke's, as a fraction of those."""
+    taps = output[: len(output) // FADING_TAPS * FADING_TAPS].reshape(-1, FADING_TAPS).astype(complex)
+    lags = np.linspace(0, 1 / (FADING_DOPPLER * FADING_TAPS), 11, dtype=int)
+    pairs = [(taps[lag:], taps[: len(taps) - lag]) for lag in lags]
+    auto = np.array([np.mean(late * early.conj(), axis=0) for late, early in pairs])
+    # This one is zero if the real and imaginary parts are alike and uncorrelated.
+    pseudo = np.array([np.mean(late * early, axis=0) for late, early in pairs])
+    arrivals = np.cos(np.linspace(0, np.pi, 32, endpoint=False))
+    bessel = np.cos(2 * np.pi * FADING_DOPPLER * FADING_TAPS * np.outer(lags, arrivals)).mean(axis=1)
+    powers = np.sinc(np.subtract.outer(np.arange(FADING_TAPS), FADING_DELAYS)) ** 2 @ np.square(FADING_MAGS)
+    clarke = np.outer(bessel, powers)
+    return float(np.linalg.norm([auto - clarke, pseudo]) / np.linalg.norm(clarke))
+
+
+WORKLOADS = {
+    workload.name: workload
+    for workload in [
+        Workload(chain, output=np.float32),
+        Workload(wbfm, output=np.float32, check_signal=signals.fm_stations),
+        Workload(fm_band, output=np.float32, check_signal=signals.fm_stations),
+        Workload(fir),
+        Workload(fft_filter, tail=1024),  # Stock drops its last partial block.
+        Workload(spectrum, output=np.float32),
+        Workload(channelizer),
+        Workload(resample, tail=147),  # Stock's count varies from run to run.
+        Workload(iir, signals.real_noise, np.float32),
+        Workload(loops, signals.qpsk, tolerance=1e-3),  # Feedback carries rounding along.
+        Workload(viterbi, signals.random_bytes, np.uint8, check_signal=signals.coded_frames, tolerance=0),
+        Workload(channel, tolerance=0.12, tail=16),  # Each draws its own noise, and the two differ by 0.1.
+        # A mean of only 100 Doppler cycles is off by about 0.1. Stock's is off by 0.5.
+        Workload(fading, check_signal=impulses, theory=fading_error, tolerance=0.15),
+    ]
+}
