@@ -45,7 +45,7 @@ func hierDocs(families []*family.Family) string {
 	for _, f := range families {
 		if f.Build == nil && !strings.HasSuffix(f.Stock, ".make") { // a make returns a code, which is no block
 			for _, t := range twins(f) {
-				p.linef("%s%q: r\"\"\"\n\n%s\n\"\"\",", tab, t.Stock+t.Suffix, docEnding(t))
+				p.linef("%s%q: r\"\"\"\n\n%s\n\"\"\",", tab, t.Name(), docEnding(t))
 			}
 		}
 	}

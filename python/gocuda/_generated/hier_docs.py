@@ -2,7 +2,7 @@
 """How each hier twin's docstring ends."""
 
 DOC_ENDINGS = {
-    "analog.am_demod_cf": r"""
+    "am_demod_cf": r"""
 
 Args:
     channel_rate: The input's sample rate.
@@ -11,35 +11,35 @@ Args:
     audio_stop: The frequency from which it is 60 dB down.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "analog.demod_10k0a3e_cf": r"""
+    "demod_10k0a3e_cf": r"""
 
 Args:
     channel_rate: The input's sample rate.
     audio_decim: Inputs for each audio sample.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "analog.demod_200kf3e_cf": r"""
+    "demod_200kf3e_cf": r"""
 
 Args:
     channel_rate: The input's sample rate.
     audio_decim: Inputs for each audio sample.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "analog.demod_20k0f3e_cf": r"""
+    "demod_20k0f3e_cf": r"""
 
 Args:
     channel_rate: The input's sample rate.
     audio_decim: Inputs for each audio sample.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "analog.fm_deemph": r"""
+    "fm_deemph": r"""
 
 Args:
     fs: The sample rate.
     tau: The time constant in seconds: 75 µs in the Americas, 50 µs in Europe.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "analog.fm_demod_cf": r"""
+    "fm_demod_cf": r"""
 
 Args:
     channel_rate: The input's sample rate.
@@ -51,7 +51,7 @@ Args:
     tau: The de-emphasis in seconds; 0 or None leaves it out.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "analog.fm_preemph": r"""
+    "fm_preemph": r"""
 
 Args:
     fs: The sample rate.
@@ -59,7 +59,7 @@ Args:
     fh: The frequency at which the pre-emphasis levels off. Outside the band, it is 92.5% of the band's edge.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "analog.nbfm_rx": r"""
+    "nbfm_rx": r"""
 
 Args:
     audio_rate: The audio's sample rate.
@@ -68,7 +68,7 @@ Args:
     max_dev: The deviation for audio of ±1, in hertz.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "analog.nbfm_tx": r"""
+    "nbfm_tx": r"""
 
 Unlike stock: Its phase does not drift.
 
@@ -80,14 +80,14 @@ Args:
     fh: The frequency at which the pre-emphasis levels off. Outside the band, it is 92.5% of the band's edge.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "analog.wfm_rcv": r"""
+    "wfm_rcv": r"""
 
 Args:
     quad_rate: The input's sample rate.
     audio_decimation: Inputs for each audio sample.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "analog.wfm_rcv_pll": r"""
+    "wfm_rcv_pll": r"""
 
 Unlike stock: It keeps the tail that stock's FFT filters drop.
 
@@ -97,7 +97,7 @@ Args:
     deemph_tau: The time constant in seconds: 75 µs in the Americas, 50 µs in Europe.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "analog.wfm_tx": r"""
+    "wfm_tx": r"""
 
 Unlike stock: Its phase does not drift.
 
@@ -109,7 +109,7 @@ Args:
     fh: The frequency at which the pre-emphasis levels off. Outside the band, it is 92.5% of the band's edge.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "channels.channel_model": r"""
+    "channel_model": r"""
 
 Unlike stock: The noise has stock's power, but is drawn afresh for each sample, and not from a pool. The phase
 does not drift.
@@ -123,7 +123,7 @@ Args:
     block_tags: Drops the tags.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "fec.extended_decoder": r"""
+    "extended_decoder": r"""
 
 Unlike stock: It takes only the codes of gocuda.cc_encoder.make or gocuda.cc_decoder.make, and those of a list
 must be alike. ann must be None, as it must for stock to run. The frames of a list of codes are all tagged as the
@@ -139,7 +139,7 @@ Args:
     rotator: Has no effect.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "fec.extended_encoder": r"""
+    "extended_encoder": r"""
 
 Unlike stock: It takes only the codes of gocuda.cc_encoder.make or gocuda.cc_decoder.make, and those of a list
 must be alike. A puncpat of None punctures nothing, where stock fails.
@@ -150,7 +150,7 @@ Args:
     puncpat: The puncturing pattern, in which a 0 is a hole.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "fec.extended_tagged_decoder": r"""
+    "extended_tagged_decoder": r"""
 
 Unlike stock: It takes only the codes of gocuda.cc_encoder.make or gocuda.cc_decoder.make, and those of a list
 must be alike. ann must be None, as it must for stock to run.
@@ -166,7 +166,7 @@ Args:
     mtu: The most bytes that a packet may decode to.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "fft.logpwrfft_c": r"""
+    "logpwrfft_c": r"""
 
 Unlike stock: An empty bin has the floor of nlog10_ff, which is lower than stock's.
 
@@ -181,7 +181,7 @@ Args:
     shift: Whether zero frequency is in the middle of the spectrum.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "fft.logpwrfft_f": r"""
+    "logpwrfft_f": r"""
 
 Unlike stock: An empty bin has the floor of nlog10_ff, which is lower than stock's.
 
@@ -196,7 +196,7 @@ Args:
     shift: Whether zero frequency is in the middle of the spectrum.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "filter.freq_xlating_fft_filter_ccc": r"""
+    "freq_xlating_fft_filter_ccc": r"""
 
 Unlike stock: Its oscillator does not drift, and it keeps the stream's tail.
 
@@ -207,7 +207,7 @@ Args:
     samp_rate: The input's sample rate.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "filter.pfb.arb_resampler_ccf": r"""
+    "arb_resampler_ccf": r"""
 
 Args:
     rate: Outputs for each input.
@@ -216,7 +216,7 @@ Args:
     atten: That design's stopband attenuation in dB.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "filter.pfb.arb_resampler_fff": r"""
+    "arb_resampler_fff": r"""
 
 Args:
     rate: Outputs for each input.
@@ -225,7 +225,7 @@ Args:
     atten: That design's stopband attenuation in dB.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "filter.pfb.arb_resampler_ccc": r"""
+    "arb_resampler_ccc": r"""
 
 Args:
     rate: Outputs for each input.
@@ -234,7 +234,7 @@ Args:
     atten: That design's stopband attenuation in dB.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "filter.pfb.channelizer_ccf": r"""
+    "channelizer_ccf": r"""
 
 Args:
     numchans: The number of channels.
@@ -243,7 +243,7 @@ Args:
     atten: That design's stopband attenuation in dB.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "filter.pfb.decimator_ccf": r"""
+    "decimator_ccf": r"""
 
 Args:
     decim: The number of channels, and so the decimation.
@@ -254,7 +254,7 @@ Args:
     use_fft_filters: Accepted as in stock. It changes no sample.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
-    "filter.pfb.interpolator_ccf": r"""
+    "interpolator_ccf": r"""
 
 Args:
     interp: Outputs for each input.

@@ -55,7 +55,7 @@ class HierTwin(gr.hier_block2):  # type: ignore[misc, unused-ignore]
         if not cls.__module__.startswith(f"{__package__}."):  # a user's subclass
             return
         if "stock" in vars(cls):
-            cls.__doc__ = inspect.cleandoc(cls.__doc__ or "") + DOC_ENDINGS[cls.stock]
+            cls.__doc__ = inspect.cleandoc(cls.__doc__ or "") + DOC_ENDINGS[cls.__name__]
         for name, method in list(vars(cls).items()):
             if name == "__init__" or name.startswith("set_"):
                 setattr(cls, name, _in_own_name(method))
