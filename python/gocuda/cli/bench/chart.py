@@ -19,6 +19,7 @@ def draw(path: Path | str, rates: dict[str, tuple[float, float]], cores: int, de
     bars = axes.barh(rows + 0.2, ours, 0.4, color="#2e8b3d", label=f"gocuda on {device}")
     axes.bar_label(bars, [f"{figure(rate)} ({figure(rate / base)}×)" for base, rate in rates.values()], padding=4)
     axes.set(xscale="log", xlabel="Millions of input items a second, from host memory to host memory")
+    axes.set_xlim(min([*stock, *ours, 1]) / 2, max([*stock, *ours, 1]) * 8)  # with room for the labels
     axes.set_yticks(rows, list(rates))
     axes.invert_yaxis()
     axes.margins(y=0.01)
