@@ -32,7 +32,7 @@ type Family struct {
 	Presets []Preset
 	// Messages are the input message ports.
 	Messages Handlers
-	// Base names a hand-written subclass of Twin in python/gocuda/bases, as "streams.Head", from which the generated
+	// Base names a hand-written subclass of Twin in python/gocuda/_adapters, as "streams.Head", from which the generated
 	// classes derive. It turns objects into hidden parameters, and has the methods that no parameter describes.
 	Base string
 	// Inherits is stock's base class, Decimator or Interpolator, if the block has its methods.
@@ -55,7 +55,7 @@ func (f *Family) Own() bool { return strings.HasPrefix(f.Stock, "gocuda.") }
 // Parent is one of stock's base classes. Its Getter reads the Rate. Its Setter accepts only the present value, unless
 // it is a parameter's Set too.
 type Parent struct {
-	// Base names the class in python/gocuda/bases that has the two methods.
+	// Base names the class in python/gocuda/_adapters that has the two methods.
 	Base           string
 	Getter, Setter string
 }
