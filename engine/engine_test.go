@@ -77,7 +77,7 @@ func TestAGainChangedInFrontOfAFilterBelongsToItsItems(t *testing.T) {
 			}
 		})
 		assertClose(r.T, convolve(scaled, taps, 3), filter.out().floats())
-		assert.Equal(r, report.Stats{BytesUp: 4 * 200_000, BytesDown: 4 * (200_000 / 3), Launches: stats.Launches}, stats)
+		assert.Equal(r, report.Stats{BytesUp: 4 * 200_000, BytesDown: 4 * (200_000 / 3), Launches: stats.Launches, DeviceBytes: stats.DeviceBytes}, stats)
 	})
 }
 
