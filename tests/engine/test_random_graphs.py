@@ -10,8 +10,7 @@ from types import SimpleNamespace
 import pytest
 from gnuradio import blocks, gocuda
 
-from harness import block_pool
-from harness import bounds, events, python, slow
+from harness import block_pool, bounds, events, python, slow
 from harness.random_designs import Designer, design
 from harness.random_graphs import failure, shrink
 
