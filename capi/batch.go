@@ -8,12 +8,12 @@ import (
 	"time"
 	"unsafe"
 
-	"gocuda/engine/island"
-
 	"github.com/pkg/errors"
+
+	"gocuda/engine/island"
 )
 
-// loan is what a gocuda_loan stands for.
+// loan is the value of a gocuda_loan: an array block's batch, while the caller computes it.
 type loan struct {
 	*island.Batch
 	finished bool
@@ -29,34 +29,27 @@ func (l *loan) finish(result island.BatchResult) {
 //export gocuda_block_next_batch
 func gocuda_block_next_batch(handle *C.gocuda_block, seconds C.double, result *C.gocuda_batch) *C.gocuda_error {
 	return try(func() error {
-		if result == nil {
-			return errNull
-		}
-		return withTwin(handle, func(t *twin) error {
-			batch, open := t.NextBatch(time.Duration(float64(seconds) * float64(time.Second)))
-			if give(result, C.gocuda_batch{closed: flag(!open)}); batch != nil {
-				result.first, result.items = C.int64_t(batch.Span.Lo), C.int64_t(batch.Span.Len())
-				for i, addr := range slices.Concat(batch.In, batch.Out) {
-					result.addresses[i] = C.uint64_t(addr)
-				}
-				result.loan = (*C.gocuda_loan)(newHandle(&loan{Batch: batch}))
+		notNull(result)
+		batch, open := twinOf(handle).NextBatch(time.Duration(float64(seconds) * float64(time.Second)))
+		if store(result, C.gocuda_batch{closed: flag(!open)}); batch != nil {
+			result.first, result.items = C.int64_t(batch.Span.Lo), C.int64_t(batch.Span.Len())
+			for i, addr := range slices.Concat(batch.In, batch.Out) {
+				result.addresses[i] = C.uint64_t(addr)
 			}
-			return nil
-		})
+			result.loan = (*C.gocuda_loan)(newHandle(&loan{Batch: batch}))
+		}
+		return nil
 	})
 }
 
 //export gocuda_loan_finish
 func gocuda_loan_finish(handle *C.gocuda_loan, fault C.gocuda_text, ended, anyStream C.int) {
-	orFault(func() error {
-		return with(unsafe.Pointer(handle), func(l *loan) error {
-			result := island.BatchResult{Ended: ended != 0, AnyStream: anyStream != 0}
-			if fault != nil {
-				result.Fault = errors.New(C.GoString(fault))
-			}
-			l.finish(result)
-			return nil
-		})
+	orFault(func() {
+		result := island.BatchResult{Ended: ended != 0, AnyStream: anyStream != 0}
+		if fault != nil {
+			result.Fault = errors.New(C.GoString(fault))
+		}
+		lookUp[*loan](unsafe.Pointer(handle)).finish(result)
 	})
 }
 
@@ -65,12 +58,10 @@ func gocuda_loan_free(handle *C.gocuda_loan) {
 	if handle == nil {
 		return
 	}
-	orFault(func() error {
-		return with(unsafe.Pointer(handle), func(l *loan) error {
-			l.finish(island.BatchResult{Fault: errors.New("its batch was dropped"), AnyStream: true})
-			l.Refs.Release()
-			release[*loan](unsafe.Pointer(handle))
-			return nil
-		})
+	orFault(func() {
+		l := lookUp[*loan](unsafe.Pointer(handle))
+		l.finish(island.BatchResult{Fault: errors.New("its batch was dropped"), AnyStream: true})
+		l.Refs.Release()
+		release[*loan](unsafe.Pointer(handle))
 	})
 }

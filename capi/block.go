@@ -13,7 +13,7 @@ import (
 	"gocuda/engine/kernel"
 )
 
-// twin is what a gocuda_block stands for.
+// twin is the value of a gocuda_block.
 type twin struct {
 	*engine.Block
 	// call is kept between calls, so that the sample path allocates nothing.
@@ -23,49 +23,28 @@ type twin struct {
 	// tagText is what the last gocuda_tag points to.
 	tagText *C.char
 	running bool
-	// resumes holds from gocuda_block_resume until the next start.
+	// resumes is set from gocuda_block_resume until the next start.
 	resumes bool
 }
 
-func withTwin(handle *C.gocuda_block, call func(*twin) error) error {
-	return with(unsafe.Pointer(handle), call)
-}
+func twinOf(handle *C.gocuda_block) *twin { return lookUp[*twin](unsafe.Pointer(handle)) }
 
-func blocksOf(handles **C.gocuda_block, count C.size_t) (blocks []*engine.Block, err error) {
+func blocksOf(handles **C.gocuda_block, count C.size_t) (blocks []*engine.Block) {
 	for _, handle := range array(handles, count) {
-		if err := withTwin(handle, func(t *twin) error {
-			blocks = append(blocks, t.Block)
-			return nil
-		}); err != nil {
-			return nil, err
-		}
+		blocks = append(blocks, twinOf(handle).Block)
 	}
-	return blocks, nil
-}
-
-// onTwin runs a call that cannot fail. A bad handle or a panic is a fault.
-func onTwin(handle *C.gocuda_block, call func(*twin)) {
-	orFault(func() error {
-		return withTwin(handle, func(t *twin) error {
-			call(t)
-			return nil
-		})
-	})
+	return blocks
 }
 
 //export gocuda_block_new
 func gocuda_block_new(name, device C.gocuda_text, arguments *C.gocuda_values, handle **C.gocuda_block) *C.gocuda_error {
 	return try(func() error {
-		if handle == nil {
-			return errNull
+		notNull(handle)
+		b, err := engine.New(C.GoString(name), C.GoString(device), valuesOf(arguments))
+		if err == nil {
+			store(handle, (*C.gocuda_block)(newHandle(&twin{Block: b})))
 		}
-		return withValues(arguments, func(values family.Values) error {
-			b, err := engine.New(C.GoString(name), C.GoString(device), values)
-			if err == nil {
-				give(handle, (*C.gocuda_block)(newHandle(&twin{Block: b})))
-			}
-			return err
-		})
+		return err
 	})
 }
 
@@ -73,7 +52,7 @@ func gocuda_block_new(name, device C.gocuda_text, arguments *C.gocuda_values, ha
 func gocuda_block_free(handle *C.gocuda_block) {
 	if handle != nil {
 		gocuda_block_stop(handle)
-		onTwin(handle, (*twin).Close)
+		orFault(func() { twinOf(handle).Close() })
 		release[*twin](unsafe.Pointer(handle))
 	}
 }
@@ -96,27 +75,23 @@ func flag(set bool) C.int {
 //export gocuda_block_layout
 func gocuda_block_layout(handle *C.gocuda_block, layout *C.gocuda_layout) *C.gocuda_error {
 	return try(func() error {
-		if layout == nil {
-			return errNull
+		notNull(layout)
+		l, err := twinOf(handle).Layout()
+		*layout = C.gocuda_layout{
+			inputs: sideToC(l.Inputs), outputs: sideToC(l.Outputs),
+			rate_out: C.int64_t(l.RateOut), rate_in: C.int64_t(l.RateIn), multiple: C.int64_t(l.Multiple),
+			history: C.int64_t(l.History), input_items: C.int64_t(l.InputItems), output_items: C.int64_t(l.OutputItems),
+			tag_policy: C.gocuda_tag_policy(l.Tags.Policy), reads_tags: flag(l.Tags.Reads()),
 		}
-		return withTwin(handle, func(t *twin) error {
-			l, err := t.Layout()
-			*layout = C.gocuda_layout{
-				inputs: sideToC(l.Inputs), outputs: sideToC(l.Outputs),
-				rate_out: C.int64_t(l.RateOut), rate_in: C.int64_t(l.RateIn), multiple: C.int64_t(l.Multiple),
-				history: C.int64_t(l.History), input_items: C.int64_t(l.InputItems), output_items: C.int64_t(l.OutputItems),
-				tag_policy: C.gocuda_tag_policy(l.Tags.Policy), reads_tags: flag(l.Tags.Reads()),
-			}
-			return err
-		})
+		return err
 	})
 }
 
 //export gocuda_block_message_ports
 func gocuda_block_message_ports(handle *C.gocuda_block) *C.char {
 	var names strings.Builder
-	onTwin(handle, func(t *twin) {
-		for _, port := range t.MessagePorts() {
+	orFault(func() {
+		for _, port := range twinOf(handle).MessagePorts() {
 			names.WriteString(port + "\n")
 		}
 	})
@@ -125,34 +100,26 @@ func gocuda_block_message_ports(handle *C.gocuda_block) *C.char {
 
 //export gocuda_block_set
 func gocuda_block_set(handle *C.gocuda_block, changes *C.gocuda_values) *C.gocuda_error {
-	return try(func() error { return withTwin(handle, func(t *twin) error { return withValues(changes, t.Set) }) })
+	return try(func() error { return twinOf(handle).Set(valuesOf(changes)) })
 }
 
 //export gocuda_block_get
 func gocuda_block_get(handle *C.gocuda_block, name C.gocuda_text, pairs **C.double, count *C.size_t) *C.gocuda_error {
 	return try(func() error {
-		if pairs == nil || count == nil {
-			return errNull
+		notNull(pairs)
+		notNull(count)
+		value, err := twinOf(handle).Get(C.GoString(name))
+		if err == nil {
+			store(pairs, (*C.double)(C.CBytes(kernel.CF64.Encode(value.Numbers()...))))
+			*count = C.size_t(value.Len())
 		}
-		return withTwin(handle, func(t *twin) error {
-			value, err := t.Get(C.GoString(name))
-			if err == nil {
-				give(pairs, (*C.double)(C.CBytes(kernel.CF64.Encode(value.Numbers()...))))
-				*count = C.size_t(value.Len())
-			}
-			return err
-		})
+		return err
 	})
 }
 
 //export gocuda_block_post
 func gocuda_block_post(handle *C.gocuda_block, port C.gocuda_text, entries *C.gocuda_values, pair C.int) {
-	orFault(func() error {
-		return withTwin(handle, func(t *twin) error {
-			return withValues(entries, func(values family.Values) error {
-				t.Post(C.GoString(port), family.Message{Entries: values, Pair: pair != 0})
-				return nil
-			})
-		})
+	orFault(func() {
+		twinOf(handle).Post(C.GoString(port), family.Message{Entries: valuesOf(entries), Pair: pair != 0})
 	})
 }

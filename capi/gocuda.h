@@ -32,7 +32,7 @@ int gocuda_abi_version(void);
 typedef const char *gocuda_text;
 typedef const double *gocuda_numbers;
 
-/* A bad argument has changed nothing. A fault is the device's, the machine's or gocuda's. */
+/* After a bad argument, nothing has changed. A fault is a failure of the device, the system or gocuda. */
 typedef enum { GOCUDA_BAD_ARGUMENT = 1, GOCUDA_FAULT } gocuda_error_kind;
 
 typedef struct {
@@ -64,17 +64,17 @@ typedef struct gocuda_block gocuda_block;
 /* A block's inputs, or its outputs. */
 typedef struct {
   int min_streams, max_streams;
-  /* The size of an item on each port. The last stands for the rest. */
+  /* The size of an item on each port. The last entry applies to all further ports. */
   int64_t item_bytes[GOCUDA_SIZES];
 } gocuda_side;
 
-/* The scheduler moves tags by the first two. By the last, work returns them as copies. */
+/* Under the first two the scheduler propagates tags. Under GOCUDA_MOVED, work returns them as GOCUDA_COPY tags. */
 typedef enum { GOCUDA_ALL_TO_ALL, GOCUDA_ONE_TO_ONE, GOCUDA_DROPPED, GOCUDA_MOVED } gocuda_tag_policy;
 
 /* What a block asks of its scheduler. */
 typedef struct {
   gocuda_side inputs, outputs;
-  /* The relative rate is rate_out / rate_in, and outputs come multiple at a time. */
+  /* The relative rate is rate_out / rate_in, and multiple is the output multiple. */
   int64_t rate_out, rate_in, multiple;
   /* What the stock block's history() returns. The engine keeps the history itself. */
   int64_t history;
@@ -86,7 +86,7 @@ typedef struct {
 } gocuda_layout;
 
 /* Makes a block, such as "fir_filter_ccf", from the arguments of its Python class. device is "auto", "cpu[:N]",
- * "cuda[:N]" or "opencl[:N]"; NULL or "" stands for GOCUDA_DEVICE. */
+ * "cuda[:N]" or "opencl[:N]"; NULL or "" takes it from the environment's GOCUDA_DEVICE. */
 gocuda_error *gocuda_block_new(gocuda_text name, gocuda_text device, gocuda_values *arguments, gocuda_block **block);
 /* Stops the block if it is running. */
 void gocuda_block_free(gocuda_block *block);
@@ -110,7 +110,7 @@ typedef struct {
   /* Covers every address that work will be given. Blocks that share a buffer pass the same memory. */
   void *memory;
   size_t bytes;
-  /* For an output: how many read it, and how many items must fit for the sake of those that are not twins. */
+  /* For an output: its number of readers, and the fewest items that must be allowed to wait in it for stock readers. */
   int readers;
   int64_t floor;
 } gocuda_buffer;
@@ -148,22 +148,22 @@ typedef struct {
   int64_t count;
 } gocuda_output;
 
-/* What passes in forecast and work. The numbers of ports are those of the hookup. */
+/* The arguments and results of forecast and work. The numbers of ports must be those given to start. */
 typedef struct {
   int inputs, outputs;
   gocuda_input *input;
   gocuda_output *output;
-  /* Work produces at most space items, and a multiple of multiple. */
+  /* The free items in the output buffers, and the output multiple. */
   int64_t space, multiple;
-  /* Set by work: the relative rate from now on, and how many tags must go out before the items do. */
+  /* Set by work: the relative rate from now on, and how many tags to fetch and add before passing the items on. */
   int64_t rate_out, rate_in;
   int tags;
-  /* Set by work: a later call may still copy the tags on so many of the last items consumed. */
+  /* Set by work: keep the tags of this many of the last items consumed, since a later call may copy them. */
   int64_t tags_held;
 } gocuda_call;
 
 typedef enum {
-  /* The value is in number, or for the next three in integer. */
+  /* The first two have their value in number, and the next three in integer. */
   GOCUDA_REAL,
   GOCUDA_COMPLEX,
   GOCUDA_INTEGER,
@@ -189,7 +189,7 @@ typedef struct {
   int64_t integer;
   /* Whether the block's alias is the tag's source. */
   int is_signed;
-  /* How many more like it follow, and the items from each to the next. */
+  /* The number of further copies of the tag, and their spacing in items. */
   int64_t repeats, every;
 } gocuda_tag;
 
@@ -209,8 +209,8 @@ gocuda_error *gocuda_block_start(gocuda_block *block, gocuda_hookup *hookup);
 /* Says what work needs, and whether it has room. It reads the inputs' ended, the outputs' backlog and done, and
  * multiple. The first call of a run plans and compiles. */
 gocuda_status gocuda_block_forecast(gocuda_block *block, gocuda_call *call);
-/* Shows a block that reads tags one on its input, with the numbers in its value. Each tag on the items that work will
- * be given is shown once before it, in the order of their offsets. */
+/* Passes an input tag, with the numbers in its value, to a block whose layout has reads_tags. Before work, pass each
+ * tag on the available items once, in the order of their offsets. */
 void gocuda_block_see_tag(gocuda_block *block, int64_t id, int port, int64_t offset, gocuda_text key,
                           gocuda_numbers pairs, size_t count, int list);
 /* Consumes and produces, after a forecast that was ready. On return, the items of an output that is not linked are in
@@ -221,26 +221,26 @@ gocuda_error *gocuda_block_tag(gocuda_block *block, int index, gocuda_tag *tag);
 /* Ends the block's run. Its neighbours may go on. */
 void gocuda_block_stop(gocuda_block *block);
 
-/* ---- Array blocks: those whose items the caller computes, on a thread that makes none of the calls above ---- */
+/* ---- Array blocks: the caller computes their items, on a thread that makes none of the calls above ---- */
 
 typedef struct gocuda_loan gocuda_loan;
 
 typedef struct {
-  /* There are no items if none came in time. closed means that none ever will. */
+  /* The first item's index, and the count, which is 0 after a timeout. closed means that no batch will follow. */
   int64_t first, items;
   int closed;
-  /* The inputs, which are ready on every stream of the device, and then the outputs. */
+  /* Device addresses: the inputs, which any CUDA stream may read at once, and then the outputs. */
   uint64_t addresses[2 * GOCUDA_SIZES];
-  /* Keeps that memory where and as it is, even after the run. NULL without items. */
+  /* Keeps that memory valid and unchanged until it is freed, even after the run. NULL without items. */
   gocuda_loan *loan;
 } gocuda_batch;
 
-/* Waits for the batch that an "array_block" has due. The block's work waits in turn, until that batch is finished. */
+/* Waits for the next batch of an "array_block". The block's work does not return until that batch is finished. */
 gocuda_error *gocuda_block_next_batch(gocuda_block *block, double seconds, gocuda_batch *batch);
-/* Hands the outputs over, once CUDA's default stream has run, or with any_stream all of them. A fault that is not NULL
- * ends the flowgraph, and ended finishes the block without this batch. */
+/* Hands the outputs over, once CUDA's default stream is idle, or with any_stream every stream. A fault that is not
+ * NULL ends the flowgraph, and ended finishes the block without this batch. */
 void gocuda_loan_finish(gocuda_loan *loan, gocuda_text fault, int ended, int any_stream);
-/* A batch that was not finished is a fault. */
+/* Freeing a loan that was not finished is a fault. */
 void gocuda_loan_free(gocuda_loan *loan);
 
 /* ---- The process ---- */
@@ -260,10 +260,10 @@ gocuda_error *gocuda_device(gocuda_text device, char **description);
 char *gocuda_diagnose(void);
 /* Measures every device that opens, and stores the profile. Returns JSON: {"path": ..., "devices": {...}}. */
 gocuda_error *gocuda_profile(char **result);
-/* Describes the islands of some blocks, or with none all that have started. */
+/* Describes the islands of some blocks, or with a count of 0 all that have started. */
 char *gocuda_explain(gocuda_block **blocks, size_t count);
-/* Times the kernels of a running block's island, which has one upload, on a batch that is on the device. Returns JSON:
- * {"seconds": [...], "copy_seconds": [...], "launches": ..., "bytes_out": ...}. */
+/* Uploads a batch once, and times the kernels of a running block's island on it. The island must have one upload.
+ * Returns JSON: {"seconds": [...], "copy_seconds": [...], "launches": ..., "bytes_out": ...}. */
 gocuda_error *gocuda_rehearse(gocuda_block *block, gocuda_text batch, size_t bytes, int rounds, int fuse, char **result);
 /* Ends all work, so that the process can exit while flowgraphs run. */
 void gocuda_shutdown(void);

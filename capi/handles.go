@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	pointer "github.com/mattn/go-pointer"
-	"github.com/pkg/errors"
 
 	"gocuda/engine/family"
 )
@@ -14,8 +13,8 @@ import (
 // slot is what a handle points to. It is empty once the handle is freed.
 type slot = atomic.Pointer[any]
 
-// retired keeps the addresses of the last handles that were freed. Otherwise the very next handle would get such an
-// address, and a freed handle would stand for another block.
+// retired keeps the most recently freed handles allocated. Otherwise the next handle would reuse such an address, and a
+// use after free would reach another block instead of failing.
 var retired struct {
 	sync.Mutex
 	handles [1 << 14]unsafe.Pointer
@@ -28,7 +27,7 @@ func newHandle(value any) unsafe.Pointer {
 	return pointer.Save(s)
 }
 
-// find returns what a handle stands for, and its slot, which is nil unless that is a T.
+// find returns a handle's value and its slot. The slot is nil unless the handle is live and holds a T.
 func find[T any](handle unsafe.Pointer) (value T, s *slot) {
 	if s, ok := pointer.Restore(handle).(*slot); ok {
 		if held := s.Load(); held != nil {
@@ -40,16 +39,16 @@ func find[T any](handle unsafe.Pointer) (value T, s *slot) {
 	return value, nil
 }
 
-// with runs a call on what a handle stands for.
-func with[T any](handle unsafe.Pointer, call func(T) error) error {
+// lookUp checks a handle, and returns its value.
+func lookUp[T any](handle unsafe.Pointer) T {
 	value, s := find[T](handle)
 	if s == nil {
-		return errors.WithStack(family.BadArgument("gocuda: a handle is NULL, freed or of the wrong kind"))
+		panic(family.BadArgument("gocuda: a handle is NULL, freed or of the wrong kind"))
 	}
-	return call(value)
+	return value
 }
 
-// release frees a handle, if it stands for a T.
+// release frees a handle, if it holds a T.
 func release[T any](handle unsafe.Pointer) {
 	if _, s := find[T](handle); s == nil || s.Swap(nil) == nil {
 		return

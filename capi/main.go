@@ -1,4 +1,8 @@
-// Command capi is the engine as a C shared library. gocuda.h documents it.
+// Command capi is the engine as a C shared library, which gocuda.h documents. Each export converts its arguments, calls
+// the engine, and writes the results to the caller's memory. Samples stay in the caller's buffers.
+//
+// Exports run under try or orFault, so that no panic reaches C. The helpers that check C's handles and pointers end a
+// call early by panicking with a family.BadArgument.
 package main
 
 // #include <stdlib.h>
@@ -43,36 +47,39 @@ func guarded(call func() error) (err error) {
 	return call()
 }
 
-// try runs a call, and returns its failure as a value.
-func try(call func() error) *C.gocuda_error { return toC(guarded(call)) }
+// try runs a call, and returns its failure as a C error.
+func try(call func() error) *C.gocuda_error {
+	switch err := guarded(call); {
+	case err == nil:
+		return nil
+	case errors.As(err, new(family.BadArgument)):
+		return C.new_error(C.GOCUDA_BAD_ARGUMENT, err.Error())
+	default:
+		return C.new_error(C.GOCUDA_FAULT, err.Error())
+	}
+}
 
-// orFault runs a call that has no way to return an error, and reports a failure as a fault.
-func orFault(call func() error) {
-	if err := guarded(call); err != nil {
+// orFault runs a call that has no way to return an error, and reports a panic as a fault.
+func orFault(call func()) {
+	if err := guarded(func() error { call(); return nil }); err != nil {
 		report.Fault(err)
 	}
 }
 
-func toC(err error) *C.gocuda_error {
-	if err == nil {
-		return nil
+func notNull[T any](pointer *T) {
+	if pointer == nil {
+		panic(family.BadArgument("gocuda: a pointer is NULL"))
 	}
-	if errors.As(err, new(family.BadArgument)) {
-		return C.new_error(C.GOCUDA_BAD_ARGUMENT, err.Error())
-	}
-	return C.new_error(C.GOCUDA_FAULT, err.Error())
 }
 
-var errNull = errors.WithStack(family.BadArgument("gocuda: a pointer is NULL"))
-
-// give stores a result in the caller's memory, as plain bytes. Storing a pointer would show the garbage collector what
-// lay there before, and if that looks like one of Go's, the process ends.
-func give[T any](place *T, result T) {
+// store writes a result to the caller's memory as plain bytes. A pointer assignment's write barrier would pass the old,
+// uninitialised content to the garbage collector, which aborts if that looks like a stale Go pointer.
+func store[T any](place *T, result T) {
 	size := unsafe.Sizeof(result)
 	copy(unsafe.Slice((*byte)(unsafe.Pointer(place)), size), unsafe.Slice((*byte)(unsafe.Pointer(&result)), size))
 }
 
-// array returns the caller's memory. If there can be none such, it ends the call, whose error is then a bad argument.
+// array checks a C array's pointer and length, and returns it as a slice, without copying.
 func array[T any, N ~int32 | ~int64 | ~uint64](first *T, count N) []T {
 	const largest = 1 << 40
 	if count < 0 || uint64(count) > largest || first == nil && count > 0 {

@@ -5,7 +5,6 @@ import "C"
 
 import (
 	"slices"
-	"unsafe"
 
 	"gocuda/engine"
 	"gocuda/engine/family"
@@ -22,45 +21,35 @@ func gocuda_time_stages(on C.int) { run.Timing.Store(on != 0) }
 
 //export gocuda_block_packet
 func gocuda_block_packet(handle *C.gocuda_block) (items C.int64_t) {
-	onTwin(handle, func(t *twin) { items = C.int64_t(t.Recipe().Packet) })
+	orFault(func() { items = C.int64_t(twinOf(handle).Recipe().Packet) })
 	return items
 }
 
 //export gocuda_block_resume
-func gocuda_block_resume(handle *C.gocuda_block) { onTwin(handle, func(t *twin) { t.resumes = true }) }
+func gocuda_block_resume(handle *C.gocuda_block) { orFault(func() { twinOf(handle).resumes = true }) }
 
 //export gocuda_open
 func gocuda_open(handles **C.gocuda_block, count C.size_t) {
-	orFault(func() error {
-		blocks, err := blocksOf(handles, count)
-		if err == nil {
-			engine.Open(blocks...)
-		}
-		return err
-	})
+	orFault(func() { engine.Open(blocksOf(handles, count)...) })
 }
 
 //export gocuda_values_put_array
 func gocuda_values_put_array(values *C.gocuda_values, name, typeName, data C.gocuda_text, bytes C.size_t, list C.int) *C.gocuda_error {
 	return try(func() error {
-		return withValues(values, func(v family.Values) error {
-			t := kernel.Types[slices.IndexFunc(kernel.Types, func(t kernel.Type) bool { return t.Name == C.GoString(typeName) })]
-			v[C.GoString(name)] = family.Value{Type: t, Data: slices.Clone(array((*byte)(unsafe.Pointer(data)), bytes)), List: list != 0}
-			return nil
-		})
+		t := kernel.Types[slices.IndexFunc(kernel.Types, func(t kernel.Type) bool { return t.Name == C.GoString(typeName) })]
+		valuesOf(values)[C.GoString(name)] = family.Value{Type: t, Data: slices.Clone(bytesOf(data, bytes)), List: list != 0}
+		return nil
 	})
 }
 
 //export gocuda_block_get_array
 func gocuda_block_get_array(handle *C.gocuda_block, name C.gocuda_text, result **C.char, bytes *C.size_t) *C.gocuda_error {
 	return try(func() error {
-		return withTwin(handle, func(t *twin) error {
-			value, err := t.Get(C.GoString(name))
-			if all := slices.Concat([]byte(value.Type.Name+":"), value.Data); err == nil {
-				give(result, (*C.char)(C.CBytes(all)))
-				*bytes = C.size_t(len(all))
-			}
-			return err
-		})
+		value, err := twinOf(handle).Get(C.GoString(name))
+		if all := slices.Concat([]byte(value.Type.Name+":"), value.Data); err == nil {
+			store(result, (*C.char)(C.CBytes(all)))
+			*bytes = C.size_t(len(all))
+		}
+		return err
 	})
 }

@@ -10,12 +10,12 @@ extern "C" {
 
 /* Returns JSON, to be freed with gocuda_free: the report.Plan of each island that has started. */
 char *gocuda_plans(void);
-/* Has the islands that start from now on time their stages and crossings, or not. */
+/* Turns the timing of stages, uploads and downloads on or off, for islands that start from now on. */
 void gocuda_time_stages(int on);
 
-/* Is gocuda_values_put for an array of one of the kernels' types, such as "u64" or "cf32". */
+/* Like gocuda_values_put, for an array of one of the kernels' types, such as "u64" or "cf32". */
 gocuda_error *gocuda_values_put_array(gocuda_values *values, gocuda_text name, gocuda_text type, gocuda_text data, size_t bytes, int list);
-/* Is gocuda_block_get in the parameter's own type. The result is that type's name, a colon, and the array. */
+/* Like gocuda_block_get, in the parameter's own type. The result is that type's name, a colon, and the array. */
 gocuda_error *gocuda_block_get_array(gocuda_block *block, gocuda_text name, char **result, size_t *bytes);
 
 /* Returns the most output items that a reader may want at once, or 0 if the block knows of none. */

@@ -10,11 +10,11 @@ import (
 	"encoding/json"
 	"unsafe"
 
+	"github.com/pkg/errors"
+
 	"gocuda/engine/backend"
 	"gocuda/engine/island"
 	"gocuda/engine/report"
-
-	"github.com/pkg/errors"
 )
 
 //export gocuda_abi_version
@@ -39,16 +39,16 @@ func gocuda_set_logger(logger C.gocuda_logger) {
 //export gocuda_fault
 func gocuda_fault(message C.gocuda_text) { report.Fault(errors.New(C.GoString(message))) }
 
-// asJSON returns what a call makes, or null if it fails.
+// asJSON encodes a call's result. A failure is reported as a fault, and gives null.
 func asJSON(call func() any) *C.char {
-	text := []byte("null")
-	orFault(func() error {
-		encoded, err := json.Marshal(call())
-		if err == nil {
-			text = encoded
-		}
+	var text []byte
+	if err := guarded(func() (err error) {
+		text, err = json.Marshal(call())
 		return errors.WithStack(err)
-	})
+	}); err != nil {
+		report.Fault(err)
+		return C.CString("null")
+	}
 	return C.CString(string(text))
 }
 
@@ -59,60 +59,60 @@ func gocuda_report() *C.char {
 	})
 }
 
+// tryJSON runs a call, and on success stores its result for the caller as JSON.
+func tryJSON(place **C.char, call func() (any, error)) *C.gocuda_error {
+	return try(func() error {
+		notNull(place)
+		result, err := call()
+		if err == nil {
+			store(place, asJSON(func() any { return result }))
+		}
+		return err
+	})
+}
+
 //export gocuda_device
 func gocuda_device(name C.gocuda_text, description **C.char) *C.gocuda_error {
-	return try(func() error {
-		if description == nil {
-			return errNull
-		}
+	return tryJSON(description, func() (any, error) {
 		d, err := backend.Open(C.GoString(name))
-		if err == nil {
-			give(description, asJSON(func() any { return map[string]string{"name": d.Info().Name, "model": d.Info().Model} }))
+		if err != nil {
+			return nil, errors.WithMessage(err, "gocuda")
 		}
-		return errors.WithMessage(err, "gocuda")
+		return map[string]string{"name": d.Info().Name, "model": d.Info().Model}, nil
 	})
 }
 
 //export gocuda_diagnose
 func gocuda_diagnose() *C.char { return asJSON(func() any { return backend.Diagnose() }) }
 
+//export gocuda_profile
+func gocuda_profile(result **C.char) *C.gocuda_error {
+	return tryJSON(result, func() (any, error) {
+		made, path, err := backend.MakeProfile()
+		return map[string]any{"path": path, "devices": made.Devices}, err
+	})
+}
+
 //export gocuda_explain
 func gocuda_explain(handles **C.gocuda_block, count C.size_t) *C.char {
 	var text string
-	orFault(func() error {
-		blocks, err := blocksOf(handles, count)
+	orFault(func() {
 		var ids []int64
-		for _, b := range blocks {
+		for _, b := range blocksOf(handles, count) {
 			ids = append(ids, b.ID())
 		}
-		if err == nil {
-			text = report.Explain(ids...)
-		}
-		return err
+		text = report.Explain(ids...)
 	})
 	return C.CString(text)
 }
 
 //export gocuda_rehearse
 func gocuda_rehearse(handle *C.gocuda_block, batch C.gocuda_text, bytes C.size_t, rounds, fuse C.int, result **C.char) *C.gocuda_error {
-	return try(func() error {
-		if batch == nil || result == nil {
-			return errNull
-		}
-		return withTwin(handle, func(t *twin) error {
-			found, err := t.TimeKernels(array((*byte)(unsafe.Pointer(batch)), bytes), int(rounds), fuse != 0)
-			if err == nil {
-				give(result, asJSON(func() any { return found }))
-			}
-			return err
-		})
+	return tryJSON(result, func() (any, error) {
+		notNull(batch)
+		return twinOf(handle).TimeKernels(bytesOf(batch, bytes), int(rounds), fuse != 0)
 	})
 }
 
 //export gocuda_shutdown
-func gocuda_shutdown() {
-	orFault(func() error {
-		island.Shutdown()
-		return nil
-	})
-}
+func gocuda_shutdown() { orFault(island.Shutdown) }

@@ -1,5 +1,6 @@
 package main
 
+// #include <stdlib.h>
 // #include "gocuda.h"
 //
 // static gocuda_text upstream_alias(gocuda_hookup *hookup, int port) {
@@ -8,16 +9,18 @@ package main
 import "C"
 
 import (
+	"unsafe"
+
 	"github.com/pkg/errors"
 
+	"gocuda/engine/family"
 	"gocuda/engine/island"
+	"gocuda/engine/report"
 )
 
 //export gocuda_block_wire
 func gocuda_block_wire(handle *C.gocuda_block, inputs, outputs C.int) *C.gocuda_error {
-	return try(func() error {
-		return withTwin(handle, func(t *twin) error { return t.Wire(int(inputs), int(outputs)) })
-	})
+	return try(func() error { return twinOf(handle).Wire(int(inputs), int(outputs)) })
 }
 
 func buffersFromC(first *C.gocuda_buffer, count C.int) (buffers []island.Buffer) {
@@ -32,76 +35,74 @@ func buffersFromC(first *C.gocuda_buffer, count C.int) (buffers []island.Buffer)
 //export gocuda_block_start
 func gocuda_block_start(handle *C.gocuda_block, hookup *C.gocuda_hookup) *C.gocuda_error {
 	return try(func() error {
-		if hookup == nil {
-			return errNull
-		}
+		notNull(hookup)
+		t := twinOf(handle)
+		// The caller's hookup need not outlast this call, so the callback is copied.
 		callback := C.gocuda_hookup{upstream_alias: hookup.upstream_alias, context: hookup.context}
-		return withTwin(handle, func(t *twin) error {
-			err := t.Start(island.Connections{
-				Alias:         C.GoString(hookup.alias),
-				Inputs:        buffersFromC(hookup.input_buffers, hookup.inputs),
-				Outputs:       buffersFromC(hookup.output_buffers, hookup.outputs),
-				UpstreamAlias: func(port int) string { return C.GoString(C.upstream_alias(&callback, C.int(port))) },
-				Resumes:       t.resumes,
-			})
-			if t.resumes = false; err == nil {
-				recipe := t.Recipe()
-				t.call = island.Call{Inputs: make([]island.Input, hookup.inputs), Outputs: make([]island.Output, hookup.outputs)}
-				t.inputs, t.outputs = recipe.Inputs.Ports, recipe.Outputs.Ports
-				t.setRunning(true)
-			}
-			return err
+		err := t.Start(island.Connections{
+			Alias:         C.GoString(hookup.alias),
+			Inputs:        buffersFromC(hookup.input_buffers, hookup.inputs),
+			Outputs:       buffersFromC(hookup.output_buffers, hookup.outputs),
+			UpstreamAlias: func(port int) string { return C.GoString(C.upstream_alias(&callback, C.int(port))) },
+			Resumes:       t.resumes,
 		})
+		if t.resumes = false; err == nil {
+			recipe := t.Recipe()
+			t.call = island.Call{Inputs: make([]island.Input, hookup.inputs), Outputs: make([]island.Output, hookup.outputs)}
+			t.inputs, t.outputs = recipe.Inputs.Ports, recipe.Outputs.Ports
+			t.setRunning(true)
+		}
+		return err
 	})
 }
 
 //export gocuda_block_stop
 func gocuda_block_stop(handle *C.gocuda_block) {
-	onTwin(handle, func(t *twin) {
+	orFault(func() {
+		t := twinOf(handle)
 		t.Stop()
 		t.setRunning(false)
-		t.keepText("")
+		t.setTagText("")
 	})
 }
 
-// exchange passes a call to the engine, and its results back. Only work passes samples.
+// exchange copies a forecast or a work call to the engine, and its results back. Only work passes samples.
 func exchange(handle *C.gocuda_block, call *C.gocuda_call, work bool) C.gocuda_status {
 	status := island.Finished
-	orFault(func() error {
-		return withTwin(handle, func(t *twin) error {
-			c := &t.call
-			if call == nil || int(call.inputs) != len(c.Inputs) || int(call.outputs) != len(c.Outputs) {
-				return errors.Errorf("gocuda.%s: a call does not match the ports that the block started with", t.Name())
+	orFault(func() {
+		t := twinOf(handle)
+		c := &t.call
+		if call == nil || int(call.inputs) != len(c.Inputs) || int(call.outputs) != len(c.Outputs) {
+			report.Fault(errors.Errorf("gocuda.%s: a call does not match the ports that the block started with", t.Name()))
+			return
+		}
+		inputs, outputs := array(call.input, call.inputs), array(call.output, call.outputs)
+		c.Space, c.Multiple = int64(call.space), int64(call.multiple)
+		if work {
+			for port, in := range inputs {
+				c.Inputs[port].Data = array((*byte)(in.data), int64(in.available)*t.inputs[port].Bytes())
 			}
-			inputs, outputs := array(call.input, call.inputs), array(call.output, call.outputs)
-			c.Space, c.Multiple = int64(call.space), int64(call.multiple)
-			if work {
-				for port, in := range inputs {
-					c.Inputs[port].Data = array((*byte)(in.data), int64(in.available)*t.inputs[port].Bytes())
-				}
-				for port, out := range outputs {
-					c.Outputs[port].Data = array((*byte)(out.data), c.Space*t.outputs[port].Bytes())
-				}
-				status = t.Work(c)
-				call.rate_out, call.rate_in, call.tags = C.int64_t(c.RateOut), C.int64_t(c.RateIn), C.int(len(c.Tags))
-				call.tags_held = C.int64_t(c.TagsHeld)
-				for port := range outputs {
-					outputs[port].count = C.int64_t(c.Outputs[port].Count)
-				}
-			} else {
-				for port, in := range inputs {
-					c.Inputs[port].Ended = in.ended != 0
-				}
-				for port, out := range outputs {
-					c.Outputs[port].Backlog, c.Outputs[port].Done = int64(out.backlog), out.done != 0
-				}
-				status = t.Forecast(c)
+			for port, out := range outputs {
+				c.Outputs[port].Data = array((*byte)(out.data), c.Space*t.outputs[port].Bytes())
 			}
-			for port := range inputs {
-				inputs[port].count = C.int64_t(c.Inputs[port].Count)
+			status = t.Work(c)
+			call.rate_out, call.rate_in, call.tags = C.int64_t(c.RateOut), C.int64_t(c.RateIn), C.int(len(c.Tags))
+			call.tags_held = C.int64_t(c.TagsHeld)
+			for port := range outputs {
+				outputs[port].count = C.int64_t(c.Outputs[port].Count)
 			}
-			return nil
-		})
+		} else {
+			for port, in := range inputs {
+				c.Inputs[port].Ended = in.ended != 0
+			}
+			for port, out := range outputs {
+				c.Outputs[port].Backlog, c.Outputs[port].Done = int64(out.backlog), out.done != 0
+			}
+			status = t.Forecast(c)
+		}
+		for port := range inputs {
+			inputs[port].count = C.int64_t(c.Inputs[port].Count)
+		}
 	})
 	return C.gocuda_status(status)
 }
@@ -114,4 +115,67 @@ func gocuda_block_forecast(handle *C.gocuda_block, call *C.gocuda_call) C.gocuda
 //export gocuda_block_work
 func gocuda_block_work(handle *C.gocuda_block, call *C.gocuda_call) C.gocuda_status {
 	return exchange(handle, call, true)
+}
+
+//export gocuda_block_see_tag
+func gocuda_block_see_tag(
+	handle *C.gocuda_block, id C.int64_t, port C.int, offset C.int64_t, key C.gocuda_text,
+	pairs C.gocuda_numbers, count C.size_t, list C.int,
+) {
+	orFault(func() {
+		t := twinOf(handle)
+		if port < 0 || int(port) >= len(t.inputs) {
+			report.Fault(errors.Errorf("gocuda.%s: a tag came on input %d, which it did not start with", t.Name(), port))
+			return
+		}
+		t.call.Seen = append(t.call.Seen, family.Incoming{
+			ID: int64(id), Port: int(port), Offset: int64(offset), Key: C.GoString(key), Value: valueFromC(pairs, count, list),
+		})
+	})
+}
+
+// setTagText replaces the text that the last tag pointed to.
+func (t *twin) setTagText(text string) {
+	C.free(unsafe.Pointer(t.tagText))
+	if t.tagText = nil; text != "" {
+		t.tagText = C.CString(text)
+	}
+}
+
+//export gocuda_block_tag
+func gocuda_block_tag(handle *C.gocuda_block, index C.int, result *C.gocuda_tag) *C.gocuda_error {
+	return try(func() error {
+		t := twinOf(handle)
+		if result == nil || index < 0 || int(index) >= len(t.call.Tags) {
+			return errors.WithStack(family.BadArgument("gocuda: no such tag"))
+		}
+		tag := t.call.Tags[index]
+		store(result, C.gocuda_tag{port: C.int(tag.Port), offset: C.int64_t(tag.Offset), is_signed: flag(tag.Signed)})
+		if series, ok := tag.Value.(family.Series); ok {
+			tag.Value, result.repeats, result.every = series.Value, C.int64_t(series.Count-1), C.int64_t(series.Every)
+		}
+		switch value := tag.Value.(type) {
+		case float64:
+			result.kind, result.number[0] = C.GOCUDA_REAL, C.double(value)
+		case complex128:
+			result.kind, result.number = C.GOCUDA_COMPLEX, [2]C.double{C.double(real(value)), C.double(imag(value))}
+		case int64:
+			result.kind, result.integer = C.GOCUDA_INTEGER, C.int64_t(value)
+		case uint64:
+			result.kind, result.integer = C.GOCUDA_UNSIGNED, C.int64_t(value)
+		case bool:
+			result.kind, result.integer = C.GOCUDA_FLAG, C.int64_t(flag(value))
+		case nil:
+			result.kind = C.GOCUDA_NOTHING
+		case family.Serialized:
+			result.kind, tag.Key = C.GOCUDA_SERIALIZED, string(value)
+		case family.Copy:
+			result.kind, result.integer = C.GOCUDA_COPY, C.int64_t(value)
+		default:
+			return errors.Errorf("gocuda.%s: a tag cannot hold a %T", t.Name(), value)
+		}
+		t.setTagText(tag.Key)
+		result.text, result.text_bytes = t.tagText, C.size_t(len(tag.Key))
+		return nil
+	})
 }

@@ -1,7 +1,7 @@
-// Go's monitor thread wakes every 20 µs while threads that have called Go sleep elsewhere, and so takes more CPU than a
-// live receiver's blocks do. Nothing here waits for it (see threads.go), so the kernel may wake it late.
+// sysmon, Go's monitor thread, wakes every 20 µs while threads that have called Go sleep in C, and so takes more CPU than a
+// live receiver's blocks do. No block waits for it (see threads.go), so it gets a timer slack that lets Linux wake it late.
 //
-// A thread's timer slack can only be inherited, or set by itself. Go starts its main thread first, and the monitor next.
+// A thread can only inherit its slack or set its own, so this wraps pthread_create. Go starts its main thread, then sysmon.
 
 #include <pthread.h>
 #include <stdatomic.h>

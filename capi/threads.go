@@ -10,15 +10,19 @@ import (
 	"time"
 )
 
-// A thread that returns from Go keeps one of the runtime's processors, until Go's monitor comes round and takes it. Each
-// running block has a thread, so it gets a processor beside those of the cores, and none waits for the monitor.
+// A thread that returns from Go to C keeps its P (one of GOMAXPROCS scheduling slots) until sysmon, the runtime's monitor
+// thread, retakes it. GNU Radio runs a thread for each block, so there is a P for each running block beside those for
+// the cores, and no block waits for sysmon.
 var processors struct {
 	sync.Mutex
 	cores, blocks int
 }
 
-// As Go 1.26 stops the world, it may miss the processor of a thread that is just returning to C. If that thread then
-// waits for another block, all stand still until the monitor wakes: at the next timer, or else after a minute.
+// The heartbeat bounds a stall in Go 1.26's runtime (proc.go). On the way back to C, reentersyscall tests gcwaiting, and
+// only then marks its goroutine _Gsyscall. If stopTheWorldWithSema sets gcwaiting and makes its one pass over the Ps in
+// between, it neither takes that thread's P nor is given it. If the thread now waits in C for another block, only sysmon
+// can retake the P, and while gcwaiting is set, sysmon sleeps until the next timer, or for a minute if there is none.
+// tests/capi/stall.c reproduces it.
 const heartbeat = 50 * time.Millisecond
 
 func init() {
@@ -31,8 +35,8 @@ func init() {
 	countRunning(0)
 }
 
-// countRunning notes that blocks have started, or stopped. A change of processors stops the world, so they only grow,
-// and by powers of two.
+// countRunning adjusts the count of running blocks. Changing GOMAXPROCS stops the world, so it only grows, and the
+// blocks' part of it by powers of two.
 func countRunning(more int) {
 	processors.Lock()
 	defer processors.Unlock()

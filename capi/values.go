@@ -16,17 +16,19 @@ func gocuda_values_new() *C.gocuda_values { return (*C.gocuda_values)(newHandle(
 //export gocuda_values_free
 func gocuda_values_free(values *C.gocuda_values) { release[family.Values](unsafe.Pointer(values)) }
 
-func withValues(values *C.gocuda_values, call func(family.Values) error) error {
-	return with(unsafe.Pointer(values), call)
+func valuesOf(handle *C.gocuda_values) family.Values {
+	return lookUp[family.Values](unsafe.Pointer(handle))
+}
+
+func bytesOf(text C.gocuda_text, count C.size_t) []byte {
+	return array((*byte)(unsafe.Pointer(text)), count)
 }
 
 //export gocuda_values_put
 func gocuda_values_put(values *C.gocuda_values, name C.gocuda_text, pairs C.gocuda_numbers, count C.size_t, list C.int) *C.gocuda_error {
 	return try(func() error {
-		return withValues(values, func(v family.Values) error {
-			v[C.GoString(name)] = valueFromC(pairs, count, list)
-			return nil
-		})
+		valuesOf(values)[C.GoString(name)] = valueFromC(pairs, count, list)
+		return nil
 	})
 }
 
@@ -38,16 +40,14 @@ func valueFromC(pairs C.gocuda_numbers, count C.size_t, list C.int) family.Value
 //export gocuda_values_put_text
 func gocuda_values_put_text(values *C.gocuda_values, name, text C.gocuda_text, bytes C.size_t, list C.int) *C.gocuda_error {
 	return try(func() error {
-		return withValues(values, func(v family.Values) error {
-			value := family.Value{List: list != 0}
-			if value.List {
-				value.Texts = v[C.GoString(name)].Texts
-			}
-			if text != nil {
-				value.Texts = append(value.Texts, string(array((*byte)(unsafe.Pointer(text)), bytes)))
-			}
-			v[C.GoString(name)] = value
-			return nil
-		})
+		v, value := valuesOf(values), family.Value{List: list != 0}
+		if value.List {
+			value.Texts = v[C.GoString(name)].Texts
+		}
+		if text != nil {
+			value.Texts = append(value.Texts, string(bytesOf(text, bytes)))
+		}
+		v[C.GoString(name)] = value
+		return nil
 	})
 }

@@ -10,10 +10,8 @@ import (
 
 var errAbsent = errors.New("gocuda was built without CUDA's headers")
 
-// Open fails: this build has no driver binding.
 func Open(int) (device.Device, error) { return nil, errAbsent }
 
-// Diagnose reports that this build has no driver binding.
 func Diagnose() []device.Finding {
 	return []device.Finding{
 		device.Found("CUDA build", "", errAbsent, "To use an NVIDIA GPU, install a CUDA 12 or 13 toolkit and run make again."),

@@ -66,13 +66,13 @@ type fftPlan C.int
 
 func (p fftPlan) destroy() { C.destroy(C.int(p)) }
 
-// mostPoints bounds a plan, whose sizes are 32-bit and whose work area may be eight times its data.
-const mostPoints = 1 << 26
+// maxPoints bounds the samples of a plan, whose sizes are 32-bit and whose work area may be eight times its data.
+const maxPoints = 1 << 26
 
 // Transform splits the count into powers of two, because a plan is for one count and takes milliseconds to make.
 func (q *queue) Transform(dst, src device.Addr, fft device.FFT) (launches int) {
 	for left := fft.Count; left > 0; left -= fft.Count {
-		fft.Count = 1 << (bits.Len64(uint64(min(left, max(mostPoints/fft.Size, 1)))) - 1)
+		fft.Count = 1 << (bits.Len64(uint64(min(left, max(maxPoints/fft.Size, 1)))) - 1)
 		q.do("transforming", func() error { return q.transform(dst, src, fft) })
 		dst, src = dst.Plus(fft.Count*fft.Size*8), src.Plus(fft.Count*fft.Size*8)
 		launches++

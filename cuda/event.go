@@ -17,14 +17,14 @@ const (
 	pollTime = 200 * time.Microsecond
 	// With more threads waiting than this, the rest sleep at once: polling would keep the driver from those that launch.
 	maxPollers = 4
-	// After so many waits in a row that polling has ended, the next is expected to be as short.
+	// After so many waits in a row that ended while polling, the next is expected to be as short.
 	shortStreak = 16
 )
 
 var pollers atomic.Int32
 
-// event has two of the driver's. A thread can sleep on blocking, but each mark of it wakes a thread of the driver's,
-// which costs more than a short wait. A long wait for plain spins.
+// event has two CUDA events, and marked is the one last recorded. A thread can sleep on blocking, but recording it wakes
+// a driver thread, which costs more than a short wait. plain is cheap to record, but a long wait for it spins.
 type event struct {
 	gpu                     *gpu
 	blocking, plain, marked cu.Event

@@ -69,16 +69,16 @@ func (g *gpu) do(what string, call func() error) error {
 		defer func() { _, _ = cu.PopCurrentCtx() }()
 		err = call()
 	}
-	if slices.Contains(lasting, err) {
+	if slices.Contains(sticky, err) {
 		return errors.Errorf("%s: %v; %s is lost to this process, so start a new one, with GOCUDA_DEBUG=sync to name the stage",
 			what, err, g.info.Name)
 	}
 	return errors.Wrap(err, what)
 }
 
-// lasting are the errors that the driver gives for every later call, until the process ends. Those that cu has no name for
-// are CONTAINED, TENSOR_MEMORY_LEAK, MPS_CLIENT_TERMINATED and EXTERNAL_DEVICE.
-var lasting = []error{
+// sticky are the errors that the driver returns from every later call, until the process ends. Those that cu has no name
+// for are CONTAINED, TENSOR_MEMORY_LEAK, MPS_CLIENT_TERMINATED and EXTERNAL_DEVICE.
+var sticky = []error{
 	cu.IllegalAddress, cu.LaunchTimeout, cu.HardwareStackError, cu.IllegalInstruction, cu.MisalignedAddress,
 	cu.InvalidAddressSpace, cu.InvalidPc, cu.LaunchFailed, cu.EccUncorrectable, cu.NvlinkUncorrectable, cu.Assert,
 	cu.Success + 226, cu.Success + 721, cu.Success + 810, cu.Success + 911,
@@ -123,7 +123,7 @@ func (g *gpu) Free(addr device.Addr) {
 	_ = g.do("cuMemFree", func() error { return cu.MemFree(cu.DevicePtr(addr)) })
 }
 
-// pins are portable, so they serve every card. Each belongs to the context that registered it.
+// pins are registered as portable, so they serve every card. Each belongs to the context that registered it.
 var pins device.Pins
 
 func (g *gpu) Pin(host []byte) (release func()) {

@@ -15,7 +15,7 @@ import (
 type queue struct {
 	gpu    *gpu
 	stream cu.Stream
-	// args is where kernels read their arguments. The stream's order keeps one launch's from the next one's.
+	// args is where kernels read their arguments. The stream runs in order, so each launch can reuse it.
 	args      cu.DevicePtr
 	argsBytes int
 	plans     map[device.FFT]fftPlan
@@ -48,7 +48,7 @@ func (q *queue) Upload(dst device.Addr, src []byte) {
 func (q *queue) Download(dst []byte, src device.Addr) {
 	q.do("downloading", func() error {
 		err := cu.MemcpyDtoHAsync(start(dst), cu.DevicePtr(src), int64(len(dst)), q.stream)
-		if err == nil && !pins.Hold(dst) {
+		if err == nil && !pins.Contains(dst) {
 			err = q.stream.Synchronize()
 		}
 		return err

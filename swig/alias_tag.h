@@ -12,7 +12,7 @@ inline pmt::pmt_t alias_key() { return pmt::intern("gocuda_alias"); }
 
 inline void put_alias_tag(gr::buffer &buffer, const pmt::pmt_t &alias) {
   {
-    // After an unlock, the first look at the free space prunes by the counts of the last run. Let that happen first.
+    // After an unlock, the first space_available() prunes tags by the last run's counts, and would drop this one.
     gr::thread::scoped_lock guard(*buffer.mutex());
     buffer.space_available();
   }

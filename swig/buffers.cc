@@ -23,7 +23,7 @@ int port_of(const gr::buffer_sptr &buffer) {
   return port;
 }
 
-// GNU Radio makes room for twice what a reader needs for its fewest outputs.
+// GNU Radio makes room for twice the input that a reader needs for one output multiple.
 long items_for_reader(const gr::block &reader, long history) {
   return static_cast<long>(std::min<double>(2 * (reader.output_multiple() / reader.relative_rate() + history), INT_MAX));
 }
@@ -43,13 +43,13 @@ long stock_items(gr::buffer &buffer, int port) {
   return (items + granule - 1) / granule * granule;
 }
 
-// A block with a general_work of its own may be right only for the calls that stock's buffers allow, as DVB-T's are.
-bool takes_any_call(const gr::block_sptr &block) {
+// A block with a general_work of its own may be right only for the call sizes that stock's buffers allow, as DVB-T's are.
+bool takes_any_call_size(const gr::block_sptr &block) {
   const bool source_or_sink = block->detail()->source_p() || block->detail()->sink_p();
   return as_twin(block) || block->fixed_rate() || (source_or_sink && !dynamic_cast<gr::tagged_stream_block *>(block.get()));
 }
 
-// A stock block's start() runs beside ours, and may use its buffers. The scheduler sets threaded once that has returned.
+// A stock block's start() runs concurrently with ours, and may use its buffers. The scheduler sets threaded once that has returned.
 void await_start(const gr::block_sptr &block) {
   while (!as_twin(block) && !__atomic_load_n(&block->detail()->threaded, __ATOMIC_ACQUIRE)) usleep(100);
 }
@@ -84,7 +84,7 @@ long items_for_stock_readers(gr::buffer &buffer) {
 
 void fit_buffer(const gr::buffer_sptr &buffer) {
   auto paced = std::dynamic_pointer_cast<PacedBuffer>(buffer);
-  if (const gr::buffer &kind = *buffer; !paced && typeid(kind) != typeid(gr::buffer_double_mapped)) return;  // another module's
+  if (const gr::buffer &kind = *buffer; !paced && typeid(kind) != typeid(gr::buffer_double_mapped)) return;  // a custom buffer
 
   const gr::block_sptr writer = buffer->link();
   const Blocks readers = readers_of(*buffer);
@@ -96,7 +96,7 @@ void fit_buffer(const gr::buffer_sptr &buffer) {
     if (const NativeBlock *twin = as_twin(reader)) large = std::max<long>(large, layout_of(twin->handle()).input_items);
   }
 
-  if (!std::all_of(readers.begin(), readers.end(), takes_any_call)) {
+  if (!std::all_of(readers.begin(), readers.end(), takes_any_call_size)) {
     if (size > stock) replace(buffer, port, allocate(stock));
     return;
   }
@@ -106,7 +106,7 @@ void fit_buffer(const gr::buffer_sptr &buffer) {
     replace(buffer, port, paced);
     writer->set_max_output_buffer(port, paced->bufsize());
   }
-  paced->restart(stock, takes_any_call(writer));
+  paced->restart(stock, takes_any_call_size(writer));
 }
 
 }  // namespace gocuda

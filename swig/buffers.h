@@ -1,4 +1,4 @@
-// Fits the buffers beside twins to the blocks on them, so that fast streams get large calls and no stock block can tell.
+// Sizes the buffers that twins read and write, so that fast streams get large calls and stock blocks behave as ever.
 #pragma once
 
 #include <gnuradio/block.h>
@@ -12,7 +12,7 @@ long items_for_stock_readers(gr::buffer &buffer);
 // Replaces a buffer that a twin writes or reads, unless it suits already. No block may be working yet.
 //
 //   A user has capped it                   It stays as GNU Radio made it
-//   A stock reader could tell a large one  It gets stock's size
+//   A stock reader needs stock's calls     It gets stock's size
 //   A twin writes it                       It stays large, and the engine bounds what waits in it
 //   A stock block writes it                It becomes a PacedBuffer
 void fit_buffer(const gr::buffer_sptr &buffer);

@@ -11,13 +11,14 @@
 
 namespace gocuda {
 
-// It calls Python only after a change. A start holds the flowgraph's lock, for which top_block.lock() waits with the GIL.
+// It takes the GIL only after a change. A start holds the flowgraph's lock, which top_block.lock() waits for while it
+// holds the GIL, so taking that at every start could deadlock.
 class ConstellationWatch {
  public:
   // The caller keeps the function alive while the block is, so that no destructor needs Python.
   explicit ConstellationWatch(pybind11::handle changed) : changed_(changed) {}
 
-  // Takes a constellation, or none, as it is now.
+  // Remembers a constellation, which may be null, and its present state.
   void see(gr::digital::constellation_sptr constellation) {
     const std::lock_guard guard(mutex_);
     constellation_ = std::move(constellation);

@@ -19,7 +19,7 @@ inline void refuse_forked_child() {
                              "use multiprocessing's 'spawn' start method");
 }
 
-// A handle of the engine's. A forked child leaves it alone.
+// Frees a handle of the engine's, except in a forked child.
 template <class T, void (*free)(T *)>
 struct Free {
   void operator()(T *handle) const {
@@ -44,7 +44,5 @@ inline void check(gocuda_error *returned) {
 inline std::string take(char *text) { return Owned<char>(text, gocuda_free).get(); }
 
 using Values = Freed<gocuda_values, gocuda_values_free>;
-
-inline Values make_values() { return Values(gocuda_values_new()); }
 
 }  // namespace gocuda

@@ -1,8 +1,8 @@
 // Keeps a block that several others send messages to running until the last of them has ended.
 //
-// GNU Radio ends such a block with the first, and so drops what the others have yet to send. Behind stock blocks that
-// race is seldom lost, because the branches go in step and a recording takes long. Behind twins a recording can be over
-// while one branch's frames are still on their way through its message handlers.
+// GNU Radio ends such a block with the first, and so drops what the others have yet to send. Stock blocks seldom lose
+// that race, because their branches advance together, and slowly. Twins can finish a whole recording while one branch's
+// frames are still in its message handlers.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,7 @@ using Publishers = std::set<std::weak_ptr<gr::block>, std::owner_less<>>;
 // Handles a block's system port, on which each message connection says "done" once.
 struct AwaitPublishers {
   gr::block *sink;
-  // A later start() gives the sink new ports, and perhaps other publishers.
+  // Identifies the run: a later start() gives the sink a new block_detail, and perhaps other publishers.
   std::weak_ptr<gr::block_detail> ports;
   Publishers publishers;
   int ended = 0;
@@ -28,7 +28,7 @@ struct AwaitPublishers {
     sink->system_handler(message);
   }
 
-  // Counts the connections as they are now. A publisher that the sink leads to may end only after it, and is left out.
+  // Counts the connections as they are now. A publisher downstream of the sink may end only after it, and is left out.
   int awaited() const {
     const gr::block_sptr self = shared(*sink);
     const Blocks dependent = reachable(self, Follow::messages_too);
@@ -43,9 +43,9 @@ struct AwaitPublishers {
   }
 };
 
-// Does so for the blocks that a twin leads to. None of them may be working yet.
+// Installs that handler on the message sinks that can be reached from a twin. None of them may be working yet.
 inline void await_all_publishers(const gr::block_sptr &twin) {
-  // Branches that no stream joins come here one by one, so their publishers add up for as long as the sink's ports last.
+  // Branches that no stream joins each make their own call, so a sink's publishers accumulate for the whole run.
   static std::map<std::weak_ptr<gr::block_detail>, Publishers, std::owner_less<>> known;
   std::map<gr::block_sptr, Publishers> found;
   for (const gr::block_sptr &block : reachable(twin, Follow::messages_too)) {

@@ -1,4 +1,5 @@
-// The Python module over the C interface. Only the package's own code uses it.
+// The Python module over the C interface. Only the package's own code uses it. Python constructs blocks and sets their
+// parameters here. Samples never pass through Python: GNU Radio's scheduler calls NativeBlock, which calls the engine.
 %module(threads="1") native
 
 %{
@@ -40,7 +41,7 @@ class WithoutGil {
 #define SWIG_PYTHON_THREAD_BEGIN_ALLOW WithoutGil without_gil
 #define SWIG_PYTHON_THREAD_END_ALLOW without_gil.end()
 
-// It is never destroyed, as threads may log during exit. Standard output may carry a program's samples, so lines that
+// The logger is never destroyed, as threads may log during exit. Standard output may carry a program's samples, so lines that
 // GNU Radio's configuration sends there go to standard error.
 static gr::logger *make_logger() {
   auto *logger = new gr::logger("gocuda");
@@ -84,14 +85,14 @@ static void log_line(gocuda_level level, const char *line) noexcept {
 
 %newobject Block::next_batch;
 
-// These return at once. Letting go of the GIL would cost them a turn of every busy thread.
+// These return at once. If they released the GIL, they would have to wait for every busy thread to get it back.
 %nothread refuse_forked_child;
 %nothread Batch::closed;
 %nothread Batch::items;
 %nothread Batch::address;
 %nothread Batch::finish;
 
-// These touch Python objects. Every other call lets go of the GIL, since it may wait for a compiler or a device.
+// These touch Python objects. Every other call releases the GIL, since it may wait for a compiler or a device.
 %nothread Block::gr_block;
 %nothread Block::hold_tag;
 %nothread Watch::Watch;
@@ -111,7 +112,7 @@ class Values {
   gocuda_values *get() const { return values_.get(); }
 
  private:
-  gocuda::Values values_ = gocuda::make_values();
+  gocuda::Values values_{gocuda_values_new()};
 #endif
 };
 

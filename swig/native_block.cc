@@ -12,8 +12,8 @@
 
 #include "alias_tag.h"
 #include "buffers.h"
-#include "messages.h"
 #include "paced_buffer.h"
+#include "pmt_values.h"
 #include "start_group.h"
 #include "user_caps.h"
 
@@ -78,10 +78,11 @@ bool NativeBlock::check_topology(int inputs, int outputs) {
 
 void NativeBlock::enlarge_buffers(const gocuda_layout &layout, int outputs) {
   if (output_multiple() % layout.multiple) set_output_multiple(std::lcm<int64_t>(output_multiple(), layout.multiple));
-  // Under a bound below one multiple, the scheduler would call for ever and get nothing.
+  // With max_noutput_items below the output multiple, the scheduler would call for ever and get nothing.
   if (is_set_max_noutput_items()) set_max_noutput_items(std::max(max_noutput_items(), output_multiple()));
-  // A buffer holds twice what its reader takes for one multiple, so a low rate enlarges the one upstream. Only that way
-  // does its writer get large calls, but it would overrule a cap, which may be on any block.
+  // GNU Radio sizes a buffer at twice what its reader consumes for one output multiple. So feigning a low relative rate
+  // enlarges the input buffer, and nothing else gets its writer large calls. That would override a set_max_output_buffer,
+  // and the writer is not known yet, so it is not done if any block has a small cap.
   const int64_t taken = (output_multiple() * layout.rate_in + layout.rate_out - 1) / layout.rate_out;
   const bool capped = note_user_caps() < static_cast<size_t>(layout.input_items * layout.inputs.item_bytes[0]);
   set_relative_rate(output_multiple(), std::max(capped ? 0 : layout.input_items / 2, taken + layout.history - 1));
@@ -130,12 +131,10 @@ void NativeBlock::begin_run() {
   const gr::block_detail_sptr ports = detail();
   inputs_.assign(ports->ninputs(), {});
   outputs_.assign(ports->noutputs(), {});
-  call_ = {ports->ninputs(), ports->noutputs(), inputs_.data(), outputs_.data(), 0, 1, 0, 0, 0, 0};
+  const gocuda_layout layout = layout_of(handle());
+  call_ = {ports->ninputs(), ports->noutputs(), inputs_.data(), outputs_.data(), 0, 1, layout.rate_out, layout.rate_in, 0, 0};
   finished_ = false;
   starved_below_ = 0;
-  const gocuda_layout layout = layout_of(handle());
-  call_.rate_out = layout.rate_out;
-  call_.rate_in = layout.rate_in;
   tags_.reset(layout.reads_tags ? ports->ninputs() : 0);
 
   std::vector<gocuda_buffer> inputs, outputs;
@@ -156,7 +155,7 @@ void NativeBlock::begin_run() {
   };
   const std::string name = alias();
   gocuda_hookup hookup{name.c_str(), call_.inputs, call_.outputs, inputs.data(), outputs.data(), upstream_alias, this};
-  // unlock() keeps a block's ports, where start() makes new ones.
+  // unlock() keeps a block's block_detail, where start() makes a new one.
   if (std::exchange(last_ports_, ports).lock() == ports) gocuda_block_resume(handle());
   check(gocuda_block_start(handle(), &hookup));
 }
@@ -175,7 +174,7 @@ bool NativeBlock::stop() {
   return true;
 }
 
-gocuda_status NativeBlock::ask() {
+gocuda_status NativeBlock::ask_engine() {
   for (int port = 0; port < call_.inputs; port++) {
     const gr::buffer_reader_sptr reader = detail()->input(port);
     gr::thread::scoped_lock guard(*reader->mutex());
@@ -207,7 +206,7 @@ void NativeBlock::wait_for_room() {
   const gr::block_detail_sptr ports = detail();
   gr::tpb_detail &signals = ports->d_tpb;
   gocuda_status status;
-  while ((status = ask()) == GOCUDA_FULL && !starved()) {
+  while ((status = ask_engine()) == GOCUDA_FULL && !starved()) {
     gr::thread::scoped_lock guard(signals.mutex);
     while (!signals.output_changed) signals.output_cond.wait(guard);
     signals.output_changed = false;
@@ -224,7 +223,8 @@ void NativeBlock::handle_messages() {
   }
 }
 
-// The wait is here because work holds its buffers, and a neighbour that produced nothing would wait for them.
+// The wait for room is here because the scheduler marks a block's buffers as in use during general_work, and a neighbour
+// that produced nothing would wait for them.
 void NativeBlock::forecast(int noutput_items, gr_vector_int &required) {
   if (noutput_items >= starved_below_) wait_for_room();
   starved_below_ = !finished_ && (noutput_items < starved_below_ || starved()) ? noutput_items : 0;
@@ -259,14 +259,15 @@ int NativeBlock::general_work(int noutput_items, gr_vector_int &available, gr_ve
 int NativeBlock::work(const gr_vector_int &available) {
   gr::block_detail &ports = *detail();
   const std::pair rate{call_.rate_out, call_.rate_in};
-  tags_.show(handle(), ports, available, unique_id());
+  tags_.pass_to_engine(handle(), ports, available, unique_id());
   if (gocuda_block_work(handle(), &call_) == GOCUDA_FINISHED) return WORK_DONE;
   tags_.add(handle(), call_.tags, ports, alias_pmt(), tag_propagation_policy() == TPP_CUSTOM);
   if (rate != std::pair{call_.rate_out, call_.rate_in}) set_relative_rate(call_.rate_out, call_.rate_in);
   for (size_t port = 0; port < inputs_.size(); port++) consume(port, inputs_[port].count);
   tags_.forget_consumed(ports, call_.tags_held);
 
-  // The scheduler moves tags after work, so items that are produced here would be out before theirs.
+  // The scheduler propagates tags after work, and produce() would pass the items on before their tags. So it is used only
+  // if the outputs' counts differ.
   const int64_t count = outputs_.empty() ? inputs_[0].count : outputs_[0].count;
   if (std::all_of(outputs_.begin(), outputs_.end(), [&](const gocuda_output &out) { return out.count == count; })) return count;
   for (size_t port = 0; port < outputs_.size(); port++) produce(port, outputs_[port].count);

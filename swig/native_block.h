@@ -29,7 +29,7 @@ class NativeBlock : public gr::block {
   // Called first at every start and unlock, in the thread that asked for it. An exception goes to that caller.
   std::function<void()> before_start = [] {};
   long hold_tag(const pmt::pmt_t &parts) { return tags_.hold(parts); }
-  // Gives the block its own rate and bounds back, once its buffers have been allocated.
+  // Undoes enlarge_buffers' changes to the relative rate and the buffer bounds, once the buffers have been allocated.
   void restore_buffers();
 
   bool check_topology(int inputs, int outputs) override;
@@ -47,7 +47,7 @@ class NativeBlock : public gr::block {
 
   void enlarge_buffers(const gocuda_layout &layout, int outputs);
   void begin_run();
-  gocuda_status ask();
+  gocuda_status ask_engine();
   bool starved();
   void wait_for_room();
   void handle_messages();
@@ -63,7 +63,7 @@ class NativeBlock : public gr::block {
   std::condition_variable runner_left_;
   std::thread::id runner_;
 
-  // The engine knows the buffers' addresses for the whole run, whatever the flowgraph does meanwhile.
+  // The engine uses the buffers' addresses for the whole run, so these keep them alive.
   std::vector<gr::buffer_sptr> input_buffers_, output_buffers_;
   std::weak_ptr<gr::block_detail> last_ports_;
   std::string upstream_alias_;
@@ -72,11 +72,12 @@ class NativeBlock : public gr::block {
   gocuda_call call_{};
   Tags tags_;
   bool finished_ = false;
-  // The scheduler halves its request until the input suffices. Once the least has failed, it need not be asked again.
+  // The scheduler halves noutput_items until the input suffices. The engine's need does not depend on that, so once a
+  // forecast has been starved, those for fewer items than this do not ask again.
   int starved_below_ = 0;
 };
 
-// Makes the twin of a name. Throws as check does.
+// Makes the twin of a stock block's name. Throws as check() does.
 std::shared_ptr<NativeBlock> make_native_block(const std::string &name, const std::string &device, gocuda_values *arguments);
 
 gocuda_layout layout_of(gocuda_block *handle);

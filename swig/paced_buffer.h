@@ -29,9 +29,9 @@ class PacedBuffer : public gr::buffer {
   }
 
   // Begins a run. Unless the writer takes calls of any size, it is never offered more than stock would offer.
-  void restart(long stock_items, bool any_call) {
+  void restart(long stock_items, bool any_call_size) {
     stock_items_ = stock_items;
-    any_call_ = any_call;
+    any_call_size_ = any_call_size;
     rate_ = {};
     read_by_twin_ = true;
   }
@@ -53,7 +53,7 @@ class PacedBuffer : public gr::buffer {
 
     const long size = std::min<long>(std::max(least, read_by_twin_ ? rate_.items_in_horizon(taken) : 0), d_bufsize);
     // As in stock, a call gets half of the buffer at most. A source on a pipe waits until it has filled its call.
-    return std::clamp(size - 1 - backlog, 0L, (any_call_ ? size : std::min(least, size)) / 2);
+    return std::clamp(size - 1 - backlog, 0L, (any_call_size_ ? size : std::min(least, size)) / 2);
   }
 
   void post_work(int) override {}
@@ -65,8 +65,8 @@ class PacedBuffer : public gr::buffer {
   unsigned index_sub(unsigned a, unsigned b) override { return (a + d_bufsize - b) % d_bufsize; }
 
  private:
-  // The rate that the readers have kept up, by the rule of the engine's windows. A burst that only fills the buffers
-  // downstream must not count: so it is the lower of two intervals' rates, and gives a small share of all items so far.
+  // The readers' sustained rate, estimated as for the engine's windows. A burst that only fills the buffers downstream
+  // must not count, so this takes the lower of the last two intervals' rates, and at most 1/32 of all items so far.
   class SustainedRate {
    public:
     long items_in_horizon(uint64_t taken) {
@@ -93,7 +93,7 @@ class PacedBuffer : public gr::buffer {
   const gr::buffer_sptr memory_;
   const gr::block &writer_;
   long stock_items_ = 0;
-  bool any_call_ = false;
+  bool any_call_size_ = false;
   std::atomic<bool> read_by_twin_{false};
   SustainedRate rate_;
 };

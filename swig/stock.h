@@ -1,4 +1,4 @@
-// Facts that the installed GNU Radio shows to C++ alone.
+// Reads tables and arguments of the installed GNU Radio that its Python bindings do not expose.
 #pragma once
 
 #include <gnuradio/digital/adaptive_algorithm_cma.h>
@@ -9,7 +9,7 @@
 
 namespace gocuda {
 
-// The table of slopes, laid out as the interpolator's is. Its header is not installed, so impulses measure it.
+// The MMSE differentiator's taps, laid out as the interpolator's is. Its header is not installed, so impulses measure it.
 inline std::vector<float> differentiator_taps() {
   const gr::filter::mmse_interp_differentiator_ff differentiator;
   const unsigned steps = differentiator.nsteps(), depth = differentiator.ntaps();
@@ -25,20 +25,20 @@ inline std::vector<float> differentiator_taps() {
   return taps;
 }
 
-// The arguments that an adaptive algorithm was made with.
+// The arguments that an adaptive algorithm was made with. It derives from that class only to reach protected members.
 struct Algorithm : gr::digital::adaptive_algorithm {
   static gr::digital::constellation_sptr constellation(const adaptive_algorithm &made) { return made.*&Algorithm::d_constellation; }
 
   static int kind(const adaptive_algorithm &made) { return static_cast<int>(made.*&Algorithm::d_algorithm_type); }
 
-  // An input and an error of 1 move a tap by this much. CMA's error has the other sign.
+  // With an input and an error of 1, a tap moves by the step size. CMA's error has the other sign.
   static float step_size(adaptive_algorithm &made) {
     gr_complex tap = 0, one = 1;
     made.update_taps(&tap, &one, one, one, 1);
     return is_cma(made) ? -tap.real() : tap.real();
   }
 
-  // CMA's error on a tiny output is minus that times this.
+  // CMA's error is y * (|y|^2 - modulus), which for a tiny y is -y * modulus.
   static float modulus(const adaptive_algorithm &made) {
     const float tiny = 0x1p-60f;
     return is_cma(made) ? -made.error_tr(tiny, 0).real() / tiny : 0;

@@ -9,13 +9,13 @@
 #include <mutex>
 
 #include "engine.h"
-#include "numbers.h"
+#include "pmt_values.h"
 
 namespace gocuda {
 
 class Tags {
  public:
-  // Begins a run in which the engine is shown the tags of so many inputs.
+  // Begins a run. inputs is 0 if the block reads no tags.
   void reset(int inputs) { inputs_.assign(inputs, {}); }
 
   // Holds a tuple of key, value and source that cannot be serialized. The number returned is serialized in its place.
@@ -25,13 +25,13 @@ class Tags {
     return held_.size() - 1;
   }
 
-  // Shows the engine the tags on the items that have come since the last call.
-  void show(gocuda_block *block, gr::block_detail &ports, const gr_vector_int &available, long reader) {
+  // Passes the engine the tags on the items that have come since the last call.
+  void pass_to_engine(gocuda_block *block, gr::block_detail &ports, const gr_vector_int &available, long reader) {
     for (size_t port = 0; port < inputs_.size(); port++) {
       Input &input = inputs_[port];
       const uint64_t end = ports.nitems_read(port) + available[port];
-      if (end <= input.shown) continue;
-      ports.get_tags_in_range(found_, port, input.shown, end, reader);
+      if (end <= input.passed) continue;
+      ports.get_tags_in_range(found_, port, input.passed, end, reader);
       std::stable_sort(found_.begin(), found_.end(), gr::tag_t::offset_compare);
       for (const gr::tag_t &tag : found_) {
         const Numbers numbers(tag.value);
@@ -40,24 +40,25 @@ class Tags {
         gocuda_block_see_tag(block, id, port, tag.offset, key.c_str(), numbers.pairs(), numbers.values.size(), numbers.list);
         input.tags.push_back(tag);
       }
-      input.shown = end;
+      input.passed = end;
     }
   }
 
-  // Adds the tags that the last work made. Copies are left out once the user has chosen another policy.
+  // Adds the tags that the last work made. copies is false if the user has set another tag propagation policy.
   void add(gocuda_block *block, int count, gr::block_detail &ports, const pmt::pmt_t &alias, bool copies) const {
     for (int i = 0; i < count; i++) {
       gocuda_tag made;
       check(gocuda_block_tag(block, i, &made));
       if (made.port >= ports.noutputs() || (made.kind == GOCUDA_COPY && !copies)) continue;
       gr::tag_t tag = build(made, alias);
-      for (int64_t turn = 0; turn <= made.repeats; turn++) {
-        tag.offset = made.offset + turn * made.every;
+      for (int64_t repeat = 0; repeat <= made.repeats; repeat++) {
+        tag.offset = made.offset + repeat * made.every;
         ports.add_item_tag(made.port, tag);
       }
     }
   }
 
+  // Drops the tags of consumed items, except those of the last held items, which the engine may yet copy.
   void forget_consumed(gr::block_detail &ports, uint64_t held) {
     for (size_t port = 0; port < inputs_.size(); port++) {
       Input &input = inputs_[port];
@@ -68,7 +69,7 @@ class Tags {
 
  private:
   struct Input {
-    uint64_t shown = 0, forgotten = 0;
+    uint64_t passed = 0, forgotten = 0;
     std::deque<gr::tag_t> tags;
   };
 

@@ -44,7 +44,7 @@ inline Blocks subscribers_of(gr::block &publisher) {
 
 enum class Follow { streams, messages_too };
 
-// Returns a block and all that it leads to: along streams in either direction, and along messages from their publisher on.
+// Returns a block and all that can be reached from it: along streams either way, and from publisher to subscriber.
 inline Blocks reachable(const gr::block_sptr &first, Follow follow) {
   Blocks found{first};
   std::set<gr::block_sptr> known{first};

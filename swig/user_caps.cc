@@ -18,7 +18,7 @@ using Output = std::pair<long, int>;  // a block's unique_id, and a port
 std::mutex caps_mutex;
 std::map<Output, long> caps;
 
-// A block that has run holds the size of its buffer in the place of a cap.
+// Once a block has run, d_max_output_buffer holds the size of its buffer, which is no cap of the user's.
 bool is_only_last_size(const gr::block &block, int port, size_t item_bytes) {
   const long items = block.d_max_output_buffer[port];
   const gr::block_detail_sptr ports = block.detail();

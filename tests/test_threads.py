@@ -1,16 +1,18 @@
 """Go's threads and Python's share one process."""
 
 import os
+import re
+import subprocess
 from pathlib import Path
 
 import pytest
 from gnuradio import gocuda
 
-from harness import python
+from harness import python, slow
 
 
 def test_one_thread_alone_may_wake_late():
-    """That is Go's monitor. The threads that it starts must not inherit its slack."""
+    """That is sysmon, Go's monitor thread. The threads that it starts must not inherit its timer slack."""
     gocuda.stats()
     if not Path("/proc/self/timerslack_ns").exists():
         pytest.skip("this kernel does not show a thread's slack")
@@ -25,20 +27,15 @@ def test_one_thread_alone_may_wake_late():
     assert slacks.count(1_000_000) == 1
 
 
-def test_go_never_sleeps_for_long():
-    """Its next timer is all that ends a stall in stopping the world."""
-    script = """
-        import os, re, time
-        def wakes():
-            texts = [open(f"/proc/self/task/{thread}/status").read() for thread in os.listdir("/proc/self/task")]
-            return sum(int(re.search(r"\\bvoluntary_ctxt_switches:\\s*(\\d+)", text)[1]) for text in texts)
-        gocuda.stats()
-        time.sleep(0.5)
-        before = wakes()
-        time.sleep(1)
-        print(wakes() - before)
-    """
-    assert int(python(script, GOCUDA_DEVICE="cpu").split()[-1]) >= 10
+@pytest.mark.parametrize("seconds", [5, slow(30)])
+def test_stopping_the_world_never_stalls_a_call(pytestconfig, tmp_path, seconds):
+    """Without the heartbeat in capi/threads.go, the program usually stalls within five seconds, and dies of its alarm."""
+    gocuda.stats()
+    library = Path(re.search(r"/.*/libgocuda\.so$", Path("/proc/self/maps").read_text(), re.MULTILINE)[0])
+    root, program = pytestconfig.rootpath, tmp_path / "stall"
+    link = [library, f"-Wl,-rpath,{library.parent}", "-pthread"]
+    subprocess.run(["cc", "-I", root / "capi", root / "tests/capi/stall.c", *link, "-o", program], check=True)
+    subprocess.run([program, str(seconds)], env={**os.environ, "GOGC": "1"}, check=True, timeout=120)
 
 
 def test_the_process_exits_while_daemon_threads_call_a_twin():

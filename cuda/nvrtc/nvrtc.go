@@ -74,8 +74,8 @@ func Load(newest int) (*Compiler, error) {
 	architectures := make([]C.int, count)
 	C.architectures(&f, &architectures[0])
 	c := &Compiler{library.Name, fmt.Sprintf("%d.%d", major, minor), architectures, f, log, cubin, ptx}
-	// Its first compilation takes SIGINT and SIGTERM, and puts their handlers back without their flags. That must not
-	// be a flowgraph's, which runs just as a program sets its own.
+	// NVRTC's first compilation replaces the handlers of SIGINT and SIGTERM, and restores them without their flags. So it
+	// happens here, and not as a flowgraph starts, when a program is likely to be installing handlers of its own.
 	defer dl.KeepSignals()()
 	_, _ = c.Compile("", int(architectures[0]))
 	return c, nil
@@ -88,8 +88,8 @@ func (c *Compiler) String() string {
 	return fmt.Sprintf("%s (%s)", c.version, c.name)
 }
 
-// options ask for no fast maths. Line numbers cost nothing, and let ncu and compute-sanitizer name a kernel's file. The
-// stack's limit is the whole process's, and children inherit it.
+// options ask for no fast maths. Line numbers cost nothing, and let ncu and compute-sanitizer name a kernel's file. NVRTC
+// must not raise the stack limit, which is the whole process's, and which children inherit.
 var options = []string{"--std=c++17", "--generate-line-info", "--disable-warnings", "--modify-stack-limit=false"}
 
 // Key returns all, beside the source and the architecture, that a binary depends on.

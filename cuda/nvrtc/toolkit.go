@@ -17,7 +17,7 @@ const (
 	Newest = 13
 )
 
-// firstDrivers are the first releases of NVIDIA's driver that run each.
+// firstDrivers are the first releases of NVIDIA's driver that run each major version.
 var firstDrivers = map[int]int{12: 525, 13: 580}
 
 // buildToolkit is the toolkit that the build found. The linker sets it.
@@ -27,7 +27,7 @@ var buildToolkit string
 type Part struct {
 	// Title is its name in messages, and File that of its file, less the version.
 	Title, File string
-	// Lag is how far its version is behind its toolkit's.
+	// Lag is how far its major version is behind its toolkit's: CUDA 12 has libcufft.so.11.
 	Lag int
 }
 

@@ -15,10 +15,10 @@ import (
 	"gocuda/engine/kernel"
 )
 
-// cudaFunction is a user's __global__ function. It is compiled as the one call of a kernel that reads its arguments
-// from memory, so C++ converts or refuses each, and none can be of the wrong size.
+// cudaFunction is a user's __global__ function. A wrapper kernel reads the arguments from memory and calls it, so
+// C++ converts or refuses each, and none can be of the wrong size.
 //
-// That memory has a word for the count of items, for the index of the first, and for each port. The params follow, each
+// That memory has a 64-bit word for the count of items, for the index of the first, and for each port. The params follow, each
 // from the start of a word.
 type cudaFunction struct {
 	*definition
@@ -55,7 +55,7 @@ func cudaKernel(d *definition) func(*family.Builder) {
 			params = append(params, make([]byte, -len(params)&(wordBytes-1))...)
 		}
 		launch := func(q device.Queue, batch kernel.Batch) int { return c.launch(q, batch, params) }
-		d.buildWhole(b, multiple, whole{label: "CUDA", call: launch})
+		d.buildBatches(b, multiple, batchStep{label: "CUDA", call: launch})
 	}
 }
 
@@ -76,36 +76,36 @@ var cudaTypes = map[kernel.Type]string{
 	kernel.CF32: "float2", kernel.F32: "float", kernel.I32: "int", kernel.I16: "short", kernel.I8: "signed char", kernel.U8: "unsigned char",
 }
 
-// offers returns the expression for each name that the function may have among its parameters.
-func (c *cudaFunction) offers() map[string]string {
+// argumentsByName returns the C++ expression to pass for each parameter name that the function may use.
+func (c *cudaFunction) argumentsByName() map[string]string {
 	const count = "(long long)words[0]"
-	offers, word := map[string]string{"n": count, "count": count, "first": "(long long)words[1]"}, int64(2)
+	byName, word := map[string]string{"n": count, "count": count, "first": "(long long)words[1]"}, int64(2)
 	for i, v := range slices.Concat(c.inputs, c.outputs) {
-		if offers[v.name] = fmt.Sprintf("(%s *)words[%d]", cudaTypes[v.Type], word); i < len(c.inputs) {
-			offers[v.name] = "(const " + offers[v.name][1:]
+		if byName[v.name] = fmt.Sprintf("(%s *)words[%d]", cudaTypes[v.Type], word); i < len(c.inputs) {
+			byName[v.name] = "(const " + byName[v.name][1:]
 		}
 		word++
 	}
 	for _, v := range c.params {
-		if offers[v.name] = fmt.Sprintf("(const %s *)(words + %d)", cudaTypes[v.Type], word); v.length == 0 {
-			offers[v.name] = "*" + offers[v.name]
+		if byName[v.name] = fmt.Sprintf("(const %s *)(words + %d)", cudaTypes[v.Type], word); v.length == 0 {
+			byName[v.name] = "*" + byName[v.name]
 		}
 		word += kernel.CeilDiv(int64(max(v.length, 1))*v.Type.Size, wordBytes)
 	}
-	return offers
+	return byName
 }
 
 var (
-	// unread is what holds no function's head.
-	unread = regexp.MustCompile(comment + `|__launch_bounds__\s*\((?:[^()]|\([^()]*\))*\)`)
+	// ignored matches text that would confuse the search for a function's signature.
+	ignored = regexp.MustCompile(comment + `|__launch_bounds__\s*\((?:[^()]|\([^()]*\))*\)`)
 	// global matches a function's name and parameters, and lastName the name of one of those.
 	global   = regexp.MustCompile(`\b__global__\b[^(;{]*?\b(\w+)\s*\(([^()]*)\)\s*\{`)
 	lastName = regexp.MustCompile(`(\w+)\s*(?:\[[^\]]*\]\s*)?$`)
 )
 
-// head returns the name of the chosen function, the names of its parameters, and its line.
-func (c *cudaFunction) head() (name string, parameters []string, line int) {
-	code := unread.ReplaceAllStringFunc(c.source, func(text string) string { return " " + strings.Repeat("\n", strings.Count(text, "\n")) })
+// signature returns the name of the chosen function, the names of its parameters, and its line.
+func (c *cudaFunction) signature() (name string, parameters []string, line int) {
+	code := ignored.ReplaceAllStringFunc(c.source, func(text string) string { return " " + strings.Repeat("\n", strings.Count(text, "\n")) })
 	found, wanted := global.FindAllStringSubmatchIndex(code, -1), c.text("name")
 	found = slices.DeleteFunc(found, func(at []int) bool { return wanted != "" && code[at[2]:at[3]] != wanted })
 	if len(found) != 1 {
@@ -124,7 +124,8 @@ func (c *cudaFunction) head() (name string, parameters []string, line int) {
 	return code[at[2]:at[3]], parameters, 1 + strings.Count(code[:at[2]], "\n")
 }
 
-// wrapper takes the user's source, the threads of a block, and the call. The call has the line of the function's head.
+// wrapper turns the user's function into a device function, and calls it. Its verbs are the source, the threads of a
+// block, the line of the function's signature, at which errors in the call are reported, its name and its arguments.
 const wrapper = `static __device__ __forceinline__ void gocuda_call(const unsigned long long *__restrict__ words);
 extern "C" __global__ void __launch_bounds__(%[2]d) stage(const unsigned long long *__restrict__ words, long long) { gocuda_call(words); }
 #undef __global__
@@ -140,17 +141,17 @@ static __device__ __forceinline__ void gocuda_call(const unsigned long long *__r
 `
 
 func (c *cudaFunction) compile() (err error) {
-	name, parameters, line := c.head()
-	offers := c.offers()
+	name, parameters, line := c.signature()
+	byName := c.argumentsByName()
 	var arguments []string
 	for _, parameter := range parameters {
-		if arguments = append(arguments, offers[parameter]); offers[parameter] == "" {
-			c.refuse("%s", c.quote(line, parameter+" is not an input, an output, one of the params, n, count or first"))
+		if arguments = append(arguments, byName[parameter]); byName[parameter] == "" {
+			c.refuseAt(line, "%s is not an input, an output, one of the params, n, count or first", parameter)
 		}
 	}
 	for _, v := range slices.Concat(c.inputs, c.outputs, c.params) {
 		if !slices.Contains(parameters, v.name) {
-			c.refuse("%s", c.quote(line, name+" has no parameter "+v.name))
+			c.refuseAt(line, "%s has no parameter %s", name, v.name)
 		}
 	}
 	if c.err != nil {
@@ -158,7 +159,7 @@ func (c *cudaFunction) compile() (err error) {
 	}
 	source := fmt.Sprintf(wrapper, c.source, c.threads, line, name, strings.Join(arguments, ", "))
 	if c.kernel, err = compile.Load(c.device, source); err != nil {
-		return c.blame(err, strings.TrimSpace)
+		return c.userErrors(err, strings.TrimSpace)
 	}
 	runtime.SetFinalizer(c, func(c *cudaFunction) { c.kernel.Release() })
 	return nil

@@ -1,7 +1,13 @@
-// Package custom makes blocks of users' own code. Each is a family of its own, declared at run time.
+// Package custom makes blocks of users' own code. Define turns the arguments into a family, declared at run time, which
+// then runs as any twin does. There are three kinds:
+//
+//   - kernel (kernel.go): C with complex operators, which is tokenised and translated into steps that fuse
+//   - cuda_kernel (cuda.go): a __global__ function, launched on whole batches
+//   - array_block (batch.go): Python computes each batch
 package custom
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -16,7 +22,6 @@ import (
 	"gocuda/engine/kernel"
 )
 
-// Limits on a definition.
 const (
 	maxSourceBytes = 1 << 16
 	maxPorts       = 8
@@ -26,7 +31,7 @@ const (
 	maxMultiple    = 1 << 24
 )
 
-// kinds return the Build of a block, or refuse its definition.
+// kinds check a definition, and return its family's Build.
 var kinds = map[string]func(*definition) func(*family.Builder){
 	"kernel": portableKernel, "cuda_kernel": cudaKernel, "array_block": arrayBlock,
 }
@@ -34,7 +39,7 @@ var kinds = map[string]func(*definition) func(*family.Builder){
 // Makes reports whether a name is that of a kind of custom block.
 func Makes(kind string) bool { return kinds[kind] != nil }
 
-// Define returns a block for a device, whose code has passed that device's compiler, and the values that it starts from.
+// Define returns a block and its initial values, after checking that its code compiles for the device.
 //
 // Arguments whose names hold a dot are the definition. The lists inputs.names, inputs.types and inputs.widths declare
 // the inputs, and likewise for outputs, and for params and state, which have no widths. The settings of a kind are
@@ -46,7 +51,7 @@ func Define(kind string, arguments family.Values, on device.Device) (family.Twin
 	if d.err != nil {
 		return family.Twin{}, nil, d.err
 	}
-	// The block has types of its own, so it takes none from its neighbours.
+	// Each port declares its own type, so the variant's is a placeholder.
 	twin := family.Twin{Family: &family.Family{Stock: "gocuda." + kind, Build: kinds[kind](d)}, Variant: family.Variant{In: kernel.U8}}
 	for _, v := range slices.Concat(d.params, d.state) {
 		p := family.Param{Name: v.name, Type: v.Type, Set: "set_" + v.name}
@@ -77,7 +82,7 @@ type variable struct {
 	length int
 }
 
-// definition is what a user has asked for. It keeps the first mistake.
+// definition is what a user has asked for. It keeps the first error.
 type definition struct {
 	kind                           string
 	arguments                      family.Values
@@ -94,13 +99,8 @@ func badf(format string, args ...any) error {
 	return errors.WithStack(family.BadArgument(fmt.Sprintf(format, args...)))
 }
 
-func (d *definition) fail(err error) {
-	if d.err == nil {
-		d.err = err
-	}
-}
-
-func (d *definition) refuse(format string, args ...any) { d.fail(badf(format, args...)) }
+// refuse records a bad argument, unless there is an error already.
+func (d *definition) refuse(format string, args ...any) { d.err = cmp.Or(d.err, badf(format, args...)) }
 
 var (
 	validName = regexp.MustCompile(`^[A-Za-z]\w{0,63}$`)
@@ -118,10 +118,10 @@ func (d *definition) declare(group string, most int) (declared []variable) {
 	for i, name := range names {
 		v := variable{name: name, Item: family.Item{Type: types[typeNames[i]], Width: 1}}
 		if i < len(widths) {
-			v.Width = d.whole("the vector length of "+name, widths[i], 1, family.MaxItemBytes)
+			v.Width = d.wholeNumber("the vector length of "+name, widths[i], 1, family.MaxItemBytes)
 		}
 		if value := d.arguments[name]; value.List && group == "params" {
-			v.length = int(d.whole("the length of "+name, complex(float64(value.Len()), 0), 1, maxListLength))
+			v.length = int(d.wholeNumber("the length of "+name, complex(float64(value.Len()), 0), 1, maxListLength))
 		}
 		switch _, taken := d.variables[name]; {
 		case !validName.MatchString(name):
@@ -138,7 +138,7 @@ func (d *definition) declare(group string, most int) (declared []variable) {
 	return declared
 }
 
-func (d *definition) whole(name string, number complex128, least, most int64) int64 {
+func (d *definition) wholeNumber(name string, number complex128, least, most int64) int64 {
 	if x := real(number); !(x >= float64(least) && x <= float64(most)) || number != complex(float64(int64(x)), 0) {
 		d.refuse("%s must be a whole number from %d to %d, got %v", name, least, most, x)
 		return least
@@ -157,19 +157,19 @@ func (d *definition) number(name string, otherwise complex128) complex128 {
 	return otherwise
 }
 
-// count returns a setting that is a whole number, and by default the least.
+// count returns a setting that is a whole number. Its default is least.
 func (d *definition) count(name string, least, most int64) int64 {
-	return d.whole(name, d.number(name, complex(float64(least), 0)), least, most)
+	return d.wholeNumber(name, d.number(name, complex(float64(least), 0)), least, most)
 }
 
-// on reports whether the device is of a back end.
+// on reports whether the device belongs to this back end.
 func (d *definition) on(backEnd string) bool { return strings.HasPrefix(d.device.Info().Name, backEnd) }
 
 func (d *definition) text(name string) string {
 	return strings.Join(d.arguments[d.kind+"."+name].Texts, "")
 }
 
-// readSource is for the kinds that compute outputs from a text.
+// readSource reads and checks the setting of that name, for the two kinds that have one.
 func (d *definition) readSource() {
 	switch d.source = d.text("source"); {
 	case len(d.source) > maxSourceBytes:
@@ -196,11 +196,15 @@ func (d *definition) giveOutputs(b *family.Builder, result func(port int, v vari
 	b.MixedOutputs(len(d.outputs), len(d.outputs), func(port, _ int) family.Stream { return result(port, d.outputs[port]) }, items(d.outputs)...)
 }
 
-// quote returns a complaint, with the line of the source that it is about.
-func (d *definition) quote(line int, complaint string) string {
+func (d *definition) refuseAt(line int, format string, args ...any) {
+	d.refuse("%s", d.quote(line, fmt.Sprintf(format, args...)))
+}
+
+// quote returns a message, followed by the line of the source that it is about.
+func (d *definition) quote(line int, message string) string {
 	lines := strings.Split(strings.TrimRight(d.source, " \t\r\n"), "\n")
 	line = min(max(line, 1), len(lines))
-	return fmt.Sprintf("line %d: %s\n    %.200s", line, complaint, strings.TrimSpace(lines[line-1]))
+	return fmt.Sprintf("line %d: %s\n    %.200s", line, message, strings.TrimSpace(lines[line-1]))
 }
 
 // location matches a place in the file "source", as GCC, Clang and NVRTC write it, and severity their word for an error.
@@ -209,18 +213,18 @@ var (
 	severity = regexp.MustCompile(`(?:fatal |catastrophic )?error(?: #[\w-]+)?: `)
 )
 
-// blame returns a compiler's first errors on the user's own lines, or else all that it said.
-func (d *definition) blame(failure error, tidy func(string) string) error {
-	var complaints []string
-	for _, said := range strings.Split(failure.Error(), "\n") {
-		if place := location.FindStringSubmatch(said); place != nil && severity.MatchString(said) && len(complaints) < 3 {
+// userErrors returns a compiler's first errors on the user's own lines, or else its whole output.
+func (d *definition) userErrors(failure error, tidy func(string) string) error {
+	var messages []string
+	for _, logLine := range strings.Split(failure.Error(), "\n") {
+		if place := location.FindStringSubmatch(logLine); place != nil && severity.MatchString(logLine) && len(messages) < 3 {
 			line, _ := strconv.Atoi(place[1])
-			_, complaint, _ := strings.Cut(severity.ReplaceAllString(said, ""), place[0])
-			complaints = append(complaints, d.quote(line, tidy(complaint)))
+			_, message, _ := strings.Cut(severity.ReplaceAllString(logLine, ""), place[0])
+			messages = append(messages, d.quote(line, tidy(message)))
 		}
 	}
-	if complaints == nil {
+	if messages == nil {
 		return failure
 	}
-	return badf("%s", strings.Join(complaints, "\n"))
+	return badf("%s", strings.Join(messages, "\n"))
 }

@@ -21,8 +21,8 @@ var precedence = func() map[string]int {
 	return levels
 }()
 
-// expression translates one whose operators are all of at least some precedence.
-func (t *translator) expression(least int) phrase {
+// expression translates by precedence climbing. It stops at an operator whose precedence is below least.
+func (t *translator) expression(least int) fragment {
 	left := t.operand()
 	for operator := t.peek(0); precedence[operator] >= least; operator = t.peek(0) {
 		left.text += t.take()
@@ -45,9 +45,9 @@ func (t *translator) expression(least int) phrase {
 	return left
 }
 
-// result returns a phrase, as yet without text, that follows from some others and has the highest of their types.
-func (t *translator) result(operands ...phrase) phrase {
-	p := phrase{value: t.value()}
+// result returns a fragment, as yet without text, that depends on the operands and has the highest of their types.
+func (t *translator) result(operands ...fragment) fragment {
+	p := fragment{value: t.value()}
 	for _, operand := range operands {
 		if p.reads(operand.value); operand.depth > p.depth || operand.depth == p.depth && operand.class > p.class {
 			p.class, p.depth = operand.class, operand.depth
@@ -56,10 +56,10 @@ func (t *translator) result(operands ...phrase) phrase {
 	return p
 }
 
-// integer returns a phrase that follows from nothing.
-func (t *translator) integer(text string) phrase { return phrase{text: text, value: t.value()} }
+// integer returns a fragment of integer type that depends on no other value.
+func (t *translator) integer(text string) fragment { return fragment{text: text, value: t.value()} }
 
-func (t *translator) operation(left phrase, operator string, right phrase) phrase {
+func (t *translator) operation(left fragment, operator string, right fragment) fragment {
 	level := precedence[operator]
 	if level <= precedence["&&"] {
 		return t.integer(left.text + operator + right.text)
@@ -67,7 +67,7 @@ func (t *translator) operation(left phrase, operator string, right phrase) phras
 	p := t.result(left, right)
 	switch {
 	case p.depth > 0:
-		// An offset leaves the precision of an array alone.
+		// Pointer arithmetic keeps the pointer's type and precision.
 		if p = left; left.depth == 0 {
 			p = right
 		}
@@ -93,9 +93,9 @@ func (t *translator) operation(left phrase, operator string, right phrase) phras
 	return p
 }
 
-// complexOperation returns the text of one whose result is p.
-func (t *translator) complexOperation(p, left phrase, operator string, right phrase) string {
-	scalar, name := phrase{class: floating, value: p.value}, p.complexType().Name
+// complexOperation returns the call that replaces a binary operator. p has the type in which it is computed.
+func (t *translator) complexOperation(p, left fragment, operator string, right fragment) string {
+	scalar, name := fragment{class: floating, value: p.value}, p.complexType().Name
 	function, leftType, rightType := map[string]string{
 		"+": "add_" + name, "-": "sub_" + name, "*": "mul_" + name, "/": p.helper("quotient"), "==": p.helper("same"), "!=": "!" + p.helper("same"),
 	}[operator], p, p
@@ -115,7 +115,7 @@ func (t *translator) complexOperation(p, left phrase, operator string, right phr
 // effect matches an operator that changes a variable.
 var effect = regexp.MustCompile(`\+\+|--|<<=|>>=|[^=!<>]=[^=]`)
 
-func (t *translator) assign(left phrase, operator string, right phrase) phrase {
+func (t *translator) assign(left fragment, operator string, right fragment) fragment {
 	if left.is(complexClass) && operator != "=" || left.is(floating) && operator == "%=" {
 		if effect.MatchString(left.text) {
 			t.complain("the left of this %s must change nothing itself", operator)
@@ -129,7 +129,7 @@ func (t *translator) assign(left phrase, operator string, right phrase) phrase {
 }
 
 // operand translates a value with the unary operators on either side of it.
-func (t *translator) operand() (p phrase) {
+func (t *translator) operand() (p fragment) {
 	switch word := t.peek(0); {
 	case slices.Contains([]string{"-", "+", "!", "~", "++", "--", "*", "&"}, word):
 		space, inner := t.take(), t.operand()
@@ -171,8 +171,8 @@ func (t *translator) operand() (p phrase) {
 	}
 }
 
-// cast converts a phrase to a type, whose text is its name.
-func (t *translator) cast(p, to phrase) phrase {
+// cast converts p to the type of to, whose text is the type's name.
+func (t *translator) cast(p, to fragment) fragment {
 	switch {
 	case to.is(complexClass):
 		return to.with(strings.Repeat("\n", strings.Count(to.text, "\n")) + t.store(p, to))
@@ -183,7 +183,7 @@ func (t *translator) cast(p, to phrase) phrase {
 	return to.with(" (" + to.text + ")" + t.store(p, to))
 }
 
-func (t *translator) primary() phrase {
+func (t *translator) primary() fragment {
 	word := t.peek(0)
 	number := decimal.FindStringSubmatch(word)
 	switch {
@@ -194,9 +194,10 @@ func (t *translator) primary() phrase {
 		return t.declared.with(t.initial(t.declared.depth))
 	case word == "complex" && t.peek(1) == "(":
 		z := t.typeName()
-		part := phrase{class: floating, value: z.value}
+		part := fragment{class: floating, value: z.value}
+		parts, after := t.list()
 		return z.with(strings.TrimSuffix(z.text, z.complexType().Name) + "make_" + z.complexType().Name +
-			t.arguments(func(_ int, p phrase) string { return t.store(p, part) }))
+			joined(parts, func(_ int, p fragment) string { return t.store(p, part) }) + after)
 	case typeWords[word] && t.peek(1) == "(":
 		to := t.typeName()
 		p := t.cast(t.primary(), to)
@@ -219,10 +220,10 @@ func (t *translator) primary() phrase {
 	return p
 }
 
-// literal translates a number that is no integer. Unless it is wide it is a float, where C would have a double.
-func (t *translator) literal(digits string, imaginary bool) phrase {
-	p := phrase{text: t.take(), class: floating, value: t.value()}
-	if strings.ContainsAny(digits, ".eE") && !p.wide {
+// literal translates a number that is no integer. Unlike in C, it is a float unless the graph makes it a double.
+func (t *translator) literal(digits string, imaginary bool) fragment {
+	p := fragment{text: t.take(), class: floating, value: t.value()}
+	if strings.ContainsAny(digits, ".eE") && !p.double {
 		digits += "f"
 	}
 	if imaginary {
@@ -231,7 +232,7 @@ func (t *translator) literal(digits string, imaginary bool) phrase {
 	return p.with(p.text + digits)
 }
 
-func (t *translator) variable() phrase {
+func (t *translator) variable() fragment {
 	name, space := t.peek(0), t.take()
 	s, known := t.names[name]
 	switch {
@@ -239,8 +240,8 @@ func (t *translator) variable() phrase {
 		return t.integer(space + prefix + name)
 	case s.text == piName:
 		// Each use has its own precision, as that of any number has.
-		p := phrase{class: floating, value: t.value()}
-		return p.with(space + map[bool]string{false: piName, true: fmt.Sprint(math.Pi)}[p.wide])
+		p := fragment{class: floating, value: t.value()}
+		return p.with(space + map[bool]string{false: piName, true: fmt.Sprint(math.Pi)}[p.double])
 	case s.reader == "" || t.peek(0) != "[":
 		if s.text == "" {
 			t.complain("%s is a list, and needs an index", name)
@@ -252,4 +253,74 @@ func (t *translator) variable() phrase {
 		t.complain("the index of %s must be from %d to %d, got %d", name, s.indices.Lo, s.indices.Hi-1, at)
 	}
 	return s.with(space + s.reader + index + ")")
+}
+
+// list translates the comma-separated expressions in the parentheses that come next.
+func (t *translator) list() (fragments []fragment, space string) {
+	space = t.take()
+	line := t.line
+	for !strings.Contains(")]}", t.peek(0)) {
+		if fragments = append(fragments, t.expression(1)); t.peek(0) != "," {
+			break
+		}
+		fragments[len(fragments)-1].text += t.take()
+	}
+	return fragments, space + t.close("(", ")", line)
+}
+
+// joined returns an argument list in parentheses, with each fragment passed through convert.
+func joined(fragments []fragment, convert func(int, fragment) string) string {
+	var texts []string
+	for i, p := range fragments {
+		texts = append(texts, convert(i, p))
+	}
+	return "(" + strings.Join(texts, ",") + ")"
+}
+
+func (t *translator) call() fragment {
+	name, space := t.peek(0), t.take()
+	known := func(name string) bool {
+		_, own := t.functions[name]
+		_, given := builtins[name]
+		return own || given
+	}
+	if !known(name) && !known(strings.TrimSuffix(name, "f")) {
+		t.complain("there is no function %s", name)
+	} else if !known(name) {
+		name = strings.TrimSuffix(name, "f")
+	}
+	f, own := t.functions[name]
+	fragments, after := t.list()
+	if !own {
+		p := t.builtin(name, fragments)
+		return p.with(space + p.text + after)
+	}
+	return f.result.with(space + prefix + name + joined(fragments, func(i int, p fragment) string {
+		if i >= len(f.parameters) {
+			return p.text
+		}
+		return t.store(p, f.parameters[i])
+	}) + after)
+}
+
+// builtin translates a call of a function in builtins.cu.
+func (t *translator) builtin(name string, fragments []fragment) fragment {
+	in := t.result(fragments...)
+	if in.is(complexClass) && (name == "abs" || name == "exp") {
+		name = "c" + name
+	}
+	f := builtins[name]
+	if f.generic {
+		return in.with(prefix + name + joined(fragments, func(_ int, p fragment) string { return t.convert(p, in) }))
+	}
+	in.class, in.depth = f.takes, 0
+	arguments := joined(fragments, func(_ int, p fragment) string { return t.convert(p, in) })
+	out := fragment{class: f.gives, value: in.value}
+	if reducer, periodic := reducers[name]; periodic {
+		out.value = t.value()
+		if out.bounds(in.value); in.double {
+			arguments = "(" + t.convert(in.with(reducer+arguments), fragment{class: in.class, value: out.value}) + ")"
+		}
+	}
+	return out.with(out.helper(prefix+name) + arguments)
 }

@@ -16,12 +16,12 @@ import (
 	"gocuda/engine/shape"
 )
 
-// portable is a kernel for every back end. Its source becomes the function body, which each step's function calls.
+// portable is a gocuda.kernel, which runs on every back end. Its source becomes a C function, body, that each step calls.
 type portable struct {
 	*definition
 	window    int64
 	tolerance float64
-	// text ends with the function body.
+	// text is the translation: the builtins, the user's functions, and last the function body.
 	text string
 	// inside has the type in which the body sees each port, parameter and state variable.
 	inside map[string]kernel.Type
@@ -46,10 +46,9 @@ func portableKernel(d *definition) func(*family.Builder) {
 	case !(k.tolerance >= 0 && k.tolerance <= 1):
 		d.refuse("tolerance must be from 0 to 1, got %v", k.tolerance)
 	case d.err == nil:
-		g := &graph{}
-		index := &value{}
+		g, index := &graph{}, &value{}
 		k.translate(g, index)
-		if g.settle(index); d.err == nil {
+		if index.grow(); d.err == nil {
 			k.translate(g, index)
 		}
 		for i, v := range d.params {
@@ -80,8 +79,8 @@ func parameters(variables ...variable) (list string) {
 	return list
 }
 
-// seen returns the variables of some groups, with the types in which the body sees them.
-func (k *portable) seen(groups ...[]variable) []variable {
+// asSeen returns variables with the types in which the body sees them.
+func (k *portable) asSeen(groups ...[]variable) []variable {
 	variables := slices.Concat(groups...)
 	for i, v := range variables {
 		variables[i].Type = k.inside[v.name]
@@ -89,10 +88,11 @@ func (k *portable) seen(groups ...[]variable) []variable {
 	return variables
 }
 
-var needsWide = regexp.MustCompile(`\b(c?f64|make_cf64|reduced|` + widePrefix + `)`)
+var needsDouble = regexp.MustCompile(`\b(c?f64|make_cf64|reduced|` + doublePrefix + `)`)
 
-// translate writes the text, with the precisions that the graph has so far. index is the value of n.
+// translate writes the text, with the precisions that the graph has so far. index is the graph's value for n.
 func (k *portable) translate(g *graph, index *value) {
+	g.next = 0
 	t := &translator{definition: k.definition, graph: g, rest: k.tokens(), names: map[string]symbol{}, functions: map[string]function{}}
 	t.declared = t.integer("")
 	var functions string
@@ -111,7 +111,7 @@ func (k *portable) translate(g *graph, index *value) {
 		return
 	}
 	readers, results, line := k.expose(t, index), "", t.rest[0].line
-	for _, v := range k.seen(k.outputs, k.state) {
+	for _, v := range k.asSeen(k.outputs, k.state) {
 		results += fmt.Sprintf(", %s *%s", v.Type.Name, prefix+v.name)
 	}
 	t.rest[0].breaks = ""
@@ -121,20 +121,21 @@ func (k *portable) translate(g *graph, index *value) {
 		t.complain("this %s closes nothing", closer)
 	}
 	k.text = fmt.Sprintf("%s%s#line %d \"source\"\nDEVICE void body(INPUTS, const i64 n%s%s) {%s; }\n#line 1 \"entry\"\n",
-		readers, functions, line, parameters(k.seen(k.inputs, k.params)...), results, statements)
+		readers, functions, line, parameters(k.asSeen(k.inputs, k.params)...), results, statements)
 	// Some devices have no double precision.
-	if needsWide.MatchString(k.text) {
-		k.text = wideVocabulary + k.text
+	if needsDouble.MatchString(k.text) {
+		k.text = doubleBuiltinsText + k.text
 	}
-	k.text = vocabulary + k.text
+	k.text = builtinsText + k.text
 }
 
-// expose declares the names that the statements see, and returns the functions through which they index some.
+// expose declares the names that the statements see. It returns the bounds-checked C functions behind x[i], for inputs
+// and list params.
 func (k *portable) expose(t *translator, index *value) (readers string) {
-	t.names["n"], t.names["pi"] = symbol{phrase: phrase{text: "n", value: index}}, symbol{phrase: phrase{text: piName}}
+	t.names["n"], t.names["pi"] = symbol{fragment: fragment{text: "n", value: index}}, symbol{fragment: fragment{text: piName}}
 	k.inside = map[string]kernel.Type{}
 	declare := func(v variable, text string) (symbol, kernel.Type) {
-		s := symbol{phrase: phrase{text: text, class: classOf(v.Type), value: t.value()}}
+		s := symbol{fragment: fragment{text: text, class: classOf(v.Type), value: t.value()}}
 		k.inside[v.name] = widened(v.Type, s.value)
 		return s, k.inside[v.name]
 	}
@@ -161,11 +162,11 @@ func (k *portable) expose(t *translator, index *value) (readers string) {
 	return readers
 }
 
-// result returns the text of an output, after the body.
+// result returns an output's value after body has run, in the port's type.
 func (k *portable) result(v variable) string { return cast(v.Type, k.inside[v.name], prefix+v.name) }
 
-// entry returns a step's function. It runs the body between two pieces of code, on variables that start as zeros.
-// Its head has the parameters that the shape passes, among which are the inputs before first.
+// entry returns a step's function. It zeroes the outputs and the state, and runs before, body and after. head is the
+// start of its signature, with what the shape passes. Inputs from port first on, and the params, are appended to that.
 func (k *portable) entry(b *family.Builder, head string, first int, before, after string) shape.Func {
 	var locals, passed string
 	var args []kernel.Arg
@@ -186,7 +187,7 @@ func (k *portable) entry(b *family.Builder, head string, first int, before, afte
 	for _, v := range slices.Concat(k.inputs, k.params) {
 		passed += ", " + cast(k.inside[v.name], v.Type, prefix+v.name)
 	}
-	for _, v := range k.seen(k.outputs, k.state) {
+	for _, v := range k.asSeen(k.outputs, k.state) {
 		locals += fmt.Sprintf("  %s %s = zero_%[1]s();\n", v.Type.Name, prefix+v.name)
 		passed += ", &" + prefix + v.name
 	}
@@ -195,15 +196,15 @@ func (k *portable) entry(b *family.Builder, head string, first int, before, afte
 	return shape.Call(kernel.File{Name: "users_kernel", Text: text}, args...)
 }
 
-// lookBack is a step that reads so many elements up to its own.
+// lookBack is a step whose output n reads the inputs from n+1-window to n.
 type lookBack struct {
 	shape.Func
 	window int64
 }
 
 func (l lookBack) Form(at kernel.Site) kernel.Form {
-	reach := func(_ int, out kernel.Span) kernel.Span { return kernel.Span{Lo: out.Lo + 1 - l.window, Hi: out.Hi} }
-	form := shape.Indexed{Func: l.Func, Footprint: reach, Reads: l.window}.Form(at)
+	footprint := func(_ int, out kernel.Span) kernel.Span { return kernel.Span{Lo: out.Lo + 1 - l.window, Hi: out.Hi} }
+	form := shape.Indexed{Func: l.Func, Footprint: footprint, Reads: l.window}.Form(at)
 	form.Inline.Pointwise = l.window == 1
 	return form
 }
@@ -222,7 +223,7 @@ func (k *portable) build(b *family.Builder) {
 	})
 }
 
-// buildLoop makes one loop for all outputs. If there are several, each has a word in its rows.
+// buildLoop makes one loop for all outputs. If there are several, it writes rows with a 64-bit word for each.
 func (k *portable) buildLoop(b *family.Builder, in []family.Stream) {
 	loop := shape.Feedback{Width: int64(len(k.outputs)), Lookback: k.window - 1, Serial: k.tolerance == 0}
 	var before, after string
@@ -242,9 +243,10 @@ func (k *portable) buildLoop(b *family.Builder, in []family.Stream) {
 				b.Assign(word, []float64{real(value[0]), imag(value[0])}[i])
 			}
 		}
-		waits := family.Carry(b, "waits "+v.name, func(waited bool) bool { return given || waited && b.SinceChange.Ticks == 0 })
+		// A value that was set is pending until a tick has run. Until then the getter returns it, not the device's state.
+		pending := family.Carry(b, "pending "+v.name, func(was bool) bool { return given || was && b.SinceChange.Ticks == 0 })
 		gauges[v.name] = func(state []byte) family.Value {
-			if waits || len(state) <= offset {
+			if pending || len(state) <= offset {
 				return family.List(value...)
 			}
 			return family.Scalar(v.Type.Decode(state[offset:])[0])
@@ -271,12 +273,12 @@ func (k *portable) buildLoop(b *family.Builder, in []family.Stream) {
 }
 
 var (
-	mangled  = regexp.MustCompile(`\b(?:` + prefix + `|` + widePrefix + `)(\w+?)(?:_0\b)?\b`)
+	mangled  = regexp.MustCompile(`\b(?:` + prefix + `|` + doublePrefix + `)(\w+?)(?:_0\b)?\b`)
 	ownTypes = strings.NewReplacer("cf32", "complex", "f32", "float", "cf64", "complex", "f64", "float")
 )
 
-// host checks the code that a device is unfit for.
-var host = sync.OnceValue(func() device.Device { return cpu.New(0) })
+// fallback compiles the code that a device is unfit for.
+var fallback = sync.OnceValue(func() device.Device { return cpu.New(0) })
 
 // compile builds the block's first step, which holds all of the user's code, as a stage of its own.
 func (k *portable) compile(twin family.Twin, values family.Values) error {
@@ -293,10 +295,10 @@ func (k *portable) compile(twin family.Twin, values family.Values) error {
 	}
 	form := step.Shape.Form(site)
 	op.Form, ops = &form, append(ops, op)
-	machine, err := run.New(k.device, info, ops, plan.Cut(ops, true), run.Options{CPU: host()})
+	executor, err := run.New(k.device, info, ops, plan.Cut(ops, true), run.Options{CPU: fallback()})
 	if err != nil {
-		return k.blame(err, func(said string) string { return mangled.ReplaceAllString(ownTypes.Replace(said), "$1") })
+		return k.userErrors(err, func(message string) string { return mangled.ReplaceAllString(ownTypes.Replace(message), "$1") })
 	}
-	machine.Close()
+	executor.Close()
 	return nil
 }

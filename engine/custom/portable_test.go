@@ -20,33 +20,33 @@ import (
 	"gocuda/engine/kernel"
 )
 
-// paperGPU has a GPU's compiler, and runs nothing.
-type paperGPU struct {
+// fakeGPU has a GPU's compiler, and runs nothing.
+type fakeGPU struct {
 	device.Device
 	name    string
 	compile func(source string) ([]byte, error)
 }
 
-func (g *paperGPU) Info() device.Info {
+func (g *fakeGPU) Info() device.Info {
 	return device.Info{Name: g.name, Wide: true, MaxLanes: 1024, SharedBytes: 48 << 10}
 }
 
-func (*paperGPU) Unload(device.Kernel) {}
+func (*fakeGPU) Unload(device.Kernel) {}
 
-func (g *paperGPU) Compile(source string) (device.Kernel, bool, error) {
+func (g *fakeGPU) Compile(source string) (device.Kernel, bool, error) {
 	code, err := g.compile(source)
 	return string(code), true, err
 }
 
-// paperCUDA compiles for an architecture. One that NVRTC does not know gives PTX.
-func paperCUDA(t *testing.T, architecture int) *paperGPU {
+// fakeCUDA compiles for an architecture. One that NVRTC does not know gives PTX.
+func fakeCUDA(t *testing.T, architecture int) *fakeGPU {
 	compiler, err := nvrtc.Load(nvrtc.Newest)
 	require.NoError(t, err)
-	return &paperGPU{cpu.New(0), "cuda:0", func(source string) ([]byte, error) { return compiler.Compile(source, architecture) }}
+	return &fakeGPU{cpu.New(0), "cuda:0", func(source string) ([]byte, error) { return compiler.Compile(source, architecture) }}
 }
 
-func paperOpenCL() *paperGPU {
-	return &paperGPU{cpu.New(0), "opencl:0", func(source string) ([]byte, error) {
+func fakeOpenCL() *fakeGPU {
+	return &fakeGPU{cpu.New(0), "opencl:0", func(source string) ([]byte, error) {
 		clang := exec.Command("clang", "-x", "cl", "-cl-std=CL1.2", "-fsyntax-only", "-Werror", "-Wno-unused", "-")
 		clang.Stdin = strings.NewReader(source)
 		output, err := clang.CombinedOutput()
@@ -77,7 +77,7 @@ func TestKernelsCompileForGPUs(t *testing.T) {
 		y = w > 0.5 ? turn(z[k & 1], h[k]) * 2j : abs(x) + arg(x) + sqrt(2) + max(k, w[-k]);
 		y /= 3 + z[min(abs(k), 1)];
 		bits = (n & 1) << 2 | (y == x);`
-	for _, gpu := range []*paperGPU{paperCUDA(t, 75), paperOpenCL()} {
+	for _, gpu := range []*fakeGPU{fakeCUDA(t, 75), fakeOpenCL()} {
 		for _, state := range []bool{false, true} {
 			values := arguments("kernel", source, map[string]float64{"window": 3})
 			if state {
@@ -98,7 +98,7 @@ func TestOnlyArithmeticOnTheIndexNeedsDoubles(t *testing.T) {
 		"y = x * exp(gain * n) + sin(h[0] * (n * n)) / gain":                                             true,
 		"float a[2] = {w, n * 0.1 % 1}, b[2] = {a[1] > 0, w}; y = abs(x / (gain * a[1])) + max(b[1], n)": true,
 	} {
-		for _, gpu := range []*paperGPU{paperCUDA(t, 999), paperOpenCL()} {
+		for _, gpu := range []*fakeGPU{fakeCUDA(t, 999), fakeOpenCL()} {
 			compile := gpu.compile
 			gpu.compile = func(text string) ([]byte, error) {
 				_, own, _ := strings.Cut(text, `"users_kernel.cu"`)
@@ -112,9 +112,9 @@ func TestOnlyArithmeticOnTheIndexNeedsDoubles(t *testing.T) {
 }
 
 func TestOnlyTheKernelRunsOnOpenCL(t *testing.T) {
-	_, _, err := Define("array_block", family.Values{}, paperOpenCL())
+	_, _, err := Define("array_block", family.Values{}, fakeOpenCL())
 	assert.ErrorContains(t, err, `cannot share the memory of opencl:0; pass device="cpu"`)
-	_, _, err = Define("cuda_kernel", family.Values{}, paperOpenCL())
+	_, _, err = Define("cuda_kernel", family.Values{}, fakeOpenCL())
 	assert.ErrorContains(t, err, "it needs a CUDA device, got opencl:0")
 }
 
@@ -143,7 +143,7 @@ func (r *recorder) Launch(k device.Kernel, grid device.Grid, _ int, args []byte)
 }
 
 func TestCUDAKernelGetsItsArgumentsAndItsGrid(t *testing.T) {
-	gpu := paperCUDA(t, 999)
+	gpu := fakeCUDA(t, 999)
 	for setting, groups := range map[string]int{"": 8, "blocks": 10, "items_per_block": 100} {
 		settings := map[string]float64{"threads": 128, "shared_bytes": 512, setting: 10}
 		twin, values, err := Define("cuda_kernel", arguments("cuda_kernel", mixer, settings), gpu)
@@ -170,7 +170,7 @@ func TestCUDAKernelGetsItsArgumentsAndItsGrid(t *testing.T) {
 }
 
 func TestCUDAKernelNamesItsMistakes(t *testing.T) {
-	gpu := paperCUDA(t, 90)
+	gpu := fakeCUDA(t, 90)
 	_, _, err := Define("cuda_kernel", arguments("cuda_kernel", mixer, nil), gpu)
 	require.NoError(t, err)
 	for _, c := range []struct{ old, new, message string }{

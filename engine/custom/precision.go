@@ -2,33 +2,30 @@ package custom
 
 // value is a variable, or the result of an operation, in the graph that decides what is computed in double precision.
 //
-// The index n outgrows a float within seconds. So whatever follows from it is wide, and so is all that goes into that.
+// The index n outgrows a float's 24 bits within seconds. So whatever depends on n is a double, and so are its operands.
 type value struct {
-	// operands go into the value, and it goes into its readers.
+	// The value depends on its operands, and its readers depend on it.
 	operands, readers []*value
 	// terms are the operands of a sum or a product of signed integers.
 	terms []*value
-	// grows means that it follows from n, and real that it is an integer which only real arithmetic reads.
-	grows, wide, real bool
+	// grows means that it grows with n, and real that it is an integer which only real arithmetic reads.
+	grows, double, real bool
 }
 
-// reads notes that the value follows from some others.
-func (v *value) reads(operands ...*value) *value {
-	v.bounds(operands...)
-	for _, operand := range operands {
-		operand.readers = append(operand.readers, v)
-	}
-	return v
+// reads records that the value depends on an operand, and grows if that does.
+func (v *value) reads(operand *value) {
+	v.bounds(operand)
+	operand.readers = append(operand.readers, v)
 }
 
-// bounds is reads for a value that stays small whatever its operands are, as a sine does.
-func (v *value) bounds(operands ...*value) *value {
-	v.operands = append(v.operands, operands...)
-	return v
-}
+// bounds is reads for a value that stays small whatever its operand is, as a sine does.
+func (v *value) bounds(operand *value) { v.operands = append(v.operands, operand) }
 
 // tie gives two values one precision, as a pointer and its target must have.
-func (v *value) tie(other *value) { other.reads(v.reads(other)) }
+func (v *value) tie(other *value) {
+	v.reads(other)
+	other.reads(v)
+}
 
 func (v *value) grow() {
 	if v.grows {
@@ -42,10 +39,10 @@ func (v *value) grow() {
 }
 
 func (v *value) widen() {
-	if v.wide {
+	if v.double {
 		return
 	}
-	v.wide = true
+	v.double = true
 	for _, operand := range v.operands {
 		operand.widen()
 	}
@@ -61,7 +58,7 @@ func (v *value) makeReal() {
 	}
 }
 
-// graph hands out values. A source is translated twice: the first time draws the graph, and the second gets the same
+// graph hands out values. A source is translated twice: the first pass builds the graph, and the second gets the same
 // values in the same order, and so knows the precision of each before it has seen its uses.
 type graph struct {
 	values []*value
@@ -73,10 +70,4 @@ func (g *graph) value() *value {
 		g.values = append(g.values, &value{})
 	}
 	return g.values[g.next-1]
-}
-
-// settle ends the first translation.
-func (g *graph) settle(index *value) {
-	index.grow()
-	g.next = 0
 }

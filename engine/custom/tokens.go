@@ -1,7 +1,6 @@
 package custom
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ var (
 	blank   = regexp.MustCompile(`^(?:\s|` + comment + `)*`)
 	lexeme  = regexp.MustCompile(`^(?:[A-Za-z_]\w*|\.?\d(?:[eE][-+]|[\w.])*|/\*|(?:<<|>>|[-+*/%&|^=!<>])=|<<|>>|&&|\|\||\+\+|--|(?s:.))`)
 	allowed = regexp.MustCompile(`^[-\w.+*/%&|^~=!<>?:;,()[\]{}]`)
-	// decimal has the digits of a number, and its suffix.
+	// decimal captures the digits of a number, and its suffix.
 	decimal = regexp.MustCompile(`^((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)([fFj]?)$`)
 )
 
@@ -37,7 +36,7 @@ var (
 // maxNesting is twice what C asks of a compiler. A translation's cost grows with the square of its depth.
 const maxNesting = 128
 
-// maxRun bounds the tokens between one comma or semicolon and the next, since a row of operators nests too.
+// maxRun bounds the tokens between one comma or semicolon and the next, since a chain of operators nests too.
 const maxRun = 1000
 
 var nesting = map[string]int{"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
@@ -50,7 +49,7 @@ func isName(word string) bool {
 	return word != "" && !reserved(word) && (word[0] == '_' || validName.MatchString(word[:1]))
 }
 
-// tokens returns those of the source. With no strings, directives or open comments, none can reach the code around it.
+// tokens splits the source. It refuses strings, directives and open comments, which could affect the code around it.
 func (d *definition) tokens() (all []token) {
 	for rest, line, depth, run := d.source, 1, 0, 0; d.err == nil; {
 		skipped := blank.FindString(rest)
@@ -64,17 +63,17 @@ func (d *definition) tokens() (all []token) {
 		}
 		switch depth += nesting[text]; {
 		case run > maxRun:
-			d.refuse("%s", d.quote(line, fmt.Sprintf("an expression must have at most %d tokens", maxRun)))
+			d.refuseAt(line, "an expression must have at most %d tokens", maxRun)
 		case depth > maxNesting:
-			d.refuse("%s", d.quote(line, fmt.Sprintf("brackets must nest at most %d deep", maxNesting)))
+			d.refuseAt(line, "brackets must nest at most %d deep", maxNesting)
 		case text == "/*":
-			d.refuse("%s", d.quote(line, "this comment has no end"))
+			d.refuseAt(line, "this comment has no end")
 		case text == "#":
-			d.refuse("%s", d.quote(line, "a kernel has no preprocessor; use a const or a function"))
+			d.refuseAt(line, "a kernel has no preprocessor; use a const or a function")
 		case text == "double":
-			d.refuse("%s", d.quote(line, "a kernel has no double; use float, which is a double wherever n needs one"))
+			d.refuseAt(line, "a kernel has no double; use float, which is a double wherever n needs one")
 		case !allowed.MatchString(text):
-			d.refuse("%s", d.quote(line, "stray "+text))
+			d.refuseAt(line, "stray %s", text)
 		}
 		all, rest = append(all, token{text, line, strings.Repeat("\n", breaks)}), rest[len(text):]
 	}

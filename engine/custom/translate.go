@@ -10,28 +10,28 @@ import (
 	"gocuda/engine/kernel"
 )
 
-// prefix goes before each of the user's names, so that none can meet one of the prelude, the renderer or a compiler.
+// prefix goes before each of the user's names, so that none can clash with one of the prelude, the renderer or a compiler.
 const prefix = "u_"
 
-// piName is the prelude's.
+// piName is the prelude's macro for π.
 const piName = "PI"
 
 // symbol is what a name stands for.
 type symbol struct {
-	phrase
+	fragment
 	// reader, if set, opens the call that stands for name[index]. It gives zero outside indices.
 	reader  string
 	indices kernel.Span
 }
 
-// function is one of the user's.
+// function is the signature of one that the user has defined.
 type function struct {
-	result     phrase
-	parameters []phrase
+	result     fragment
+	parameters []fragment
 }
 
 // translator turns a kernel's C, in which complex numbers have operators, into the C that all back ends share. It knows
-// only the class and the precision of each value. All other checks are the compiler's, which also refuses a wrong guess.
+// only the class and the precision of each value. All other checks are left to the compiler.
 type translator struct {
 	*definition
 	*graph
@@ -41,10 +41,10 @@ type translator struct {
 	names     map[string]symbol
 	functions map[string]function
 	// variables are all that have been declared, of which declared is the last.
-	variables []phrase
-	declared  phrase
-	// returns is the result of the function in hand, if there is one.
-	returns *phrase
+	variables []fragment
+	declared  fragment
+	// returns is the result of the function being translated, if any.
+	returns *fragment
 }
 
 func (t *translator) peek(ahead int) string {
@@ -54,7 +54,7 @@ func (t *translator) peek(ahead int) string {
 	return t.rest[ahead].text
 }
 
-// take drops the next token, and returns the white space that stands for it.
+// take drops the next token, and returns white space with the newlines that came before it.
 func (t *translator) take() (space string) {
 	if len(t.rest) > 0 {
 		space, t.line, t.rest = t.rest[0].breaks, t.rest[0].line, t.rest[1:]
@@ -62,22 +62,22 @@ func (t *translator) take() (space string) {
 	return space + " "
 }
 
-// copy returns the next token.
 func (t *translator) copy() string {
 	word := t.peek(0)
 	return t.take() + word
 }
 
+// complain refuses the source at the current line, and stops translating.
 func (t *translator) complain(format string, args ...any) {
-	t.refuse("%s", t.quote(t.line, fmt.Sprintf(format, args...)))
+	t.refuseAt(t.line, format, args...)
 	t.rest = nil
 }
 
 func (t *translator) atType() bool { return typeWords[t.peek(0)] && t.peek(1) != "(" }
 
-// typeName translates the words of a type. They get a value, which all that is declared with them shares.
-func (t *translator) typeName() phrase {
-	p := phrase{value: t.value()}
+// typeName translates the words of a type. All names in one declaration share its value, and so its precision.
+func (t *translator) typeName() fragment {
+	p := fragment{value: t.value()}
 	for word := t.peek(0); typeWords[word]; word = t.peek(0) {
 		p.class = max(p.class, classOfWord[word])
 		p.text += t.take() + cmp.Or(map[string]string{"float": p.realType().Name, "complex": p.complexType().Name}[word], word)
@@ -85,7 +85,7 @@ func (t *translator) typeName() phrase {
 	return p
 }
 
-// function translates the definition of one, if that comes next. It also returns a call of it on its parameters' names.
+// function translates a function definition, if one comes next. call is the tokens of a call with its parameters' names.
 func (t *translator) function() (text string, call []token) {
 	first, name := 0, 0
 	for t.peek(first) == "static" || t.peek(first) == "inline" {
@@ -122,7 +122,7 @@ func (t *translator) function() (text string, call []token) {
 }
 
 // group returns what lies between the bracket that comes next and its closer.
-func (t *translator) group(closer string) phrase {
+func (t *translator) group(closer string) fragment {
 	opener, space := t.peek(0), t.take()
 	line := t.line
 	inside := t.sequence()
@@ -134,7 +134,7 @@ func (t *translator) close(opener, closer string, line int) (space string) {
 	switch t.peek(0) {
 	case closer:
 	case "":
-		t.refuse("%s", t.quote(line, "this "+opener+" is never closed"))
+		t.refuseAt(line, "this %s is never closed", opener)
 	default:
 		t.take()
 		t.complain("expected %s", closer)
@@ -149,11 +149,11 @@ func (t *translator) braces() string {
 }
 
 // sequence translates statements, declarations or a list, up to a closing bracket. Its type is that of its last expression.
-func (t *translator) sequence() phrase {
+func (t *translator) sequence() fragment {
 	var text strings.Builder
 	// In a declaration, base is its type, and naming means that a new name comes next.
-	last, base, stars, declaring, naming := t.integer(""), phrase{}, 0, false, false
-	// outer are the names from before a for loop, until its last statement ends.
+	last, base, stars, declaring, naming := t.integer(""), fragment{}, 0, false, false
+	// outer is the scope around a for loop, which is restored when the loop's body ends.
 	var outer map[string]symbol
 	ends := func() {
 		if outer != nil && t.peek(0) != "else" {
@@ -203,13 +203,13 @@ func (t *translator) sequence() phrase {
 }
 
 // declare translates the name that comes next, with its dimensions and its initial value.
-func (t *translator) declare(base phrase, stars int) phrase {
+func (t *translator) declare(base fragment, stars int) fragment {
 	name, p := t.peek(0), base
 	p.text, p.depth = t.take()+prefix+name, stars
 	for ; t.peek(0) == "["; p.depth++ {
 		p.text += "[" + t.group("]").text + "]"
 	}
-	t.names[name], t.variables, t.declared = symbol{phrase: p.with(prefix + name)}, append(t.variables, p), p
+	t.names[name], t.variables, t.declared = symbol{fragment: p.with(prefix + name)}, append(t.variables, p), p
 	if t.peek(0) != "=" {
 		return p
 	}
@@ -217,8 +217,8 @@ func (t *translator) declare(base phrase, stars int) phrase {
 	return t.assign(p, "=", t.expression(1))
 }
 
-// initial translates initial values in braces. Within so many levels of those, a real value is a whole complex element,
-// where C would take it for a part of one.
+// initial translates an initialiser in braces, for an array of so many levels. Within those levels a real value
+// initialises a whole complex element, where C would take it for one part.
 func (t *translator) initial(levels int) string {
 	var text strings.Builder
 	for text.WriteString(t.copy()); t.peek(0) != "}" && t.err == nil; {

@@ -2,6 +2,7 @@ package device
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
@@ -21,12 +22,14 @@ const cacheLimit = 256 << 20
 
 // CacheDir returns the folder of compiled kernels, and creates it if need be. The files there are code that we
 // load, so a folder that another user owns or can write to is an error.
-func CacheDir() (string, error) {
+func CacheDir() (string, error) { return cacheDir("kernels") }
+
+func cacheDir(folder string) (string, error) {
 	base := env.Get("XDG_CACHE_HOME", filepath.Join(env.Get("HOME", ""), ".cache"))
 	if !filepath.IsAbs(base) {
 		return "", errors.New("neither XDG_CACHE_HOME nor HOME names a folder")
 	}
-	dir := filepath.Join(base, "gocuda", "kernels")
+	dir := filepath.Join(base, "gocuda", folder)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", errors.WithStack(err)
 	}
@@ -43,7 +46,12 @@ func CacheDir() (string, error) {
 // Cached returns the binary for a key, from disk or else from compile. The key holds all that the binary
 // depends on. A cache that is damaged or cannot be used costs a compilation and nothing else.
 func Cached(key string, compile func() ([]byte, error)) (binary []byte, compiled bool, err error) {
-	dir, unusable := CacheDir()
+	return CachedIn("kernels", key, compile)
+}
+
+// CachedIn is Cached for another folder, beside that of the kernels.
+func CachedIn(folder, key string, compile func() ([]byte, error)) (binary []byte, compiled bool, err error) {
+	dir, unusable := cacheDir(folder)
 	name := sha256.Sum256([]byte(key))
 	path := filepath.Join(dir, hex.EncodeToString(name[:]))
 	if unusable == nil {
@@ -54,7 +62,7 @@ func Cached(key string, compile func() ([]byte, error)) (binary []byte, compiled
 	if binary, err = compile(); err != nil {
 		return nil, false, err
 	}
-	if unusable == nil && Replace(path, slices.Concat(binary, seal(path, binary))) == nil {
+	if unusable == nil && WriteAtomically(path, slices.Concat(binary, checksum(path, binary))) == nil {
 		trim(dir, cacheLimit)
 	}
 	return binary, true, nil
@@ -66,14 +74,14 @@ func private(info fs.FileInfo) bool {
 	return ok && int(owner.Uid) == os.Geteuid() && info.Mode()&0o022 == 0
 }
 
-// seal ends each file. It covers the file's name, and so its key.
-func seal(path string, binary []byte) []byte {
+// checksum ends each file. It covers the file's name, and so its key.
+func checksum(path string, binary []byte) []byte {
 	digest := sha256.Sum256(slices.Concat([]byte(filepath.Base(path)), binary))
 	return digest[:]
 }
 
-// readChecked returns a file's binary, if it is private and its seal is whole. It checks the very file that it reads,
-// since whoever can write to a folder further up can swap the cache for another.
+// readChecked returns a file's binary, if the file is private and its checksum matches. It checks the open file, not
+// the path, since whoever can write to a parent folder can swap the cache for another.
 func readChecked(path string) ([]byte, bool) {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -87,21 +95,18 @@ func readChecked(path string) ([]byte, bool) {
 	content := make([]byte, info.Size())
 	_, err = io.ReadFull(file, content)
 	binary := content[:len(content)-sha256.Size]
-	return binary, err == nil && bytes.Equal(seal(path, binary), content[len(binary):])
+	return binary, err == nil && bytes.Equal(checksum(path, binary), content[len(binary):])
 }
 
-// Replace writes a file. Other processes see all of it or none.
-func Replace(path string, content []byte) error {
+// WriteAtomically replaces a file, so that other processes see all of it or none.
+func WriteAtomically(path string, content []byte) error {
 	file, err := os.CreateTemp(filepath.Dir(path), "partial-")
 	if err != nil {
 		return errors.WithStack(err)
 	}
 	defer func() { _ = os.Remove(file.Name()) }()
 	_, err = file.Write(content)
-	if closed := file.Close(); err == nil {
-		err = closed
-	}
-	if err == nil {
+	if err = cmp.Or(err, file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	return errors.WithStack(err)

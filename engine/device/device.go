@@ -1,4 +1,6 @@
 // Package device is the interface between the engine and a back end: allocate, copy, compile, launch, wait.
+// Samples go through a Queue: Upload from a host buffer to an Addr, Launch of kernels, and Download.
+// The package also holds what the back ends have in common: the disk cache of kernels, and the list of pinned buffers.
 package device
 
 // Addr is an offset into a device's heap. Kernels turn it into a pointer with the prelude's AT.
@@ -11,18 +13,17 @@ func (a Addr) Plus(bytes int64) Addr { return a + Addr(bytes) }
 type Info struct {
 	Name  string // as users ask for it: "cpu", "cuda:0", "opencl:0"
 	Model string // the hardware's own name
-	// Wide is true where kernels should share their work among many lanes, and false where one lane with
-	// vector instructions does better.
+	// Wide is true where a group should have many lanes, and false where one lane with SIMD instructions does better.
 	Wide        bool
 	MaxLanes    int // the largest group
-	Subgroup    int // the lanes that run in step, if known
+	Subgroup    int // the lanes that run in lockstep (a warp), if known
 	SharedBytes int // the most shared memory that a group may declare
-	// TransformCost is what a filter's transform costs for each point, in real multiplications of the direct way. It
-	// comes from the machine's profile, and is 0 without one.
+	// TransformCost is what FFT convolution costs for each point, in real multiplications of a direct FIR. It
+	// comes from the profile, and is 0 without one.
 	TransformCost int64
 }
 
-// Unfit is the error of work that is sound, but beyond a device. It says why, as in "it needs float64".
+// Unfit is the error for valid work that this device cannot run. It says why, as in "it needs float64".
 type Unfit string
 
 func (u Unfit) Error() string { return string(u) }
@@ -30,18 +31,17 @@ func (u Unfit) Error() string { return string(u) }
 // Device is one processor with its memory. Its methods are safe for concurrent use.
 type Device interface {
 	Info() Info
-	// Compile builds the source's one STAGE. It reports whether the compiler ran, or the cache answered. The
-	// error may be Unfit.
+	// Compile builds the source's one STAGE. compiled is false if the cache had it. The error may be Unfit.
 	Compile(source string) (k Kernel, compiled bool, err error)
 	// Unload frees a kernel that no queue uses any longer.
 	Unload(Kernel)
-	// PrepareFFT makes ready for any count of such transforms. The error may be Unfit.
+	// PrepareFFT loads what transforms of this size need, for any count. The error may be Unfit.
 	PrepareFFT(FFT) error
 	Alloc(bytes int64) (Addr, error)
 	// Free releases memory that no queue uses any longer.
 	Free(Addr)
-	// Pin page-locks host memory that is not Go's until release is called. Where it cannot, copies still work, through staging
-	// buffers.
+	// Pin page-locks host memory, which must not be Go's, until release is called. If that fails, copies still work,
+	// through staging buffers.
 	Pin(host []byte) (release func())
 	NewQueue() (Queue, error)
 	NewEvent() (Event, error)
@@ -50,8 +50,8 @@ type Device interface {
 // Kernel is compiled code. Only the device that made it can launch it.
 type Kernel any
 
-// Grid is the size of a launch: each of Jobs gets Groups groups of Lanes lanes. Only CUDA has SharedBytes, which
-// each group gets beside the shared memory that its kernel declares.
+// Grid is the size of a launch: each of Jobs gets Groups groups of Lanes lanes. SharedBytes is each group's dynamic
+// shared memory, which only CUDA has.
 type Grid struct{ Groups, Lanes, Jobs, SharedBytes int }
 
 // FFT describes unnormalised complex float32 transforms that lie back to back in memory.
@@ -76,7 +76,7 @@ type Queue interface {
 	Launch(k Kernel, grid Grid, passes int, args []byte)
 	// Transform runs the platform's FFT library, and returns how many calls that took.
 	Transform(dst, src Addr, fft FFT) (launches int)
-	// Mark makes the event stand for all the work queued so far.
+	// Mark records the event after all the work queued so far.
 	Mark(Event)
 	// After holds later work back until the event's work is done.
 	After(Event)
@@ -94,4 +94,27 @@ type Event interface {
 	// Wait returns once the marked work is done.
 	Wait() error
 	Close()
+}
+
+// Shared is a device on which other libraries of the process, such as CuPy, queue work of their own.
+type Shared interface {
+	// AwaitOthers waits for the work on CUDA's default stream, or with anyStream on every stream.
+	AwaitOthers(anyStream bool) error
+}
+
+// Finding is a line of `gocuda doctor`: one thing that a back end needs, and whether it is there.
+type Finding struct {
+	Name string `json:"name"`
+	// Detail is what was found, or why nothing was.
+	Detail string `json:"detail"`
+	// Remedy is empty if all is well.
+	Remedy string `json:"remedy"`
+}
+
+// Found returns a finding with the detail, or if err is set with that and the remedy.
+func Found(name, detail string, err error, remedy string) Finding {
+	if err != nil {
+		return Finding{name, err.Error(), remedy}
+	}
+	return Finding{Name: name, Detail: detail}
 }

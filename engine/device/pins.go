@@ -19,7 +19,7 @@ type pin struct {
 
 func address(host []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(host))) }
 
-// Add holds a buffer until release is called. Its first user calls lock, which returns how to undo it, or nil if it failed.
+// Add keeps a buffer pinned until release is called. For its first user it calls lock, which returns nil if it fails.
 func (p *Pins) Add(host []byte, lock func() (unlock func())) (release func()) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -44,8 +44,8 @@ func (p *Pins) Add(host []byte, lock func() (unlock func())) (release func()) {
 	}
 }
 
-// Hold reports whether memory lies wholly in one of the buffers.
-func (p *Pins) Hold(part []byte) bool {
+// Contains reports whether memory lies wholly in one of the buffers.
+func (p *Pins) Contains(part []byte) bool {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	for first, held := range p.buffers {

@@ -16,13 +16,13 @@ func TestABufferIsLockedOnceUntilItsLastUserLetsGo(t *testing.T) {
 	first, second := pins.Add(memory[10:20], lock), pins.Add(memory[10:20], lock)
 	assert.Equal(t, 1, locks)
 	first()
-	assert.True(t, pins.Hold(memory[12:20]))
-	assert.False(t, pins.Hold(memory[12:21]))
-	assert.False(t, pins.Hold(memory[9:11]))
+	assert.True(t, pins.Contains(memory[12:20]))
+	assert.False(t, pins.Contains(memory[12:21]))
+	assert.False(t, pins.Contains(memory[9:11]))
 	second()
 	assert.Zero(t, locks)
-	assert.False(t, pins.Hold(memory[12:20]))
+	assert.False(t, pins.Contains(memory[12:20]))
 
 	defer pins.Add(memory, func() func() { return nil })()
-	assert.False(t, pins.Hold(memory))
+	assert.False(t, pins.Contains(memory))
 }

@@ -10,7 +10,7 @@ import (
 // Debug has a flag for each word of GOCUDA_DEBUG.
 type Debug struct{ Plan, Source, Sync, NoFuse, Poison, Wide, Pretend bool }
 
-// ReadDebug warns of words that it does not know.
+// ReadDebug parses GOCUDA_DEBUG, and warns of words that it does not know.
 func ReadDebug() (d Debug) {
 	flags := map[string]*bool{
 		"plan": &d.Plan, "source": &d.Source, "sync": &d.Sync, "nofuse": &d.NoFuse, "poison": &d.Poison, "wide": &d.Wide,

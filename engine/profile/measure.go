@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"syscall"
@@ -17,74 +18,67 @@ import (
 
 const (
 	// A slow device gets fewer rounds.
-	leastRounds, mostRounds, patience = 2, 40, time.Second
-	// A processor does a small batch on one core, in its cache. A GPU needs a large one to show its rates.
+	minRounds, maxRounds, timeLimit = 2, 40, time.Second
+	// A CPU does a small batch on one core, in its cache. A GPU needs a large one to show its rates.
 	smallBatch, largeBatch = 256 << 10, 8 << 20
-	// filterTaps are about as many as make a filter's two ways even.
-	filterTaps        = 160
-	mostTransformCost = 1 << 20
+	// filterTaps are about as many as make a direct FIR and FFT convolution equally fast.
+	filterTaps       = 160
+	maxTransformCost = 1 << 20
 )
 
-// Measure times a device. Host is the CPU.
-func Measure(d, host device.Device) (Costs, error) {
+// Measure times a device. cpu runs any stage that the device cannot.
+func Measure(d, cpu device.Device) (Costs, error) {
 	memory, err := syscall.Mmap(-1, 0, largeBatch, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
 	if err != nil {
 		return Costs{}, errors.WithStack(err)
 	}
 	defer func() { _ = syscall.Munmap(memory) }()
 	defer d.Pin(memory)()
-	b := bench{device: d, host: host, memory: memory}
+	// measure keeps the first error.
+	measure := func(s kernel.Shape, info device.Info, bytes int) (trip, kernelAlone float64) {
+		if err == nil {
+			trip, kernelAlone, err = timeShape(d, cpu, info, s, memory[:bytes])
+		}
+		return trip, kernelAlone
+	}
 
 	info, bytes := d.Info(), smallBatch
 	if info.Wide {
 		bytes = largeBatch
 	}
 	c := Costs{Model: info.Model}
-	c.TripSeconds, _ = b.time(shape.Same{}, info, 256)
-	trip, step := b.time(shape.Same{}, info, bytes)
+	c.TripSeconds, _ = measure(shape.Same{}, info, 256)
+	trip, step := measure(shape.Same{}, info, bytes)
 	c.CopyRate, c.StepRate = float64(2*bytes)/max(trip-step-c.TripSeconds, trip/4), float64(bytes)/step
 
-	// The filter's batch is what a cheap step does in 100 µs.
+	// The filter's batch is what a trivial kernel processes in 100 µs.
 	bytes = smallBatch * min(max(int(c.StepRate*100e-6/smallBatch), 1), largeBatch/smallBatch)
 	fir := shape.FIR{Decimation: 1, Taps: make([]complex128, filterTaps), Tap: kernel.F32}
-	info.TransformCost = mostTransformCost
-	_, direct := b.time(fir, info, bytes)
+	info.TransformCost = maxTransformCost
+	_, direct := measure(fir, info, bytes)
 	info.TransformCost = 1
-	_, transformed := b.time(fir, info, bytes)
-	if b.err != nil {
-		return Costs{}, b.err
+	_, transformed := measure(fir, info, bytes)
+	if err != nil {
+		return Costs{}, err
 	}
-	// The direct way keeps a near tie, since bursts do not slow it.
+	// The direct FIR wins a near tie, since short bursts do not slow it.
 	const margin = 1.2
-	c.TransformCost = int64(min(math.Ceil(margin*transformed/direct*fir.BreakEven(kernel.CF32)), mostTransformCost))
+	c.TransformCost = int64(min(math.Ceil(margin*transformed/direct*fir.BreakEven(kernel.CF32)), maxTransformCost))
 	return c, nil
 }
 
-// bench times shapes on a device, and keeps the first error.
-type bench struct {
-	device, host device.Device
-	memory       []byte
-	err          error
-}
-
-// time returns the median seconds for a batch of complex samples: from host to host, and of the kernel alone.
-func (b *bench) time(s kernel.Shape, info device.Info, bytes int) (trip, kernelAlone float64) {
-	if b.err == nil {
-		trip, kernelAlone, b.err = b.try(s.Form(kernel.Site{Device: info, In: []kernel.Type{kernel.CF32}, Out: kernel.CF32}), b.memory[:bytes])
-	}
-	return trip, kernelAlone
-}
-
-func (b *bench) try(form kernel.Form, batch []byte) (trip, kernelAlone float64, err error) {
+// timeShape returns the median seconds for a batch of complex samples: with its upload and download, and of the kernel alone.
+func timeShape(d, cpu device.Device, info device.Info, s kernel.Shape, batch []byte) (trip, kernelAlone float64, err error) {
+	form := s.Form(kernel.Site{Device: info, In: []kernel.Type{kernel.CF32}, Out: kernel.CF32})
 	in := &plan.Op{Out: kernel.U8}
 	out := &plan.Op{Owner: "profile", In: []plan.Edge{{From: in, Type: kernel.CF32}}, Out: kernel.CF32, Form: &form, Exported: true}
 	ops := []*plan.Op{in, out}
-	m, err := run.New(b.device, b.device.Info(), ops, plan.Cut(ops, true), run.Options{CPU: b.host})
+	executor, err := run.New(d, d.Info(), ops, plan.Cut(ops, true), run.Options{CPU: cpu})
 	if err != nil {
 		return 0, 0, err
 	}
-	defer m.Close()
-	upload, err := m.Upload(in, func(call func()) bool { call(); return m.Err() == nil })
+	defer executor.Close()
+	upload, err := executor.Upload(in, func(call func()) bool { call(); return executor.Err() == nil })
 	if err != nil {
 		return 0, 0, err
 	}
@@ -92,22 +86,19 @@ func (b *bench) try(form kernel.Form, batch []byte) (trip, kernelAlone float64, 
 		began := time.Now()
 		if err == nil {
 			err = upload.Send(upload.Arrived(), batch)
-			m.Stream(out).Commit(upload.Arrived() / kernel.CF32.Size)
+			executor.Stream(out).Commit(upload.Arrived() / kernel.CF32.Size)
 			launch()
-			m.Stream(out).Download(batch)
-			m.Drain()
+			executor.Stream(out).Download(batch)
+			executor.Drain()
 		}
 		return time.Since(began).Seconds()
 	}
 	var trips, kernels []float64
-	for began := time.Now(); len(trips) < leastRounds || len(trips) < mostRounds && time.Since(began) < patience; {
-		trips = append(trips, round(m.Advance))
-		round(func() { kernels = append(kernels, m.Time(m.Advance)) })
+	for began := time.Now(); len(trips) < minRounds || len(trips) < maxRounds && time.Since(began) < timeLimit; {
+		trips = append(trips, round(executor.Advance))
+		round(func() { kernels = append(kernels, executor.Time(executor.Advance)) })
 	}
-	if err == nil {
-		err = m.Err()
-	}
-	if err != nil {
+	if err = cmp.Or(err, executor.Err()); err != nil {
 		return 0, 0, err
 	}
 	return median(trips), median(kernels), nil

@@ -1,5 +1,5 @@
-// Package profile measures what work costs on this machine's devices, and keeps that in a file. docs/settings.md has
-// the format.
+// Package profile measures what work costs on this machine's devices, and keeps that in a file. Measure times a few
+// small stages; package backend reads the result to place islands. docs/settings.md has the format.
 package profile
 
 import (
@@ -30,9 +30,9 @@ type Profile struct {
 type Costs struct {
 	// Model is the hardware that was measured. It is empty in the defaults.
 	Model string `json:"model"`
-	// TripSeconds is the time to upload, compute and download next to nothing.
+	// TripSeconds is the time to upload, compute and download a tiny batch.
 	TripSeconds float64 `json:"trip_seconds"`
-	// CopyRate is the bytes a second that go up or down, and StepRate those that pass a cheap step.
+	// CopyRate is the bytes a second of uploads and downloads, and StepRate those that a trivial kernel processes.
 	CopyRate float64 `json:"copy_bytes_per_second"`
 	StepRate float64 `json:"step_bytes_per_second"`
 	// TransformCost is that of device.Info.
@@ -41,13 +41,13 @@ type Costs struct {
 
 // The defaults are a modest processor, and a card on PCIe 3.
 var (
-	defaultHost = Costs{TripSeconds: 2e-6, CopyRate: 10e9, StepRate: 8e9}
-	defaultCard = Costs{TripSeconds: 30e-6, CopyRate: 12e9, StepRate: 200e9}
+	defaultCPU = Costs{TripSeconds: 2e-6, CopyRate: 10e9, StepRate: 8e9}
+	defaultGPU = Costs{TripSeconds: 30e-6, CopyRate: 12e9, StepRate: 200e9}
 )
 
-// Seconds returns the time for one batch, of which so many bytes cross, and so many pass cheap steps.
-func (c Costs) Seconds(crossing, stepped float64) float64 {
-	return c.TripSeconds + crossing/c.CopyRate + stepped/c.StepRate
+// Seconds returns the time for one batch, from the bytes that it uploads and downloads, and those that its steps process.
+func (c Costs) Seconds(copied, stepped float64) float64 {
+	return c.TripSeconds + copied/c.CopyRate + stepped/c.StepRate
 }
 
 // Path returns where the profile is kept.
@@ -59,14 +59,14 @@ func Path() (string, error) {
 	return filepath.Join(base, "gocuda", "profile.json"), nil
 }
 
-// Read returns the profile of a machine with this processor. If there is no file, or an error, that is the zero Profile.
-func Read(path string, host device.Info) (p Profile, err error) {
+// Read returns the profile, which must have been made with this CPU. Without a file, or on an error, it is the zero Profile.
+func Read(path string, cpu device.Info) (p Profile, err error) {
 	text, err := readStart(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return p, nil
 	}
 	if err == nil {
-		err = p.parse(text, host)
+		err = p.parse(text, cpu)
 	}
 	if err != nil {
 		return Profile{}, errors.WithStack(err)
@@ -74,7 +74,7 @@ func Read(path string, host device.Info) (p Profile, err error) {
 	return p, nil
 }
 
-// readStart returns far more of a file than any profile has, and waits for no pipe to be opened.
+// readStart returns a file's first MiB, far more than any profile has. It does not block if the path is a FIFO.
 func readStart(path string) ([]byte, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -84,8 +84,8 @@ func readStart(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, 1<<20))
 }
 
-func (p *Profile) parse(text []byte, host device.Info) error {
-	// In another version the rest may have any form.
+func (p *Profile) parse(text []byte, cpu device.Info) error {
+	// The version is checked first, since a file of another version need not parse.
 	err := json.Unmarshal(text, p)
 	if p.Version != Version && (p.Version != 0 || err == nil) {
 		return errors.Errorf("its version is %d, and this release reads %d", p.Version, Version)
@@ -94,17 +94,17 @@ func (p *Profile) parse(text []byte, host device.Info) error {
 		return errors.WithMessage(err, "it is damaged")
 	}
 	for name, c := range p.Devices {
-		if min(c.TripSeconds, c.CopyRate, c.StepRate, float64(c.TransformCost)) <= 0 || c.TransformCost > mostTransformCost {
+		if min(c.TripSeconds, c.CopyRate, c.StepRate, float64(c.TransformCost)) <= 0 || c.TransformCost > maxTransformCost {
 			return errors.Errorf("it is damaged: a figure of %s is missing or out of range", name)
 		}
 	}
-	if model := p.Devices[host.Name].Model; model != host.Model {
-		return foreign(model, host)
+	if model := p.Devices[cpu.Name].Model; model != cpu.Model {
+		return otherHardware(model, cpu)
 	}
 	return nil
 }
 
-func foreign(model string, d device.Info) error {
+func otherHardware(model string, d device.Info) error {
 	return errors.Errorf("it was made where %s was %q, and here that is %q", d.Name, model, d.Model)
 }
 
@@ -116,12 +116,12 @@ func (p Profile) Of(d device.Info) (c Costs, err error) {
 		return c, nil
 	}
 	if known {
-		err = foreign(c.Model, d)
+		err = otherHardware(c.Model, d)
 	}
 	if card == "cpu" {
-		return defaultHost, err
+		return defaultCPU, err
 	}
-	return defaultCard, err
+	return defaultGPU, err
 }
 
 // Write stores the profile. Other processes see all of it or none.
@@ -131,7 +131,7 @@ func (p Profile) Write(path string) error {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
 	if err == nil {
-		err = device.Replace(path, append(text, '\n'))
+		err = device.WriteAtomically(path, append(text, '\n'))
 	}
 	return errors.Wrapf(err, "cannot write %s", path)
 }

@@ -34,7 +34,7 @@ func TestEachDeviceHasItsOwnCostsOrTheDefaults(t *testing.T) {
 		chip:                              {"Chip", 1e-6, 2e9, 4e9, 90},
 		{Name: "cuda:0", Model: "Card"}:   card,
 		{Name: "cuda:0.1", Model: "Card"}: card,
-		{Name: "cuda:1", Model: "Card"}:   defaultCard,
+		{Name: "cuda:1", Model: "Card"}:   defaultGPU,
 	} {
 		costs, err := p.Of(info)
 		require.NoError(t, err)
@@ -42,7 +42,7 @@ func TestEachDeviceHasItsOwnCostsOrTheDefaults(t *testing.T) {
 	}
 	costs, err := p.Of(device.Info{Name: "cuda:0", Model: "Newer"})
 	assert.ErrorContains(t, err, `cuda:0 was "Card"`)
-	assert.Equal(t, defaultCard, costs)
+	assert.Equal(t, defaultGPU, costs)
 }
 
 func TestABadFileGivesAReasonAndNoCosts(t *testing.T) {
@@ -82,7 +82,7 @@ func FuzzProfile(f *testing.F) {
 		for name, stored := range p.Devices {
 			costs, _ := p.Of(device.Info{Name: name, Model: stored.Model})
 			require.Positive(t, costs.Seconds(0, 1), name)
-			require.True(t, 0 <= costs.TransformCost && costs.TransformCost <= mostTransformCost, name)
+			require.True(t, 0 <= costs.TransformCost && costs.TransformCost <= maxTransformCost, name)
 		}
 	})
 }

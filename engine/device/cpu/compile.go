@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -27,60 +26,92 @@ var options = []string{
 	"-shared", "-fPIC", "-pipe",
 }
 
-func compiler() string { return env.Get("GOCUDA_CC", "cc") }
+type compiler struct {
+	command, version string
+	// probing guards verdict, so that parallel compilations probe once.
+	probing sync.Mutex
+	verdict []byte
+}
 
-// versions holds the first line of each compiler's --version.
-var versions sync.Map
+// compilers has a *compiler for each command that GOCUDA_CC has named.
+var compilers sync.Map
 
-func compilerVersion(cc string) (string, error) {
-	if version, known := versions.Load(cc); known {
-		return version.(string), nil
+func findCompiler() (*compiler, error) {
+	command := env.Get("GOCUDA_CC", "cc")
+	cc, known := compilers.Load(command)
+	if !known {
+		output, err := runCompiler(command, "", "--version")
+		if err != nil {
+			return &compiler{}, errors.WithMessage(err, "the CPU back end needs a C compiler; install gcc, or name one in GOCUDA_CC")
+		}
+		version, _, _ := strings.Cut(output, "\n")
+		cc, _ = compilers.LoadOrStore(command, &compiler{command: command, version: version})
 	}
-	output, err := runCompiler(cc, "", "--version")
-	if err != nil {
-		return "", errors.WithMessage(err, "the CPU back end needs a C compiler; install gcc, or name one in GOCUDA_CC")
-	}
-	version, _, _ := strings.Cut(output, "\n")
-	versions.Store(cc, version)
-	return version, nil
+	return cc.(*compiler), nil
+}
+
+// key returns all that a source's binary depends on. That includes the probe, which chooses the workaround.
+func (cc *compiler) key(source string) string {
+	return fmt.Sprintln(cc.command, cc.version, options, cpuinfo("model name"), cpuinfo("flags|Features"), probeSource, maskAsIndex, source)
 }
 
 func (*cpu) Compile(source string) (device.Kernel, bool, error) {
-	cc := compiler()
-	version, err := compilerVersion(cc)
+	cc, err := findCompiler()
 	if err != nil {
 		return nil, false, err
 	}
-	// The library is loaded from a private copy, which nothing can change between the check and the load.
-	dir, err := scratchDir()
+	binary, compiled, err := device.Cached(cc.key(source), func() ([]byte, error) {
+		w, err := cc.workaround()
+		if err != nil {
+			return nil, err
+		}
+		return cc.build(source, w)
+	})
 	if err != nil {
 		return nil, false, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-
-	key := strings.Join([]string{cc, version, strings.Join(options, " "), misreadMask, cpuinfo("model name"), cpuinfo("flags|Features"), source}, "\n")
-	// The loader answers a path that it has seen with the same library, and a folder's random name may come again.
-	path := filepath.Join(dir, fmt.Sprintf("%x.so", sha256.Sum256([]byte(key))))
-	binary, compiled, err := device.Cached(key, func() ([]byte, error) { return build(cc, version, source, path) })
-	if err == nil && !compiled {
-		err = errors.WithStack(os.WriteFile(path, binary, 0o700))
-	}
-	if err != nil {
-		return nil, false, err
-	}
-	library, err := dl.Open(path)
-	if err != nil {
-		return nil, compiled, errors.WithMessage(err, "cannot load a kernel; if TMPDIR is mounted noexec, set it to another folder")
-	}
-	stage := library.Symbol("stage")
-	if stage == nil {
-		library.Close()
-		return nil, compiled, errors.New("the kernel defines no STAGE")
-	}
-	return loaded{library, stage}, compiled, nil
+	k, err := load(binary)
+	return k, compiled, err
 }
 
-// loaded is a kernel of this back end.
+// build compiles a source, and returns the shared library's bytes.
+func (cc *compiler) build(source string, w workaround) ([]byte, error) {
+	return inScratchDir(func(dir string) ([]byte, error) {
+		path, dump := filepath.Join(dir, "stage.so"), filepath.Join(dir, "stage.vect")
+		extra := map[workaround][]string{checkDump: {"-fdump-tree-vect=" + dump}, scalarLoops: {"-fno-tree-loop-vectorize"}}[w]
+		if _, err := runCompiler(cc.command, source, slices.Concat(options, extra, []string{"-o", path, "-x", "c", "-", "-lm"})...); err != nil {
+			return nil, err
+		}
+		// GCC writes no dump for a source without loops.
+		if text, _ := os.ReadFile(dump); bytes.Contains(text, []byte(maskAsIndex)) {
+			return cc.build(source, scalarLoops)
+		}
+		binary, err := os.ReadFile(path)
+		return binary, errors.WithStack(err)
+	})
+}
+
+// load opens a library from a private copy, which nothing can change between the cache's check and dlopen.
+func load(binary []byte) (device.Kernel, error) {
+	return inScratchDir(func(dir string) (device.Kernel, error) {
+		// dlopen returns the old library for a path that it has seen, and a folder's random name may come again.
+		path := filepath.Join(dir, fmt.Sprintf("%x.so", sha256.Sum256(binary)))
+		if err := os.WriteFile(path, binary, 0o700); err != nil {
+			return nil, errors.WithStack(err)
+		}
+		library, err := dl.Open(path)
+		if err != nil {
+			return nil, errors.WithMessage(err, "cannot load a kernel; if TMPDIR is mounted noexec, set it to another folder")
+		}
+		stage := library.Symbol("stage")
+		if stage == nil {
+			library.Close()
+			return nil, errors.New("the kernel defines no STAGE")
+		}
+		return loaded{library, stage}, nil
+	})
+}
+
 type loaded struct {
 	library *dl.Library
 	stage   unsafe.Pointer
@@ -88,30 +119,11 @@ type loaded struct {
 
 func (*cpu) Unload(k device.Kernel) { k.(loaded).library.Close() }
 
-// When GCC 12.2 vectorises a load whose index is a comparison's result, it takes the bits of the vector's mask for
-// indices. No option turns that off alone. Its report shows it as misreadMask, so each release from 12 on is watched.
-var watchedGCC = regexp.MustCompile(`\) 1[2-9]\.\d+\.\d`)
-
-const misreadMask = "BIT_FIELD_REF <mask_"
-
-// build compiles a library into a path, and returns it. Loops that would be vectorised wrongly are left as they are.
-func build(cc, version, source, path string) ([]byte, error) {
-	args, report := slices.Concat(options, []string{"-o", path, "-x", "c", "-", "-lm"}), path+".vect"
-	if watchedGCC.MatchString(version) {
-		args = append(args, "-fdump-tree-vect="+report)
-	}
-	_, err := runCompiler(cc, source, args...)
-	if text, _ := os.ReadFile(report); err == nil && bytes.Contains(text, []byte(misreadMask)) {
-		_, err = runCompiler(cc, source, append(args, "-fno-tree-loop-vectorize")...)
-	}
-	if err != nil {
-		return nil, err
-	}
-	binary, err := os.ReadFile(path)
-	return binary, errors.WithStack(err)
-}
-
-func scratchDir() (string, error) {
+func inScratchDir[T any](call func(dir string) (T, error)) (none T, _ error) {
 	dir, err := os.MkdirTemp(env.Get("TMPDIR", ""), "gocuda-")
-	return dir, errors.Wrap(err, "cannot make a folder for a kernel; set TMPDIR to one of your own")
+	if err != nil {
+		return none, errors.Wrap(err, "cannot make a folder for a kernel; set TMPDIR to one of your own")
+	}
+	defer os.RemoveAll(dir)
+	return call(dir)
 }

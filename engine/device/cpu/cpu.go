@@ -1,5 +1,5 @@
-// Package cpu is the back end for machines without a GPU. It compiles the same kernels with the host's C compiler, and
-// runs each group on one lane.
+// Package cpu is the back end for machines without a GPU. The system's C compiler turns each kernel into a shared
+// library. Device memory is the C heap, a copy is a memmove, and a launch spreads its groups, of one lane each, over the cores.
 package cpu
 
 // #include <stdlib.h>
@@ -19,7 +19,7 @@ import (
 
 type cpu struct{ info device.Info }
 
-// New returns a CPU device. Those of different numbers share no streams.
+// New returns a CPU device. Each number counts as another device, so twins on two of them do not link.
 func New(number int) device.Device {
 	info := device.Info{Name: "cpu", Model: cpuinfo("model name"), MaxLanes: 1, SharedBytes: 48 << 10}
 	if number > 0 {
@@ -54,7 +54,6 @@ func (*cpu) Alloc(bytes int64) (device.Addr, error) {
 	return device.Addr(uintptr(memory)), nil
 }
 
-// pointer returns the C memory at an address.
 func pointer(addr device.Addr) unsafe.Pointer { return unsafe.Add(nil, addr) }
 
 func memory(addr device.Addr, bytes int64) []byte { return unsafe.Slice((*byte)(pointer(addr)), bytes) }
@@ -64,10 +63,10 @@ func (*cpu) Pin([]byte) func()               { return func() {} }
 func (*cpu) NewQueue() (device.Queue, error) { return &queue{}, nil }
 func (*cpu) NewEvent() (device.Event, error) { return &event{}, nil }
 
-// Diagnose reports on the host's compiler and FFTW.
+// Diagnose reports on the C compiler and FFTW.
 func Diagnose() []device.Finding {
-	version, err := compilerVersion(compiler())
-	found := device.Found("C compiler", version, err, "Install gcc, or name a compiler in GOCUDA_CC. The CPU back end needs one.")
+	cc, err := findCompiler()
+	found := device.Found("C compiler", cc.version, err, "Install gcc, or name a compiler in GOCUDA_CC. The CPU back end needs one.")
 	name, err := loadFFTW()
 	return []device.Finding{found, device.Found("FFTW", name, err, "Install libfftw3-single3. FFTs on the CPU need it.")}
 }

@@ -14,7 +14,6 @@ package cpu
 import "C"
 
 import (
-	"os"
 	"path/filepath"
 	"sync"
 	"unsafe"
@@ -25,7 +24,7 @@ import (
 	"gocuda/engine/device/dl"
 )
 
-// FFTW's flags. An estimate does not touch the arrays.
+// FFTW's flags. Planning with estimate does not touch the arrays.
 const (
 	unaligned     = 1 << 1
 	preserveInput = 1 << 4
@@ -33,22 +32,19 @@ const (
 )
 
 // loadFFTW returns the library's name. GNU Radio uses its planner and its wisdom under a lock that we cannot take, and
-// FFTW's own lock does not cover wisdom. So we plan with a copy.
+// FFTW's own lock does not cover wisdom. So we load a second instance of the library.
 var loadFFTW = sync.OnceValues(func() (string, error) {
 	const name, planner = "libfftw3f.so.3", "fftwf_plan_dft_1d"
-	dir, err := scratchDir()
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	library, err := dl.Open(name)
-	if err == nil {
-		library, err = library.Copy(planner, filepath.Join(dir, name))
-	}
-	if err == nil {
-		err = library.Bind(map[string]**[0]byte{planner: &C.gocuda_fftw_plan, "fftwf_execute_dft": &C.gocuda_fftw_execute})
-	}
-	return name, errors.WithMessage(err, "cannot load FFTW")
+	return inScratchDir(func(dir string) (string, error) {
+		library, err := dl.Open(name)
+		if err == nil {
+			library, err = library.Copy(planner, filepath.Join(dir, name))
+		}
+		if err == nil {
+			err = library.Bind(map[string]**[0]byte{planner: &C.gocuda_fftw_plan, "fftwf_execute_dft": &C.gocuda_fftw_execute})
+		}
+		return name, errors.WithMessage(err, "cannot load FFTW")
+	})
 })
 
 func (*cpu) PrepareFFT(device.FFT) error {
@@ -93,7 +89,7 @@ func (q *queue) Transform(dst, src device.Addr, fft device.FFT) int {
 	if plan, q.err = planFor(dst, src, fft); q.err != nil {
 		return 0
 	}
-	share(fft.Count, max(1<<16/fft.Size, 1), func(first, end int64) {
+	parallelFor(fft.Count, max(1<<16/fft.Size, 1), func(first, end int64) {
 		C.execute(plan, (*C.char)(pointer(src)), (*C.char)(pointer(dst)), C.long(fft.Size*8), C.long(first), C.long(end))
 	})
 	return 1

@@ -19,10 +19,10 @@ import (
 // A core is not woken for fewer groups than this.
 const groupsPerCore = 4
 
-// mostCores is read as the program starts, before the C interface adds processors for its callers' threads.
-var mostCores = int64(runtime.GOMAXPROCS(0))
+// maxCores is read as the program starts, before capi raises GOMAXPROCS for its callers' threads.
+var maxCores = int64(runtime.GOMAXPROCS(0))
 
-// queue does each piece of work at once.
+// queue is synchronous: each call returns when its work is done.
 type queue struct{ err error }
 
 type event struct{ err error }
@@ -57,7 +57,7 @@ func (q *queue) Fill(dst device.Addr, value byte, bytes int64) {
 
 func (q *queue) Launch(k device.Kernel, grid device.Grid, passes int, args []byte) {
 	for pass := 0; pass < passes && q.err == nil; pass++ {
-		share(int64(grid.Groups*grid.Jobs), groupsPerCore, func(first, end int64) {
+		parallelFor(int64(grid.Groups*grid.Jobs), groupsPerCore, func(first, end int64) {
 			C.run_groups(k.(loaded).stage, unsafe.Pointer(&args[0]), C.int(pass), C.int(grid.Groups), C.long(first), C.long(end))
 		})
 	}
@@ -69,9 +69,9 @@ func (*queue) Time(call func()) float64 {
 	return time.Since(began).Seconds()
 }
 
-// share splits a count among the cores, giving each no less than least, and waits for them.
-func share(count, least int64, work func(first, end int64)) {
-	cores := max(min(count/least, mostCores), 1)
+// parallelFor splits the indices below count among the cores, with no fewer than least for each, and waits for them.
+func parallelFor(count, least int64, work func(first, end int64)) {
+	cores := max(min(count/least, maxCores), 1)
 	var others sync.WaitGroup
 	for core := int64(1); core < cores; core++ {
 		others.Add(1)

@@ -34,32 +34,29 @@ const compileTimeout = 2 * time.Minute
 
 // runCompiler gives a compiler its source on standard input, and returns what it prints.
 //
-// The process is the user's, and os/exec would be at its mercy. Ctrl-C goes to the whole process group, so the compiler
-// gets one of its own. A forked child would keep pipes open, so files stand in for them. A program that ignores SIGCHLD,
-// or reaps all its children, loses their status, so a shell writes that down.
+// It avoids os/exec, which the user's program could upset in three ways. Ctrl-C goes to the whole process group, so the
+// compiler gets its own. A forked child would keep pipes open, so files replace them. A program that ignores SIGCHLD, or
+// reaps all its children, loses their exit status, so a shell writes that to a file.
 func runCompiler(cc, source string, args ...string) (string, error) {
-	dir, err := scratchDir()
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	if err := os.WriteFile(filepath.Join(dir, "source"), []byte(source), 0o600); err != nil {
-		return "", errors.WithStack(err)
-	}
-	const script = `(exec "$@") <"$0/source" >"$0/output" 2>&1; echo $? >"$0/status"`
-	if err := runShell(append([]string{"sh", "-c", script, dir, cc}, args...)); err != nil {
-		return "", errors.WithMessage(err, cc)
-	}
-	output, _ := os.ReadFile(filepath.Join(dir, "output"))
-	status, _ := os.ReadFile(filepath.Join(dir, "status"))
-	switch status := strings.TrimSpace(string(status)); status {
-	case "0":
-		return string(output), nil
-	case "":
-		return "", errors.Errorf("%s was killed, or took more than %v", cc, compileTimeout)
-	default:
-		return "", errors.Errorf("%s: exit status %s\n%s", cc, status, strings.TrimSpace(string(output)))
-	}
+	return inScratchDir(func(dir string) (string, error) {
+		if err := os.WriteFile(filepath.Join(dir, "source"), []byte(source), 0o600); err != nil {
+			return "", errors.WithStack(err)
+		}
+		const script = `(exec "$@") <"$0/source" >"$0/output" 2>&1; echo $? >"$0/status"`
+		if err := runShell(append([]string{"sh", "-c", script, dir, cc}, args...)); err != nil {
+			return "", errors.WithMessage(err, cc)
+		}
+		output, _ := os.ReadFile(filepath.Join(dir, "output"))
+		status, _ := os.ReadFile(filepath.Join(dir, "status"))
+		switch status := strings.TrimSpace(string(status)); status {
+		case "0":
+			return string(output), nil
+		case "":
+			return "", errors.Errorf("%s was killed, or took more than %v", cc, compileTimeout)
+		default:
+			return "", errors.Errorf("%s: exit status %s\n%s", cc, status, strings.TrimSpace(string(output)))
+		}
+	})
 }
 
 // runShell returns once the shell has ended, or has been killed for taking too long.

@@ -27,7 +27,7 @@ import (
 	"github.com/pkg/errors"
 )
 
-// Library is a shared library.
+// Library is a loaded shared library.
 type Library struct {
 	// Name is the candidate that loaded.
 	Name   string
@@ -55,7 +55,8 @@ func open(flags C.int, candidates ...string) (*Library, error) {
 	return nil, first
 }
 
-// Copy writes the library, which has some symbol, to a path, and loads that. The copy shares no state with it.
+// Copy loads a second instance of the library, which shares no state with the first. It finds the library's file through
+// one of its symbols, and copies that to path.
 func (l *Library) Copy(symbol, path string) (*Library, error) {
 	content, err := os.ReadFile(C.GoString(C.file_of(l.Symbol(symbol))))
 	if err == nil {

@@ -52,8 +52,8 @@ import (
 	"gocuda/engine/device/dl"
 )
 
-// mostPoints bounds one call of the library, unless a single transform has more.
-const mostPoints = 1 << 20
+// maxPoints bounds the samples in one call of the library, unless a single transform has more.
+const maxPoints = 1 << 20
 
 // loadClFFT returns the library's name.
 var loadClFFT = sync.OnceValues(func() (string, error) {
@@ -75,7 +75,7 @@ var loadClFFT = sync.OnceValues(func() (string, error) {
 	return library.Name, nil
 })
 
-// clFFT is held for every use of the library, whose plans share their kernels.
+// clFFT is locked for every use of the library, whose plans share their kernels.
 var clFFT struct {
 	sync.Mutex
 	// ended is set once the library has gone, and its plans with it.
@@ -102,18 +102,18 @@ func (p fftPlan) destroy() {
 	}
 }
 
-// PrepareFFT tries each size once. clFFT has only sizes with small factors, and is older than most drivers.
+// PrepareFFT tests each size once. clFFT has only sizes with small prime factors, and may be wrong on newer drivers.
 func (g *gpu) PrepareFFT(fft device.FFT) error {
 	if _, err := loadClFFT(); err != nil {
 		return device.Unfit("it needs clFFT")
 	}
 	fft.Count = 1
-	trial, _ := g.trials.LoadOrStore(fft, sync.OnceValue(func() error { return g.try(fft) }))
+	trial, _ := g.trials.LoadOrStore(fft, sync.OnceValue(func() error { return g.selfTest(fft) }))
 	return trial.(func() error)()
 }
 
-// try transforms a decaying tone, whose spectrum has a closed form.
-func (g *gpu) try(fft device.FFT) error {
+// selfTest transforms a decaying tone, whose spectrum has a closed form.
+func (g *gpu) selfTest(fft device.FFT) error {
 	n, sign := float64(fft.Size), map[bool]float64{true: -1, false: 1}[fft.Forward]
 	rate, row := complex(-1/n, 1), make([]complex64, fft.Size)
 	for i := range row {
@@ -122,12 +122,12 @@ func (g *gpu) try(fft device.FFT) error {
 	if err := g.transformOnce(unsafe.Slice((*byte)(unsafe.Pointer(&row[0])), 8*len(row)), fft); err != nil {
 		return device.Unfit(fmt.Sprintf("clFFT has no transform of size %d", fft.Size))
 	}
-	var wrong, whole float64
+	var errorNorm, norm float64
 	for k, got := range row {
 		want := (1 - cmplx.Exp(rate*complex(n, 0))) / (1 - cmplx.Exp(rate+complex(0, sign*2*math.Pi*float64(k)/n)))
-		wrong, whole = math.Hypot(wrong, cmplx.Abs(complex128(got)-want)), math.Hypot(whole, cmplx.Abs(want))
+		errorNorm, norm = math.Hypot(errorNorm, cmplx.Abs(complex128(got)-want)), math.Hypot(norm, cmplx.Abs(want))
 	}
-	if !(wrong < 2e-6*whole) {
+	if !(errorNorm < 2e-6*norm) {
 		return device.Unfit(fmt.Sprintf("clFFT's transform of size %d is wrong on this device", fft.Size))
 	}
 	return nil
@@ -158,7 +158,7 @@ func (q *queue) Transform(dst, src device.Addr, fft device.FFT) (launches int) {
 		q.err = errors.New("the process is exiting")
 	}
 	for left := fft.Count; left > 0 && q.err == nil; launches++ {
-		count := min(left, 1<<bits.Len64(uint64(mostPoints/fft.Size/2)))
+		count := min(left, 1<<bits.Len64(uint64(maxPoints/fft.Size/2)))
 		fft.Count = 1 << bits.Len64(uint64(count-1))
 		q.fit(&q.rows, 8*fft.Size*fft.Count)
 		q.fit(&q.spectra, q.rows.bytes)

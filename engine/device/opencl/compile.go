@@ -18,7 +18,7 @@ import (
 	"gocuda/engine/device"
 )
 
-// kernel holds its arguments itself, so it is locked from when they are set until it is queued.
+// kernel is locked from when its arguments are set until it is queued, since OpenCL keeps them in the kernel object.
 type kernel struct {
 	sync.Mutex
 	handle handle
@@ -38,10 +38,10 @@ func (g *gpu) Compile(source string) (device.Kernel, bool, error) {
 	default:
 		return nil, false, err
 	}
-	if shared := g.ask(k, C.KERNEL_LOCAL_MEM_SIZE); shared > g.shared {
+	if shared := g.kernelInfo(k, C.KERNEL_LOCAL_MEM_SIZE); shared > g.shared {
 		err = device.Unfit(fmt.Sprintf("it needs %d bytes of local memory, of %d", shared, g.shared))
 	}
-	if lanes, most := g.ask(k, C.KERNEL_COMPILE_WORK_GROUP_SIZE), min(g.ask(k, C.KERNEL_WORK_GROUP_SIZE), g.lanes); lanes > most {
+	if lanes, most := g.kernelInfo(k, C.KERNEL_COMPILE_WORK_GROUP_SIZE), min(g.kernelInfo(k, C.KERNEL_WORK_GROUP_SIZE), g.lanes); lanes > most {
 		err = device.Unfit(fmt.Sprintf("it needs %d lanes, of %d", lanes, most))
 	}
 	if err != nil {
@@ -61,7 +61,7 @@ func (g *gpu) options() string {
 	if g.float64 == 0 {
 		options += " -DNO_F64"
 	}
-	// On a processor OpenCL serves to check kernels, and speed is the CPU back end's job. PoCL 3 miscompiles some
+	// On a CPU, OpenCL serves to check kernels, and speed is the CPU back end's job. PoCL 3 miscompiles some
 	// optimised loops that follow a barrier, and Oclgrind lacks instructions that the optimiser makes.
 	if g.number(C.DEVICE_TYPE)&C.DEVICE_TYPE_CPU != 0 {
 		options += " -cl-opt-disable"
@@ -135,7 +135,7 @@ func (g *gpu) fromBinary(binary []byte) (handle, error) {
 	return g.finish(program, status)
 }
 
-// finish builds a program that was made with a status.
+// finish builds a program. status is that of the call which created it.
 func (g *gpu) finish(program handle, status C.int) (handle, error) {
 	if status != 0 {
 		return 0, check("making a program", status)
@@ -151,7 +151,7 @@ func (g *gpu) finish(program handle, status C.int) (handle, error) {
 	return program, nil
 }
 
-// binaryOf returns a built program's binary, if the driver gives one.
+// binaryOf returns nil if the driver gives no binary.
 func binaryOf(program handle) []byte {
 	var size C.size_t
 	if C.GetProgramInfo(program, C.PROGRAM_BINARY_SIZES, C.sizeof_size_t, unsafe.Pointer(&size), nil) != 0 {

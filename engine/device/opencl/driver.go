@@ -1,4 +1,6 @@
 // Package opencl is the back end for any device with OpenCL 1.2 or later. It loads the ICD loader on first use.
+// All streams lie in one buffer, the heap. Pinned host memory is copied to and from it directly, and other small uploads
+// go through a queue's staging memory. clFFT does the transforms, in buffers of its own.
 package opencl
 
 // #include "api.h"
@@ -13,7 +15,6 @@ import (
 	"bytes"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -36,14 +37,14 @@ var cards = sync.OnceValues(func() (found []card, err error) {
 		return nil, errors.WithMessage(err, "there is no OpenCL loader")
 	}
 	var others []card
-	for _, platform := range list(func(room C.uint32_t, ids *handle, count *C.uint32_t) C.int {
-		return C.GetPlatformIDs(room, ids, count)
+	for _, platform := range list(func(capacity C.uint32_t, ids *handle, count *C.uint32_t) C.int {
+		return C.GetPlatformIDs(capacity, ids, count)
 	}) {
-		for _, id := range list(func(room C.uint32_t, ids *handle, count *C.uint32_t) C.int {
-			return C.GetDeviceIDs(platform, math.MaxUint32, room, ids, count)
+		for _, id := range list(func(capacity C.uint32_t, ids *handle, count *C.uint32_t) C.int {
+			return C.GetDeviceIDs(platform, math.MaxUint32, capacity, ids, count)
 		}) {
 			switch c := (card{platform, id}); {
-			case !c.serves():
+			case !c.usable():
 			case c.isGPU():
 				found = append(found, c)
 			default:
@@ -73,8 +74,8 @@ func bind() error {
 	}
 }
 
-// list returns the handles that a query gives. Drivers report an empty list as a failure.
-func list(query func(room C.uint32_t, ids *handle, count *C.uint32_t) C.int) []handle {
+// list returns the handles from a query, which is called for their count first. Drivers report an empty list as a failure.
+func list(query func(capacity C.uint32_t, ids *handle, count *C.uint32_t) C.int) []handle {
 	var count C.uint32_t
 	if query(0, nil, &count) != 0 || count == 0 {
 		return nil
@@ -86,7 +87,7 @@ func list(query func(room C.uint32_t, ids *handle, count *C.uint32_t) C.int) []h
 	return ids
 }
 
-// text returns the string that a query gives, or none.
+// text returns the string from a query, or "" if that fails.
 func text(query func(size C.size_t, value unsafe.Pointer, needed *C.size_t) C.int) string {
 	var size C.size_t
 	query(0, nil, &size)
@@ -109,8 +110,8 @@ func (c card) number(what C.uint32_t) (value int64) {
 
 func (c card) isGPU() bool { return c.number(C.DEVICE_TYPE)&C.DEVICE_TYPE_GPU != 0 }
 
-// serves reports whether the device compiles and runs OpenCL C 1.2, with 64-bit integers in the host's byte order.
-func (c card) serves() bool {
+// usable reports whether the device compiles and runs OpenCL C 1.2, with 64-bit integers in the host's byte order.
+func (c card) usable() bool {
 	return c.text(C.DEVICE_VERSION) >= "OpenCL 1.2" && c.text(C.DEVICE_OPENCL_C_VERSION) >= "OpenCL C 1.2" &&
 		c.number(C.DEVICE_AVAILABLE) != 0 && c.number(C.DEVICE_COMPILER_AVAILABLE) != 0 &&
 		c.number(C.DEVICE_ENDIAN_LITTLE) != 0 && c.number(C.DEVICE_TYPE)&C.DEVICE_TYPE_CUSTOM == 0 &&
@@ -120,7 +121,7 @@ func (c card) serves() bool {
 // FindGPU returns why device 0 is not a GPU, or nil if it is one.
 func FindGPU() error {
 	found, err := cards()
-	if err == nil && !slices.ContainsFunc(found, card.isGPU) {
+	if err == nil && !found[0].isGPU() {
 		return errors.New("OpenCL offers no GPU")
 	}
 	return err
@@ -149,7 +150,6 @@ func Diagnose() (findings []device.Finding) {
 
 func start(host []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(host)) }
 
-// check turns a driver's status into an error.
 func check(what string, status C.int) error {
 	switch status {
 	case 0:

@@ -11,9 +11,9 @@ import (
 	"gocuda/engine/device"
 )
 
-// ledger holds the events of a queue's commands until they have ended. A command that fails after it was queued need
-// show that in its own event alone: later ones may succeed, with wrong samples.
-type ledger struct {
+// inFlight holds the events of a queue's commands until they have ended. A command that fails after it was queued may
+// report that only in its own event, while later ones succeed with wrong samples.
+type inFlight struct {
 	sync.Mutex
 	open []handle
 	err  error
@@ -21,39 +21,39 @@ type ledger struct {
 	waiting sync.Mutex
 }
 
-// settleEvery bounds the ended events of a queue that nobody waits for.
-const settleEvery = 64
+// reapEvery keeps events from piling up in a queue that nobody waits for.
+const reapEvery = 64
 
-func (l *ledger) add(command handle) {
-	l.Lock()
-	l.open = append(l.open, command)
-	due := len(l.open)%settleEvery == 0
-	l.Unlock()
+func (f *inFlight) add(command handle) {
+	f.Lock()
+	f.open = append(f.open, command)
+	due := len(f.open)%reapEvery == 0
+	f.Unlock()
 	if due {
-		_ = l.settle() // the next wait reports it
+		_ = f.reap() // the next wait reports it
 	}
 }
 
-// settle releases the commands that have ended, and returns the first failure that the queue has had.
-func (l *ledger) settle() error {
-	l.Lock()
-	defer l.Unlock()
-	for ; len(l.open) > 0; l.open = l.open[1:] {
+// reap releases the commands that have ended, and returns the first failure that the queue has had.
+func (f *inFlight) reap() error {
+	f.Lock()
+	defer f.Unlock()
+	for ; len(f.open) > 0; f.open = f.open[1:] {
 		var state C.int
-		status := C.GetEventInfo(l.open[0], C.EVENT_COMMAND_EXECUTION_STATUS, C.sizeof_int, unsafe.Pointer(&state), nil)
+		status := C.GetEventInfo(f.open[0], C.EVENT_COMMAND_EXECUTION_STATUS, C.sizeof_int, unsafe.Pointer(&state), nil)
 		if status == 0 && state > 0 {
 			break
 		}
-		l.err = cmp.Or(l.err, check("working on the device", cmp.Or(status, state)))
-		C.ReleaseEvent(l.open[0])
+		f.err = cmp.Or(f.err, check("working on the device", cmp.Or(status, state)))
+		C.ReleaseEvent(f.open[0])
 	}
-	return l.err
+	return f.err
 }
 
 type event struct {
-	marker handle
-	ledger *ledger
-	err    error
+	marker   handle
+	inFlight *inFlight
+	err      error
 }
 
 func (*gpu) NewEvent() (device.Event, error) { return &event{}, nil }
@@ -63,10 +63,10 @@ func (e *event) Wait() error {
 	if e.err != nil || marker == 0 {
 		return e.err
 	}
-	e.ledger.waiting.Lock()
+	e.inFlight.waiting.Lock()
 	err := check("waiting for the device", C.WaitForEvents(1, &marker))
-	e.ledger.waiting.Unlock()
-	return cmp.Or(e.ledger.settle(), err)
+	e.inFlight.waiting.Unlock()
+	return cmp.Or(e.inFlight.reap(), err)
 }
 
 func (e *event) Close() {

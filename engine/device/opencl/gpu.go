@@ -18,13 +18,13 @@ import (
 )
 
 const (
-	// mostLanes is the largest group that drivers commonly grant, however many registers a kernel takes. Compile checks it.
-	mostLanes = 256
-	// mostSharedBytes is all that any shape is tuned for, and driverSharedBytes what a compiler may add of its own.
-	mostSharedBytes, driverSharedBytes = 48 << 10, 64
+	// maxLanes is the largest group that drivers commonly grant, however many registers a kernel takes. Compile checks it.
+	maxLanes = 256
+	// maxSharedBytes is all that any shape is tuned for, and driverSharedBytes what a compiler may add of its own.
+	maxSharedBytes, driverSharedBytes = 48 << 10, 64
 )
 
-// limits are what a device has for a kernel.
+// limits are a device's largest group, local memory, float64 support (0 for none) and largest buffer.
 type limits struct{ lanes, shared, float64, memory int64 }
 
 type gpu struct {
@@ -60,14 +60,18 @@ func Open(number int) (device.Device, error) {
 	}
 	g.info = device.Info{
 		Name: fmt.Sprint("opencl:", number), Model: c.text(C.DEVICE_NAME), Wide: true,
-		MaxLanes: int(min(g.lanes, mostLanes)), SharedBytes: int(min(g.shared, mostSharedBytes) - driverSharedBytes),
+		MaxLanes: int(min(g.lanes, maxLanes)), SharedBytes: int(min(g.shared, maxSharedBytes) - driverSharedBytes),
 	}
 	var status C.int
 	properties := []handle{C.CONTEXT_PLATFORM, c.platform, 0}
 	if g.context = C.CreateContext(&properties[0], 1, &c.id, nil, nil, &status); status != 0 {
 		return nil, check("making a context", status)
 	}
-	if err := g.heap.open(g); err != nil {
+	g.heap.gpu = g
+	if _, err := g.heap.newQueue(); err != nil {
+		return nil, err
+	}
+	if err := g.heap.move(smallestHeap); err != nil {
 		return nil, err
 	}
 	// Only a kernel can be asked what multiple of lanes runs best.
@@ -76,18 +80,18 @@ func Open(number int) (device.Device, error) {
 		return nil, err
 	}
 	defer C.ReleaseKernel(probe)
-	g.info.Subgroup = int(g.ask(probe, C.KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))
+	g.info.Subgroup = int(g.kernelInfo(probe, C.KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))
 	return g, nil
 }
 
 // widestRow returns the most lanes that a group may have along its first axis.
 func (c card) widestRow() int64 {
-	axes := [8]int64{mostLanes}
+	axes := [8]int64{maxLanes}
 	C.GetDeviceInfo(c.id, C.DEVICE_MAX_WORK_ITEM_SIZES, C.size_t(unsafe.Sizeof(axes)), unsafe.Pointer(&axes), nil)
 	return axes[0]
 }
 
-// lower applies a setting such as "lanes=64,float64=0".
+// lower applies GOCUDA_OPENCL_LIMITS, such as "lanes=64,float64=0".
 func (l *limits) lower(setting string) error {
 	known := map[string]struct {
 		limit *int64
@@ -118,13 +122,7 @@ func (g *gpu) newBuffer(flags C.uint64_t, bytes int64, host unsafe.Pointer) (han
 	return buffer, check("allocating", status)
 }
 
-func (g *gpu) newCommands() (handle, error) {
-	var status C.int
-	commands := C.CreateCommandQueue(g.context, g.id, 0, &status)
-	return commands, check("making a queue", status)
-}
-
-// Pin makes a buffer of the memory. No command ever uses that buffer, so the driver leaves the memory's content alone,
+// Pin wraps the memory in an OpenCL buffer. No command ever uses that buffer, so the driver leaves the memory's content alone,
 // but NVIDIA's locks its pages, and then copies to and from it by DMA.
 func (g *gpu) Pin(host []byte) (release func()) {
 	return g.pins.Add(host, func() func() {
@@ -136,8 +134,8 @@ func (g *gpu) Pin(host []byte) (release func()) {
 	})
 }
 
-// ask returns the first number of a kernel's property.
-func (g *gpu) ask(kernel handle, what C.uint32_t) int64 {
+// kernelInfo returns the first number of a kernel's property.
+func (g *gpu) kernelInfo(kernel handle, what C.uint32_t) int64 {
 	var value [3]int64
 	C.GetKernelWorkGroupInfo(kernel, g.id, what, C.size_t(unsafe.Sizeof(value)), unsafe.Pointer(&value), nil)
 	return value[0]

@@ -38,22 +38,15 @@ type heap struct {
 
 type block struct{ from, to int64 }
 
-func (h *heap) open(g *gpu) error {
-	h.gpu = g
-	if _, err := h.newQueue(); err != nil {
-		return err
-	}
-	return h.move(smallestHeap)
-}
-
 func (h *heap) newQueue() (handle, error) {
-	commands, err := h.gpu.newCommands()
-	if err == nil {
+	var status C.int
+	commands := C.CreateCommandQueue(h.gpu.context, h.gpu.id, 0, &status)
+	if status == 0 {
 		h.Lock()
 		defer h.Unlock()
 		h.queues = append(h.queues, commands)
 	}
-	return commands, err
+	return commands, check("making a queue", status)
 }
 
 func (h *heap) closeQueue(commands handle) {
@@ -75,7 +68,7 @@ func (h *heap) alloc(bytes int64) (device.Addr, error) {
 	switch needed, most := at+bytes, h.gpu.memory; {
 	case needed > most:
 		return 0, errors.Errorf("the driver allows %d MiB in one buffer, which holds all streams", most>>20)
-	// A card that has no room to spare may still have enough.
+	// Grow with half to spare, or failing that to the exact size.
 	case needed > h.size && h.move(min(needed+needed/2, most)) != nil:
 		if err := h.move(needed); err != nil {
 			return 0, err
@@ -90,7 +83,7 @@ func (h *heap) free(addr device.Addr) {
 	defer h.Unlock()
 	h.blocks = slices.DeleteFunc(h.blocks, func(b block) bool { return b.from == int64(addr) })
 	if len(h.blocks) == 0 && h.size > smallestHeap {
-		_ = h.move(smallestHeap) // failing that, the large buffer serves on
+		_ = h.move(smallestHeap) // if that fails, the large buffer stays
 	}
 }
 
@@ -101,7 +94,7 @@ func (h *heap) move(size int64) error {
 		return err
 	}
 	for _, commands := range h.queues {
-		C.Finish(commands) // a failure is in that queue's ledger
+		C.Finish(commands) // that queue reports a failure itself
 	}
 	// Drivers commit memory at its first use, and only then say that there is none.
 	own, zero := h.queues[0], byte(0)

@@ -24,28 +24,27 @@ import (
 	"gocuda/engine/device"
 )
 
-// queue is a command queue that runs in order.
 type queue struct {
 	gpu      *gpu
 	commands handle
 	staging  staging
-	// args is where kernels read their arguments. The queue's order keeps one launch's from the next one's.
-	args room
+	// args is where kernels read their arguments. The queue runs in order, so each launch can reuse it.
+	args scratch
 	// The FFT library takes no offsets, so it works from one of these to the other.
-	rows, spectra room
+	rows, spectra scratch
 	plans         map[device.FFT]fftPlan
-	ledger        ledger
+	inFlight      inFlight
 	err           error
 }
 
-// room is a buffer outside the heap, which grows when it must.
-type room struct {
+// scratch is a buffer outside the heap, which grows when it must.
+type scratch struct {
 	buffer handle
 	bytes  int64
 }
 
-// fit gives the room at least so many bytes. The driver keeps the old buffer while queued work uses it.
-func (q *queue) fit(r *room, bytes int64) {
+// fit grows a buffer to at least so many bytes. The driver keeps the old buffer while queued work uses it.
+func (q *queue) fit(r *scratch, bytes int64) {
 	if q.err == nil && bytes > r.bytes {
 		r.release()
 		r.bytes = 1 << bits.Len64(uint64(max(bytes, 4<<10)-1))
@@ -53,7 +52,7 @@ func (q *queue) fit(r *room, bytes int64) {
 	}
 }
 
-func (r *room) release() {
+func (r *scratch) release() {
 	if r.buffer != 0 {
 		C.ReleaseMemObject(r.buffer)
 	}
@@ -72,49 +71,49 @@ func (g *gpu) NewQueue() (device.Queue, error) {
 	return q, nil
 }
 
-// do queues work, while the heap stays in its buffer. The call gives its command's event, if that moves or computes
-// anything. A driver may hold work back until it is flushed.
+// do queues work, while the heap stays in its buffer. A call that copies or computes sets event, by which a
+// later failure is found. The queue is flushed, since a driver may hold work back until then.
 func (q *queue) do(what string, call func(heap handle, event *handle) C.int) {
 	if h := &q.gpu.heap; q.err == nil {
 		h.RLock()
 		defer h.RUnlock()
 		var event handle
 		if q.err = check(what, cmp.Or(call(h.buffer, &event), C.Flush(q.commands))); event != 0 {
-			q.ledger.add(event)
+			q.inFlight.add(event)
 		}
 	}
 }
 
 func (q *queue) fail(err error) { q.err = cmp.Or(q.err, err) }
 
-// blocking is OpenCL's flag for a copy, which must end within its call unless the host's memory stays where it is.
-func blocking(stays bool) C.uint32_t {
-	if stays {
+// blocking returns OpenCL's flag for a copy, which must block unless the host memory is pinned.
+func blocking(pinned bool) C.uint32_t {
+	if pinned {
 		return 0
 	}
 	return 1
 }
 
-// write copies to a buffer, or with 0 to the heap.
+// write uploads to a buffer, or to the heap if that is 0.
 func (q *queue) write(buffer handle, dst device.Addr, src []byte) {
 	if len(src) == 0 {
 		return
 	}
-	stays := q.gpu.pins.Hold(src)
-	if !stays && len(src) <= halfBytes {
-		src, stays = q.stage(src), true
+	pinned := q.gpu.pins.Contains(src)
+	if !pinned && len(src) <= halfBytes {
+		src, pinned = q.toStaging(src), true
 	}
 	q.do("uploading", func(heap handle, event *handle) C.int {
-		return C.EnqueueWriteBuffer(q.commands, cmp.Or(buffer, heap), blocking(stays), C.size_t(dst), C.size_t(len(src)), start(src), 0, nil, event)
+		return C.EnqueueWriteBuffer(q.commands, cmp.Or(buffer, heap), blocking(pinned), C.size_t(dst), C.size_t(len(src)), start(src), 0, nil, event)
 	})
 }
 
 func (q *queue) Upload(dst device.Addr, src []byte) { q.write(0, dst, src) }
 
 func (q *queue) Download(dst []byte, src device.Addr) {
-	if stays := q.gpu.pins.Hold(dst); len(dst) > 0 {
+	if pinned := q.gpu.pins.Contains(dst); len(dst) > 0 {
 		q.do("downloading", func(heap handle, event *handle) C.int {
-			return C.EnqueueReadBuffer(q.commands, heap, blocking(stays), C.size_t(src), C.size_t(len(dst)), start(dst), 0, nil, event)
+			return C.EnqueueReadBuffer(q.commands, heap, blocking(pinned), C.size_t(src), C.size_t(len(dst)), start(dst), 0, nil, event)
 		})
 	}
 }
@@ -127,7 +126,7 @@ func (q *queue) Copy(dst, src device.Addr, bytes int64) {
 	}
 }
 
-// Fill uploads a start, and doubles it. NVIDIA's own fill hangs, or loses the device, once it reaches beyond 2 GiB.
+// Fill uploads the first bytes, and doubles them by copying. NVIDIA's own fill hangs, or loses the device, once it reaches beyond 2 GiB.
 func (q *queue) Fill(dst device.Addr, value byte, count int64) {
 	filled := min(count, 64<<10)
 	q.Upload(dst, bytes.Repeat([]byte{value}, int(filled)))
@@ -152,7 +151,7 @@ func (q *queue) Mark(e device.Event) {
 	var marker handle
 	q.do("marking", func(handle, *handle) C.int { return C.EnqueueMarkerWithWaitList(q.commands, 0, nil, &marker) })
 	e.Close()
-	*e.(*event) = event{marker, &q.ledger, q.err}
+	*e.(*event) = event{marker, &q.inFlight, q.err}
 }
 
 func (q *queue) After(e device.Event) {
@@ -161,7 +160,7 @@ func (q *queue) After(e device.Event) {
 	}
 }
 
-// Time goes by the host's clock, since a queue that keeps the device's times is slower at all times.
+// Time goes by the host's clock, since OpenCL's profiling would slow the queue even when nothing is timed.
 func (q *queue) Time(call func()) float64 {
 	_ = q.Drain()
 	began := time.Now()
@@ -173,7 +172,7 @@ func (q *queue) Time(call func()) float64 {
 // Drain waits even after a failure: copies that were queued before it may still be using host memory.
 func (q *queue) Drain() error {
 	q.fail(check("waiting for the device", C.Finish(q.commands)))
-	q.fail(q.ledger.settle())
+	q.fail(q.inFlight.reap())
 	return q.err
 }
 

@@ -15,7 +15,7 @@ type staging struct {
 	memory []byte
 	// half is the one being filled, and used its bytes that are taken.
 	half, used int
-	// otherFree happens once the device has taken all of the other half.
+	// otherFree fires once the device has copied all of the other half.
 	otherFree event
 }
 
@@ -40,8 +40,8 @@ func (s *staging) close(commands handle) {
 	C.ReleaseMemObject(s.buffer)
 }
 
-// stage returns a copy of at most halfBytes, which the caller queues next.
-func (q *queue) stage(src []byte) []byte {
+// toStaging returns a copy of src, of at most halfBytes, in the staging memory. The caller must queue its upload next.
+func (q *queue) toStaging(src []byte) []byte {
 	s, bytes := &q.staging, len(src)
 	if s.used+bytes > halfBytes {
 		q.fail(s.otherFree.Wait())

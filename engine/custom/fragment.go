@@ -7,7 +7,7 @@ import (
 	"gocuda/engine/kernel"
 )
 
-// class is as much of a type as the translator must know. Of two operands, the higher gives the result's.
+// class is as much of a type as the translator must know. A result has the higher class of its operands.
 type class int
 
 const (
@@ -23,10 +23,10 @@ func classOf(t kernel.Type) class {
 	return map[kernel.Class]class{kernel.Real: floating, kernel.Complex: complexClass}[t.Class]
 }
 
-// widened returns the type in which a value is computed, if otherwise it is t.
+// widened returns t, or its double-precision counterpart if the value needs that.
 func widened(t kernel.Type, v *value) kernel.Type {
-	if wide, ok := map[kernel.Type]kernel.Type{kernel.F32: kernel.F64, kernel.CF32: kernel.CF64}[t]; ok && v.wide {
-		return wide
+	if double, ok := map[kernel.Type]kernel.Type{kernel.F32: kernel.F64, kernel.CF32: kernel.CF64}[t]; ok && v.double {
+		return double
 	}
 	return t
 }
@@ -39,8 +39,8 @@ func cast(to, from kernel.Type, text string) string {
 	return fmt.Sprintf(" cast_%s_%s(%s)", to.Name, from.Name, text)
 }
 
-// phrase is translated text, and its type.
-type phrase struct {
+// fragment is a piece of translated C, with its type.
+type fragment struct {
 	text  string
 	class class
 	// depth counts the levels of arrays and pointers above the class.
@@ -48,30 +48,30 @@ type phrase struct {
 	*value
 }
 
-func (p phrase) with(text string) phrase {
+func (p fragment) with(text string) fragment {
 	p.text = text
 	return p
 }
 
-// is reports whether the phrase is one number of a class.
-func (p phrase) is(c class) bool { return p.class == c && p.depth == 0 }
+// is reports whether the fragment is one number of a class.
+func (p fragment) is(c class) bool { return p.class == c && p.depth == 0 }
 
-func (p phrase) realType() kernel.Type    { return widened(kernel.F32, p.value) }
-func (p phrase) complexType() kernel.Type { return widened(kernel.CF32, p.value) }
+func (p fragment) realType() kernel.Type    { return widened(kernel.F32, p.value) }
+func (p fragment) complexType() kernel.Type { return widened(kernel.CF32, p.value) }
 
-// helper returns the name of a function of the vocabulary, in the phrase's precision.
-func (p phrase) helper(name string) string {
-	if p.wide {
-		return widePrefix + strings.TrimPrefix(name, prefix)
+// helper returns the name of a builtin, in the fragment's precision.
+func (p fragment) helper(name string) string {
+	if p.double {
+		return doublePrefix + strings.TrimPrefix(name, prefix)
 	}
 	return name
 }
 
-// convert returns a phrase's text with the type of another, where C would not see to that, or would compute more precisely
-// than is needed.
-func (t *translator) convert(p, to phrase) string {
+// convert returns p's text in the type of to. It adds only what C would not do itself: conversions to complex, and from
+// double back to float.
+func (t *translator) convert(p, to fragment) string {
 	switch {
-	case p.depth > 0 && to.depth > 0 && (p.class >= floating && p.wide) != (to.class >= floating && to.wide):
+	case p.depth > 0 && to.depth > 0 && (p.class >= floating && p.double) != (to.class >= floating && to.double):
 		t.complain("a number that is computed with n is a double, and its bytes cannot be read as another type")
 	case p.depth > 0 || to.depth > 0 || to.class < floating:
 	case p.class == complexClass && to.class == complexClass:
@@ -79,7 +79,7 @@ func (t *translator) convert(p, to phrase) string {
 	case to.class == complexClass:
 		p.makeReal()
 		return fmt.Sprintf(" make_%s(%s, 0)", to.complexType().Name, p.text)
-	case p.class == floating && !to.wide:
+	case p.class == floating && !to.double:
 		return cast(kernel.F32, p.realType(), p.text)
 	default:
 		p.makeReal()
@@ -87,8 +87,8 @@ func (t *translator) convert(p, to phrase) string {
 	return p.text
 }
 
-// store is convert for a phrase that goes into the other.
-func (t *translator) store(p, into phrase) string {
+// store is convert for an assignment. It also records that into depends on p.
+func (t *translator) store(p, into fragment) string {
 	if into.reads(p.value); p.depth > 0 && into.depth > 0 {
 		into.tie(p.value)
 	}

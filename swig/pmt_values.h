@@ -1,10 +1,13 @@
-// Reads the numbers in a PMT.
+// Turns the PMTs of tags and messages into the engine's values.
 #pragma once
 
 #include <pmt/pmt.h>
 
+#include <cmath>
 #include <complex>
 #include <vector>
+
+#include "engine.h"
 
 namespace gocuda {
 
@@ -14,7 +17,7 @@ struct Numbers {
   // How many vectors a vector of vectors held.
   size_t rows = 0;
 
-  // Holds none if any part of the PMT is neither a number, a flag nor a vector of them.
+  // Is empty if any part of the PMT is neither a number, a bool nor a vector of them.
   explicit Numbers(const pmt::pmt_t &value) {
     if (!append(value, 0)) *this = Numbers();
   }
@@ -51,5 +54,29 @@ struct Numbers {
     return true;
   }
 };
+
+inline void put_entry(gocuda_values *entries, const std::string &key, const pmt::pmt_t &value) {
+  Numbers numbers(value);
+  if (numbers.values.empty() && !numbers.list) numbers.values = {NAN};
+  check(gocuda_values_put(entries, key.c_str(), numbers.pairs(), numbers.values.size(), numbers.list));
+  const double rows[2] = {static_cast<double>(numbers.rows), 0};
+  if (numbers.rows) check(gocuda_values_put(entries, (key + ".rows").c_str(), rows, 1, false));
+}
+
+inline void post_message(gocuda_block *block, const std::string &port, const pmt::pmt_t &message) {
+  const Values entries{gocuda_values_new()};
+  const auto put_pair = [&](const pmt::pmt_t &pair) {
+    put_entry(entries.get(), pmt::write_string(pmt::car(pair)), pmt::cdr(pair));
+  };
+  const bool dictionary = pmt::is_dict(message), pair = !dictionary && pmt::is_pair(message);
+  if (dictionary) {
+    for (auto rest = pmt::dict_items(message); pmt::is_pair(rest); rest = pmt::cdr(rest)) put_pair(pmt::car(rest));
+  } else if (pair) {
+    put_pair(message);
+  } else {
+    put_entry(entries.get(), "", message);
+  }
+  gocuda_block_post(block, port.c_str(), entries.get(), pair);
+}
 
 }  // namespace gocuda

@@ -8,19 +8,19 @@ import (
 )
 
 var (
-	//go:embed vocabulary.cu
-	vocabularyFile string
-	//go:embed wide.cu
-	wideFile string
+	//go:embed builtins.cu
+	builtinsFile string
+	//go:embed builtins_f64.cu
+	doubleBuiltinsFile string
 
-	vocabulary     = vocabularyFile + library("f32", prefix, "MATHS")
-	wideVocabulary = wideFile + library("f64", widePrefix, "WIDE_MATHS")
+	builtinsText       = builtinsFile + library("f32", prefix, "MATHS")
+	doubleBuiltinsText = doubleBuiltinsFile + library("f64", doublePrefix, "DOUBLE_MATHS")
 )
 
-// widePrefix goes before the name of a function in double precision.
-const widePrefix = "wide_"
+// doublePrefix goes before the name of a function in double precision.
+const doublePrefix = "dbl_"
 
-// library returns the real functions of C's maths library, for a type.
+// library returns C wrappers of the maths library's real functions, for a type.
 func library(typeName, prefix, macro string) (text string) {
 	for _, name := range strings.Fields("sin cos tan asin acos atan sinh cosh tanh exp exp2 log log2 log10 sqrt erf erfc fabs floor ceil round rint trunc") {
 		text += fmt.Sprintf("DEVICE %[1]s %[2]s%[3]s(%[1]s x) { return %[4]s(%[3]s)(x); }\n", typeName, prefix, name, macro)
@@ -31,7 +31,7 @@ func library(typeName, prefix, macro string) (text string) {
 	return text
 }
 
-// builtin is a function of the vocabulary. A generic one takes any real types, and gives the highest of them.
+// builtin is a function that a user's kernel may call. A generic one takes any real types, and returns the highest.
 type builtin struct {
 	takes, gives class
 	generic      bool
@@ -39,7 +39,7 @@ type builtin struct {
 
 var builtins = func() map[string]builtin {
 	classes, all := map[string]class{"f32": floating, "cf32": complexClass}, map[string]builtin{}
-	for _, match := range regexp.MustCompile(`(?m)^(?:#define|DEVICE (\w+)) u_(\w+)\((\w+)`).FindAllStringSubmatch(vocabulary, -1) {
+	for _, match := range regexp.MustCompile(`(?m)^(?:#define|DEVICE (\w+)) u_(\w+)\((\w+)`).FindAllStringSubmatch(builtinsText, -1) {
 		all[match[2]] = builtin{takes: classes[match[3]], gives: classes[match[1]], generic: classes[match[1]] == signed}
 	}
 	return all
