@@ -59,7 +59,7 @@ func gocuda_report() *C.char {
 	})
 }
 
-// tryJSON runs a call, and on success stores its result for the caller as JSON.
+// tryJSON is try for a call whose result the caller gets as JSON.
 func tryJSON(place **C.char, call func() (any, error)) *C.gocuda_error {
 	return try(func() error {
 		notNull(place)

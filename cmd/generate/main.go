@@ -13,8 +13,8 @@ import (
 
 	"github.com/pkg/errors"
 
-	"gocuda/engine/family"
 	_ "gocuda/engine/blocks"
+	"gocuda/engine/family"
 )
 
 // notice is the first line of every generated file, less the marks that make it a comment.

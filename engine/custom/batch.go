@@ -42,7 +42,7 @@ func (d *definition) buildBatches(b *family.Builder, multiple int64, step batchS
 func arrayBlock(d *definition) func(*family.Builder) {
 	multiple := d.count("multiple", 1, maxMultiple)
 	switch {
-	case !d.on("cuda") && !d.on("cpu"):
+	case !d.runsOn("cuda") && !d.runsOn("cpu"):
 		d.refuse(`Python cannot share the memory of %s; pass device="cpu"`, d.device.Info().Name)
 	case len(d.inputs)+len(d.outputs) == 0:
 		d.refuse("it needs an input or an output")

@@ -30,7 +30,7 @@ const wordBytes = 8
 
 func cudaKernel(d *definition) func(*family.Builder) {
 	info := d.device.Info()
-	if !d.on("cuda") {
+	if !d.runsOn("cuda") {
 		d.refuse("it needs a CUDA device, got %s; gocuda.kernel runs on every back end", info.Name)
 	}
 	d.readSource()

@@ -162,8 +162,9 @@ func (d *definition) count(name string, least, most int64) int64 {
 	return d.wholeNumber(name, d.number(name, complex(float64(least), 0)), least, most)
 }
 
-// on reports whether the device belongs to this back end.
-func (d *definition) on(backEnd string) bool { return strings.HasPrefix(d.device.Info().Name, backEnd) }
+func (d *definition) runsOn(backEnd string) bool {
+	return strings.HasPrefix(d.device.Info().Name, backEnd)
+}
 
 func (d *definition) text(name string) string {
 	return strings.Join(d.arguments[d.kind+"."+name].Texts, "")

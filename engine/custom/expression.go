@@ -268,7 +268,6 @@ func (t *translator) list() (fragments []fragment, space string) {
 	return fragments, space + t.close("(", ")", line)
 }
 
-// joined returns an argument list in parentheses, with each fragment passed through convert.
 func joined(fragments []fragment, convert func(int, fragment) string) string {
 	var texts []string
 	for i, p := range fragments {

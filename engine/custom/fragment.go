@@ -31,7 +31,7 @@ func widened(t kernel.Type, v *value) kernel.Type {
 	return t
 }
 
-// cast converts between a type and its widened one.
+// cast converts between a type and its double-precision counterpart.
 func cast(to, from kernel.Type, text string) string {
 	if to == from {
 		return text

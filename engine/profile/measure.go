@@ -34,7 +34,6 @@ func Measure(d, cpu device.Device) (Costs, error) {
 	}
 	defer func() { _ = syscall.Munmap(memory) }()
 	defer d.Pin(memory)()
-	// measure keeps the first error.
 	measure := func(s kernel.Shape, info device.Info, bytes int) (trip, kernelAlone float64) {
 		if err == nil {
 			trip, kernelAlone, err = timeShape(d, cpu, info, s, memory[:bytes])

@@ -14,7 +14,10 @@ import (
 const probeSource = `#pragma GCC optimize("vect-cost-model=unlimited")
 void stage(float *restrict x, long long pass, int group, int job) {
   const float *restrict table = x + 256;
-  _Pragma("GCC ivdep") for (int i = 0; i < 256; i++) x[i] = table[x[i] > 0];
+  _Pragma("GCC ivdep") for (int i = 0; i < 256; i++) {
+    int positive = x[i] > 0; // the bug needs this variable
+    x[i] = table[positive];
+  }
 }`
 
 // maskAsIndex is how the vectoriser's dump shows the bug. It is trusted only after it has caught the probe.

@@ -127,7 +127,7 @@ func FindGPU() error {
 	return err
 }
 
-// Diagnose reports on the loader and the devices.
+// Diagnose reports on the loader, the devices and clFFT.
 func Diagnose() (findings []device.Finding) {
 	found, err := cards()
 	if err != nil {
