@@ -29,7 +29,7 @@ def test_one_thread_alone_may_wake_late():
 
 @pytest.mark.parametrize("seconds", [5, slow(30)])
 def test_stopping_the_world_never_stalls_a_call(pytestconfig, tmp_path, seconds):
-    """Without the heartbeat in capi/threads.go, the program usually stalls within five seconds, and dies of its alarm."""
+    """Without the heartbeat in capi/threads.go, the program stalls within seconds, and dies of its alarm."""
     gocuda.stats()
     library = Path(re.search(r"/.*/libgocuda\.so$", Path("/proc/self/maps").read_text(), re.MULTILINE)[0])
     root, program = pytestconfig.rootpath, tmp_path / "stall"

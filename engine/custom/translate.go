@@ -73,8 +73,6 @@ func (t *translator) complain(format string, args ...any) {
 	t.rest = nil
 }
 
-func (t *translator) atType() bool { return typeWords[t.peek(0)] && t.peek(1) != "(" }
-
 // typeName translates the words of a type. All names in one declaration share its value, and so its precision.
 func (t *translator) typeName() fragment {
 	p := fragment{value: t.value()}
@@ -163,7 +161,7 @@ func (t *translator) sequence() fragment {
 	for word := t.peek(0); !strings.Contains(")]}", word); word = t.peek(0) {
 		switch {
 		case word == "const" && stars > 0:
-		case t.atType():
+		case typeWords[word] && t.peek(1) != "(":
 			base, declaring, naming = t.typeName(), true, true
 			text.WriteString(base.text)
 			continue
