@@ -23,7 +23,7 @@ func placed(t *testing.T, named int, names ...string) string {
 	r := newRig(t, "")
 	in := r.source(r.noise(1000))
 	for i, name := range names {
-		arguments := map[string]family.Values{"fir_filter_fff": {"decimation": number(1), "taps": list(1, 2, 3)}}[name]
+		arguments := map[string]family.Values{"fir_filter_fff": {"decimation": number(1), "taps": list(1, 2, 3)}, "skiphead": {"itemsize": number(4), "nitems_to_skip": number(1e5)}}[name]
 		b, err := New(name, "cpu:1", arguments)
 		require.NoError(t, err)
 		b.core.Movable = i != named
@@ -31,7 +31,9 @@ func placed(t *testing.T, named int, names ...string) string {
 	}
 	r.start()
 	r.drain()
-	require.Len(t, in.floats(), 1000)
+	if names[0] != "skiphead" {
+		require.Len(t, in.floats(), 1000)
+	}
 	return report.Explain(r.parts[0].ID())
 }
 
@@ -43,6 +45,7 @@ func TestOnlyALittleCheapWorkStaysOnTheCPU(t *testing.T) {
 	for why, text := range map[string]string{
 		"many steps":     placed(t, none, cheap, cheap, cheap, cheap, cheap, cheap),
 		"a tiled step":   placed(t, none, cheap, "fir_filter_fff"),
+		"a late start":   placed(t, none, "skiphead", cheap, cheap, cheap, cheap, cheap),
 		"a named device": placed(t, 1, cheap, cheap),
 	} {
 		assert.Contains(t, text, "on cpu:1 (", why)

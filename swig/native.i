@@ -171,7 +171,7 @@ class Block {
     return gocuda::take(gocuda_explain(&handle, 1));
   }
 
-  std::string rehearse(const Bytes &batch, int rounds, bool fuse) const {
+  std::string time_kernels(const Bytes &batch, int rounds, bool fuse) const {
     char *result;
     gocuda::check(gocuda_rehearse(twin_->handle(), batch.data(), batch.size(), rounds, fuse, &result));
     return gocuda::take(result);

@@ -99,7 +99,12 @@ func (p Param) check(t kernel.Type, value Value) (Value, error) {
 		if t.Part() == kernel.F32 {
 			numbers[i] = complex128(complex64(number))
 		}
-		if wanted := p.refuses(t, numbers[i]); wanted != "" {
+		wanted := p.refuses(t, numbers[i])
+		// The largest 64-bit integers round up to these, and so pass the range's check.
+		if value.Type != t && (t == kernel.I64 && number == 0x1p63 || t == kernel.U64 && number == 0x1p64) {
+			wanted = "below " + format(number)
+		}
+		if wanted != "" {
 			name := p.Name
 			if value.List {
 				name = fmt.Sprintf("%s[%d]", name, i)

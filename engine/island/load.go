@@ -5,7 +5,6 @@ import (
 
 	"gocuda/engine/backend"
 	"gocuda/engine/device"
-	"gocuda/engine/family"
 )
 
 // place moves an island to the CPU if the choice is ours, and a batch is done there before it would be back from the device.
@@ -29,21 +28,30 @@ func (isl *island) runOn(d device.Device) {
 // load returns the bytes that cross the bus, and those that the steps read, when each stock block before the island hands
 // it a full buffer. It is known only for cheap steps between stock blocks. A twin outside the island gives far larger batches.
 func (isl *island) load() (copied, streamed float64, ok bool) {
-	uploads, downloads, ticks := map[*byte]bool{}, 0, isl.ticksFor(stockBufferBytes, stockBufferBytes)
+	// The counts follow the nominal rates, so that they hold for any batch and not only for the stream's first.
+	uploads, downloads, ticks := map[*byte]bool{}, 0, map[*node]float64{}
 	for _, n := range isl.nodes {
 		recipe, widest := n.block.Recipe(), 0.0
 		for _, in := range n.inputs {
-			if in.link == nil && in.writer != nil {
+			items := stockBufferBytes / float64(in.bytes)
+			switch {
+			case in.link != nil:
+				items = ticks[in.link.node]
+			case in.writer != nil:
 				return 0, 0, false
-			} else if in.link == nil {
+			default:
 				uploads[in.buffer.key()] = true
 			}
-			widest = max(widest, float64(in.supplied(ticks, stockBufferBytes)*in.bytes))
+			ticks[n] = max(ticks[n], items*float64(recipe.Rate.Out)/float64(recipe.Rate.In))
+			widest = max(widest, items*float64(in.bytes))
 		}
 		for port, out := range n.outputs {
-			bytes := float64(recipe.Rate.Produced(port, ticks[n]) * recipe.Outputs.Ports[port].Bytes())
-			if widest = max(widest, bytes); !out.ghost() {
-				copied, downloads = copied+bytes, downloads+1
+			itemBytes := float64(recipe.Outputs.Ports[port].Bytes())
+			if len(n.inputs) == 0 {
+				ticks[n] = stockBufferBytes / itemBytes
+			}
+			if widest = max(widest, ticks[n]*itemBytes); !out.ghost() {
+				copied, downloads = copied+ticks[n]*itemBytes, downloads+1
 			}
 		}
 		for _, step := range recipe.Steps {
@@ -55,31 +63,4 @@ func (isl *island) load() (copied, streamed float64, ok bool) {
 		}
 	}
 	return copied + float64(len(uploads))*stockBufferBytes, streamed, len(uploads) > 0 && downloads > 0
-}
-
-// ticksFor returns how far each node gets when each upload has brought so many bytes, and each source has given so many.
-func (isl *island) ticksFor(uploaded, sourced int64) map[*node]int64 {
-	ticks := map[*node]int64{}
-	for _, n := range isl.nodes {
-		recipe := n.block.Recipe()
-		// No block makes more than 4096 items of a byte.
-		l := family.Limits{Ticks: uploaded << 12, Multiple: recipe.Rate.Multiple}
-		if len(n.inputs) == 0 {
-			l.Ticks = sourced / recipe.Outputs.Ports[0].Bytes()
-		}
-		for _, in := range n.inputs {
-			l.Inputs = append(l.Inputs, in.supplied(ticks, uploaded))
-		}
-		ticks[n] = recipe.Rate.MaxTicks(0, l)
-	}
-	return ticks
-}
-
-// supplied returns the input's items, once its writer has come so far or so many bytes are uploaded.
-func (in *input) supplied(ticks map[*node]int64, uploaded int64) int64 {
-	if in.link == nil {
-		return uploaded / in.bytes
-	}
-	writer := in.link.node
-	return writer.block.Recipe().Rate.Produced(slices.Index(writer.outputs, in.link), ticks[writer])
 }

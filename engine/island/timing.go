@@ -27,16 +27,16 @@ func (b *Block) TimeKernels(batch []byte, rounds int, fuse bool) (r KernelTimes,
 	_, isl := b.linked()
 	isGated := func(n *node) bool { return n.first.DataDependent.Slots > 0 }
 	if isl == nil || !isl.use(func() {}) || len(isl.graph.uploads) != 1 || slices.ContainsFunc(isl.nodes, isGated) {
-		return r, errors.WithStack(family.BadArgument("a rehearsal needs a running island with one upload, and counts that are known"))
+		return r, errors.WithStack(family.BadArgument("timing kernels needs a running island with one upload, and counts that are known"))
 	}
-	m, err := isl.newExecutor(plan.Cut(isl.graph.ops, fuse))
+	e, err := isl.newExecutor(plan.Cut(isl.graph.ops, fuse))
 	if err != nil {
 		return r, err
 	}
-	defer m.Close()
+	defer e.Close()
 	var upload *run.Upload
 	for _, op := range isl.graph.uploads {
-		if upload, err = m.Upload(op, func(call func()) bool { call(); return m.Err() == nil }); err != nil {
+		if upload, err = e.Upload(op, func(call func()) bool { call(); return e.Err() == nil }); err != nil {
 			return r, err
 		}
 	}
@@ -44,17 +44,17 @@ func (b *Block) TimeKernels(batch []byte, rounds int, fuse bool) (r KernelTimes,
 		if err := upload.Send(upload.Arrived(), batch); err != nil {
 			return r, err
 		}
-		isl.commitAll(m, upload.Arrived())
-		r.Launches, r.BytesOut = -m.Launches, 0
-		r.Seconds = append(r.Seconds, m.Time(m.Advance))
-		r.Launches += m.Launches
+		isl.commitAll(e, upload.Arrived())
+		r.Launches, r.BytesOut = -e.Launches, 0
+		r.Seconds = append(r.Seconds, e.Time(e.Advance))
+		r.Launches += e.Launches
 		for _, op := range isl.graph.ops {
 			if op.Exported {
-				r.BytesOut += m.Stream(op).Discard()
+				r.BytesOut += e.Stream(op).Discard()
 			}
 		}
 	}
-	if err := m.Err(); err != nil {
+	if err := e.Err(); err != nil {
 		return r, err
 	}
 	r.CopySeconds, err = timeCopies(isl.device, int64(len(batch)), rounds)
@@ -62,9 +62,19 @@ func (b *Block) TimeKernels(batch []byte, rounds int, fuse bool) (r KernelTimes,
 }
 
 // commitAll has an executor compute all that so many uploaded bytes allow.
-func (isl *island) commitAll(m *run.Executor, bytes int64) {
-	// A source gives only what its readers need.
-	ticks := isl.ticksFor(bytes, bytes<<12)
+func (isl *island) commitAll(e *run.Executor, bytes int64) {
+	ticks := map[*node]int64{}
+	for _, n := range isl.nodes {
+		// No block makes more than 4096 items of a byte, and a source gives only what its readers need.
+		l := family.Limits{Ticks: bytes << 12, Multiple: n.first.Rate.Multiple}
+		for port, in := range n.inputs {
+			if l.Inputs = append(l.Inputs, bytes/in.bytes); in.link != nil {
+				writer := in.link.node
+				l.Inputs[port] = writer.first.Rate.Produced(slices.Index(writer.outputs, in.link), ticks[writer])
+			}
+		}
+		ticks[n] = n.first.Rate.MaxTicks(0, l)
+	}
 	for _, n := range isl.nodes {
 		for port, out := range n.outputs {
 			items := n.first.Rate.Produced(port, ticks[n])
@@ -74,7 +84,7 @@ func (isl *island) commitAll(m *run.Executor, bytes int64) {
 					items = max(items, in.node.first.Rate.Required(in.port, ticks[in.node]))
 				}
 			}
-			m.Stream(out.op()).Commit(items * out.port.Width)
+			e.Stream(out.op()).Commit(items * out.port.Width)
 		}
 	}
 }

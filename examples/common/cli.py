@@ -124,8 +124,8 @@ def run(tb: Any) -> int:
 
 
 def explanation() -> str:
-    crossings = "{bytes_up} bytes up, {bytes_down} bytes down, {launches} launches".format(**gocuda.stats())
-    return f"{gocuda.explain()}\n{crossings}"
+    transfers = "{bytes_up} bytes up, {bytes_down} bytes down, {launches} launches".format(**gocuda.stats())
+    return f"{gocuda.explain()}\n{transfers}"
 
 
 def main(name: str, program: Callable[[], int]) -> int:

@@ -223,3 +223,10 @@ def test_nan_in_an_iir_spoils_nothing_before_it():
         through(x, ns.iir_filter_ffd(*HARD_IIRS["dc-blocker"], False), dtype=np.float32) for ns in (gocuda, filter)
     )
     assert_close(ours, stocks)
+
+
+@pytest.mark.parametrize("decim", [np.uint8(4), np.uint32(4), np.float32(4)])
+def test_a_translating_fft_filter_takes_numpys_numbers(decim):
+    x, response = noise(1000), noise(31, seed=1)
+    actual, expected = (through(x, gocuda.freq_xlating_fft_filter_ccc(d, response, 5e3, 48e3)) for d in (decim, 4))
+    assert_close(actual, expected)

@@ -34,3 +34,10 @@ def test_flips_the_signs_of_soft_symbols(suffix, dtype):
 
 
 test_flips_the_signs_of_soft_symbols.twins = [f"additive_scrambler_{suffix}" for suffix in ("ss", "ii", "ff", "cc")]
+
+
+@pytest.mark.parametrize("mask", [2**64, 2**64 + 5])
+def test_a_mask_keeps_all_64_bits_and_may_have_no_more(mask):
+    assert gocuda.additive_scrambler_bb(2**64 - 1, 1, 63).mask() == 2**64 - 1
+    with pytest.raises(ValueError, match="mask must be below"):
+        gocuda.additive_scrambler_bb(mask, 1, 63)

@@ -61,18 +61,18 @@ func buildPowerSquelch(b *family.Builder) {
 	envelope, events := b.Column(rows, kernel.F32, 2, 0), b.Column(rows, kernel.F32, 2, 1)
 
 	b.Gated(1, 1, 1)
-	b.OnEvent(events, events, 1, family.PerRun(b, "tally", dropTally{}).tags)
+	b.OnEvent(events, events, 1, family.PerRun(b, "dropped", dropCounter{}).tags)
 	passes := b.Apply(shape.Map{File: kernels.File("passes")}, kernel.U8, envelope)
 	b.Output(b.Gate(passes, b.Apply(shape.Map{File: kernels.File("enveloped")}, b.Out, x, envelope)), 1)
 }
 
-// dropTally counts the items that a squelch has dropped, to find the output offsets of its tags.
-type dropTally struct {
+// dropCounter counts the items that a squelch has dropped, to find the output offsets of its tags.
+type dropCounter struct {
 	dropped, since int64
 	dropping       bool
 }
 
-func (d *dropTally) tags(tick int64, details []float64) (tags []family.Tag) {
+func (d *dropCounter) tags(tick int64, details []float64) (tags []family.Tag) {
 	events := int(details[0])
 	if d.dropping {
 		d.dropped += tick - d.since

@@ -12,7 +12,7 @@ var _ = family.Register(family.Family{
 	Stock: "blocks.vector_source",
 	Doc: `Gives a list of elements, once or for ever. The list goes to the device once for each run.
 
-	y[n] = data[n mod len(data)]
+	y[n] = data[n mod length]
 
 Its place in the list outlasts a restart. rewind() and set_data go back to the start.`,
 	Differs: "Tags stay on their items after a rewind or a restart, and with vectors. They do not make the " +
@@ -56,10 +56,10 @@ Its place in the list outlasts a restart. rewind() and set_data go back to the s
 })
 
 func buildVectorSource(b *family.Builder) {
-	data, vlen := b.List("data"), b.Int("vlen")
-	items := int64(len(data)) / vlen
-	if items*vlen != int64(len(data)) {
-		b.Refuse("the length of data must be a multiple of vlen, %d, got %d", vlen, len(data))
+	length, vlen := int64(b.Value("data").Len()), b.Int("vlen")
+	items := length / vlen
+	if items*vlen != length {
+		b.Refuse("the length of data must be a multiple of vlen, %d, got %d", vlen, length)
 	}
 	// place counts the items since the start of the list, through all its passes.
 	place := family.Carry(b, "place", func(last int64) int64 {
@@ -88,13 +88,9 @@ func buildVectorSource(b *family.Builder) {
 		return tags
 	}
 
-	table := family.Carry(b, "table", func(last kernel.Arg) kernel.Arg {
-		if b.Initial() || b.Changed("data") {
-			return kernel.Table("data", b.Out, data)
-		}
-		return last
-	})
+	table := kernel.Table("data", b.Out, nil)
+	table.Fields[0].Data = b.Value("data").Data // which is of that type already
 	read := shape.Call(kernels.File("vector_source"), kernel.Index,
-		kernel.Integer("first", ahead*vlen), kernel.Integer("length", int64(len(data))), table)
+		kernel.Integer("first", ahead*vlen), kernel.Integer("length", length), table)
 	b.Output(b.Apply(shape.Map(read), b.Out), vlen)
 }

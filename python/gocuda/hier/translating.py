@@ -23,8 +23,8 @@ class freq_xlating_fft_filter_ccc(HierTwin):
         self, decim: int, taps: Taps, center_freq: float, samp_rate: float, *, device: str | None = None
     ) -> None:
         super().__init__(gr.sizeof_gr_complex, gr.sizeof_gr_complex)
-        self.decim, self.samp_rate = decim, self._positive("samp_rate", samp_rate)
-        self._filter, self._rotator = fft_filter_ccc(self.decim, [0], device=device), rotator_cc(device=device)
+        self._filter, self._rotator = fft_filter_ccc(decim, [0], device=device), rotator_cc(device=device)
+        self.decim, self.samp_rate = int(decim), self._positive("samp_rate", samp_rate)
         self._tune(taps, center_freq)
         self.connect(self, self._filter, self._rotator, self)
 

@@ -74,7 +74,7 @@ def time_kernels(workload: Workload, twins: Any, items: int, fuse: bool = True) 
     batch = workload.signal(min(items, PATTERN_ITEMS)).tobytes() * max(items // PATTERN_ITEMS, 1)
     with graph.running():
         graph.wait_until(lambda: bool(twin._engine.explain()))
-        found = json.loads(twin._engine.rehearse(batch, WARM_ROUNDS + TIMED_ROUNDS, fuse))
+        found = json.loads(twin._engine.time_kernels(batch, WARM_ROUNDS + TIMED_ROUNDS, fuse))
     rates = [items / seconds for seconds in found["seconds"][WARM_ROUNDS:]]
     median, copied = statistics.median(rates), 2 * len(batch) / statistics.median(found["copy_seconds"])
     moved = (len(batch) + found["bytes_out"]) * median / items
