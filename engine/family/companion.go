@@ -62,6 +62,7 @@ const (
 	ErrorCoding        Category = "Error Coding"
 	Filters            Category = "Filters"
 	FourierAnalysis    Category = "Fourier Analysis"
+	IQCorrection       Category = "IQ Correction"
 	LevelControllers   Category = "Level Controllers"
 	MathOperators      Category = "Math Operators"
 	MeasurementTools   Category = "Measurement Tools"
@@ -90,6 +91,7 @@ type Choice struct {
 // Field is an entry in a block's dialog. What is left empty keeps its derived value.
 type Field struct {
 	// For names the derived field that this one amends: a parameter, "type" or "vlen". A new field has none.
+	// Ports and calls refer to type by that name. If stock calls it otherwise, set Twin and declare a new field.
 	For string
 	// ID is stock's, and by default For.
 	ID    string

@@ -45,6 +45,7 @@ func (c Column) Form(kernel.Site) kernel.Form {
 }
 
 // Reshape is y[n] = x[f(n)], where each row of Out outputs comes from the matching row of In inputs.
+// Both f's argument and its result are indices of the whole stream, not of the row.
 type Reshape struct {
 	Func
 	In, Out int64

@@ -103,7 +103,8 @@ func OnePole(t kernel.Type, alpha float64, width int64) Scan {
 }
 
 // Running is y[n] = f(y[n − 1], x[n]), for an associative f of which zero is the identity. Its state is the last
-// output. On integers, every layout and any chunking give the same bits.
+// output, which starts as zero. f need not be commutative, and its input and output have one type. On integers, every
+// layout and any chunking give the same bits.
 type Running Func
 
 func (r Running) Form(at kernel.Site) kernel.Form {

@@ -43,6 +43,9 @@ MISNAMED = {"argmax_dd": "argmax_ss"}
 # Stock draws scalar ports on these whatever their vector length, and ours are as wide as the block's.
 SCALAR_PORTS = {"blocks_multiply_by_tag_value_cc"}
 
+# Stock's ports on these take their type from a field that does not exist.
+TYPELESS_PORTS = {"blocks_swapiq"}
+
 # The blocks that stock does not have.
 OWN = {key for key, path in FILES.items() if "Stock GNU Radio has no such block." in path.read_text()}
 
@@ -264,7 +267,8 @@ def test_means_what_stock_means(platform: Any, key: str) -> None:
     for settings in cases(platform, key):
         ours, stock = place(platform, PREFIX + key, settings), place(platform, key, settings)
         assert [accepts(ours.params[name]) for name in settings] == [accepts(stock.params[name]) for name in settings]
-        assert streams(ours) == streams(stock) or (key in SCALAR_PORTS and settings["vlen"] != "1"), settings
+        excused = key in TYPELESS_PORTS or (key in SCALAR_PORTS and settings["vlen"] != "1")
+        assert streams(ours) == streams(stock) or excused, settings
         assert messages(ours) >= messages(stock)
         assert ours.parent.namespace.keys() >= stock.parent.namespace.keys(), "users' expressions need these imports"
         made, wanted = record(ours), record(stock)

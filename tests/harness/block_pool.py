@@ -79,7 +79,7 @@ def moves(case):
 
 
 def case(name, types, inputs=1, outputs=1, tolerance=TIGHT, /, **arguments):
-    return Case(name, types_of(types), arguments, inputs, outputs, None, None, {}, tolerance, None, (), False)
+    return Case(name, types_of(types), arguments, inputs, outputs, None, None, {}, tolerance, None, (), False, {})
 
 
 @functools.cache

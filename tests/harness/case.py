@@ -35,6 +35,7 @@ class Case:
     like: object
     gauges: tuple
     tag_source: object
+    controls: dict
 
     def make(self, namespace, **replaced):
         arguments = {name: resolve(value, self.types) for name, value in self.arguments.items()}
@@ -67,6 +68,7 @@ class twin:
         items=None,
         types=None,
         inputs=1,
+        controls=None,
         outputs=1,
         changes=(),
         refuses=None,
@@ -86,6 +88,7 @@ class twin:
         items: how much noise each input gets, or how many items are taken from a source.
         types: stock's letters for input, output and taps, if the name does not end in them.
         inputs, outputs: how many streams to connect.
+        controls: by port, an array of any type for an input that takes it in place of the signal.
         changes: each a `call` or a `message`, which is applied in mid-stream in a run of its own.
         refuses: for some keywords, a value that must raise ValueError.
         lead: the suffix of the variant that gets every check without --all. The default is the first.
@@ -100,7 +103,7 @@ class twin:
         tolerance, rows = Tolerance(rtol, atol, why), []
         for name in self._names:
             variant = types_of(types or re.search(r"_v?([bsifcdz]{1,3})$", name)[1])
-            ports, against = (inputs, outputs), (tolerance, like, gauges, tag_source)
+            ports, against = (inputs, outputs), (tolerance, like, gauges, tag_source, controls or {})
             case = Case(name, variant, self._arguments, *ports, signal, items, refuses or {}, *against)
             for label, check in [(only.__name__, only)] if only else checks.for_case(case, changes):
                 quick = check in checks.FIRST or (name == leader and not brief and not checks.only_with_all(label))

@@ -26,7 +26,7 @@ class CaseGraph(Graph):
             item_bytes = self.block.input_signature().sizeof_stream_item(port)
             rows = input_rows(case, port, item_bytes)
             feed = self.feed(rows[:items], tags=_tags(port, len(rows), case.tag_source), **options)
-            before = [_neighbour(namespace, case.types.input, item_bytes)] if neighbours else []
+            before = [_neighbour(namespace, rows.dtype, item_bytes)] if neighbours else []
             self.row(feed, *before, (self.block, port))
             self.lengths.append(len(rows))
             self.input_bytes += rows[:items].nbytes
@@ -45,6 +45,8 @@ class CaseGraph(Graph):
 
 def input_rows(case, port, item_bytes):
     """Returns the case's signal, a row an item."""
+    if port in case.controls:
+        return case.controls[port].reshape(-1, 1)
     width = item_bytes // np.dtype(case.types.input).itemsize
     if case.signal is None:
         return noise((case.items or max(ELEMENTS // width, 67), width), case.types.input, seed=100 + port)

@@ -40,7 +40,7 @@ def plain_inputs(case):
 def assert_local(case, event, twins=gocuda):
     """Checks a case through an event, with the device's own kernels and with those that are laid out for a GPU."""
     plain, excuse = plain_inputs(case), references.excuse(case, event)
-    harsh = [event(rows) for rows in plain]
+    harsh = [rows if port in case.controls else event(rows) for port, rows in enumerate(plain)]
     judge = _by_its_ends(case, plain, excuse) if excuse else _by_reference(case, plain, harsh)
     for layout, flags in LAYOUTS.items():
         with debug(*flags):

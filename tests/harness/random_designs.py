@@ -165,7 +165,7 @@ class Designer:
         """Chooses inputs among the existing streams, most often the latest."""
         chance, streams = self.chance, [stream for stream in self.made.streams() if not stream.goes_on]
         fit = [stream for stream in streams if case.inputs and case.signal is None and _takes(case, stream)]
-        if not fit:
+        if not fit or case.controls:
             return case, None
         first = chance.choice(fit[-2:] if chance.random() < 0.6 else fit)
         case, (count, width) = _fitted(case, first), first.rows.shape
@@ -182,7 +182,7 @@ class Designer:
         """Half of the feeds pass through a twin, so that a block which needs a signal of its own has links too."""
         width = _width(case) if case.inputs else 1
         count = max(self.chance.choice([300, 5000, 20_000]) // width, 67)
-        inputs = [self._feed(case, count, width) for _ in range(case.inputs)]
+        inputs = [self._feed(_on_port(case, port, count), count, width) for port in range(case.inputs)]
         for port, stream in enumerate(inputs):
             if case.signal is not None and self.chance.random() < 0.5:
                 if not self._add(_fitted(block_pool.case("copy", "b", itemsize=1), stream), [stream]):
@@ -219,6 +219,13 @@ def design(seed, first=None, most=30, devices=DEVICES):
     while len(nodes) < size:
         designer.add(chance.choice(chance.choice(families)), fresh=not nodes or chance.random() < 0.03)
     return designer.made
+
+
+def _on_port(case, port, count):
+    """Returns a case whose signal and types are those of one input."""
+    if (control := case.controls.get(port)) is None:
+        return case
+    return replace(case, signal=np.resize(control, count), types=Types(*[control.dtype.type] * 3))
 
 
 def _own(case):

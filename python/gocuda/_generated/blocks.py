@@ -2724,6 +2724,74 @@ class rotator_cc(Twin):
         self._set(phase_inc=phase_inc)
 
 
+class sample_and_hold_ff(Twin):
+    """Repeats the latest sample whose control byte was not zero.
+
+        y[n] = x[n] if ctrl[n] ≠ 0, else y[n − 1]
+
+    The output starts at 0. It is a parallel scan, however long a sample is held.
+
+    Args:
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.sample_and_hold_ff"
+
+    def __init__(self, *, device: str | None = None) -> None:
+        super().__init__(device)
+
+
+class sample_and_hold_ii(Twin):
+    """Repeats the latest sample whose control byte was not zero.
+
+        y[n] = x[n] if ctrl[n] ≠ 0, else y[n − 1]
+
+    The output starts at 0. It is a parallel scan, however long a sample is held.
+
+    Args:
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.sample_and_hold_ii"
+
+    def __init__(self, *, device: str | None = None) -> None:
+        super().__init__(device)
+
+
+class sample_and_hold_ss(Twin):
+    """Repeats the latest sample whose control byte was not zero.
+
+        y[n] = x[n] if ctrl[n] ≠ 0, else y[n − 1]
+
+    The output starts at 0. It is a parallel scan, however long a sample is held.
+
+    Args:
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.sample_and_hold_ss"
+
+    def __init__(self, *, device: str | None = None) -> None:
+        super().__init__(device)
+
+
+class sample_and_hold_bb(Twin):
+    """Repeats the latest sample whose control byte was not zero.
+
+        y[n] = x[n] if ctrl[n] ≠ 0, else y[n − 1]
+
+    The output starts at 0. It is a parallel scan, however long a sample is held.
+
+    Args:
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.sample_and_hold_bb"
+
+    def __init__(self, *, device: str | None = None) -> None:
+        super().__init__(device)
+
+
 class selector(Twin):
     """Joins one of its inputs to one of its outputs, while it is enabled. The other outputs give nothing.
 
@@ -3010,6 +3078,28 @@ class sub_ss(Twin):
 
     def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
         super().__init__(device, vlen=vlen)
+
+
+class swap_iq(Twin):
+    """Exchanges the two parts of each sample, which mirrors the spectrum.
+
+        y[n] = Im x[n] + j · Re x[n]
+
+    A sample of shorts or bytes is two items. A last item without its partner is dropped.
+
+    Unlike stock: It refuses an unknown datatype, or a datasize that does not match it. Stock then leaves output
+    unwritten, or overruns its buffers.
+
+    Args:
+        datatype: 1 for complex floats, 2 for shorts, 3 for bytes.
+        datasize: Bytes in each item: 8, 2 or 1, to match datatype.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.swap_iq"
+
+    def __init__(self, datatype: int, datasize: int, *, device: str | None = None) -> None:
+        super().__init__(device, datatype=datatype, datasize=datasize)
 
 
 class tag_gate(Twin):
