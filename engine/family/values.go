@@ -9,23 +9,11 @@ import (
 // Value returns a parameter.
 func (b *Builder) Value(name string) Value { return b.recipe.Values[name] }
 
-// List returns a parameter's elements, which must not be changed. A list may be long, so it is decoded once for all recipes.
-func (b *Builder) List(name string) []complex128 {
-	type decoded struct {
-		from    []byte
-		numbers []complex128
-	}
-	data := b.Value(name).Data
-	return Carry(b, "list "+name, func(last decoded) decoded {
-		if len(data) > 0 && len(data) == len(last.from) && &data[0] == &last.from[0] {
-			return last
-		}
-		return decoded{data, b.Value(name).Numbers()}
-	}).numbers
-}
+// List returns a copy of a parameter's elements. For their number alone, Value has it without the copy.
+func (b *Builder) List(name string) []complex128 { return b.Value(name).Numbers() }
 
 // Float returns a real parameter.
-func (b *Builder) Float(name string) float64 { return real(b.Value(name).Numbers()[0]) }
+func (b *Builder) Float(name string) float64 { return real(b.List(name)[0]) }
 
 // Int returns an integer parameter.
 func (b *Builder) Int(name string) int64 { return int64(b.Float(name)) }

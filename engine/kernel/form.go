@@ -57,7 +57,8 @@ type Inline struct {
 	Expr string
 	// Reads is how often each element of an input is read, on average and rounded up.
 	Reads int
-	// Pointwise promises that element n depends on element n of each input alone.
+	// Pointwise promises that element n depends on element n of each input alone. Expr itself must then read them,
+	// and not a function that it calls.
 	Pointwise bool
 	// Deinterleaves marks a form that picks one Way of its input, and Interleaves is the run length of one that
 	// interleaves its inputs. Where the second undoes the first, the planner drops both.

@@ -15,11 +15,12 @@ typedef struct {
   i32 count, angle;
 } Rotation;
 
-// A lane on a GPU prefetches AHEAD samples, or it would wait for each. A step that looks back fetches its own.
+// A lane on a GPU prefetches AHEAD samples, or it would wait for each. A step that looks back fetches its own, and one
+// with a large state takes long enough to hide the wait.
 #if defined(ON_CPU) || LOOKS_BACK
 #define AHEAD 1
 #else
-#define AHEAD 8
+#define AHEAD (sizeof(State) > 64 ? 1 : 8)
 #endif
 
 // NaN means that nothing is assigned.
@@ -85,8 +86,10 @@ STAGE {
   GLOBAL Seam *seam = AT(Seam, s->job.scratch + sizeof table) + chunk;
   const i64 start = first + (i64)chunk * table.chunk;
   State state = seam->begin;
-  run(s, &state, MAX(start - table.warm_up, first), start, false);
-  seam->begin = state;
-  run(s, &state, start, MIN(start + table.chunk, end), true);
-  seam->end = state;
+  // On a GPU the warm-up and the chunk share one copy of the step, which may be long to compile.
+#pragma unroll 1
+  for (int storing = 0; storing < 2; storing++) {
+    run(s, &state, storing ? start : MAX(start - table.warm_up, first), storing ? MIN(start + table.chunk, end) : start, storing);
+    *(storing ? &seam->end : &seam->begin) = state;
+  }
 }

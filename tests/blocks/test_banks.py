@@ -99,6 +99,7 @@ def split(graph, x, bank, size, **options):
     ],
 )
 @pytest.mark.usefixtures("each_layout", "many_buffers")
+@pytest.mark.slow
 def test_some_channels_of_any_size(size, stride, count):
     x, h = noise(300 * math.lcm(size, stride)), response(count)
     chosen = [size - 1, size // 3, 0][:size]

@@ -246,3 +246,11 @@ def test_a_channel_is_one_stage_with_the_block_after_it(make):
 def test_any_true_flag_gives_one_line_of_sight():
     x = noise(1000)
     assert_close(through(x, gocuda.fading_model(8, 0.01, 200)), through(x, gocuda.fading_model(8, 0.01, True)))
+
+
+@pytest.mark.usefixtures("each_layout")
+def test_a_flat_fade_is_one_stage_with_the_filter_before_it():
+    x, fade = noise(5000), gocuda.fading_model(8)
+    expected = through(through(x, gocuda.fir_filter_ccf(1, [0.5, 0.25])), gocuda.fading_model(8))
+    assert_close(through(x, gocuda.fir_filter_ccf(1, [0.5, 0.25]), fade), expected)
+    assert len(Plan(fade).stages) == 1

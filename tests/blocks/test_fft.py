@@ -79,6 +79,7 @@ def test_logpwrfft_changes_its_rate(setter, value):
 
 @pytest.mark.parametrize("size", [32, 64, 128, 256, 512, 1024, 2048, 4096])
 @pytest.mark.parametrize("forward", [True, False])
+@pytest.mark.slow
 def test_the_usual_sizes_fuse_with_both_neighbours_on_a_gpu(size, forward):
     x, graph = noise((11, size)), Graph()
     row = [

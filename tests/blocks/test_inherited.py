@@ -43,6 +43,7 @@ def test_a_filter_takes_a_new_decimation_as_stock_does(decimation, running):
 
 @pytest.mark.parametrize("length", [31, 2001])
 @pytest.mark.usefixtures("each_layout")
+@pytest.mark.slow
 def test_siblings_change_their_decimations_within_an_output_and_lose_nothing(length):
     graph, taps = Graph(), noise(length, np.float32, seed=1) / np.float32(length**0.5)
     feed, filters = graph.feed(X, gate=1004), [gocuda.fft_filter_ccf(5, taps) for _ in range(3)]

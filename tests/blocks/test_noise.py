@@ -104,6 +104,7 @@ def test_two_sources_fuse_into_a_filter_that_computes_its_history_again(flags):
 
 @pytest.mark.parametrize("kind", ABOVE, ids=lambda kind: kind.name)
 @pytest.mark.parametrize("name", ["noise_source_f", "noise_source_c", "fastnoise_source_f", "fastnoise_source_c"])
+@pytest.mark.slow
 def test_distribution_and_tails(name, kind):
     fast, count = name.startswith("fast"), 1 << 21
     x = take(count, getattr(gocuda, name)(kind, 3, 42, *[count] * fast)) / 3

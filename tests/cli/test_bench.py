@@ -45,6 +45,7 @@ def test_json_holds_the_rates_and_the_check():
         assert result["check"]["ok"]
 
 
+@pytest.mark.slow
 def test_the_other_parts_and_the_chart(tmp_path):
     arguments = "chain", "--seconds=0.1", "--parts=host,device,worth,live", f"--chart={tmp_path}/chart.svg", "--json"
     report = json.loads(run(*arguments).stdout)
@@ -90,6 +91,7 @@ def test_wrong_samples_fail_the_run():
 
 
 @pytest.mark.parametrize("wrong", [{"fDTs": 1.5e-4}, {"delays": [0, 0.9, 2.7]}, {"mags": [1, 1, 0.6]}, {"LOS": True}])
+@pytest.mark.slow
 def test_fading_of_other_statistics_is_a_difference(wrong, workbench):
     def other(*arguments):
         names = "N", "fDTs", "LOS", "K", "seed", "delays", "mags", "ntaps"

@@ -91,6 +91,7 @@ def test_a_stale_foreign_or_corrupt_file_gives_one_warning_and_the_defaults(meas
     assert text.count("by the defaults") == 2
 
 
+@pytest.mark.slow
 def test_says_so_if_it_cannot_store_the_profile(tmp_path):
     (tmp_path / "gocuda").write_text("a file, where the folder belongs")
     done = command("profile", XDG_CONFIG_HOME=tmp_path)

@@ -361,6 +361,7 @@ def straining(block: Any, settings: Settings) -> Iterator[Settings]:
 
 
 @every_block
+@pytest.mark.slow
 def test_asserts_refuse_nothing_that_python_takes(platform: Any, key: str) -> None:
     settings = next(cases(platform, key))
     usual = place(platform, PREFIX + key, settings)

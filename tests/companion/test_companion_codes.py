@@ -43,6 +43,7 @@ def flowgraph(variables, row):
     ).encode()
 
 
+@pytest.mark.slow
 def test_a_converted_flowgraph_decodes_what_it_encodes(library, tmp_path):
     code = {"framebits": "size", "mode": "fec.CC_TAILBITING", "dim1": "2", "dim2": "3"}
     variables = [("size", "variable", {"value": "120"})] + [

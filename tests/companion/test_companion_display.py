@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 import yaml
 
 from harness import python
@@ -35,6 +36,7 @@ np.savez("seen.npz", ours=pixels(top._ours_win), stock=pixels(top._stock_win), *
 """
 
 
+@pytest.mark.slow
 def test_shows_a_burst_that_the_stock_frequency_sink_misses(tmp_path):
     rng = np.random.default_rng(1)
     x = 1e-3 * (rng.normal(size=SAMPLES) + 1j * rng.normal(size=SAMPLES))

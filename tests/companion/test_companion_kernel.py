@@ -5,6 +5,7 @@ import runpy
 import subprocess
 
 import numpy as np
+import pytest
 import yaml
 from gnuradio import blocks
 
@@ -28,6 +29,7 @@ def compiled(folder, members, connections):
     return runpy.run_path(str(folder / "made.py"))["made"]()
 
 
+@pytest.mark.slow
 def test_a_variable_moves_a_kernel_that_is_one_stage_with_its_neighbours(tmp_path):
     kernel = {"source": "// 'gain' is a slider's\ny = x * gain\n  + bias * k[1]", "param1_value": "gain"}
     kernel |= {"in2": "bias", "in2_type": "float", "param2": "k", "param2_type": "int32", "param2_value": "[0, 2]"}

@@ -139,7 +139,8 @@ def remembers(case):
 
     def outputs(changed):
         inputs = [np.where(changed, np.roll(rows, 1, axis=0), rows) for rows in plain]
-        made = case.make(gocuda) if block_pool.own_reference(case) else case.make_to_run(stock.namespace)
+        device = "cpu" if block_pool.only_on_cpu(case) else None
+        made = case.make(gocuda, device=device) if block_pool.own_reference(case) else case.make_to_run(stock.namespace)
         return locality.respond(case, made, inputs)
 
     for same, first, second in zip(outputs(False), outputs(half), outputs(~half), strict=True):

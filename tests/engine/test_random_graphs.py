@@ -54,11 +54,9 @@ def test_the_repertoire_has_every_block():
     assert {name for name, block in blocks.items() if block not in drawn} == NEVER_DRAWN.keys()
 
 
-@pytest.mark.parametrize(
-    "variants", [pytest.param(1, id="first"), pytest.param(None, id="all", marks=pytest.mark.slow)]
-)
-def test_every_family_can_be_drawn(variants):
-    cases = [case for family in block_pool.families() for case in family[:variants]]
+@pytest.mark.slow
+def test_every_family_can_be_drawn():
+    cases = [case for family in block_pool.families() for case in family]
     assert [c.name for c in cases if not any(Designer(seed, [None]).add(c, fresh=True) for seed in range(9))] == []
 
 

@@ -30,6 +30,7 @@ def test_the_sweep_stays_on_the_device(tmp_path):
     assert "0 bytes up, 240 bytes down" in output.splitlines()[-1]
 
 
+@pytest.mark.slow
 def test_the_sweep_in_companion(tmp_path):
     run_in(tmp_path, "grcc", "-o", ".", EXAMPLES / "ber_sweep.grc", HOME=str(tmp_path))
     path = os.pathsep.join([str(EXAMPLES), os.environ.get("PYTHONPATH", "")])

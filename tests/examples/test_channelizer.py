@@ -47,6 +47,7 @@ def test_a_spacing_that_does_not_fit_is_refused(spacing, complaint):
     assert not list(Path().glob("*.wav"))
 
 
+@pytest.mark.slow
 def test_the_companion_example_gives_a_track_for_each_channel(tmp_path):
     run("grcc", "-o", ".", EXAMPLES / "channelizer.grc", env=os.environ | {"HOME": str(tmp_path)})
     run(sys.executable, "channelizer_grc.py", "--input-file=band.cs16")

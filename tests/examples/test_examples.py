@@ -220,6 +220,7 @@ def test_wifi_detector(form, capture, flowgraph):
 
 @pytest.mark.parametrize("form", FORMS)
 @wifi_captures
+@pytest.mark.slow
 def test_wifi_bursts(form, capture, flowgraph):
     path, count = capture()
     x = np.pad(np.fromfile(path, "<i2").astype(float).view(complex) / 32768, (44, 320))
@@ -251,6 +252,7 @@ def test_wifi_bursts(form, capture, flowgraph):
         (["ber_sweep", "-b", "1G", "-o", "nowhere/ber.svg"], "cannot write nowhere/ber.svg"),
     ],
 )
+@pytest.mark.slow
 def test_mistakes(arguments, message):
     for name in "sky_2.4Msps.cu8", "sky_2_4Msps.cu8":
         Path(name).write_bytes(bytes(1000))

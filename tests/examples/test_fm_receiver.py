@@ -236,6 +236,7 @@ def test_makes_the_folder_that_it_is_given():
         ("--radio absent -s 100.7M", "cannot open the radio absent"),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_gets_one_line_and_touches_no_file(args, complaint):
     files = {Path("band.cu8"): DATA, Path("band.bin"): DATA}
     for path, content in files.items():
@@ -256,6 +257,7 @@ def test_demo_reports_device_plan_crossings_and_speed():
     assert re.search(r"[\d.]+x the speed of stock", report)
 
 
+@pytest.mark.slow
 def test_demo_fails_on_wrong_audio():
     done = run(script="demo", prelude="demo.SECONDS = 1; demo.fm.LEVEL *= 1.05", status=1)
     assert done.stdout.count(": WRONG") == 4

@@ -55,6 +55,7 @@ def test_only_the_bits_come_down():
         (["-s", "250k", "-o", "nowhere/bits.u8"], "No such file"),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_is_named_in_one_line(arguments, complaint):
     [line] = receive(*arguments, status=2).stderr.splitlines()
     assert complaint in line
@@ -66,6 +67,7 @@ def test_a_refusal_leaves_the_last_bits_alone():
     assert Path("bits.u8").read_bytes() == b"kept"
 
 
+@pytest.mark.slow
 def test_the_companion_example(tmp_path):
     run("grcc", "-o", ".", EXAMPLES / "qpsk_receiver.grc", env=os.environ | {"HOME": str(tmp_path)})
     run(sys.executable, "qpsk_receiver_grc.py")

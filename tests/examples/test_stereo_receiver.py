@@ -42,6 +42,7 @@ def test_left_and_right_of_two_stations_come_from_one_upload():
     assert_holds("band_100.2M.wav", HIGH, LEVEL)
 
 
+@pytest.mark.slow
 def test_the_companion_example_gives_left_and_right(tmp_path):
     run("grcc", "-o", ".", EXAMPLES / "stereo_receiver.grc", env=os.environ | {"HOME": str(tmp_path)})
     run(sys.executable, "stereo_receiver_grc.py", "--input-file=band.cu8", f"--samp-rate={RATE}", "--offset=200e3")

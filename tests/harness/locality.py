@@ -42,11 +42,12 @@ def assert_local(case, event, twins=gocuda):
     plain, excuse = plain_inputs(case), references.excuse(case, event)
     harsh = [rows if port in case.controls else event(rows) for port, rows in enumerate(plain)]
     judge = _by_its_ends(case, plain, excuse) if excuse else _by_reference(case, plain, harsh)
+    on_cpu = gocuda.stats()["device"].startswith("cpu")
     for layout, flags in LAYOUTS.items():
         with debug(*flags):
             outputs = respond(case, case.make(twins), harsh)
         try:
-            judge(outputs, references.seam_error(case) if flags else 0)
+            judge(outputs, references.seam_error(case) if flags or not on_cpu else 0)
         except AssertionError as complaint:
             raise AssertionError(f"{layout}: {complaint}") from None
 

@@ -30,9 +30,9 @@ DEVICE f32 part(GLOBAL const u64 *words, u32 laps, u64 within) {
 // sinusoids have their own amplitude, since the line of sight takes part of its power.
 //
 // It is not inlined on the CPU: fused into a filter, it would be copied for each load, and take seconds to compile.
-#define ARGUMENTS                                                                                    \
-  INPUTS, i64 n, i64 shift, u64 span, GLOBAL const u64 *legs, GLOBAL const f32 *taps, f32 amplitude, \
-      f32 first_amplitude, f32 sight_amplitude, Angle sight
+#define ARGUMENTS                                                                                     \
+  INPUTS, i64 n, cf32 undelayed, i64 shift, u64 span, GLOBAL const u64 *legs, GLOBAL const f32 *taps, \
+      f32 amplitude, f32 first_amplitude, f32 sight_amplitude, Angle sight
 #ifdef ON_CPU
 static __attribute__((noinline)) cf32 fading_model(ARGUMENTS) {
 #else
@@ -43,8 +43,10 @@ DEVICE cf32 fading_model(ARGUMENTS) {
   GLOBAL const u64 *rays = legs + leg % LEGS * PATHS * 4 * RAYS;
   cf32 sum = cf(0, 0), direct = LINE_OF_SIGHT ? cscale(cis(sight), sight_amplitude) : cf(0, 0);
   OVER_PATHS for (int path = 0; path < PATHS; path++, rays += 4 * RAYS, taps += DEPTH) {
-    cf32 echo = DEPTH ? cf(0, 0) : X0(n);
+    cf32 echo = undelayed;
+#if DEPTH
     for (int k = 0; k < DEPTH; k++) echo = mac_cf32_f32(echo, X0(n - k), taps[k]);
+#endif
     cf32 scattered = cf(part(rays, laps, within), part(rays + 2 * RAYS, laps, within));
     cf32 gain = path ? cscale(scattered, amplitude) : mac_cf32_f32(direct, scattered, first_amplitude);
     sum = mac_cf32_cf32(sum, echo, gain);

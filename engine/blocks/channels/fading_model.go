@@ -128,7 +128,11 @@ func applyFading(b *family.Builder, paths, depth int64, taps []complex128) {
 	shift, amplitude, rice := f.time-b.Start.Ticks, 1/math.Sqrt(b.Float("N")), b.Float("LOS")*b.Float("K")
 	sight := kernel.Oscillator{Phase: f.sight.At(shift), Step: f.sight.Step}
 	b.Costly = true
-	fade := shape.Call(kernels.File("fading_model"), kernel.Integer("shift", shift), kernel.Integer("span", f.sweep.span), f.table,
+	undelayed := kernel.Arg{Expr: "cf(0, 0)"}
+	if depth == 0 {
+		undelayed.Expr = "X0(n)"
+	}
+	fade := shape.Call(kernels.File("fading_model"), undelayed, kernel.Integer("shift", shift), kernel.Integer("span", f.sweep.span), f.table,
 		kernel.Table("taps", kernel.F32, taps), kernel.Float("amplitude", amplitude),
 		kernel.Float("first_amplitude", amplitude/math.Sqrt(1+rice)), kernel.Float("sight_amplitude", math.Sqrt(rice/(1+rice))), sight.Arg())
 	fade.Defines = kernel.Defines{"PATHS": paths, "DEPTH": depth, "RAYS": b.Int("N"), "LEGS": len(f.sweep.legs), "LINE_OF_SIGHT": b.Int("LOS")}

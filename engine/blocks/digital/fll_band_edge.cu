@@ -4,7 +4,7 @@
 #elif IN_REGISTERS
 #define ALONG UNROLL
 #else
-#define ALONG
+#define ALONG _Pragma("unroll 1")
 #endif
 
 DEVICE f32 total(const f32 *v) { return ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7])); }

@@ -12,7 +12,7 @@ var _ = family.Register(family.Family{
 	Stock: "blocks.vector_source",
 	Doc: `Gives a list of elements, once or for ever. The list goes to the device once for each run.
 
-	y[n] = data[n mod length]
+	y[n] = data[n mod len(data)]
 
 Its place in the list outlasts a restart. rewind() and set_data go back to the start.`,
 	Differs: "Tags stay on their items after a rewind or a restart, and with vectors. They do not make the " +
