@@ -21,7 +21,7 @@ set(package_dir ${PROJECT_BINARY_DIR}/python/gocuda)
 find_package(SWIG 4.0 REQUIRED COMPONENTS python)
 include(UseSWIG)
 set_source_files_properties(swig/native.i PROPERTIES CPLUSPLUS ON)
-set(native_sources swig/buffers.cc swig/native_block.cc swig/user_caps.cc)
+set(native_sources swig/books.cc swig/buffers.cc swig/native_block.cc swig/user_caps.cc)
 swig_add_library(native LANGUAGE python OUTPUT_DIR ${package_dir} OUTFILE_DIR ${PROJECT_BINARY_DIR}
                  SOURCES swig/native.i ${native_sources})
 target_include_directories(native PRIVATE swig)

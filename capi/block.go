@@ -23,8 +23,9 @@ type twin struct {
 	// tagText is what the last gocuda_tag points to.
 	tagText *C.char
 	running bool
-	// resumes is set from gocuda_block_resume until the next start.
-	resumes bool
+	// These are set from gocuda_block_resume and gocuda_block_entrust until the next start.
+	resumes   bool
+	scheduler island.Scheduler
 }
 
 func twinOf(handle *C.gocuda_block) *twin { return lookUp[*twin](unsafe.Pointer(handle)) }

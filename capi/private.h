@@ -26,6 +26,40 @@ void gocuda_block_resume(gocuda_block *block);
  * through each other, must have started. */
 void gocuda_open(gocuda_block **blocks, size_t count);
 
+/* ---- One driver for each island, in the place of forecast and work. engine/island's Scheduler has the rules. ---- */
+
+typedef struct {
+  const void *data;
+  int64_t available, consumed;
+  int done, linked;
+} gocuda_driven_input;
+
+typedef struct {
+  /* data has room for so many bytes, and the output for so many items. */
+  void *data;
+  int64_t bytes, room, backlog, produced;
+  int done, ghost;
+} gocuda_driven_output;
+
+typedef enum { GOCUDA_LOOK, GOCUDA_ACCOUNT, GOCUDA_AWAIT, GOCUDA_WAKE_WRITER, GOCUDA_FINISH } gocuda_chore;
+typedef enum { GOCUDA_NO_EVENT, GOCUDA_ITEMS, GOCUDA_ROOM } gocuda_awaited;
+
+/* What the driver knows of a block's buffers. The members that gocuda_call has too mean the same. */
+typedef struct {
+  gocuda_driven_input *input;
+  gocuda_driven_output *output;
+  int64_t space, multiple, rate_out, rate_in, tags_held;
+  int tags, copying;
+  /* The argument is a gocuda_awaited or a port. Returns NULL, or a message that lasts until the next call. */
+  gocuda_text (*keep)(void *context, gocuda_chore chore, int argument);
+  void *context;
+} gocuda_books;
+
+/* Says, before start, that the driver advances the block in this run. The books must stay until it has stopped. */
+void gocuda_block_entrust(gocuda_block *block, gocuda_books *books);
+/* Advances the block's island as far as it can go without waiting. */
+void gocuda_block_drive(gocuda_block *block);
+
 #ifdef __cplusplus
 }
 #endif

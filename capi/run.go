@@ -45,8 +45,9 @@ func gocuda_block_start(handle *C.gocuda_block, hookup *C.gocuda_hookup) *C.gocu
 			Outputs:       buffersFromC(hookup.output_buffers, hookup.outputs),
 			UpstreamAlias: func(port int) string { return C.GoString(C.upstream_alias(&callback, C.int(port))) },
 			Resumes:       t.resumes,
+			Scheduler:     t.scheduler,
 		})
-		if t.resumes = false; err == nil {
+		if t.resumes, t.scheduler = false, nil; err == nil {
 			recipe := t.Recipe()
 			t.call = island.Call{Inputs: make([]island.Input, hookup.inputs), Outputs: make([]island.Output, hookup.outputs)}
 			t.inputs, t.outputs = recipe.Inputs.Ports, recipe.Outputs.Ports
@@ -93,7 +94,7 @@ func exchange(handle *C.gocuda_block, call *C.gocuda_call, work bool) C.gocuda_s
 			}
 		} else {
 			for port, in := range inputs {
-				c.Inputs[port].Ended = in.ended != 0
+				c.Inputs[port].Done = in.ended != 0
 			}
 			for port, out := range outputs {
 				c.Outputs[port].Backlog, c.Outputs[port].Done = int64(out.backlog), out.done != 0

@@ -1,5 +1,5 @@
 // Package engine is the face of the library to a scheduler, and knows nothing of GNU Radio. New makes a twin, and Set,
-// Get and Post reach its parameters. A run is Start, then Forecast and Work in turn, and Stop.
+// Get and Post reach its parameters. A run is Start, then either Drive or Forecast and Work in turn, and Stop.
 //
 // This package checks arguments and names errors. Package island links the blocks and moves their samples.
 package engine
@@ -18,8 +18,8 @@ import (
 	"gocuda/engine/island"
 )
 
-// Block is a twin. Its methods are safe for concurrent use, but only one thread at a time calls Start, Forecast, Work
-// and Stop.
+// Block is a twin. Its methods are safe for concurrent use, but only one thread at a time calls Start, Drive,
+// Forecast, Work and Stop.
 type Block struct{ core *island.Block }
 
 // New returns a twin on a device, which is named as for backend.Open. It also makes the blocks of package custom.
@@ -137,6 +137,9 @@ func (b *Block) Forecast(c *island.Call) island.Status { return b.core.Forecast(
 // Work follows a Forecast. It uploads what comes from the host, and downloads what the host reads. Between twins it
 // moves only counts and tags.
 func (b *Block) Work(c *island.Call) island.Status { return b.core.Work(c) }
+
+// Drive stands in for Forecast and Work if the block started with an island.Scheduler. It advances the whole island.
+func (b *Block) Drive() { b.core.Drive() }
 
 // Stop ends the block's run. Its neighbours may go on, and the last of an island to stop releases the island.
 func (b *Block) Stop() { b.core.Stop() }

@@ -32,6 +32,8 @@ gocuda_buffer describe(const gr::buffer &buffer, size_t item_bytes) {
   return {const_cast<char *>(buffer.base()), 2 * buffer.bufsize() * item_bytes, static_cast<int>(buffer.nreaders()), 0};
 }
 
+pmt::pmt_t serve_message() { return pmt::intern("gocuda_serve"); }
+
 }  // namespace
 
 gocuda_layout layout_of(gocuda_block *handle) {
@@ -118,27 +120,22 @@ bool NativeBlock::start() {
     if (!runner_left_.wait_for(guard, std::chrono::seconds(10), [this] { return runner_ == std::thread::id(); })) return false;
     runner_ = std::this_thread::get_id();
   }
+  failed_ = serving_ = false;
   try {
     group->prepare();
     begin_run();
     group->arrive();
   } catch (const std::exception &error) {
     gocuda_fault(error.what());
-    finished_ = true;
+    failed_ = true;
   }
-  return !finished_;
+  // The scheduler calls a sink only once it has items, but hands it its messages at once.
+  if (detail()->sink_p()) _post(pmt::intern("system"), serve_message());
+  return !failed_;
 }
 
 void NativeBlock::begin_run() {
   const gr::block_detail_sptr ports = detail();
-  inputs_.assign(ports->ninputs(), {});
-  outputs_.assign(ports->noutputs(), {});
-  const gocuda_layout layout = layout_of(handle());
-  call_ = {ports->ninputs(), ports->noutputs(), inputs_.data(), outputs_.data(), 0, 1, layout.rate_out, layout.rate_in, 0, 0};
-  finished_ = false;
-  starved_below_ = 0;
-  tags_.reset(layout.reads_tags ? ports->ninputs() : 0);
-
   std::vector<gocuda_buffer> inputs, outputs;
   for (int port = 0; port < ports->ninputs(); port++) {
     input_buffers_.push_back(ports->input(port)->buffer());
@@ -156,9 +153,10 @@ void NativeBlock::begin_run() {
     return self.upstream_alias_.c_str();
   };
   const std::string name = alias();
-  gocuda_hookup hookup{name.c_str(), call_.inputs, call_.outputs, inputs.data(), outputs.data(), upstream_alias, this};
+  gocuda_hookup hookup{name.c_str(), ports->ninputs(), ports->noutputs(), inputs.data(), outputs.data(), upstream_alias, this};
   // unlock() keeps a block's block_detail, where start() makes a new one.
   if (std::exchange(last_ports_, ports).lock() == ports) gocuda_block_resume(handle());
+  gocuda_block_entrust(handle(), books_.open(layout_of(handle())));
   check(gocuda_block_start(handle(), &hookup));
 }
 
@@ -166,6 +164,7 @@ bool NativeBlock::stop() {
   std::lock_guard guard(runner_mutex_);
   if (runner_ != std::this_thread::get_id()) return true;
   gocuda_block_stop(handle());
+  books_.close();
   for (const gr::buffer_sptr &buffer : input_buffers_) {
     if (auto *paced = dynamic_cast<PacedBuffer *>(buffer.get())) paced->stop();
   }
@@ -176,48 +175,6 @@ bool NativeBlock::stop() {
   return true;
 }
 
-gocuda_status NativeBlock::ask_engine() {
-  for (int port = 0; port < call_.inputs; port++) {
-    const gr::buffer_reader_sptr reader = detail()->input(port);
-    gr::thread::scoped_lock guard(*reader->mutex());
-    inputs_[port].ended = reader->done() && reader->items_available() == 0;
-  }
-  for (size_t port = 0; port < output_buffers_.size(); port++) {
-    gr::buffer &buffer = *output_buffers_[port];
-    gr::thread::scoped_lock guard(*buffer.mutex());
-    outputs_[port].backlog = 0;
-    for (size_t i = 0; i < buffer.nreaders(); i++)
-      outputs_[port].backlog = std::max<int64_t>(outputs_[port].backlog, buffer.reader(i)->items_available());
-    outputs_[port].done = buffer.done();
-  }
-  call_.multiple = output_multiple();
-  return finished_ ? GOCUDA_FINISHED : gocuda_block_forecast(handle(), &call_);
-}
-
-bool NativeBlock::starved() {
-  for (int port = 0; port < call_.inputs; port++) {
-    const gr::buffer_reader_sptr reader = detail()->input(port);
-    gr::thread::scoped_lock guard(*reader->mutex());
-    if (reader->items_available() < inputs_[port].count) return true;
-  }
-  return false;
-}
-
-// Waits as the scheduler does at a full buffer: a reader or a message wakes it, and stopping interrupts it.
-void NativeBlock::wait_for_room() {
-  const gr::block_detail_sptr ports = detail();
-  gr::tpb_detail &signals = ports->d_tpb;
-  gocuda_status status;
-  while ((status = ask_engine()) == GOCUDA_FULL && !starved()) {
-    gr::thread::scoped_lock guard(signals.mutex);
-    while (!signals.output_changed) signals.output_cond.wait(guard);
-    signals.output_changed = false;
-    guard.unlock();
-    handle_messages();
-  }
-  finished_ = status == GOCUDA_FINISHED;
-}
-
 void NativeBlock::handle_messages() {
   for (const auto &queue : msg_queue) {
     if (!has_msg_handler(queue.first)) continue;
@@ -225,55 +182,31 @@ void NativeBlock::handle_messages() {
   }
 }
 
-// The wait for room is here because the scheduler marks a block's buffers as in use during general_work, and a neighbour
-// that produced nothing would wait for them.
-void NativeBlock::forecast(int noutput_items, gr_vector_int &required) {
-  if (noutput_items >= starved_below_) wait_for_room();
-  starved_below_ = !finished_ && (noutput_items < starved_below_ || starved()) ? noutput_items : 0;
-  for (size_t port = 0; port < required.size(); port++)
-    required[port] = finished_ ? 0 : std::min<int64_t>(inputs_[port].count, INT_MAX);
+// The scheduler's first call is its last: the thread stays in serve for the whole run.
+
+void NativeBlock::forecast(int noutput_items, gr_vector_int &) { serve(noutput_items); }
+
+int NativeBlock::general_work(int noutput_items, gr_vector_int &, gr_vector_const_void_star &, gr_vector_void_star &) {
+  // Only a source gets here. The scheduler has marked its buffers as in use, and a neighbour would wait for that to end.
+  detail()->post_work_cleanup();
+  serve(noutput_items);
 }
 
-int NativeBlock::general_work(int noutput_items, gr_vector_int &available, gr_vector_const_void_star &input_items,
-                              gr_vector_void_star &output_items) {
-  if (inputs_.empty()) {
-    // A source gets no forecast.
-    try {
-      wait_for_room();
-    } catch (const boost::thread_interrupted &) {
-      detail()->post_work_cleanup();
-      throw;
-    }
-  }
-  starved_below_ = 0;
-  for (size_t port = 0; port < inputs_.size(); port++) inputs_[port] = {input_items[port], available[port], 0, 0};
-  for (size_t port = 0; port < outputs_.size(); port++) outputs_[port].data = output_items[port];
-  call_.space = noutput_items;
-  if (finished_) return WORK_DONE;
-  try {
-    return work(available);
-  } catch (const std::exception &error) {
-    gocuda_fault(error.what());
-    return WORK_DONE;
-  }
+void NativeBlock::dispatch_msg(pmt::pmt_t port, pmt::pmt_t message) {
+  if (!pmt::eq(message, serve_message())) return gr::block::dispatch_msg(port, message);
+  if (!serving_ && detail()->sink_p()) serve(INT_MAX);
 }
 
-int NativeBlock::work(const gr_vector_int &available) {
-  gr::block_detail &ports = *detail();
-  const std::pair rate{call_.rate_out, call_.rate_in};
-  tags_.pass_to_engine(handle(), ports, available, unique_id());
-  if (gocuda_block_work(handle(), &call_) == GOCUDA_FINISHED) return WORK_DONE;
-  tags_.add(handle(), call_.tags, ports, alias_pmt(), tag_propagation_policy() == TPP_CUSTOM);
-  if (rate != std::pair{call_.rate_out, call_.rate_in}) set_relative_rate(call_.rate_out, call_.rate_in);
-  for (size_t port = 0; port < inputs_.size(); port++) consume(port, inputs_[port].count);
-  tags_.forget_consumed(ports, call_.tags_held);
-
-  // The scheduler propagates tags after work, and produce() would pass the items on before their tags. So it is used only
-  // if the outputs' counts differ.
-  const int64_t count = outputs_.empty() ? inputs_[0].count : outputs_[0].count;
-  if (std::all_of(outputs_.begin(), outputs_.end(), [&](const gocuda_output &out) { return out.count == count; })) return count;
-  for (size_t port = 0; port < outputs_.size(); port++) produce(port, outputs_[port].count);
-  return WORK_CALLED_PRODUCE;
+// Ends as stopping the flowgraph ends a thread, which is with a call of stop and no complaint.
+void NativeBlock::serve(int first_offer) {
+  serving_ = true;
+  if (failed_) books_.finish();
+  if (!failed_) books_.note_offer(first_offer);
+  for (bool going = !failed_; going; going = books_.sleep()) {
+    const boost::this_thread::disable_interruption through_go;
+    gocuda_block_drive(handle());
+  }
+  throw boost::thread_interrupted();
 }
 
 }  // namespace gocuda

@@ -1,4 +1,4 @@
-// The one gr::block behind every twin. It forwards the scheduler's calls to the engine, which takes every decision.
+// The one gr::block behind every twin. It starts and stops the engine's block, and in between lends its thread to the driver.
 #pragma once
 
 #include <gnuradio/block.h>
@@ -12,8 +12,8 @@
 #include <thread>
 #include <vector>
 
+#include "books.h"
 #include "engine.h"
-#include "tags.h"
 
 namespace gocuda {
 
@@ -28,7 +28,7 @@ class NativeBlock : public gr::block {
   void withhold_alias() { withhold_alias_ = true; }
   // Called first at every start and unlock, in the thread that asked for it. An exception goes to that caller.
   std::function<void()> before_start = [] {};
-  long hold_tag(const pmt::pmt_t &parts) { return tags_.hold(parts); }
+  long hold_tag(const pmt::pmt_t &parts) { return books_.tags.hold(parts); }
   // Undoes enlarge_buffers' changes to the relative rate and the buffer bounds, once the buffers have been allocated.
   void restore_buffers();
 
@@ -39,6 +39,12 @@ class NativeBlock : public gr::block {
   int general_work(int noutput_items, gr_vector_int &available, gr_vector_const_void_star &input_items,
                    gr_vector_void_star &output_items) override;
 
+  // Hands the engine the messages that are waiting.
+  void handle_messages();
+
+ protected:
+  void dispatch_msg(pmt::pmt_t port, pmt::pmt_t message) override;
+
  private:
   // What the user asked of an output's buffer; -1 for nothing.
   struct BufferBounds {
@@ -47,11 +53,7 @@ class NativeBlock : public gr::block {
 
   void enlarge_buffers(const gocuda_layout &layout, int outputs);
   void begin_run();
-  gocuda_status ask_engine();
-  bool starved();
-  void wait_for_room();
-  void handle_messages();
-  int work(const gr_vector_int &available);
+  [[noreturn]] void serve(int first_offer);
 
   Handle handle_;
   std::atomic<bool> withhold_alias_{false};
@@ -67,14 +69,8 @@ class NativeBlock : public gr::block {
   std::vector<gr::buffer_sptr> input_buffers_, output_buffers_;
   std::weak_ptr<gr::block_detail> last_ports_;
   std::string upstream_alias_;
-  std::vector<gocuda_input> inputs_;
-  std::vector<gocuda_output> outputs_;
-  gocuda_call call_{};
-  Tags tags_;
-  bool finished_ = false;
-  // The scheduler halves noutput_items until the input suffices. The engine's need does not depend on that, so once a
-  // forecast has been starved, those for fewer items than this do not ask again.
-  int starved_below_ = 0;
+  Books books_{*this};
+  bool failed_ = false, serving_ = false;
 };
 
 // Makes the twin of a stock block's name. Throws as check() does.

@@ -1,8 +1,10 @@
 // Carries stream tags between GNU Radio's buffers and the engine.
 #pragma once
 
+#include <gnuradio/block.h>
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
+#include <private.h>
 
 #include <algorithm>
 #include <deque>
@@ -26,10 +28,10 @@ class Tags {
   }
 
   // Passes the engine the tags on the items that have come since the last call.
-  void pass_to_engine(gocuda_block *block, gr::block_detail &ports, const gr_vector_int &available, long reader) {
+  void pass_to_engine(gocuda_block *block, gr::block_detail &ports, const gocuda_driven_input *seen, long reader) {
     for (size_t port = 0; port < inputs_.size(); port++) {
       Input &input = inputs_[port];
-      const uint64_t end = ports.nitems_read(port) + available[port];
+      const uint64_t end = ports.nitems_read(port) + seen[port].available;
       if (end <= input.passed) continue;
       ports.get_tags_in_range(found_, port, input.passed, end, reader);
       std::stable_sort(found_.begin(), found_.end(), gr::tag_t::offset_compare);
@@ -44,7 +46,7 @@ class Tags {
     }
   }
 
-  // Adds the tags that the last work made. copies is false if the user has set another tag propagation policy.
+  // Adds the tags that the engine has made. copies is false if the user has set another tag propagation policy.
   void add(gocuda_block *block, int count, gr::block_detail &ports, const pmt::pmt_t &alias, bool copies) const {
     for (int i = 0; i < count; i++) {
       gocuda_tag made;
@@ -54,6 +56,21 @@ class Tags {
       for (int64_t repeat = 0; repeat <= made.repeats; repeat++) {
         tag.offset = made.offset + repeat * made.every;
         ports.add_item_tag(made.port, tag);
+      }
+    }
+  }
+
+  // Passes on the tags on some items of an input, as the block's policy says.
+  void propagate(gr::block &block, gr::block_detail &ports, int input, uint64_t first, uint64_t end) {
+    const bool one_to_one = block.tag_propagation_policy() == gr::block::TPP_ONE_TO_ONE;
+    if (ports.sink_p() || (!one_to_one && block.tag_propagation_policy() != gr::block::TPP_ALL_TO_ALL)) return;
+    if (one_to_one && ports.ninputs() != ports.noutputs())
+      throw std::invalid_argument(block.alias() + " cannot propagate tags one to one, since it has not as many outputs as inputs");
+    ports.get_tags_in_range(found_, input, first, end, block.unique_id());
+    for (gr::tag_t &tag : found_) {
+      if (block.relative_rate() != 1) tag.offset = mpz_class(mpz_class(tag.offset) * block.mp_relative_rate() + mpq_class(1, 2)).get_ui();
+      for (int output = 0; output < ports.noutputs(); output++) {
+        if (!one_to_one || output == input) ports.output(output)->add_item_tag(tag);
       }
     }
   }

@@ -9,6 +9,9 @@ type Addr uint64
 // Plus returns the address that lies a number of bytes further on. Addresses wrap, so bytes may be negative.
 func (a Addr) Plus(bytes int64) Addr { return a + Addr(bytes) }
 
+// HostAddr returns the address that some of the host's memory has on the CPU back end. It must not be Go's.
+func HostAddr(host []byte) Addr { return Addr(address(host)) }
+
 // Info is what shapes and users need to know about a device.
 type Info struct {
 	Name  string // as users ask for it: "cpu", "cuda:0", "opencl:0"
@@ -18,6 +21,9 @@ type Info struct {
 	MaxLanes    int // the largest group
 	Subgroup    int // the lanes that run in lockstep (a warp), if known
 	SharedBytes int // the most shared memory that a group may declare
+	// Synchronous is true where a queue does its work in the caller's thread, helped by so many Cores in all.
+	Synchronous bool
+	Cores       int
 	// TransformCost is what FFT convolution costs for each point, in real multiplications of a direct FIR. It
 	// comes from the profile, and is 0 without one.
 	TransformCost int64

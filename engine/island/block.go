@@ -1,9 +1,9 @@
 // Package island joins neighbouring twins, and takes their samples from the scheduler to a device and back.
 //
 // Each started Block has a node for that run. Open links the nodes into islands (link.go), and lowers each island's
-// steps into one plan (lower.go), which package run executes. From then on a Work call uploads what comes from the
-// host, publishes counts and tags (counts.go), and downloads what the host reads (work.go). Only a download makes the
-// device compute, so many calls share a launch.
+// steps into one plan (lower.go), which package run executes. From then on one driver advances each island (driver.go).
+// It visits the nodes (visit.go), which publish counts and tags without computing anything (moves.go, counts.go), and
+// then launches the whole batch.
 //
 // The locks are the linker's, then an island's, then a block's, and are taken in that order.
 package island
@@ -92,7 +92,7 @@ func (b *Block) position() (at family.Position) {
 	if b.node != nil {
 		at.Ticks = b.node.committed
 		for _, in := range b.node.inputs {
-			at.Inputs = append(at.Inputs, in.needed.Load())
+			at.Inputs = append(at.Inputs, in.needed)
 		}
 	}
 	return at
@@ -139,6 +139,10 @@ func (b *Block) change(c family.BuildContext) error {
 func (b *Block) Set(changes family.Values) error {
 	if err := b.precompile(changes); err != nil {
 		return err
+	}
+	// The change may let the block go on, or end it.
+	if n, isl := b.linked(); isl != nil {
+		defer n.nudge()
 	}
 	defer b.lock().Unlock()
 	return b.change(family.BuildContext{Changes: changes})

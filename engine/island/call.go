@@ -11,6 +11,8 @@ type Connections struct {
 	UpstreamAlias func(port int) string
 	// Resumes means that the run continues the streams of the last, so that filters keep their history.
 	Resumes bool
+	// Scheduler, if set, has the block advanced by Drive instead of Forecast and Work. All or none of a flowgraph's have one.
+	Scheduler Scheduler
 }
 
 // Buffer is one of the scheduler's buffers, as a block sees it at Start.
@@ -23,12 +25,14 @@ type Buffer struct {
 	Floor int64
 }
 
-// Call is what passes between the scheduler and a block in Forecast and Work.
+// Call is what passes between the scheduler and a block in Forecast and Work, or in the methods of Scheduler.
 type Call struct {
 	Inputs  []Input
 	Outputs []Output
 	// Space is the most items that Work may produce, and Multiple what their number must be a multiple of.
 	Space, Multiple int64
+	// Copying tells a Scheduler that the device is using the block's buffers, or is about to.
+	Copying bool
 
 	// Seen are the tags that have come on the inputs since the last Work, if the block reads tags.
 	Seen []family.Incoming
@@ -44,8 +48,11 @@ type Call struct {
 type Input struct {
 	// Data holds the items that are available. Only Work reads it.
 	Data []byte
-	// Ended tells Forecast that no item is available, and that none will come.
-	Ended bool
+	// Available counts them for a Scheduler, whose Data is empty if the input is Linked.
+	Available int64
+	Linked    bool
+	// Done means that no more items will come. Forecast takes it to mean that none is available either.
+	Done bool
 	// Count is a result: of Forecast, the items that Work needs; of Work, those that it consumed.
 	Count int64
 }
@@ -54,6 +61,9 @@ type Input struct {
 type Output struct {
 	// Data has room for Space items. Only Work writes it.
 	Data []byte
+	// Room is how many items fit for a Scheduler. If the output is a Ghost, that may be more than its buffer holds.
+	Room  int64
+	Ghost bool
 	// Backlog is the items that the slowest reader has yet to take.
 	Backlog int64
 	// Done means that a reader has finished.

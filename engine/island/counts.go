@@ -12,17 +12,12 @@ import (
 func (n *node) limits(c *Call) family.Limits {
 	l := family.Limits{Inputs: n.limited[:len(n.inputs)], Outputs: n.limited[len(n.inputs):], Ticks: n.produced + c.Space, Multiple: c.Multiple}
 	for port, in := range n.inputs {
-		l.Inputs[port] = in.consumed + int64(len(c.Inputs[port].Data))/in.bytes
+		l.Inputs[port] = in.usable()
 	}
 	for port, out := range n.outputs {
-		l.Outputs[port] = min(out.produced+c.Space, out.limit(c.Multiple))
+		l.Outputs[port] = min(out.produced+c.Space, out.limit)
 	}
 	return n.kind.limit(c, l)
-}
-
-// limit returns the count up to which the output's window lets it produce.
-func (o *output) limit(multiple int64) int64 {
-	return o.window.taken + max(o.window.size, o.window.floor+multiple-1)
 }
 
 // planCall returns the tick that the node reaches within some limits, and overwrites l.Inputs with what it has consumed
@@ -42,10 +37,6 @@ func (n *node) planCall(l family.Limits) int64 {
 		if next > n.produced {
 			wanted = rate.Required(port, next)
 		}
-		if starved && len(n.outputs) == 0 {
-			// GNU Radio ends a sink once any input is empty and done, though another may still bring the rest of a tick.
-			wanted = max(wanted-1, rate.Required(port, end))
-		}
 		if rate.Consumed != nil {
 			wanted = max(wanted, rate.Consumed(port, end))
 		}
@@ -54,34 +45,12 @@ func (n *node) planCall(l family.Limits) int64 {
 	return end
 }
 
-// preview returns the tick that a call would reach, and what it would have consumed of each input. Control tags could
-// change the rate on the way, so for a block that obeys any it returns the limits themselves.
-func (n *node) preview(c *Call) (end int64, consumed []int64) {
-	defer n.block.lock().Unlock()
-	l := n.limits(c)
-	if n.first.Tags.Control != nil {
-		return l.Ticks, l.Inputs
-	}
-	return n.planCall(l), l.Inputs
-}
-
-// publish fills in the call's counts and tags. It computes no sample.
+// publish fills in what a call consumes, and its tags. It computes no sample.
 func (n *node) publish(c *Call) {
-	defer n.block.lock().Unlock()
-	n.publishLocked(c)
-}
-
-func (n *node) publishLocked(c *Call) {
 	n.receiveTags(c.Seen)
 	c.Seen = c.Seen[:0]
 	n.kind.moveTags(c, false)
 	whole := n.limits(c)
-	for port, in := range n.inputs {
-		whole.Inputs[port], c.Inputs[port].Count = min(whole.Inputs[port], in.available()), 0
-	}
-	for port := range n.outputs {
-		c.Outputs[port].Count = 0
-	}
 	// Go up to each control tag under the old parameters, and apply it once all before it is out.
 	for len(n.controlTags) > 0 {
 		tag, before := n.controlTags[0], whole
@@ -116,8 +85,7 @@ func (n *node) proceed(c *Call, end int64, consumed []int64) {
 	n.addOwnTags(c, end)
 	for port, out := range n.outputs {
 		if end > n.produced {
-			items := n.kind.items(port, end)
-			c.Outputs[port].Count, out.produced = c.Outputs[port].Count+items-out.produced, items
+			out.produced = n.kind.items(port, end)
 		}
 	}
 	n.produced = end
@@ -137,27 +105,28 @@ func (n *node) commitTicks(ticks int64) {
 		ticks = rate.AlignChange(ticks)
 	}
 	for port, in := range n.inputs {
-		needed := max(in.needed.Load(), in.consumed)
-		if further {
-			needed = max(needed, rate.Required(port, ticks))
+		if in.needed = max(in.needed, in.consumed); further {
+			in.needed = max(in.needed, rate.Required(port, ticks))
 		}
-		in.needed.Store(needed)
 	}
 	if further {
 		n.committed = ticks
 		for port, out := range n.outputs {
-			out.committed.Store(n.kind.items(port, ticks))
+			out.committed = n.kind.items(port, ticks)
 		}
 	}
 }
 
-// available returns how many items of an input the device has, or can compute.
-func (in *input) available() int64 {
-	switch {
-	case in.link != nil:
-		return in.link.committed.Load()
-	case in.uploaded:
-		return in.upload.Arrived() / in.bytes
+// usable returns how many items of an input the scheduler has supplied, and the device has or can compute.
+func (in *input) usable() int64 {
+	if in.uploaded {
+		return min(in.supplied, in.feed.upload.Arrived()/in.bytes)
 	}
-	return family.Never
+	return in.supplied
+}
+
+// ended reports whether the input has no item left, and will get none. Any of a buffer's readers can mark it as done,
+// but the items that its writer has made by then still count.
+func (in *input) ended() bool {
+	return in.done && in.consumed == in.supplied && (in.link == nil || in.link.node.finished || in.link.node.drained())
 }

@@ -12,8 +12,8 @@ import (
 	"gocuda/engine/run"
 )
 
-// Batch is items that an array block's owner computes, on a thread of its own. The block's Work waits for that with no
-// lock held, so the owner may call anything meanwhile. The inputs are ready for every stream of the device.
+// Batch is items that an array block's owner computes, on a thread of its own. No lock is held for
+// that, so the owner may call anything meanwhile. The inputs are ready for every stream of the device.
 type Batch struct {
 	kernel.Batch
 	// Refs keep the memory valid. The owner releases them, at any time after Finish.
@@ -54,42 +54,73 @@ func (b *Block) NextBatch(timeout time.Duration) (_ *Batch, open bool) {
 }
 
 // external is the node of an array block, whose owner computes its items.
-type external struct{ plain }
+type external struct {
+	plain
+	// arrival is the point in the executor's queue at which a batch's inputs are ready.
+	arrival device.Event
+	// lent is closed once the owner has finished the last batch, whose ticks end at lentTo, with the result.
+	lent   chan struct{}
+	lentTo int64
+	result BatchResult
+}
 
-func (n external) work(c *Call) bool { return n.upload(c) && n.runExternal(c) && n.finish(c) }
-
-// runExternal hands the owner the items that the call will publish, and reports whether the block goes on.
-func (n external) runExternal(c *Call) bool {
-	end, _ := n.preview(c)
-	if end == n.produced {
-		return true
-	}
-	isl, batch := n.island, &Batch{results: make(chan BatchResult, 1)}
-	if isl.afterAdvancing(func() {
-		batch.Batch, batch.Refs = n.streams[0].ExternalBatch(end)
-		isl.executor.Mark(n.arrival)
-	}) {
-		isl.fail(n.arrival.Wait())
-	}
-	defer batch.Refs.Release()
-	if isl.ended.Load() {
+// resolved also hands the owner the published ticks, once their inputs are on the way.
+func (n *external) resolved() bool {
+	isl := n.island
+	if n.lentTo < n.produced {
+		if batch, refs, due := n.streams[0].ExternalBatch(); due {
+			isl.executor.Mark(n.arrival)
+			lent := make(chan struct{})
+			n.lent, n.lentTo = lent, n.produced
+			go func() {
+				n.result = n.lend(&Batch{Batch: batch, Refs: refs, results: make(chan BatchResult, 1)})
+				isl.fail(errors.WithMessagef(n.result.Fault, "in the work of %s", n.connections.Alias))
+				close(lent)
+				isl.drive()
+			}()
+		}
 		return false
+	}
+	select {
+	case <-n.lent:
+		return true
+	default:
+		return false
+	}
+}
+
+func (n *external) lend(batch *Batch) (result BatchResult) {
+	defer batch.Refs.Release()
+	if result.Fault = n.arrival.Wait(); result.Fault != nil {
+		return result
 	}
 	batch.Refs.Retain() // for the owner
 	select {
 	case n.block.batches <- batch:
 	case <-closing:
-		return false
+		return BatchResult{Ended: true}
 	}
 	select {
-	case result := <-batch.results:
-		var err error
-		if shared, ok := isl.device.(device.Shared); ok {
-			err = shared.AwaitOthers(result.AnyStream)
+	case result = <-batch.results:
+		if shared, ok := n.island.device.(device.Shared); ok {
+			result.Fault = cmp.Or(result.Fault, shared.AwaitOthers(result.AnyStream))
 		}
-		isl.fail(errors.WithMessagef(cmp.Or(result.Fault, err), "in the work of %s", n.connections.Alias))
-		return !result.Ended && !isl.ended.Load()
+		return result
 	case <-closing:
+		return BatchResult{Ended: true}
+	}
+}
+
+func (n *external) awaitOwner() {
+	if n.lent != nil {
+		<-n.lent
+	}
+}
+
+func (n *external) give(c *Call) bool {
+	if n.result.Ended || n.result.Fault != nil {
+		n.finishing = true
 		return false
 	}
+	return n.plain.give(c)
 }

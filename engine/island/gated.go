@@ -2,14 +2,14 @@ package island
 
 import (
 	"encoding/binary"
-	"time"
+	"slices"
 
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 )
 
 // gated is a node whose count of outputs depends on its samples, such as a squelch or a timing loop. Its ticks are its
-// input items. Each call waits for the device to say how many items those made, and gives as many as there is room for.
+// input items. It waits for the device to say how many items those made, and gives as many as there is room for.
 type gated struct {
 	plain
 	// slots is the most items that one tick makes.
@@ -23,16 +23,8 @@ type gated struct {
 // waiting returns the items that the node could give without more input.
 func (n *gated) waiting() int64 { return n.ready - n.outputs[0].produced }
 
-func (n *gated) work(c *Call) bool {
-	count := func() { n.made = n.outputs[0].stream().Bytes() / n.outputs[0].port.Bytes() }
-	if !n.upload(c) {
-		return false
-	}
-	if n.publish(c); !n.readBack(c, count) {
-		return false
-	}
-	n.giveWaiting(c)
-	return n.download(c)
+func (n *gated) resolved() bool {
+	return n.eventsArrived() && !slices.ContainsFunc(n.outputs, func(out *output) bool { return !out.stream().Computed() })
 }
 
 // limit takes no input while items wait. It stops at each tag, to learn which output item that belongs on.
@@ -44,7 +36,7 @@ func (n *gated) limit(c *Call, l family.Limits) family.Limits {
 	if n.intake.share == 0 {
 		n.intake = newWindow(max(stockBufferBytes/n.inputs[0].bytes, 1), family.Never, 1)
 	}
-	n.intake.observe(time.Now(), n.produced)
+	n.intake.observe(n.island.now, n.produced, n.island.caution())
 	l.Ticks += n.intake.size
 	for _, in := range n.inputs {
 		if len(in.moving) > 0 {
@@ -83,45 +75,43 @@ func (n *gated) moveTags(c *Call, published bool) {
 	}
 }
 
-func (n *gated) giveWaiting(c *Call) {
-	defer n.block.lock().Unlock()
+func (n *gated) give(c *Call) bool {
+	n.made = n.outputs[0].stream().Bytes() / n.outputs[0].port.Bytes()
 	n.ready = n.made
 	if holdBack := n.block.recipe.DataDependent.HoldBack; holdBack != nil {
-		ready, tags := holdBack(n.readBackTo)
+		ready, tags := holdBack(n.settled)
 		n.ready, c.Tags = min(ready, n.made), append(c.Tags, tags...)
 	}
 	count := min(n.waiting(), c.Space)
 	for _, out := range n.outputs {
-		count = min(count, out.limit(c.Multiple)-out.produced)
+		count = min(count, out.limit-out.produced)
 	}
 	count = max(count, 0) / c.Multiple * c.Multiple
-	for port, out := range n.outputs {
-		c.Outputs[port].Count, out.produced = count, out.produced+count
-		out.committed.Store(out.produced)
+	for _, out := range n.outputs {
+		out.produced += count
+		out.committed, out.released = out.produced, out.produced
 	}
+	return count > 0
 }
 
-// readBack computes the ticks that a call has published, and adds the tags of the events in them. It makes a further
-// call while it has the executor, and reports whether the island goes on.
-func (n *node) readBack(c *Call, also func()) bool {
-	found := make([][]byte, len(n.first.DataDependent.Events))
-	if n.readBackTo < n.produced && !n.island.afterAdvancing(func() {
-		for i, event := range n.first.DataDependent.Events {
-			found[i] = n.streams[event.Step].ReadBack()
-		}
-		n.readBackTo = n.produced
-		also()
-	}) {
-		return false
-	}
-
-	defer n.block.lock().Unlock()
-	for i, event := range n.block.recipe.DataDependent.Events {
-		// A row is its tick, and then its details.
-		for rows, size := found[i], 8+4*event.Width; len(rows) > 0; rows = rows[size:] {
-			tick, details := int64(binary.LittleEndian.Uint64(rows)), family.Floats(kernel.F32.Decode(rows[8:size]))
-			c.Tags = append(c.Tags, event.Handle(tick, details)...)
+// eventsArrived reports whether the host has the events of all the node's ticks.
+func (n *node) eventsArrived() bool {
+	for _, event := range n.first.DataDependent.Events {
+		if stream := n.streams[event.Step]; !stream.Computed() || stream.Arrived() < stream.Bytes() {
+			return false
 		}
 	}
 	return true
+}
+
+// handleEvents adds the tags of those that have arrived.
+func (n *node) handleEvents(c *Call) {
+	for i, event := range n.block.recipe.DataDependent.Events {
+		// A row is its tick, and then its details.
+		for rows, size := slices.Concat(n.found[i]...), 8+4*event.Width; len(rows) > 0; rows = rows[size:] {
+			tick, details := int64(binary.LittleEndian.Uint64(rows)), family.Floats(kernel.F32.Decode(rows[8:size]))
+			c.Tags = append(c.Tags, event.Handle(tick, details)...)
+		}
+		n.found[i] = nil
+	}
 }

@@ -1,6 +1,7 @@
 package island
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -29,9 +30,10 @@ type island struct {
 	running  int
 	// placed says why the island is not on its blocks' device, if it is not.
 	placed string
-	// gathered are the outputs of many siblings, which one copy downloads. One of their threads at a time is gathering.
-	gathered  []*run.Stream
-	gathering run.SingleFlight
+	feeds  []*feed
+	// exporters are the nodes that have something to download.
+	exporters []*node
+	driver
 	// opened is closed once the island is planned and compiled, or has failed.
 	opened chan struct{}
 	// ended is set at the first failure, or when the process exits.
@@ -43,7 +45,8 @@ var openIslands sync.Map
 
 func newIsland(members []*node) *island {
 	isl := &island{device: members[0].block.Device, debug: env.ReadDebug(), running: len(members), opened: make(chan struct{})}
-	isl.info = isl.device.Info()
+	isl.info, isl.driven, isl.admitting = isl.device.Info(), members[0].connections.Scheduler != nil, true
+	isl.absent.Store(int64(len(members)))
 	var add func(*node)
 	add = func(n *node) {
 		if n.island != nil {
@@ -66,9 +69,9 @@ func newIsland(members []*node) *island {
 // openAndUnlock plans and compiles an island that the handshake left locked.
 func (isl *island) openAndUnlock() {
 	defer close(isl.opened)
-	defer isl.Unlock()
+	defer isl.unlock()
 	defer isl.failOnPanic()
-	isl.fail(isl.open())
+	isl.fail(isl.prepare())
 }
 
 // failOnPanic is deferred around work on the executor. If a panic has left that half changed, it must give no more samples.
@@ -78,7 +81,8 @@ func (isl *island) failOnPanic() {
 	}
 }
 
-func (isl *island) open() error {
+func (isl *island) prepare() error {
+	isl.findFeeds()
 	if isl.nodes[0].onDevice() {
 		isl.runOn(isl.device)
 		isl.place()
@@ -91,77 +95,69 @@ func (isl *island) open() error {
 	}
 	isl.graph = g
 	stages := plan.Cut(g.ops, !isl.debug.NoFuse)
-	if isl.executor, err = isl.newExecutor(stages); err != nil || !isl.nodes[0].onDevice() {
+	var wake func()
+	if isl.driven {
+		wake = isl.drive
+	}
+	if isl.executor, err = isl.newExecutor(stages, wake); err != nil {
 		return err
 	}
-	openIslands.Store(isl, nil)
-	isl.describe(g, stages)
-	isl.findSiblings()
-
-	uploads := map[*byte]*run.Upload{}
-	for buffer, op := range g.uploads {
-		if uploads[buffer], err = isl.executor.Upload(op, isl.afterAdvancing); err != nil {
-			return err
+	if isl.nodes[0].onDevice() {
+		openIslands.Store(isl, nil)
+		isl.describe(g, stages)
+	}
+	for _, f := range isl.feeds {
+		if op := g.uploads[f.readers[0].buffer.key()]; op != nil && err == nil {
+			f.upload, err = isl.executor.Upload(op, &f.buffer)
 		}
 	}
-	for _, n := range isl.nodes {
-		if err := isl.attach(n, uploads); err != nil {
-			return err
-		}
-		n.commit()
+	for i := 0; i < len(isl.nodes) && err == nil; i++ {
+		err = isl.attach(isl.nodes[i])
 	}
-	return isl.findGathered()
+	return err
 }
 
-func (isl *island) newExecutor(stages []*plan.Stage) (*run.Executor, error) {
-	options := run.Options{CPU: backend.CPU(), Sync: isl.debug.Sync, Poison: isl.debug.Poison}
+func (isl *island) newExecutor(stages []*plan.Stage, wake func()) (*run.Executor, error) {
+	options := run.Options{CPU: backend.CPU(), Sync: isl.debug.Sync, Poison: isl.debug.Poison, FixedCosts: isl.debug.Wide, Wake: wake}
 	if isl.debug.Source {
 		options.Show = func(source string) { report.Log(report.Info, source) }
 	}
 	return run.New(isl.device, isl.info, isl.graph.ops, stages, options)
 }
 
-// attach joins a node to the executor, and pins the buffers that its samples are copied from or to.
-func (isl *island) attach(n *node, uploads map[*byte]*run.Upload) (err error) {
-	for i, op := range n.ops {
+// attach joins a node to the executor, and notes its part in the rounds.
+func (isl *island) attach(n *node) (err error) {
+	for _, op := range n.ops {
 		n.streams = append(n.streams, isl.executor.Stream(op))
-		n.stores = n.stores || n.streams[i].Stored()
 	}
 	n.restore()
-	for _, in := range n.inputs {
-		if in.uploaded {
-			in.upload = uploads[in.buffer.key()]
-			n.unpin = append(n.unpin, isl.device.Pin(in.buffer.Memory))
-		}
-	}
-	for _, out := range n.outputs {
-		if !out.ghost() {
-			n.unpin = append(n.unpin, isl.device.Pin(out.buffer.Memory))
-		}
-	}
-	n.arrival, err = isl.device.NewEvent()
-	return err
-}
+	n.commit()
 
-// advance launches what has been published. Siblings publish from threads of their own, at different moments, so each
-// is first pulled up to its input: otherwise every one of them would need a launch to itself.
-func (isl *island) advance() {
-	for _, n := range isl.nodes {
-		if n.sibling {
-			n.pull()
-		}
+	events := n.first.DataDependent.Events
+	n.readsBack, n.found = events != nil || n.first.DataDependent.Slots > 0 || n.first.External, make([][][]byte, len(events))
+	for _, in := range n.inputs {
+		n.call.Inputs = append(n.call.Inputs, Input{Linked: in.link != nil})
+		n.atEdge, n.entry = n.atEdge || in.link == nil, n.entry || in.uploaded && !n.readsBack
 	}
-	// Counts only grow, so if readers commit first, their writers have then committed all that they need.
-	for i := len(isl.nodes) - 1; i >= 0; i-- {
-		isl.nodes[i].commit()
+	exports := events != nil
+	for _, out := range n.outputs {
+		n.call.Outputs = append(n.call.Outputs, Output{Ghost: out.ghost()})
+		n.atEdge, exports = n.atEdge || !out.ghost(), exports || !out.ghost()
 	}
-	isl.executor.Advance()
+	if exports && n.onDevice() {
+		isl.exporters = append(isl.exporters, n)
+	}
+	if e, ok := n.kind.(*external); ok {
+		n.streams[0].MakeExternal()
+		e.arrival, err = isl.device.NewEvent()
+	}
+	return err
 }
 
 // use runs a call on the executor, unless the island has ended, and reports whether it is still going.
 func (isl *island) use(call func()) bool {
 	isl.Lock()
-	defer isl.Unlock()
+	defer isl.unlock()
 	defer isl.failOnPanic()
 	if !isl.ended.Load() {
 		call()
@@ -170,50 +166,74 @@ func (isl *island) use(call func()) bool {
 	return !isl.ended.Load()
 }
 
-// afterAdvancing is use, once all that has been published is launched.
-func (isl *island) afterAdvancing(call func()) bool {
-	return isl.use(func() {
-		isl.advance()
-		call()
-	})
-}
-
 // fail ends the island's work. Only the first error is reported.
 func (isl *island) fail(err error) {
 	if err != nil && !isl.ended.Swap(true) {
 		report.Fault(errors.WithMessagef(err, "gocuda: %s on %s", isl.nodes[len(isl.nodes)-1].connections.Alias, isl.info.Name))
+		isl.wanted.Store(true)
 	}
 }
 
 // leave saves a stopping node's state, and lets go of the scheduler's buffers. A step inside a later block's stage runs
 // on as long as that block does, so its state is saved again when the last node leaves.
 func (isl *island) leave(n *node) {
+	isl.Lock()
+	if !n.finished {
+		n.retire()
+	}
+	n.arrive()
+	isl.wanted.Store(true)
+	isl.unlock()
+	n.kind.awaitOwner()
+
 	guard := n.block.lock()
-	n.awake, n.block.saved = false, make([][]byte, len(n.block.recipe.Steps))
+	n.block.saved = make([][]byte, len(n.block.recipe.Steps))
 	guard.Unlock()
-	isl.afterAdvancing(n.save)
+	isl.use(func() {
+		n.save()
+		isl.executor.Await(func() bool { return !n.copying() })
+	})
 
 	isl.Lock()
-	defer isl.Unlock()
+	defer isl.unlock()
 	if isl.ended.Load() && isl.executor != nil {
-		isl.executor.Drain() // a download may have been queued and not waited for
+		isl.executor.Drain()
 	}
-	if n.arrival != nil {
-		n.arrival.Close()
+	if e, ok := n.kind.(*external); ok && e.arrival != nil {
+		e.arrival.Close()
 	}
-	for _, unpin := range n.unpin {
-		unpin()
-	}
+	n.unpin()
 	if isl.running--; isl.running == 0 && isl.executor != nil {
-		if !isl.ended.Swap(true) {
-			for _, left := range isl.nodes {
-				left.save()
-				left.saveHistories()
-			}
-		}
-		isl.executor.Close()
-		openIslands.Delete(isl)
+		isl.close()
 	}
+}
+
+// unpin lets go of the buffers of a node that has left, unless it shares them with one that has not.
+func (n *node) unpin() {
+	n.left = true
+	for _, in := range n.inputs {
+		if in.feed != nil && !slices.ContainsFunc(in.feed.readers, func(other *input) bool { return !other.node.left }) {
+			in.feed.buffer.Unpin()
+		}
+	}
+	for _, out := range n.outputs {
+		out.host.Unpin()
+	}
+}
+
+func (isl *island) close() {
+	if !isl.ended.Swap(true) {
+		isl.executor.Await(func() bool { return false })
+		for _, left := range isl.nodes {
+			left.save()
+			left.saveHistories()
+		}
+	}
+	if isl.alarm != nil {
+		isl.alarm.Stop()
+	}
+	isl.executor.Close()
+	openIslands.Delete(isl)
 }
 
 // Shutdown quietly ends the work of every island, so that none uses a driver that is being unloaded.

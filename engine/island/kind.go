@@ -3,10 +3,16 @@ package island
 import "gocuda/engine/family"
 
 // kind is all that differs between the four kinds of node: plain, gated (gated.go), external (external.go) and
-// file I/O (io.go). The others embed plain. Only work is called without the block's lock.
+// file I/O (io.go). The others embed plain. The block's lock is held for all methods but resolved and awaitOwner.
 type kind interface {
-	// work does a Work call, and reports whether the block goes on.
-	work(c *Call) bool
+	// take publishes the ticks that a call allows.
+	take(c *Call)
+	// resolved reports whether the host has the results of all ticks, if the node readsBack.
+	resolved() bool
+	// awaitOwner returns once no thread but the engine's is computing the node's items. No lock is held for it.
+	awaitOwner()
+	// give releases the items of the settled ticks, and reports whether there were any.
+	give(c *Call) bool
 	// limit narrows what a call may do.
 	limit(c *Call, l family.Limits) family.Limits
 	// nextTick returns the least that the next call must reach, and nextItems the items that an output then has.
@@ -25,7 +31,7 @@ func kindOf(n *node, r *family.Recipe) kind {
 	case r.IO.Move != nil:
 		return fileIO{plain{n}}
 	case r.External:
-		return external{plain{n}}
+		return &external{plain: plain{n}}
 	case r.DataDependent.Slots > 0:
 		return &gated{plain: plain{n}, slots: r.DataDependent.Slots}
 	}
@@ -35,14 +41,17 @@ func kindOf(n *node, r *family.Recipe) kind {
 // plain is a node that the device computes, and whose counts follow from its rate.
 type plain struct{ *node }
 
-func (n plain) work(c *Call) bool {
-	return n.upload(c) && n.finish(c)
-}
+func (n plain) take(c *Call) { n.publish(c) }
 
-// finish is the rest of work, once the input is on the device.
-func (n plain) finish(c *Call) bool {
-	n.publish(c)
-	return (n.first.DataDependent.Events == nil || n.readBack(c, func() {})) && n.download(c)
+func (n plain) resolved() bool { return n.eventsArrived() }
+
+func (plain) awaitOwner() {}
+
+func (n plain) give(*Call) (gave bool) {
+	for _, out := range n.outputs {
+		gave, out.released = gave || out.released < out.produced, out.produced
+	}
+	return gave
 }
 
 func (plain) limit(_ *Call, l family.Limits) family.Limits { return l }
@@ -53,7 +62,7 @@ func (n plain) nextItems(c *Call, port int) int64 { return n.items(port, n.nextT
 
 func (n plain) items(port int, ticks int64) int64 { return n.rate().Produced(port, ticks) }
 
-func (plain) committedRows(out *output) int64 { return out.committed.Load() }
+func (plain) committedRows(out *output) int64 { return out.committed }
 
 func (n plain) moveTags(c *Call, published bool) {
 	for _, in := range n.inputs {

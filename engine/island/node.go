@@ -3,7 +3,6 @@ package island
 import (
 	"sync/atomic"
 
-	"gocuda/engine/device"
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
@@ -25,32 +24,45 @@ type node struct {
 	streams []*run.Stream
 	// cancelsSplit marks a step that only interleaves what an earlier block deinterleaved, and so reads that block's input.
 	cancelsSplit []bool
-	// stores means that some step is the root of a stage.
-	stores bool
-	// sibling means that the node is in a stage that shares launches with other blocks' stages.
-	sibling bool
-	arrival device.Event // of the node's downloads
-	unpin   []func()
 	// limited and rows are reused by limits and drainChanges, so that a call allocates nothing.
 	limited, rows []int64
 	// histories are those of the run that this one continues, until the island has opened.
 	histories []history
 	// joined means that the block's own thread has seen the island open.
 	joined bool
-	// readBackTo is the tick up to which the node's events have been read back.
-	readBackTo int64
+	// readsBack means that the node's counts or tags depend on results that the host must wait for.
+	readsBack bool
+	// atEdge means that the host reads or writes one of its buffers. An entry reads an upload, and may gather a batch.
+	atEdge, entry bool
 
-	// The rest changes under the block's lock, so that a call between twins never waits for the island.
+	// arrived means that the block has called Drive, or has stopped. due asks for a visit in the next round.
+	arrived, due atomic.Bool
 
-	// produced counts the ticks that the scheduler has been given. committed counts those whose parameters are fixed,
-	// and leads only where a sibling has pulled the node along. flushed counts those that the executor knows of.
-	produced, committed, flushed int64
+	// The island's lock guards these.
+
+	call    Call
+	awaited Awaited
+	// As of the last visit, the node is ready to take more ticks, or is full, or neither.
+	ready, full bool
+	// A node that is finishing takes no more ticks. It is finished once its last items are delivered, or it has stopped.
+	finishing, finished bool
+	// left means that it has let go of its buffers.
+	left bool
+	// uncommitted means that the executor has yet to hear of some ticks.
+	uncommitted bool
+	// settled counts the ticks whose results are known, and found has each event's rows of those after them.
+	settled int64
+	found   [][][]byte
+
+	// The rest changes under the block's lock too, so that a setter never waits for the island.
+
+	// produced counts the ticks that have been published. committed counts those whose parameters are fixed, and leads
+	// only where a change must wait for the end of a group.
+	produced, committed int64
 	// controlTags are the incoming tags that will change parameters.
 	controlTags []family.Incoming
 	// changes are those that the executor does not know of yet.
 	changes []paramChange
-	// awake means that the scheduler has called since Start, and so has delivered the messages that were waiting.
-	awake bool
 	// inputEnded means that a stream has come to its end, so that no later run continues it.
 	inputEnded bool
 }
@@ -70,13 +82,17 @@ type input struct {
 	bytes  int64 // of an item
 	// writer is the output of a twin that fills the buffer, if one does.
 	writer *output
-	// An input is linked, or uploaded, or else no step reads it.
+	// An input has a link or a feed. It is uploaded if it has a feed, and some step reads it.
 	link     *output
+	feed     *feed
 	uploaded bool
-	upload   *run.Upload
-	consumed int64
+	// supplied counts the items that the scheduler has shown, and done means that it expects no more.
+	supplied int64
+	done     bool
+	// wanted is 1 if the node's next tick needs another item.
+	wanted int64
 	// needed is how many items the node has consumed, or will for the ticks that it has committed.
-	needed atomic.Int64
+	consumed, needed int64
 	// moving are the tags that the block has yet to pass on.
 	moving []family.Incoming
 }
@@ -88,9 +104,15 @@ type output struct {
 	// twins are the inputs of twins that read the buffer, and links those of them that have linked.
 	twins, links []*input
 	window       window
-	// produced and committed are the node's, in items of this output.
-	produced  int64
-	committed atomic.Int64
+	// limit is the count up to which the window and the buffer let it produce. It is full if that is too few for a tick.
+	limit int64
+	full  bool
+	// produced and committed are the node's, in items of this output. released counts those that may go on, and delivered
+	// those that the scheduler has been given.
+	produced, committed, released, delivered int64
+	// free is the part of host where the next items to be delivered go.
+	host run.HostBuffer
+	free []byte
 }
 
 // ghost reports whether every reader has linked, so that no sample need come down.
@@ -107,7 +129,7 @@ func newNode(b *Block, c Connections) *node {
 		n.inputs = append(n.inputs, &input{node: n, port: port, buffer: buffer, bytes: b.recipe.Inputs.Ports[port].Bytes()})
 	}
 	for _, buffer := range c.Outputs {
-		n.outputs = append(n.outputs, &output{node: n, buffer: buffer})
+		n.outputs = append(n.outputs, &output{node: n, buffer: buffer, host: run.HostBuffer{Memory: buffer.Memory}})
 	}
 	return n
 }
@@ -151,7 +173,6 @@ func (n *node) drainChanges() (changes []paramChange, now paramChange) {
 			}
 		}
 	}
-	n.flushed = n.committed
 	changes, n.changes, now = n.changes, nil, n.now(n.rows[:0])
 	n.rows = now.rows
 	return changes, now
@@ -159,7 +180,7 @@ func (n *node) drainChanges() (changes []paramChange, now paramChange) {
 
 // commit tells the executor of the node's changes, and of the ticks that it may compute. The caller holds the island's lock.
 func (n *node) commit() {
-	if !n.onDevice() {
+	if n.uncommitted = false; !n.onDevice() {
 		return
 	}
 	changes, now := n.drainChanges()

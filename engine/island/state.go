@@ -2,7 +2,7 @@ package island
 
 // State returns a step's state after all that the block has committed, or else at the end of its last run.
 func (b *Block) State(step int) (state []byte) {
-	if n, isl := b.linked(); isl != nil && isl.afterAdvancing(func() { state = n.streams[step].Save() }) {
+	if n, isl := b.linked(); isl != nil && isl.use(func() { state = n.settledState(step) }) {
 		return state
 	}
 	defer b.lock().Unlock()
@@ -10,6 +10,16 @@ func (b *Block) State(step int) (state []byte) {
 		return b.saved[step]
 	}
 	return nil
+}
+
+// settledState waits for a step to run up to what has been committed, and returns its state.
+func (n *node) settledState(step int) []byte {
+	stream := n.streams[step]
+	if n.commit(); !stream.Stateful() {
+		return nil
+	}
+	n.island.executor.Await(stream.Settled)
+	return stream.Save()
 }
 
 // restore starts the node's steps from the state, and any history, of the last run.
@@ -31,8 +41,8 @@ func (n *node) restore() {
 // save keeps the state of a node's steps for the block's getters and its next run, unless a setter has reset
 // it meanwhile.
 func (n *node) save() {
-	for i, stream := range n.streams {
-		state := stream.Save()
+	for i := range n.streams {
+		state := n.settledState(i)
 		guard := n.block.lock()
 		if i < len(n.block.saved) {
 			n.block.saved[i] = state

@@ -29,25 +29,26 @@ func (b *Block) TimeKernels(batch []byte, rounds int, fuse bool) (r KernelTimes,
 	if isl == nil || !isl.use(func() {}) || len(isl.graph.uploads) != 1 || slices.ContainsFunc(isl.nodes, isGated) {
 		return r, errors.WithStack(family.BadArgument("timing kernels needs a running island with one upload, and counts that are known"))
 	}
-	e, err := isl.newExecutor(plan.Cut(isl.graph.ops, fuse))
+	e, err := isl.newExecutor(plan.Cut(isl.graph.ops, fuse), nil)
 	if err != nil {
 		return r, err
 	}
-	defer e.Close()
+	// The batch is the caller's, and may be Go's, so it is not pinned.
 	var upload *run.Upload
+	defer e.Close()
 	for _, op := range isl.graph.uploads {
-		if upload, err = e.Upload(op, func(call func()) bool { call(); return e.Err() == nil }); err != nil {
+		if upload, err = e.Upload(op, &run.HostBuffer{}); err != nil {
 			return r, err
 		}
 	}
 	for range rounds {
-		if err := upload.Send(upload.Arrived(), batch); err != nil {
-			return r, err
+		if upload.Send(upload.Arrived(), batch, func() {}); e.Err() != nil {
+			break
 		}
 		isl.commitAll(e, upload.Arrived())
-		r.Launches, r.BytesOut = -e.Launches, 0
-		r.Seconds = append(r.Seconds, e.Time(e.Advance))
-		r.Launches += e.Launches
+		r.Launches, r.BytesOut = -e.Launches.Load(), 0
+		r.Seconds = append(r.Seconds, e.Time(func() { e.Advance() }))
+		r.Launches += e.Launches.Load()
 		for _, op := range isl.graph.ops {
 			if op.Exported {
 				r.BytesOut += e.Stream(op).Discard()

@@ -15,6 +15,11 @@ const (
 	stockBufferBytes = 64 << 10
 	// mostRoundedBytes bounds what rounding may make of a window, which for a long vector of odd size would be gigabytes.
 	mostRoundedBytes = 64 << 20
+	// The windows of an island's ghost outputs share batchBytes, though none is held below leastBatchBytes. A CPU does
+	// better with batches that stay in its cache.
+	batchBytes, cpuBatchBytes, leastBatchBytes = 512 << 20, 32 << 20, 2 << 20
+	// An island's caution is mostCaution after a stall, and halves in each calming.
+	mostCaution, calming = 16, 2 * time.Millisecond
 )
 
 // window bounds the items that may wait on an output. Buffers are large so that a fast stream gets large launches.
@@ -22,12 +27,12 @@ const (
 type window struct {
 	// floor is the least size. With less slack than stock has, a flowgraph whose branches meet again can deadlock.
 	floor int64
-	// share is the island's depth: its outputs divide the horizon among them.
+	// share is the island's depth. Behind a slow sink, all its outputs fill up, and so divide the horizon among them.
 	share int64
 	size  int64
 	taken int64 // by the slowest reader, in all
 
-	// most is the size of the buffer, which a user may have capped.
+	// most bounds the memory that the items take.
 	most int64
 
 	// The rate is measured over intervals. The last ended at since, when takenSince items had been taken.
@@ -41,14 +46,26 @@ type window struct {
 //
 // A burst that only fills the buffers downstream must not count as a rate, or each edge would come to hold as much as
 // all those after it. So the size follows the lower rate of the last two intervals, and is a small share of all items so far.
-func (w *window) observe(now time.Time, taken int64) {
-	const growth = 32
+// While the sinks keep up, nothing piles up, and with less caution each batch gets up to half of the horizon.
+func (w *window) observe(now time.Time, taken, caution int64) {
 	w.taken = taken
 	if elapsed := now.Sub(w.since); elapsed >= horizon/2 && taken > w.takenSince {
 		latest := int64(float64(taken-w.takenSince) * float64(horizon) / float64(elapsed))
 		w.since, w.takenSince, w.latest, w.sustained = now, taken, latest, min(latest, w.latest)
 	}
-	w.size = min(max(w.floor, min(w.sustained/w.share, taken/growth)), w.most)
+	share := max(w.share*caution/mostCaution, min(w.share, 2))
+	w.size = min(max(w.floor, min(w.sustained/share, taken/(2*caution))), w.most)
+}
+
+// limit returns the count up to which the window lets its output produce.
+func (w *window) limit(multiple int64) int64 { return w.taken + max(w.size, w.floor+multiple-1) }
+
+// caution returns how far the island's windows should stay from their largest, as it has lately had to wait for a sink.
+func (isl *island) caution() int64 {
+	if !isl.driven {
+		return mostCaution
+	}
+	return max(int64(mostCaution)>>(isl.now.Sub(isl.lastStall)/calming), 1)
 }
 
 // newWindow returns one that starts at its floor.
@@ -58,7 +75,8 @@ func newWindow(floor, most, share int64) window {
 
 // sizeWindows gives each output the slack that stock would have there, and its share of the horizon.
 func (isl *island) sizeWindows() {
-	depths, deepest := map[*node]int64{}, int64(0)
+	// widths counts the outputs at each depth.
+	depths, deepest, widths := map[*node]int64{}, int64(0), map[int64]int64{}
 	// A node is alone if no stream forks between the sources and its reader. No branch can then wait for its output,
 	// so it needs less slack, and its controls are quicker.
 	alone := map[*node]bool{}
@@ -69,7 +87,11 @@ func (isl *island) sizeWindows() {
 				depths[n] = max(depths[n], depths[in.link.node]+1)
 			}
 		}
-		deepest = max(deepest, depths[n])
+		deepest, widths[depths[n]] = max(deepest, depths[n]), widths[depths[n]]+int64(len(n.outputs))
+	}
+	budget := int64(batchBytes)
+	if isl.info.Synchronous {
+		budget = cpuBatchBytes
 	}
 	for _, n := range isl.nodes {
 		for _, out := range n.outputs {
@@ -85,7 +107,11 @@ func (isl *island) sizeWindows() {
 			if !lean {
 				floor = inWholePages(floor, out.port.Bytes())
 			}
-			out.window = newWindow(floor, int64(len(out.buffer.Memory))/out.port.Bytes(), deepest)
+			most := int64(len(out.buffer.Memory))
+			if out.ghost() {
+				most = max(budget/deepest/widths[depths[n]], leastBatchBytes)
+			}
+			out.window = newWindow(floor, most/out.port.Bytes(), deepest)
 			if n.ops != nil {
 				out.op().Slack = floor * out.port.Width
 			}

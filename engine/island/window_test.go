@@ -12,7 +12,7 @@ func TestAWindowFollowsTheRateThatItsReadersKeepUp(t *testing.T) {
 	now, taken := w.since, int64(0)
 	take := func(items int64, after time.Duration) int64 {
 		now, taken = now.Add(after), taken+items
-		w.observe(now, taken)
+		w.observe(now, taken, mostCaution)
 		return w.size
 	}
 	assert.EqualValues(t, 100, take(3000, time.Millisecond), "that may only have filled the buffers downstream")

@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"syscall"
@@ -33,7 +32,6 @@ func Measure(d, cpu device.Device) (Costs, error) {
 		return Costs{}, errors.WithStack(err)
 	}
 	defer func() { _ = syscall.Munmap(memory) }()
-	defer d.Pin(memory)()
 	measure := func(s kernel.Shape, info device.Info, bytes int) (trip, kernelAlone float64) {
 		if err == nil {
 			trip, kernelAlone, err = timeShape(d, cpu, info, s, memory[:bytes])
@@ -76,28 +74,28 @@ func timeShape(d, cpu device.Device, info device.Info, s kernel.Shape, batch []b
 	if err != nil {
 		return 0, 0, err
 	}
+	buffer := &run.HostBuffer{Memory: batch}
+	defer buffer.Unpin()
 	defer executor.Close()
-	upload, err := executor.Upload(in, func(call func()) bool { call(); return executor.Err() == nil })
+	upload, err := executor.Upload(in, buffer)
 	if err != nil {
 		return 0, 0, err
 	}
 	round := func(launch func()) float64 {
 		began := time.Now()
-		if err == nil {
-			err = upload.Send(upload.Arrived(), batch)
-			executor.Stream(out).Commit(upload.Arrived() / kernel.CF32.Size)
-			launch()
-			executor.Stream(out).Download(batch)
-			executor.Drain()
-		}
+		upload.Send(upload.Arrived(), batch, func() {})
+		executor.Stream(out).Commit(upload.Arrived() / kernel.CF32.Size)
+		launch()
+		executor.Download([]run.Fetch{{Stream: executor.Stream(out), Into: batch, Buffer: buffer}}, func() {})
 		return time.Since(began).Seconds()
 	}
+	advance := func() { executor.Advance() }
 	var trips, kernels []float64
 	for began := time.Now(); len(trips) < minRounds || len(trips) < maxRounds && time.Since(began) < timeLimit; {
-		trips = append(trips, round(executor.Advance))
-		round(func() { kernels = append(kernels, executor.Time(executor.Advance)) })
+		trips = append(trips, round(advance))
+		round(func() { kernels = append(kernels, executor.Time(advance)) })
 	}
-	if err = cmp.Or(err, executor.Err()); err != nil {
+	if err = executor.Err(); err != nil {
 		return 0, 0, err
 	}
 	return median(trips), median(kernels), nil

@@ -8,7 +8,12 @@ import (
 )
 
 // Counters are totals for the process. Bytes count samples and events, not parameters.
-var Counters struct{ BytesUp, BytesDown, BytesFound, Launches, Compiles, LoopSteps, SerialSteps, DeviceBytes atomic.Int64 }
+var Counters struct {
+	BytesUp, BytesDown, BytesFound, DeviceBytes atomic.Int64
+	Launches, Compiles, LoopSteps, SerialSteps  atomic.Int64
+	// ReadBacks counts the waits for a copy to the host, and WakeUps the times that a twin's thread has run the driver.
+	ReadBacks, WakeUps atomic.Int64
+}
 
 // Stats are the process's counters.
 type Stats struct {
@@ -20,6 +25,8 @@ type Stats struct {
 	LoopSteps   int64 `json:"loop_steps"`
 	SerialSteps int64 `json:"serial_steps"`
 	DeviceBytes int64 `json:"device_bytes"`
+	ReadBacks   int64 `json:"read_backs"`
+	WakeUps     int64 `json:"wake_ups"`
 }
 
 // ReadStats returns the counters now.
@@ -28,6 +35,7 @@ func ReadStats() Stats {
 	return Stats{
 		c.BytesUp.Load(), c.BytesDown.Load(), c.BytesFound.Load(),
 		c.Launches.Load(), c.Compiles.Load(), c.LoopSteps.Load(), c.SerialSteps.Load(), c.DeviceBytes.Load(),
+		c.ReadBacks.Load(), c.WakeUps.Load(),
 	}
 }
 

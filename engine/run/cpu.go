@@ -11,66 +11,62 @@ import (
 
 // cpuFallback runs jobs on the CPU for an executor on another device: serial loops, and stages that the device is unfit for.
 type cpuFallback struct {
-	heap   *heap
-	memory scratchBuffer
+	heap *heap
 	// tables are those of the last run, kept in case the next has the same.
-	tables  []*table
-	staging []byte
+	tables []*table
 }
 
-func (ex *Executor) openCPU() *cpuFallback {
-	if ex.cpu == nil {
-		queue, err := ex.options.CPU.NewQueue()
-		if ex.fail(err); err != nil {
-			return nil
+func (w *worker) openCPU() *cpuFallback {
+	if cpu := w.executor.options.CPU; w.cpu == nil {
+		queue, err := cpu.NewQueue()
+		if w.fail(err); err == nil {
+			w.cpu = &cpuFallback{heap: newHeap(cpu, queue, false, w.fail)}
 		}
-		ex.cpu = &cpuFallback{heap: newHeap(ex.options.CPU, queue, ex.options.Poison, ex.fail)}
 	}
-	return ex.cpu
+	return w.cpu
 }
 
-// copyBetween copies between the memories of two devices.
-func (c *cpuFallback) copyBetween(to device.Queue, dst device.Addr, from device.Queue, src device.Addr, bytes int64) {
-	c.staging = slices.Grow(c.staging[:0], int(bytes))[:bytes]
-	from.Download(c.staging, src)
-	to.Upload(dst, c.staging)
-}
-
-// records returns the parameter records for a span of a stream, with their tables in the CPU's heap.
-func (c *cpuFallback) records(s *Stream, span kernel.Span) (records [][]byte) {
-	for _, e := range s.epochsOf(span) {
+// records returns the parameter records of some epochs, with their tables in the CPU's heap.
+func (c *cpuFallback) records(some epochs) (records [][]byte) {
+	for _, e := range some {
 		record, tables := c.heap.record(e.from, e.form)
 		records, c.tables = append(records, record), append(c.tables, tables...)
 	}
 	return records
 }
 
-// transfer is the bytes behind one of a job's addresses. They are copied in from the device, out to it, or neither.
+// transfer is the bytes behind one of a job's addresses, and which way they are copied.
 type transfer struct {
-	addr    *device.Addr
-	bytes   kernel.Span
-	in, out bool
-	// onDevice is the address on the device.
-	onDevice device.Addr
+	addr  *device.Addr
+	bytes kernel.Span
+	way   direction
 }
+
+type direction int
+
+const (
+	toCPU direction = iota
+	toDevice
+	neither
+)
 
 // transfers returns all the memory of a job, given the spans of its streams.
 func (s *stage) transfers(job *plan.Job, spans []kernel.Span, early bool, scratch int64) (all []transfer) {
-	add := func(addr *device.Addr, bytes kernel.Span, in, out bool) {
+	add := func(addr *device.Addr, bytes kernel.Span, way direction) {
 		if !bytes.Empty() {
-			all = append(all, transfer{addr, bytes, in, out, *addr})
+			all = append(all, transfer{addr, bytes, way})
 		}
 	}
 	for i := range job.Rings {
-		add(&job.Rings[i], spans[i], true, false)
+		add(&job.Rings[i], spans[i], toCPU)
 	}
 	for i, in := range s.LookingBack {
 		size, history := in.Op.In[in.Port].Type.Size, &job.Histories[i]
 		if !early {
 			history.Len = 0
 		}
-		if add(&history.Addr, kernel.Span{Hi: history.Len * size}, true, false); job.Saves == i+1 {
-			add(&job.Out, kernel.Span{Hi: job.Span.Len() * size}, false, true)
+		if add(&history.Addr, kernel.Span{Hi: history.Len * size}, toCPU); job.Saves == i+1 {
+			add(&job.Out, kernel.Span{Hi: job.Span.Len() * size}, toDevice)
 		}
 	}
 	if job.Saves > 0 {
@@ -81,85 +77,98 @@ func (s *stage) transfers(job *plan.Job, spans []kernel.Span, early bool, scratc
 		out = kernel.Span{Hi: job.Span.Len() * row}
 	}
 	for i := range job.Ways {
-		add(&job.Ways[i], out, false, true)
+		add(&job.Ways[i], out, toDevice)
 	}
 	if job.Ways == nil {
-		add(&job.Out, out, false, true)
+		add(&job.Out, out, toDevice)
 	}
 	if tiling := s.form.Tiling; tiling != nil {
-		add(&job.StateIn, kernel.Span{Hi: tiling.State}, true, false)
-		add(&job.StateOut, kernel.Span{Hi: tiling.State}, false, true)
-		add(&job.Scratch, kernel.Span{Hi: max(tiling.Scratch, scratch)}, false, false)
+		add(&job.StateIn, kernel.Span{Hi: tiling.State}, toCPU)
+		add(&job.StateOut, kernel.Span{Hi: max(tiling.State, min(tiling.Sparse, 1)*countBytes)}, toDevice)
+		add(&job.Scratch, kernel.Span{Hi: max(tiling.Scratch, scratch)}, neither)
 	}
 	return all
 }
 
-// runOnCPU copies a job's memory to the CPU, with at least so much scratch, calls run, and copies the results back.
-func (s *stage) runOnCPU(job plan.Job, scratch int64, run func(q device.Queue, job plan.Job)) {
-	ex, c := s.executor, s.executor.openCPU()
-	if s.fail(s.cpuErr); ex.Err() != nil {
+// runOnCPU copies the memory of some jobs to the host, with at least so much scratch for each, calls run, and copies the
+// results back. The CPU works in the staging memory itself.
+func (w *worker) runOnCPU(jobs []job, scratch int64, run func(q device.Queue, jobs []plan.Job)) {
+	c := w.openCPU()
+	if w.fail(jobs[0].stage.cpuErr); w.Err() != nil {
 		return
 	}
-	job.Rings, job.Ways, job.Histories, job.Records = slices.Clone(job.Rings), slices.Clone(job.Ways), slices.Clone(job.Histories), nil
-	spans, early := s.spans(&job, false)
-	last := c.tables
+	var transfers []transfer
+	local, last := make([]plan.Job, len(jobs)), c.tables
 	c.tables = nil
-	for i, op := range s.ops() {
-		job.Records = append(job.Records, c.records(op, spans[len(s.Reads)+i]))
+	for i, j := range jobs {
+		s, own := j.stage, &local[i]
+		*own = j.Job
+		own.Rings, own.Ways, own.Histories, own.Records = slices.Clone(j.Rings), slices.Clone(j.Ways), slices.Clone(j.Histories), nil
+		spans := make([]kernel.Span, len(s.streams))
+		early := s.trace(spans, own, false, func(op, port int, out kernel.Span) kernel.Span { return j.epochs[op].footprint(port, out, false) })
+		for op, all := range j.epochs {
+			own.Records = append(own.Records, c.records(all.within(spans[len(s.Reads)+op])))
+		}
+		transfers = append(transfers, s.transfers(own, spans, early, scratch)...)
 	}
 	for _, t := range last {
 		c.heap.release(t)
 	}
 
-	// The transfers lie one after another in one buffer, each aligned as on the device.
-	transfers, size := s.transfers(&job, spans, early, scratch), int64(0)
+	// The transfers of each direction lie together, each aligned as on the device.
+	slices.SortStableFunc(transfers, func(a, b transfer) int { return int(a.way - b.way) })
+	var pieces [neither + 1][]piece
+	size := int64(0)
 	for _, t := range transfers {
 		aligned := t.bytes.Rows(ringAlignment).Times(ringAlignment)
-		*t.addr, size = device.Addr(size-aligned.Lo), size+aligned.Len()
+		origin := size - aligned.Lo
+		pieces[t.way] = append(pieces[t.way], piece{t.addr.Plus(t.bytes.Lo), origin + t.bytes.Lo, t.bytes.Len()})
+		*t.addr, size = device.Addr(origin), size+aligned.Len()
 	}
-	base, queue := c.heap.fit(&c.memory, size), c.heap.queue
+	base := device.HostAddr(w.stage(size))
 	for _, t := range transfers {
-		if *t.addr += base; t.in && ex.Err() == nil {
-			c.copyBetween(queue, t.addr.Plus(t.bytes.Lo), ex.queue, t.onDevice.Plus(t.bytes.Lo), t.bytes.Len())
-		}
+		*t.addr += base
 	}
-	if ex.Err() != nil {
+	if w.readBack(pieces[toCPU]...); w.Err() != nil {
 		return
 	}
-	run(queue, job)
-	for _, t := range transfers {
-		if t.out {
-			c.copyBetween(ex.queue, t.onDevice.Plus(t.bytes.Lo), queue, t.addr.Plus(t.bytes.Lo), t.bytes.Len())
-		}
-	}
-	s.fail(queue.Err())
+	run(c.heap.queue, local)
+	w.fail(c.heap.queue.Err())
+	w.writeBack(pieces[toDevice])
 }
 
 // runUnfit runs on the CPU a job that the device is unfit for.
-func (s *stage) runUnfit(job plan.Job) (launches int) {
-	s.runOnCPU(job, 0, func(q device.Queue, job plan.Job) {
+func (w *worker) runUnfit(j job) {
+	s := j.stage
+	w.runOnCPU([]job{j}, 0, func(q device.Queue, jobs []plan.Job) {
 		if s.form.Call != nil {
-			launches = s.form.Call(q, s.batch(job))
+			w.count(s.form.Call(q, s.batch(jobs[0])))
 			return
 		}
-		grid := device.Grid{Lanes: 1, Jobs: 1}
-		grid.Groups, launches = s.form.Tiling.Grid(job.Span.Len())
-		q.Launch(s.cpuKernel.Code, grid, launches, plan.Pack(nil, []plan.Job{job}, launches))
+		groups, passes := s.form.Tiling.Grid(j.Span.Len())
+		q.Launch(s.cpuKernel.Code, device.Grid{Groups: groups, Lanes: 1, Jobs: 1}, passes, plan.Pack(nil, jobs, passes))
+		w.count(passes)
 	})
-	return launches
 }
 
-// runSerially runs a span of a feedback loop's job on the CPU, and advances the state to the span's end.
-func (s *stage) runSerially(job plan.Job, span kernel.Span, state []float32) {
-	job.Span = span
-	whole := speculativeRun{job: job, loop: s.form.Tiling.Feedback}
-	whole.cut(whole.steps(), 0, state)
-	report.Counters.SerialSteps.Add(whole.steps())
-	table := whole.chunkTable()
-	s.runOnCPU(job, int64(len(table)), func(q device.Queue, job plan.Job) {
-		q.Upload(job.Scratch, table)
-		launchOneGroup(q, s.cpuKernel, 1, job)
-		q.Download(bytesOf(whole.seams), job.Scratch+chunkTableHeader)
-		copy(state, whole.end(0))
+// runOnCores runs uncut loops on the CPU, side by side, and advances their states.
+func (w *worker) runOnCores(runs []*speculativeRun) {
+	var jobs []job
+	var tables [][]byte
+	scratch := 0
+	for _, r := range runs {
+		jobs, tables = append(jobs, r.job), append(tables, r.chunkTable())
+		scratch = max(scratch, len(tables[len(tables)-1]))
+		report.Counters.SerialSteps.Add(r.steps())
+	}
+	w.runOnCPU(jobs, int64(scratch), func(q device.Queue, jobs []plan.Job) {
+		for i, j := range jobs {
+			q.Upload(j.Scratch, tables[i])
+		}
+		q.Launch(runs[0].stage.cpuKernel.Code, device.Grid{Groups: 1, Lanes: 1, Jobs: len(jobs)}, 1, plan.Pack(nil, jobs, 1))
+		for i, r := range runs {
+			q.Download(bytesOf(r.seams), jobs[i].Scratch+chunkTableHeader)
+			copy(r.state, r.end(0))
+		}
 	})
 }

@@ -1,5 +1,8 @@
 // Package run executes a plan on one device. Samples enter through an Upload into a ring. Stream.Commit says how far each
-// op may compute, Executor.Advance launches the stages from ring to ring, and Stream.Download brings the results back.
+// op may compute, Executor.Advance launches the stages from ring to ring, and Executor.Download brings the results back.
+//
+// None of those calls waits. What would is a task, which runs on a thread and a queue of its own. A stage has one job at a
+// time, so while it works on a batch, the stage before it can work on the next.
 //
 // Every stream is a function of its element index. A change of parameters starts a new epoch at an index, so fused
 // history can be computed again at any time and comes out the same.
@@ -7,11 +10,11 @@ package run
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"gocuda/engine/compile"
 	"gocuda/engine/device"
 	"gocuda/engine/plan"
-	"gocuda/engine/report"
 )
 
 // Options are the settings of an executor.
@@ -22,6 +25,10 @@ type Options struct {
 	Sync bool
 	// Poison fills memory that holds no sample with NaN.
 	Poison bool
+	// FixedCosts places feedback loops by what they usually cost, and not by what they are measured to.
+	FixedCosts bool
+	// Wake is called whenever a task has ended, from its thread, and must lead to a Collect. Without it, tasks run in the caller.
+	Wake func()
 	// Show, if set, is given the source of each kernel.
 	Show func(source string)
 }
@@ -29,12 +36,17 @@ type Options struct {
 // Executor runs the stages of one island. It is not safe for concurrent use. After a failure it does nothing more.
 type Executor struct {
 	// Launches counts this executor's kernel launches.
-	Launches int64
+	Launches atomic.Int64
 
 	device  device.Device
 	info    device.Info
 	options Options
 	timing  bool
+	// gather packs small pieces for one copy. It is nil where there are never many.
+	gather *compile.Kernel
+
+	// queue and heap are those of own, which launches whatever the host need not wait for.
+	own     *worker
 	queue   device.Queue
 	heap    *heap
 	streams map[*plan.Op]*Stream
@@ -42,18 +54,14 @@ type Executor struct {
 	stages  []*stage
 	levels  [][]*stage
 	uploads []*Upload
-	// jobs and args are buffers that every launch reuses.
-	jobs []plan.Job
-	args []byte
-	// chunkTables is the scratch memory of feedback loops.
-	chunkTables scratchBuffer
-	// gather packs many small outputs into deviceStaging, so that one copy to hostStaging downloads them all.
-	gather        *compile.Kernel
-	deviceStaging scratchBuffer
-	hostStaging   []byte
-	cpu           *cpuFallback // nil until a job has run there
-	// saving receives the history that a job saves.
-	saving scratchBuffer
+
+	tasks
+	downloading             bool
+	downloadCost, watchCost cost
+	// batchElements counts the outputs of the last batch, and batching means that it is still being queued.
+	batchElements int64
+	batching      bool
+
 	// recutting is a new plan that takes over once it is compiled. retired are old programs, whose launches may be queued.
 	recutting *compilation
 	retired   []*program
@@ -61,23 +69,36 @@ type Executor struct {
 }
 
 // New returns an executor with its kernels compiled. The ops' forms must have been made for info.
-func New(d device.Device, info device.Info, ops []*plan.Op, stages []*plan.Stage, options Options) (*Executor, error) {
-	queue, err := d.NewQueue()
-	if err != nil {
+func New(d device.Device, info device.Info, ops []*plan.Op, stages []*plan.Stage, options Options) (ex *Executor, err error) {
+	ex = &Executor{device: d, info: info, options: options, timing: Timing.Load(), ops: ops, streams: map[*plan.Op]*Stream{}}
+	if ex.own, err = newWorker(ex); err != nil {
 		return nil, err
 	}
-	ex := &Executor{device: d, info: info, options: options, queue: queue, ops: ops, streams: map[*plan.Op]*Stream{}}
-	ex.timing = Timing.Load()
-	ex.heap = newHeap(d, queue, options.Poison, ex.fail)
+	ex.queue, ex.heap, ex.signal = ex.own.queue, ex.own.heap, make(chan struct{}, 1)
 	for _, op := range ops {
 		ex.streams[op] = newStream(ex, op)
 	}
-	ex.build(ex.startCompiling(stages))
+	compiling := ex.startCompiling(stages)
+	if info.Wide && crossings(ops) >= manyPieces {
+		ex.gather, err = loadGather(d, info)
+		ex.fail(err)
+	}
+	ex.build(compiling)
 	if err := ex.Err(); err != nil {
 		ex.Close()
 		return nil, err
 	}
 	return ex, nil
+}
+
+// crossings counts the ops whose streams may go to the host.
+func crossings(ops []*plan.Op) (count int) {
+	for _, op := range ops {
+		if op.Exported || op.Form != nil && op.Form.Tiling != nil && op.Form.Tiling.Feedback != nil {
+			count++
+		}
+	}
+	return count
 }
 
 // build waits for a compilation, and replaces the executor's stages with the new ones.
@@ -119,16 +140,28 @@ func (ex *Executor) Unfit(planned *plan.Stage) device.Unfit {
 	return ex.stages[slices.IndexFunc(ex.stages, func(s *stage) bool { return s.Stage == planned })].unfit
 }
 
-// Advance launches every stage up to what has been committed. Siblings share their launches.
-func (ex *Executor) Advance() {
-	for _, upload := range ex.uploads {
-		upload.stream.ring.held.Hi = upload.Arrived()
+// Advance launches every stage whose inputs allow it, up to what has been committed, and reports whether there was any.
+// Siblings share their launches.
+func (ex *Executor) Advance() (launched bool) {
+	ex.inlined, ex.batching = 0, false
+	for launched = ex.launchDue(); ex.recut(); {
+		launched = ex.launchDue() || launched
 	}
+	for _, s := range ex.stages {
+		if s.touched && s.done >= s.root.committed {
+			s.dropEpochs()
+			s.touched = false
+		}
+	}
+	return launched
+}
+
+func (ex *Executor) launchDue() (launched bool) {
 	for _, level := range ex.levels {
 		for ex.Err() == nil {
 			var due []*stage
 			for _, s := range level {
-				if s.done < s.root.committed {
+				if !s.external && s.due() {
 					s.prepare()
 					due = append(due, s)
 				}
@@ -139,14 +172,19 @@ func (ex *Executor) Advance() {
 			for _, siblings := range bySiblings(due) {
 				ex.launch(siblings)
 			}
+			launched = true
 		}
 	}
-	for _, s := range ex.stages {
-		s.dropEpochs()
+	return launched
+}
+
+// noteQueued counts a launch of so many outputs on the executor's own queue.
+func (ex *Executor) noteQueued(elements int64) {
+	if !ex.batching {
+		ex.queued, ex.batchElements, ex.batching = ex.queued+1, 0, true
 	}
-	if ex.recut() {
-		ex.Advance()
-	}
+	ex.batchElements += elements
+	ex.awaited = min(ex.awaited, ex.queued-1)
 }
 
 // bySiblings groups stages by their kernel. A stage that has none on the device goes alone.
@@ -162,66 +200,17 @@ func bySiblings(stages []*stage) (groups [][]*stage) {
 	return groups
 }
 
-func (ex *Executor) launch(siblings []*stage) {
-	jobs := ex.jobs[:0]
-	for _, s := range siblings {
-		jobs = append(jobs, s.job())
-	}
-	ex.jobs = jobs
-	if ex.Err() != nil {
-		return
-	}
-	seconds := ex.timed(ex.queue, func() { ex.count(ex.dispatch(siblings, jobs)) })
-	if ex.options.Sync {
-		siblings[0].fail(ex.queue.Drain())
-	}
-	for i, s := range siblings {
-		before := s.stores[0].Bytes()
-		s.finish(jobs[i].Span)
-		s.root.made.Add((s.stores[0].Bytes()-before)*int64(len(s.stores)), seconds/float64(len(siblings)))
-	}
-}
-
-// dispatch queues the jobs of stages that have one kernel.
-func (ex *Executor) dispatch(siblings []*stage, jobs []plan.Job) (launches int) {
-	first := siblings[0]
-	switch {
-	case first.form.Tiling != nil && first.form.Tiling.Feedback != nil:
-		ex.runFeedback(siblings, jobs)
-	case first.unfit != "":
-		launches = first.runUnfit(jobs[0])
-	case first.form.Call != nil:
-		launches = first.form.Call(ex.queue, first.batch(jobs[0]))
-	default:
-		grid := device.Grid{Lanes: first.form.Tiling.Lanes, Jobs: len(jobs)}
-		for i, s := range siblings {
-			groups, passes := s.form.Tiling.Grid(jobs[i].Span.Len())
-			grid.Groups, launches = max(grid.Groups, groups), max(launches, passes)
-		}
-		ex.args = plan.Pack(ex.args[:0], jobs, launches)
-		ex.queue.Launch(first.kernel.Code, grid, launches, ex.args)
-	}
-	return launches
-}
-
-// launchOneGroup launches a single job on a single group.
-func launchOneGroup(q device.Queue, k *compile.Kernel, lanes int, job plan.Job) {
-	q.Launch(k.Code, device.Grid{Groups: 1, Lanes: lanes, Jobs: 1}, 1, plan.Pack(nil, []plan.Job{job}, 1))
-}
-
-func (ex *Executor) count(launches int) {
-	ex.Launches += int64(launches)
-	report.Counters.Launches.Add(int64(launches))
-}
-
 // Mark makes an event stand for all the work queued so far.
 func (ex *Executor) Mark(event device.Event) { ex.queue.Mark(event) }
 
 // Time returns the seconds that the device spends on the work that a call queues.
 func (ex *Executor) Time(call func()) float64 { return ex.queue.Time(call) }
 
-// Drain waits for all the work queued so far.
-func (ex *Executor) Drain() { ex.fail(ex.queue.Drain()) }
+// Drain waits for all the work that has been started.
+func (ex *Executor) Drain() {
+	ex.awaitTasks()
+	ex.fail(ex.queue.Drain())
+}
 
 func (ex *Executor) fail(err error) {
 	if ex.err == nil {
@@ -231,17 +220,19 @@ func (ex *Executor) fail(err error) {
 
 // Err returns the executor's first failure.
 func (ex *Executor) Err() error {
-	ex.fail(ex.queue.Err())
+	ex.fail(ex.own.Err())
 	return ex.err
 }
 
 // Close waits for the device, and releases all that the executor holds.
 func (ex *Executor) Close() {
+	ex.awaitTasks()
+	for _, w := range append(ex.idle, ex.own) {
+		w.close()
+	}
 	for _, upload := range ex.uploads {
 		upload.close()
 	}
-	ex.queue.Close()
-	ex.heap.close()
 	for _, s := range ex.stages {
 		s.release()
 	}
@@ -252,9 +243,5 @@ func (ex *Executor) Close() {
 	}
 	for _, stream := range ex.streams {
 		RingRefs{stream.ring.ref, stream.ring.spare}.Release()
-	}
-	if ex.cpu != nil {
-		ex.cpu.heap.queue.Close()
-		ex.cpu.heap.close()
 	}
 }

@@ -3,6 +3,7 @@ package run
 import (
 	"math"
 	"slices"
+	"time"
 	"unsafe"
 
 	"gocuda/engine/device"
@@ -11,14 +12,15 @@ import (
 	"gocuda/engine/report"
 )
 
-// manySignals is the number of serial loops from which a GPU, with a lane for each, beats the CPU.
-const manySignals = 8
+// maxLaneSteps bounds what a lane does in one launch, so that no display's watchdog ends it.
+const maxLaneSteps = 1 << 16
 
 // speculativeRun is one job of a feedback loop, cut into chunks that run in parallel from guessed states.
 type speculativeRun struct {
-	*stage
-	job           plan.Job
-	loop          *kernel.Feedback
+	job
+	loop *kernel.Feedback
+	// state is the loop's true one, which follows the run.
+	state         []float32
 	chunk, warmUp int64
 	// seams holds the state at the beginning of each chunk, and then that at its end.
 	seams []float32
@@ -26,9 +28,22 @@ type speculativeRun struct {
 	slopes []float64
 	// rotations, once set, are feedback.cu's Rotation for each chunk.
 	rotations []int32
+	// checked is how many chunks are known to be right, stretch how many the next repair redoes, and redone the steps of all.
+	checked, stretch int
+	redone           int64
 }
 
-func (r *speculativeRun) steps() int64 { return r.job.Span.Len() / r.loop.Width }
+// uncut returns a span of the run as one chunk, from the true state.
+func (r *speculativeRun) uncut(span kernel.Span) *speculativeRun {
+	part := &speculativeRun{job: r.job, loop: r.loop, state: r.state}
+	part.Span = span
+	part.cut(part.steps(), 0, r.state)
+	return part
+}
+
+func (r *speculativeRun) speculation() *speculation { return &r.stage.root.state.speculation }
+
+func (r *speculativeRun) steps() int64 { return r.Span.Len() / r.loop.Width }
 func (r *speculativeRun) chunks() int  { return int(kernel.CeilDiv(r.steps(), r.chunk)) }
 
 func (r *speculativeRun) begin(chunk int) []float32 {
@@ -41,8 +56,8 @@ func (r *speculativeRun) end(chunk int) []float32 {
 
 // span returns the outputs of some chunks.
 func (r *speculativeRun) span(first, end int) kernel.Span {
-	lo, size := r.job.Span.Lo, r.chunk*r.loop.Width
-	return kernel.Span{Lo: lo + int64(first)*size, Hi: min(lo+int64(end)*size, r.job.Span.Hi)}
+	lo, size := r.Span.Lo, r.chunk*r.loop.Width
+	return kernel.Span{Lo: lo + int64(first)*size, Hi: min(lo+int64(end)*size, r.Span.Hi)}
 }
 
 // cut divides the job into chunks, which all start from the state. It is perturbed for those that warm up from a guess.
@@ -69,41 +84,97 @@ func bytesOf[T float32 | int32](words []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 4*len(words))
 }
 
-// runFeedback runs sibling jobs of a feedback loop. Each goes in chunks or serially, as its speculation advises.
-func (ex *Executor) runFeedback(siblings []*stage, jobs []plan.Job) {
-	var launched, predicted, serial []*speculativeRun
-	for i, s := range siblings {
-		r := &speculativeRun{stage: s, job: jobs[i], loop: s.form.Tiling.Feedback}
-		state, spec := s.root.loopState(), &s.root.state.speculation
+// runLoops runs sibling jobs of a feedback loop. Each goes in chunks or serially, as its speculation advises, and on
+// lanes or on cores, as their costs do.
+func (w *worker) runLoops(jobs []job) {
+	var chunked, serial []*speculativeRun
+	first, wide, longest := jobs[0].stage, w.executor.info.Wide, int64(0)
+	for _, j := range jobs {
+		r := &speculativeRun{job: j, loop: j.stage.loop(), state: j.stage.root.state.loop, stretch: 1}
 		report.Counters.LoopSteps.Add(r.steps())
-		if chunk := spec.chunk(r.steps()); chunk > 0 && ex.info.Wide && s.unfit == "" && !r.loop.Serial {
-			r.cut(chunk, spec.warmUp, state)
-			if launched = append(launched, r); spec.warmUp == 0 {
-				predicted = append(predicted, r)
-			}
+		spec := r.speculation()
+		if chunk := spec.chunk(r.steps()); chunk > 0 && wide && first.unfit == "" && !r.loop.Serial {
+			r.cut(chunk, spec.warmUp, r.state)
+			chunked, longest = append(chunked, r), max(longest, chunk+spec.warmUp)
 		} else {
-			r.cut(r.steps(), 0, state)
 			serial = append(serial, r)
 		}
 	}
-	if !ex.info.Wide || len(serial) >= manySignals {
-		launched, serial = append(launched, serial...), nil
+	if chunked != nil && first.loopCosts.prefersLanes(longest, w.stepsOnEachCore(chunked)) {
+		w.runInChunks(chunked, longest)
+	} else {
+		serial = append(serial, chunked...)
 	}
-	ex.predict(predicted)
-	ex.launchChunks(launched)
-	for _, r := range serial {
-		r.runSerially(r.job, r.job.Span, r.root.loopState())
-		r.root.state.speculation.update(r.steps(), false, 0)
+	if serial != nil {
+		w.runSerially(serial, &first.loopCosts)
 	}
-	for _, r := range launched {
-		redone := r.repair()
-		r.root.state.speculation.update(r.steps(), r.chunks() > 1, redone)
-	}
-	ex.launchChunks(slices.DeleteFunc(launched, func(r *speculativeRun) bool { return r.rotations == nil }))
 }
 
-// launchChunks launches the runs and downloads their seams. If they have rotations, it only applies those.
-func (ex *Executor) launchChunks(runs []*speculativeRun) {
+// runSerially gives each run one lane or one core.
+func (w *worker) runSerially(runs []*speculativeRun, costs *loopCosts) {
+	longest, onEachCore, began := int64(0), w.stepsOnEachCore(runs), time.Now()
+	for i, r := range runs {
+		runs[i], longest = r.uncut(r.Span), max(longest, r.steps())
+		r.speculation().update(r.steps(), false, 0)
+	}
+	switch {
+	case !w.executor.info.Wide:
+		w.runOnLanes(runs, longest)
+	case runs[0].stage.unfit == "" && costs.prefersLanes(longest, onEachCore):
+		w.runOnLanes(runs, maxLaneSteps)
+		w.measure(&costs.lane, began, longest)
+	default:
+		w.runOnCores(runs)
+		w.measure(&costs.core, began, onEachCore)
+	}
+}
+
+// runOnLanes runs loops on the device with a lane for each, in launches of at most so many steps.
+func (w *worker) runOnLanes(runs []*speculativeRun, most int64) {
+	for from := int64(0); w.Err() == nil; from += most {
+		var parts []*speculativeRun
+		for _, r := range runs {
+			if from < r.steps() {
+				lo := r.Span.Lo + from*r.loop.Width
+				parts = append(parts, r.uncut(kernel.Span{Lo: lo, Hi: min(lo+most*r.loop.Width, r.Span.Hi)}))
+			}
+		}
+		if parts == nil {
+			return
+		}
+		w.launchChunks(parts)
+		for _, part := range parts {
+			copy(part.state, part.end(0))
+		}
+	}
+}
+
+// runInChunks launches the chunks, whose longest lane has so many steps, and repairs their seams.
+func (w *worker) runInChunks(runs []*speculativeRun, longest int64) {
+	began := time.Now()
+	w.predict(slices.DeleteFunc(slices.Clone(runs), func(r *speculativeRun) bool { return r.warmUp > 0 }))
+	w.launchChunks(runs)
+	w.measure(&runs[0].stage.loopCosts.lane, began, longest)
+	for w.Err() == nil {
+		var repairs []*speculativeRun
+		for _, r := range runs {
+			if wrong := r.check(); !wrong.Empty() {
+				repairs = append(repairs, r.uncut(wrong))
+			}
+		}
+		if repairs == nil {
+			break
+		}
+		w.runOnCores(repairs)
+	}
+	for _, r := range runs {
+		r.speculation().update(r.steps(), true, r.redone)
+	}
+	w.launchChunks(slices.DeleteFunc(runs, func(r *speculativeRun) bool { return r.rotations == nil }))
+}
+
+// launchChunks launches the runs and reads back their seams. If they have rotations, it only applies those.
+func (w *worker) launchChunks(runs []*speculativeRun) {
 	if len(runs) == 0 {
 		return
 	}
@@ -111,29 +182,29 @@ func (ex *Executor) launchChunks(runs []*speculativeRun) {
 	var jobs []plan.Job
 	first, chunks := runs[0], 0
 	for _, r := range runs {
-		r.job.Scratch = device.Addr(len(tables))
-		tables, jobs, chunks = append(tables, r.chunkTable()...), append(jobs, r.job), max(chunks, r.chunks())
+		r.Scratch = device.Addr(len(tables))
+		tables, jobs, chunks = append(tables, r.chunkTable()...), append(jobs, r.Job), max(chunks, r.chunks())
 	}
-	scratch := ex.heap.fit(&ex.chunkTables, int64(len(tables)))
-	if ex.Err() != nil {
+	size := int64(len(tables))
+	scratch, staged := w.heap.fit(&w.results, size), w.stage(size)
+	if w.Err() != nil {
 		return
 	}
 	for i := range jobs {
 		jobs[i].Scratch += scratch
 	}
-	grid := device.Grid{Groups: chunks, Lanes: first.form.Tiling.Lanes, Jobs: len(jobs)}
+	grid := device.Grid{Groups: chunks, Lanes: first.stage.form.Tiling.Lanes}
 	if first.rotations == nil {
 		grid.Groups = int(kernel.CeilDiv(int64(chunks), int64(grid.Lanes)))
 	}
-	ex.args = plan.Pack(ex.args[:0], jobs, 1)
-	ex.queue.Upload(scratch, tables)
-	ex.queue.Launch(first.kernel.Code, grid, 1, ex.args)
-	ex.count(1)
-	if first.rotations == nil {
-		ex.queue.Download(tables, scratch)
-		for _, r := range runs {
-			copy(bytesOf(r.seams), tables[r.job.Scratch+chunkTableHeader:])
-		}
+	w.queue.Upload(scratch, staged[:copy(staged, tables)])
+	if w.launch(first.stage.kernel, grid, 1, jobs); first.rotations != nil {
+		w.wait()
+		return
+	}
+	w.readBack(piece{scratch, 0, size})
+	for _, r := range runs {
+		copy(bytesOf(r.seams), staged[r.Scratch+chunkTableHeader:])
 	}
 }
 
@@ -141,8 +212,8 @@ const chunkTableHeader = 16
 
 // predict sets each chunk's initial state as if the loop were linear in its one variable. Two launches from different
 // states give each chunk's end as a linear function of its beginning, and these are chained from the job's start.
-func (ex *Executor) predict(runs []*speculativeRun) {
-	ex.launchChunks(runs)
+func (w *worker) predict(runs []*speculativeRun) {
+	w.launchChunks(runs)
 	near := make([][]float32, len(runs))
 	for i, r := range runs {
 		near[i] = r.seams
@@ -152,7 +223,7 @@ func (ex *Executor) predict(runs []*speculativeRun) {
 		}
 		r.cut(r.chunk, 0, []float32{other})
 	}
-	ex.launchChunks(runs)
+	w.launchChunks(runs)
 	for i, r := range runs {
 		known := float64(near[i][0])
 		apart, value := known-float64(r.begin(0)[0]), known
@@ -164,17 +235,16 @@ func (ex *Executor) predict(runs []*speculativeRun) {
 	}
 }
 
-// repair follows the true state through the seams, and leaves it for the next job. Where a chunk began from a wrong state,
-// the CPU redoes ever longer stretches until one ends in agreement. It returns the steps that were redone.
-func (r *speculativeRun) repair() (redone int64) {
-	truth, stretch := r.root.loopState(), 1
-	for c := 0; c < r.chunks() && r.executor.Err() == nil; {
+// check follows the true state through the seams. At a chunk that began from a wrong state, it returns a span for the
+// CPU to redo from the true one. Those grow ever longer until one ends in agreement. At the run's end the span is empty.
+func (r *speculativeRun) check() (wrong kernel.Span) {
+	for truth := r.state; r.checked < r.chunks(); r.checked, r.stretch = r.checked+1, 1 {
+		c := r.checked
 		angle, agrees := r.loop.Agree(truth, r.begin(c))
 		if !agrees {
-			span := r.span(c, c+stretch)
-			r.runSerially(r.job, span, truth)
-			redone, c, stretch = redone+span.Len()/r.loop.Width, c+stretch, 2*stretch
-			continue
+			wrong = r.span(c, c+r.stretch)
+			r.redone, r.checked, r.stretch = r.redone+wrong.Len()/r.loop.Width, c+r.stretch, 2*r.stretch
+			break
 		}
 		// A prediction's error may outlast its chunk, so it is carried on to the next seam.
 		missed := float64(truth[0] - r.begin(c)[0])
@@ -184,9 +254,8 @@ func (r *speculativeRun) repair() (redone int64) {
 		if angle != 0 && r.rotate(c, angle) {
 			r.loop.Rotate(truth, angle)
 		}
-		c, stretch = c+1, 1
 	}
-	return redone
+	return wrong
 }
 
 // rotate schedules the correction of a chunk whose phase was behind by an angle. It reports whether the error lasted to
@@ -194,7 +263,7 @@ func (r *speculativeRun) repair() (redone int64) {
 func (r *speculativeRun) rotate(chunk int, angle float64) (lasted bool) {
 	whole := r.span(chunk, chunk+1)
 	off := whole
-	for _, e := range r.root.epochs[r.root.epochAt(whole.Lo):] {
+	for _, e := range r.epochs[0][r.epochs[0].at(whole.Lo):] {
 		if e.from >= off.Hi {
 			break
 		}

@@ -1,7 +1,8 @@
-// Copies each job's bytes, so that one download can take them all.
+// Copies each job's bytes, a tile to a group, so that many small pieces can cross the bus as one.
 
 typedef struct {
-  u64 from, to, bytes;
+  u64 from, to;
+  i64 bytes, tile;
 } Copy;
 
 STAGE {
@@ -9,5 +10,6 @@ STAGE {
     GLOBAL u8 *heap;
   } here = {HEAP}, *s = &here;
   const Copy copy = ((GLOBAL const Copy *)args)[JOB];
-  EACH(i, (int)copy.bytes) AT(u8, copy.to)[i] = AT(const u8, copy.from)[i];
+  const i64 first = GROUP * copy.tile;
+  EACH(i, (int)MIN(copy.bytes - first, copy.tile)) AT(u8, copy.to)[first + i] = AT(const u8, copy.from)[first + i];
 }

@@ -24,8 +24,8 @@ func (s *Stream) SetHistory(port int, elements []byte) {
 	}
 }
 
-// History returns the elements of an input before an index, as far back as the op may still read them. All that has
-// been committed must have been launched.
+// History returns the elements of an input before an index, as far back as the op may still read them. The op must
+// be Settled.
 func (s *Stream) History(port int, end int64) []byte {
 	ex, own := s.executor, s.stage
 	if own == nil || !s.op.LooksBack(port) {
@@ -40,17 +40,19 @@ func (s *Stream) History(port int, end int64) []byte {
 	}
 
 	// The input may be fused, and so exist nowhere in memory. The stage's own kernel can compute it.
-	job := own.newJob(span)
-	job.Saves, job.Out = slices.Index(own.LookingBack, plan.Input{Op: s.op, Port: port})+1, ex.heap.fit(&ex.saving, int64(len(elements)))
-	if own.bind(&job); ex.Err() != nil {
+	saving := own.newJob(span)
+	saving.Saves, saving.Out = slices.Index(own.LookingBack, plan.Input{Op: s.op, Port: port})+1, ex.heap.fit(&ex.own.results, int64(len(elements)))
+	if own.bind(&saving); ex.Err() != nil {
 		return nil
 	}
 	if own.unfit == "" {
-		launchOneGroup(ex.queue, own.kernel, own.form.Tiling.Lanes, job)
+		launchOneGroup(ex.queue, own.kernel.Code, own.form.Tiling.Lanes, saving)
 	} else {
-		own.runOnCPU(job, 0, func(q device.Queue, job plan.Job) { launchOneGroup(q, own.cpuKernel, 1, job) })
+		ex.own.runOnCPU([]job{{Job: saving, stage: own, epochs: own.freeze()}}, 0, func(q device.Queue, jobs []plan.Job) {
+			launchOneGroup(q, own.cpuKernel.Code, 1, jobs[0])
+		})
 	}
-	if ex.queue.Download(elements, job.Out); ex.Err() != nil {
+	if ex.queue.Download(elements, saving.Out); ex.Err() != nil {
 		return nil
 	}
 	return elements

@@ -13,8 +13,8 @@ import (
 const maxSkippedBytes, maxSkippedWhileCompiling = 8 << 20, 40 << 20
 
 // recut cuts the stages anew, to store the stream of each fused op that has skipped too much input. A ring has no holes,
-// so a filter's history behind a disabled copy block would otherwise keep all that the copy drops. Every stage must have
-// run up to its end. It reports whether there are new stages.
+// so a filter's history behind a disabled copy block would otherwise keep all that the copy drops. It reports whether
+// there are new stages.
 func (ex *Executor) recut() bool {
 	if ex.recutting == nil {
 		skippers := ex.skippers(maxSkippedBytes)
@@ -32,6 +32,13 @@ func (ex *Executor) recut() bool {
 	if !ex.recutting.ready() && ex.skippers(maxSkippedWhileCompiling) == nil {
 		return false
 	}
+	// The new stages take over where all the old ones have nothing left to do.
+	for ex.awaitTasks(); ex.launchDue(); {
+		ex.awaitTasks()
+	}
+	if ex.Err() != nil || slices.ContainsFunc(ex.stages, func(s *stage) bool { return !s.settled() }) {
+		return false
+	}
 	old := ex.stages
 	// No stage is joined to another, so each new root is an inline op that has no state.
 	from := map[*Stream]int64{}
@@ -46,7 +53,10 @@ func (ex *Executor) recut() bool {
 	ex.build(ex.recutting)
 	ex.recutting = nil
 	for _, s := range ex.stages {
-		if s.done = from[s.root]; !slices.ContainsFunc(old, func(o *stage) bool { return o.root == s.root }) {
+		s.done = from[s.root]
+		if was := slices.IndexFunc(old, func(o *stage) bool { return o.root == s.root }); was >= 0 {
+			s.external = old[was].external
+		} else {
 			s.root.ring.open(s.done * s.Root().Out.Size)
 		}
 	}
@@ -56,6 +66,9 @@ func (ex *Executor) recut() bool {
 // skippers returns the fused ops that keep more than so many bytes of an input, and far more than they have output waiting.
 func (ex *Executor) skippers(bytes int64) (ops []*plan.Op) {
 	for _, s := range ex.stages {
+		if !s.touched || s.done < s.root.committed {
+			continue
+		}
 		for i, op := range s.ops() {
 			if op == s.root || op == s.anchor || !slices.ContainsFunc(op.holds, func(hold int64) bool { return hold != math.MaxInt64 }) {
 				continue

@@ -9,7 +9,7 @@ import (
 	"gocuda/engine/report"
 )
 
-// ringRef counts the users of a ring's memory, once that is shared outside the executor. The ring is one, and the last frees it.
+// ringRef counts the users of a ring's memory, once that is shared with a task or an array block. The ring is one, and the last frees it.
 type ringRef struct {
 	device   device.Device
 	addr     device.Addr
@@ -44,24 +44,22 @@ func (refs RingRefs) Release() {
 	}
 }
 
-// ExternalBatch hands the caller a Call's job up to an index, and counts it as launched. The caller fills the outputs
-// after the work queued so far is done, and before any reader commits them. It need not hold the executor meanwhile.
-func (s *Stream) ExternalBatch(end int64) (batch kernel.Batch, refs RingRefs) {
-	ex, own := s.executor, s.stage
-	s.Commit(end)
-	job := own.job()
-	if ex.Err() != nil {
-		return batch, nil
+// MakeExternal leaves the jobs of the op, a Call, to ExternalBatch.
+func (s *Stream) MakeExternal() { s.stage.external = true }
+
+// ExternalBatch hands the caller the op's next job, if that is due, and counts it as done. The caller fills the outputs
+// after the work queued so far, and before any reader commits them. It need not hold the executor meanwhile.
+func (s *Stream) ExternalBatch() (batch kernel.Batch, refs RingRefs, due bool) {
+	own := s.stage
+	if !own.due() {
+		return batch, nil, false
+	}
+	j := own.begin()
+	if own.finish(j, 0); s.executor.Err() != nil {
+		return batch, nil, false
 	}
 	for _, stream := range slices.Concat(own.reads(), own.stores) {
-		r := &stream.ring
-		if r.ref == nil {
-			r.ref = &ringRef{device: ex.device, addr: r.addr, capacity: r.capacity}
-			r.ref.users.Store(1)
-			delete(ex.heap.sizes, r.addr)
-		}
-		refs = append(refs, r.ref)
+		refs = append(refs, stream.ring.share())
 	}
-	own.finish(job.Span)
-	return own.batch(job), refs.Retain()
+	return own.batch(j.Job), refs.Retain(), true
 }

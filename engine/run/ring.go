@@ -8,9 +8,6 @@ import (
 // A ring's origin is a multiple of this, so that every element is aligned whatever its type.
 const ringAlignment = 256
 
-// maxHeadroom bounds the bytes that a ring's headroom adds to it.
-const maxHeadroom = 48 << 20
-
 // ring holds the recent bytes of a stream on the device. It does not wrap: when a write would pass its end, the
 // bytes still in use slide to its start, or into a larger ring. So kernels, libraries and copies all see a plain
 // array, and a writer never waits. The counts that blocks may publish bound its size.
@@ -18,8 +15,6 @@ type ring struct {
 	heap     *heap
 	addr     device.Addr
 	capacity int64
-	// headroom is how many more writes the ring should fit between slides, where those are costly.
-	headroom int64
 	// held are the stream's bytes that have been written and not dropped. The first lies at addr.
 	held kernel.Span
 	// ref is set once RingRefs share the memory, and spare is the last such memory that the ring has moved out of.
@@ -49,7 +44,7 @@ func (r *ring) slide(keep, end int64) {
 	}
 	needed := end - origin
 	// Slide in place if the ring has two thirds of the ideal size. The live bytes then lie clear of their destination.
-	if size := 3*needed + min(r.headroom*needed, maxHeadroom); 2*size <= 3*r.capacity && !r.ref.shared() {
+	if size := 3 * needed; 2*size <= 3*r.capacity && !r.ref.shared() {
 		r.heap.queue.Copy(r.addr, from, live)
 		r.heap.poison(r.addr.Plus(live), r.capacity-live)
 	} else if !r.move(from, live, max(size, 64<<10)) {
@@ -76,12 +71,29 @@ func (r *ring) move(from device.Addr, live, size int64) bool {
 	if r.ref == nil {
 		r.heap.free(r.addr)
 	} else {
-		if r.spare != nil {
-			r.heap.fail(r.heap.queue.Drain())
-			r.spare.release()
-		}
+		r.dropSpare()
 		r.spare = r.ref
 	}
 	r.addr, r.capacity, r.ref = addr, capacity, next
 	return true
+}
+
+func (r *ring) dropSpare() {
+	if r.spare.shared() {
+		r.heap.fail(r.heap.queue.Drain())
+		r.spare.release()
+	} else if r.spare != nil {
+		r.heap.sizes[r.spare.addr] = r.spare.capacity
+		r.heap.free(r.spare.addr)
+	}
+}
+
+// share returns the count of the users of the ring's present memory. While it has others, the ring moves instead of sliding.
+func (r *ring) share() *ringRef {
+	if r.ref == nil {
+		r.ref = &ringRef{device: r.heap.device, addr: r.addr, capacity: r.capacity}
+		r.ref.users.Store(1)
+		delete(r.heap.sizes, r.addr)
+	}
+	return r.ref
 }

@@ -30,11 +30,11 @@ func streamBytes(from, to int64) []byte {
 }
 
 func TestARingHoldsWhatItsReaderWantsInBoundedMemory(t *testing.T) {
-	for seed := range int64(180) {
+	for seed := range int64(60) {
 		random, d := rand.New(rand.NewSource(seed)), cpu.New(0)
 		inner, _ := d.NewQueue()
 		queue := strictQueue{inner, t}
-		r := ring{heap: newHeap(d, queue, true, func(err error) { require.NoError(t, err) }), headroom: seed / 60}
+		r := ring{heap: newHeap(d, queue, true, func(err error) { require.NoError(t, err) })}
 		// Some streams are far beyond 32 bits.
 		keep := random.Int63n(1 << random.Intn(60))
 		r.open(keep)
@@ -54,31 +54,7 @@ func TestARingHoldsWhatItsReaderWantsInBoundedMemory(t *testing.T) {
 			require.Equal(t, streamBytes(keep, end), got, "seed %d", seed)
 			keep = max(keep, end-random.Int63n(lag))
 		}
-		require.LessOrEqual(t, r.capacity, max(2*(3+r.headroom)*(largest+lag+ringAlignment), 64<<10), "seed %d", seed)
-		r.heap.close()
-	}
-}
-
-func TestHeadroomMakesSlidesRareInBoundedMemory(t *testing.T) {
-	for _, c := range []struct{ headroom, write, fewestWrites, mostBytes int64 }{
-		{0, 2 << 20, 2, 8 << 20}, {63, 64 << 10, 44, 8 << 20}, {63, 2 << 20, 18, 64 << 20}, {4095, 2 << 20, 18, 64 << 20},
-	} {
-		d := cpu.New(0)
-		queue, _ := d.NewQueue()
-		r := ring{heap: newHeap(d, queue, false, func(err error) { require.NoError(t, err) }), headroom: c.headroom}
-		// A stream starts with small writes, whose ring must not be kept for the large ones.
-		r.slide(0, c.write/16)
-		const writes = 400
-		slides := int64(0)
-		for range writes {
-			if !r.fits(r.held.Hi + c.write) {
-				r.slide(r.held.Hi, r.held.Hi+c.write)
-				slides++
-			}
-			r.held.Hi += c.write
-		}
-		require.LessOrEqual(t, slides, writes/c.fewestWrites, "%+v", c)
-		require.LessOrEqual(t, r.capacity, c.mostBytes, "%+v", c)
+		require.LessOrEqual(t, r.capacity, max(6*(largest+lag+ringAlignment), 64<<10), "seed %d", seed)
 		r.heap.close()
 	}
 }

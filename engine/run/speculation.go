@@ -27,8 +27,7 @@ func newSpeculation(variables int) speculation {
 func (s *speculation) chunk(steps int64) int64 {
 	// With much shorter chunks, an error could grow from seam to seam, and pass every check.
 	chunk := max(shortestChunk, s.warmUp/4, (steps+maxChunks-1)/maxChunks)
-	// A GPU's lane takes a few times as long over a step as a CPU does.
-	if s.warmUp > longestWarmUp || steps < 4*(s.warmUp+chunk) {
+	if s.warmUp > longestWarmUp || steps < laneSlowdown*(s.warmUp+chunk) {
 		return 0
 	}
 	return chunk

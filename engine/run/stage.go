@@ -2,7 +2,6 @@ package run
 
 import (
 	"cmp"
-	"encoding/binary"
 	"maps"
 	"math"
 	"slices"
@@ -26,7 +25,16 @@ type stage struct {
 	inputs  [][]int
 	// done is how many of the root's elements have been launched.
 	done int64
-	// These buffers hold the results of spans and job, which are valid until the next call.
+	// busy means that a task has the stage's last job. It then reads the stage's form, program and buffers.
+	busy bool
+	// touched means that the stage may have come to need less than it holds.
+	touched bool
+	// external means that the executor's caller runs the jobs.
+	external bool
+	// These are of the launches in which the stage was the first sibling.
+	cost      cost
+	loopCosts loopCosts
+	// These buffers hold the results of spans and nextJob, which are valid until the next call.
 	spanned   []kernel.Span
 	rings     []device.Addr
 	histories []plan.History
@@ -47,7 +55,7 @@ func newStage(ex *Executor, p *program) *stage {
 		s.stores = []*Stream{s.root}
 	}
 	for _, store := range s.stores {
-		store.stored = true
+		store.writer = s
 	}
 	ops := slices.Concat(planned.Reads, planned.Ops)
 	for _, op := range ops {
@@ -73,6 +81,33 @@ func newStage(ex *Executor, p *program) *stage {
 func (s *stage) reads() []*Stream { return s.streams[:len(s.Reads)] }
 func (s *stage) ops() []*Stream   { return s.streams[len(s.Reads):] }
 
+// loop returns the feedback loop that the stage is, if it is one.
+func (s *stage) loop() *kernel.Feedback {
+	if s.form.Tiling == nil {
+		return nil
+	}
+	return s.form.Tiling.Feedback
+}
+
+func (s *stage) settled() bool { return !s.busy && s.done >= s.root.committed }
+
+// due reports whether the stage can start on what has been committed. Tasks may still be computing its inputs.
+func (s *stage) due() bool {
+	if s.busy || s.done >= s.root.committed {
+		return false
+	}
+	if !slices.ContainsFunc(s.reads(), func(read *Stream) bool { return !read.Computed() }) {
+		return true
+	}
+	spans, _ := s.spans(&plan.Job{Span: kernel.Span{Lo: s.done, Hi: s.root.committed}}, false)
+	for i, read := range s.reads() {
+		if spans[i].Hi > read.Bytes() && !read.Computed() {
+			return false
+		}
+	}
+	return true
+}
+
 func (s *stage) fail(err error) {
 	s.executor.fail(errors.Wrapf(err, "in the stage that ends in %s", s.Root().Owner))
 }
@@ -82,7 +117,7 @@ func (s *stage) prepare() {
 	if s.anchor == nil {
 		return
 	}
-	form := s.anchor.epochs[s.anchor.epochAt(s.done)].form
+	form := s.anchor.epochs[s.anchor.epochs.at(s.done)].form
 	if form != s.form && !s.serves(form) {
 		p, err := s.executor.compile(s.Stage, form)
 		s.fail(err)
@@ -94,8 +129,14 @@ func (s *stage) prepare() {
 // spans returns what a job needs of each of the stage's streams: bytes of those that it reads, and elements of its ops.
 // It also reports whether any is read before index 0. With retain, it returns what all jobs from there on may need.
 func (s *stage) spans(job *plan.Job, retain bool) (spans []kernel.Span, early bool) {
-	spans = s.spanned
-	clear(spans)
+	clear(s.spanned)
+	return s.spanned, s.trace(s.spanned, job, retain, func(i, port int, span kernel.Span) kernel.Span {
+		return s.ops()[i].footprint(port, span, retain)
+	})
+}
+
+// trace fills in spans, from the root back, given the footprint of each of the stage's ops.
+func (s *stage) trace(spans []kernel.Span, job *plan.Job, retain bool, footprint func(op, port int, out kernel.Span) kernel.Span) (early bool) {
 	need := func(i, port int, in kernel.Span) {
 		early = early || in.Lo < 0
 		if in.Lo = max(in.Lo, 0); retain {
@@ -114,20 +155,20 @@ func (s *stage) spans(job *plan.Job, retain bool) (spans []kernel.Span, early bo
 		spans[len(spans)-1] = job.Span
 	}
 	for i := len(s.Ops) - 1; i >= 0; i-- {
-		op, span := s.ops()[i], spans[len(s.Reads)+i]
+		span := spans[len(s.Reads)+i]
 		if retain {
-			span.Hi = max(span.Lo, op.committed) + 1
+			span.Hi = max(span.Lo, s.ops()[i].committed) + 1
 		}
 		if span.Empty() {
 			continue
 		}
 		for port := range s.inputs[i] {
-			if in := op.footprint(port, span, retain); !in.Empty() {
+			if in := footprint(i, port, span); !in.Empty() {
 				need(i, port, in)
 			}
 		}
 	}
-	return spans, early
+	return early
 }
 
 // future returns what all later jobs may need of each of the stage's streams.
@@ -139,14 +180,14 @@ func (s *stage) future() []kernel.Span {
 // oldestByte returns the first byte of a stored stream that the stage may still read.
 func (s *stage) oldestByte(read *Stream) int64 { return s.future()[slices.Index(s.streams, read)].Lo }
 
-// job returns the next job, with room made for its output. It ends where the anchor's form changes, unless it spansEpochs.
-func (s *stage) job() plan.Job {
+// nextJob returns the next job, with room made for its output. It ends where the anchor's form changes, unless it spansEpochs.
+func (s *stage) nextJob() plan.Job {
 	job := s.newJob(kernel.Span{Lo: s.done, Hi: s.root.committed})
 	if tiling := s.form.Tiling; tiling != nil {
 		job.Span.Hi = min(job.Span.Hi, s.done+cmp.Or(tiling.MaxGroups, math.MaxInt32)*tiling.Tile)
 	}
 	if a := s.anchor; a != nil {
-		i := a.epochAt(s.done)
+		i := a.epochs.at(s.done)
 		next := i + 1
 		for next < len(a.epochs) && spansEpochs(s.form, a.epochs[next].form) {
 			next++
@@ -183,7 +224,7 @@ func (s *stage) bind(job *plan.Job) {
 	}
 	for i, op := range s.ops() {
 		records := job.Records[i][:0]
-		for _, e := range op.epochsOf(spans[len(s.Reads)+i]) {
+		for _, e := range op.epochs.within(spans[len(s.Reads)+i]) {
 			records = append(records, e.record)
 		}
 		job.Records[i], job.Checked = records, job.Checked || len(records) > 1
@@ -245,32 +286,12 @@ func (s *stage) batch(job plan.Job) kernel.Batch {
 	return b
 }
 
-// finish notes that a job has been launched.
-func (s *stage) finish(span kernel.Span) {
-	s.done = span.Hi
-	if row := s.sparseRow(); row > 0 {
-		kept := make([]byte, 8)
-		s.executor.queue.Download(kept, s.anchor.state.next)
-		s.root.ring.held.Hi += int64(binary.LittleEndian.Uint64(kept)) * row
-	} else {
-		for _, store := range s.stores {
-			store.ring.held.Hi = s.storedBytes(store, s.done)
-			if store != s.root {
-				store.drop(0, len(store.epochs)-1) // no job reads a way's records
-			}
-		}
-	}
-	if a := s.anchor; a != nil {
-		a.state.now, a.state.next = a.state.next, a.state.now
-	}
-}
-
 // dropEpochs frees the epochs that no later job can need. They can expire without a job, where a block drops its input.
 func (s *stage) dropEpochs() {
 	if slices.ContainsFunc(s.ops(), func(op *Stream) bool { return len(op.epochs) > 1 }) {
 		for i, needed := range s.future()[len(s.Reads):] {
 			op := s.ops()[i]
-			op.drop(0, op.epochAt(needed.Lo))
+			op.drop(0, op.epochs.at(needed.Lo))
 		}
 	}
 }

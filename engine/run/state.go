@@ -36,7 +36,7 @@ func (s *Stream) fitState(e *epoch) {
 // loopState returns the state of a feedback loop, at the size that its next step has.
 func (s *Stream) loopState() []float32 {
 	launched := s.Bytes() / s.op.Out.Size
-	st, words := &s.state, len(s.epochs[s.epochAt(launched)].form.Tiling.Feedback.Words)
+	st, words := &s.state, len(s.epochs[s.epochs.at(launched)].form.Tiling.Feedback.Words)
 	if st.speculation.backoff == 0 {
 		st.speculation = newSpeculation(words)
 	}
@@ -46,8 +46,13 @@ func (s *Stream) loopState() []float32 {
 	return st.loop
 }
 
-// Save returns the op's state after the elements that have been launched, or nil if it has none. If a later epoch will
-// clear it, that is zeros.
+// Stateful reports whether the op has a state to save.
+func (s *Stream) Stateful() bool {
+	tiling := s.latest().form.Tiling
+	return tiling != nil && (tiling.State > 0 || tiling.Feedback != nil)
+}
+
+// Save returns the state of a Settled op, or nil if it has none. If a later epoch will clear it, that is zeros.
 func (s *Stream) Save() []byte {
 	ex, tiling := s.executor, s.latest().form.Tiling
 	if tiling != nil && tiling.Feedback != nil {

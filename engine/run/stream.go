@@ -3,7 +3,6 @@ package run
 import (
 	"math"
 	"slices"
-	"sort"
 	"sync/atomic"
 
 	"gocuda/engine/kernel"
@@ -16,8 +15,7 @@ type Stream struct {
 	op       *plan.Op
 	executor *Executor
 	inputs   []*Stream
-	// epochs are sorted by index. The last holds from its index on.
-	epochs []*epoch
+	epochs   epochs
 	// committed is how many elements have their parameters fixed and their inputs on the way.
 	committed int64
 	state     state
@@ -29,25 +27,14 @@ type Stream struct {
 	stage   *stage
 	program atomic.Pointer[program]
 
-	// A stream that is uploaded, or is the root of a stage, is stored.
-	stored  bool
+	// A stream is stored if it is uploaded, or has a writer.
+	writer  *stage
 	ring    ring
 	readers []*stage
-	// taken is how many bytes the host has read, if it reads any.
-	taken      int64
-	prefetched prefetched
+	// taken is how many bytes the host has asked for, if it reads any, and arrived how many it has got.
+	taken, arrived int64
 
 	made, fetched *report.Meter
-}
-
-// epoch is an op's form from an index on.
-type epoch struct {
-	from   int64
-	form   *kernel.Form
-	record []byte
-	tables []*table
-	// resetState asks for the state to be cleared before the epoch's first element.
-	resetState bool
 }
 
 func newStream(ex *Executor, op *plan.Op) *Stream {
@@ -64,7 +51,7 @@ func newStream(ex *Executor, op *plan.Op) *Stream {
 	return s
 }
 
-func (s *Stream) latest() *epoch { return s.epochs[len(s.epochs)-1] }
+func (s *Stream) latest() *epoch { return s.epochs.latest() }
 
 // Commit fixes the parameters of the elements before an index, and lets Advance compute them. The ops that feed this
 // one from inside its block are committed too; those of other blocks must have been already.
@@ -82,10 +69,10 @@ func (s *Stream) Commit(elements int64) {
 }
 
 // Hold keeps an input's elements from an index on, though they are in no footprint yet, since a later form may start there.
-func (s *Stream) Hold(port int, index int64) { s.holds[port] = index }
-
-// Stored reports whether the stream is the root of a stage.
-func (s *Stream) Stored() bool { return s.stored }
+func (s *Stream) Hold(port int, index int64) {
+	s.holds[port] = index
+	s.touch()
+}
 
 // StartEpoch gives the op a form for the elements that are not yet committed. With resetState, its state is zeroed there.
 func (s *Stream) StartEpoch(form *kernel.Form, resetState bool) {
@@ -96,6 +83,7 @@ func (s *Stream) StartEpoch(form *kernel.Form, resetState bool) {
 		s.drop(last, last+1)
 	}
 	s.epochs = append(s.epochs, e)
+	s.touch()
 }
 
 func (s *Stream) drop(first, end int) {
@@ -107,30 +95,9 @@ func (s *Stream) drop(first, end int) {
 	s.epochs = slices.Delete(s.epochs, first, end)
 }
 
-// epochAt returns the position of the epoch that holds at an index, or of the oldest that is left.
-func (s *Stream) epochAt(index int64) int {
-	return max(sort.Search(len(s.epochs), func(i int) bool { return s.epochs[i].from > index })-1, 0)
-}
-
-// epochsOf returns the epochs in force somewhere in a span. There is at least one.
-func (s *Stream) epochsOf(span kernel.Span) []*epoch {
-	return s.epochs[s.epochAt(span.Lo) : s.epochAt(max(span.Lo, span.Hi-1))+1]
-}
-
-// footprint is Form.Footprint across epochs. With retain, it adds the elements that later forms may ask for.
-func (s *Stream) footprint(port int, out kernel.Span, retain bool) (in kernel.Span) {
-	for i := s.epochAt(out.Lo); i < len(s.epochs) && s.epochs[i].from < out.Hi; i++ {
-		e, part := s.epochs[i], out
-		part.Lo = max(part.Lo, e.from)
-		if i+1 < len(s.epochs) {
-			part.Hi = min(part.Hi, s.epochs[i+1].from)
-		}
-		span := e.form.Footprint(port, part)
-		if retain && !span.Empty() {
-			span.Lo -= e.form.Retain
-		}
-		in = in.Union(span)
-	}
+// footprint is that of the op's epochs. With retain, it also adds what is held.
+func (s *Stream) footprint(port int, out kernel.Span, retain bool) kernel.Span {
+	in := s.epochs.footprint(port, out, retain)
 	if hold := s.holds[port]; retain && hold != math.MaxInt64 {
 		in = in.Union(kernel.Span{Lo: hold - s.latest().form.Retain, Hi: hold + 1})
 	}
@@ -149,38 +116,21 @@ func (s *Stream) reserve(end int64) {
 	s.ring.slide(keep, end)
 }
 
-// Bytes returns how much of a stored stream has been launched.
+// Bytes returns how much of a stored stream is there for work that is started now.
 func (s *Stream) Bytes() int64 { return s.ring.held.Hi }
 
-// ReadBack returns an exported stream's bytes since the last call. They count as events, not as samples downloaded.
-func (s *Stream) ReadBack() []byte {
-	fresh := make([]byte, s.Bytes()-s.taken)
-	if len(fresh) > 0 {
-		s.fetch(fresh)
+// Launched reports whether all that is committed of a stored stream has been launched. It is true of any other stream.
+func (s *Stream) Launched() bool { return s.writer == nil || s.writer.done >= s.writer.root.committed }
+
+// Computed reports whether Bytes has reached what is committed.
+func (s *Stream) Computed() bool { return s.writer == nil || s.writer.settled() }
+
+// Settled reports whether the stage that computes the op has nothing to do, so that its state can be read.
+func (s *Stream) Settled() bool { return s.stage == nil || s.stage.settled() }
+
+// touch has the next Advance look for what the op's stage no longer needs.
+func (s *Stream) touch() {
+	if s.stage != nil {
+		s.stage.touched = true
 	}
-	report.Counters.BytesFound.Add(s.Discard())
-	return fresh
-}
-
-// Discard skips an exported stream's bytes that have been launched and not read, and returns their number.
-func (s *Stream) Discard() (bytes int64) {
-	bytes, s.taken = s.Bytes()-s.taken, s.Bytes()
-	return bytes
-}
-
-// Computed reports whether the next bytes for the host have been launched.
-func (s *Stream) Computed(bytes int) bool { return s.taken+int64(bytes) <= s.ring.held.Hi }
-
-// Download queues a copy of the stream's next bytes to the host. They must be Computed, and not prefetched.
-func (s *Stream) Download(host []byte) {
-	if s.executor.Err() == nil && len(host) > 0 {
-		s.fetch(host)
-		s.taken += int64(len(host))
-		report.Counters.BytesDown.Add(int64(len(host)))
-	}
-}
-
-func (s *Stream) fetch(host []byte) {
-	ex := s.executor
-	s.fetched.Add(int64(len(host)), ex.timed(ex.queue, func() { ex.queue.Download(host, s.ring.at(s.taken)) }))
 }

@@ -1,79 +1,100 @@
 package run
 
 import (
-	"sync/atomic"
-
 	"gocuda/engine/device"
 	"gocuda/engine/plan"
 	"gocuda/engine/report"
 )
 
-// Upload brings one host buffer to the device, once for all its readers. It has a queue of its own, so that copies
-// overlap the executor's kernels and downloads. Unlike its executor, it is safe for concurrent use.
+// smallUpload is the most bytes that drivers take from pageable memory without waiting for the queue.
+const smallUpload = 64 << 10
+
+// Upload brings one host buffer to the device, once for all its readers. Large copies overlap the executor's other work.
 type Upload struct {
-	stream       *Stream
-	queue        device.Queue
-	event        device.Event
-	withExecutor func(call func()) bool
-	arrived      atomic.Int64
-	sending      SingleFlight
+	stream *Stream
+	buffer *HostBuffer
+	busy   bool
+	// slides marks the executor's queue at the ring's last two slides. After writable, nothing uses the ring's free part.
+	slides   [2]device.Event
+	writable device.Event
+	small    []byte
 }
 
-// Upload returns the Upload that feeds an op with no form. Only when its ring is full does it call withExecutor, which
-// must advance the executor, run the call with sole use of it, and report whether it has not failed.
-func (ex *Executor) Upload(op *plan.Op, withExecutor func(call func()) bool) (*Upload, error) {
-	queue, err := ex.device.NewQueue()
-	if err != nil {
-		return nil, err
-	}
-	event, err := ex.device.NewEvent()
-	if err != nil {
-		queue.Close()
-		return nil, err
-	}
-	u := &Upload{stream: ex.streams[op], queue: queue, event: event, withExecutor: withExecutor}
-	// At a slide the copy waits for the kernels of every reader, and all readers wait for the copy.
-	u.stream.ring.headroom = int64(max(len(u.stream.readers)-1, 0))
+// Upload returns the Upload that feeds an op with no form from a buffer.
+func (ex *Executor) Upload(op *plan.Op, buffer *HostBuffer) (u *Upload, err error) {
+	u = &Upload{stream: ex.streams[op], buffer: buffer}
 	ex.uploads = append(ex.uploads, u)
-	return u, nil
+	for i := 0; i < len(u.slides) && err == nil; i++ {
+		u.slides[i], err = ex.device.NewEvent()
+	}
+	return u, err
 }
 
-// Arrived returns how many bytes are on the device.
-func (u *Upload) Arrived() int64 { return u.arrived.Load() }
+// Arrived returns how many bytes kernels may read.
+func (u *Upload) Arrived() int64 { return u.stream.Bytes() }
 
-// Send returns once host, the stream's bytes from an index on, is on the device, or the executor has failed. It copies
-// only the bytes that no other reader has sent.
-func (u *Upload) Send(index int64, host []byte) (err error) {
-	end := index + int64(len(host))
-	for u.Arrived() < end {
-		if u.sending.Do(func() { err = u.copy(host[min(u.Arrived(), end)-index:]) }) {
-			break
+// Busy reports whether a copy is reading the buffer.
+func (u *Upload) Busy() bool { return u.busy }
+
+// Send copies what is new in host, the stream's bytes from an index on, unless the upload is busy. It calls done once
+// they have arrived.
+func (u *Upload) Send(index int64, host []byte, done func()) {
+	ex, ring, end := u.stream.executor, &u.stream.ring, index+int64(len(host))
+	if u.busy || end <= u.Arrived() {
+		return
+	}
+	if host = host[u.Arrived()-index:]; !ring.fits(end) {
+		u.slide(end)
+	}
+	if ex.Err() != nil {
+		return
+	}
+	to, seconds := ring.at(u.Arrived()), 0.0
+	finish := func(err error) {
+		if u.busy = false; err != nil {
+			ex.fail(err)
+			return
 		}
+		ring.held.Hi = end
+		u.stream.made.Add(int64(len(host)), seconds)
+		report.Counters.BytesUp.Add(int64(len(host)))
+		done()
 	}
-	return err
+	if len(host) <= smallUpload {
+		// The buffer may be pinned, and then it would have to stay unchanged until the copy is done.
+		u.small = append(u.small[:0], host...)
+		seconds = ex.own.timed(func() { ex.queue.Upload(to, u.small) })
+		finish(ex.Err())
+		return
+	}
+	u.busy = true
+	ex.start(&task{after: u.writable, finish: finish, run: func(w *worker) {
+		u.buffer.pin(ex.device)
+		seconds = w.timed(func() { w.queue.Upload(to, host) })
+		w.wait()
+	}})
 }
 
-func (u *Upload) copy(host []byte) error {
-	ring, end := &u.stream.ring, u.Arrived()+int64(len(host))
-	if len(host) == 0 || !ring.fits(end) && !u.withExecutor(func() {
-		u.stream.reserve(end)
-		// Queued kernels, and the slide, read where the copy will write.
-		u.stream.executor.Mark(u.event)
-		u.queue.After(u.event)
-	}) {
-		return nil
+// slide makes room in the ring. Queued kernels still read it, so it moves to its spare memory, which those before the
+// last slide read.
+func (u *Upload) slide(end int64) {
+	ex, ring := u.stream.executor, &u.stream.ring
+	spare := ring.spare
+	if !ex.info.Synchronous && ring.capacity > 0 {
+		defer RingRefs{ring.share()}.Retain().Release()
 	}
-	u.stream.made.Add(int64(len(host)), u.stream.executor.timed(u.queue, func() { u.queue.Upload(ring.at(u.Arrived()), host) }))
-	u.queue.Mark(u.event)
-	if err := u.event.Wait(); err != nil {
-		return err
+	u.stream.reserve(end)
+	u.slides[0], u.slides[1] = u.slides[1], u.slides[0]
+	ex.queue.Mark(u.slides[0])
+	if u.writable = u.slides[0]; spare != nil && ring.ref == spare && !ex.options.Poison {
+		u.writable = u.slides[1]
 	}
-	u.arrived.Store(end)
-	report.Counters.BytesUp.Add(int64(len(host)))
-	return nil
 }
 
 func (u *Upload) close() {
-	u.queue.Close()
-	u.event.Close()
+	for _, event := range u.slides {
+		if event != nil {
+			event.Close()
+		}
+	}
 }

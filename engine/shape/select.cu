@@ -1,5 +1,5 @@
 // Packs the chosen rows. If a job has several tiles, pass 0 counts those of each, and pass 1 moves them. The last tile
-// leaves the job's count as its state.
+// leaves the job's count.
 
 // Each lane has a run of the tile's rows.
 #define RUN CEIL_DIV(TILE, LANES)

@@ -108,13 +108,14 @@ func load(binary []byte) (device.Kernel, error) {
 			library.Close()
 			return nil, errors.New("the kernel defines no STAGE")
 		}
-		return loaded{library, stage}, nil
+		return loaded{library, stage, new(cost)}, nil
 	})
 }
 
 type loaded struct {
-	library *dl.Library
-	stage   unsafe.Pointer
+	library   *dl.Library
+	stage     unsafe.Pointer
+	groupCost *cost
 }
 
 func (*cpu) Unload(k device.Kernel) { k.(loaded).library.Close() }

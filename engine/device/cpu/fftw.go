@@ -57,12 +57,17 @@ type planKey struct {
 	forward, aligned bool
 }
 
+type fftPlan struct {
+	handle unsafe.Pointer
+	cost   cost // of one transform
+}
+
 var (
 	plansLock sync.Mutex
-	plans     = map[planKey]unsafe.Pointer{}
+	plans     = map[planKey]*fftPlan{}
 )
 
-func planFor(dst, src device.Addr, fft device.FFT) (unsafe.Pointer, error) {
+func planFor(dst, src device.Addr, fft device.FFT) (*fftPlan, error) {
 	plansLock.Lock()
 	defer plansLock.Unlock()
 	key := planKey{fft.Size, fft.Forward, (dst|src|device.Addr(fft.Size*8))%64 == 0}
@@ -74,9 +79,11 @@ func planFor(dst, src device.Addr, fft device.FFT) (unsafe.Pointer, error) {
 		if !key.aligned {
 			flags |= unaligned
 		}
-		if plans[key] = C.make_plan(C.int(fft.Size), pointer(src), pointer(dst), C.int(sign), C.uint(flags)); plans[key] == nil {
+		handle := C.make_plan(C.int(fft.Size), pointer(src), pointer(dst), C.int(sign), C.uint(flags))
+		if handle == nil {
 			return nil, errors.Errorf("FFTW has no plan for size %d", fft.Size)
 		}
+		plans[key] = &fftPlan{handle: handle}
 	}
 	return plans[key], nil
 }
@@ -85,12 +92,12 @@ func (q *queue) Transform(dst, src device.Addr, fft device.FFT) int {
 	if q.err != nil {
 		return 0
 	}
-	var plan unsafe.Pointer
+	var plan *fftPlan
 	if plan, q.err = planFor(dst, src, fft); q.err != nil {
 		return 0
 	}
-	parallelFor(fft.Count, max(1<<16/fft.Size, 1), func(first, end int64) {
-		C.execute(plan, (*C.char)(pointer(src)), (*C.char)(pointer(dst)), C.long(fft.Size*8), C.long(first), C.long(end))
+	parallelFor(fft.Count, &plan.cost, func(first, end int64) {
+		C.execute(plan.handle, (*C.char)(pointer(src)), (*C.char)(pointer(dst)), C.long(fft.Size*8), C.long(first), C.long(end))
 	})
 	return 1
 }

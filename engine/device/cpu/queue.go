@@ -8,19 +8,11 @@ package cpu
 import "C"
 
 import (
-	"runtime"
-	"sync"
 	"time"
 	"unsafe"
 
 	"gocuda/engine/device"
 )
-
-// A core is not woken for fewer groups than this.
-const groupsPerCore = 4
-
-// maxCores is read as the program starts, before capi raises GOMAXPROCS for its callers' threads.
-var maxCores = int64(runtime.GOMAXPROCS(0))
 
 // queue is synchronous: each call returns when its work is done.
 type queue struct{ err error }
@@ -56,9 +48,10 @@ func (q *queue) Fill(dst device.Addr, value byte, bytes int64) {
 }
 
 func (q *queue) Launch(k device.Kernel, grid device.Grid, passes int, args []byte) {
+	code := k.(loaded)
 	for pass := 0; pass < passes && q.err == nil; pass++ {
-		parallelFor(int64(grid.Groups*grid.Jobs), groupsPerCore, func(first, end int64) {
-			C.run_groups(k.(loaded).stage, unsafe.Pointer(&args[0]), C.int(pass), C.int(grid.Groups), C.long(first), C.long(end))
+		parallelFor(int64(grid.Groups*grid.Jobs), code.groupCost, func(first, end int64) {
+			C.run_groups(code.stage, unsafe.Pointer(&args[0]), C.int(pass), C.int(grid.Groups), C.long(first), C.long(end))
 		})
 	}
 }
@@ -67,21 +60,6 @@ func (*queue) Time(call func()) float64 {
 	began := time.Now()
 	call()
 	return time.Since(began).Seconds()
-}
-
-// parallelFor splits the indices below count among the cores, with no fewer than least for each, and waits for them.
-func parallelFor(count, least int64, work func(first, end int64)) {
-	cores := max(min(count/least, maxCores), 1)
-	var others sync.WaitGroup
-	for core := int64(1); core < cores; core++ {
-		others.Add(1)
-		go func() {
-			defer others.Done()
-			work(count*core/cores, count*(core+1)/cores)
-		}()
-	}
-	work(0, count/cores)
-	others.Wait()
 }
 
 func (q *queue) Mark(e device.Event) { e.(*event).err = q.err }

@@ -1,0 +1,71 @@
+package island
+
+import "gocuda/engine/run"
+
+// feed is a buffer that an island reads from the host. However many of its twins read that, it goes up once, and the
+// thread of only one watches it.
+type feed struct {
+	buffer  run.HostBuffer
+	readers []*input
+	// upload is nil if no step reads the items.
+	upload  *run.Upload
+	watcher *node
+	// bytes and done are the most that any reader has seen of the stream.
+	bytes int64
+	done  bool
+	// freed is a reader that has consumed items in this round.
+	freed *input
+}
+
+// findFeeds gives one to each input that is not linked.
+func (isl *island) findFeeds() {
+	byBuffer := map[*byte]*feed{}
+	for _, n := range isl.nodes {
+		for _, in := range n.inputs {
+			if in.link != nil {
+				continue
+			}
+			if in.feed = byBuffer[in.buffer.key()]; in.feed == nil {
+				in.feed = &feed{buffer: run.HostBuffer{Memory: in.buffer.Memory}}
+				byBuffer[in.buffer.key()], isl.feeds = in.feed, append(isl.feeds, in.feed)
+			}
+			in.feed.readers = append(in.feed.readers, in)
+		}
+	}
+}
+
+// see starts to upload the items that a reader has available, and passes any news on to the other readers.
+func (f *feed) see(reader *input, available []byte) {
+	if reader.uploaded {
+		f.upload.Send(reader.consumed*reader.bytes, available, f.visitReaders)
+	}
+	if bytes := reader.supplied * reader.bytes; bytes > f.bytes || reader.done && !f.done {
+		// Those that wait for the upload are told when it has arrived.
+		for _, in := range f.readers {
+			if in != reader && (!in.uploaded || !reader.uploaded || reader.done) {
+				in.node.due.Store(true)
+			}
+		}
+		f.bytes, f.done = max(bytes, f.bytes), f.done || reader.done
+	}
+}
+
+func (f *feed) visitReaders() { visitSoon(f.readers) }
+
+// watch makes a node the feed's watcher, if it is willing and there is no other, and reports whether it is that now.
+func (f *feed) watch(n *node, willing bool) bool {
+	if willing && f.watcher == nil {
+		f.watcher = n
+	} else if !willing && f.watcher == n {
+		f.watcher = nil
+		f.visitReaders()
+	}
+	return f.watcher == n
+}
+
+func (f *feed) wakeWriter() {
+	if in := f.freed; in != nil {
+		f.freed = nil
+		in.node.connections.Scheduler.WakeWriter(in.port)
+	}
+}

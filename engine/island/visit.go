@@ -1,0 +1,167 @@
+package island
+
+import "slices"
+
+// visit gives a node its turn in a round, and reports whether it moved.
+func (n *node) visit() (moved bool) {
+	isl, scheduler, c := n.island, n.connections.Scheduler, &n.call
+	c.Copying = n.copying() || !n.drained()
+	n.due.Store(false)
+	if isl.fail(scheduler.Look(c)); isl.ended.Load() {
+		return false
+	}
+	n.see(c)
+	for _, in := range n.inputs {
+		if in.feed != nil {
+			in.feed.see(in, c.Inputs[in.port].Data)
+		}
+	}
+
+	moved = n.release(c)
+	status, starved := n.assess(c)
+	if n.ready && n.canTake() {
+		took := n.take(c)
+		moved = n.release(c) || took || moved
+		status, starved = n.assess(c)
+		n.ready = n.ready && moved
+	}
+	if n.finishing = n.finishing || status == Finished; n.finishing {
+		n.ready, moved = false, n.release(c) || moved
+	}
+	if isl.ended.Load() {
+		return false
+	}
+	if moved = n.report(c) || moved; moved {
+		isl.fail(scheduler.Account(c))
+		n.tellNeighbours(c)
+	}
+
+	n.full = status == Full
+	isl.pressed = isl.pressed || n.full && n.held() && n.uncommitted
+	if n.finishing && n.drained() {
+		n.finish()
+		return true
+	}
+	n.await(n.full && !starved && n.drained())
+	return moved
+}
+
+// assess notes whether a node could take more ticks. If it lacks input that will never come, it is Finished.
+func (n *node) assess(c *Call) (status Status, starved bool) {
+	if n.ready = false; n.finishing || n.awaitsResults() {
+		return Ready, false
+	}
+	status = n.forecast(c)
+	for _, in := range n.inputs {
+		if in.wanted > 0 && in.usable() == in.consumed {
+			if starved = true; in.ended() {
+				status = Finished
+			}
+		}
+	}
+	n.ready = status == Ready && !starved
+	return status, starved
+}
+
+// held reports whether the node is an entry whose items must wait for the next batch.
+func (n *node) held() bool { return n.entry && !n.island.admitting && !n.finishing }
+
+// canTake reports whether the executor is ready for more of the node's ticks. Each stage has one job waiting at most.
+func (n *node) canTake() bool {
+	for _, stream := range n.streams {
+		if !stream.Launched() {
+			return false
+		}
+	}
+	return n.entry || n.island.open
+}
+
+// drained reports whether the scheduler has been given all that the node has made.
+func (n *node) drained() bool {
+	return n.settled == n.produced && !slices.ContainsFunc(n.outputs, func(out *output) bool { return out.delivered < out.released })
+}
+
+// copying reports whether the device is using any of the node's buffers.
+func (n *node) copying() bool {
+	uploading := func(in *input) bool { return in.uploaded && in.feed.upload != nil && in.feed.upload.Busy() }
+	downloading := func(out *output) bool {
+		return !out.ghost() && n.streams != nil && out.stream().Arrived() < out.stream().Taken()
+	}
+	return slices.ContainsFunc(n.inputs, uploading) || slices.ContainsFunc(n.outputs, downloading)
+}
+
+// tellNeighbours has those visited who have been given items, or room that they were waiting for.
+func (n *node) tellNeighbours(c *Call) {
+	for port, in := range n.inputs {
+		switch {
+		case c.Inputs[port].Count == 0:
+		case in.link == nil:
+			in.feed.freed = in
+		case in.link.node.full:
+			in.link.node.due.Store(true)
+		}
+	}
+	for port, out := range n.outputs {
+		if c.Outputs[port].Count > 0 {
+			visitSoon(out.links)
+		}
+	}
+}
+
+func visitSoon(inputs []*input) {
+	for _, in := range inputs {
+		in.node.due.Store(true)
+	}
+}
+
+// await sets the node's thread to watch for room, if it needs that, and else for items, unless other threads do.
+func (n *node) await(needsRoom bool) {
+	if !n.atEdge {
+		return
+	}
+	awaited := Nothing
+	if needsRoom && slices.ContainsFunc(n.outputs, func(out *output) bool { return !out.ghost() && out.full }) {
+		awaited = Room
+	}
+	for _, in := range n.inputs {
+		if in.feed != nil && in.feed.watch(n, awaited != Room) {
+			awaited = Items
+		}
+	}
+	n.setAwaited(awaited)
+	n.call.Copying = n.copying() || !n.drained()
+	n.connections.Scheduler.Await(&n.call, awaited)
+}
+
+func (n *node) setAwaited(awaited Awaited) {
+	if n.awaited == Room {
+		n.island.blocked--
+	}
+	if n.awaited = awaited; awaited == Room {
+		n.island.blocked++
+	}
+}
+
+// finish ends a node's streams.
+func (n *node) finish() {
+	n.connections.Scheduler.Finish()
+	n.retire()
+}
+
+// retire takes a node out of the rounds, and has all who share a buffer with it look at that.
+func (n *node) retire() {
+	n.finished = true
+	n.setAwaited(Nothing)
+	for _, in := range n.inputs {
+		if in.link != nil {
+			in.link.node.due.Store(true)
+			visitSoon(in.link.links)
+		} else if in.feed != nil {
+			in.feed.watch(n, false)
+			visitSoon(in.feed.readers)
+		}
+	}
+	for _, out := range n.outputs {
+		visitSoon(out.links)
+	}
+}

@@ -1,0 +1,122 @@
+package run
+
+import (
+	"gocuda/engine/device"
+	"gocuda/engine/report"
+)
+
+// HostBuffer is memory that a stream is copied from or to, and that is not Go's. Locking its pages takes milliseconds, so
+// that waits for its first large copy.
+type HostBuffer struct {
+	Memory []byte
+	unpin  func()
+}
+
+func (b *HostBuffer) pin(d device.Device) {
+	if b.unpin == nil && b.Memory != nil {
+		b.unpin = d.Pin(b.Memory)
+	}
+}
+
+// Unpin must be called after the last copy.
+func (b *HostBuffer) Unpin() {
+	if b.unpin != nil {
+		b.unpin()
+		b.unpin = nil
+	}
+}
+
+// Fetch asks for an exported stream's next bytes, which must be Available.
+type Fetch struct {
+	Stream *Stream
+	Into   []byte
+	// Buffer holds Into. It is nil if the bytes are events rather than samples.
+	Buffer *HostBuffer
+
+	from device.Addr
+}
+
+// Downloading reports whether a download is under way. There is one at a time, so the next takes all that has piled up.
+func (ex *Executor) Downloading() bool { return ex.downloading }
+
+// Download copies streams to the host in one round trip, and calls done once their Arrived has grown.
+func (ex *Executor) Download(fetches []Fetch, done func()) {
+	if ex.Err() != nil {
+		return
+	}
+	var total int64
+	var seconds float64
+	for i, f := range fetches {
+		bytes := int64(len(f.Into))
+		fetches[i].from = f.Stream.ring.at(f.Stream.taken)
+		f.Stream.taken, total = f.Stream.taken+bytes, total+bytes
+	}
+	t := &task{cost: &ex.downloadCost, size: total}
+	if total >= largePiece {
+		t.cost = nil
+	}
+	t.run = func(w *worker) { seconds = w.timed(func() { w.fetch(fetches) }) }
+	t.hold = func() func() {
+		var refs RingRefs
+		for _, f := range fetches {
+			refs = append(refs, f.Stream.ring.share())
+		}
+		return refs.Retain().Release
+	}
+	t.finish = func(err error) {
+		if ex.downloading = false; err != nil {
+			ex.fail(err)
+			return
+		}
+		for _, f := range fetches {
+			bytes, counter := int64(len(f.Into)), &report.Counters.BytesDown
+			if f.Buffer == nil {
+				counter = &report.Counters.BytesFound
+			}
+			counter.Add(bytes)
+			f.Stream.arrived += bytes
+			f.Stream.fetched.Add(bytes, seconds*float64(bytes)/float64(total))
+		}
+		done()
+	}
+	ex.downloading = true
+	ex.start(t)
+}
+
+// fetch copies large pieces straight to their places, and the others through the staging memory.
+func (w *worker) fetch(fetches []Fetch) {
+	ex := w.executor
+	var pieces []piece
+	var places [][]byte
+	var size int64
+	for _, f := range fetches {
+		bytes := int64(len(f.Into))
+		if ex.info.Synchronous && !ex.info.Wide {
+			w.queue.Download(f.Into, f.from)
+		} else if f.Buffer != nil && (bytes >= largePiece || f.Buffer.unpin != nil && len(fetches) < manyPieces) {
+			f.Buffer.pin(ex.device)
+			w.queue.Download(f.Into, f.from)
+		} else {
+			pieces, places, size = append(pieces, piece{f.from, size, bytes}), append(places, f.Into), size+bytes
+		}
+	}
+	staged := w.stage(size)
+	if w.readBack(pieces...); w.Err() == nil {
+		for i, p := range pieces {
+			copy(places[i], staged[p.at:])
+		}
+	}
+}
+
+// Available returns how many bytes of an exported stream could be downloaded now.
+func (s *Stream) Available() int64 { return s.Bytes() - s.taken }
+
+// Taken returns how many of its bytes have been asked for, and Arrived how many of those are on the host.
+func (s *Stream) Taken() int64   { return s.taken }
+func (s *Stream) Arrived() int64 { return s.arrived }
+
+// Discard skips an exported stream's Available bytes, and returns their number.
+func (s *Stream) Discard() (bytes int64) {
+	bytes, s.taken, s.arrived = s.Available(), s.Bytes(), s.Bytes()
+	return bytes
+}

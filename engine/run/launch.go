@@ -1,0 +1,179 @@
+package run
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"gocuda/engine/device"
+	"gocuda/engine/plan"
+)
+
+// job is a stage's job, with all that a task needs to run it while the executor goes on.
+type job struct {
+	plan.Job
+	stage *stage
+	// epochs has those of each of the stage's ops. It is set only for a job that may run on the CPU instead of the device.
+	epochs []epochs
+	// rows is how many a sparse stage has kept.
+	rows int64
+}
+
+// launch starts the next job of each of some stages that have one kernel.
+func (ex *Executor) launch(siblings []*stage) {
+	first, jobs, size := siblings[0], make([]job, len(siblings)), int64(0)
+	for i, s := range siblings {
+		jobs[i] = s.begin()
+		size += jobs[i].Span.Len()
+	}
+	if ex.Err() != nil {
+		return
+	}
+	var seconds float64
+	finish := func(err error) {
+		first.fail(err)
+		for _, j := range jobs {
+			j.stage.finish(j, seconds/float64(len(jobs)))
+		}
+	}
+	dispatch := func(w *worker) { seconds = w.timed(func() { w.dispatch(jobs) }) }
+	if first.isQueued() {
+		dispatch(ex.own)
+		if ex.options.Sync {
+			ex.own.wait()
+		}
+		ex.noteQueued(size)
+		finish(ex.own.Err())
+		return
+	}
+	ex.start(&task{run: dispatch, finish: finish, hold: func() func() { return ex.hold(jobs) }, cost: &first.cost, size: size})
+}
+
+// isQueued reports whether the host's part in the stage's jobs ends with their launch.
+func (s *stage) isQueued() bool {
+	return !s.executor.info.Synchronous && s.unfit == "" && s.loop() == nil && s.sparseRow() == 0
+}
+
+// hold keeps the rings and the tables that some jobs read, until release is called.
+func (ex *Executor) hold(jobs []job) (release func()) {
+	var refs RingRefs
+	var tables []*table
+	for _, j := range jobs {
+		for _, read := range j.stage.reads() {
+			if read.ring.capacity > 0 {
+				refs = append(refs, read.ring.share())
+			}
+		}
+		for _, op := range j.stage.ops() {
+			for _, e := range op.epochs {
+				tables = append(tables, e.tables...)
+			}
+		}
+	}
+	refs.Retain()
+	for _, t := range tables {
+		t.users++
+	}
+	return func() {
+		refs.Release()
+		for _, t := range tables {
+			ex.heap.release(t)
+		}
+	}
+}
+
+// dispatch runs the jobs of siblings. Unless they are isQueued, they are done when it returns.
+func (w *worker) dispatch(jobs []job) {
+	switch first := jobs[0].stage; {
+	case first.loop() != nil:
+		w.runLoops(jobs)
+	case first.sparseRow() > 0:
+		w.runSparse(jobs)
+	default:
+		w.run(jobs)
+	}
+}
+
+func (w *worker) run(jobs []job) {
+	first := jobs[0].stage
+	if first.unfit != "" {
+		w.runUnfit(jobs[0])
+		return
+	}
+	if first.form.Call != nil {
+		w.count(first.form.Call(w.queue, first.batch(jobs[0].Job)))
+		return
+	}
+	grid, passes, plain := device.Grid{Lanes: first.form.Tiling.Lanes}, 0, make([]plan.Job, len(jobs))
+	for i, j := range jobs {
+		groups, own := j.stage.form.Tiling.Grid(j.Span.Len())
+		grid.Groups, passes, plain[i] = max(grid.Groups, groups), max(passes, own), j.Job
+	}
+	w.launch(first.kernel, grid, passes, plain)
+}
+
+// countBytes is the size of the count that a sparse job leaves.
+const countBytes = 8
+
+// runSparse also reads back how many rows each job has kept, all in one copy.
+func (w *worker) runSparse(jobs []job) {
+	size := countBytes * int64(len(jobs))
+	counts := w.heap.fit(&w.results, size)
+	if w.Err() != nil {
+		return
+	}
+	for i := range jobs {
+		jobs[i].StateOut = counts.Plus(countBytes * int64(i))
+	}
+	w.run(jobs)
+	staged := w.stage(size)
+	if w.readBack(piece{counts, 0, size}); w.Err() == nil {
+		for i := range jobs {
+			jobs[i].rows = int64(binary.LittleEndian.Uint64(staged[countBytes*i:]))
+		}
+	}
+}
+
+// begin returns the stage's next job, and counts it as launched.
+func (s *stage) begin() job {
+	j := job{Job: s.nextJob(), stage: s}
+	if s.loop() != nil {
+		s.root.loopState()
+	}
+	if s.loop() != nil || s.unfit != "" {
+		j.epochs = s.freeze()
+	}
+	if s.done, s.busy, s.touched = j.Span.Hi, true, true; s.anchor != nil {
+		state := &s.anchor.state
+		state.now, state.next = state.next, state.now
+	}
+	return j
+}
+
+// freeze returns a copy of each op's epochs.
+func (s *stage) freeze() (frozen []epochs) {
+	for _, op := range s.ops() {
+		frozen = append(frozen, slices.Clone(op.epochs))
+	}
+	return frozen
+}
+
+// finish lets the stage's readers have a job's outputs.
+func (s *stage) finish(j job, seconds float64) {
+	before := s.stores[0].Bytes()
+	if s.busy = false; s.sparseRow() > 0 {
+		s.root.ring.held.Hi += j.rows * s.sparseRow()
+	} else {
+		for _, store := range s.stores {
+			store.ring.held.Hi = s.storedBytes(store, s.done)
+			if store != s.root {
+				store.drop(0, len(store.epochs)-1) // no job reads a way's records
+			}
+		}
+	}
+	s.root.made.Add((s.stores[0].Bytes()-before)*int64(len(s.stores)), seconds)
+}
+
+// launchOneGroup launches a single job on a single group.
+func launchOneGroup(q device.Queue, k device.Kernel, lanes int, job plan.Job) {
+	q.Launch(k, device.Grid{Groups: 1, Lanes: lanes, Jobs: 1}, 1, plan.Pack(nil, []plan.Job{job}, 1))
+}

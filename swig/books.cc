@@ -1,0 +1,197 @@
+#include "books.h"
+
+#include <gnuradio/buffer.h>
+#include <gnuradio/buffer_reader.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "native_block.h"
+
+namespace gocuda {
+namespace {
+
+using Lock = gr::thread::scoped_lock;
+
+// More items than any window allows.
+constexpr int64_t unlimited = INT_MAX;
+
+// A link may hold more ghost items than its buffer could, but a buffer's indices go round only once at a time.
+template <class Move>
+void in_pieces(int64_t items, const gr::buffer &buffer, Move move) {
+  for (const int64_t most = buffer.bufsize(); items > 0; items -= most) move(std::min(items, most));
+}
+
+void signal(gr::block &block, bool gr::tpb_detail::*changed, gr::thread::condition_variable gr::tpb_detail::*condition) {
+  gr::tpb_detail &signals = block.detail()->d_tpb;
+  {
+    const Lock guard(signals.mutex);
+    signals.*changed = true;
+  }
+  (signals.*condition).notify_one();
+}
+
+}  // namespace
+
+gocuda_books *Books::open(const gocuda_layout &layout) {
+  ports_ = block_.detail();
+  own_thread_ = std::this_thread::get_id();
+  inputs_.assign(ports_->ninputs(), {});
+  outputs_.assign(ports_->noutputs(), {});
+  rate_ = {layout.rate_out, layout.rate_in};
+  uncapped_items_ = layout.output_items;
+  awaited_ = GOCUDA_NO_EVENT;
+  fed_by_host_ = finished_ = false;
+  tags.reset(layout.reads_tags ? ports_->ninputs() : 0);
+  moving_.find(*ports_);
+
+  shared_ = {};
+  shared_.input = inputs_.data();
+  shared_.output = outputs_.data();
+  shared_.context = this;
+  shared_.keep = [](void *context, gocuda_chore chore, int argument) noexcept -> gocuda_text {
+    Books &self = *static_cast<Books *>(context);
+    try {
+      self.keep(chore, argument);
+      return nullptr;
+    } catch (const std::exception &error) {
+      return (self.failure_ = error.what()).c_str();
+    }
+  };
+  return &shared_;
+}
+
+void Books::close() {
+  moving_.clear();
+  ports_.reset();
+}
+
+void Books::note_offer(int items) {
+  // The scheduler offers half of the smallest buffer, unless there is a lower limit.
+  int usual = INT_MAX;
+  for (int port = 0; port < ports_->noutputs(); port++)
+    usual = std::min<int>(usual, ports_->output(port)->bufsize() / 2 / block_.output_multiple() * block_.output_multiple());
+  most_items_ = block_.is_set_max_noutput_items() ? block_.max_noutput_items() : items < usual ? items : unlimited;
+}
+
+void Books::keep(gocuda_chore chore, int argument) {
+  switch (chore) {
+    case GOCUDA_LOOK:
+      return look();
+    case GOCUDA_ACCOUNT:
+      return account();
+    case GOCUDA_AWAIT:
+      return await(static_cast<gocuda_awaited>(argument));
+    case GOCUDA_WAKE_WRITER:
+      return signal(*ports_->input(argument)->buffer()->link(), &gr::tpb_detail::output_changed, &gr::tpb_detail::output_cond);
+    case GOCUDA_FINISH:
+      return finish();
+  }
+}
+
+void Books::look() {
+  block_.handle_messages();
+  shared_.multiple = block_.output_multiple();
+  shared_.space = most_items_;
+  if (!shared_.copying) moving_.let_go();
+  moving_.hold(shared_.multiple);
+  for (size_t port = 0; port < inputs_.size(); port++) {
+    gocuda_driven_input &input = inputs_[port];
+    gr::buffer_reader &reader = *ports_->input(port);
+    const Lock guard(*reader.mutex());
+    input.available = input.linked ? reader.buffer()->nitems_written() - reader.nitems_read() : reader.items_available();
+    input.data = reader.read_pointer();
+    input.done = reader.done();
+  }
+  for (size_t port = 0; port < outputs_.size(); port++) look_at_output(port);
+  shared_.space = std::max(shared_.space, shared_.multiple);
+  tags.pass_to_engine(block_.handle(), *ports_, inputs_.data(), block_.unique_id());
+}
+
+void Books::look_at_output(int port) {
+  gocuda_driven_output &output = outputs_[port];
+  gr::buffer &buffer = *ports_->output(port);
+  const Lock guard(*buffer.mutex());
+  output.room = buffer.space_available();  // which also drops old tags
+  output.data = buffer.write_pointer();
+  output.bytes = output.room * buffer.get_sizeof_item();
+  output.done = buffer.done();
+  output.backlog = 0;
+  for (size_t i = 0; i < buffer.nreaders(); i++) {
+    gr::buffer_reader &reader = *buffer.reader(i);
+    output.backlog = std::max<int64_t>(output.backlog, output.ghost ? buffer.nitems_written() - reader.nitems_read() : reader.items_available());
+  }
+  if (output.ghost && buffer.bufsize() >= uncapped_items_) {
+    output.room = unlimited;
+  } else {
+    // As in stock, a call gets half of the buffer, so that its reader can work on the other half.
+    shared_.space = std::min<int64_t>(shared_.space, buffer.bufsize() / 2);
+  }
+}
+
+// Tags go out before the items that they lie on.
+void Books::account() {
+  gr::block_detail &ports = *ports_;
+  tags.add(block_.handle(), shared_.tags, ports, block_.alias_pmt(), block_.tag_propagation_policy() == gr::block::TPP_CUSTOM);
+  if (const std::pair rate{shared_.rate_out, shared_.rate_in}; rate.second && std::exchange(rate_, rate) != rate)
+    block_.set_relative_rate(rate.first, rate.second);
+  for (size_t port = 0; port < inputs_.size(); port++) {
+    if (!inputs_[port].consumed) continue;
+    // A stock writer may drop tags as soon as their items are consumed.
+    const uint64_t first = ports.nitems_read(port);
+    tags.propagate(block_, ports, port, first, first + inputs_[port].consumed);
+    in_pieces(inputs_[port].consumed, *ports.input(port)->buffer(), [&](int items) { ports.consume(port, items); });
+  }
+  tags.forget_consumed(ports, shared_.tags_held);
+  for (size_t port = 0; port < outputs_.size(); port++) {
+    gr::buffer &buffer = *ports.output(port);
+    in_pieces(outputs_[port].produced, buffer, [&](int items) { ports.produce(port, items); });
+    for (size_t i = 0; outputs_[port].produced && !outputs_[port].ghost && i < buffer.nreaders(); i++)
+      signal(*buffer.reader(i)->link(), &gr::tpb_detail::input_changed, &gr::tpb_detail::input_cond);
+  }
+}
+
+void Books::await(gocuda_awaited awaited) {
+  if (!shared_.copying) moving_.let_go();
+  Lock guard(ports_->d_tpb.mutex);
+  fed_by_host_ = std::any_of(inputs_.begin(), inputs_.end(), [](const gocuda_driven_input &input) { return !input.linked; });
+  // The thread may be asleep on the other condition, and what it now awaits may have come since the driver looked.
+  if (std::exchange(awaited_, awaited) == awaited || awaited == GOCUDA_NO_EVENT || std::this_thread::get_id() == own_thread_) return;
+  guard.unlock();
+  ports_->d_tpb.notify_msg();
+}
+
+void Books::finish() {
+  gr::block_detail &ports = *block_.detail();
+  moving_.let_go();
+  ports.set_done(true);
+  block_.notify_msg_neighbors();
+  ports.d_tpb.notify_neighbors(&ports);
+  {
+    const Lock guard(ports.d_tpb.mutex);
+    finished_ = true;
+  }
+  ports.d_tpb.notify_msg();
+}
+
+// The scheduler has a condition for news of the inputs and one for the outputs, and a message signals both. A thread that
+// awaits nothing else sleeps on one that no stock neighbour signals.
+bool Books::sleep() {
+  gr::tpb_detail &signals = ports_->d_tpb;
+  boost::this_thread::interruption_point();
+  Lock guard(signals.mutex);
+  while (!finished_) {
+    const bool on_output = awaited_ == GOCUDA_ROOM || (awaited_ == GOCUDA_NO_EVENT && fed_by_host_);
+    bool &changed = on_output ? signals.output_changed : signals.input_changed;
+    if (changed && (awaited_ != GOCUDA_NO_EVENT || signals.input_changed == signals.output_changed)) break;
+    if (awaited_ != GOCUDA_ITEMS) {
+      (on_output ? signals.output_cond : signals.input_cond).wait(guard);
+    } else if (!signals.input_cond.timed_wait(guard, boost::posix_time::milliseconds(250))) {
+      break;  // no signal says that another reader has marked the buffer as done
+    }
+  }
+  signals.input_changed = signals.output_changed = false;
+  return !finished_;
+}
+
+}  // namespace gocuda

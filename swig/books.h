@@ -1,0 +1,62 @@
+// Keeps GNU Radio's books for a twin, in the place of the scheduler: counts, tags, and who is woken when.
+//
+// The engine's driver calls in here, from whichever thread is driving the twin's island. The twin's own thread sleeps,
+// unless the driver asks it to watch a buffer that a stock block writes or reads.
+#pragma once
+
+#include <gnuradio/block_detail.h>
+#include <private.h>
+
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "moving_buffers.h"
+#include "tags.h"
+
+namespace gocuda {
+
+class NativeBlock;
+
+class Books {
+ public:
+  explicit Books(NativeBlock &block) : block_(block) {}
+
+  // Begins a run, on the twin's own thread, and returns what the engine is to be given.
+  gocuda_books *open(const gocuda_layout &layout);
+  // Learns the flowgraph's max_noutput_items from the room that the scheduler offered while the buffers were empty.
+  void note_offer(int items);
+  // Waits on the twin's own thread until the driver should look, and returns false if the twin has finished instead.
+  // Stopping the flowgraph interrupts it.
+  bool sleep();
+  // Ends the twin's streams.
+  void finish();
+  void close();
+
+  Tags tags;
+
+ private:
+  void keep(gocuda_chore chore, int argument);
+  void look();
+  void look_at_output(int port);
+  void account();
+  void await(gocuda_awaited awaited);
+
+  NativeBlock &block_;
+  gr::block_detail_sptr ports_;
+  std::thread::id own_thread_;
+  gocuda_books shared_{};
+  std::vector<gocuda_driven_input> inputs_;
+  std::vector<gocuda_driven_output> outputs_;
+  std::pair<int64_t, int64_t> rate_;
+  // The most items of one call, and the size below which an output's buffer has been capped by the user.
+  int64_t most_items_ = 0, uncapped_items_ = 0;
+  MovingBuffers moving_;
+  std::string failure_;
+
+  // The mutex of the scheduler's signals guards these.
+  gocuda_awaited awaited_ = GOCUDA_NO_EVENT;
+  bool fed_by_host_ = false, finished_ = false;
+};
+
+}  // namespace gocuda
