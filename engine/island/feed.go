@@ -1,6 +1,9 @@
 package island
 
-import "gocuda/engine/run"
+import (
+	"gocuda/engine/family"
+	"gocuda/engine/run"
+)
 
 // feed is a buffer that an island reads from the host. However many of its twins read that, it goes up once, and the
 // thread of only one watches it.
@@ -31,6 +34,20 @@ func (isl *island) findFeeds() {
 			}
 			in.feed.readers = append(in.feed.readers, in)
 		}
+	}
+}
+
+// seeFeeds shows each of the node's feeds the items that a call has from it, up to the last that the node will need.
+func (n *node) seeFeeds(c *Call) {
+	for port, in := range n.inputs {
+		if in.feed == nil {
+			continue
+		}
+		items := c.Inputs[port].Available
+		if rate := &n.block.Recipe().Rate; rate.End != family.Never {
+			items = min(items, max(rate.Required(port, rate.End)-in.consumed, 0))
+		}
+		in.feed.see(in, c.Inputs[port].Data[:items*in.bytes])
 	}
 }
 

@@ -11,11 +11,7 @@ func (n *node) visit() (moved bool) {
 		return false
 	}
 	n.see(c)
-	for _, in := range n.inputs {
-		if in.feed != nil {
-			in.feed.see(in, c.Inputs[in.port].Data)
-		}
-	}
+	n.seeFeeds(c)
 
 	moved = n.release(c)
 	status, starved := n.assess(c)

@@ -72,11 +72,7 @@ func (b *Block) Work(c *Call) Status {
 	isl := n.island
 	isl.use(func() {
 		n.see(c)
-		for port, in := range n.inputs {
-			if in.uploaded {
-				in.feed.see(in, c.Inputs[port].Data)
-			}
-		}
+		n.seeFeeds(c)
 		n.take(c)
 		isl.launch()
 		n.canRelease() // an array block's batch goes to its owner
