@@ -51,7 +51,8 @@ def test_the_other_parts_and_the_chart(tmp_path):
     report = json.loads(run(*arguments).stdout)
     fused, unfused = report["kernels"]["workloads"]["chain"], report["kernels"]["unfused_chain"]
     assert (fused["launches"], unfused["launches"]) == (1, 8)
-    for rate in fused, unfused, *report["worth"].values():
+    assert fused["flowgraph_share"] == fused["flowgraph"]["median"] / fused["median"]
+    for rate in fused, unfused, fused["flowgraph"], *report["worth"].values():
         assert 0 < rate["low"] <= rate["median"] <= rate["high"]
     for reception in report["live"].values():
         assert 0 < reception["median_latency"] <= reception["latency_99"]
@@ -67,7 +68,12 @@ def test_table():
 
 @pytest.mark.parametrize(
     ("args", "complaint"),
-    [("nonesuch", "no workload is called"), ("--seconds 0", "--seconds"), ("--parts all", "no part is called")],
+    [
+        ("nonesuch", "no workload is called"),
+        ("--seconds 0", "--seconds"),
+        ("--parts all", "no part is called"),
+        ("--scale 0.01", "--scale"),
+    ],
 )
 def test_a_mistake_gets_one_line(args, complaint):
     (line,) = run(*args.split(), status=2).stderr.splitlines()

@@ -1,6 +1,7 @@
-"""``gocuda bench``: times the reference workloads with twins and with stock blocks, in one run.
+"""``gocuda bench``: times whole programs and reference workloads with twins and with stock blocks, in one run.
 
-Each part (measure, device, worth, live) builds flowgraphs from `workloads`, and puts its figures into one Report.
+The part `whole` runs `programs`, and measure, device, worth and live build flowgraphs from `workloads`. Each puts its
+figures into one Report.
 """
 
 import argparse
@@ -16,58 +17,71 @@ from typing import Any
 from gnuradio import gocuda, gr
 
 from ..output import refuse, stdout_to_stderr
-from . import device, live, worth
+from . import device, live, whole, worth
 from .flowgraph import Stalled
 from .measure import Bench, Rate
 from .report import Report, Result
+from .rules import RULES
 from .workloads import WORKLOADS, Workload, source_only
 
-PARTS = ("host", "device", "worth", "live")
+PARTS = ("programs", "host", "device", "worth", "live")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    names = ", ".join(WORKLOADS)
-    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=f"any of {names} (default: all)")
-    parser.add_argument("--seconds", type=float, default=2.0, help="time for each measurement (default: %(default)s)")
-    parser.add_argument(
+    add, usual = parser.add_argument, whole.Options()
+    names = f"the programs {', '.join(RULES)}, and of the workloads {', '.join(WORKLOADS)}"
+    add("names", nargs="*", metavar="NAME", help=f"any of {names} (default: all)")
+    add(
         "--parts",
-        help="any of host (to host, beside stock), device (kernels alone), worth (of fusion, links and the file twin) "
-        "and live (latency, CPU, start-up, memory), joined by commas (default: all, or host if workloads are named)",
+        help="any of programs (whole and unchanged, beside stock), host (to host, beside stock), device (kernels "
+        "alone), worth (of fusion, links and the file twin) and live (latency, CPU, start-up, memory), joined by "
+        "commas (default: all, or programs if programs are named, and host if workloads are)",
     )
-    parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the host part, with Matplotlib")
-    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
+    add("--seconds", type=float, default=2.0, help="time for each measurement of a workload (default: %(default)s)")
+    add("--scale", type=float, default=usual.scale, help="multiplies the programs' lengths (default: %(default)s)")
+    add("--repeats", type=int, default=usual.repeats, help="take medians of so many runs (default: %(default)s)")
+    add("--limit", type=float, default=usual.limit, help="seconds for a program's process (default: %(default)s)")
+    add("--chart", type=Path, metavar="FILE.svg", help="draw the parts programs and host, with Matplotlib")
+    add("--json", action="store_true", help="print JSON instead of a table")
 
 
 def run(args: argparse.Namespace) -> int:
-    """Returns the exit status: 1 if a workload failed or differed from stock, 2 for a bad argument or device."""
+    """Returns the exit status: 1 if anything failed or differed from stock, 2 for a bad argument or device."""
     if args.chart:
         try:
             from . import chart
         except ImportError as error:
             return refuse("bench", f"--chart needs Matplotlib: {error}")
     gr.logging().set_default_level(gr.log_levels.warn)  # Stock announces every buffer that a hier block enlarges.
-    parts = args.parts.split(",") if args.parts else PARTS[:1] if args.workloads else PARTS
+    parts = args.parts.split(",") if args.parts else []
     try:
+        options = whole.Options(args.scale, args.repeats, args.limit)
         with stdout_to_stderr():
-            report = benchmark(gocuda, args.workloads, args.seconds, parts)
+            report = benchmark(gocuda, args.names, args.seconds, parts, options)
         print(report.json() if args.json else report.table())
         if args.chart:
-            rates = {name: (it.stock.median / 1e6, it.gocuda.median / 1e6) for name, it in report.workloads.items()}
-            chart.draw(args.chart, rates, report.cores, report.device_name)
+            chart.draw(args.chart, report)
     except (OSError, RuntimeError, ValueError) as error:
         return refuse("bench", error)
     return 0 if report.ok else 1
 
 
-def benchmark(twins: Any, names: Sequence[str], seconds: float, parts: Sequence[str] = PARTS[:1]) -> Report:
-    """Measures the named workloads, or else all, with the blocks of the namespace `twins`."""
+def benchmark(
+    twins: Any, names: Sequence[str], seconds: float, parts: Sequence[str] = (), options: whole.Options | None = None
+) -> Report:
+    """Measures the named programs and workloads, or all of a kind of which none is named.
+
+    The workloads get the blocks of the namespace `twins`. Without `parts`, the names decide which parts run.
+    """
     if not 0 < seconds <= 3600:
         raise ValueError(f"--seconds must be above 0 and at most 3600, got {seconds:g}")
     if unknown := set(parts) - set(PARTS):
         raise ValueError(f"no part is called {min(unknown)}; choose from {', '.join(PARTS)}")
-    if unknown := set(names) - set(WORKLOADS):
-        raise ValueError(f"no workload is called {min(unknown)}; choose from {', '.join(WORKLOADS)}")
-    chosen = [WORKLOADS[name] for name in dict.fromkeys(names or WORKLOADS)]
+    if unknown := set(names) - {*RULES, *WORKLOADS}:
+        raise ValueError(f"no workload is called {min(unknown)}; choose from {', '.join([*RULES, *WORKLOADS])}")
+    programs, workloads = ([name for name in dict.fromkeys(names) if name in kind] for kind in (RULES, WORKLOADS))
+    parts = parts or [part for part, named in {"programs": programs, "host": workloads}.items() if named] or PARTS
+    chosen, options = [WORKLOADS[name] for name in workloads or WORKLOADS], options or whole.Options()
     cores = len(os.sched_getaffinity(0))
     report = Report(twins.stats()["device"], twins.device_name(), cores, gr.version(), seconds)
 
@@ -81,6 +95,12 @@ def benchmark(twins: Any, names: Sequence[str], seconds: float, parts: Sequence[
             report.failed[name] = str(stall)
         if faults := twins.errors()[known:]:
             report.failed[name] = "; ".join(faults)
+
+    results: dict[str, whole.Program] = {}
+    for name in (programs or RULES) if "programs" in parts else []:
+        with measuring(name):
+            results[name] = whole.measure(name, options)
+    report.programs = whole.Programs.of(options, results) if results else None
 
     sources: dict[int, Rate] = {}
     with tempfile.TemporaryDirectory(prefix="gocuda-bench-") as folder:
@@ -98,7 +118,7 @@ def benchmark(twins: Any, names: Sequence[str], seconds: float, parts: Sequence[
             report.live = live.measure(seconds)
     if "device" in parts:
         with measuring("device"):
-            report.kernels = device.measure(chosen, twins)
+            report.kernels = device.measure(chosen, twins, seconds)
     return report
 
 

@@ -10,6 +10,7 @@ from gnuradio import blocks, gr
 from ..._core.twin import Twin
 from . import peers, signals
 from .flowgraph import Flowgraph
+from .measure import Rate, source_rate
 from .workloads import WORKLOADS, Workload
 
 # The first rounds size the rings, and let each loop settle on how far to speculate.
@@ -29,6 +30,10 @@ class OnDevice:
     """The bytes read and written a second, as a fraction of what a plain copy on the device achieves."""
     cupy: float | None
     """The same workload's rate in CuPy."""
+    flowgraph: Rate | None = None
+    """Its rate in a running flowgraph, between the twins of vector_source and null_sink."""
+    flowgraph_share: float | None = None
+    """That rate as a fraction of the kernels' own."""
 
 
 @dataclass(frozen=True)
@@ -42,14 +47,19 @@ class Kernels:
     """The rate of bare 4096-point transforms."""
 
 
-def measure(workloads: list[Workload], twins: Any) -> Kernels:
+def measure(workloads: list[Workload], twins: Any, seconds: float) -> Kernels:
     kind, _, number = twins.stats()["device"].partition(":")
     items = PATTERN_ITEMS if kind == "cpu" else 1 << 26
 
     def cupy_rate(name: str, signal: signals.Signal) -> float | None:
         return peers.rate(name, signal, items, int(float(number))) if kind == "cuda" else None
 
-    results = {it.name: replace(time_kernels(it, twins, items), cupy=cupy_rate(it.name, it.signal)) for it in workloads}
+    def on_device(workload: Workload) -> OnDevice:
+        kernels, rate = time_kernels(workload, twins, items), time_flowgraph(workload, twins, seconds)
+        cupy = cupy_rate(workload.name, workload.signal)
+        return replace(kernels, cupy=cupy, flowgraph=rate, flowgraph_share=rate.median / kernels.median)
+
+    results = {workload.name: on_device(workload) for workload in workloads}
     unfused = time_kernels(WORKLOADS["chain"], twins, items, fuse=False) if "chain" in results else None
     cufft = cupy_rate("cuFFT", signals.complex_noise) if "spectrum" in results else None
     return Kernels(items, results, unfused, cufft)
@@ -79,6 +89,14 @@ def time_kernels(workload: Workload, twins: Any, items: int, fuse: bool = True) 
     median, copied = statistics.median(rates), 2 * len(batch) / statistics.median(found["copy_seconds"])
     moved = (len(batch) + found["bytes_out"]) * median / items
     return OnDevice(median, min(rates), max(rates), found["launches"], moved / copied, None)
+
+
+def time_flowgraph(workload: Workload, twins: Any, seconds: float) -> Rate:
+    """Runs the workload between twins that copy nothing, which adds only the scheduler's cost to the kernels'."""
+    pattern = workload.signal(PATTERN_ITEMS)
+    suffix = {"complex64": "c", "float32": "f", "uint8": "b"}[pattern.dtype.name]
+    source = getattr(twins, f"vector_source_{suffix}")(pattern, True)
+    return source_rate(workload, twins, source, seconds, sinks_from=twins)
 
 
 def _first_twin(candidates: list[Any]) -> Twin:

@@ -28,9 +28,9 @@ class Flowgraph:
         self._finished = threading.Event()
         self._ports = build(self._connect, ns, source)
 
-    def drain(self) -> list[Any]:
-        """Ends each output in a null sink, and returns the sinks."""
-        sinks = [blocks.null_sink(_item_size(*port)) for port in self._ports]
+    def drain(self, ns: Any = blocks) -> list[Any]:
+        """Ends each output in a null sink of `ns`, and returns the sinks."""
+        sinks = [ns.null_sink(_item_size(*port)) for port in self._ports]
         for port, sink in zip(self._ports, sinks, strict=True):
             self._connect(port, sink)
         return sinks

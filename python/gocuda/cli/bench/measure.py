@@ -54,24 +54,8 @@ class Bench:
         self._folder, self._seconds = folder, seconds
 
     def rate(self, workload: Workload, ns: Any, buffer_bytes: int | None = None, source_from: Any = blocks) -> Rate:
-        """Reads the source's item counter, so that measuring adds nothing to the samples' path."""
         source = source_from.file_source(workload.item_size, self._input(workload.signal, TIMED_ITEMS), True)
-        graph = Flowgraph(workload.build, ns, source, buffer_bytes)
-        sinks = graph.drain()
-
-        def mark() -> tuple[float, int]:
-            # The counter moves a buffer at a time. Each interval ends on a move, so it counts whole buffers.
-            time.sleep(self._seconds / INTERVALS)
-            before = source.nitems_written(0)
-            graph.wait_until(lambda: source.nitems_written(0) != before)
-            return time.perf_counter(), source.nitems_written(0)
-
-        with graph.running():
-            # Once every output flows the kernels are compiled; the wait for the first mark lets the buffers fill.
-            graph.wait_until(lambda: all(sink.nitems_read(0) for sink in sinks))
-            marks = [mark() for _ in range(INTERVALS + 1)]
-        rates = [(last - first) / (end - start) for (start, first), (end, last) in pairwise(marks)]
-        return Rate(statistics.median(rates), min(rates), max(rates), buffer_bytes)
+        return source_rate(workload, ns, source, self._seconds, buffer_bytes)
 
     def stock_rates(self, workload: Workload) -> tuple[Rate, Rate]:
         """Returns stock's rate with its default buffers, and the better of that and its rate with large ones."""
@@ -99,6 +83,28 @@ class Bench:
         if not path.exists():
             signal(count).tofile(path)
         return str(path)
+
+
+def source_rate(
+    workload: Workload, ns: Any, source: Any, seconds: float, buffer_bytes: int | None = None, sinks_from: Any = blocks
+) -> Rate:
+    """Reads the source's item counter, so that measuring adds nothing to the samples' path."""
+    graph = Flowgraph(workload.build, ns, source, buffer_bytes)
+    sinks = graph.drain(sinks_from)
+
+    def mark() -> tuple[float, int]:
+        # The counter moves a buffer at a time. Each interval ends on a move, so it counts whole buffers.
+        time.sleep(seconds / INTERVALS)
+        before = source.nitems_written(0)
+        graph.wait_until(lambda: source.nitems_written(0) != before)
+        return time.perf_counter(), source.nitems_written(0)
+
+    with graph.running():
+        # Once every output flows the kernels are compiled; the wait for the first mark lets the buffers fill.
+        graph.wait_until(lambda: all(sink.nitems_read(0) for sink in sinks))
+        marks = [mark() for _ in range(INTERVALS + 1)]
+    rates = [(last - first) / (end - start) for (start, first), (end, last) in pairwise(marks)]
+    return Rate(statistics.median(rates), min(rates), max(rates), buffer_bytes)
 
 
 def _relative_error(got: NDArray[Any], expected: NDArray[Any]) -> float:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from .device import TIMED_ROUNDS, Kernels, OnDevice
 from .live import BURST, RATE, Live
 from .measure import INTERVALS, Agreement, Rate
+from .whole import SHORT, Program, Programs, Time
 from .worth import Worth
 
 
@@ -24,29 +25,32 @@ class Result:
 
 @dataclass
 class Report:
-    """Results by workload, and what they were measured on."""
+    """The results of each part, and what they were measured on."""
 
     device: str
     device_name: str
     cores: int
     gnuradio: str
     seconds: float
+    programs: Programs | None = None
     workloads: dict[str, Result] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
-    """Workloads that faulted or stalled, each with the reason."""
+    """Programs and workloads that faulted or stalled, each with the reason."""
     kernels: Kernels | None = None
     worth: Worth | None = None
     live: Live | None = None
 
     @property
     def ok(self) -> bool:
-        return not self.failed and all(result.check.ok for result in self.workloads.values())
+        differs = self.programs and any(program.differences for program in self.programs.results.values())
+        return not self.failed and not differs and all(result.check.ok for result in self.workloads.values())
 
     def json(self) -> str:
         return json.dumps(asdict(self), indent=2)
 
     def table(self) -> str:
         lines = [f"{self.device} ({self.device_name}), {self.cores} cores, GNU Radio {self.gnuradio}"]
+        lines += _program_lines(self.programs) if self.programs else []
         if self.workloads:
             lines += [
                 "",
@@ -73,18 +77,60 @@ def _aligned(*rows: list[str]) -> list[str]:
     ]
 
 
+def _program_lines(programs: Programs) -> list[str]:
+    options, results = programs.options, programs.results
+    median = f": the median of {options.repeats} runs, ± half their range" if options.repeats > 1 else ""
+
+    def timed(time: Time) -> list[str]:
+        return [_rate(time, 1) if median else figure(time.median), figure(time.cpu)]
+
+    def cells(name: str, it: Program) -> list[str]:
+        whole = *timed(it.stock), *timed(it.gocuda), f"{figure(it.speedup)}x", str(it.stats["launches"])
+        short = (figure(time.median) for time in (it.short_stock, it.short_gocuda, it.cold))
+        return [name, *whole, *short, "DIFFERS" if it.differences else "as stock"]
+
+    return [
+        "",
+        f"Whole programs at scale {options.scale:g}, in seconds inside top_block.run(){median}",
+        f"The starts are runs at scale {SHORT}: stock's, and the twins' on a warm and on a cold kernel cache",
+        *_aligned(
+            [
+                "program",
+                "stock",
+                "CPU",
+                "gocuda",
+                "CPU",
+                "vs stock",
+                "launches",
+                "stock start",
+                "warm",
+                "cold",
+                "result",
+            ],
+            *(cells(name, result) for name, result in results.items()),
+        ),
+        f"Geometric mean of {len(results)}: {figure(programs.geometric_mean)}x. "
+        f"Worst: {programs.worst}, {figure(results[programs.worst].speedup)}x",
+        *(f"{name} DIFFERS: {text}" for name, result in results.items() for text in result.differences),
+    ]
+
+
 def _kernel_lines(kernels: Kernels) -> list[str]:
     def cells(name: str, rate: OnDevice) -> list[str]:
         cupy = [figure(rate.cupy / 1e9), f"{figure(rate.median / rate.cupy)}x"] if rate.cupy else ["", ""]
-        return [name, _rate(rate, 1e9), str(rate.launches), f"{rate.share_of_copy:.0%}", *cupy, ""]
+        running = [_rate(rate.flowgraph, 1e9), f"{rate.flowgraph_share:.0%}"] if rate.flowgraph else ["", ""]
+        return [name, _rate(rate, 1e9), str(rate.launches), f"{rate.share_of_copy:.0%}", *running, *cupy, ""]
 
     rows = [cells(name, rate) for name, rate in kernels.workloads.items()]
     rows += [cells("chain, unfused", kernels.unfused_chain)] if kernels.unfused_chain else []
-    rows += [["cuFFT alone", "", "", "", figure(kernels.cufft / 1e9), "", ""]] if kernels.cufft else []
+    rows += [["cuFFT alone", "", "", "", "", "", figure(kernels.cufft / 1e9), "", ""]] if kernels.cufft else []
     return [
         "",
         f"On the device, in billions of input items a second: the median of {TIMED_ROUNDS} batches of {kernels.items}",
-        *_aligned(["workload", "gocuda", "launches", "of a copy", "CuPy", "vs CuPy", ""], *rows),
+        "In a flowgraph, the workload runs between the twins of vector_source and null_sink",
+        *_aligned(
+            ["workload", "gocuda", "launches", "of a copy", "flowgraph", "of kernels", "CuPy", "vs CuPy", ""], *rows
+        ),
     ]
 
 
@@ -140,7 +186,7 @@ def figure(value: float) -> str:
     return f"{value:.0f}" if value >= 99.95 else f"{value:#.3g}"
 
 
-def _rate(rate: Rate | OnDevice, unit: float = 1e6) -> str:
+def _rate(rate: Rate | OnDevice | Time, unit: float = 1e6) -> str:
     return f"{figure(rate.median / unit)} ±{(rate.high - rate.low) / 2 / rate.median:3.0%}"
 
 
