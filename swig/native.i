@@ -101,6 +101,7 @@ static void log_line(gocuda_level level, const char *line) noexcept {
 %nothread Watch::see;
 %nothread algorithm_arguments;
 %nothread recorded_wirings;
+%nothread bound_class;
 
 %inline %{
 class Values {
@@ -200,6 +201,12 @@ class Watch {
 std::string explain() { return gocuda::take(gocuda_explain(nullptr, 0)); }
 std::string plans() { return gocuda::take(gocuda_plans()); }
 PyObject *recorded_wirings() { return pybind11::cast(gocuda::wiring::recorded()).release().ptr(); }
+
+// Returns the name of the C++ class that a type of GNU Radio's bindings stands for.
+PyObject *bound_class(PyObject *type) {
+  const auto *bound = PyType_Check(type) ? pybind11::detail::get_type_info(reinterpret_cast<PyTypeObject *>(type)) : nullptr;
+  return pybind11::cast(bound ? gocuda::wiring::class_name(*bound->cpptype) : "").release().ptr();
+}
 void time_stages(bool on) { gocuda_time_stages(on); }
 std::string report() { return gocuda::take(gocuda_report()); }
 std::string diagnose() { return gocuda::take(gocuda_diagnose()); }

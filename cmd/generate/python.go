@@ -35,7 +35,41 @@ func pythonPackage(families []*family.Family) tree {
 	index.linef("")
 	index.exploded("", "__all__ = [", each(all, strconv.Quote), "]")
 	files[pythonFolder+"__init__.py"] = index.String()
+	files[twinIndexFile] = twinIndex(families)
 	return files
+}
+
+// twinIndex returns the module from which gocuda.enable learns the twins' names without importing their classes.
+func twinIndex(families []*family.Family) string {
+	paths := map[string]string{}
+	for _, f := range families {
+		if f.Own() {
+			continue
+		}
+		stock, prefix := strings.TrimSuffix(f.Stock, ".make"), ""
+		switch {
+		case strings.HasPrefix(stock, "filter.pfb."): // The twins keep this module.
+			prefix = "pfb."
+		case stock == "fft.logpwrfft": // Stock's module is named like its classes.
+			stock += ".logpwrfft"
+		}
+		name := prefix + stock[strings.LastIndex(stock, ".")+1:]
+		for _, t := range twins(f) {
+			paths[name+t.Suffix] = stock + t.Suffix
+			for _, preset := range t.Presets {
+				paths[name+t.Suffix+preset.Suffix] = stock + t.Suffix + preset.Suffix
+			}
+			for _, alias := range t.Aliases {
+				paths[name+alias] = stock + t.Suffix
+			}
+		}
+	}
+	var p page
+	p.linef("# %s\n\"\"\"Each twin's name, and where under gnuradio its stock block is.\"\"\"\n\nSTOCK_PATHS = {", notice)
+	for _, name := range sortedKeys(paths) {
+		p.linef("%s%q: %q,", tab, name, paths[name])
+	}
+	return p.String() + "}\n"
 }
 
 // hierDocs returns the module from which the hand-written hier twins complete their docstrings.

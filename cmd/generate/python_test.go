@@ -50,6 +50,8 @@ func TestPythonClass(t *testing.T) {
 		assert.Contains(t, files[pythonFolder+"blocks.py"], want)
 	}
 	assert.Contains(t, files[pythonFolder+"__init__.py"], `"mixer_vcc",`)
+	assert.Contains(t, files[twinIndexFile], `"mixer_vcc": "blocks.mixer_cc",`)
+	assert.Contains(t, files[twinIndexFile], `"mixer_cc_up": "blocks.mixer_cc_up",`)
 }
 
 func TestHierBlockIsDocumentedButHasNoClass(t *testing.T) {
@@ -66,6 +68,7 @@ func TestAFamilyMayHaveNoStockBlock(t *testing.T) {
 	assert.NoError(t, err)
 	assert.Contains(t, files[pythonFolder+"gocuda.py"], `_own: ClassVar[str] = "mixer_cc_up"`)
 	assert.NotContains(t, files[pythonFolder+"gocuda.py"], "stock:")
+	assert.NotContains(t, files[twinIndexFile], "mixer")
 	assert.Contains(t, files[grcFolder+"gocuda_mixer_xx.block.yml"], "imports: from gnuradio import gocuda\n")
 	assert.Contains(t, files[grcFolder+"gocuda_mixer_xx.block.yml"], ownNotice)
 }

@@ -10,6 +10,7 @@ import (
 
 const (
 	pythonFolder    = "python/gocuda/_generated/"
+	twinIndexFile   = "python/gocuda/_swap/twin_index.py"
 	grcFolder       = "grc/"
 	referenceIndex  = "docs/blocks.md"
 	referenceFolder = "docs/blocks/"

@@ -24,7 +24,7 @@ def test_the_log_stays_out_of_the_json(tmp_path):
 
 
 def test_the_help_keeps_its_capitals():
-    assert "Time the reference workloads beside stock GNU Radio." in command("bench", "--help").stdout
+    assert "Time whole programs and reference workloads beside stock GNU Radio." in command("bench", "--help").stdout
 
 
 def test_a_missing_compiler_gets_a_remedy():

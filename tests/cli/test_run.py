@@ -1,6 +1,8 @@
 """`gocuda run` and `gocuda.enable`. Each test has a process of its own, as there is no way back to stock."""
 
 import json
+import os
+import re
 import signal
 import subprocess
 import sys
@@ -9,7 +11,7 @@ import textwrap
 import pytest
 from gnuradio.gocuda._swap import registry
 
-from harness import command, python
+from harness import command, process, python
 from harness.graph import DEADLINE
 
 IMPORTS = "from gnuradio import analog, blocks, fft, filter, gr\n"
@@ -45,7 +47,7 @@ def test_every_twin_takes_its_stock_blocks_place():
         import importlib
         from gnuradio.gocuda._swap import proxy, registry
         pairs = registry.pairs()
-        everything = [getattr(gocuda, name) for name in gocuda.__all__]
+        everything = [getattr(module, name) for module in (gocuda, gocuda.pfb) for name in module.__all__]
         unpaired = {twin for twin in everything if hasattr(twin, "stock")} - {pair.twin for pair in pairs}
         # Earlier releases scramble only bytes.
         assert all(twin.stock.startswith("digital.additive_scrambler_") for twin in unpaired)
@@ -53,7 +55,8 @@ def test_every_twin_takes_its_stock_blocks_place():
         for pair in pairs:
             module, _, name = pair.twin.stock.rpartition(".")
             found = getattr(importlib.import_module("gnuradio." + module), name)
-            assert proxy.is_proxy(found), pair.name
+            assert proxy.is_proxy(found) and pair.path == pair.twin.stock, pair.name
+            assert hasattr(pair.stock, "make") == hasattr(pair.twin, "make"), pair.name
             assert not isinstance(found, type) or issubclass(pair.twin, found), pair.name
     """)
 
@@ -63,6 +66,7 @@ def test_finds_twins_in_modules_and_factories():
         import types
         from gnuradio import digital, fec, filter
         from gnuradio.gocuda import stock
+        from gnuradio.gocuda._swap.twin_index import STOCK_PATHS
         class decoder:
             stock = "fec.repetition_decoder"
             make = staticmethod(lambda frame_size, rep: "code")
@@ -73,7 +77,7 @@ def test_finds_twins_in_modules_and_factories():
             def __init__(self, channels): pass
         gocuda.a_code, gocuda.function, gocuda.module = decoder, function, types.ModuleType("module")
         gocuda.module.nested = nested
-        gocuda.__all__ += ["a_code", "function", "module"]
+        STOCK_PATHS |= {"a_code": decoder.stock, "function": function.stock, "module.nested": nested.stock}
         gocuda.enable(strict=True)
         assert fec.repetition_decoder.make(8, 3) == fec.repetition_decoder_make(8, 3) == "code"
         assert fec.code.repetition_decoder.make(8, 3) == "code"
@@ -114,11 +118,11 @@ def test_gives_the_same_samples_and_reports(script, tmp_path):
     assert len(wanted) == 1000
     assert got == pytest.approx(wanted, abs=1e-5)
     assert "blocks.conjugate_cc(2)" in ours.stderr
-    assert "gocuda: stock blocks that split islands: second brake, throttle0\n" in ours.stderr
+    assert ours.stderr.endswith("go up from them:\n    64 kB  throttle0, second brake: no twin\n")
 
 
 def test_the_report_takes_any_alias(run):
-    assert "split islands: throttle0" in run("""
+    assert "up from them: 16 B throttle0: no twin" in run("""
         tb, twins = gr.top_block(), [blocks.conjugate_cc(), blocks.conjugate_cc()]
         twins[0].set_block_alias("left, I + Q")
         twins[1].set_block_alias("card:1")
@@ -308,15 +312,47 @@ def test_signals_end_an_endless_flowgraph(script, handled, number):
         tb.wait()
     """)
     arguments = [sys.executable, "-m", "gnuradio.gocuda", "run", path]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
         try:
-            assert "running\n" in iter(process.stdout.readline, "")
-            process.send_signal(number)
-            _, report = process.communicate(timeout=DEADLINE)
+            assert "running\n" in iter(child.stdout.readline, "")
+            child.send_signal(number)
+            _, report = child.communicate(timeout=DEADLINE)
         finally:
-            process.kill()
-    assert process.returncode == 0, report
+            child.kill()
+    assert child.returncode == 0, report
     assert "analog.sig_source_c" in report
+
+
+def test_a_program_that_makes_no_twin_imports_none(run):
+    output = run("import sys; print(*sys.modules)")
+    assert "gnuradio.gocuda._swap.swapper" in output
+    assert not re.findall(r"gocuda\.(?:native|_generated|_core\.twin|hier|cli\.bench)", output)
+
+
+def test_the_package_shows_its_names_before_they_are_used():
+    python("""
+        import pydoc
+        assert {"fir_filter_ccf", "pfb", "enable", "codes"} <= set(dir(gocuda))
+        assert "class wfm_rcv" in pydoc.plain(pydoc.render_doc(gocuda))
+        assert not hasattr(gocuda, "nonesuch")
+    """)
+
+
+@pytest.mark.parametrize("setting", ["stdout", pytest.param("file", marks=pytest.mark.slow)])
+def test_the_log_leaves_standard_output_alone(script, tmp_path, setting):
+    log = tmp_path / "log"
+    for folder in ".gnuradio", ".config/gnuradio":  # Releases differ.
+        (tmp_path / folder).mkdir(parents=True)
+        settings = f"[LOG]\nlog_level = info\nlog_file = {log if setting == 'file' else setting}\n"
+        (tmp_path / folder / "config.conf").write_text(settings)
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("GR_", "XDG_CONFIG"))}
+    arguments = sys.executable, "-m", "gnuradio.gocuda", "run", script("gr.logger('mine').warn('a line'); print(7)")
+    done = process.run(*arguments, env=environment | {"HOME": str(tmp_path)})
+    assert done.stdout == "7\n"
+    assert ("a line" in done.stderr, log.exists() and "a line" in log.read_text()) == (
+        setting != "file",
+        setting == "file",
+    )
 
 
 def test_enable_from_code():

@@ -3,7 +3,6 @@
 import atexit
 import importlib
 import json
-import multiprocessing.util
 import os
 import sys
 import threading
@@ -19,6 +18,8 @@ _lock = threading.Lock()
 _module: Any = None
 _loaded_by_pid = 0
 _faults_seen = 0
+# Each gr.prefs() reads the files again. Variables in the environment still override them at each look-up.
+_prefs = gr.prefs()
 
 
 def native() -> Any:
@@ -27,6 +28,8 @@ def native() -> Any:
     if _module is None:
         with _lock:
             if _module is None:
+                import multiprocessing.util  # slow, and so left until now
+
                 _loaded_by_pid = os.getpid()
                 toolkits.announce()
                 _module = importlib.import_module(f"{PACKAGE}.native")
@@ -50,7 +53,7 @@ def shut_down() -> None:
 
 def warn(line: str) -> None:
     """Logs a warning. Like the engine's lines, it stays off standard output, which may carry a program's samples."""
-    if gr.prefs().get_string("LOG", "log_file", "") == "stdout":
+    if _prefs.get_string("LOG", "log_file", "") == "stdout":
         print(f"gocuda :warning: {line}", file=sys.stderr)
     else:
         gr.logger("gocuda").warn(line)
@@ -104,5 +107,5 @@ def device(name: str | None = None) -> str:
 
     A NUL or a character beyond ASCII is escaped, so that it reaches the engine, which refuses the name.
     """
-    name = name or os.environ.get("GOCUDA_DEVICE") or str(gr.prefs().get_string("gocuda", "device", "auto"))
+    name = name or os.environ.get("GOCUDA_DEVICE") or str(_prefs.get_string("gocuda", "device", "auto"))
     return name.encode("unicode_escape").decode()

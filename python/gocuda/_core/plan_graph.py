@@ -2,16 +2,16 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from gnuradio import gr
 
 from . import loader
+from .units import in_bytes, in_seconds
+from .wiring import Port, Wiring, ports
 
 FORMATS = ("svg", "png", "pdf", "dot")
 LONGEST_NAME = 100
@@ -21,30 +21,6 @@ HEAD = """digraph plan {
   edge [color="#505050"]
 """
 ON_DEVICE, TRANSFER = 'fillcolor="#c9e6a5"', 'fillcolor="#ffd9a0", style="filled,rounded"'
-
-Port = tuple[str, str]
-Edge = tuple[Port, Port]
-
-
-class Wiring(NamedTuple):
-    """The connections of a flowgraph that has started, with its hier blocks flattened. A port is (alias, port)."""
-
-    streams: list[Edge]
-    messages: list[Edge]
-
-    @classmethod
-    def of(cls, top: Any) -> "Wiring":
-        def edges(text: str, port: str) -> list[Edge]:
-            found = re.findall(rf"(.+?):({port})->(.+?):({port})\n", text, re.DOTALL)
-            return [(ends[:2], ends[2:]) for ends in found]
-
-        return cls(edges(top._impl.edge_list(), r"\d+"), edges(top._impl.msg_edge_list(), r"[^:\n]*?"))
-
-    @classmethod
-    def recorded(cls) -> list["Wiring"]:
-        """Returns, oldest first, what the twins of each recent start could reach: see swig/wiring.h."""
-        starts = loader.native().recorded_wirings() if loader.loaded() else []
-        return [cls(sorted(streams), sorted(messages)) for streams, messages in starts if streams]
 
 
 def time_stages(on: bool = True) -> None:
@@ -84,7 +60,7 @@ def check(path: Path) -> None:
 def draw(path: Path, wiring: Wiring | None) -> None:
     check(path)
     islands = json.loads(loader.native().plans())
-    graph = _Graph(islands if wiring is None else _islands_in(wiring, islands), wiring or Wiring([], []))
+    graph = _Graph(islands if wiring is None else wiring.newest(islands), wiring or Wiring([], [], {}))
     content, kind = graph.text().encode(), path.suffix[1:].lower()
     if kind != "dot":
         done = subprocess.run(["dot", f"-T{kind}"], input=content, capture_output=True, check=False)
@@ -92,16 +68,6 @@ def draw(path: Path, wiring: Wiring | None) -> None:
             raise RuntimeError(f"Graphviz could not draw {path.name}: {done.stderr.decode(errors='replace').strip()}")
         content = done.stdout
     path.write_bytes(content)
-
-
-def _islands_in(wiring: Wiring, islands: list[Any]) -> list[Any]:
-    """Returns the newest islands of a flowgraph's blocks. Older ones may be of dead blocks that had the same names."""
-    unplaced, found = {alias for edge in wiring.streams for alias, _ in edge}, []
-    for island in reversed(islands):
-        if unplaced.issuperset(island["blocks"]):
-            unplaced.difference_update(island["blocks"])
-            found.append(island)
-    return found[::-1]
 
 
 class _Graph:
@@ -137,7 +103,7 @@ class _Graph:
         producers = []
         for up in island["uploads"]:
             producers.append(self._add_node(TRANSFER, "up", _meter_text(up["meter"], "copy", "copies")))
-            self._uploads |= dict.fromkeys(_ports(up), producers[-1])
+            self._uploads |= dict.fromkeys(ports(up), producers[-1])
         for number, stage in enumerate(island["stages"], 1):
             meter = _meter_text(stage["meter"], "batch", "batches")
             producers.append(self._add_node(ON_DEVICE, f"stage {number}", *stage["blocks"], *stage["notes"], meter))
@@ -147,7 +113,7 @@ class _Graph:
                 self._arrow(producers[read], producers[-1])
         for down in island["downloads"]:
             node = self._add_node(TRANSFER, "down", _meter_text(down["meter"], "copy", "copies"))
-            self._downloads |= dict.fromkeys(_ports(down), node)
+            self._downloads |= dict.fromkeys(ports(down), node)
             self._arrow(producers[down["from"]], node)
         for alias in island["blocks"]:
             if alias not in self._staged:  # such as a null sink, which computes nothing
@@ -169,10 +135,6 @@ class _Graph:
         self._arrows[tail, head, style] = None
 
 
-def _ports(transfer: Any) -> Iterator[Port]:
-    return ((port["block"], str(port["port"])) for port in transfer["ports"])
-
-
 def _label(*lines: str) -> str:
     """Returns a quoted label that shows each line literally. In dot, a backslash or an ampersand starts an escape."""
     escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
@@ -181,13 +143,5 @@ def _label(*lines: str) -> str:
 
 
 def _meter_text(meter: dict[str, int], one: str, many: str) -> str:
-    text = f"{_scaled(meter['bytes'], 'B kB MB GB TB')} in {meter['calls']} {one if meter['calls'] == 1 else many}"
-    return f"{text}, {_scaled(meter['nanoseconds'], 'ns µs ms s')}" if meter["nanoseconds"] else text
-
-
-def _scaled(number: float, units: str) -> str:
-    """Formats a number to three digits: 1500 in "B kB MB" is "1.5 kB". Each unit is a thousand times the last."""
-    unit, _, larger = units.partition(" ")
-    if number < 999.5:
-        return f"{number:.3g} {unit}"
-    return _scaled(number / 1000, larger) if larger else f"{number:.0f} {unit}"
+    text = f"{in_bytes(meter['bytes'])} in {meter['calls']} {one if meter['calls'] == 1 else many}"
+    return f"{text}, {in_seconds(meter['nanoseconds'])}" if meter["nanoseconds"] else text

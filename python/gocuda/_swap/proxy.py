@@ -11,37 +11,45 @@ from typing import Any
 # call's arguments.
 Maker = Callable[[Any, Callable[[], Any], tuple[Any, ...], dict[str, Any]], Any]
 
-_paused = ContextVar("paused", default=False)
+Witness = Callable[[Any], None]
+
+_paused: ContextVar[Witness | None] = ContextVar("paused", default=None)
 _stock_of: dict[Any, Any] = {}
 
 
 @contextmanager
-def paused() -> Iterator[None]:
-    """Within it, on this thread, every proxy makes its stock block."""
-    token = _paused.set(True)
+def paused(witness: Witness = lambda block: None) -> Iterator[None]:
+    """Within it, on this thread, every proxy makes its stock block, and shows that to `witness`."""
+    token = _paused.set(witness)
     try:
         yield
     finally:
         _paused.reset(token)
 
 
-def proxy(stock: Any, make: Maker, twin: Any = None) -> Any:
-    """Returns a proxy for the class or function `stock`. Its calls go to `make`, and isinstance accepts a `twin`."""
+def proxy(stock: Any, make: Maker, twin: Callable[[], Any] = lambda: None) -> Any:
+    """Returns a proxy for the class or function `stock`, whose calls go to `make`.
+
+    isinstance also accepts the class that `twin` returns.
+    """
 
     def call(called: Any, plain: Any, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         make_stock = partial(plain, *args, **keywords)
-        return make_stock() if _paused.get() else make(called, make_stock, args, keywords)
+        if (witness := _paused.get()) is None:
+            return make(called, make_stock, args, keywords)
+        witness(block := make_stock())
+        return block
 
     if isinstance(stock, type):
-        made = _subclass(stock, call, (stock, twin) if isinstance(twin, type) else (stock,))
+        made = _subclass(stock, call, twin)
     else:
         made = wraps(stock)(lambda *args, **keywords: call(made, stock, args, keywords))
     _stock_of[made] = stock
     return made
 
 
-def _subclass(stock: type, call: Callable[..., Any], kinds: tuple[type, ...]) -> Any:
-    """Returns a subclass whose calls, and its own subclasses', go to `call`. Instances of `kinds` count as its own."""
+def _subclass(stock: type, call: Callable[..., Any], twin: Callable[[], Any]) -> Any:
+    """Returns a subclass whose calls, and its own subclasses', go to `call`. Stock's and twins count as its own."""
     base: Any = type(stock)
 
     class ProxyType(base):
@@ -52,7 +60,9 @@ def _subclass(stock: type, call: Callable[..., Any], kinds: tuple[type, ...]) ->
             return cls.__subclasscheck__(type(instance))
 
         def __subclasscheck__(cls, other: type) -> bool:
-            return issubclass(other, kinds) if cls is made else type.__subclasscheck__(cls, other)
+            if cls is not made:
+                return type.__subclasscheck__(cls, other)
+            return issubclass(other, stock) or twin() in other.__mro__
 
     made: Any = ProxyType(stock.__name__, (stock,), {"__module__": stock.__module__, "__doc__": stock.__doc__})
     return made

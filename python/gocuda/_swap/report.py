@@ -5,33 +5,35 @@ import os
 import sys
 import textwrap
 from collections import Counter
-from collections.abc import Iterable
-from typing import Any
 
 from .._core import loader
-from .._core.plan_graph import Wiring
+from .._core.units import in_bytes
+from .._core.wiring import Wiring
+from . import splits
+from .reasons import Reasons
 
 # Bounds the memory of a program that builds flowgraphs for ever.
 MAX_REASONS = 100
-
-Edge = tuple[str, str]
+# The most entries in a list of reasons, splits or aliases.
+SHOWN = 6
 
 
 class Report:
     """Counts blocks by stock's name for them."""
 
-    def __init__(self) -> None:
+    def __init__(self, reasons: Reasons) -> None:
         self.replaced: Counter[str] = Counter()
         self.kept: Counter[str] = Counter()
+        self.reasons = reasons
         self._refused: Counter[str] = Counter()
-        self._reasons: dict[tuple[str, str], None] = {}
+        self._refusals: dict[tuple[str, str], None] = {}
         self._pid = os.getpid()
 
     def refuse(self, name: str, reason: str) -> None:
         """Counts a call that got the stock block. Each reason is logged once."""
         self._refused[name] += 1
-        if (name, reason) not in self._reasons and len(self._reasons) < MAX_REASONS:
-            self._reasons[name, reason] = None
+        if (name, reason) not in self._refusals and len(self._refusals) < MAX_REASONS:
+            self._refusals[name, reason] = None
             loader.warn(f"{name} stays stock: {reason}")
 
     def print(self) -> None:
@@ -42,41 +44,46 @@ class Report:
             lines.append(_counted("kept, as asked,", self.kept))
         if self._refused:
             lines.append(_counted("could not replace", self._refused))
-            lines += [f"  {name}: {reason}" for name, reason in self._reasons]
+            lines += [f"  {line}" for line in _first([f"{name}: {reason}" for name, reason in self._refusals])]
         if self.replaced:
-            islands = json.loads(loader.native().plans())
-            splitters = sorted({name for wiring in Wiring.recorded() for name in _splitters(wiring, islands)})
-            none = "gocuda: no stock block splits an island"
-            lines.append(_listed("stock blocks that split islands", splitters) if splitters else none)
+            lines += self._ranking(splits.find(Wiring.recorded(), json.loads(loader.native().plans())))
         print("\n".join(lines), file=sys.stderr)
+
+    def _ranking(self, found: list[splits.Split]) -> list[str]:
+        """Ranks the splits by their bytes. Those of the same kinds of block, for the same reasons, count as one."""
+        if not found:
+            return ["gocuda: no stock block splits an island"]
+        alike: dict[tuple[tuple[str, str], ...], list[splits.Split]] = {}
+        for split in found:
+            kinds = sorted((block.interface, self.reasons.of(block)) for block in split.blocks)
+            alike.setdefault(tuple(kinds), []).append(split)
+        groups = sorted(alike.values(), key=_crossing, reverse=True)
+        lines = ["gocuda: stock blocks that split islands, by the bytes that come down to them and go up from them:"]
+        for group in groups[:SHOWN]:
+            texts = [f"in {len(group)} places, such as"] * (len(group) > 1) + self._explained(group[0])
+            for row, text in enumerate(texts):
+                margin = f"{in_bytes(_crossing(group)) if row == 0 else '':>9}  "
+                lines.append(textwrap.fill(text, 120, initial_indent=margin, subsequent_indent=" " * 13))
+        if rest := [split for group in groups[SHOWN:] for split in group]:
+            lines.append(f"{in_bytes(_crossing(rest)):>9}  in {len(rest)} more place{'s' * (len(rest) != 1)}")
+        return lines
+
+    def _explained(self, split: splits.Split) -> list[str]:
+        aliases: dict[str, list[str]] = {}
+        for block in split.blocks:
+            aliases.setdefault(self.reasons.of(block), []).append(block.alias)
+        return _first([f"{', '.join(_first(names))}: {reason}" for reason, names in aliases.items()])
+
+
+def _crossing(group: list[splits.Split]) -> int:
+    return sum(split.crossing for split in group)
+
+
+def _first(entries: list[str]) -> list[str]:
+    return entries if len(entries) <= SHOWN else [*entries[:SHOWN], f"and {len(entries) - SHOWN} more"]
 
 
 def _counted(verb: str, counts: Counter[str]) -> str:
     total = sum(counts.values())
-    names = [name if count == 1 else f"{name}({count})" for name, count in sorted(counts.items())]
-    return _listed(f"{verb} {total} block{'s' * (total != 1)}", names)
-
-
-def _listed(heading: str, names: Iterable[str]) -> str:
-    return textwrap.fill(f"gocuda: {heading}: {', '.join(names)}", 120, subsequent_indent="  ")
-
-
-def _splitters(wiring: Wiring, islands: list[Any]) -> set[str]:
-    """Returns the stock blocks through which samples pass between a download and an upload."""
-
-    def blocks_at(direction: str) -> set[str]:
-        return {port["block"] for island in islands for copy in island[direction] for port in copy["ports"]}
-
-    edges = [(writer, reader) for (writer, _), (reader, _) in wiring.streams]
-    twins = {alias for island in islands for alias in island["blocks"]}
-    after = _reached(blocks_at("downloads"), edges, twins)
-    before = _reached(blocks_at("uploads"), [(reader, writer) for writer, reader in edges], twins)
-    return after & before
-
-
-def _reached(starts: set[str], edges: list[Edge], twins: set[str]) -> set[str]:
-    """Returns the blocks that the edges lead to from `starts`, without entering a twin."""
-    reached: set[str] = set()
-    while starts := {to for origin, to in edges if origin in starts} - twins - reached:
-        reached |= starts
-    return reached
+    names = ", ".join(name if count == 1 else f"{name}({count})" for name, count in sorted(counts.items()))
+    return textwrap.fill(f"gocuda: {verb} {total} block{'s' * (total != 1)}: {names}", 120, subsequent_indent="  ")

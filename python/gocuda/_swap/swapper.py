@@ -1,19 +1,20 @@
 """Makes a program's calls for stock blocks give twins."""
 
 import atexit
-import difflib
+import re
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
+from operator import attrgetter
 from types import ModuleType
 from typing import Any
 
 from gnuradio import gr
 
 from .._core import loader
-from .._core.status import device_name
 from . import registry
 from .proxy import is_proxy, paused, proxy
+from .reasons import Reasons
 from .report import Report
 
 
@@ -25,7 +26,7 @@ class Swapper:
     """Chooses between twin and stock, at each call to a proxy."""
 
     def __init__(self, pairs: list[registry.Pair]) -> None:
-        self.pairs, self.report = pairs, Report()
+        self.pairs, self.report = pairs, Report(Reasons(pairs))
         self.strict = False
         self.kept: set[Any] = set()
 
@@ -33,9 +34,10 @@ class Swapper:
         """Puts a proxy under every name that a module has for a stock block. Later imports copy them."""
         proxies = {}
         for pair in self.pairs:
-            made = proxies[id(pair.stock)] = proxy(pair.stock, partial(self.make, pair, pair.twin), pair.twin)
-            if hasattr(pair.stock, "make") and hasattr(pair.twin, "make"):  # as for fec's codes
-                factory = proxy(pair.stock.make, partial(self.make, pair, pair.twin.make))
+            twin = partial(getattr, pair, "twin")
+            made = proxies[id(pair.stock)] = proxy(pair.stock, partial(self.make, pair, "twin"), twin)
+            if hasattr(pair.stock, "make"):  # as for fec's codes
+                factory = proxy(pair.stock.make, partial(self.make, pair, "twin.make"))
                 proxies[id(pair.stock.make)], made.make = factory, staticmethod(factory)
         for name, module in list(sys.modules.items()):
             if issubclass(type(module), ModuleType) and not f"{name}.".startswith(f"{loader.PACKAGE}."):
@@ -45,16 +47,17 @@ class Swapper:
     def make(
         self,
         pair: registry.Pair,
-        make_twin: Callable[..., Any],
+        maker: str,
         called: Any,
         make_stock: Callable[[], Any],
         args: tuple[Any, ...],
         keywords: dict[str, Any],
     ) -> Any:
-        name, hier = pair.twin.stock, gr.hier_block2 in getattr(pair.stock, "__mro__", ())
+        """Serves a call to a proxy. `maker` is the attribute of `pair` that makes the twin."""
+        make_twin = attrgetter(maker)(pair)
+        name, hier = pair.path, gr.hier_block2 in getattr(pair.stock, "__mro__", ())
         if pair.twin in self.kept:
-            with paused():
-                block = make_stock()
+            block = self._stay_stock(name, make_stock, "kept, as asked")
             self.report.kept[name] += 1
             return block
         # Stock's hier block then gets twins inside it. A subclass relies on its attributes, and the hier twin would
@@ -68,28 +71,34 @@ class Swapper:
                 with paused():
                     block = make_twin(*args, **keywords)
             except (TypeError, ValueError, OverflowError, RuntimeError) as error:
-                reason = str(error)
+                reason = re.sub(r" at 0x[0-9a-f]+>", ">", str(error))  # so that like refusals read alike
             else:
                 self.report.replaced[name] += 1
                 return block
             _check_device()
 
         # Stock goes first, so that a call which it refuses too raises what the program expects.
-        with paused():
-            block = make_stock()
+        block = self._stay_stock(name, make_stock, reason)
         if self.strict:
             raise NoTwinError(f"{name} cannot be replaced: {reason}")
         self.report.refuse(name, reason)
+        return block
+
+    def _stay_stock(self, name: str, make_stock: Callable[[], Any], reason: str) -> Any:
+        """Makes the stock block, and notes the reason for it and for the blocks inside it."""
+        with paused(partial(self.report.reasons.note, f"inside {name}: {reason}")):
+            block = make_stock()
+        self.report.reasons.note(reason, block)
         return block
 
 
 def _check_device() -> None:
     """Raises if the device cannot be opened, rather than leave every block stock. A forked child goes on with stock."""
     try:
-        loader.native()
+        native = loader.native()
     except RuntimeError:
         return
-    device_name()
+    native.device(loader.device())
 
 
 _swapper: Swapper | None = None
@@ -107,7 +116,8 @@ def enable(*, strict: bool = False, keep: Iterable[str] = (), report: bool = Tru
     """
     global _swapper
     swapper = _swapper or Swapper(registry.pairs())
-    swapper.kept = _twins_named([keep] if isinstance(keep, str) else keep, swapper.pairs)
+    names = [keep] if isinstance(keep, str) else list(keep)
+    swapper.kept = _twins_named(names, swapper.pairs) if names else set()
     swapper.strict = strict
     if _swapper is None:
         _swapper = swapper
@@ -118,6 +128,8 @@ def enable(*, strict: bool = False, keep: Iterable[str] = (), report: bool = Tru
 
 
 def _twins_named(names: Iterable[str], pairs: list[registry.Pair]) -> set[Any]:
+    import difflib  # slow, and seldom needed
+
     known: dict[str, set[Any]] = {}
     for pair in pairs:
         for name in pair.names():

@@ -10,13 +10,9 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
-from gnuradio import gr
-
-from .. import enable, errors
-from .._core import loader, plan_graph
+# Nothing here may import GNU Radio, whose log gr_log must open.
+from . import gr_log
 from .output import refuse
-
-LOG_FILE = "GR_CONF_LOG_LOG_FILE"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,11 +34,16 @@ def run(args: argparse.Namespace) -> int:
     argv = args.program[1:] if args.program[:1] == ["--"] else args.program
     if not argv:
         return refuse("run", "give a Python program to run")
-    _keep_log_off_stdout()
+    gr_log.open_off_stdout()
+    from .._core import loader
+    from .._swap.swapper import enable
+
     path = argv[0] if os.path.exists(argv[0]) else shutil.which(argv[0]) or argv[0]
     try:
         source = Path(path).read_bytes()
         if args.explain:
+            from .._core import plan_graph
+
             plan_graph.check(args.explain)
         enable(strict=args.strict, keep=args.keep)
     except OSError as error:
@@ -63,26 +64,22 @@ def run(args: argparse.Namespace) -> int:
         trace = error.__traceback__ and error.__traceback__.tb_next  # from the program's first frame
         sys.excepthook(type(error), error.with_traceback(trace), trace)
         return 1
-    return 1 if loader.loaded() and errors() else 0
+    return 1 if loader.loaded() and loader.errors() else 0
 
 
 def _draw(path: Path, pid: int) -> None:
     """Draws the last flowgraph that started. A child that the program forked draws nothing."""
+    from .._core import plan_graph, wiring
+
     if os.getpid() != pid:
         return
     try:
-        if wirings := plan_graph.Wiring.recorded():
+        if wirings := wiring.Wiring.recorded():
             plan_graph.draw(path, wirings[-1])
         else:
             refuse("run", f"no flowgraph with a twin started, so there is no {path.name}")
     except (OSError, ValueError, RuntimeError) as error:
         refuse("run", error)
-
-
-def _keep_log_off_stdout() -> None:
-    """A program may write samples there. GNU Radio opens its log on import, so moving it takes a new interpreter."""
-    if LOG_FILE not in os.environ and gr.prefs().get_string("LOG", "log_file", "") == "stdout":
-        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {LOG_FILE: "stderr"})
 
 
 def _become_main(path: str, arguments: list[str]) -> ModuleType:
