@@ -22,7 +22,8 @@ type twin struct {
 	inputs, outputs []family.Port
 	// tagText is what the last gocuda_tag points to.
 	tagText *C.char
-	running bool
+	// calling means that the block's own thread has called the engine in this run.
+	calling bool
 	// These are set from gocuda_block_resume and gocuda_block_entrust until the next start.
 	resumes   bool
 	scheduler island.Scheduler

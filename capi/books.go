@@ -8,6 +8,7 @@ import "C"
 import (
 	"github.com/pkg/errors"
 
+	"gocuda/engine"
 	"gocuda/engine/island"
 )
 
@@ -25,8 +26,19 @@ func gocuda_block_entrust(handle *C.gocuda_block, kept *C.gocuda_books) {
 	})
 }
 
+//export gocuda_begin
+func gocuda_begin(handles **C.gocuda_block, count C.size_t) {
+	orFault(func() { engine.Begin(blocksOf(handles, count)...) })
+}
+
 //export gocuda_block_drive
-func gocuda_block_drive(handle *C.gocuda_block) { orFault(func() { twinOf(handle).Drive() }) }
+func gocuda_block_drive(handle *C.gocuda_block) {
+	orFault(func() {
+		t := twinOf(handle)
+		t.setCalling(true)
+		t.Drive()
+	})
+}
 
 func (b books) keep(chore C.gocuda_chore, argument int) error {
 	if failure := C.keep(b.c, chore, C.int(argument)); failure != nil {

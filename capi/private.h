@@ -57,6 +57,8 @@ typedef struct {
 
 /* Says, before start, that the driver advances the block in this run. The books must stay until it has stopped. */
 void gocuda_block_entrust(gocuda_block *block, gocuda_books *books);
+/* Sets the drivers of some blocks going. Stopping any of an island's blocks ends its driver. */
+void gocuda_begin(gocuda_block **blocks, size_t count);
 /* Advances the block's island as far as it can go without waiting. */
 void gocuda_block_drive(gocuda_block *block);
 

@@ -51,7 +51,6 @@ func gocuda_block_start(handle *C.gocuda_block, hookup *C.gocuda_hookup) *C.gocu
 			recipe := t.Recipe()
 			t.call = island.Call{Inputs: make([]island.Input, hookup.inputs), Outputs: make([]island.Output, hookup.outputs)}
 			t.inputs, t.outputs = recipe.Inputs.Ports, recipe.Outputs.Ports
-			t.setRunning(true)
 		}
 		return err
 	})
@@ -62,7 +61,7 @@ func gocuda_block_stop(handle *C.gocuda_block) {
 	orFault(func() {
 		t := twinOf(handle)
 		t.Stop()
-		t.setRunning(false)
+		t.setCalling(false)
 		t.setTagText("")
 	})
 }
@@ -73,6 +72,7 @@ func exchange(handle *C.gocuda_block, call *C.gocuda_call, work bool) C.gocuda_s
 	orFault(func() {
 		t := twinOf(handle)
 		c := &t.call
+		t.setCalling(true)
 		if call == nil || int(call.inputs) != len(c.Inputs) || int(call.outputs) != len(c.Outputs) {
 			report.Fault(errors.Errorf("gocuda.%s: a call does not match the ports that the block started with", t.Name()))
 			return

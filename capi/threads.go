@@ -11,8 +11,8 @@ import (
 )
 
 // A thread that returns from Go to C keeps its P (one of GOMAXPROCS scheduling slots) until sysmon, the runtime's monitor
-// thread, retakes it. GNU Radio runs a thread for each block, so there is a P for each running block beside those for
-// the cores, and no block waits for sysmon.
+// thread, retakes it. So does a goroutine that runs a kernel. So that none waits for sysmon, each core has two Ps, and
+// there is one more for each block whose thread drives an island.
 var processors struct {
 	sync.Mutex
 	cores, blocks int
@@ -31,13 +31,13 @@ func init() {
 			time.Sleep(heartbeat)
 		}
 	}()
-	processors.cores = runtime.GOMAXPROCS(0)
-	countRunning(0)
+	processors.cores = 2 * runtime.GOMAXPROCS(0)
+	countCallers(0)
 }
 
-// countRunning adjusts the count of running blocks. Changing GOMAXPROCS stops the world, so it only grows, and the
+// countCallers adjusts the count of those blocks. Changing GOMAXPROCS stops the world, so it only grows, and the
 // blocks' part of it by powers of two.
-func countRunning(more int) {
+func countCallers(more int) {
 	processors.Lock()
 	defer processors.Unlock()
 	processors.blocks += more
@@ -46,9 +46,9 @@ func countRunning(more int) {
 	}
 }
 
-func (t *twin) setRunning(running bool) {
-	if running != t.running {
-		countRunning(int(flag(running) - flag(t.running)))
-		t.running = running
+func (t *twin) setCalling(calling bool) {
+	if calling != t.calling {
+		countCallers(int(flag(calling) - flag(t.calling)))
+		t.calling = calling
 	}
 }

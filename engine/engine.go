@@ -121,15 +121,19 @@ func (b *Block) Start(c island.Connections) error {
 	return b.core.Named(b.core.Start(c))
 }
 
-// Open links some started blocks, and returns once their islands are planned and compiled. All twins that share buffers
-// with them, directly or through each other, must have started. Without this call, a block's first Forecast does it.
-func Open(blocks ...*Block) {
-	var cores []*island.Block
+func coresOf(blocks []*Block) (cores []*island.Block) {
 	for _, b := range blocks {
 		cores = append(cores, b.core)
 	}
-	island.Open(cores...)
+	return cores
 }
+
+// Open links some started blocks, and returns once their islands are planned and compiled. All twins that share buffers
+// with them, directly or through each other, must have started. Without this call, a block's first Forecast does it.
+func Open(blocks ...*Block) { island.Open(coresOf(blocks)...) }
+
+// Begin sets the islands of some blocks going, which started with an island.Scheduler.
+func Begin(blocks ...*Block) { island.Begin(coresOf(blocks)...) }
 
 // Forecast says what input Work needs, and whether it has room for its output.
 func (b *Block) Forecast(c *island.Call) island.Status { return b.core.Forecast(c) }
@@ -138,10 +142,10 @@ func (b *Block) Forecast(c *island.Call) island.Status { return b.core.Forecast(
 // moves only counts and tags.
 func (b *Block) Work(c *island.Call) island.Status { return b.core.Work(c) }
 
-// Drive stands in for Forecast and Work if the block started with an island.Scheduler. It advances the whole island.
+// Drive stands in for Forecast and Work, after Begin. It advances the block's whole island.
 func (b *Block) Drive() { b.core.Drive() }
 
-// Stop ends the block's run. Its neighbours may go on, and the last of an island to stop releases the island.
+// Stop ends the block's run. Unless it is driven, its neighbours may go on. The last of an island to stop releases the island.
 func (b *Block) Stop() { b.core.Stop() }
 
 // NextBatch waits some time for an array block's next batch, or else returns nil. It also reports whether more may come.

@@ -33,9 +33,17 @@ void signal(gr::block &block, bool gr::tpb_detail::*changed, gr::thread::conditi
 
 }  // namespace
 
-gocuda_books *Books::open(const gocuda_layout &layout) {
+void end_streams(gr::block &block) {
+  gr::block_detail &ports = *block.detail();
+  ports.set_done(true);
+  block.notify_msg_neighbors();
+  ports.d_tpb.notify_neighbors(&ports);
+}
+
+gocuda_books *Books::open(const gocuda_layout &layout, std::thread::id own_thread) {
   ports_ = block_.detail();
-  own_thread_ = std::this_thread::get_id();
+  most_items_ = unlimited;
+  own_thread_ = own_thread;
   inputs_.assign(ports_->ninputs(), {});
   outputs_.assign(ports_->noutputs(), {});
   rate_ = {layout.rate_out, layout.rate_in};
@@ -162,16 +170,13 @@ void Books::await(gocuda_awaited awaited) {
 }
 
 void Books::finish() {
-  gr::block_detail &ports = *block_.detail();
   moving_.let_go();
-  ports.set_done(true);
-  block_.notify_msg_neighbors();
-  ports.d_tpb.notify_neighbors(&ports);
+  end_streams(block_);
   {
-    const Lock guard(ports.d_tpb.mutex);
+    const Lock guard(ports_->d_tpb.mutex);
     finished_ = true;
   }
-  ports.d_tpb.notify_msg();
+  ports_->d_tpb.notify_msg();
 }
 
 // The scheduler has a condition for news of the inputs and one for the outputs, and a message signals both. A thread that

@@ -18,19 +18,20 @@ namespace gocuda {
 
 class NativeBlock;
 
+// Tells a block's neighbours that it is done.
+void end_streams(gr::block &block);
+
 class Books {
  public:
   explicit Books(NativeBlock &block) : block_(block) {}
 
-  // Begins a run, on the twin's own thread, and returns what the engine is to be given.
-  gocuda_books *open(const gocuda_layout &layout);
+  // Begins a run, and returns what the engine is to be given.
+  gocuda_books *open(const gocuda_layout &layout, std::thread::id own_thread);
   // Learns the flowgraph's max_noutput_items from the room that the scheduler offered while the buffers were empty.
   void note_offer(int items);
   // Waits on the twin's own thread until the driver should look, and returns false if the twin has finished instead.
   // Stopping the flowgraph interrupts it.
   bool sleep();
-  // Ends the twin's streams.
-  void finish();
   void close();
 
   Tags tags;
@@ -41,6 +42,7 @@ class Books {
   void look_at_output(int port);
   void account();
   void await(gocuda_awaited awaited);
+  void finish();
 
   NativeBlock &block_;
   gr::block_detail_sptr ports_;

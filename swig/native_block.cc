@@ -32,6 +32,18 @@ gocuda_buffer describe(const gr::buffer &buffer, size_t item_bytes) {
   return {const_cast<char *>(buffer.base()), 2 * buffer.bufsize() * item_bytes, static_cast<int>(buffer.nreaders()), 0};
 }
 
+// Makes a call, and returns whether it went without an exception.
+template <class Call>
+bool reporting_faults(Call call) {
+  try {
+    call();
+    return true;
+  } catch (const std::exception &error) {
+    gocuda_fault(error.what());
+    return false;
+  }
+}
+
 pmt::pmt_t serve_message() { return pmt::intern("gocuda_serve"); }
 
 }  // namespace
@@ -114,27 +126,28 @@ void NativeBlock::restore_buffers() {
 bool NativeBlock::start() {
   if (!detail()) return true;
   const std::shared_ptr<StartGroup> group = StartGroup::of(*this);
-  {
-    // A flowgraph may be started again before the threads of its last run have ended.
-    std::unique_lock guard(runner_mutex_);
-    if (!runner_left_.wait_for(guard, std::chrono::seconds(10), [this] { return runner_ == std::thread::id(); })) return false;
+  // A flowgraph may be started again before the threads of its last run have ended.
+  std::unique_lock guard(runner_mutex_);
+  const bool free = runner_left_.wait_for(guard, std::chrono::seconds(10), [this] { return !group_; });
+  if (free) {
     runner_ = std::this_thread::get_id();
+    group_ = group;
+    serving_ = false;
+    failed_ = !reporting_faults([&] { group->prepare(); });
   }
-  failed_ = serving_ = false;
-  try {
-    group->prepare();
-    begin_run();
-    group->arrive();
-  } catch (const std::exception &error) {
-    gocuda_fault(error.what());
-    failed_ = true;
-  }
+  guard.unlock();
+  group->start(*this, free);
   // The scheduler calls a sink only once it has items, but hands it its messages at once.
   if (detail()->sink_p()) _post(pmt::intern("system"), serve_message());
+  return free;
+}
+
+bool NativeBlock::begin_run() {
+  failed_ = failed_ || !reporting_faults([this] { start_engine(); });
   return !failed_;
 }
 
-void NativeBlock::begin_run() {
+void NativeBlock::start_engine() {
   const gr::block_detail_sptr ports = detail();
   std::vector<gocuda_buffer> inputs, outputs;
   for (int port = 0; port < ports->ninputs(); port++) {
@@ -156,13 +169,28 @@ void NativeBlock::begin_run() {
   gocuda_hookup hookup{name.c_str(), ports->ninputs(), ports->noutputs(), inputs.data(), outputs.data(), upstream_alias, this};
   // unlock() keeps a block's block_detail, where start() makes a new one.
   if (std::exchange(last_ports_, ports).lock() == ports) gocuda_block_resume(handle());
-  gocuda_block_entrust(handle(), books_.open(layout_of(handle())));
+  gocuda_block_entrust(handle(), books_.open(layout_of(handle()), runner_));
   check(gocuda_block_start(handle(), &hookup));
 }
 
+bool NativeBlock::on_own_thread() {
+  const std::lock_guard guard(runner_mutex_);
+  return runner_ == std::this_thread::get_id();
+}
+
 bool NativeBlock::stop() {
-  std::lock_guard guard(runner_mutex_);
-  if (runner_ != std::this_thread::get_id()) return true;
+  if (!on_own_thread()) return true;
+  const std::shared_ptr<StartGroup> group = group_;
+  {
+    const std::lock_guard guard(runner_mutex_);
+    runner_ = {};
+  }
+  if (!serving_) group->serve();
+  group->stop();
+  return true;
+}
+
+void NativeBlock::end_run() {
   gocuda_block_stop(handle());
   books_.close();
   for (const gr::buffer_sptr &buffer : input_buffers_) {
@@ -170,9 +198,9 @@ bool NativeBlock::stop() {
   }
   input_buffers_.clear();
   output_buffers_.clear();
-  runner_ = {};
+  const std::lock_guard guard(runner_mutex_);
+  group_.reset();
   runner_left_.notify_all();
-  return true;
 }
 
 void NativeBlock::handle_messages() {
@@ -199,12 +227,17 @@ void NativeBlock::dispatch_msg(pmt::pmt_t port, pmt::pmt_t message) {
 
 // Ends as stopping the flowgraph ends a thread, which is with a call of stop and no complaint.
 void NativeBlock::serve(int first_offer) {
-  serving_ = true;
-  if (failed_) books_.finish();
-  if (!failed_) books_.note_offer(first_offer);
-  for (bool going = !failed_; going; going = books_.sleep()) {
-    const boost::this_thread::disable_interruption through_go;
-    gocuda_block_drive(handle());
+  const bool takes_part = on_own_thread();
+  if (takes_part && !failed_) {
+    books_.note_offer(first_offer);
+    serving_ = true;
+    group_->serve();
+    while (books_.sleep()) {
+      const boost::this_thread::disable_interruption through_go;
+      gocuda_block_drive(handle());
+    }
+  } else {
+    end_streams(*this);
   }
   throw boost::thread_interrupted();
 }

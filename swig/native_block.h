@@ -17,6 +17,8 @@
 
 namespace gocuda {
 
+class StartGroup;
+
 class NativeBlock : public gr::block {
  public:
   using Handle = Freed<gocuda_block, gocuda_block_free>;
@@ -39,6 +41,9 @@ class NativeBlock : public gr::block {
   int general_work(int noutput_items, gr_vector_int &available, gr_vector_const_void_star &input_items,
                    gr_vector_void_star &output_items) override;
 
+  // The twin's StartGroup calls these, on any of its threads. begin_run reports whether the engine's block has started.
+  bool begin_run();
+  void end_run();
   // Hands the engine the messages that are waiting.
   void handle_messages();
 
@@ -52,7 +57,8 @@ class NativeBlock : public gr::block {
   };
 
   void enlarge_buffers(const gocuda_layout &layout, int outputs);
-  void begin_run();
+  void start_engine();
+  bool on_own_thread();
   [[noreturn]] void serve(int first_offer);
 
   Handle handle_;
@@ -60,17 +66,19 @@ class NativeBlock : public gr::block {
   // Set from check_topology until start, while the block's rate and bounds are those that get it large buffers.
   std::optional<std::vector<BufferBounds>> users_bounds_;
 
-  // The thread that called start, until it calls stop.
+  // The thread that called start, until it calls stop, and the twin's group until all its threads have.
   std::mutex runner_mutex_;
   std::condition_variable runner_left_;
   std::thread::id runner_;
+  std::shared_ptr<StartGroup> group_;
 
   // The engine uses the buffers' addresses for the whole run, so these keep them alive.
   std::vector<gr::buffer_sptr> input_buffers_, output_buffers_;
   std::weak_ptr<gr::block_detail> last_ports_;
   std::string upstream_alias_;
   Books books_{*this};
-  bool failed_ = false, serving_ = false;
+  bool failed_ = false;
+  std::atomic<bool> serving_{false};
 };
 
 // Makes the twin of a stock block's name. Throws as check() does.

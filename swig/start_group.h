@@ -2,6 +2,8 @@
 //
 // The scheduler starts each block on its own thread, and lets none work until all have started. The first of a group to
 // start fits its buffers, and the last has the engine link and compile it. So no sample waits for a compiler.
+//
+// A thread's first call into Go is costly, so the last thread to reach each point of a run makes the calls for all.
 #pragma once
 
 #include <private.h>
@@ -30,7 +32,7 @@ class StartGroup {
     if (!awaited.count(&first)) {
       const auto group = std::make_shared<StartGroup>();
       for (const gr::block_sptr &block : reachable(shared(first), Follow::streams)) {
-        if (NativeBlock *twin = as_twin(block)) awaited[group->twins_.emplace_back(twin)] = group;
+        if (const auto twin = std::dynamic_pointer_cast<NativeBlock>(block)) awaited[group->twins_.emplace_back(twin).get()] = group;
       }
     }
     return std::move(awaited.extract(&first).mapped());
@@ -40,30 +42,51 @@ class StartGroup {
   void prepare() {
     std::call_once(prepared_, [this] {
       std::set<gr::buffer_sptr> buffers;
-      for (NativeBlock *twin : twins_) {
+      for (const auto &twin : twins_) {
         twin->restore_buffers();
         gr::block_detail &ports = *twin->detail();
         for (int port = 0; port < ports.ninputs(); port++) buffers.insert(ports.input(port)->buffer());
         for (int port = 0; port < ports.noutputs(); port++) buffers.insert(ports.output(port));
       }
       for (const gr::buffer_sptr &buffer : buffers) fit_buffer(buffer);
-      await_all_publishers(shared(*twins_[0]));
-      wiring::record(shared(*twins_[0]));
+      await_all_publishers(twins_[0]);
+      wiring::record(twins_[0]);
     });
   }
 
-  // Counts a twin as started. For the last, it returns once all are compiled.
-  void arrive() {
-    if (++arrived_ < twins_.size()) return;
-    std::vector<gocuda_block *> handles;
-    for (const NativeBlock *twin : twins_) handles.push_back(twin->handle());
-    gocuda_open(handles.data(), handles.size());
+  // Counts a twin as started, or as one that takes no part. For the last, it returns once all are compiled.
+  void start(NativeBlock &twin, bool takes_part) {
+    std::unique_lock guard(mutex_);
+    if (takes_part) members_.push_back(&twin);
+    if (++started_ < twins_.size()) return;
+    guard.unlock();
+    for (NativeBlock *member : members_) {
+      if (member->begin_run()) handles_.push_back(member->handle());
+    }
+    gocuda_open(handles_.data(), handles_.size());
+  }
+
+  // Counts a member whose thread the scheduler has let go of.
+  void serve() {
+    if (++serving_ == members_.size()) gocuda_begin(handles_.data(), handles_.size());
+  }
+
+  // Counts a member whose thread is ending.
+  void stop() {
+    if (++stopped_ < members_.size()) return;
+    for (NativeBlock *member : members_) member->end_run();
   }
 
  private:
-  std::vector<NativeBlock *> twins_;
+  std::vector<std::shared_ptr<NativeBlock>> twins_;
   std::once_flag prepared_;
-  std::atomic<size_t> arrived_{0};
+  // These do not change once all the twins have started.
+  std::mutex mutex_;
+  size_t started_ = 0;
+  std::vector<NativeBlock *> members_;
+  std::vector<gocuda_block *> handles_;
+
+  std::atomic<size_t> serving_{0}, stopped_{0};
 };
 
 }  // namespace gocuda

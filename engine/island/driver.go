@@ -9,7 +9,7 @@ import (
 )
 
 // Scheduler keeps a block's books for its island's driver. Its methods are called from any thread, one at a time for the
-// whole island, from when all the island's blocks have called Drive until this one finishes or stops.
+// whole island, from Begin until the block finishes, or any of the island's blocks stops.
 type Scheduler interface {
 	// Look posts the block's messages, and then fills in all of a call but its results.
 	Look(*Call) error
@@ -19,7 +19,7 @@ type Scheduler interface {
 	Await(*Call, Awaited)
 	// WakeWriter tells the writer of an input that is not linked that items have been consumed.
 	WakeWriter(port int)
-	// Finish says that the block has given its last item, and should be stopped.
+	// Finish says that the block has given its last item.
 	Finish()
 }
 
@@ -49,8 +49,8 @@ const (
 type driver struct {
 	// driven means that the blocks have Schedulers. Otherwise they get calls of Work.
 	driven bool
-	// absent counts the blocks that have yet to call Drive.
-	absent atomic.Int64
+	// going is set from Begin until a block stops.
+	going atomic.Bool
 	// wanted means that there is news since the last round began.
 	wanted atomic.Bool
 
@@ -70,22 +70,22 @@ type driver struct {
 	lastStall time.Time
 }
 
-// Drive advances the block's island as far as it can go without waiting. The block's thread calls it once after Start,
-// and then whenever a message or the Awaited has come.
-func (b *Block) Drive() {
-	n := b.join()
-	if n == nil {
-		return
+// Begin sets the drivers of some open blocks going.
+func Begin(blocks ...*Block) {
+	for _, b := range blocks {
+		if n := b.join(); n != nil && n.island.driven && !n.island.going.Swap(true) {
+			go n.island.drive()
+		}
 	}
-	report.Counters.WakeUps.Add(1)
-	n.due.Store(true)
-	n.arrive()
-	n.island.driveFor(patience)
 }
 
-func (n *node) arrive() {
-	if !n.arrived.Swap(true) {
-		n.island.absent.Add(-1)
+// Drive advances the block's island as far as it can go without waiting. The block's thread calls it whenever a message
+// or the Awaited has come.
+func (b *Block) Drive() {
+	if n, isl := b.linked(); isl != nil {
+		report.Counters.WakeUps.Add(1)
+		n.due.Store(true)
+		isl.driveFor(patience)
 	}
 }
 
@@ -99,11 +99,8 @@ func (isl *island) drive() { isl.driveFor(0) }
 
 // driveFor makes rounds while they bring progress. After a time, unless that is 0, another thread takes over.
 func (isl *island) driveFor(most time.Duration) {
-	if !isl.driven || isl.absent.Load() > 0 {
-		return
-	}
 	began := time.Now()
-	for isl.wanted.Store(true); isl.wanted.Load(); {
+	for isl.wanted.Store(true); isl.wanted.Load() && isl.going.Load(); {
 		if most > 0 && time.Since(began) > most {
 			go isl.drive()
 			return
@@ -111,7 +108,7 @@ func (isl *island) driveFor(most time.Duration) {
 		if !isl.TryLock() {
 			return // the holder sees wanted once it has unlocked
 		}
-		if isl.wanted.Store(false); isl.round() {
+		if isl.wanted.Store(false); isl.going.Load() && isl.round() {
 			isl.wanted.Store(true)
 		}
 		isl.Unlock()
@@ -120,7 +117,7 @@ func (isl *island) driveFor(most time.Duration) {
 
 // unlock is for all who hold the island's lock for anything but a round.
 func (isl *island) unlock() {
-	if isl.Unlock(); isl.wanted.Load() {
+	if isl.Unlock(); isl.wanted.Load() && isl.going.Load() {
 		go isl.drive()
 	}
 }

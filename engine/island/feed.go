@@ -58,8 +58,9 @@ func (f *feed) see(reader *input, available []byte) {
 	}
 	if bytes := reader.supplied * reader.bytes; bytes > f.bytes || reader.done && !f.done {
 		// Those that wait for the upload are told when it has arrived.
+		sending := reader.uploaded && !reader.done && reader.consumed*reader.bytes+int64(len(available)) == bytes
 		for _, in := range f.readers {
-			if in != reader && (!in.uploaded || !reader.uploaded || reader.done) {
+			if in != reader && !(sending && in.uploaded) {
 				in.node.due.Store(true)
 			}
 		}

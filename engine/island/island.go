@@ -46,7 +46,6 @@ var openIslands sync.Map
 func newIsland(members []*node) *island {
 	isl := &island{device: members[0].block.Device, debug: env.ReadDebug(), running: len(members), opened: make(chan struct{})}
 	isl.info, isl.driven, isl.admitting = isl.device.Info(), members[0].connections.Scheduler != nil, true
-	isl.absent.Store(int64(len(members)))
 	var add func(*node)
 	add = func(n *node) {
 		if n.island != nil {
@@ -132,6 +131,7 @@ func (isl *island) attach(n *node) (err error) {
 	}
 	n.restore()
 	n.commit()
+	n.due.Store(true)
 
 	events := n.first.DataDependent.Events
 	n.readsBack, n.found = events != nil || n.first.DataDependent.Slots > 0 || n.first.External, make([][][]byte, len(events))
@@ -177,12 +177,9 @@ func (isl *island) fail(err error) {
 // leave saves a stopping node's state, and lets go of the scheduler's buffers. A step inside a later block's stage runs
 // on as long as that block does, so its state is saved again when the last node leaves.
 func (isl *island) leave(n *node) {
+	isl.going.Store(false)
 	isl.Lock()
-	if !n.finished {
-		n.retire()
-	}
-	n.arrive()
-	isl.wanted.Store(true)
+	n.finished = true
 	isl.unlock()
 	n.kind.awaitOwner()
 

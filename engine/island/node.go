@@ -35,8 +35,8 @@ type node struct {
 	// atEdge means that the host reads or writes one of its buffers. An entry reads an upload, and may gather a batch.
 	atEdge, entry bool
 
-	// arrived means that the block has called Drive, or has stopped. due asks for a visit in the next round.
-	arrived, due atomic.Bool
+	// due asks for a visit in the next round.
+	due atomic.Bool
 
 	// The island's lock guards these.
 

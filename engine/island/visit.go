@@ -138,14 +138,9 @@ func (n *node) setAwaited(awaited Awaited) {
 	}
 }
 
-// finish ends a node's streams.
+// finish ends a node's streams, and has all who share a buffer with it look at that.
 func (n *node) finish() {
 	n.connections.Scheduler.Finish()
-	n.retire()
-}
-
-// retire takes a node out of the rounds, and has all who share a buffer with it look at that.
-func (n *node) retire() {
 	n.finished = true
 	n.setAwaited(Nothing)
 	for _, in := range n.inputs {
