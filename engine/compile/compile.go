@@ -83,6 +83,16 @@ func (k *Kernel) compile(source string) error {
 	return err
 }
 
+// Hold adds a holder to a kernel, which may be nil, and returns it.
+func (k *Kernel) Hold() *Kernel {
+	if k != nil {
+		loaded.Lock()
+		defer loaded.Unlock()
+		k.holders++
+	}
+	return k
+}
+
 // Release lets go of a kernel, which may be nil. None of the holder's launches may still be queued.
 func (k *Kernel) Release() {
 	if k == nil {

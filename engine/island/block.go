@@ -187,10 +187,10 @@ func (b *Block) PendingChanges() int {
 	return len(b.node.changes)
 }
 
-// Wire rebuilds the recipe for so many ports, unless the block is running.
+// Wire rebuilds the recipe for so many ports, unless it has those, or the block is running.
 func (b *Block) Wire(wiring family.Wiring) error {
 	defer b.lock().Unlock()
-	if b.node != nil {
+	if now := b.recipe.Wiring; b.node != nil || now.Inputs == wiring.Inputs && now.Outputs == wiring.Outputs {
 		return nil
 	}
 	return b.change(family.BuildContext{Wiring: wiring})

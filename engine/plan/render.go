@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"hash/maphash"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,8 +25,13 @@ import (
 //	WAY(way)                 points to the stream of one way; defined if the stage has Ways
 //
 // INPUT and OUTPUT need checked in scope, as WITH_CHECKS provides.
-func (s *Stage) Source(tiled *kernel.Form) string {
-	r := &renderer{Stage: s, tiled: tiled, afterAnchor: map[*Op]bool{}}
+func (s *Stage) Source(tiled *kernel.Form) string { return s.render(tiled, false) }
+
+// Outline returns a text that is quicker to write than Source. Stages with equal outlines have equal sources.
+func (s *Stage) Outline(tiled *kernel.Form) string { return s.render(tiled, true) }
+
+func (s *Stage) render(tiled *kernel.Form, outline bool) string {
+	r := &renderer{Stage: s, tiled: tiled, outline: outline, afterAnchor: map[*Op]bool{}}
 	r.printf("#define TILE %d\n", tiled.Tiling.Tile)
 	r.prelude(tiled.Tiling.Lanes)
 	r.printf("#line 1 \"stage\"\n")
@@ -57,13 +63,23 @@ type renderer struct {
 	*Stage
 	text  strings.Builder
 	tiled *kernel.Form
+	// outline has a number stand for each file's text.
+	outline bool
 	// afterAnchor are the anchor and the ops that depend on it. Their functions take its element as y.
 	afterAnchor map[*Op]bool
 }
 
 func (r *renderer) printf(format string, args ...any) { fmt.Fprintf(&r.text, format, args...) }
 
-func (r *renderer) file(f kernel.File) { r.printf("#line 1 \"%s.cu\"\n%s\n", f.Name, f.Text) }
+func (r *renderer) file(f kernel.File) {
+	if r.outline {
+		r.printf("%s %d %x\n", f.Name, len(f.Text), maphash.String(outlineSeed, f.Text))
+	} else {
+		r.printf("#line 1 \"%s.cu\"\n%s\n", f.Name, f.Text)
+	}
+}
+
+var outlineSeed = maphash.MakeSeed()
 
 func (r *renderer) form(op *Op) *kernel.Form {
 	if op == r.Anchor {
@@ -177,6 +193,24 @@ func renamer(files []kernel.File, number int) func(text string) string {
 	}
 }
 
+// files writes those of an op. It returns the op's renamer, and the macros that they define.
+func (r *renderer) files(files []kernel.File, number int) (rename func(string) string, defined []string) {
+	if r.outline {
+		for _, file := range files {
+			r.file(file)
+		}
+		return func(text string) string { return text }, nil
+	}
+	rename = renamer(files, number)
+	for _, file := range files {
+		r.file(kernel.File{Name: file.Name, Text: rename(file.Text)})
+		for _, match := range macros.FindAllStringSubmatch(file.Text, -1) {
+			defined = append(defined, match[1])
+		}
+	}
+	return rename, defined
+}
+
 // op writes an inline op's files, with names of their own, and its function.
 func (r *renderer) op(i int, op *Op) {
 	r.afterAnchor[op] = op == r.Anchor || slices.ContainsFunc(op.In, func(e Edge) bool { return r.afterAnchor[e.From] })
@@ -190,13 +224,9 @@ func (r *renderer) op(i int, op *Op) {
 	if len(op.In) > 0 && !slices.ContainsFunc(op.In, func(e Edge) bool { return e.Type != op.In[0].Type }) {
 		own["X(port, n)"] = choice(0, len(op.In))
 	}
-	names, rename := r.define(own, op.Form.Defines), renamer(op.Form.Files, i)
-	for _, file := range op.Form.Files {
-		r.file(kernel.File{Name: file.Name, Text: rename(file.Text)})
-		for _, match := range macros.FindAllStringSubmatch(file.Text, -1) {
-			names = append(names, match[1])
-		}
-	}
+	names := r.define(own, op.Form.Defines)
+	rename, defined := r.files(op.Form.Files, i)
+	names = append(names, defined...)
 
 	r.printf("#line 1 \"op%d\"\nDEVICE Out op%[1]d(const Stage *s, i64 n, bool checked", i)
 	if r.afterAnchor[op] {

@@ -105,6 +105,20 @@ func (ex *Executor) startCompiling(stages []*plan.Stage) *compilation {
 	c := &compilation{make([]*program, len(stages)), make([]error, len(stages)), make(chan struct{})}
 	var all sync.WaitGroup
 	each := shape.Each(ex.info)
+	// firsts has, by its outline, a call that compiles the first of some siblings.
+	var firsts sync.Map
+	compile := func(planned *plan.Stage, form *kernel.Form) (*program, error) {
+		own := func() (*program, error) { return ex.compile(planned, form) }
+		if form.Tiling == nil {
+			return own()
+		}
+		first, known := firsts.LoadOrStore(planned.Outline(form), sync.OnceValues(own))
+		p, err := first.(func() (*program, error))()
+		if known {
+			p = &program{planned, form, p.kernel.Hold(), p.cpuKernel.Hold(), p.unfit, p.cpuErr}
+		}
+		return p, err
+	}
 	for i, planned := range stages {
 		form := &each
 		if planned.Anchor != nil {
@@ -118,7 +132,7 @@ func (ex *Executor) startCompiling(stages []*plan.Stage) *compilation {
 					c.programs[i], c.failures[i] = &program{stage: planned, form: form}, errors.Errorf("panic: %v", cause)
 				}
 			}()
-			c.programs[i], c.failures[i] = ex.compile(planned, form)
+			c.programs[i], c.failures[i] = compile(planned, form)
 		}()
 	}
 	go func() {

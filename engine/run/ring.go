@@ -43,26 +43,26 @@ func (r *ring) slide(keep, end int64) {
 		live = 0 // a ring that has been read to its end costs no copy
 	}
 	needed := end - origin
-	// Slide in place if the ring has two thirds of the ideal size. The live bytes then lie clear of their destination.
-	if size := 3 * needed; 2*size <= 3*r.capacity && !r.ref.shared() {
+	// In a ring of twice what is needed, the live bytes lie clear of their destination.
+	if 2*needed <= r.capacity && !r.ref.shared() {
 		r.heap.queue.Copy(r.addr, from, live)
 		r.heap.poison(r.addr.Plus(live), r.capacity-live)
-	} else if !r.move(from, live, max(size, 64<<10)) {
+	} else if !r.move(from, live, needed) {
 		return
 	}
 	r.held.Lo = origin
 }
 
-// move copies the live bytes to the start of other memory of at least some size, and reports whether it found any.
+// move copies the live bytes to the start of other memory, with room to spare for the needed ones, and reports whether it found any.
 // Shared memory becomes the spare, so that a ring which is always shared alternates between two allocations.
-func (r *ring) move(from device.Addr, live, size int64) bool {
+func (r *ring) move(from device.Addr, live, needed int64) bool {
 	var addr device.Addr
 	var capacity int64
 	next := r.spare
-	if next != nil && !next.shared() && next.capacity >= size {
+	if next != nil && !next.shared() && next.capacity >= 2*needed {
 		addr, capacity, r.spare = next.addr, next.capacity, nil
 		r.heap.poison(addr, capacity)
-	} else if addr, capacity = r.heap.alloc(size); capacity > 0 {
+	} else if addr, capacity = r.heap.alloc(max(3*needed, 64<<10)); capacity > 0 {
 		next = nil
 	} else {
 		return false

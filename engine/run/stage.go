@@ -27,6 +27,9 @@ type stage struct {
 	done int64
 	// busy means that a task has the stage's last job. It then reads the stage's form, program and buffers.
 	busy bool
+	// waiting is the last job that had to wait for its inputs, and waitsFor its bytes of each.
+	waiting  kernel.Span
+	waitsFor []kernel.Span
 	// touched means that the stage may have come to need less than it holds.
 	touched bool
 	// external means that the executor's caller runs the jobs.
@@ -99,9 +102,12 @@ func (s *stage) due() bool {
 	if !slices.ContainsFunc(s.reads(), func(read *Stream) bool { return !read.Computed() }) {
 		return true
 	}
-	spans, _ := s.spans(&plan.Job{Span: kernel.Span{Lo: s.done, Hi: s.root.committed}}, false)
+	if next := (kernel.Span{Lo: s.done, Hi: s.root.committed}); next != s.waiting {
+		spans, _ := s.spans(&plan.Job{Span: next}, false)
+		s.waiting, s.waitsFor = next, append(s.waitsFor[:0], spans[:len(s.Reads)]...)
+	}
 	for i, read := range s.reads() {
-		if spans[i].Hi > read.Bytes() && !read.Computed() {
+		if s.waitsFor[i].Hi > read.Bytes() && !read.Computed() {
 			return false
 		}
 	}
