@@ -44,7 +44,7 @@ func TestOnlyALittleCheapWorkStaysOnTheCPU(t *testing.T) {
 	assert.Contains(t, placed(t, none, cheap, cheap), "on cpu (")
 	for why, text := range map[string]string{
 		"many steps":     placed(t, none, cheap, cheap, cheap, cheap, cheap, cheap),
-		"a tiled step":   placed(t, none, cheap, "fir_filter_fff"),
+		"a costly step":  placed(t, none, cheap, "fir_filter_fff"),
 		"a late start":   placed(t, none, "skiphead", cheap, cheap, cheap, cheap, cheap),
 		"a named device": placed(t, 1, cheap, cheap),
 	} {

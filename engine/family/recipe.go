@@ -67,9 +67,9 @@ type Behaviour struct {
 	Tags          TagRules
 	DataDependent DataDependent
 	IO            IO
-	// Costly means that an inline step takes far longer than copying its elements, as a random generator does. The
-	// device "auto" then never keeps the block on the CPU.
-	Costly bool
+	// Effort is about how many times as long as copying its elements an inline step takes on a CPU, if that is far longer,
+	// as for a random generator. The device "auto" places islands by it.
+	Effort float64
 	// External means that the caller computes the block's one step, as the user's Python does for an array_block.
 	External bool
 }

@@ -82,7 +82,7 @@ func (b *Block) running() *node {
 // linked returns the block's node and its island, if it has both.
 func (b *Block) linked() (n *node, isl *island) {
 	if n = b.running(); n != nil {
-		isl = started.islandOf(n)
+		isl = n.linked.Load()
 	}
 	return n, isl
 }

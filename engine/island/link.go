@@ -40,12 +40,6 @@ func (l *linker) remove(n *node) {
 	}
 }
 
-func (l *linker) islandOf(n *node) *island {
-	l.Lock()
-	defer l.Unlock()
-	return n.island
-}
-
 // withdraw returns a node's island, or forgets the node if it has none yet.
 func (l *linker) withdraw(n *node) *island {
 	l.Lock()
@@ -120,6 +114,9 @@ func (l *linker) handshake(first *node) (islands []*island) {
 	}
 	for _, isl := range islands {
 		isl.Lock()
+		for _, n := range isl.nodes {
+			n.linked.Store(isl)
+		}
 	}
 	return islands
 }

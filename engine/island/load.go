@@ -25,11 +25,13 @@ func (isl *island) runOn(d device.Device) {
 	isl.info.Wide, isl.info.TransformCost = isl.info.Wide || isl.debug.Wide, backend.Costs(d).TransformCost
 }
 
-// load returns the bytes that cross the bus, and those that the steps read, when each stock block before the island hands
-// it a full buffer. It is known only for cheap steps between stock blocks. A twin outside the island gives far larger batches.
+// load returns the bytes that cross the bus in a batch, and those that a CPU could copy in the time that it would take over
+// the steps. It is known only where stock blocks keep the batches small: a twin outside the island gives far larger ones.
 func (isl *island) load() (copied, streamed float64, ok bool) {
-	// The counts follow the nominal rates, so that they hold for any batch and not only for the stream's first.
-	uploads, downloads, ticks := map[*byte]bool{}, 0, map[*node]float64{}
+	// The counts follow the nominal rates, so that they hold for any batch and not only for the stream's first. They
+	// begin with a full buffer from each stock block, and shrink to what a stock reader with a small buffer can be given.
+	uploads, downloads, ticks, shrink := map[*byte]bool{}, 0, map[*node]float64{}, 1.0
+	cpu := backend.CPU().Info()
 	for _, n := range isl.nodes {
 		recipe, widest := n.block.Recipe(), 0.0
 		for _, in := range n.inputs {
@@ -52,15 +54,21 @@ func (isl *island) load() (copied, streamed float64, ok bool) {
 			}
 			if widest = max(widest, ticks[n]*itemBytes); !out.ghost() {
 				copied, downloads = copied+ticks[n]*itemBytes, downloads+1
+				// A call gets half of a buffer, whose memory is mapped twice.
+				shrink = min(shrink, float64(len(out.buffer.Memory))/4/(ticks[n]*itemBytes))
 			}
 		}
 		for _, step := range recipe.Steps {
-			inline := step.Form(isl.info).Inline
-			if inline == nil || recipe.Costly {
+			form := step.Form(cpu)
+			if form.Inline != nil {
+				form.Effort = max(float64(form.Inline.Reads), recipe.Effort, 1)
+			}
+			if form.Effort == 0 {
 				return 0, 0, false
 			}
-			streamed += widest * float64(max(inline.Reads, 1))
+			streamed += widest * form.Effort
 		}
 	}
-	return copied + float64(len(uploads))*stockBufferBytes, streamed, len(uploads) > 0 && downloads > 0
+	copied += float64(len(uploads)) * stockBufferBytes
+	return shrink * copied, shrink * streamed, (len(uploads) > 0 || shrink < 1) && downloads > 0
 }

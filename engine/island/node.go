@@ -16,8 +16,10 @@ type node struct {
 	kind        kind
 	connections Connections
 	island      *island
-	inputs      []*input
-	outputs     []*output
+	// linked is the island, for threads that hold no lock of the linker's.
+	linked  atomic.Pointer[island]
+	inputs  []*input
+	outputs []*output
 	// first is the recipe that the run began with. ops, streams and cancelsSplit have an entry for each of its steps.
 	first   *family.Recipe
 	ops     []*plan.Op

@@ -15,9 +15,9 @@ const (
 	stockBufferBytes = 64 << 10
 	// mostRoundedBytes bounds what rounding may make of a window, which for a long vector of odd size would be gigabytes.
 	mostRoundedBytes = 64 << 20
-	// The windows of an island's ghost outputs share batchBytes, though none is held below leastBatchBytes. A CPU does
+	// The windows of an island's ghost outputs share batchBytes, though each may have 1/64 of them. A CPU does
 	// better with batches that stay in its cache.
-	batchBytes, cpuBatchBytes, leastBatchBytes = 512 << 20, 32 << 20, 2 << 20
+	batchBytes, cpuBatchBytes = 512 << 20, 128 << 20
 	// An island's caution is mostCaution after a stall, and halves in each calming.
 	mostCaution, calming = 16, 2 * time.Millisecond
 )
@@ -109,7 +109,7 @@ func (isl *island) sizeWindows() {
 			}
 			most := int64(len(out.buffer.Memory))
 			if out.ghost() {
-				most = max(budget/deepest/widths[depths[n]], leastBatchBytes)
+				most = budget / min(deepest*widths[depths[n]], 64)
 			}
 			out.window = newWindow(floor, most/out.port.Bytes(), deepest)
 			if n.ops != nil {

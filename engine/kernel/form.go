@@ -23,6 +23,10 @@ type Form struct {
 	// Retain is how many input elements before the footprint must stay available, in case a later form reads them.
 	Retain int64
 
+	// Effort is about how many times as long as copying its widest stream a form that is not inline takes on a CPU. It is 0
+	// if that is unknown, or far too long for the CPU to compete.
+	Effort float64
+
 	Files   []File
 	Defines Defines
 	Fields  []Field

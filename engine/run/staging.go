@@ -3,7 +3,6 @@ package run
 import (
 	_ "embed"
 	"encoding/binary"
-	"math/bits"
 	"syscall"
 
 	"github.com/pkg/errors"
@@ -43,7 +42,7 @@ type piece struct {
 func (w *worker) stage(bytes int64) []byte {
 	if s := &w.staging; bytes > int64(len(s.Memory)) {
 		s.release()
-		memory, err := syscall.Mmap(-1, 0, 1<<bits.Len64(uint64(max(bytes, 64<<10)-1)),
+		memory, err := syscall.Mmap(-1, 0, int(max(3*bytes, 256<<10)),
 			syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
 		if w.fail(errors.Wrapf(err, "cannot allocate %d bytes on the host", bytes)); err != nil {
 			return nil

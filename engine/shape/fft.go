@@ -23,7 +23,7 @@ type FFT struct {
 }
 
 func (f FFT) Form(at kernel.Site) kernel.Form {
-	form := kernel.Form{Footprint: Rowwise(f.Size, f.Size)}
+	form := kernel.Form{Footprint: Rowwise(f.Size, f.Size), Effort: max(math.Log2(float64(f.Size))/2, 1)}
 	if !at.Device.Wide || at.Device.SharedBytes < pointsBytes || f.Size < 32 || points%f.Size != 0 {
 		form.Prepare = func(d device.Device) error { return d.PrepareFFT(device.FFT{Size: f.Size, Forward: f.Forward}) }
 		form.Call = func(q device.Queue, b kernel.Batch) int {

@@ -67,6 +67,7 @@ func (f FIR) Form(at kernel.Site) kernel.Form {
 		Footprint: func(_ int, out kernel.Span) kernel.Span {
 			return kernel.Span{Lo: max(f.Newest(out.Lo)-(f.Depth()-1), f.Horizon), Hi: f.Newest(out.Hi-1) + 1}
 		},
+		Effort: 2 + float64(f.Depth()*f.Tap.Size/4*min(period, stride))/float64(8*stride),
 		Retain: max(f.Memory-(f.Depth()-1), 0),
 		Files:  []kernel.File{kernels.File("fir")},
 		Defines: kernel.Defines{

@@ -20,6 +20,7 @@ func (r Reduce) Form(at kernel.Site) kernel.Form {
 	}
 	return kernel.Form{
 		Footprint: Rowwise(r.Rows*r.Width, r.Width),
+		Effort:    2,
 		Files:     []kernel.File{r.File, kernels.File("reduce")},
 		Defines:   r.defines(kernel.Defines{"ROWS": r.Rows, "WIDTH": r.Width, "SLICES": slices, "COMBINE(a, b)": r.call("a", "b")}),
 		Fields:    r.fields(),

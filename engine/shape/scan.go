@@ -122,7 +122,7 @@ func (b bands) levels() int { return bits.Len64(uint64(b.chunks)) - 1 }
 // scan adds the serial or the parallel scan to a form whose files define Carry (a state of carryBytes), Rule (the
 // coefficients), rule_of, at_rest, advance and carry. It returns the layout on a wide device.
 func scan(form *kernel.Form, at kernel.Site, width, carryBytes int64) (layout bands) {
-	form.Footprint = sameSpan
+	form.Footprint, form.Effort = sameSpan, 6
 	if !at.Device.Wide {
 		form.Files = append(form.Files, kernels.File("scan_serial"))
 		form.Defines["WIDTH"] = width

@@ -63,7 +63,7 @@ with mean √2, and zero where that is at most 9. Integers are rounded towards z
 	Params:     noiseParams("ampl", kernel.I64),
 	Companions: noiseCompanion("analog_noise_source_x", "Noise Source"),
 	Build: func(b *family.Builder) {
-		b.Costly = true
+		b.Effort = 10
 		noise := shape.Call(kernels.File("noise_source").WithRandom(), draws(b)...)
 		scales := make([]float64, len(noiseTypes.Members))
 		scales[noiseType(b)] = partScale(b)
@@ -127,7 +127,7 @@ A seed gives the same stream on every device. Its tails end with the pool, and t
 			b.Amend("pool", fillPool(b, scale))
 			return kernel.Table("pool", b.Out, b.List("pool"))
 		})
-		b.Costly = true
+		b.Effort = 10
 		pick := shape.Call(kernels.File("fastnoise_source").WithRandom(), append(draws(b), kernel.Const(b.Int("samples")), pool)...)
 		b.Output(b.Apply(shape.Map(pick), b.Out), 1)
 	},

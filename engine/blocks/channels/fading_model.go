@@ -127,7 +127,7 @@ func applyFading(b *family.Builder, paths, depth int64, taps []complex128) {
 	})
 	shift, amplitude, rice := f.time-b.Start.Ticks, 1/math.Sqrt(b.Float("N")), b.Float("LOS")*b.Float("K")
 	sight := kernel.Oscillator{Phase: f.sight.At(shift), Step: f.sight.Step}
-	b.Costly = true
+	b.Effort = 100
 	undelayed := kernel.Arg{Expr: "cf(0, 0)"}
 	if depth == 0 {
 		undelayed.Expr = "X0(n)"

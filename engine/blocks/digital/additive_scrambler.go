@@ -122,7 +122,7 @@ func buildScrambler(b *family.Builder) {
 		}
 		return f
 	}
-	b.Costly = true
+	b.Effort = 8
 	states := b.Apply(shape.Map(call("register_at", kernel.Index, s.leaps)), kernel.U64)
 	keys := shape.Indexed{Func: call("sequence_at", s.head, s.rows), Footprint: shape.Rowwise(1, registerSpacing), Reads: registerSpacing}
 	scramble := shape.Map{File: kernels.File("scramble")}

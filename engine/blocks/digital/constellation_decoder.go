@@ -27,7 +27,7 @@ var _ = family.Register(family.Family{
 			b.Refuse("the dimensionality of constellation must stay %v, got %d", real(before[0]), dimensions)
 		}
 		b.Decimate(dimensions)
-		b.Costly = true
+		b.Effort = 4
 		decide := shape.Call(kernels.File("constellation_decoder").After(slicerFile), slicerArg(b))
 		decide.Defines = kernel.Defines{"DIMENSIONS": dimensions}
 		b.Through(shape.Indexed{Func: decide, Footprint: shape.Rowwise(dimensions, 1)}, 1)
@@ -79,7 +79,7 @@ constellation has a table of soft decisions, the ratios come from that.` + follo
 		b.MoveTags(func(tag family.Incoming) []family.Tag {
 			return []family.Tag{tag.To(0, at+(tag.Offset-origin)*perSymbol)}
 		})
-		b.Costly = true
+		b.Effort = 4
 		decode := shape.Call(kernels.File("constellation_soft_decoder"),
 			kernel.Integer("at", at), kernel.Integer("origin", origin), kernel.Integer("bits", perSymbol),
 			kernel.Table("points", kernel.CF32, points), kernel.Table("labels", kernel.I32, b.List("labels")),

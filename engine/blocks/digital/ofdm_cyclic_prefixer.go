@@ -163,7 +163,7 @@ func buildCyclicPrefixer(b *family.Builder) {
 	if key == "" && p.flank > 0 {
 		x, resumed = b.Apply(shape.PrependLastRun{Len: size}, b.In, x), 1
 	}
-	b.Costly = true
+	b.Effort = 4
 	prefixer := shape.Call(kernels.File("ofdm_cyclic_prefixer"), append([]kernel.Arg{
 		kernel.Integer("origin", p.at-p.starts[p.slot]), kernel.Integer("row", p.first-p.slot+resumed),
 		kernel.Integer("first", p.first), kernel.Integer("end", p.end),

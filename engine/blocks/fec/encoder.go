@@ -37,7 +37,7 @@ func (c code) encode(b *family.Builder, bits family.Stream) family.Stream {
 			return c.state(last << (b.SinceChange.Ticks / c.rate()))
 		})
 	}
-	b.Costly = true
+	b.Effort = 16
 	encode := shape.Call(kernels.File("encoder"), kernel.Table("polys", kernel.I32, c.polys), kernel.Integer("start", start))
 	encode.Defines = kernel.Defines{
 		"BITS": c.bits, "K": c.k, "RATE": c.rate(), "SYMBOLS": c.symbols(), "PADDING": c.padding,

@@ -10,8 +10,9 @@ import (
 	"gocuda/engine/kernel"
 )
 
-// readAhead is the buffer size for a long recording. The threads fill one half while the other is uploaded.
-const readAhead = 32 << 20
+// readAhead is the buffer size for a long recording, and repeatAhead for a short one that repeats. The threads fill one
+// half while the other is uploaded.
+const readAhead, repeatAhead = 32 << 20, 8 << 20
 
 var _ = family.Register(family.Family{
 	Stock: "blocks.file_source",
@@ -102,6 +103,9 @@ func buildSource(b *family.Builder) {
 		Buffer: min(p.items*p.itemBytes, readAhead),
 		Close:  p.file.close,
 	}
+	if p.repeats {
+		b.IO.Buffer = max(b.IO.Buffer, repeatAhead)
+	}
 }
 
 func (p *playhead) advance(items int64) {
@@ -151,12 +155,12 @@ func (p *playhead) fill(memory []byte, place int64) error {
 		return nil
 	}
 	start, pass, skipped := p.first*p.itemBytes, p.items*p.itemBytes, place%p.items*p.itemBytes
-	once := min(int64(len(memory)), pass)
-	rest := min(once, pass-skipped)
-	if err := p.file.read(memory[:rest], start+skipped); err != nil {
-		return err
+	// A very short file is read once, and copied from there.
+	once := int64(len(memory))
+	if pass < pieceBytes {
+		once = min(once, pass)
 	}
-	err := p.file.read(memory[rest:once], start)
+	err := p.file.read(memory[:once], start, pass, skipped)
 	for filled := int(once); filled < len(memory); filled *= 2 {
 		copy(memory[filled:], memory[:filled])
 	}

@@ -58,9 +58,15 @@ func (f *file) close() {
 	}
 }
 
-// read fills memory from the file, starting at a byte offset.
-func (f *file) read(memory []byte, from int64) error {
-	err := f.pool.run(memory, from, f.os.ReadAt)
+// read fills memory from so many bytes of the file after a start. It skips some of them at first, and goes round at their end.
+func (f *file) read(memory []byte, start, bytes, skipped int64) error {
+	err := f.pool.run(memory, skipped, func(piece []byte, at int64) (done int, err error) {
+		for count := 0; done < len(piece) && err == nil; done += count {
+			from := (at + int64(done)) % bytes
+			count, err = f.os.ReadAt(piece[done:][:min(int64(len(piece)-done), bytes-from)], start+from)
+		}
+		return done, err
+	})
 	if errors.Is(err, io.EOF) {
 		err = errors.Errorf("it has been truncated since it was opened with %d bytes", f.size)
 	}

@@ -26,7 +26,7 @@ func sweep(b *family.Builder, last shape.Sweep, phases int64, step float64) shap
 func resample(b *family.Builder, x family.Stream, f shape.Fractional, outputs, inputs float64) {
 	in, out := family.Fraction(outputs / inputs)
 	b.Rate = family.Varying(in, out, func(_ int, ticks int64) int64 { return f.Newest(ticks-1) + 1 })
-	b.Costly = true
+	b.Effort = 10
 	b.Output(b.Apply(f, b.Out, x), 1)
 
 	from := family.Carry(b, "rate change", func(last rateChange) rateChange {

@@ -57,7 +57,7 @@ func buildMultiplyMatrix(b *family.Builder) {
 	x := b.Inputs(b.In, 1, columns, columns)
 	b.Outputs(1, rows, rows, func(row, _ int) family.Stream {
 		weights := kernel.Table("row", b.In, entries[row*columns:][:columns])
-		b.Costly = true
+		b.Effort = float64(columns)
 		mix := shape.Call(kernels.File("multiply_matrix"), weights, kernel.Const(int64(columns)))
 		return b.Apply(shape.Indexed{Func: mix, Footprint: shape.Rowwise(1, 1)}, b.Out, x...)
 	})

@@ -51,7 +51,7 @@ func (r regrouping) shape(arg func(name string, value int64) kernel.Arg) shape.I
 func regroup(b *family.Builder, in, out word, streams int) {
 	r := regrouping{in: in, out: out, end: family.Never}
 	b.Rate = family.Varying(out.bits, in.bits, r.required)
-	b.Rate.Fixed, b.Costly = true, true
+	b.Rate.Fixed, b.Effort = true, 8
 	step := r.shape(func(_ string, value int64) kernel.Arg { return kernel.Const(value) })
 	b.Parallel(family.Item{Type: b.In, Width: 1}, 1, 1, streams, func(x family.Stream) family.Stream { return b.Apply(step, b.Out, x) })
 }

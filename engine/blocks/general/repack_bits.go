@@ -45,7 +45,7 @@ next packet on, and otherwise from the next output byte.`,
 		if b.Text("tsb_tag_key") != "" {
 			repack = repackPackets
 		}
-		b.Costly = true
+		b.Effort = 8
 		step := repack(b, word{b.Int("k"), order}, word{b.Int("l"), order}).shape(kernel.Integer)
 		// After a change, an output may start in bytes that have already been consumed.
 		step.Retain = int64(byteBits.Max)

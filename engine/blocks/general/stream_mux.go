@@ -61,7 +61,7 @@ func buildStreamMux(b *family.Builder) {
 		return []family.Tag{tag.To(0, item/length*round+start+item%length-phase)}
 	})
 
-	b.Costly = true
+	b.Effort = 4
 	mux := shape.Indexed{
 		Func: shape.Call(kernels.File("stream_mux"), kernel.Const(width), kernel.Const(int64(len(x))), kernel.Const(round),
 			kernel.Integer("phase", phase), kernel.Table("starts", kernel.I64, starts)),
