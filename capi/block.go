@@ -25,8 +25,8 @@ type twin struct {
 	// calling means that the block's own thread has called the engine in this run.
 	calling bool
 	// These are set from gocuda_block_resume and gocuda_block_entrust until the next start.
-	resumes   bool
-	scheduler island.Scheduler
+	resumes bool
+	books   *C.gocuda_books
 }
 
 func twinOf(handle *C.gocuda_block) *twin { return lookUp[*twin](unsafe.Pointer(handle)) }

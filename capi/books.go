@@ -20,10 +20,18 @@ type books struct {
 
 //export gocuda_block_entrust
 func gocuda_block_entrust(handle *C.gocuda_block, kept *C.gocuda_books) {
-	orFault(func() {
-		t := twinOf(handle)
-		t.scheduler = books{t, kept}
-	})
+	orFault(func() { twinOf(handle).books = kept })
+}
+
+// entrust hands a starting twin's connections to its books, if it has been given any.
+func (t *twin) entrust(c *island.Connections) {
+	if t.books == nil {
+		return
+	}
+	c.Scheduler = books{t, t.books}
+	for port, in := range array(t.books.input, int64(len(c.Inputs))) {
+		c.Inputs[port].Packets = in.packets != 0
+	}
 }
 
 //export gocuda_begin

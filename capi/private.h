@@ -32,6 +32,8 @@ typedef struct {
   const void *data;
   int64_t available, consumed;
   int done, linked;
+  /* Set before start: the writer is a stock block that gives one packet in each call. */
+  int packets;
 } gocuda_driven_input;
 
 typedef struct {

@@ -39,15 +39,16 @@ func gocuda_block_start(handle *C.gocuda_block, hookup *C.gocuda_hookup) *C.gocu
 		t := twinOf(handle)
 		// The caller's hookup need not outlast this call, so the callback is copied.
 		callback := C.gocuda_hookup{upstream_alias: hookup.upstream_alias, context: hookup.context}
-		err := t.Start(island.Connections{
+		connections := island.Connections{
 			Alias:         C.GoString(hookup.alias),
 			Inputs:        buffersFromC(hookup.input_buffers, hookup.inputs),
 			Outputs:       buffersFromC(hookup.output_buffers, hookup.outputs),
 			UpstreamAlias: func(port int) string { return C.GoString(C.upstream_alias(&callback, C.int(port))) },
 			Resumes:       t.resumes,
-			Scheduler:     t.scheduler,
-		})
-		if t.resumes, t.scheduler = false, nil; err == nil {
+		}
+		t.entrust(&connections)
+		err := t.Start(connections)
+		if t.resumes, t.books = false, nil; err == nil {
 			recipe := t.Recipe()
 			t.call = island.Call{Inputs: make([]island.Input, hookup.inputs), Outputs: make([]island.Output, hookup.outputs)}
 			t.inputs, t.outputs = recipe.Inputs.Ports, recipe.Outputs.Ports

@@ -2,6 +2,7 @@
 
 #include <gnuradio/buffer.h>
 #include <gnuradio/buffer_reader.h>
+#include <gnuradio/tagged_stream_block.h>
 
 #include <algorithm>
 #include <climits>
@@ -45,6 +46,8 @@ gocuda_books *Books::open(const gocuda_layout &layout, std::thread::id own_threa
   most_items_ = unlimited;
   own_thread_ = own_thread;
   inputs_.assign(ports_->ninputs(), {});
+  for (size_t port = 0; port < inputs_.size(); port++)
+    inputs_[port].packets = dynamic_cast<gr::tagged_stream_block *>(ports_->input(port)->buffer()->link().get()) != nullptr;
   outputs_.assign(ports_->noutputs(), {});
   rate_ = {layout.rate_out, layout.rate_in};
   uncapped_items_ = layout.output_items;

@@ -23,6 +23,8 @@ type Buffer struct {
 	Readers int
 	// Floor is the items that must fit in an output for the sake of readers that are not twins, or of the user.
 	Floor int64
+	// Packets means that a stock block writes an input one packet at a time.
+	Packets bool
 }
 
 // Call is what passes between the scheduler and a block in Forecast and Work, or in the methods of Scheduler.

@@ -7,6 +7,9 @@ import (
 	"gocuda/engine/device"
 )
 
+// packetBytes is the size that a packet is taken to have.
+const packetBytes = 4 << 10
+
 // place moves an island to the CPU if the choice is ours, and a batch is done there before it would be back from the device.
 func (isl *island) place() {
 	if isl.device == backend.CPU() || slices.ContainsFunc(isl.nodes, func(n *node) bool { return !n.block.Movable }) {
@@ -29,7 +32,7 @@ func (isl *island) runOn(d device.Device) {
 // the steps. It is known only where stock blocks keep the batches small: a twin outside the island gives far larger ones.
 func (isl *island) load() (copied, streamed float64, ok bool) {
 	// The counts follow the nominal rates, so that they hold for any batch and not only for the stream's first. They
-	// begin with a full buffer from each stock block, and shrink to what a stock reader with a small buffer can be given.
+	// begin with a full buffer from each stock block, and shrink to a packet, or to what a stock reader can be given.
 	uploads, downloads, ticks, shrink := map[*byte]bool{}, 0, map[*node]float64{}, 1.0
 	cpu := backend.CPU().Info()
 	for _, n := range isl.nodes {
@@ -43,6 +46,9 @@ func (isl *island) load() (copied, streamed float64, ok bool) {
 				return 0, 0, false
 			default:
 				uploads[in.buffer.key()] = true
+				if in.buffer.Packets {
+					shrink = min(shrink, float64(packetBytes)/stockBufferBytes)
+				}
 			}
 			ticks[n] = max(ticks[n], items*float64(recipe.Rate.Out)/float64(recipe.Rate.In))
 			widest = max(widest, items*float64(in.bytes))
