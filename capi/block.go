@@ -1,6 +1,6 @@
 package main
 
-// #include "gocuda.h"
+// #include "private.h"
 import "C"
 
 import (

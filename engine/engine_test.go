@@ -96,7 +96,7 @@ func TestLongerTapsStartOnTrueHistory(t *testing.T) {
 	})
 }
 
-func TestSiblingsShareAnUploadAndTheirLaunches(t *testing.T) {
+func TestSiblingsShareAnUpload(t *testing.T) {
 	run := func(stations int) report.Stats {
 		r := newRig(t, "")
 		x := r.noise(100_000)
@@ -121,12 +121,7 @@ func TestSiblingsShareAnUploadAndTheirLaunches(t *testing.T) {
 	}
 	one, eight := run(1), run(8)
 	assert.Equal(t, one.BytesUp, eight.BytesUp)
-	assert.Less(t, eight.Launches, 2*one.Launches)
-
-	// One more launch packs the outputs of many, which then come down together.
-	many := run(32)
-	assert.Equal(t, 32*one.BytesDown, many.BytesDown)
-	assert.Equal(t, 2*eight.Launches, many.Launches)
+	assert.Equal(t, 8*one.BytesDown, eight.BytesDown)
 }
 
 func TestOnlyATagMakesALink(t *testing.T) {

@@ -36,7 +36,8 @@ type part struct {
 	inputs  []*reading
 	outputs []*wire
 	// tags are shown to the block in its next work.
-	tags []family.Incoming
+	tags      []family.Incoming
+	scheduler island.Scheduler
 }
 
 // wire is a buffer that holds a whole stream.
@@ -48,6 +49,9 @@ type wire struct {
 	readers []*reading
 	// host means that the test reads it too.
 	host bool
+	// Under a driver, the host has taken so many items, and done means that no more will be written.
+	taken int64
+	done  bool
 }
 
 type reading struct {
@@ -115,7 +119,7 @@ func (p *part) out() *wire { return p.outputs[0] }
 // start starts every block. Outputs that no block reads go to the host.
 func (r *rig) start() {
 	for _, p := range r.parts {
-		connections := island.Connections{Alias: p.alias, UpstreamAlias: func(port int) string { return p.inputs[port].alias }}
+		connections := island.Connections{Alias: p.alias, Scheduler: p.scheduler, UpstreamAlias: func(port int) string { return p.inputs[port].alias }}
 		for _, in := range p.inputs {
 			connections.Inputs = append(connections.Inputs, island.Buffer{Memory: in.memory})
 		}

@@ -26,6 +26,12 @@ type lazyDevice struct {
 	pins [][]byte
 }
 
+func (d *lazyDevice) Info() device.Info {
+	info := d.Device.Info()
+	info.Synchronous = false
+	return info
+}
+
 func (d *lazyDevice) Pin(host []byte) func() {
 	d.Lock()
 	defer d.Unlock()
@@ -110,9 +116,15 @@ func (q *lazyQueue) Launch(k device.Kernel, grid device.Grid, passes int, args [
 	q.later(func() { q.Queue.Launch(k, grid, passes, args) })
 }
 
-func (q *lazyQueue) Mark(e device.Event)  { *e.(*lazyEvent) = lazyEvent{q, len(q.work)} }
+func (q *lazyQueue) end() lazyEvent {
+	q.device.Lock()
+	defer q.device.Unlock()
+	return lazyEvent{q, len(q.work)}
+}
+
+func (q *lazyQueue) Mark(e device.Event)  { *e.(*lazyEvent) = q.end() }
 func (q *lazyQueue) After(e device.Event) { q.later((*e.(*lazyEvent)).catchUp) }
-func (q *lazyQueue) Drain() error         { return lazyEvent{q, len(q.work)}.Wait() }
+func (q *lazyQueue) Drain() error         { return q.end().Wait() }
 func (q *lazyQueue) Close()               { _ = q.Drain() }
 
 // inThreads calls each block, and each of some other functions, from a thread of its own until the outputs are whole.
@@ -148,8 +160,7 @@ func (r *rig) inThreads(whole func() bool, others ...func()) {
 
 // Each setter gives the value that is there already, so every order of the threads has the same right answer.
 func TestThreadsAndALazyDeviceChangeNoSample(t *testing.T) {
-	// With many stations, the outputs come down together.
-	for _, stations := range []int{2, 16} {
+	for _, stations := range []int{2, 8} {
 		r, d := newRig(t, ""), &lazyDevice{Device: cpu.New(0)}
 		r.largest = 1000
 		x := r.noise(120_000)

@@ -43,7 +43,6 @@ void end_streams(gr::block &block) {
 
 gocuda_books *Books::open(const gocuda_layout &layout, std::thread::id own_thread) {
   ports_ = block_.detail();
-  most_items_ = unlimited;
   own_thread_ = own_thread;
   inputs_.assign(ports_->ninputs(), {});
   for (size_t port = 0; port < inputs_.size(); port++)
@@ -51,6 +50,9 @@ gocuda_books *Books::open(const gocuda_layout &layout, std::thread::id own_threa
   outputs_.assign(ports_->noutputs(), {});
   rate_ = {layout.rate_out, layout.rate_in};
   uncapped_items_ = layout.output_items;
+  // Unless the user has set max_noutput_items, GNU Radio sets it to the size of the buffer.
+  const bool limited = block_.is_set_max_noutput_items() && (ports_->sink_p() || block_.max_noutput_items() < uncapped_items_ / 2);
+  most_items_ = limited ? block_.max_noutput_items() : unlimited;
   awaited_ = GOCUDA_NO_EVENT;
   fed_by_host_ = finished_ = false;
   tags.reset(layout.reads_tags ? ports_->ninputs() : 0);
@@ -75,14 +77,6 @@ gocuda_books *Books::open(const gocuda_layout &layout, std::thread::id own_threa
 void Books::close() {
   moving_.clear();
   ports_.reset();
-}
-
-void Books::note_offer(int items) {
-  // The scheduler offers half of the smallest buffer, unless there is a lower limit.
-  int usual = INT_MAX;
-  for (int port = 0; port < ports_->noutputs(); port++)
-    usual = std::min<int>(usual, ports_->output(port)->bufsize() / 2 / block_.output_multiple() * block_.output_multiple());
-  most_items_ = block_.is_set_max_noutput_items() ? block_.max_noutput_items() : items < usual ? items : unlimited;
 }
 
 void Books::keep(gocuda_chore chore, int argument) {
@@ -110,9 +104,11 @@ void Books::look() {
     gocuda_driven_input &input = inputs_[port];
     gr::buffer_reader &reader = *ports_->input(port);
     const Lock guard(*reader.mutex());
-    input.available = input.linked ? reader.buffer()->nitems_written() - reader.nitems_read() : reader.items_available();
+    // In a custom buffer, only the items up to its end are available at once.
+    const int64_t unread = reader.buffer()->nitems_written() - reader.nitems_read();
+    input.available = input.linked ? unread : reader.items_available();
     input.data = reader.read_pointer();
-    input.done = reader.done();
+    input.done = reader.done() && input.available >= unread;
   }
   for (size_t port = 0; port < outputs_.size(); port++) look_at_output(port);
   shared_.space = std::max(shared_.space, shared_.multiple);

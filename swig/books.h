@@ -27,8 +27,6 @@ class Books {
 
   // Begins a run, and returns what the engine is to be given.
   gocuda_books *open(const gocuda_layout &layout, std::thread::id own_thread);
-  // Learns the flowgraph's max_noutput_items from the room that the scheduler offered while the buffers were empty.
-  void note_offer(int items);
   // Waits on the twin's own thread until the driver should look, and returns false if the twin has finished instead.
   // Stopping the flowgraph interrupts it.
   bool sleep();

@@ -5,7 +5,6 @@
 #include <private.h>
 
 #include <algorithm>
-#include <climits>
 #include <numeric>
 #include <sstream>
 #include <utility>
@@ -27,9 +26,10 @@ gr::io_signature::sptr signature(const gocuda_side &side) {
   return gr::io_signature::makev(side.min_streams, side.max_streams, sizes);
 }
 
-gocuda_buffer describe(const gr::buffer &buffer, size_t item_bytes) {
-  // The memory is mapped twice in a row, and a call may run on into the second mapping.
-  return {const_cast<char *>(buffer.base()), 2 * buffer.bufsize() * item_bytes, static_cast<int>(buffer.nreaders()), 0};
+gocuda_buffer describe(gr::buffer &buffer, size_t item_bytes) {
+  // GNU Radio's own memory is mapped twice in a row, and a call may run on into the second mapping.
+  const size_t mappings = buffer.get_mapping_type() == gr::buffer_mapping_type::double_mapped ? 2 : 1;
+  return {const_cast<char *>(buffer.base()), mappings * buffer.bufsize() * item_bytes, static_cast<int>(buffer.nreaders()), 0};
 }
 
 // Makes a call, and returns whether it went without an exception.
@@ -94,8 +94,6 @@ bool NativeBlock::check_topology(int inputs, int outputs) {
 
 void NativeBlock::enlarge_buffers(const gocuda_layout &layout, int outputs) {
   if (output_multiple() % layout.multiple) set_output_multiple(std::lcm<int64_t>(output_multiple(), layout.multiple));
-  // With max_noutput_items below the output multiple, the scheduler would call for ever and get nothing.
-  if (is_set_max_noutput_items()) set_max_noutput_items(std::max(max_noutput_items(), output_multiple()));
   // GNU Radio sizes a buffer at twice what its reader consumes for one output multiple. So feigning a low relative rate
   // enlarges the input buffer, and nothing else gets its writer large calls. That would override a set_max_output_buffer,
   // and the writer is not known yet, so it is not done if any block has a small cap.
@@ -137,8 +135,8 @@ bool NativeBlock::start() {
   }
   guard.unlock();
   group->start(*this, free);
-  // The scheduler calls a sink only once it has items, but hands it its messages at once.
-  if (detail()->sink_p()) _post(pmt::intern("system"), serve_message());
+  // Once all blocks have started, the scheduler's first act is to hand each its messages. It makes no further call.
+  _post(pmt::intern("system"), serve_message());
   return free;
 }
 
@@ -210,26 +208,14 @@ void NativeBlock::handle_messages() {
   }
 }
 
-// The scheduler's first call is its last: the thread stays in serve for the whole run.
-
-void NativeBlock::forecast(int noutput_items, gr_vector_int &) { serve(noutput_items); }
-
-int NativeBlock::general_work(int noutput_items, gr_vector_int &, gr_vector_const_void_star &, gr_vector_void_star &) {
-  // Only a source gets here. The scheduler has marked its buffers as in use, and a neighbour would wait for that to end.
-  detail()->post_work_cleanup();
-  serve(noutput_items);
-}
-
 void NativeBlock::dispatch_msg(pmt::pmt_t port, pmt::pmt_t message) {
   if (!pmt::eq(message, serve_message())) return gr::block::dispatch_msg(port, message);
-  if (!serving_ && detail()->sink_p()) serve(INT_MAX);
+  if (!serving_) serve();
 }
 
-// Ends as stopping the flowgraph ends a thread, which is with a call of stop and no complaint.
-void NativeBlock::serve(int first_offer) {
-  const bool takes_part = on_own_thread();
-  if (takes_part && !failed_) {
-    books_.note_offer(first_offer);
+// Keeps the thread for the whole run. It ends as stopping the flowgraph ends a thread, which is with a call of stop and no complaint.
+void NativeBlock::serve() {
+  if (on_own_thread() && !failed_) {
     serving_ = true;
     group_->serve();
     while (books_.sleep()) {

@@ -37,9 +37,6 @@ class NativeBlock : public gr::block {
   bool check_topology(int inputs, int outputs) override;
   bool start() override;
   bool stop() override;
-  void forecast(int noutput_items, gr_vector_int &required) override;
-  int general_work(int noutput_items, gr_vector_int &available, gr_vector_const_void_star &input_items,
-                   gr_vector_void_star &output_items) override;
 
   // The twin's StartGroup calls these, on any of its threads. begin_run reports whether the engine's block has started.
   bool begin_run();
@@ -59,7 +56,7 @@ class NativeBlock : public gr::block {
   void enlarge_buffers(const gocuda_layout &layout, int outputs);
   void start_engine();
   bool on_own_thread();
-  [[noreturn]] void serve(int first_offer);
+  [[noreturn]] void serve();
 
   Handle handle_;
   std::atomic<bool> withhold_alias_{false};

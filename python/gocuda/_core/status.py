@@ -18,6 +18,7 @@ def stats() -> dict[str, Any]:
     and downloaded, on the CPU back end too, and ``bytes_found`` what was read back to place tags. ``launches`` counts
     kernels and library calls, and ``compiles`` the kernels that were not in the cache. ``loop_steps`` counts the items
     of feedback loops, and ``serial_steps`` those that a GPU left to the CPU, whose copies are not among the bytes.
+    ``read_backs`` counts the waits for a copy from a device, and ``wake_ups`` the times that a twin's thread was woken.
     ``device_bytes`` is the memory that running flowgraphs hold now.
     """
     return {"device": _default_device()["name"], **json.loads(loader.native().report())["stats"]}

@@ -1,0 +1,115 @@
+"""One driver advances each island. What it costs follows the batches, and not the number of twins."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pmt
+import pytest
+from gnuradio import blocks, digital, gocuda
+
+from harness import Graph, assert_close, debug, noise, python, until
+
+BATCH, BATCHES = 1000, 20
+X = noise(BATCH * (BATCHES + 1))
+
+
+def in_lockstep(graph, feed, done):
+    """Sends X a batch at a time, each once `done(items)` holds for the last. Returns the counters' rise for each batch."""
+    graph.start()
+    for batch in range(BATCHES + 1):
+        if batch == 1:
+            before = gocuda.stats()
+        feed.gate = (batch + 1) * BATCH
+        until(lambda: done(feed.gate))
+    after = gocuda.stats()
+    return {key: (after[key] - before[key]) / BATCHES for key in ("wake_ups", "launches", "read_backs")}
+
+
+def switches_of(name):
+    """Returns how often each thread of a name has gone to sleep."""
+    statuses = [path.read_text() for path in Path("/proc/self/task").glob("*/status")]
+    return [int(re.search(r"^voluntary_ctxt_switches:\s+(\d+)", text, re.MULTILINE)[1]) for text in statuses if f"\t{name}" in text]
+
+
+@pytest.mark.parametrize("depth", [2, 40])
+def test_a_batch_costs_the_same_at_any_depth(depth):
+    graph = Graph()
+    feed = graph.feed(X, gate=0)
+    inner = [gocuda.conjugate_cc() for _ in range(depth)]
+    out = graph.capture(feed, gocuda.multiply_const_cc(2), *inner, gocuda.multiply_const_cc(0.5))
+    each = in_lockstep(graph, feed, lambda items: out.count == items)
+    assert each["launches"] == each["read_backs"] == 1
+    assert 1 <= each["wake_ups"] <= 3
+    assert [twin.nitems_written(0) for twin in inner] == [len(X)] * depth
+    sleeps = switches_of("conjugate_cc")
+    assert len(sleeps) == depth
+    assert max(sleeps) < BATCHES
+    graph.finish()
+    assert_close(out.samples, X)
+
+
+@pytest.mark.parametrize("layout", [(), ("wide",)], ids=str)
+def test_siblings_share_launches_and_read_backs_behind_gated_blocks(layout):
+    def costs(channels):
+        graph = Graph()
+        feed = graph.feed(X, gate=0)
+        sinks = []
+        for _ in range(channels):
+            squelch, timing = gocuda.pwr_squelch_cc(-200, 0.5, 0, True), gocuda.symbol_sync_cc(digital.TED_GARDNER, 4, 1e-4, 1, 1, 0.01)
+            sinks.append(graph.row(feed, squelch, gocuda.agc_cc(), timing, gocuda.conjugate_cc(), blocks.vector_sink_c()))
+        with debug(*layout):
+            each = in_lockstep(graph, feed, lambda items: all(sink.nitems_read(0) > items / 4 - 100 for sink in sinks))
+        graph.finish()
+        assert len({tuple(sink.data()) for sink in sinks}) == 1
+        return each
+
+    # A batch may come in two parts, and with more channels one more launch packs each copy.
+    few, many = costs(8), costs(80)
+    assert many["read_backs"] <= 2 * few["read_backs"] <= 20
+    assert many["launches"] <= 2 * few["launches"] <= 40
+    assert many["wake_ups"] <= 3
+
+
+def test_a_fast_stream_gets_large_batches():
+    """Stock's buffers would give a call 4,096 items."""
+    graph, items = Graph(), 1 << 26
+    sink = graph.row(gocuda.null_source(8), gocuda.head(8, items), gocuda.fir_filter_ccf(4, [0.5, 0.5]), gocuda.probe_signal_c())
+    graph.run()
+    assert sink.nitems_read(0) == items // 4
+    assert graph.counted("launches") < items / 8192
+
+
+def test_a_message_acts_on_the_items_that_come_after_it():
+    graph = Graph()
+    feed, gate = graph.feed(X, gate=0), gocuda.mute_cc(False)
+    out = graph.capture(feed, gocuda.conjugate_cc(), gate, gocuda.conjugate_cc())
+    graph.start()
+    muted = np.arange(len(X)) // BATCH % 2 == 1
+    for first in range(0, len(X), BATCH):
+        gate.to_basic_block()._post(pmt.intern("set_mute"), pmt.from_bool(bool(muted[first])))
+        feed.gate = first + BATCH
+        until(lambda: out.count == feed.gate)
+    graph.finish()
+    assert_close(out.samples, np.where(muted, 0, X))
+
+
+def test_max_noutput_items_bounds_each_batch():
+    graph, twin = Graph(), gocuda.conjugate_cc()
+    twin.set_max_noutput_items(100)
+    out = graph.capture(gocuda.vector_source_c(X), twin)
+    graph.run()
+    assert_close(out.samples, X.conj())
+    assert graph.counted("launches") >= len(X) / 100
+
+
+def test_a_policy_that_the_ports_do_not_allow_is_a_fault():
+    script = """
+        tb, adder, sink = gr.top_block(), gocuda.add_ff(), blocks.vector_sink_f()
+        adder.set_tag_propagation_policy(gr.TPP_ONE_TO_ONE)
+        tb.connect(blocks.null_source(4), adder, sink)
+        tb.connect(blocks.null_source(4), (adder, 1))
+        tb.run()
+        print(len(sink.data()), gocuda.errors())
+    """
+    assert re.search(r"^0 .*cannot propagate tags one to one", python(script), re.MULTILINE)
