@@ -136,7 +136,7 @@ bool NativeBlock::start() {
   guard.unlock();
   group->start(*this, free);
   // Once all blocks have started, the scheduler's first act is to hand each its messages. It makes no further call.
-  _post(pmt::intern("system"), serve_message());
+  free ? _post(pmt::intern("system"), serve_message()) : end_streams(*this);
   return free;
 }
 
@@ -171,19 +171,13 @@ void NativeBlock::start_engine() {
   check(gocuda_block_start(handle(), &hookup));
 }
 
-bool NativeBlock::on_own_thread() {
-  const std::lock_guard guard(runner_mutex_);
-  return runner_ == std::this_thread::get_id();
-}
-
 bool NativeBlock::stop() {
-  if (!on_own_thread()) return true;
+  std::unique_lock guard(runner_mutex_);
+  if (runner_ != std::this_thread::get_id()) return true;
+  runner_ = {};
   const std::shared_ptr<StartGroup> group = group_;
-  {
-    const std::lock_guard guard(runner_mutex_);
-    runner_ = {};
-  }
-  if (!serving_) group->serve();
+  guard.unlock();
+  if (!serving_.exchange(true)) group->serve();
   group->stop();
   return true;
 }
@@ -210,20 +204,16 @@ void NativeBlock::handle_messages() {
 
 void NativeBlock::dispatch_msg(pmt::pmt_t port, pmt::pmt_t message) {
   if (!pmt::eq(message, serve_message())) return gr::block::dispatch_msg(port, message);
-  if (!serving_) serve();
+  if (!serving_.exchange(true)) serve();
 }
 
 // Keeps the thread for the whole run. It ends as stopping the flowgraph ends a thread, which is with a call of stop and no complaint.
 void NativeBlock::serve() {
-  if (on_own_thread() && !failed_) {
-    serving_ = true;
-    group_->serve();
-    while (books_.sleep()) {
-      const boost::this_thread::disable_interruption through_go;
-      gocuda_block_drive(handle());
-    }
-  } else {
-    end_streams(*this);
+  if (failed_) end_streams(*this);
+  group_->serve();
+  while (!failed_ && books_.sleep()) {
+    const boost::this_thread::disable_interruption through_go;
+    gocuda_block_drive(handle());
   }
   throw boost::thread_interrupted();
 }

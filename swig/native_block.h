@@ -55,7 +55,6 @@ class NativeBlock : public gr::block {
 
   void enlarge_buffers(const gocuda_layout &layout, int outputs);
   void start_engine();
-  bool on_own_thread();
   [[noreturn]] void serve();
 
   Handle handle_;
@@ -75,6 +74,7 @@ class NativeBlock : public gr::block {
   std::string upstream_alias_;
   Books books_{*this};
   bool failed_ = false;
+  // Set once the thread has left the scheduler's loop. A run that is stopped at once leaves its message for the next.
   std::atomic<bool> serving_{false};
 };
 

@@ -41,7 +41,8 @@ def diagnose(environment, major, then="pass", **settings):
         import os, sys
         sys.prefix = {str(environment)!r}
         sys.path[:] = [sys.prefix + "/site-packages", *(p for p in sys.path if not os.path.isdir(p + "/nvidia"))]
-        print(gocuda._core.loader.native().diagnose())
+        from gnuradio.gocuda._core import loader
+        print(loader.native().diagnose())
         print(open("/proc/self/maps").read(), flush=True)
         {then}
         """
