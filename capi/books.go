@@ -81,7 +81,8 @@ func (b books) Look(c *island.Call) error {
 	}
 	for port, seen := range outputs {
 		out := &c.Outputs[port]
-		out.Data, out.Room, out.Backlog, out.Done = array((*byte)(seen.data), seen.bytes), int64(seen.room), int64(seen.backlog), seen.done != 0
+		out.Room, out.Backlog, out.Done, out.Capped = int64(seen.room), int64(seen.backlog), seen.done != 0, seen.capped != 0
+		out.Data = array((*byte)(seen.data), out.Room*b.twin.outputs[port].Bytes())
 	}
 	return nil
 }

@@ -37,10 +37,9 @@ typedef struct {
 } gocuda_driven_input;
 
 typedef struct {
-  /* data has room for so many bytes, and the output for so many items. */
   void *data;
-  int64_t bytes, room, backlog, produced;
-  int done, ghost;
+  int64_t room, backlog, produced;
+  int done, capped, ghost;
 } gocuda_driven_output;
 
 typedef enum { GOCUDA_LOOK, GOCUDA_ACCOUNT, GOCUDA_AWAIT, GOCUDA_WAKE_WRITER, GOCUDA_FINISH } gocuda_chore;

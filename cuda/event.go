@@ -15,6 +15,8 @@ import (
 const (
 	// A wait polls for this long before it sleeps. Most are shorter, and waking a thread takes about as long again.
 	pollTime = 200 * time.Microsecond
+	// Between two polls, other threads get the driver to themselves for this long.
+	pollPause = 3 * time.Microsecond
 	// With more threads waiting than this, the rest sleep at once: polling would keep the driver from those that launch.
 	maxPollers = 4
 	// After so many waits in a row that ended while polling, the next is expected to be as short.
@@ -72,6 +74,8 @@ func (e *event) Wait() error {
 			if err := e.marked.Query(); !errors.Is(err, cu.NotReady) {
 				e.shortWaits++
 				return err
+			}
+			for asked := time.Now(); time.Since(asked) < pollPause; {
 			}
 		}
 		e.shortWaits = 0

@@ -7,6 +7,8 @@
 #include <gnuradio/block_detail.h>
 #include <private.h>
 
+#include <chrono>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
@@ -42,15 +44,34 @@ class Books {
   void await(gocuda_awaited awaited);
   void finish();
 
+  using Clock = std::chrono::steady_clock;
+  enum class News { none, little, enough };
+  std::optional<gocuda_awaited> await_signal(Clock::time_point deadline);
+  News find_news(gocuda_awaited awaited);
+
   NativeBlock &block_;
   gr::block_detail_sptr ports_;
+  // What ports_ holds, without the cost of copying shared pointers, and what the driver last saw there. The buffer's
+  // mutex guards that.
+  struct Input {
+    gr::buffer_reader *reader;
+    gr::buffer *buffer;
+    uint64_t written = 0;
+    bool done = false;
+  };
+  struct Output {
+    gr::buffer *buffer;
+    uint64_t taken = 0, backlog = 0;
+    bool done = false;
+  };
+  std::vector<Input> readers_;
+  std::vector<Output> buffers_;
   std::thread::id own_thread_;
   gocuda_books shared_{};
   std::vector<gocuda_driven_input> inputs_;
   std::vector<gocuda_driven_output> outputs_;
   std::pair<int64_t, int64_t> rate_;
-  // The most items of one call, and the size below which an output's buffer has been capped by the user.
-  int64_t most_items_ = 0, uncapped_items_ = 0;
+  int64_t most_items_ = 0;  // of one call
   MovingBuffers moving_;
   std::string failure_;
 

@@ -21,12 +21,12 @@ class MovingBuffers {
   }
 
   // Makes room in the outputs, and then keeps all items in place until let_go.
-  void hold(int output_multiple) {
+  void hold() {
     if (std::exchange(held_, true)) return;
     for (size_t i = 0; i < outputs_; i++) {
-      if (!buffers_[i]->output_blkd_cb_ready(output_multiple)) continue;
+      if (!buffers_[i]->output_blkd_cb_ready(1)) continue;
       const gr::custom_lock lock(*buffers_[i]->mutex(), buffers_[i]);
-      buffers_[i]->output_blocked_callback(output_multiple);
+      buffers_[i]->output_blocked_callback(1);
     }
     for (const gr::buffer_sptr &buffer : buffers_) buffer->increment_active();
   }
@@ -35,6 +35,8 @@ class MovingBuffers {
     if (!std::exchange(held_, false)) return;
     for (const gr::buffer_sptr &buffer : buffers_) buffer->decrement_active();
   }
+
+  bool empty() const { return buffers_.empty(); }
 
   void clear() {
     let_go();

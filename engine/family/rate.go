@@ -31,8 +31,7 @@ type Rate struct {
 	Multiple int64
 	// End is the tick at which the block finishes.
 	End int64
-	// Fixed promises that every recipe of a run has this rate, and that Required holds from tick 0. The engine may
-	// then commit ticks ahead of the block's own calls, to share a launch with its siblings. Only set_decimation may
+	// Fixed promises that every recipe of a run has this rate, and that Required holds from tick 0. Only set_decimation may
 	// change In; the next tick then starts at the same input as it would have.
 	Fixed bool
 }
@@ -95,17 +94,24 @@ type Limits struct {
 // MaxTicks returns the furthest tick that the limits allow a block which is at tick from.
 func (r Rate) MaxTicks(from int64, l Limits) int64 {
 	steps := int(max(min(l.Ticks, r.End)-from, 0) / l.Multiple)
-	bound := func(count func(int, int64) int64, port int, most int64) {
+	// guess is the ticks that the nominal rate expects, which is most often the answer.
+	bound := func(count func(int, int64) int64, port int, most int64, guess float64) {
 		beyond := func(step int) bool { return count(port, from+int64(step+1)*l.Multiple) > most }
-		if steps > 0 && beyond(steps-1) {
-			steps = sort.Search(steps, beyond)
+		if steps == 0 || !beyond(steps-1) {
+			return
+		}
+		first := int(min(max((guess-float64(from))/float64(l.Multiple), 0), float64(steps-1)))
+		if !beyond(first) {
+			steps = first + 1 + sort.Search(steps-first-1, func(i int) bool { return beyond(first + 1 + i) })
+		} else if steps = first; first > 0 && beyond(first-1) {
+			steps = sort.Search(first, beyond)
 		}
 	}
 	for port, room := range l.Outputs {
-		bound(r.Produced, port, room)
+		bound(r.Produced, port, room, float64(room))
 	}
 	for port, supplied := range l.Inputs {
-		bound(r.Required, port, supplied)
+		bound(r.Required, port, supplied, float64(supplied)*float64(r.Out)/float64(r.In))
 	}
 	return from + int64(steps)*l.Multiple
 }

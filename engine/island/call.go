@@ -63,9 +63,10 @@ type Input struct {
 type Output struct {
 	// Data has room for Space items. Only Work writes it.
 	Data []byte
-	// Room is how many items fit for a Scheduler. If the output is a Ghost, that may be more than its buffer holds.
-	Room  int64
-	Ghost bool
+	// For a Scheduler, Room is how many items fit in the buffer. Unless that is Capped, the block may run ahead of it: the
+	// items wait on the device, or if the output is a Ghost, they are only counted.
+	Room          int64
+	Capped, Ghost bool
 	// Backlog is the items that the slowest reader has yet to take.
 	Backlog int64
 	// Done means that a reader has finished.

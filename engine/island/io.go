@@ -5,6 +5,10 @@ type fileIO struct{ plain }
 
 func (n fileIO) take(c *Call) {
 	from, move := n.produced, n.block.recipe.IO.Move
+	// Half of the buffer is filled while the reader works on the other, and its memory is mapped twice.
+	if len(n.outputs) > 0 && n.island.driven {
+		c.Space = min(c.Space, max(int64(len(n.outputs[0].buffer.Memory))/4/n.outputs[0].port.Bytes(), c.Multiple))
+	}
 	n.publish(c)
 	if n.changes = nil; len(n.outputs) > 0 {
 		n.island.fail(move(from, c.Outputs[0].Data[:(n.produced-from)*n.outputs[0].port.Bytes()]))

@@ -19,7 +19,9 @@ func (n *node) see(c *Call) {
 	for port, out := range n.outputs {
 		seen := &c.Outputs[port]
 		out.window.observe(n.island.now, out.delivered-seen.Backlog, n.island.caution())
-		out.limit, out.free = min(out.window.limit(c.Multiple), out.delivered+seen.Room), seen.Data
+		if out.limit, out.free = out.window.limit(c.Multiple), seen.Data; seen.Capped || !n.onDevice() {
+			out.limit = min(out.limit, out.delivered+seen.Room)
+		}
 	}
 }
 
@@ -166,10 +168,15 @@ func (n *node) appendFetches(fetches []run.Fetch) []run.Fetch {
 		if out.ghost() {
 			continue
 		}
-		// Downloads are in whole items, and follow one another in the buffer from the last that was delivered.
+		// Downloads follow one another in the buffer. Each fills half of it at most, while its reader works on the other.
 		stream, size := out.stream(), out.port.Bytes()
-		if bytes := min(out.released*size-stream.Taken(), stream.Available()) / size * size; bytes > 0 {
-			fetches = append(fetches, run.Fetch{Stream: stream, Into: out.free[stream.Taken()-out.delivered*size:][:bytes], Buffer: &out.host})
+		free := out.free[stream.Taken()-out.delivered*size:]
+		bytes := min(out.released*size-stream.Taken(), stream.Available(), int64(len(free)))
+		if n.island.driven {
+			bytes = min(bytes, max(int64(len(out.host.Memory))/4, size))
+		}
+		if bytes >= size {
+			fetches = append(fetches, run.Fetch{Stream: stream, Into: free[:bytes/size*size], Buffer: &out.host})
 		}
 	}
 	for i, event := range n.first.DataDependent.Events {

@@ -5,7 +5,7 @@ import "slices"
 // visit gives a node its turn in a round, and reports whether it moved.
 func (n *node) visit() (moved bool) {
 	isl, scheduler, c := n.island, n.connections.Scheduler, &n.call
-	c.Copying = n.copying() || !n.drained()
+	c.Copying = n.copying()
 	n.due.Store(false)
 	if isl.fail(scheduler.Look(c)); isl.ended.Load() {
 		return false
@@ -32,13 +32,15 @@ func (n *node) visit() (moved bool) {
 		n.tellNeighbours(c)
 	}
 
-	n.full = status == Full
+	jammed, forGood := n.jammed(c)
+	n.full = status == Full || jammed
 	isl.pressed = isl.pressed || n.full && n.held() && n.uncommitted
-	if n.finishing && n.drained() {
+	if forGood && !n.copying() || n.finishing && n.drained() {
 		n.finish()
 		return true
 	}
-	n.await(n.full && !starved && n.drained())
+	fullOnHost := func(out *output) bool { return !out.ghost() && out.full }
+	n.await(jammed || status == Full && !starved && n.drained() && slices.ContainsFunc(n.outputs, fullOnHost))
 	return moved
 }
 
@@ -75,6 +77,20 @@ func (n *node) canTake() bool {
 // drained reports whether the scheduler has been given all that the node has made.
 func (n *node) drained() bool {
 	return n.settled == n.produced && !slices.ContainsFunc(n.outputs, func(out *output) bool { return out.delivered < out.released })
+}
+
+// jammed reports whether items wait on the device for room in a buffer, and whether a reader of that has finished.
+func (n *node) jammed(c *Call) (jammed, forGood bool) {
+	for port, out := range n.outputs {
+		if !out.ghost() && out.delivered < out.released && !out.canDownload() {
+			jammed, forGood = true, forGood || c.Outputs[port].Done
+		}
+	}
+	return jammed, forGood
+}
+
+func (o *output) canDownload() bool {
+	return !o.ghost() && o.delivered < o.released && int64(len(o.free)) >= o.port.Bytes()
 }
 
 // copying reports whether the device is using any of the node's buffers.
@@ -116,7 +132,7 @@ func (n *node) await(needsRoom bool) {
 		return
 	}
 	awaited := Nothing
-	if needsRoom && slices.ContainsFunc(n.outputs, func(out *output) bool { return !out.ghost() && out.full }) {
+	if needsRoom {
 		awaited = Room
 	}
 	for _, in := range n.inputs {
@@ -125,7 +141,7 @@ func (n *node) await(needsRoom bool) {
 		}
 	}
 	n.setAwaited(awaited)
-	n.call.Copying = n.copying() || !n.drained()
+	n.call.Copying = n.copying() || slices.ContainsFunc(n.outputs, (*output).canDownload)
 	n.connections.Scheduler.Await(&n.call, awaited)
 }
 

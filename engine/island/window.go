@@ -15,7 +15,7 @@ const (
 	stockBufferBytes = 64 << 10
 	// mostRoundedBytes bounds what rounding may make of a window, which for a long vector of odd size would be gigabytes.
 	mostRoundedBytes = 64 << 20
-	// The windows of an island's ghost outputs share batchBytes, though each may have 1/64 of them. A CPU does
+	// The windows of an island's outputs share batchBytes, though each may have 1/64 of them. A CPU does
 	// better with batches that stay in its cache.
 	batchBytes, cpuBatchBytes = 512 << 20, 128 << 20
 	// An island's caution is mostCaution after a stall, and halves in each calming.
@@ -54,7 +54,7 @@ func (w *window) observe(now time.Time, taken, caution int64) {
 		w.since, w.takenSince, w.latest, w.sustained = now, taken, latest, min(latest, w.latest)
 	}
 	share := max(w.share*caution/mostCaution, min(w.share, 2))
-	w.size = min(max(w.floor, min(w.sustained/share, taken/(2*caution))), w.most)
+	w.size = max(w.floor, min(w.sustained/share, taken/(2*caution), w.most))
 }
 
 // limit returns the count up to which the window lets its output produce.
@@ -70,7 +70,7 @@ func (isl *island) caution() int64 {
 
 // newWindow returns one that starts at its floor.
 func newWindow(floor, most, share int64) window {
-	return window{floor: floor, most: most, share: share, size: min(floor, most), since: time.Now(), latest: family.Never, sustained: family.Never}
+	return window{floor: floor, most: most, share: share, size: floor, since: time.Now(), latest: family.Never, sustained: family.Never}
 }
 
 // sizeWindows gives each output the slack that stock would have there, and its share of the horizon.
@@ -107,10 +107,7 @@ func (isl *island) sizeWindows() {
 			if !lean {
 				floor = inWholePages(floor, out.port.Bytes())
 			}
-			most := int64(len(out.buffer.Memory))
-			if out.ghost() {
-				most = budget / min(deepest*widths[depths[n]], 64)
-			}
+			most := budget / min(deepest*widths[depths[n]], 64)
 			out.window = newWindow(floor, most/out.port.Bytes(), deepest)
 			if n.ops != nil {
 				out.op().Slack = floor * out.port.Width

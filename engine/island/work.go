@@ -4,8 +4,6 @@ import (
 	"time"
 
 	"github.com/pkg/errors"
-
-	"gocuda/engine/family"
 )
 
 // A scheduler may also give each block its turn, as programs in C do. A Work makes the moves of a visit, and waits for each.
@@ -41,7 +39,7 @@ func (b *Block) Forecast(c *Call) (status Status) {
 		c.Inputs[port].Available = 0
 	}
 	for port := range c.Outputs {
-		c.Outputs[port].Room = family.Never / 2
+		c.Outputs[port].Capped = false
 	}
 	n := b.enter(c)
 	if n == nil || !n.island.use(func() {
@@ -67,7 +65,7 @@ func (b *Block) Work(c *Call) Status {
 		c.Inputs[port].Available = int64(len(c.Inputs[port].Data)) / in.bytes
 	}
 	for port := range c.Outputs {
-		c.Outputs[port].Room = c.Space
+		c.Outputs[port].Room, c.Outputs[port].Capped = c.Space, true
 	}
 	isl := n.island
 	isl.use(func() {

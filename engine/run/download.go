@@ -1,6 +1,8 @@
 package run
 
 import (
+	"syscall"
+
 	"gocuda/engine/device"
 	"gocuda/engine/report"
 )
@@ -14,6 +16,11 @@ type HostBuffer struct {
 
 func (b *HostBuffer) pin(d device.Device) {
 	if b.unpin == nil && b.Memory != nil {
+		// A driver maps the pages one by one, and takes no other call meanwhile.
+		const populateWrite = 23 // Linux's MADV_POPULATE_WRITE
+		if !d.Info().Synchronous {
+			_ = syscall.Madvise(b.Memory, populateWrite)
+		}
 		b.unpin = d.Pin(b.Memory)
 	}
 }

@@ -56,11 +56,10 @@ type Executor struct {
 	uploads []*Upload
 
 	tasks
-	downloading             bool
-	downloadCost, watchCost cost
-	// batchElements counts the outputs of the last batch, and batching means that it is still being queued.
-	batchElements int64
-	batching      bool
+	downloading  bool
+	downloadCost cost
+	// batching means that this Advance has queued a launch.
+	batching bool
 
 	// recutting is a new plan that takes over once it is compiled. retired are old programs, whose launches may be queued.
 	recutting *compilation
@@ -178,12 +177,11 @@ func (ex *Executor) launchDue() (launched bool) {
 	return launched
 }
 
-// noteQueued counts a launch of so many outputs on the executor's own queue.
-func (ex *Executor) noteQueued(elements int64) {
+// noteQueued counts a launch on the executor's own queue.
+func (ex *Executor) noteQueued() {
 	if !ex.batching {
-		ex.queued, ex.batchElements, ex.batching = ex.queued+1, 0, true
+		ex.queued, ex.batching = ex.queued+1, true
 	}
-	ex.batchElements += elements
 	ex.awaited = min(ex.awaited, ex.queued-1)
 }
 

@@ -41,7 +41,7 @@ func (ex *Executor) launch(siblings []*stage) {
 		if ex.options.Sync {
 			ex.own.wait()
 		}
-		ex.noteQueued(size)
+		ex.noteQueued()
 		finish(ex.own.Err())
 		return
 	}

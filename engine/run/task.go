@@ -13,6 +13,8 @@ const (
 	handOver = 100 * time.Microsecond
 	// inlineBudget bounds how long such tasks may keep one Advance from starting the others.
 	inlineBudget = 300 * time.Microsecond
+	// The device works on so many batches while the host queues as many more.
+	watchEvery = 2
 )
 
 // task is work that would keep the executor's caller waiting: a copy, a launch whose results the host needs, or
@@ -188,12 +190,13 @@ func (ex *Executor) awaitTasks() {
 	}
 }
 
-// Saturated reports whether the device has a batch queued behind the one that it is working on. More would only add delay.
-func (ex *Executor) Saturated() bool { return ex.queued-ex.passed >= 2 }
+// Saturated reports whether the device has so many batches queued that more would only add delay.
+func (ex *Executor) Saturated() bool { return ex.queued-ex.passed >= 2*watchEvery }
 
-// Watch has a task wait for the batches that none waits for yet, so that Saturated comes to know of their end.
+// Watch has a task wait for the batches that none waits for yet, so that Saturated comes to know of their end. Where
+// downloads keep up with the launches, it has nothing to do.
 func (ex *Executor) Watch() {
-	if ex.awaited < ex.queued && ex.Err() == nil {
-		ex.start(&task{run: (*worker).wait, finish: ex.fail, cost: &ex.watchCost, size: max(ex.batchElements, 1)})
+	if ex.queued-ex.awaited >= watchEvery && ex.Err() == nil {
+		ex.start(&task{run: (*worker).wait, finish: ex.fail})
 	}
 }

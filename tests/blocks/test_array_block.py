@@ -168,7 +168,8 @@ def test_an_exception_ends_the_flowgraph(body, words):
 def test_the_process_exits_while_it_runs(body):
     output = python(f"""
         import threading, time
-        gocuda._custom.array_block.EXIT_SECONDS = 1
+        from gnuradio.gocuda._custom import array_block
+        array_block.EXIT_SECONDS = 1
         began, kept = threading.Event(), []
         def work(inputs, outputs):
             kept[:] = inputs
