@@ -25,7 +25,12 @@ var processors struct {
 // tests/capi/stall.c reproduces it.
 const heartbeat = 50 * time.Millisecond
 
+// ballast is never touched, and so takes no memory. It counts as live, which lets as much garbage gather between two
+// collections: without it, the engine's small heap is collected a hundred times a second where packets are short.
+var ballast []byte
+
 func init() {
+	ballast = make([]byte, 8<<20)
 	go func() {
 		for {
 			time.Sleep(heartbeat)

@@ -15,12 +15,26 @@ import (
 type queue struct {
 	gpu    *gpu
 	stream cu.Stream
-	// args is where kernels read their arguments. The stream runs in order, so each launch can reuse it.
+	// Launches wait in pending for the queue's next other work, so that one copy uploads the arguments of all.
+	pending     []launch
+	pendingArgs []byte
+	// args is where kernels read those. The stream runs in order, so each copy can reuse it.
 	args      cu.DevicePtr
 	argsBytes int
 	plans     map[device.FFT]fftPlan
 	err       error
 }
+
+type launch struct {
+	function cu.Function
+	grid     device.Grid
+	passes   int64
+	// argsAt is the offset of its arguments.
+	argsAt int
+}
+
+// maxPendingArgs keeps the arguments within what the driver stages without waiting for the stream.
+const argsAlignment, maxPendingArgs = 64, 32 << 10
 
 func (g *gpu) NewQueue() (device.Queue, error) {
 	q := &queue{gpu: g, plans: map[device.FFT]fftPlan{}}
@@ -32,7 +46,7 @@ func (g *gpu) NewQueue() (device.Queue, error) {
 }
 
 func (q *queue) do(what string, call func() error) {
-	if q.err == nil {
+	if q.flush(); q.err == nil {
 		q.err = q.gpu.do(what, call)
 	}
 }
@@ -68,17 +82,33 @@ func (q *queue) Fill(dst device.Addr, value byte, bytes int64) {
 }
 
 func (q *queue) Launch(k device.Kernel, grid device.Grid, passes int, args []byte) {
-	q.do("launching", func() error {
-		err := q.fitArgs(len(args))
-		if err == nil {
-			err = cu.MemcpyHtoDAsync(q.args, start(args), int64(len(args)), q.stream)
+	if len(q.pendingArgs)+len(args) > maxPendingArgs {
+		q.flush()
+	}
+	q.pending = append(q.pending, launch{k.(kernel).function, grid, int64(passes), len(q.pendingArgs)})
+	q.pendingArgs = append(append(q.pendingArgs, args...), make([]byte, -len(args)&(argsAlignment-1))...)
+}
+
+func (q *queue) flush() {
+	if len(q.pending) > 0 && q.err == nil {
+		q.err = q.gpu.do("launching", q.launchPending)
+	}
+	q.pending, q.pendingArgs = q.pending[:0], q.pendingArgs[:0]
+}
+
+func (q *queue) launchPending() error {
+	err := q.fitArgs(len(q.pendingArgs))
+	if err == nil {
+		err = cu.MemcpyHtoDAsync(q.args, start(q.pendingArgs), int64(len(q.pendingArgs)), q.stream)
+	}
+	for _, l := range q.pending {
+		args := q.args + cu.DevicePtr(l.argsAt)
+		for pass := int64(0); pass < l.passes && err == nil; pass++ {
+			params := []unsafe.Pointer{unsafe.Pointer(&args), unsafe.Pointer(&pass)}
+			err = l.function.Launch(l.grid.Groups, l.grid.Jobs, 1, l.grid.Lanes, 1, 1, l.grid.SharedBytes, q.stream, params)
 		}
-		for pass := int64(0); pass < int64(passes) && err == nil; pass++ {
-			params := []unsafe.Pointer{unsafe.Pointer(&q.args), unsafe.Pointer(&pass)}
-			err = k.(kernel).function.Launch(grid.Groups, grid.Jobs, 1, grid.Lanes, 1, 1, grid.SharedBytes, q.stream, params)
-		}
-		return err
-	})
+	}
+	return err
 }
 
 func (q *queue) fitArgs(bytes int) (err error) {
@@ -127,6 +157,7 @@ func (q *queue) Time(call func()) (seconds float64) {
 
 // Drain waits even after a failure: copies that were queued before it may still be using host memory.
 func (q *queue) Drain() error {
+	q.flush()
 	if err := q.gpu.do("waiting for the GPU", q.stream.Synchronize); q.err == nil {
 		q.err = err
 	}
@@ -136,6 +167,7 @@ func (q *queue) Drain() error {
 func (q *queue) Err() error { return q.err }
 
 func (q *queue) Close() {
+	q.flush()
 	_ = q.gpu.do("cuStreamDestroy", func() error {
 		_ = q.freeArgs()
 		for _, plan := range q.plans {

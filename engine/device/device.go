@@ -66,7 +66,8 @@ type FFT struct {
 	Forward     bool
 }
 
-// Queue runs work in order, and may return before it is done. After a failure it drops all further work, and
+// Queue runs work in order. It may return before that is done, and need not even begin until a Mark or a Drain.
+// After a failure it drops all further work, and
 // Err and every later event report that failure. One goroutine uses a queue at a time.
 type Queue interface {
 	// Upload copies to the device. If src is pinned it must stay unchanged until the queue has passed this

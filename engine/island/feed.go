@@ -16,8 +16,9 @@ type feed struct {
 	// bytes and done are the most that any reader has seen of the stream.
 	bytes int64
 	done  bool
-	// freed is a reader that has consumed items in this round.
-	freed *input
+	// freed is a reader that has consumed items since the writer was last woken, and urgent means that it should be now.
+	freed  *input
+	urgent bool
 }
 
 // findFeeds gives one to each input that is not linked.
@@ -81,9 +82,19 @@ func (f *feed) watch(n *node, willing bool) bool {
 	return f.watcher == n
 }
 
+// fewBytes are so quick to deliver that the time it takes to wake their writer first would delay them.
+const fewBytes = 64 << 10
+
+func (f *feed) consumed(reader *input, items int64) {
+	f.freed, f.urgent = reader, f.urgent || items*reader.bytes > fewBytes
+}
+
+// wakeWriter tells the writer of the room that has been made: in the same round, or after few bytes in the next.
 func (f *feed) wakeWriter() {
-	if in := f.freed; in != nil {
-		f.freed = nil
+	if in := f.freed; in != nil && !f.urgent {
+		f.urgent = true
+	} else if in != nil {
+		f.freed, f.urgent = nil, false
 		in.node.connections.Scheduler.WakeWriter(in.port)
 	}
 }

@@ -108,7 +108,7 @@ func (n *node) tellNeighbours(c *Call) {
 		switch {
 		case c.Inputs[port].Count == 0:
 		case in.link == nil:
-			in.feed.freed = in
+			in.feed.consumed(in, c.Inputs[port].Count)
 		case in.link.node.full:
 			in.link.node.due.Store(true)
 		}
