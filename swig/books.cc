@@ -8,6 +8,7 @@
 #include <climits>
 
 #include "native_block.h"
+#include "topology.h"
 
 namespace gocuda {
 namespace {
@@ -145,10 +146,21 @@ void Books::look_at_output(int port) {
     output.backlog = std::max<int64_t>(output.backlog, buffer.reader(i)->items_available());
 }
 
+// A decoder may make millions of tags a second, and a sink on the device looks at none.
+bool Books::tags_unread() const {
+  for (size_t port = 0; port < outputs_.size(); port++) {
+    if (!outputs_[port].ghost) return false;
+    for (const gr::block_sptr &reader : readers_of(*buffers_[port].buffer)) {
+      if (!reader->detail()->sink_p() || as_twin(reader)->reads_tags()) return false;
+    }
+  }
+  return true;
+}
+
 // Tags go out before the items that they lie on.
 void Books::account() {
   gr::block_detail &ports = *ports_;
-  if (shared_.tags) tags.add(block_.handle(), shared_.tags, ports, block_.alias_pmt(), block_.tag_propagation_policy() == gr::block::TPP_CUSTOM);
+  if (shared_.tags && !tags_unread()) tags.add(block_.handle(), shared_.tags, ports, block_.alias_pmt(), block_.tag_propagation_policy() == gr::block::TPP_CUSTOM);
   if (const std::pair rate{shared_.rate_out, shared_.rate_in}; rate.second && std::exchange(rate_, rate) != rate)
     block_.set_relative_rate(rate.first, rate.second);
   for (size_t port = 0; port < inputs_.size(); port++) {

@@ -20,6 +20,8 @@ class Tags {
   // Begins a run. inputs is 0 if the block reads no tags.
   void reset(int inputs) { inputs_.assign(inputs, {}); }
 
+  bool read() const { return !inputs_.empty(); }
+
   // Holds a tuple of key, value and source that cannot be serialized. The number returned is serialized in its place.
   long hold(const pmt::pmt_t &parts) {
     std::lock_guard guard(held_mutex_);

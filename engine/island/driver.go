@@ -39,9 +39,13 @@ const (
 	// patience is how long a block's own thread drives. It must get back to watching its buffers.
 	patience = 200 * time.Microsecond
 
-	// A batch from a fast source gathers for restFactor times as long as it took to launch the last one, so that launching
-	// takes a small part of the time. A source is fast if that batch had fastBatch bytes.
-	restFactor, longestRest, fastBatch = 4, 8 * time.Millisecond, 512 << 10
+	// A batch gathers for restFactor times as long as it took to launch the last one, so that launching takes a small part of
+	// the time. That is only if the last took slowLaunch, and had fastBatch bytes, which nearly fill a stock buffer.
+	restFactor, longestRest = 4, 8 * time.Millisecond
+	slowLaunch, fastBatch   = 100 * time.Microsecond, stockBufferBytes * 3 / 4
+	// If no input comes to end a rest, its source may be waiting for that very batch. The alarm then ends it after
+	// alarmDelay, and so many batches go without one.
+	alarmDelay, restlessBatches = 500 * time.Microsecond, 32
 )
 
 // driver advances an island in rounds. It has no thread of its own, and never waits: whoever has news for it drives,
@@ -57,10 +61,16 @@ type driver struct {
 	// now is when the round began. open means that the device can take a batch, and admitting that the entries let one in.
 	now             time.Time
 	open, admitting bool
-	// Entries hold their items back until restEnd, unless one is pressed for room. alarm rings then.
+	// Entries hold their items back until restEnd, unless one is pressed for room.
 	restEnd time.Time
 	pressed bool
+	// holding means that the alarm is set, for items that are held back.
+	holding bool
 	alarm   *time.Timer
+	// lastUpload is when one last arrived.
+	lastUpload time.Time
+	// restless counts the batches that are still to go without a rest.
+	restless int
 	// admitted is how many bytes had been uploaded when the last batch was let in.
 	admitted int64
 
@@ -152,7 +162,7 @@ func (isl *island) round() (progress bool) {
 	ex.Watch()
 	if isl.fail(ex.Err()); admits {
 		isl.rest()
-	} else if holds && isl.open {
+	} else if holds && isl.now.Before(isl.restEnd) && !isl.holding {
 		isl.setAlarm()
 	}
 	isl.stalled = isl.blocked > 0 && !progress && ex.Idle()
@@ -179,18 +189,23 @@ func (isl *island) rest() {
 			uploaded += f.upload.Arrived()
 		}
 	}
-	if isl.restEnd = time.Now(); uploaded-isl.admitted >= fastBatch {
-		isl.restEnd = isl.restEnd.Add(min(restFactor*isl.restEnd.Sub(isl.now), longestRest))
+	if isl.holding && isl.now.Sub(isl.lastUpload) >= alarmDelay {
+		isl.restless = restlessBatches
+	}
+	isl.restEnd, isl.restless, isl.holding = time.Now(), max(isl.restless-1, 0), false
+	if took := isl.restEnd.Sub(isl.now); isl.restless == 0 && took >= slowLaunch && uploaded-isl.admitted >= fastBatch {
+		isl.restEnd = isl.restEnd.Add(min(restFactor*took, longestRest))
 	}
 	isl.admitted, isl.pressed = uploaded, false
 }
 
 func (isl *island) setAlarm() {
-	if isl.alarm == nil {
-		isl.alarm = time.AfterFunc(time.Until(isl.restEnd), isl.drive)
+	if left := time.Until(isl.restEnd) + alarmDelay; isl.alarm == nil {
+		isl.alarm = time.AfterFunc(left, isl.drive)
 	} else {
-		isl.alarm.Reset(time.Until(isl.restEnd))
+		isl.alarm.Reset(left)
 	}
+	isl.holding = true
 }
 
 // finishAll ends the blocks of an island that has failed. Each waits for its copies as it stops.

@@ -1,6 +1,8 @@
 package island
 
 import (
+	"time"
+
 	"gocuda/engine/family"
 	"gocuda/engine/run"
 )
@@ -55,7 +57,7 @@ func (n *node) seeFeeds(c *Call) {
 // see starts to upload the items that a reader has available, and passes any news on to the other readers.
 func (f *feed) see(reader *input, available []byte) {
 	if reader.uploaded {
-		f.upload.Send(reader.consumed*reader.bytes, available, f.visitReaders)
+		f.upload.Send(reader.consumed*reader.bytes, available, f.arrived)
 	}
 	if bytes := reader.supplied * reader.bytes; bytes > f.bytes || reader.done && !f.done {
 		// Those that wait for the upload are told when it has arrived.
@@ -69,7 +71,10 @@ func (f *feed) see(reader *input, available []byte) {
 	}
 }
 
-func (f *feed) visitReaders() { visitSoon(f.readers) }
+func (f *feed) arrived() {
+	f.readers[0].node.island.lastUpload = time.Now()
+	visitSoon(f.readers)
+}
 
 // watch makes a node the feed's watcher, if it is willing and there is no other, and reports whether it is that now.
 func (f *feed) watch(n *node, willing bool) bool {
@@ -77,7 +82,7 @@ func (f *feed) watch(n *node, willing bool) bool {
 		f.watcher = n
 	} else if !willing && f.watcher == n {
 		f.watcher = nil
-		f.visitReaders()
+		visitSoon(f.readers)
 	}
 	return f.watcher == n
 }

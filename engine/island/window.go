@@ -18,6 +18,8 @@ const (
 	// The windows of an island's outputs share batchBytes, though each may have 1/64 of them. A CPU does
 	// better with batches that stay in its cache.
 	batchBytes, cpuBatchBytes = 512 << 20, 128 << 20
+	// A file is nearly always waiting for the island that reads it, so its window grows at this pace whatever its caution.
+	fileGrowth = 4
 	// An island's caution is mostCaution after a stall, and halves in each calming.
 	mostCaution, calming = 16, 2 * time.Millisecond
 )
@@ -29,8 +31,10 @@ type window struct {
 	floor int64
 	// share is the island's depth. Behind a slow sink, all its outputs fill up, and so divide the horizon among them.
 	share int64
-	size  int64
-	taken int64 // by the slowest reader, in all
+	// growth is the most by which the items so far are divided.
+	growth int64
+	size   int64
+	taken  int64 // by the slowest reader, in all
 
 	// most bounds the memory that the items take.
 	most int64
@@ -54,7 +58,11 @@ func (w *window) observe(now time.Time, taken, caution int64) {
 		w.since, w.takenSince, w.latest, w.sustained = now, taken, latest, min(latest, w.latest)
 	}
 	share := max(w.share*caution/mostCaution, min(w.share, 2))
-	w.size = max(w.floor, min(w.sustained/share, taken/(2*caution), w.most))
+	rate := w.sustained
+	if caution == 1 {
+		rate = w.latest
+	}
+	w.size = max(w.floor, min(rate/share, taken/min(2*caution, w.growth), w.most))
 }
 
 // limit returns the count up to which the window lets its output produce.
@@ -70,7 +78,7 @@ func (isl *island) caution() int64 {
 
 // newWindow returns one that starts at its floor.
 func newWindow(floor, most, share int64) window {
-	return window{floor: floor, most: most, share: share, size: floor, since: time.Now(), latest: family.Never, sustained: family.Never}
+	return window{growth: 2 * mostCaution, floor: floor, most: most, share: share, size: floor, since: time.Now(), latest: family.Never, sustained: family.Never}
 }
 
 // sizeWindows gives each output the slack that stock would have there, and its share of the horizon.
@@ -109,6 +117,9 @@ func (isl *island) sizeWindows() {
 			}
 			most := budget / min(deepest*widths[depths[n]], 64)
 			out.window = newWindow(floor, most/out.port.Bytes(), deepest)
+			if !n.onDevice() && len(out.twins) == out.buffer.Readers {
+				out.window.growth = fileGrowth
+			}
 			if n.ops != nil {
 				out.op().Slack = floor * out.port.Width
 			}
