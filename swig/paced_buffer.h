@@ -51,7 +51,7 @@ class PacedBuffer : public gr::buffer {
     }
     if (taken != d_last_min_items_read) prune_tags(std::exchange(d_last_min_items_read, taken));
 
-    const long size = std::min<long>(std::max(least, read_by_twin_ ? rate_.items_in_horizon(taken) : 0), d_bufsize);
+    const long size = std::min<long>(std::max(least, read_by_twin_ ? rate_.items_in_horizon(taken, least) : 0), d_bufsize);
     // As in stock, a call gets half of the buffer at most. A source on a pipe waits until it has filled its call.
     return std::clamp(size - 1 - backlog, 0L, (any_call_size_ ? size : std::min(least, size)) / 2);
   }
@@ -66,10 +66,11 @@ class PacedBuffer : public gr::buffer {
 
  private:
   // The readers' sustained rate, estimated as for the engine's windows. A burst that only fills the buffers downstream
-  // must not count, so this takes the lower of the last two intervals' rates, and at most 1/32 of all items so far.
+  // must not count, so this takes the lower of the last two intervals' rates, and a small share of all items so far:
+  // 1/32 until that is stock's size, and a quarter of those after.
   class SustainedRate {
    public:
-    long items_in_horizon(uint64_t taken) {
+    long items_in_horizon(uint64_t taken, long stock_items) {
       const Clock::time_point now = Clock::now();
       if (taken > taken_ && now - since_ >= horizon / 2) {
         const long latest = (taken - taken_) * (horizon / (now - since_));
@@ -77,13 +78,12 @@ class PacedBuffer : public gr::buffer {
         since_ = now;
         taken_ = taken;
       }
-      return std::min<long>(sustained_, taken / growth);
+      return std::min<long>(sustained_, stock_items + (static_cast<long>(taken) - 32 * stock_items) / 4);
     }
 
    private:
     using Clock = std::chrono::steady_clock;
     static constexpr std::chrono::duration<double> horizon{0.02};
-    static constexpr int growth = 32;
 
     Clock::time_point since_ = Clock::now();
     uint64_t taken_ = 0;

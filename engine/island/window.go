@@ -18,8 +18,6 @@ const (
 	// The windows of an island's outputs share batchBytes, though each may have 1/64 of them. A CPU does
 	// better with batches that stay in its cache.
 	batchBytes, cpuBatchBytes = 512 << 20, 128 << 20
-	// A file is nearly always waiting for the island that reads it, so its window grows at this pace whatever its caution.
-	fileGrowth = 4
 	// An island's caution is mostCaution after a stall, and halves in each calming.
 	mostCaution, calming = 16, 2 * time.Millisecond
 )
@@ -30,9 +28,8 @@ type window struct {
 	// floor is the least size. With less slack than stock has, a flowgraph whose branches meet again can deadlock.
 	floor int64
 	// share is the island's depth. Behind a slow sink, all its outputs fill up, and so divide the horizon among them.
-	share int64
-	// growth is the most by which the items so far are divided.
-	growth int64
+	share  int64
+	reader readerKind
 	size   int64
 	taken  int64 // by the slowest reader, in all
 
@@ -45,6 +42,18 @@ type window struct {
 	// These are the items in a horizon at the last interval's rate, and at the lower of the last two.
 	latest, sustained int64
 }
+
+// readerKind says who reads an output, and so how soon its window may grow.
+type readerKind int
+
+const (
+	// linkedTwins are in the same island, which knows when they are stalled.
+	linkedTwins readerKind = iota
+	// otherTwins are in another, for which a writer as fast as a file is nearly always waiting.
+	otherTwins
+	// Behind stockBlocks, dozens of buffers may fill before anything shows how slow the sink is.
+	stockBlocks
+)
 
 // observe notes how many items the slowest reader has taken by now.
 //
@@ -62,7 +71,16 @@ func (w *window) observe(now time.Time, taken, caution int64) {
 	if caution == 1 {
 		rate = w.latest
 	}
-	w.size = max(w.floor, min(rate/share, taken/min(2*caution, w.growth), w.most))
+	var slowStart int64
+	switch w.reader {
+	case linkedTwins:
+		slowStart = taken / (2 * caution)
+	case otherTwins:
+		slowStart = taken / 4
+	case stockBlocks:
+		slowStart = w.floor + (taken-2*mostCaution*w.floor)/4
+	}
+	w.size = max(w.floor, min(rate/share, slowStart, w.most))
 }
 
 // limit returns the count up to which the window lets its output produce.
@@ -78,7 +96,7 @@ func (isl *island) caution() int64 {
 
 // newWindow returns one that starts at its floor.
 func newWindow(floor, most, share int64) window {
-	return window{growth: 2 * mostCaution, floor: floor, most: most, share: share, size: floor, since: time.Now(), latest: family.Never, sustained: family.Never}
+	return window{floor: floor, most: most, share: share, size: floor, since: time.Now(), latest: family.Never, sustained: family.Never}
 }
 
 // sizeWindows gives each output the slack that stock would have there, and its share of the horizon.
@@ -117,8 +135,10 @@ func (isl *island) sizeWindows() {
 			}
 			most := budget / min(deepest*widths[depths[n]], 64)
 			out.window = newWindow(floor, most/out.port.Bytes(), deepest)
-			if !n.onDevice() && len(out.twins) == out.buffer.Readers {
-				out.window.growth = fileGrowth
+			if len(out.twins) < out.buffer.Readers {
+				out.window.reader = stockBlocks
+			} else if !out.ghost() {
+				out.window.reader = otherTwins
 			}
 			if n.ops != nil {
 				out.op().Slack = floor * out.port.Width
