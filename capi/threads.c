@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <sys/prctl.h>
 
-enum { MONITOR = 1, MONITOR_SLACK_NS = 1000000 };
+enum { MONITOR = 1, MONITOR_SLACK_NS = 5000000 };
 
 int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 

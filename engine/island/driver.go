@@ -37,7 +37,7 @@ const (
 
 const (
 	// patience is how long a block's own thread drives. It must get back to watching its buffers.
-	patience = 200 * time.Microsecond
+	patience = 600 * time.Microsecond
 
 	// A batch gathers for restFactor times as long as it took to launch the last one, so that launching takes a small part of
 	// the time. That is only if the last took slowLaunch, and had fastBatch bytes, which nearly fill a stock buffer.

@@ -63,7 +63,7 @@ func (f *feed) see(reader *input, available []byte) {
 		// Those that wait for the upload are told when it has arrived.
 		sending := reader.uploaded && !reader.done && reader.consumed*reader.bytes+int64(len(available)) == bytes
 		for _, in := range f.readers {
-			if in != reader && !(sending && in.uploaded) {
+			if in != reader && (!sending || !in.uploaded) {
 				in.node.due.Store(true)
 			}
 		}

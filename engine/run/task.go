@@ -10,9 +10,9 @@ import (
 
 const (
 	// handOver is about what it costs to pass work to another thread and to hear back. Shorter tasks run in the caller.
-	handOver = 100 * time.Microsecond
+	handOver = 200 * time.Microsecond
 	// inlineBudget bounds how long such tasks may keep one Advance from starting the others.
-	inlineBudget = 300 * time.Microsecond
+	inlineBudget = 400 * time.Microsecond
 	// The device works on so many batches while the host queues as many more.
 	watchEvery = 2
 )
@@ -114,7 +114,7 @@ func (ex *Executor) isShort(t *task) bool {
 		return false
 	}
 	expected := t.cost.expected(t.size)
-	return expected < handOver/10 || expected < handOver && ex.inlined < inlineBudget
+	return expected < handOver/20 || expected < handOver && ex.inlined < inlineBudget
 }
 
 func (ex *Executor) idleWorker() (w *worker) {

@@ -24,7 +24,7 @@ def test_one_thread_alone_may_wake_late():
             pass  # it has ended since
         except PermissionError as error:
             pytest.skip(f"cannot read another thread's slack: {error}")
-    assert slacks.count(1_000_000) == 1
+    assert slacks.count(5_000_000) == 1
 
 
 @pytest.mark.parametrize("seconds", [5, slow(30)])
