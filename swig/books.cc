@@ -2,6 +2,7 @@
 
 #include <gnuradio/buffer.h>
 #include <gnuradio/buffer_reader.h>
+#include <gnuradio/prefs.h>
 #include <gnuradio/tagged_stream_block.h>
 
 #include <algorithm>
@@ -67,6 +68,7 @@ gocuda_books *Books::open(const gocuda_layout &layout, std::thread::id own_threa
     outputs_[port].capped = block_.max_output_buffer(port) > 0;
     if (outputs_[port].capped) most_items_ = std::min<int64_t>(most_items_, ports_->output(port)->bufsize() / 2);
   }
+  counts_performance_ = gr::prefs::singleton()->get_bool("PerfCounters", "on", false);
   awaited_ = GOCUDA_NO_EVENT;
   fed_by_host_ = finished_ = false;
   tags.reset(layout.reads_tags ? ports_->ninputs() : 0);
@@ -114,6 +116,7 @@ void Books::keep(gocuda_chore chore, int argument) {
 
 void Books::look() {
   block_.handle_messages();
+  if (counts_performance_) ports_->start_perf_counters();
   shared_.multiple = block_.output_multiple();
   shared_.space = std::max(most_items_, shared_.multiple);
   if (!shared_.copying) moving_.let_go();
@@ -160,6 +163,10 @@ bool Books::tags_unread() const {
 // Tags go out before the items that they lie on.
 void Books::account() {
   gr::block_detail &ports = *ports_;
+  if (counts_performance_) {
+    const int items = outputs_.empty() ? inputs_[0].consumed : outputs_[0].produced;
+    ports.stop_perf_counters(items, items);
+  }
   if (shared_.tags && !tags_unread()) tags.add(block_.handle(), shared_.tags, ports, block_.alias_pmt(), block_.tag_propagation_policy() == gr::block::TPP_CUSTOM);
   if (const std::pair rate{shared_.rate_out, shared_.rate_in}; rate.second && std::exchange(rate_, rate) != rate)
     block_.set_relative_rate(rate.first, rate.second);

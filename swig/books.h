@@ -73,6 +73,7 @@ class Books {
   std::vector<gocuda_driven_output> outputs_;
   std::pair<int64_t, int64_t> rate_;
   int64_t most_items_ = 0;  // of one call
+  bool counts_performance_ = false;
   MovingBuffers moving_;
   std::string failure_;
 

@@ -113,3 +113,13 @@ def test_a_policy_that_the_ports_do_not_allow_is_a_fault():
         print(len(sink.data()), gocuda.errors())
     """
     assert re.search(r"^0 .*cannot propagate tags one to one", python(script), re.MULTILINE)
+
+
+def test_performance_counters_count():
+    script = """
+        tb, twin = gr.top_block(), gocuda.conjugate_cc()
+        tb.connect(gocuda.vector_source_c([1j] * 100), twin, gocuda.null_sink(8))
+        tb.run()
+        print("produced", twin.pc_nproduced(), twin.pc_work_time_total() > 0)
+    """
+    assert "produced 100.0 True" in python(script, GR_CONF_PERFCOUNTERS_ON="True")
