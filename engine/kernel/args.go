@@ -20,6 +20,8 @@ type Field struct {
 type Arg struct {
 	Expr   string
 	Fields []Field
+	// Steady, if set, is a quicker way to write Expr.
+	Steady Steady
 }
 
 // Index passes the index of the element being computed.
@@ -30,7 +32,7 @@ func Const(value int64) Arg { return Arg{Expr: fmt.Sprint(value)} }
 
 // Scalar passes a value.
 func Scalar(name string, t Type, value complex128) Arg {
-	return Arg{"p." + name, []Field{{Name: name, Type: t, Data: t.Encode(value)}}}
+	return Arg{Expr: "p." + name, Fields: []Field{{Name: name, Type: t, Data: t.Encode(value)}}}
 }
 
 // Float passes a real number in single precision.
@@ -38,14 +40,14 @@ func Float(name string, value float64) Arg { return Scalar(name, F32, complex(va
 
 // Integer passes a 64-bit integer with all its bits.
 func Integer(name string, value int64) Arg {
-	return Arg{"p." + name, []Field{{Name: name, Type: I64, Data: binary.LittleEndian.AppendUint64(nil, uint64(value))}}}
+	return Arg{Expr: "p." + name, Fields: []Field{{Name: name, Type: I64, Data: binary.LittleEndian.AppendUint64(nil, uint64(value))}}}
 }
 
 // Table passes a pointer to an array.
 func Table(name string, t Type, values []complex128) Arg {
 	return Arg{
-		fmt.Sprintf("AT(const %s, p.%s)", t.Name, name),
-		[]Field{{Name: name, Type: t, Data: t.Encode(values...), Table: true}},
+		Expr:   fmt.Sprintf("AT(const %s, p.%s)", t.Name, name),
+		Fields: []Field{{Name: name, Type: t, Data: t.Encode(values...), Table: true}},
 	}
 }
 
@@ -64,6 +66,7 @@ func Cycle(name string, t Type, values []complex128) Arg {
 		return Scalar(name, t, values[0])
 	}
 	table := Table(name, t, values)
+	table.Steady = Steady{Expr: fmt.Sprintf("%s[(i64)((u64)s->run %% %d) + (n - s->run)]", table.Expr, len(values)), Period: int64(len(values))}
 	table.Expr += fmt.Sprintf("[(u64)n %% %d]", len(values))
 	return table
 }
@@ -92,5 +95,5 @@ func (o Oscillator) At(index int64) Angle { return o.Phase + o.Step*Angle(index)
 // Arg passes the phase at each element, as an Angle.
 func (o Oscillator) Arg() Arg {
 	phase, step := Integer("phase", int64(o.Phase)), Integer("step", int64(o.Step))
-	return Arg{"((Angle)p.phase + (Angle)p.step * (Angle)n)", append(phase.Fields, step.Fields...)}
+	return Arg{Expr: "((Angle)p.phase + (Angle)p.step * (Angle)n)", Fields: append(phase.Fields, step.Fields...)}
 }

@@ -68,6 +68,18 @@ type Inline struct {
 	// interleaves its inputs. Where the second undoes the first, the planner drops both.
 	Deinterleaves *Way
 	Interleaves   int64
+	// Steady, if set, is a quicker way to write Expr.
+	Steady Steady
+}
+
+// Steady is an expression that holds along a run: consecutive elements from s->run on, in a job that is not checked.
+// Without a remainder or a condition for each element, a CPU reads them as vectors.
+type Steady struct {
+	Expr string
+	// Period, if above 0, ends a run at each of its multiples.
+	Period int64
+	// From, if set, is an expression of the fields: the first index at which a run may start.
+	From string
 }
 
 // Way is one output of a deinterleaver: every Ways-th run of Run elements, starting with run number Index.
@@ -93,6 +105,8 @@ type Tiling struct {
 	Copies int
 	// Epochs lets one job span changes that leave the Defines alone. The kernel then reads its fields with PARAMS_AT.
 	Epochs bool
+	// Runs means that the kernel reads and writes only within IN_RUNS, so that the ops in step with it may be Steady.
+	Runs bool
 	// Deinterleaves means that the kernel can store each Way (in runs of one) itself, if nothing else reads its output.
 	Deinterleaves bool
 	// Sparse, if above 0, makes each output a row of so many elements, which the kernel may leave out. It packs the

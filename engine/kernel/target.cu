@@ -115,6 +115,21 @@ typedef int i32;
 typedef unsigned int u32;
 typedef float f32;
 
+#ifdef ON_CPU
+// Vectors, which may lie at any address. SHUFFLE picks elements of two by their places, counting on from a into b.
+typedef f32 f32x4 __attribute__((vector_size(16), aligned(4)));
+typedef f32 f32x8 __attribute__((vector_size(32), aligned(4)));
+typedef f32 f32x16 __attribute__((vector_size(64), aligned(4)));
+typedef i32 i32x4 __attribute__((vector_size(16), aligned(4)));
+typedef i32 i32x8 __attribute__((vector_size(32), aligned(4)));
+typedef i32 i32x16 __attribute__((vector_size(64), aligned(4)));
+#ifdef __clang__
+#define SHUFFLE(Places, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SHUFFLE(Places, a, b, ...) __builtin_shuffle(a, b, (Places){__VA_ARGS__})
+#endif
+#endif
+
 #define EACH(i, n) INDEPENDENT for (int i = lane; i < (n); i += LANES)
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -146,3 +146,11 @@ func (s Span) Times(width int64) Span { return Span{s.Lo * width, s.Hi * width} 
 
 // CeilDiv divides a count, and rounds up.
 func CeilDiv(count, by int64) int64 { return (count + by - 1) / by }
+
+// GCD returns the greatest common divisor of two numbers that are not negative. That of 0 and another is the other.
+func GCD(a, b int64) int64 {
+	for b > 0 {
+		a, b = b, a%b
+	}
+	return a
+}

@@ -23,6 +23,7 @@ import (
 //	OUTPUT(n, y)             stores its element n, through the ops after it
 //	VALUE(n)                 element n, not yet stored; defined if the stage has no anchor
 //	WAY(way)                 points to the stream of one way; defined if the stage has Ways
+//	RUN_PERIOD, UNSTEADY     where runs end, and whether the one from s->run on is checked; defined if its Tiling has Runs
 //
 // INPUT and OUTPUT need checked in scope, as WITH_CHECKS provides.
 func (s *Stage) Source(tiled *kernel.Form) string { return s.render(tiled, false) }
@@ -32,6 +33,9 @@ func (s *Stage) Outline(tiled *kernel.Form) string { return s.render(tiled, true
 
 func (s *Stage) render(tiled *kernel.Form, outline bool) string {
 	r := &renderer{Stage: s, tiled: tiled, outline: outline, afterAnchor: map[*Op]bool{}}
+	if tiled.Tiling.Runs {
+		r.runs = s.findRuns()
+	}
 	r.printf("#define TILE %d\n", tiled.Tiling.Tile)
 	r.prelude(tiled.Tiling.Lanes)
 	r.printf("#line 1 \"stage\"\n")
@@ -67,6 +71,7 @@ type renderer struct {
 	outline bool
 	// afterAnchor are the anchor and the ops that depend on it. Their functions take its element as y.
 	afterAnchor map[*Op]bool
+	runs        runs
 }
 
 func (r *renderer) printf(format string, args ...any) { fmt.Fprintf(&r.text, format, args...) }
@@ -110,7 +115,11 @@ func (r *renderer) structs() {
 		job += fmt.Sprintf("\n  Params%[1]d op%[1]d;\n  i32 older%[1]d, epochs%[1]d;", i)
 	}
 	r.printf("typedef struct {\n  %s\n} Job;\n", job)
-	r.printf("typedef struct {\n  Job job;\n  GLOBAL const u8 *args;\n  GLOBAL u8 *heap;\n} Stage;\n")
+	r.printf("typedef struct {\n  Job job;\n  GLOBAL const u8 *args;\n  GLOBAL u8 *heap;\n")
+	if r.tiled.Tiling.Runs {
+		r.printf("  i64 run;\n")
+	}
+	r.printf("} Stage;\n")
 }
 
 // element returns the expression for element n of an op's input.
@@ -239,6 +248,9 @@ func (r *renderer) op(i int, op *Op) {
     p = *(GLOBAL const Params%[1]d *)epoch_at(s->args + s->job.older%[1]d, sizeof p, s->job.epochs%[1]d, n);
 `, i)
 	}
+	if r.runs.steady[op] {
+		r.printf("  if (!checked) return %s;\n", rename(op.Form.Inline.Steady.Expr))
+	}
 	r.printf("  return %s;\n}\n", rename(op.Form.Inline.Expr))
 	for _, name := range names {
 		r.printf("#undef %s\n", name)
@@ -286,9 +298,14 @@ func (r *renderer) entry() {
 	if r.Ways != nil {
 		r.printf("#define WAY(way) AT(Out, ((GLOBAL const u64 *)(s->args + s->job.out))[way])\n")
 	}
+	qualifier := "const "
+	if r.tiled.Tiling.Runs {
+		qualifier = ""
+		r.define(kernel.Defines{"RUN_PERIOD": r.runs.period, "UNSTEADY": "(" + r.runs.unsteady + ")"})
+	}
 	r.printf(`#define OPEN_JOB \
   const Job own_job = ((GLOBAL const Job *)args)[JOB]; \
-  const Stage opened = {own_job, args, HEAP}, *s = &opened; \
+  %sStage opened = {own_job, args, HEAP}, *s = &opened; \
   if (%t && s->job.saves) { \
     save_history(s); \
     return; \
@@ -298,7 +315,7 @@ func (r *renderer) entry() {
   if ((i64)GROUP * TILE >= s->job.count) return; \
   const i64 first_ = s->job.first + (i64)GROUP * TILE; \
   const int count_ = (int)MIN(s->job.count - (i64)GROUP * TILE, TILE)
-`, r.LookingBack != nil)
+`, qualifier, r.LookingBack != nil)
 	r.define(r.tiled.Defines)
 	for _, file := range r.tiled.Files {
 		r.file(file)

@@ -15,6 +15,8 @@ STAGE {
   }
   const bool checked = true;
   EACH(i, count) OUTPUT(first + i);
+#elif defined(IN_RUNS)
+  IN_RUNS(i, first, count, OUTPUT(first + i));
 #else
   WITH_CHECKS(EACH(i, count) OUTPUT(first + i));
 #endif

@@ -31,11 +31,8 @@ func (f FIR) Depth() int64 { return kernel.CeilDiv(int64(len(f.Taps)), f.phases(
 
 // period returns the fewest outputs after which the phases repeat, and the inputs that they take.
 func (f FIR) period() (outputs, inputs int64) {
-	a, b := f.phases(), f.Decimation
-	for b > 0 {
-		a, b = b, a%b
-	}
-	return f.phases() / a, f.Decimation / a
+	common := kernel.GCD(f.phases(), f.Decimation)
+	return f.phases() / common, f.Decimation / common
 }
 
 // Newest returns the last input that an output depends on.
@@ -154,9 +151,11 @@ func (f FIR) planar(form *kernel.Form) {
 	for phase := range f.phases() {
 		planes = f.appendPlanes(planes, f.branch(phase))
 	}
+	// The kernel reads whole vectors.
+	planes = append(planes, make([]complex128, widestVector)...)
 	period, stride := f.period()
-	form.Defines["TAP_PARTS"] = f.Tap.Size / 4
-	form.Files = append(form.Files, kernels.File("fir_planar"))
+	form.Defines["TAP_PARTS"], form.Defines["VECTOR_LIMIT"] = f.Tap.Size/4, widestVector
+	form.Files = append(form.Files, kernels.File("vector"), kernels.File("fir_planar"))
 	form.Fields = append(form.Fields, kernel.Table("taps", kernel.F32, planes).Fields...)
 	form.Tiling = &kernel.Tiling{Lanes: 1, Tile: min(max(32768*period/stride, 1), 2048*min(period, 4))}
 }

@@ -2,53 +2,64 @@
 // mix of types is one to four real correlations. Each output of a period, and those whole periods after it, are a
 // filter that decimates by STRIDE. The taps are taken CHUNK at a time, which allows any length.
 
-#if defined(__AVX512F__)
-#define VECTOR 16
-#elif defined(__AVX__)
-#define VECTOR 8
-#else
-#define VECTOR 4
-#endif
-typedef f32 Vector __attribute__((vector_size(4 * VECTOR), aligned(4)));
-
 #define CHUNK 4096
-#define AT_ONCE 8
-#define PLANE (TILE_STRIDE + CHUNK)
+#define PLANE (TILE_STRIDE + CHUNK + VECTOR)
 #define PERIODS CEIL_DIV(TILE, PERIOD)
 #define SUMS (MIN(TILE, PERIOD) * PERIODS)
 
-// Adds sign · Σ taps[k] · x[i + k] to sums[i] for AT_ONCE vectors of outputs.
-DEVICE void across_outputs(f32 *sums, const f32 *x, const f32 *taps, int length, f32 sign) {
-  Vector total[AT_ONCE] = {0};
-  for (int k = 0; k < length; k++) {
-    UNROLL for (int j = 0; j < AT_ONCE; j++) total[j] += taps[k] * *(const Vector *)(x + k + j * VECTOR);
+// A plane of samples, and for each part of the taps its plane, the sums that their products go to, and their sign.
+typedef struct {
+  const f32 *x, *taps[TAP_PARTS];
+  f32 *sums[TAP_PARTS], signs[TAP_PARTS];
+  int length;
+} Correlation;
+
+// Adds sign · Σ taps[k] · x[i + k] to sums[i], for ACROSS vectors of outputs from i on.
+#define ACROSS (8 / TAP_PARTS)
+DEVICE void across_outputs(const Correlation *c, int i) {
+  Vector total[TAP_PARTS][ACROSS] = {0};
+  for (int k = 0; k < c->length; k++) {
+    UNROLL for (int j = 0; j < ACROSS; j++) {
+      const Vector x = *(const Vector *)(c->x + i + k + j * VECTOR);
+      UNROLL for (int h = 0; h < TAP_PARTS; h++) total[h][j] += c->taps[h][k] * x;
+    }
   }
-  UNROLL for (int j = 0; j < AT_ONCE; j++) *(Vector *)(sums + j * VECTOR) += sign * total[j];
+  UNROLL for (int h = 0; h < TAP_PARTS; h++) {
+    UNROLL for (int j = 0; j < ACROSS; j++) *(Vector *)(c->sums[h] + i + j * VECTOR) += c->signs[h] * total[h][j];
+  }
 }
 
-// Adds sign · Σ taps[k] · x[i · STRIDE + k] to sums[i] for up to AT_ONCE outputs.
-DEVICE void along_taps(f32 *sums, const f32 *x, const f32 *taps, int length, f32 sign, const int outputs) {
-  Vector total[AT_ONCE] = {0};
-  int whole = length - length % VECTOR;
-  for (int k = 0; k < whole; k += VECTOR) {
-    UNROLL for (int j = 0; j < outputs; j++)
-      total[j] += *(const Vector *)(taps + k) * *(const Vector *)(x + (i64)j * STRIDE + k);
-  }
+// Adds sign · Σ taps[k] · x[i · STRIDE + k] to sums[i], for up to ALONG outputs from i on.
+#define ALONG (VECTOR / TAP_PARTS)
+DEVICE void along_taps(const Correlation *c, int i, const int outputs) {
+  const f32 *x = c->x + (i64)i * STRIDE;
+  const int whole = c->length - c->length % VECTOR;
+  // The last vector reaches beyond the taps. Both factors are cleared there, since either may be NaN.
+  Vector total[VECTOR] = {0};
+  Integers within;
+  for (int k = 0; k < VECTOR; k++) within[k] = -(whole + k < c->length);
+#define LAST(plane) ((Vector)(*(const Integers *)(plane + whole) & within))
   UNROLL for (int j = 0; j < outputs; j++) {
-    f32 sum = 0;
-    for (int k = 0; k < VECTOR; k++) sum += total[j][k];
-    for (int k = whole; k < length; k++) sum += taps[k] * x[(i64)j * STRIDE + k];
-    sums[j] += sign * sum;
+    UNROLL for (int h = 0; h < TAP_PARTS; h++) total[h * ALONG + j] = LAST(c->taps[h]) * LAST(x + (i64)j * STRIDE);
+  }
+  for (int k = 0; k < whole; k += VECTOR) {
+    UNROLL for (int j = 0; j < outputs; j++) {
+      Vector samples = *(const Vector *)(x + (i64)j * STRIDE + k);
+      UNROLL for (int h = 0; h < TAP_PARTS; h++) total[h * ALONG + j] += *(const Vector *)(c->taps[h] + k) * samples;
+    }
+  }
+  sum_rows(total);
+  const Vector sums = total[0];
+  UNROLL for (int h = 0; h < TAP_PARTS; h++) {
+    _Pragma("GCC unroll 1") EACH(j, outputs) c->sums[h][i + j] += c->signs[h] * ((const f32 *)&sums)[h * ALONG + j];
   }
 }
 
-static __attribute__((noinline)) void correlate(f32 *sums, int count, const f32 *x, const f32 *taps, int length,
-                                                f32 sign) {
+static __attribute__((noinline)) void correlate(const Correlation c, int count) {
   int i = 0;
-  for (; STRIDE == 1 && i + AT_ONCE * VECTOR <= count; i += AT_ONCE * VECTOR)
-    across_outputs(sums + i, x + i, taps, length, sign);
-  for (; i + AT_ONCE <= count; i += AT_ONCE) along_taps(sums + i, x + i * STRIDE, taps, length, sign, AT_ONCE);
-  for (; i < count; i++) along_taps(sums + i, x + i * STRIDE, taps, length, sign, 1);
+  for (; STRIDE == 1 && i + ACROSS * VECTOR <= count; i += ACROSS * VECTOR) across_outputs(&c, i);
+  for (; i + ALONG <= count; i += ALONG) along_taps(&c, i, ALONG);
+  for (; i < count; i++) along_taps(&c, i, 1);
 }
 
 DEVICE void load_planes(const Stage *s, Params p, f32 (*planes)[PLANE], i64 start, int count, bool checked) {
@@ -84,10 +95,11 @@ STAGE {
     WITH_CHECKS(load_planes(s, p, planes, oldest + k, spread + length, checked));
     for (int i = 0; i < MIN(PERIOD, count); i++) {
       const f32 *taps = AT(const f32, p.taps) + phase_of(p, first + i) * (TAP_PARTS * p.length) + k;
-      for (int x = 0; x < SAMPLE_PARTS; x++)
-        for (int h = 0; h < TAP_PARTS; h++)
-          correlate(&SUM(x ^ h, i), CEIL_DIV(count - i, PERIOD), planes[x] + (oldest_input(p, first + i) - oldest),
-                    taps + h * p.length, length, x & h ? -1 : 1);
+      for (int x = 0; x < SAMPLE_PARTS; x++) {
+        Correlation c = {.x = planes[x] + (oldest_input(p, first + i) - oldest), .length = length};
+        for (int h = 0; h < TAP_PARTS; h++) c.taps[h] = taps + h * p.length, c.sums[h] = &SUM(x ^ h, i), c.signs[h] = x & h ? -1 : 1;
+        correlate(c, CEIL_DIV(count - i, PERIOD));
+      }
     }
   }
   WITH_CHECKS(EACH(i, count) OUTPUT(first + i, RESULT(i)));

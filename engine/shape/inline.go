@@ -18,7 +18,7 @@ func (m Map) Form(at kernel.Site) kernel.Form {
 	for port := range at.In {
 		samples = append(samples, fmt.Sprintf("X%d(n)", port))
 	}
-	return Func(m).inline(sameSpan, kernel.Inline{Expr: Func(m).call(samples...), Reads: 1, Pointwise: true})
+	return Func(m).inline(sameSpan, kernel.Inline{Expr: Func(m).call(samples...), Steady: Func(m).steady(samples...), Reads: 1, Pointwise: true})
 }
 
 // Fold is y[n] = f(f(x0[n], x1[n]), x2[n]) and so on, for any number of inputs.
@@ -69,11 +69,13 @@ type Indexed struct {
 	Reads int64
 	// Retain is how many elements before the footprint must stay available, in case a later recipe reads them.
 	Retain int64
+	// Steady, if set, is a quicker way to write the call.
+	Steady kernel.Steady
 }
 
 func (x Indexed) Form(kernel.Site) kernel.Form {
 	form := x.inline(x.Footprint, kernel.Inline{Expr: x.call("s", "checked", "n"), Reads: int(min(max(x.Reads, 1), 1<<10))})
-	form.Retain = x.Retain
+	form.Retain, form.Inline.Steady = x.Retain, x.Steady
 	return form
 }
 

@@ -8,7 +8,7 @@ type PrependLastRun struct{ Len int64 }
 
 func (p PrependLastRun) Form(at kernel.Site) kernel.Form {
 	tiling := Each(at.Device).Tiling
-	tiling.State = p.Len * at.Out.Size
+	tiling.State, tiling.Runs = p.Len*at.Out.Size, false
 	tiling.Groups = func(tiles int) int { return tiles + int(kernel.CeilDiv(p.Len, tiling.Tile)) }
 	return kernel.Form{
 		Footprint: func(_ int, out kernel.Span) kernel.Span {

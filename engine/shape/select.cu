@@ -21,6 +21,26 @@ DEVICE int move_chosen(const Stage *s, GLOBAL Out *row, i64 first, int count, bo
   return chosen;
 }
 
+#ifdef ON_CPU
+// Gates stay open or shut for long, so most stretches are skipped or copied whole.
+#define STRETCH 256
+DEVICE int move_stretches(const Stage *s, Out *row, i64 first, int count, bool checked) {
+  int chosen = 0;
+  for (i64 n = first; n < first + count; n += STRETCH) {
+    const int length = (int)MIN(STRETCH, first + count - n), found = count_chosen(s, n, length, checked);
+    Out *to = row + (i64)chosen * (STAMP + WIDTH);
+    if (found == length && STAMP == 0 && WIDTH <= STRETCH) {
+      EACH(i, length * WIDTH) to[i] = typed2(cast, Out, Out)(INPUT1(n * WIDTH + i));
+    } else if (found > 0) {
+      move_chosen(s, to, n, length, checked);
+    }
+    chosen += found;
+  }
+  return chosen;
+}
+#define move_chosen move_stretches
+#endif
+
 // Returns the sum of the values of this lane and of those before it.
 DEVICE int running_sum(LOCAL int *sums, int value) {
   for (int gap = 1; gap < LANES; gap *= 2) {

@@ -6,6 +6,7 @@
 package shape
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"maps"
@@ -24,6 +25,9 @@ var kernels = kernel.ReadFolder(files)
 // zeros, or the history of the run that this one continues.
 const NoHorizon = -1 << 32
 
+// widestVector is the most elements in a Vector of vector.cu.
+const widestVector = 16
+
 // Func is a block's kernel function. Its shape passes the first arguments, such as the samples, and Args follow.
 type Func struct {
 	File kernel.File
@@ -41,6 +45,18 @@ func (f Func) call(first ...string) string {
 		first = append(first, arg.Expr)
 	}
 	return fmt.Sprintf("%s(%s)", f.File.Name, strings.Join(first, ", "))
+}
+
+// steady returns the call with the steady expressions of its arguments, if any has one.
+func (f Func) steady(first ...string) kernel.Steady {
+	var period int64
+	for _, arg := range f.Args {
+		first, period = append(first, cmp.Or(arg.Steady.Expr, arg.Expr)), kernel.GCD(period, arg.Steady.Period)
+	}
+	if period == 0 {
+		return kernel.Steady{}
+	}
+	return kernel.Steady{Expr: Call(f.File).call(first...), Period: period}
 }
 
 // defines adds the function's macros to those of its shape.
@@ -68,11 +84,12 @@ func sameSpan(_ int, out kernel.Span) kernel.Span { return out }
 
 // Each is the tiled form that the engine gives a stage whose ops are all inline.
 func Each(d device.Info) kernel.Form {
-	tiling := &kernel.Tiling{Lanes: 1, Tile: 1 << 14}
-	if d.Wide {
-		// Each lane takes a whole number of a tile's elements.
-		tiling.Lanes = lanes(d, 256)
-		tiling.Tile = int64(tiling.Lanes * max(4, 256/tiling.Lanes))
+	if !d.Wide {
+		tiling := &kernel.Tiling{Lanes: 1, Tile: 1 << 14, Runs: true}
+		return kernel.Form{Files: []kernel.File{kernels.File("runs"), kernels.File("each")}, Tiling: tiling}
 	}
+	// Each lane takes a whole number of a tile's elements.
+	tiling := &kernel.Tiling{Lanes: lanes(d, 256)}
+	tiling.Tile = int64(tiling.Lanes * max(4, 256/tiling.Lanes))
 	return kernel.Form{Files: []kernel.File{kernels.File("each")}, Tiling: tiling}
 }

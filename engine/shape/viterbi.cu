@@ -11,7 +11,14 @@ DEVICE void load(const Stage *s, LOCAL u32 *pairs, i64 origin, int whole, int st
     const int at = CIRCULAR ? ((step + done) % whole + whole) % whole : step;
     const i64 n = origin + 2 * at;
     part = CIRCULAR ? MIN(count - done, whole - at) : count;
+#ifdef ON_CPU
+    // The steps before the decoder vectorise best over consecutive symbols.
+    u8 symbols[2 * RUNS * RUN];
+    EACH(i, 2 * part) symbols[i] = INPUT(n + i);
+    EACH(t, part) pairs[done + t] = paired(weight(symbols[2 * t]), weight(symbols[2 * t + 1]));
+#else
     EACH(t, part) pairs[done + t] = paired(weight(INPUT(n + 2 * t)), weight(INPUT(n + 2 * t + 1)));
+#endif
   }
 }
 

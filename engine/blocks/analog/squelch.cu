@@ -7,6 +7,13 @@
 // Outputs the envelope, which is negative for a dropped item, and the event bits of this sample.
 DEVICE void squelch(State *state, In power, Out *y, f32 threshold, f32 ramp, bool gate) {
   bool quiet = power < threshold;
+#ifdef ON_CPU
+  // Nearly every sample leaves the state alone, and then the next step need not wait for this one.
+  if (state->mode == (quiet ? MUTED : OPEN) && state->dropping == (gate && quiet)) {
+    y[0] = gate && quiet ? -1 : !quiet, y[1] = 0;
+    return;
+  }
+#endif
   int mode = (int)state->mode, events = mode == OPENED ? BEGINS : 0;
   f32 ramped = state->ramped;
   if (mode == MUTED) mode = quiet ? MUTED : ramp > 0 ? RISING : OPENED;

@@ -1,6 +1,8 @@
 package fec
 
 import (
+	"maps"
+
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
@@ -38,7 +40,8 @@ func (c code) encode(b *family.Builder, bits family.Stream) family.Stream {
 		})
 	}
 	b.Effort = 16
-	encode := shape.Call(kernels.File("encoder"), kernel.Table("polys", kernel.I32, c.polys), kernel.Integer("start", start))
+	encode := shape.Call(kernels.File("encoder").After(kernels.File("bit_at")),
+		kernel.Table("polys", kernel.I32, c.polys), kernel.Integer("start", start))
 	encode.Defines = kernel.Defines{
 		"BITS": c.bits, "K": c.k, "RATE": c.rate(), "SYMBOLS": c.symbols(), "PADDING": c.padding,
 		"STREAMING": c.mode == streaming, "TAILBITING": c.mode == tailbiting,
@@ -47,5 +50,19 @@ func (c code) encode(b *family.Builder, bits family.Stream) family.Stream {
 		in := out.Rows(c.symbols()).Times(c.bits)
 		return kernel.Span{Lo: in.Lo, Hi: in.Hi + past}
 	}
-	return b.Apply(shape.Indexed{Func: encode, Footprint: footprint, Reads: c.k * c.rate()}, kernel.U8, bits)
+	return b.Apply(encoder{Func: encode, Footprint: footprint, Reads: c.k * c.rate()}, kernel.U8, bits)
+}
+
+// encoder is inline on a GPU. On the CPU it is tiled, since its branches would keep a whole stage from vectorising.
+type encoder shape.Indexed
+
+func (e encoder) Form(at kernel.Site) kernel.Form {
+	form := shape.Indexed(e).Form(at)
+	if !at.Device.Wide {
+		form.Files = []kernel.File{kernels.File("bit_at"), kernels.File("encode_planes")}
+		form.Inline, form.Tiling, form.Effort = nil, &kernel.Tiling{Lanes: 1, Tile: 1 << 14}, 4
+		form.Defines = maps.Clone(form.Defines)
+		form.Defines["X0(n)"] = "INPUT(n)"
+	}
+	return form
 }

@@ -68,6 +68,7 @@ func buildDelay(b *family.Builder) {
 			return kernel.Span{Lo: max(out.Lo-delay*width, first*width), Hi: out.Hi - delay*width}
 		},
 		Retain: width,
+		Steady: kernel.Steady{Expr: "X0(n - p.by)", From: "p.by + p.first"},
 	}
 	b.Parallel(family.Item{Type: t, Width: width}, width, 1, family.MaxStreams, func(x family.Stream) family.Stream {
 		return b.Apply(later, t, x)

@@ -31,6 +31,9 @@ const (
 	estimate      = 1 << 6
 )
 
+// alignment is the bytes to which FFTW's vector code wants its arrays aligned, whatever the width of the vectors.
+const alignment = 16
+
 // loadFFTW returns the library's name. GNU Radio uses its planner and its wisdom under a lock that we cannot take, and
 // FFTW's own lock does not cover wisdom. So we load a second instance of the library.
 var loadFFTW = sync.OnceValues(func() (string, error) {
@@ -70,7 +73,7 @@ var (
 func planFor(dst, src device.Addr, fft device.FFT) (*fftPlan, error) {
 	plansLock.Lock()
 	defer plansLock.Unlock()
-	key := planKey{fft.Size, fft.Forward, (dst|src|device.Addr(fft.Size*8))%64 == 0}
+	key := planKey{fft.Size, fft.Forward, (dst|src|device.Addr(fft.Size*8))%alignment == 0}
 	if plans[key] == nil {
 		sign, flags := 1, estimate|preserveInput
 		if fft.Forward {
