@@ -61,21 +61,25 @@ DEVICE void filter(INPUTS, Params p, Inputs in, LOCAL cf32 *points, i64 top, int
 #define EACH_CELL(line, lines, cell, cells, most) for (int line = 0; line < (lines); line++) EACH(cell, cells)
 #define DEPTH MAX(4096 / SIZE, 4)
 
-// One lane goes across each row with vector instructions, and takes the taps of DEPTH rows at a time.
+// One lane goes across each row with vector instructions, and takes the taps of DEPTH rows at a time. Each tap is
+// in the table twice, once for each part of a sample.
 DEVICE void filter(INPUTS, Params p, Inputs in, cf32 *points, i64 top, int rows) {
   cf32 x[(ROWS - 1) * STRIDE + DEPTH * SIZE], sums[SIZE];
   for (int done = 0; done < p.depth * SIZE; done += DEPTH * SIZE) {
     int length = MIN(DEPTH * SIZE, p.depth * SIZE - done), count = (rows - 1) * STRIDE + length;
     int unknown = MIN(MAX(in.known - done, 0), count);
-    const f32 *taps = AT(const f32, p.taps) + done;
+    const f32 *taps = AT(const f32, p.taps) + 2 * done;
     EACH(i, unknown) x[i] = zero_cf32();
-    EACH(i, count - unknown) x[unknown + i] = INPUT(in.start + done + unknown + i);
+    EACH(i, count - unknown) x[unknown + i] = cast_cf32_cf32(INPUT(in.start + done + unknown + i));
     for (int row = 0; row < rows; row++) {
-      EACH(i, SIZE) sums[i] = zero_cf32();
-      for (int k = 0; k < length; k += SIZE) EACH(i, SIZE) sums[i] = mac_cf32_f32(sums[i], x[row * STRIDE + k + i], taps[k + i]);
-      EACH(i, SIZE) {
-        cf32 *point = points + point_of(top, row, i);
-        *point = done ? add_cf32(*point, sums[i]) : sums[i];
+      f32 *parts = (f32 *)sums;
+      EACH(i, 2 * SIZE) parts[i] = 0;
+      for (int k = 0; k < length; k += SIZE) EACH(i, 2 * SIZE) parts[i] += ((const f32 *)(x + row * STRIDE + k))[i] * taps[2 * k + i];
+      // Each column lies one point below the last, and they wrap around once.
+      int at = point_of(top, row, 0);
+      const int before_wrap = at / PITCH + 1;
+      for (int i = 0, end = before_wrap; i < SIZE; end = SIZE, at += SIZE * PITCH) {
+        for (; i < end; i++, at -= PITCH) points[at] = done ? add_cf32(points[at], sums[i]) : sums[i];
       }
     }
   }
@@ -135,7 +139,13 @@ STAGE {
   BARRIER;
 #define SPLIT(radix, length) split(points, rows, twiddles, radix, length)
   PASSES(SPLIT)
-#ifdef WAY
+#if defined(WAY) && !defined(WIDE)
+  for (int way = 0; way < WAYS; way++) {
+    cf32 *stream = WAY(way) + top;
+    const int place = places[way];
+    EACH(row, rows) stream[row] = cast_cf32_cf32(channel(points + row, twiddles, place));
+  }
+#elif defined(WAY)
   EACH_CELL(way, WAYS, row, rows, ROWS) WAY(way)[top + row] = channel(points + row, twiddles, places[way]);
 #else
   WITH_CHECKS(EACH(i, count) OUTPUT(first + i, channel(points + i / WAYS, twiddles, places[i % WAYS])));

@@ -44,6 +44,11 @@ func (c Channels) Form(at kernel.Site) kernel.Form {
 		run = min(fitting/gap, longestRun)
 	}
 	rows := gap * run * max(min(fitting/(gap*run), pieces/(gap*c.Size)), 1)
+	if !at.Device.Wide {
+		// The transform's vectors go down the rows.
+		rows = max(rows, min(32, 16384/c.Size))
+		oldestFirst = doubled(oldestFirst)
+	}
 
 	defines := kernel.Defines{"SIZE": c.Size, "STRIDE": c.Stride, "WAYS": ways, "GAP": gap, "RUN": run, "ROWS": rows}
 	copies := 8
@@ -62,6 +67,15 @@ func (c Channels) Form(at kernel.Site) kernel.Form {
 			kernel.Integer("depth", span/c.Size), kernel.Integer("horizon", c.Horizon), kernel.Table("taps", kernel.F32, oldestFirst))...),
 		Tiling: &kernel.Tiling{Lanes: lanes(at.Device, min(rows/run*c.Size, 256)), Tile: rows * ways, Copies: copies, Deinterleaves: true},
 	}
+}
+
+// doubled returns each value twice.
+func doubled(values []complex128) []complex128 {
+	pairs := make([]complex128, 2*len(values))
+	for i := range pairs {
+		pairs[i] = values[i/2]
+	}
+	return pairs
 }
 
 // transform defines an FFT pass for each small factor of the size. It returns the twiddles, and the position at

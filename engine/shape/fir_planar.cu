@@ -20,7 +20,8 @@ DEVICE void across_outputs(const Correlation *c, int i) {
   Vector total[TAP_PARTS][ACROSS] = {0};
   for (int k = 0; k < c->length; k++) {
     UNROLL for (int j = 0; j < ACROSS; j++) {
-      const Vector x = *(const Vector *)(c->x + i + k + j * VECTOR);
+      Vector x = *(const Vector *)(c->x + i + k + j * VECTOR);
+      if (TAP_PARTS > 1) IN_REGISTER(x);
       UNROLL for (int h = 0; h < TAP_PARTS; h++) total[h][j] += c->taps[h][k] * x;
     }
   }
@@ -36,8 +37,7 @@ DEVICE void along_taps(const Correlation *c, int i, const int outputs) {
   const int whole = c->length - c->length % VECTOR;
   // The last vector reaches beyond the taps. Both factors are cleared there, since either may be NaN.
   Vector total[VECTOR] = {0};
-  Integers within;
-  for (int k = 0; k < VECTOR; k++) within[k] = -(whole + k < c->length);
+  const Integers within = leading(c->length - whole);
 #define LAST(plane) ((Vector)(*(const Integers *)(plane + whole) & within))
   UNROLL for (int j = 0; j < outputs; j++) {
     UNROLL for (int h = 0; h < TAP_PARTS; h++) total[h * ALONG + j] = LAST(c->taps[h]) * LAST(x + (i64)j * STRIDE);
@@ -45,6 +45,7 @@ DEVICE void along_taps(const Correlation *c, int i, const int outputs) {
   for (int k = 0; k < whole; k += VECTOR) {
     UNROLL for (int j = 0; j < outputs; j++) {
       Vector samples = *(const Vector *)(x + (i64)j * STRIDE + k);
+      if (TAP_PARTS > 1) IN_REGISTER(samples);
       UNROLL for (int h = 0; h < TAP_PARTS; h++) total[h * ALONG + j] += *(const Vector *)(c->taps[h] + k) * samples;
     }
   }

@@ -3,8 +3,10 @@
 #if FILTERS == PHASES
 #define SLOPES , GLOBAL const Tap *slopes
 #define WEIGHT(k) typed2(mac, Tap, f32)(taps[TAP(phase, k)], slopes[TAP(phase, k)], beyond)
+#define FILTER taps + TAP(phase, 0), slopes + TAP(phase, 0), beyond
 #else
 #define SLOPES
+#define FILTER taps + TAP(phase, 0), 0, 0
 #define WEIGHT(k) taps[TAP(phase, k)]
 #endif
 
@@ -20,6 +22,10 @@ DEVICE Out fractional(INPUTS, i64 n, i64 origin, i64 start, u32 start_fraction, 
   i64 oldest = (i64)(whole / PHASES) + lead - (depth - 1);
   int k = (int)MIN(MAX(horizon - oldest, 0), depth);
 
+#ifdef PARTS
+  if (!checked && k == 0 && depth >= 8) return in_eights(s, oldest, depth, FILTER);
+#endif
+
   Out sums[AT_ONCE], sum = typed(zero, Out)();
   UNROLL for (int j = 0; j < AT_ONCE; j++) sums[j] = sum;
   for (; k + AT_ONCE <= depth; k += AT_ONCE) {
@@ -28,4 +34,42 @@ DEVICE Out fractional(INPUTS, i64 n, i64 origin, i64 start, u32 start_fraction, 
   for (; k < depth; k++) sum = typed2(mac, In, Tap)(sum, X0(oldest + k), WEIGHT(k));
   UNROLL for (int j = 0; j < AT_ONCE; j++) sum = typed(add, Out)(sum, sums[j]);
   return sum;
+}
+
+// kernel: in_eights
+// The CPU's way with real taps, for inputs of one or two PARTS.
+
+#define X_AT(j) X0(oldest + k + j)
+#define PARTS_AT(j) X_AT(j).re, X_AT(j).im
+#define ADD(sum, places, x, weights) sum += (f32x8)((i32x8)(x * weights) & (places >= skipped))
+#define ADD_FOUR(sum, a, b, c, d)                                                                            \
+  ADD(sum, ((i32x8){a, a, b, b, c, c, d, d}), ((f32x8){PARTS_AT(a), PARTS_AT(b), PARTS_AT(c), PARTS_AT(d)}), \
+      SHUFFLE(i32x8, weights, weights, a, a, b, b, c, c, d, d))
+
+// Adds the products of the eight taps from k on, but for the first `skipped`, to PARTS vectors.
+DEVICE void add_eight(const Stage *s, f32x8 *sums, i64 oldest, int k, int skipped, const f32 *taps, const f32 *slopes, f32 beyond) {
+  const bool checked = false;
+  f32x8 weights = *(const f32x8 *)(taps + k);
+  if (FILTERS == PHASES) weights += *(const f32x8 *)(slopes + k) * beyond;
+#if PARTS == 1
+  ADD(sums[0], ((i32x8){0, 1, 2, 3, 4, 5, 6, 7}), ((f32x8){X_AT(0), X_AT(1), X_AT(2), X_AT(3), X_AT(4), X_AT(5), X_AT(6), X_AT(7)}), weights);
+#else
+  ADD_FOUR(sums[0], 0, 1, 2, 3), ADD_FOUR(sums[1], 4, 5, 6, 7);
+#endif
+}
+
+// Applies a filter of eight taps or more. The last eight overlap those before them, so that nothing is read beyond.
+DEVICE Out in_eights(const Stage *s, i64 oldest, int depth, const f32 *taps, const f32 *slopes, f32 beyond) {
+  f32x8 sums[2] = {{0}};
+  int k = 0;
+  for (; k + 8 <= depth; k += 8) add_eight(s, sums, oldest, k, 0, taps, slopes, beyond);
+  if (k < depth) add_eight(s, sums, oldest, depth - 8, k + 8 - depth, taps, slopes, beyond);
+  f32x8 total = PARTS == 1 ? sums[0] : sums[0] + sums[1];
+  total += SHUFFLE(i32x8, total, total, 4, 5, 6, 7, 0, 1, 2, 3);
+  total += SHUFFLE(i32x8, total, total, 2, 3, 0, 1, 6, 7, 4, 5);
+#if PARTS == 1
+  return total[0] + total[1];
+#else
+  return cf(total[0], total[1]);
+#endif
 }

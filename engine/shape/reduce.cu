@@ -2,7 +2,28 @@
 
 DEVICE i64 first_input(i64 n) { return (i64)((u64)n / WIDTH * ((u64)ROWS * WIDTH) + (u64)n % WIDTH); }
 
-#if LANES == 1 && SLICES == 1
+#ifdef STRANDS
+
+// Single elements are too short to go along, so one lane combines STRANDS rows side by side.
+DEVICE void combine_rows(const Stage *s, Params p, In *partial, i64 first, int count, bool checked) {
+  for (int n = 0; n < count; n++) {
+    const i64 at = first_input(first + n);
+    In strands[STRANDS];
+    for (i64 row = 0; row < ROWS; row += STRANDS) {
+      In x[STRANDS];
+      const int run = (int)MIN(STRANDS, ROWS - row);
+      EACH(i, run) x[i] = typed2(cast, In, In)(INPUT(at + row + i));
+      if (row == 0) EACH(i, STRANDS) strands[i] = x[i];
+      else EACH(i, run) strands[i] = COMBINE(strands[i], x[i]);
+    }
+    UNROLL for (int level = 1; level <= __builtin_ctz(STRANDS); level++) {
+      EACH(i, STRANDS >> level) strands[i] = COMBINE(strands[i], strands[(STRANDS >> level) + i]);
+    }
+    partial[n] = strands[0];
+  }
+}
+
+#elif LANES == 1 && SLICES == 1
 
 // One lane goes along the rows, which vectorises.
 DEVICE void combine_rows(const Stage *s, Params p, LOCAL In *partial, i64 first, int count, bool checked) {

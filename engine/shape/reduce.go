@@ -18,11 +18,15 @@ func (r Reduce) Form(at kernel.Site) kernel.Form {
 		}
 		tiling = &kernel.Tiling{Lanes: lanes(at.Device, pieces), Tile: pieces / slices}
 	}
+	defines := kernel.Defines{"ROWS": r.Rows, "WIDTH": r.Width, "SLICES": slices, "COMBINE(a, b)": r.call("a", "b")}
+	if strands := int64(64); !at.Device.Wide && r.Width == 1 && r.Rows >= strands {
+		defines["STRANDS"] = strands
+	}
 	return kernel.Form{
 		Footprint: Rowwise(r.Rows*r.Width, r.Width),
 		Effort:    2,
 		Files:     []kernel.File{r.File, kernels.File("reduce")},
-		Defines:   r.defines(kernel.Defines{"ROWS": r.Rows, "WIDTH": r.Width, "SLICES": slices, "COMBINE(a, b)": r.call("a", "b")}),
+		Defines:   r.defines(defines),
 		Fields:    r.fields(),
 		Tiling:    tiling,
 	}

@@ -21,6 +21,16 @@ typedef i32x4 Integers;
 #define EVENS(a, b) SHUFFLE(Integers, a, b, EVERY_OTHER(0))
 #define ODDS(a, b) SHUFFLE(Integers, a, b, EVERY_OTHER(1))
 
+// Keeps a vector that is used twice from being loaded twice.
+#ifdef __AVX__
+#define IN_REGISTER(vector) __asm__("" : "+v"(vector))
+#else
+#define IN_REGISTER(vector)
+#endif
+
+// Returns a mask of the first count elements.
+DEVICE Integers leading(int count) { return (Integers){EVERY_OTHER(0)} < 2 * count; }
+
 // Swaps the rows and columns of VECTOR vectors.
 DEVICE void transpose(Vector *rows) {
   UNROLL for (int level = 0; level < __builtin_ctz(VECTOR); level++) {

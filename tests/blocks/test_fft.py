@@ -27,7 +27,7 @@ test_real_fft_by_direction = twin("fft_vfc_???", fft_size=64, window=taps(64), s
 
 
 @pytest.mark.parametrize(("name", "dtype"), [("fft_vcc", np.complex64), ("fft_vfc", np.float32)])
-@pytest.mark.parametrize("size", [1, 1009, slow(2), slow(3), slow(1000), slow(4096), slow(65_537), slow(1 << 20)])
+@pytest.mark.parametrize("size", [1, 512, 1009, *map(slow, [2, 3, 16, 32, 128, 256, 1000, 4096, 16_384, 65_537, 1 << 20])])
 @pytest.mark.parametrize("forward", [True, False])
 def test_any_size(name, dtype, size, forward):
     x, window = noise((5, size), dtype), noise(size, np.float32, seed=1)
@@ -95,3 +95,18 @@ def test_the_usual_sizes_fuse_with_both_neighbours_on_a_gpu(size, forward):
         graph.run()
     assert_close(out.samples, through(2 * x, fft.fft_vcc(size, forward, [], True)).ravel().conj())
     assert len(Plan(row[1]).stages) == 1
+
+
+@pytest.mark.parametrize("size", [48, 64])
+def test_a_polyphase_spectrometer(size):
+    """The delays end inside a vector, and on the CPU the weights and delays have a path of their own once they have."""
+    x = noise(3000 * size)
+
+    def build(graph, ns):
+        feed, total = graph.feed(x), ns.add_vcc(size)
+        for k in range(3):
+            weights = ns.multiply_const_vcc(noise(size, seed=k + 1))
+            graph.connect(feed, ns.delay(8, 20_011 * k), ns.stream_to_vector(8, size), weights, (total, k))
+        graph.capture(total, ns.fft_vcc(size, True, taps(size), True), ns.multiply_const_vcc(noise(size, seed=4)))
+
+    same_as_stock(build)

@@ -9,7 +9,7 @@ DEVICE void squelch(State *state, In power, Out *y, f32 threshold, f32 ramp, boo
   bool quiet = power < threshold;
 #ifdef ON_CPU
   // Nearly every sample leaves the state alone, and then the next step need not wait for this one.
-  if (state->mode == (quiet ? MUTED : OPEN) && state->dropping == (gate && quiet)) {
+  if (__builtin_expect(quiet ? state->mode == MUTED && (state->dropping > 0) == gate : state->mode == OPEN, 1)) {
     y[0] = gate && quiet ? -1 : !quiet, y[1] = 0;
     return;
   }
