@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// atOnce is the number of partial sums in the kernel's filters. Its function total adds up exactly this many.
+	// atOnce is the number of partial sums in the kernel's filters. Its function total, and its vectors, take exactly this many.
 	atOnce = 8
 	// maxTapsInRegisters is the longest window that fits the registers of a GPU's lane.
 	maxTapsInRegisters = 96
