@@ -1,15 +1,4 @@
 // One output of a resampler whose place in the input is a fixed-point function of its index.
-
-#if FILTERS == PHASES
-#define SLOPES , GLOBAL const Tap *slopes
-#define WEIGHT(k) typed2(mac, Tap, f32)(taps[TAP(phase, k)], slopes[TAP(phase, k)], beyond)
-#define FILTER taps + TAP(phase, 0), slopes + TAP(phase, 0), beyond
-#else
-#define SLOPES
-#define FILTER taps + TAP(phase, 0), 0, 0
-#define WEIGHT(k) taps[TAP(phase, k)]
-#endif
-
 DEVICE Out fractional(INPUTS, i64 n, i64 origin, i64 start, u32 start_fraction, i64 step, u32 step_fraction, int lead,
                       i64 horizon, int depth, GLOBAL const Tap *taps SLOPES) {
   u64 steps = n - origin, low = (u64)(u32)steps * step_fraction + start_fraction;
@@ -21,11 +10,25 @@ DEVICE Out fractional(INPUTS, i64 n, i64 origin, i64 start, u32 start_fraction, 
 #endif
   i64 oldest = (i64)(whole / PHASES) + lead - (depth - 1);
   int k = (int)MIN(MAX(horizon - oldest, 0), depth);
+  return apply_filter(s, checked, oldest, k, depth, phase, beyond, BANK);
+}
 
-#ifdef PARTS
-  if (!checked && k == 0 && depth >= 8) return in_eights(s, oldest, depth, FILTER);
+// kernel: bank
+#if FILTERS == PHASES
+#define SLOPES , GLOBAL const Tap *slopes
+#define BANK taps, slopes
+#define SLOPES_OF(phase) (slopes + TAP(phase, 0))
+#define WEIGHT(k) typed2(mac, Tap, f32)(taps[TAP(phase, k)], slopes[TAP(phase, k)], beyond)
+#else
+#define SLOPES
+#define BANK taps
+#define SLOPES_OF(phase) 0
+#define WEIGHT(k) taps[TAP(phase, k)]
 #endif
 
+// kernel: in_strands
+// Applies the filter of a phase, from tap k on, to the inputs from oldest + k on.
+DEVICE Out apply_filter(INPUTS, i64 oldest, int k, int depth, int phase, f32 beyond, GLOBAL const Tap *taps SLOPES) {
   Out sums[AT_ONCE], sum = typed(zero, Out)();
   UNROLL for (int j = 0; j < AT_ONCE; j++) sums[j] = sum;
   for (; k + AT_ONCE <= depth; k += AT_ONCE) {
@@ -37,7 +40,7 @@ DEVICE Out fractional(INPUTS, i64 n, i64 origin, i64 start, u32 start_fraction, 
 }
 
 // kernel: in_eights
-// The CPU's way with real taps, for inputs of one or two PARTS.
+// An apply_filter for the CPU and real taps, for inputs of one or two PARTS.
 
 #define X_AT(j) X0(oldest + k + j)
 #define PARTS_AT(j) X_AT(j).re, X_AT(j).im
@@ -72,4 +75,11 @@ DEVICE Out in_eights(const Stage *s, i64 oldest, int depth, const f32 *taps, con
 #else
   return cf(total[0], total[1]);
 #endif
+}
+
+DEVICE Out apply_filter(INPUTS, i64 oldest, int k, int depth, int phase, f32 beyond, GLOBAL const Tap *taps SLOPES) {
+  if (!checked && k == 0 && depth >= 8) return in_eights(s, oldest, depth, taps + TAP(phase, 0), SLOPES_OF(phase), beyond);
+  Out sum = typed(zero, Out)();
+  for (; k < depth; k++) sum = typed2(mac, In, Tap)(sum, X0(oldest + k), WEIGHT(k));
+  return sum;
 }

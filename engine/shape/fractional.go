@@ -70,12 +70,12 @@ func (f Fractional) Form(at kernel.Site) kernel.Form {
 	filters, depth := f.filters(), f.Depth()
 	// The CPU vectorises along one filter's taps. On a GPU, neighbouring lanes read the same tap of different filters.
 	defines := kernel.Defines{"PHASES": f.Phases, "Tap": f.Tap.Name, "AT_ONCE": 8, "TAP(phase, k)": "((phase) * depth + (k))"}
-	file, across, along := kernels.File("fractional"), depth, int64(1)
+	filter, across, along := "in_strands", depth, int64(1)
 	if at.Device.Wide {
 		defines["AT_ONCE"], defines["TAP(phase, k)"] = 4, "((k) * FILTERS + (phase))"
 		across, along = 1, filters
 	} else if f.Tap == kernel.F32 && at.In[0] == at.Out {
-		file, defines["PARTS"] = file.After(kernels.File("in_eights")), at.Out.Size/4
+		filter, defines["PARTS"] = "in_eights", at.Out.Size/4
 	}
 	defines["FILTERS"] = filters
 	oldestFirst := func(name string, taps []complex128) kernel.Arg {
@@ -94,6 +94,7 @@ func (f Fractional) Form(at kernel.Site) kernel.Form {
 	if f.Slopes != nil {
 		args = append(args, oldestFirst("slopes", f.Slopes))
 	}
+	file := kernels.File("fractional").After(kernels.File(filter)).After(kernels.File("bank"))
 	return Indexed{
 		Func: Func{File: file, Args: args, Defines: defines},
 		Footprint: func(_ int, out kernel.Span) kernel.Span {

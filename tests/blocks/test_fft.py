@@ -107,6 +107,6 @@ def test_a_polyphase_spectrometer(size):
         for k in range(3):
             weights = ns.multiply_const_vcc(noise(size, seed=k + 1))
             graph.row(feed, ns.delay(8, 20_011 * k), ns.stream_to_vector(8, size), weights, (total, k))
-        graph.capture(total, ns.fft_vcc(size, True, taps(size), True), ns.multiply_const_vcc(noise(size, seed=4)))
+        graph.capture(total, ns.fft_vcc(size, True, np.hanning(size), True), ns.multiply_const_vcc(noise(size, seed=4)))
 
     same_as_stock(build)
