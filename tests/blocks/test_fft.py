@@ -27,7 +27,9 @@ test_real_fft_by_direction = twin("fft_vfc_???", fft_size=64, window=taps(64), s
 
 
 @pytest.mark.parametrize(("name", "dtype"), [("fft_vcc", np.complex64), ("fft_vfc", np.float32)])
-@pytest.mark.parametrize("size", [1, 512, 1009, *map(slow, [2, 3, 16, 32, 128, 256, 1000, 4096, 16_384, 65_537, 1 << 20])])
+@pytest.mark.parametrize(
+    "size", [1, 512, 1009, *map(slow, [2, 3, 16, 32, 128, 256, 1000, 4096, 16_384, 65_537, 1 << 20])]
+)
 @pytest.mark.parametrize("forward", [True, False])
 def test_any_size(name, dtype, size, forward):
     x, window = noise((5, size), dtype), noise(size, np.float32, seed=1)
