@@ -18,6 +18,8 @@ type feed struct {
 	// bytes and done are the most that any reader has seen of the stream.
 	bytes int64
 	done  bool
+	// sentAt is when the round began in which it last went up.
+	sentAt time.Time
 	// freed is a reader that has consumed items since the writer was last woken, and urgent means that it should be now.
 	freed  *input
 	urgent bool
@@ -56,14 +58,21 @@ func (n *node) seeFeeds(c *Call) {
 
 // see starts to upload the items that a reader has available, and passes any news on to the other readers.
 func (f *feed) see(reader *input, available []byte) {
-	if reader.uploaded {
+	// Only a round's first reader sends, so that all get the same items, and share their launches.
+	isl, bytes := reader.node.island, reader.supplied*reader.bytes
+	sends := reader.uploaded && (!isl.driven || f.sentAt != isl.now)
+	whole := reader.consumed*reader.bytes+int64(len(available)) == bytes
+	if sends {
 		f.upload.Send(reader.consumed*reader.bytes, available, f.arrived)
 	}
-	if bytes := reader.supplied * reader.bytes; bytes > f.bytes || reader.done && !f.done {
+	if sends && whole {
+		f.sentAt = isl.now
+	}
+	if bytes > f.bytes || reader.done && !f.done {
 		// Those that wait for the upload are told when it has arrived.
-		sending := reader.uploaded && !reader.done && reader.consumed*reader.bytes+int64(len(available)) == bytes
+		sending := sends && whole && !reader.done
 		for _, in := range f.readers {
-			if in != reader && (!sending || !in.uploaded) {
+			if (in != reader || !sends) && (!sending || !in.uploaded) {
 				in.node.due.Store(true)
 			}
 		}
