@@ -43,8 +43,12 @@ func Open(number int) (device.Device, error) {
 	if err != nil {
 		return nil, errors.Wrap(err, "cuDeviceGetAttribute")
 	}
+	memory, err := card.TotalMem()
+	if err != nil {
+		return nil, errors.Wrap(err, "cuDeviceTotalMem")
+	}
 	g := &gpu{architecture: attributes[0]*10 + attributes[1], info: device.Info{
-		Name: fmt.Sprint("cuda:", number), Model: model, Wide: true,
+		Name: fmt.Sprint("cuda:", number), Model: model, Wide: true, Memory: memory,
 		MaxLanes: attributes[2], SharedBytes: attributes[3], Subgroup: attributes[4],
 	}}
 	if g.compiler, err = nvrtc.Load(toolkit()); err != nil {

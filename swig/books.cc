@@ -6,7 +6,6 @@
 #include <gnuradio/tagged_stream_block.h>
 
 #include <algorithm>
-#include <climits>
 
 #include "native_block.h"
 #include "topology.h"
@@ -16,9 +15,6 @@ namespace {
 
 using Lock = gr::thread::scoped_lock;
 
-// More items than any window allows.
-constexpr int64_t unlimited = INT_MAX;
-
 // A link may hold more ghost items than its buffer could, but a buffer's indices go round only once at a time.
 template <class Move>
 void in_pieces(int64_t items, const gr::buffer &buffer, Move move) {
@@ -26,7 +22,7 @@ void in_pieces(int64_t items, const gr::buffer &buffer, Move move) {
 }
 
 // How long a thread waits for more room, once it has a little.
-constexpr std::chrono::milliseconds patience{2};
+constexpr std::chrono::milliseconds room_delay{2};
 
 // Returns the items that all of a buffer's readers have taken. The caller holds its mutex.
 uint64_t taken_from(gr::buffer &buffer) {
@@ -53,7 +49,7 @@ void end_streams(gr::block &block) {
   ports.d_tpb.notify_neighbors(&ports);
 }
 
-gocuda_books *Books::open(const gocuda_layout &layout, std::thread::id own_thread) {
+gocuda_books *Books::open(const gocuda_layout &layout, int most_items, std::thread::id own_thread) {
   ports_ = block_.detail();
   own_thread_ = own_thread;
   inputs_.assign(ports_->ninputs(), {});
@@ -61,9 +57,7 @@ gocuda_books *Books::open(const gocuda_layout &layout, std::thread::id own_threa
     inputs_[port].packets = dynamic_cast<gr::tagged_stream_block *>(ports_->input(port)->buffer()->link().get()) != nullptr;
   outputs_.assign(ports_->noutputs(), {});
   rate_ = {layout.rate_out, layout.rate_in};
-  // Unless the user has set max_noutput_items, GNU Radio sets it to the size of the buffer.
-  const bool limited = block_.is_set_max_noutput_items() && (ports_->sink_p() || block_.max_noutput_items() < layout.output_items / 2);
-  most_items_ = limited ? block_.max_noutput_items() : unlimited;
+  most_items_ = most_items;
   for (size_t port = 0; port < outputs_.size(); port++) {
     outputs_[port].capped = block_.max_output_buffer(port) > 0;
     if (outputs_[port].capped) most_items_ = std::min<int64_t>(most_items_, ports_->output(port)->bufsize() / 2);
@@ -216,7 +210,7 @@ bool Books::sleep() {
     const News news = *awaited == GOCUDA_NO_EVENT ? News::none : find_news(*awaited);
     if (news == News::enough) return true;
     // A reader that takes a few items at a time would otherwise get a download for each few.
-    if (news == News::little) deadline = std::min(deadline, Clock::now() + patience);
+    if (news == News::little) deadline = std::min(deadline, Clock::now() + room_delay);
   }
 }
 

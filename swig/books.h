@@ -27,8 +27,8 @@ class Books {
  public:
   explicit Books(NativeBlock &block) : block_(block) {}
 
-  // Begins a run, and returns what the engine is to be given.
-  gocuda_books *open(const gocuda_layout &layout, std::thread::id own_thread);
+  // Begins a run whose calls have at most so many items, and returns what the engine is to be given.
+  gocuda_books *open(const gocuda_layout &layout, int most_items, std::thread::id own_thread);
   // Waits on the twin's own thread until the driver should look, and returns false if the twin has finished instead.
   // Stopping the flowgraph interrupts it.
   bool sleep();

@@ -5,6 +5,7 @@
 #include <private.h>
 
 #include <algorithm>
+#include <climits>
 #include <numeric>
 #include <sstream>
 #include <utility>
@@ -87,6 +88,8 @@ bool NativeBlock::check_topology(int inputs, int outputs) {
   before_start();
   wiring::open();
   check(gocuda_block_wire(handle(), inputs, outputs));
+  const bool users_own = is_set_max_noutput_items() && max_noutput_items() != allocated_most_items_;
+  users_most_items_ = users_own ? max_noutput_items() : INT_MAX;
   restore_buffers();
   enlarge_buffers(layout_of(handle()), outputs);
   return true;
@@ -147,6 +150,7 @@ bool NativeBlock::begin_run() {
 
 void NativeBlock::start_engine() {
   const gr::block_detail_sptr ports = detail();
+  if (users_most_items_ == INT_MAX) allocated_most_items_ = max_noutput_items();
   std::vector<gocuda_buffer> inputs, outputs;
   for (int port = 0; port < ports->ninputs(); port++) {
     input_buffers_.push_back(ports->input(port)->buffer());
@@ -167,7 +171,7 @@ void NativeBlock::start_engine() {
   gocuda_hookup hookup{name.c_str(), ports->ninputs(), ports->noutputs(), inputs.data(), outputs.data(), upstream_alias, this};
   // unlock() keeps a block's block_detail, where start() makes a new one.
   if (std::exchange(last_ports_, ports).lock() == ports) gocuda_block_resume(handle());
-  gocuda_block_entrust(handle(), books_.open(layout_of(handle()), runner_));
+  gocuda_block_entrust(handle(), books_.open(layout_of(handle()), users_most_items_, runner_));
   check(gocuda_block_start(handle(), &hookup));
 }
 

@@ -62,6 +62,8 @@ class NativeBlock : public gr::block {
   std::atomic<bool> withhold_alias_{false};
   // Set from check_topology until start, while the block's rate and bounds are those that get it large buffers.
   std::optional<std::vector<BufferBounds>> users_bounds_;
+  // Where the user has not set max_noutput_items, GNU Radio sets it as it allocates the buffers.
+  int users_most_items_ = 0, allocated_most_items_ = 0;
 
   // The thread that called start, until it calls stop, and the twin's group until all its threads have.
   std::mutex runner_mutex_;

@@ -18,9 +18,10 @@ type Info struct {
 	Model string // the hardware's own name
 	// Wide is true where a group should have many lanes, and false where one lane with SIMD instructions does better.
 	Wide        bool
-	MaxLanes    int // the largest group
-	Subgroup    int // the lanes that run in lockstep (a warp), if known
-	SharedBytes int // the most shared memory that a group may declare
+	MaxLanes    int   // the largest group
+	Subgroup    int   // the lanes that run in lockstep (a warp), if known
+	SharedBytes int   // the most shared memory that a group may declare
+	Memory      int64 // the bytes that can be allocated in all, or 0 on the CPU
 	// Synchronous is true where a queue does its work in the caller's thread, helped by so many Cores in all.
 	Synchronous bool
 	Cores       int

@@ -74,10 +74,9 @@ type driver struct {
 	// admitted is how many bytes had been uploaded when the last batch was let in.
 	admitted int64
 
-	// blocked counts the blocks that await Room. The island was last stalled, with nothing else to do, at lastStall.
-	blocked   int
-	stalled   bool
-	lastStall time.Time
+	// stalled means that some node is. calm grows while none is, and else shrinks.
+	stalled bool
+	calm    time.Duration
 }
 
 // Begin sets the drivers of some open blocks going.
@@ -142,9 +141,7 @@ func (isl *island) round() (progress bool) {
 	defer func() { progress = progress || isl.ended.Load() }()
 	defer isl.failOnPanic()
 	ex := isl.executor
-	if isl.now = time.Now(); isl.stalled || isl.lastStall.IsZero() {
-		isl.lastStall = isl.now
-	}
+	isl.passTime(time.Now())
 	ex.Collect()
 	isl.open = !ex.Saturated()
 	isl.admitting = isl.open && (isl.pressed || !isl.now.Before(isl.restEnd))
@@ -165,7 +162,7 @@ func (isl *island) round() (progress bool) {
 	} else if holds && isl.now.Before(isl.restEnd) && !isl.holding {
 		isl.setAlarm()
 	}
-	isl.stalled = isl.blocked > 0 && !progress && ex.Idle()
+	isl.stalled = slices.ContainsFunc(isl.nodes, (*node).stalled)
 	return progress || !isl.open && !ex.Saturated() || slices.ContainsFunc(isl.nodes, func(n *node) bool { return n.due.Load() && !n.finished })
 }
 

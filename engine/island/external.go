@@ -64,21 +64,28 @@ type external struct {
 	result BatchResult
 }
 
-// resolved also hands the owner the published ticks, once their inputs are on the way.
+// offer hands the owner the committed ticks, once their inputs are on the way.
+func (n *external) offer() {
+	if n.lentTo == n.produced || n.finished {
+		return
+	}
+	batch, refs, due := n.streams[0].ExternalBatch()
+	if !due {
+		return
+	}
+	isl, lent := n.island, make(chan struct{})
+	isl.executor.Mark(n.arrival)
+	n.lent, n.lentTo = lent, n.produced
+	go func() {
+		n.result = n.lend(&Batch{Batch: batch, Refs: refs, results: make(chan BatchResult, 1)})
+		isl.fail(errors.WithMessagef(n.result.Fault, "in the work of %s", n.connections.Alias))
+		close(lent)
+		isl.drive()
+	}()
+}
+
 func (n *external) resolved() bool {
-	isl := n.island
 	if n.lentTo < n.produced {
-		if batch, refs, due := n.streams[0].ExternalBatch(); due {
-			isl.executor.Mark(n.arrival)
-			lent := make(chan struct{})
-			n.lent, n.lentTo = lent, n.produced
-			go func() {
-				n.result = n.lend(&Batch{Batch: batch, Refs: refs, results: make(chan BatchResult, 1)})
-				isl.fail(errors.WithMessagef(n.result.Fault, "in the work of %s", n.connections.Alias))
-				close(lent)
-				isl.drive()
-			}()
-		}
 		return false
 	}
 	select {

@@ -20,9 +20,9 @@ type feed struct {
 	done  bool
 	// sentAt is when the round began in which it last went up.
 	sentAt time.Time
-	// freed is a reader that has consumed items since the writer was last woken, and urgent means that it should be now.
+	// freed is a reader that has consumed items since the writer was last woken. The writer is woken after so many more rounds.
 	freed  *input
-	urgent bool
+	rounds int
 }
 
 // findFeeds gives one to each input that is not linked.
@@ -100,15 +100,20 @@ func (f *feed) watch(n *node, willing bool) bool {
 const fewBytes = 64 << 10
 
 func (f *feed) consumed(reader *input, items int64) {
-	f.freed, f.urgent = reader, f.urgent || items*reader.bytes > fewBytes
+	if items*reader.bytes > fewBytes {
+		f.rounds = 0
+	} else if f.freed == nil {
+		f.rounds = 1
+	}
+	f.freed = reader
 }
 
-// wakeWriter tells the writer of the room that has been made: in the same round, or after few bytes in the next.
+// wakeWriter tells the writer of the room that has been made, once its rounds have passed.
 func (f *feed) wakeWriter() {
-	if in := f.freed; in != nil && !f.urgent {
-		f.urgent = true
+	if in := f.freed; in != nil && f.rounds > 0 {
+		f.rounds--
 	} else if in != nil {
-		f.freed, f.urgent = nil, false
+		f.freed = nil
 		in.node.connections.Scheduler.WakeWriter(in.port)
 	}
 }

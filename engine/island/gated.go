@@ -40,14 +40,14 @@ func (n *gated) limit(c *Call, l family.Limits) family.Limits {
 	l.Ticks += n.intake.size
 	for _, in := range n.inputs {
 		if len(in.moving) > 0 {
-			l.Ticks = min(l.Ticks, n.due(in.moving[0]))
+			l.Ticks = min(l.Ticks, n.tickOf(in.moving[0]))
 		}
 	}
 	return l
 }
 
-// due returns the tick at which a tag is passed on.
-func (n *gated) due(tag family.Incoming) int64 {
+// tickOf returns the tick at which a tag is passed on.
+func (n *gated) tickOf(tag family.Incoming) int64 {
 	return tag.Offset + n.block.recipe.DataDependent.TagDelay
 }
 
@@ -67,7 +67,7 @@ func (n *gated) committedRows(*output) int64 { return n.committed * n.slots }
 // moveTags puts each tag that the last call stopped at on the next item that is made.
 func (n *gated) moveTags(c *Call, published bool) {
 	for _, in := range n.inputs {
-		for ; !published && len(in.moving) > 0 && n.due(in.moving[0]) <= in.consumed; in.moving = in.moving[1:] {
+		for ; !published && len(in.moving) > 0 && n.tickOf(in.moving[0]) <= in.consumed; in.moving = in.moving[1:] {
 			tag := in.moving[0]
 			tag.Offset = n.made
 			c.Tags = append(c.Tags, n.block.recipe.Tags.Move(tag)...)

@@ -33,6 +33,7 @@ type island struct {
 	feeds  []*feed
 	// exporters are the nodes that have something to download.
 	exporters []*node
+	externals []*external
 	driver
 	// opened is closed once the island is planned and compiled, or has failed.
 	opened chan struct{}
@@ -149,6 +150,7 @@ func (isl *island) attach(n *node) (err error) {
 	}
 	if e, ok := n.kind.(*external); ok {
 		n.streams[0].MakeExternal()
+		isl.externals = append(isl.externals, e)
 		e.arrival, err = isl.device.NewEvent()
 	}
 	return err
@@ -219,12 +221,15 @@ func (n *node) unpin() {
 }
 
 func (isl *island) close() {
-	if !isl.ended.Swap(true) {
+	if !isl.ended.Load() {
 		isl.executor.Await(func() bool { return false })
 		for _, left := range isl.nodes {
 			left.save()
 			left.saveHistories()
 		}
+		isl.executor.Drain()
+		isl.fail(isl.executor.Err())
+		isl.ended.Store(true)
 	}
 	if isl.alarm != nil {
 		isl.alarm.Stop()

@@ -135,6 +135,9 @@ func (isl *island) launch() (started bool) {
 		}
 	}
 	started = isl.executor.Advance() || started
+	for _, n := range isl.externals {
+		n.offer()
+	}
 	return isl.download() || started
 }
 

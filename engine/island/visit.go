@@ -40,7 +40,9 @@ func (n *node) visit() (moved bool) {
 		return true
 	}
 	fullOnHost := func(out *output) bool { return !out.ghost() && out.full }
-	n.await(jammed || status == Full && !starved && n.drained() && slices.ContainsFunc(n.outputs, fullOnHost))
+	needsRoom := jammed || status == Full && !starved && n.drained() && slices.ContainsFunc(n.outputs, fullOnHost)
+	n.starved, n.heldUpByHost = starved, needsRoom && status == Full
+	n.await(needsRoom)
 	return moved
 }
 
@@ -72,6 +74,24 @@ func (n *node) canTake() bool {
 		}
 	}
 	return n.entry || n.island.open
+}
+
+// stalled reports whether the node is full for a reason that larger batches would not mend: a slow sink, an array block's
+// owner, or a reader's other input.
+func (n *node) stalled() bool {
+	if !n.full || n.finished {
+		return false
+	}
+	for _, out := range n.outputs {
+		for _, in := range out.links {
+			// A source is always ahead of what it is mixed with, and has no links before it that could fill up.
+			reader, ahead := in.node, len(n.inputs) > 0 && in.consumed < out.delivered
+			if out.full && (reader.starved && ahead || reader.first.External && reader.awaitsResults()) {
+				return true
+			}
+		}
+	}
+	return n.heldUpByHost
 }
 
 // drained reports whether the scheduler has been given all that the node has made.
@@ -140,25 +160,14 @@ func (n *node) await(needsRoom bool) {
 			awaited = Items
 		}
 	}
-	n.setAwaited(awaited)
 	n.call.Copying = n.copying() || slices.ContainsFunc(n.outputs, (*output).canDownload)
 	n.connections.Scheduler.Await(&n.call, awaited)
-}
-
-func (n *node) setAwaited(awaited Awaited) {
-	if n.awaited == Room {
-		n.island.blocked--
-	}
-	if n.awaited = awaited; awaited == Room {
-		n.island.blocked++
-	}
 }
 
 // finish ends a node's streams, and has all who share a buffer with it look at that.
 func (n *node) finish() {
 	n.connections.Scheduler.Finish()
 	n.finished = true
-	n.setAwaited(Nothing)
 	for _, in := range n.inputs {
 		if in.link != nil {
 			in.link.node.due.Store(true)

@@ -15,10 +15,10 @@ const (
 	stockBufferBytes = 64 << 10
 	// mostRoundedBytes bounds what rounding may make of a window, which for a long vector of odd size would be gigabytes.
 	mostRoundedBytes = 64 << 20
-	// The windows of an island's outputs share batchBytes, though each may have 1/64 of them. A CPU does
-	// better with batches that stay in its cache.
-	batchBytes, cpuBatchBytes = 512 << 20, 128 << 20
-	// An island's caution is mostCaution after a stall, and halves in each calming.
+	// The windows of an island share batchBytes, or 1/memoryShare of its device's memory, since their rings take several
+	// times as much. A CPU does better with batches that stay in its cache. None is held below leastBatchBytes.
+	batchBytes, memoryShare, cpuBatchBytes, leastBatchBytes = 512 << 20, 64, 32 << 20, 2 << 20
+	// An island's caution is mostCaution at first and after a stall, and halves with each calming of calm.
 	mostCaution, calming = 16, 2 * time.Millisecond
 )
 
@@ -86,13 +86,18 @@ func (w *window) observe(now time.Time, taken, caution int64) {
 // limit returns the count up to which the window lets its output produce.
 func (w *window) limit(multiple int64) int64 { return w.taken + max(w.size, w.floor+multiple-1) }
 
-// caution returns how far the island's windows should stay from their largest, as it has lately had to wait for a sink.
-func (isl *island) caution() int64 {
-	if !isl.driven {
-		return mostCaution
+// passTime begins a round. An island that is stalled for a fifth of the time loses its calm as fast as it gains it.
+func (isl *island) passTime(now time.Time) {
+	if elapsed := now.Sub(isl.now); isl.stalled {
+		isl.calm = max(isl.calm-4*elapsed, 0)
+	} else if !isl.now.IsZero() {
+		isl.calm = min(isl.calm+elapsed, 5*calming)
 	}
-	return max(int64(mostCaution)>>(isl.now.Sub(isl.lastStall)/calming), 1)
+	isl.now = now
 }
+
+// caution returns how far the island's windows should stay from their largest, as it has lately been stalled.
+func (isl *island) caution() int64 { return max(int64(mostCaution)>>(isl.calm/calming), 1) }
 
 // newWindow returns one that starts at its floor.
 func newWindow(floor, most, share int64) window {
@@ -115,7 +120,7 @@ func (isl *island) sizeWindows() {
 		}
 		deepest, widths[depths[n]] = max(deepest, depths[n]), widths[depths[n]]+int64(len(n.outputs))
 	}
-	budget := int64(batchBytes)
+	budget := min(batchBytes, isl.info.Memory/memoryShare)
 	if isl.info.Synchronous {
 		budget = cpuBatchBytes
 	}
@@ -133,7 +138,7 @@ func (isl *island) sizeWindows() {
 			if !lean {
 				floor = inWholePages(floor, out.port.Bytes())
 			}
-			most := budget / min(deepest*widths[depths[n]], 64)
+			most := max(budget/min(deepest*widths[depths[n]], 64), leastBatchBytes)
 			out.window = newWindow(floor, most/out.port.Bytes(), deepest)
 			if len(out.twins) < out.buffer.Readers {
 				out.window.reader = stockBlocks

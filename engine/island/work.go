@@ -73,7 +73,6 @@ func (b *Block) Work(c *Call) Status {
 		n.seeFeeds(c)
 		n.take(c)
 		isl.launch()
-		n.canRelease() // an array block's batch goes to its owner
 	})
 	n.kind.awaitOwner()
 	if !isl.use(func() {

@@ -14,6 +14,9 @@ import (
 // Blocks up to this size are kept for reuse: giving one back to the driver waits for the device.
 const largestPooled = 1 << 20
 
+// Sizes are powers of two up to this, and multiples of it beyond.
+const coarsestSize = 8 << 20
+
 // heap is the device memory of one executor. A freed block may be handed out while queued work still uses it, so
 // its next user must go through the same queue, or wait for it.
 type heap struct {
@@ -39,7 +42,9 @@ func newHeap(d device.Device, queue device.Queue, poison bool, fail func(error))
 
 // alloc returns a block of at least so many bytes, and its size. Out of memory, it fails the executor and returns size 0.
 func (h *heap) alloc(bytes int64) (addr device.Addr, size int64) {
-	size = 1 << bits.Len64(uint64(max(bytes, 256)-1))
+	if size = 1 << bits.Len64(uint64(max(bytes, 256)-1)); size > coarsestSize {
+		size = kernel.CeilDiv(bytes, coarsestSize) * coarsestSize
+	}
 	if free := h.pool[size]; len(free) > 0 {
 		addr, h.pool[size] = free[len(free)-1], free[:len(free)-1]
 	} else {

@@ -1,6 +1,7 @@
 """One driver advances each island. What it costs follows the batches, and not the number of twins."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -101,6 +102,31 @@ def test_max_noutput_items_bounds_each_batch():
     graph.run()
     assert_close(out.samples, X.conj())
     assert graph.counted("launches") >= len(X) / 100
+
+
+def test_a_large_max_noutput_items_holds_in_every_run():
+    sizes, graph = [], Graph()
+    block, head = gocuda.array_block([np.uint8], [np.uint8], lambda ins, outs: sizes.append(len(ins[0]))), gocuda.head(1, 1 << 27)
+    graph.row(gocuda.null_source(1), head, block, gocuda.null_sink(1))
+    graph.run()
+    block.set_max_noutput_items(2_500_000)
+    for _ in range(2):
+        sizes.clear()
+        head.reset()
+        graph.run()
+        assert sum(sizes) == 1 << 27
+        assert max(sizes) <= 2_500_000
+
+
+def test_no_link_fills_up_in_front_of_a_twin_that_waits_for_another_input():
+    graph, adder = Graph(), gocuda.add_ff()
+    row = [gocuda.null_source(4), *(gocuda.multiply_const_ff(1) for _ in range(30)), adder]
+    graph.row(row[0], gocuda.null_sink(4))
+    graph.row(*row, blocks.null_sink(4))
+    graph.row(blocks.null_source(4), blocks.throttle(4, 48_000), (adder, 1))
+    graph.start()
+    until(lambda: adder.nitems_read(0) > 30_000)
+    assert max(writer.nitems_written(0) - reader.nitems_read(0) for writer, reader in pairwise(row)) <= 2 * 16_384
 
 
 def test_a_policy_that_the_ports_do_not_allow_is_a_fault():

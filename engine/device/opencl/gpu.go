@@ -59,7 +59,7 @@ func Open(number int) (device.Device, error) {
 		return nil, err
 	}
 	g.info = device.Info{
-		Name: fmt.Sprint("opencl:", number), Model: c.text(C.DEVICE_NAME), Wide: true,
+		Name: fmt.Sprint("opencl:", number), Model: c.text(C.DEVICE_NAME), Wide: true, Memory: g.memory,
 		MaxLanes: int(min(g.lanes, maxLanes)), SharedBytes: int(min(g.shared, maxSharedBytes) - driverSharedBytes),
 	}
 	var status C.int
