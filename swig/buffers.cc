@@ -82,7 +82,7 @@ long items_for_stock_readers(gr::buffer &buffer) {
   return items;
 }
 
-void fit_buffer(const gr::buffer_sptr &buffer) {
+void fit_buffer(const gr::buffer_sptr &buffer, long times) {
   auto paced = std::dynamic_pointer_cast<PacedBuffer>(buffer);
   if (const gr::buffer &kind = *buffer; !paced && typeid(kind) != typeid(gr::buffer_double_mapped)) return;  // a custom buffer
 
@@ -102,6 +102,7 @@ void fit_buffer(const gr::buffer_sptr &buffer) {
   }
   if (as_twin(writer) || (!paced && (large <= stock || user_cap(*writer, port) < large))) return;
   if (!paced) {
+    large = std::min({times * large, user_cap(*writer, port), long{INT_MAX}});
     paced = std::make_shared<PacedBuffer>(size < large ? allocate(large) : buffer, writer);
     replace(buffer, port, paced);
     writer->set_max_output_buffer(port, paced->bufsize());

@@ -14,7 +14,7 @@ long items_for_stock_readers(gr::buffer &buffer);
 //   A user has capped it                   It stays as GNU Radio made it
 //   A stock reader needs stock's calls     It gets stock's size
 //   A twin writes it                       It stays large, and the engine bounds what waits in it
-//   A stock block writes it                It becomes a PacedBuffer
-void fit_buffer(const gr::buffer_sptr &buffer);
+//   A stock block writes it                It becomes a PacedBuffer, of so many times the size that its twins ask for
+void fit_buffer(const gr::buffer_sptr &buffer, long times);
 
 }  // namespace gocuda

@@ -8,6 +8,7 @@
 
 #include <private.h>
 
+#include <algorithm>
 #include <atomic>
 #include <map>
 #include <memory>
@@ -48,7 +49,10 @@ class StartGroup {
         for (int port = 0; port < ports.ninputs(); port++) buffers.insert(ports.input(port)->buffer());
         for (int port = 0; port < ports.noutputs(); port++) buffers.insert(ports.output(port));
       }
-      for (const gr::buffer_sptr &buffer : buffers) fit_buffer(buffer);
+      // A round of hundreds of twins takes so long that a fast source would fill a usual buffer meanwhile.
+      const long feeds = std::count_if(buffers.begin(), buffers.end(), [](const gr::buffer_sptr &buffer) { return !as_twin(buffer->link()); });
+      const long times = std::clamp<long>(twins_.size() / 64 / std::max(feeds, 1L), 1, 4);
+      for (const gr::buffer_sptr &buffer : buffers) fit_buffer(buffer, times);
       await_all_publishers(twins_[0]);
       wiring::record(twins_[0]);
     });

@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/pkg/errors"
+
+	"gocuda/engine/family"
 )
 
 // A scheduler may also give each block its turn, as programs in C do. A Work makes the moves of a visit, and waits for each.
@@ -39,7 +41,7 @@ func (b *Block) Forecast(c *Call) (status Status) {
 		c.Inputs[port].Available = 0
 	}
 	for port := range c.Outputs {
-		c.Outputs[port].Capped = false
+		c.Outputs[port].Room = family.Never / 2 // only the window is asked
 	}
 	n := b.enter(c)
 	if n == nil || !n.island.use(func() {
