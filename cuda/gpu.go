@@ -43,12 +43,8 @@ func Open(number int) (device.Device, error) {
 	if err != nil {
 		return nil, errors.Wrap(err, "cuDeviceGetAttribute")
 	}
-	memory, err := card.TotalMem()
-	if err != nil {
-		return nil, errors.Wrap(err, "cuDeviceTotalMem")
-	}
 	g := &gpu{architecture: attributes[0]*10 + attributes[1], info: device.Info{
-		Name: fmt.Sprint("cuda:", number), Model: model, Wide: true, Memory: memory,
+		Name: fmt.Sprint("cuda:", number), Model: model, Wide: true,
 		MaxLanes: attributes[2], SharedBytes: attributes[3], Subgroup: attributes[4],
 	}}
 	if g.compiler, err = nvrtc.Load(toolkit()); err != nil {
@@ -56,6 +52,9 @@ func Open(number int) (device.Device, error) {
 	}
 	if _, err := g.compiler.Target(g.architecture); err != nil {
 		return nil, err
+	}
+	if g.info.Memory, err = card.TotalMem(); err != nil {
+		return nil, errors.Wrap(err, "cuDeviceTotalMem")
 	}
 	if g.context, err = card.RetainPrimaryCtx(); err != nil {
 		return nil, errors.Wrap(err, "cuDevicePrimaryCtxRetain")

@@ -52,7 +52,7 @@ def test_a_lone_cheap_block_stays_on_the_cpu_under_auto_alone(tmp_path):
     script = """
 run(gocuda.conjugate_cc())
 run(gocuda.conjugate_cc(device="cpu:1"))
-run(gocuda.conjugate_cc(), gocuda.fir_filter_ccf(1, [1]))
+run(gocuda.conjugate_cc(), gocuda.fir_filter_ccf(1, [1] + 99 * [0]))
 """
     lone, named, filtered = printed(script, tmp_path).split("island")[1:]
     assert " on cpu (" in lone
@@ -66,7 +66,8 @@ run(gocuda.conjugate_cc(), gocuda.fir_filter_ccf(1, [1]))
 )
 def test_the_profile_chooses_the_device_and_the_filters_way(measured, tmp_path, cost, trip, way, device):
     profile = json.loads(measured)
-    profile["devices"]["cpu:1"] = profile["devices"]["cpu"] | {"fir_transform_cost": cost, "trip_seconds": trip}
+    profile["devices"]["cpu"]["fir_transform_cost"] = cost
+    profile["devices"]["cpu:1"] = profile["devices"]["cpu"] | {"trip_seconds": trip}
     store(tmp_path, json.dumps(profile))
     script = "run(gocuda.conjugate_cc())\nrun(gocuda.conjugate_cc(), gocuda.fir_filter_ccf(1, [1] + 99 * [0]))"
     text = printed(script, tmp_path, "pretend,source")

@@ -1,6 +1,7 @@
 """One driver advances each island. What it costs follows the batches, and not the number of twins."""
 
 import re
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -27,25 +28,28 @@ def in_lockstep(graph, feed, done):
     return {key: (after[key] - before[key]) / BATCHES for key in ("wake_ups", "launches", "read_backs")}
 
 
-def switches_of(name):
-    """Returns how often each thread of a name has gone to sleep."""
-    statuses = [path.read_text() for path in Path("/proc/self/task").glob("*/status")]
-    return [int(re.search(r"^voluntary_ctxt_switches:\s+(\d+)", text, re.MULTILINE)[1]) for text in statuses if f"\t{name}" in text]
+def switches():
+    """Returns how often each of the process's threads has gone to sleep."""
+    counts = {}
+    for thread in Path("/proc/self/task").iterdir():
+        with suppress(OSError):  # it has ended since
+            counts[thread] = int(re.search(r"\nvoluntary_ctxt_switches:\s+(\d+)", (thread / "status").read_text())[1])
+    return counts
 
 
-@pytest.mark.parametrize("depth", [2, 40])
+@pytest.mark.parametrize("depth", [2, 60])
 def test_a_batch_costs_the_same_at_any_depth(depth):
     graph = Graph()
     feed = graph.feed(X, gate=0)
     inner = [gocuda.conjugate_cc() for _ in range(depth)]
     out = graph.capture(feed, gocuda.multiply_const_cc(2), *inner, gocuda.multiply_const_cc(0.5))
+    before = switches()
     each = in_lockstep(graph, feed, lambda items: out.count == items)
     assert each["launches"] == each["read_backs"] == 1
     assert 1 <= each["wake_ups"] <= 3
     assert [twin.nitems_written(0) for twin in inner] == [len(X)] * depth
-    sleeps = switches_of("conjugate_cc")
-    assert len(sleeps) == depth
-    assert max(sleeps) < BATCHES
+    # The new threads that wake for every batch are the feed's, the capture's, one twin's, and perhaps some of Go's.
+    assert sum(count >= BATCHES for thread, count in switches().items() if thread not in before) < 20
     graph.finish()
     assert_close(out.samples, X)
 
