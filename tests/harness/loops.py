@@ -35,13 +35,17 @@ def vs_stock(make, x, tolerance=LOOP, dtype=np.complex64, **options):
 def _in_doubling_batches(graph, items):
     """Feeds ever larger batches, since a loop adapts its warm-up after each. It may hold a few items back."""
     feed, loop = graph.start().blocks[:2]
-    feed.gate, steps = 8192, 0
+    feed.gate, before = 8192, 0
+
+    def work():
+        return graph.counted("launches") + graph.counted("loop_steps")
+
     while feed.gate < items:
         until(lambda: loop.nitems_read(0) > feed.gate - 100)
         # Items that a twin has consumed may still wait for more to join their batch.
         if hasattr(loop, "stock"):
-            until(lambda before=steps: graph.counted("loop_steps") > before)
-            steps = graph.counted("loop_steps")
+            until(lambda before=before: work() > before)
+            before = work()
         feed.gate *= 2
     graph.finish()
 
