@@ -369,7 +369,8 @@ def _own_error(node, rows, others):
     if not node.inputs:
         return tolerance.bound(rows * 1.0, rows.dtype.kind in "iu")
     terms = np.maximum(bounds.terms(rows, others), block_pool.rounds_as_one(case))
-    return max(growth, 1) * (tolerance.rtol or ROUNDING) * terms + np.where(terms > 0, tolerance.atol, 0)
+    rounding = max(growth, 1) * (tolerance.rtol or ROUNDING) * terms + np.where(terms > 0, tolerance.atol, 0)
+    return rounding + references.seam_error(case)
 
 
 def _as_rounded_by(case, stream, run):

@@ -21,6 +21,8 @@ from .random_designs import unsigned
 
 # In seconds: how long a flowgraph may stall, the same once its kernels are compiled, and how long `shrink` may take.
 WATCHDOG, BRIEF_WATCHDOG, SHRINKING = 30, 4, 120
+# The values of corr_est's tags are computed from samples, and so agree to rounding, as in that block's own test.
+ESTIMATES = {"corr_start", "corr_est", "phase_est", "time_est"}
 
 
 class _Wrapped(gr.hier_block2):
@@ -48,6 +50,8 @@ class _Captured:
         _assert_rows(self.capture.samples, self.stream)
         tags, expected = unsigned(self.capture.tags), [tag for tag in self.stream.tags if tag.offset < self.due]
         for tag, due in itertools.zip_longest(tags, expected):
+            if tag and due and due.key in ESTIMATES:
+                due = due._replace(value=pytest.approx(due.value, rel=1e-5, abs=1e-5))
             assert tag == due, f"got {tag}, expected {due}"
 
 

@@ -60,11 +60,16 @@ def _to_shorts(x, taps, interpolation=1, decimation=1):
     return np.rint(y[: len(x) * interpolation // decimation]).clip(-32768, 32767)
 
 
+def _decibels(x, n, k, **_):
+    return n * np.log10(np.maximum(x.astype(float), np.finfo(np.float32).tiny)) + k
+
+
 # Each takes a column of samples, and the case's arguments.
 _CLOSED_FORMS = [
     (named("moving_average_[cf]"), _moving_average),  # stock's running sum keeps a burst's rounding, and a NaN
     (named("dc_blocker"), _dc_blocker),  # so do its two or four
     (named("freq_xlating_fft"), _translating),  # stock's FFT spreads both
+    (named("nlog10"), _decibels),  # stock scales its floor by k, and then takes the logarithm of a subnormal
     (named(".*_fsf"), _to_shorts),  # stock wraps round, with an older VOLK
 ]
 
