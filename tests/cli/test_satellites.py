@@ -53,7 +53,8 @@ def test_every_frame_is_decoded(satellite, recording, frames, twins, tmp_path):
     assert [name for name in twins.split() if name not in replaced] == []
 
 
-def test_no_frame_is_lost_on_a_busy_machine_where_two_decoders_share_a_sink(tmp_path):
+def test_no_frame_is_lost_on_a_busy_machine_where_two_decoders_share_a_sink(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # The program saves the satellite's picture where it runs.
     recording = Path(os.environ["GOCUDA_RECORDINGS"], "swiatowid-fsk9600.wav")
     client = tmp_path / "client.py"
     client.write_text(CLIENT)
