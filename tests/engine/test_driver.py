@@ -17,7 +17,7 @@ X = noise(BATCH * (BATCHES + 1))
 
 
 def in_lockstep(graph, feed, done):
-    """Sends X a batch at a time, each once `done(items)` holds for the last. Returns the counters' rise for each batch."""
+    """Sends X a batch at a time, each once `done(items)` holds for the last. Returns each batch's counts."""
     graph.start()
     for batch in range(BATCHES + 1):
         if batch == 1:
@@ -61,8 +61,13 @@ def test_siblings_share_launches_and_read_backs_behind_gated_blocks(layout):
         feed = graph.feed(X, gate=0)
         sinks = []
         for _ in range(channels):
-            squelch, timing = gocuda.pwr_squelch_cc(-200, 0.5, 0, True), gocuda.symbol_sync_cc(digital.TED_GARDNER, 4, 1e-4, 1, 1, 0.01)
-            sinks.append(graph.row(feed, squelch, gocuda.agc_cc(), timing, gocuda.conjugate_cc(), blocks.vector_sink_c()))
+            squelch, timing = (
+                gocuda.pwr_squelch_cc(-200, 0.5, 0, True),
+                gocuda.symbol_sync_cc(digital.TED_GARDNER, 4, 1e-4, 1, 1, 0.01),
+            )
+            sinks.append(
+                graph.row(feed, squelch, gocuda.agc_cc(), timing, gocuda.conjugate_cc(), blocks.vector_sink_c())
+            )
         with debug(*layout):
             each = in_lockstep(graph, feed, lambda items: all(sink.nitems_read(0) > items / 4 - 100 for sink in sinks))
         graph.finish()
@@ -79,7 +84,9 @@ def test_siblings_share_launches_and_read_backs_behind_gated_blocks(layout):
 def test_a_fast_stream_gets_large_batches():
     """Stock's buffers would give a call 4,096 items."""
     graph, items = Graph(), 1 << 26
-    sink = graph.row(gocuda.null_source(8), gocuda.head(8, items), gocuda.fir_filter_ccf(4, [0.5, 0.5]), gocuda.probe_signal_c())
+    sink = graph.row(
+        gocuda.null_source(8), gocuda.head(8, items), gocuda.fir_filter_ccf(4, [0.5, 0.5]), gocuda.probe_signal_c()
+    )
     graph.run()
     assert sink.nitems_read(0) == items // 4
     assert graph.counted("launches") < items / 8192
@@ -110,7 +117,10 @@ def test_max_noutput_items_bounds_each_batch():
 
 def test_a_large_max_noutput_items_holds_in_every_run():
     sizes, graph = [], Graph()
-    block, head = gocuda.array_block([np.uint8], [np.uint8], lambda ins, outs: sizes.append(len(ins[0]))), gocuda.head(1, 1 << 27)
+    block, head = (
+        gocuda.array_block([np.uint8], [np.uint8], lambda ins, outs: sizes.append(len(ins[0]))),
+        gocuda.head(1, 1 << 27),
+    )
     graph.row(gocuda.null_source(1), head, block, gocuda.null_sink(1))
     graph.run()
     block.set_max_noutput_items(2_500_000)

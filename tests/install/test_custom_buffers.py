@@ -13,9 +13,12 @@ from harness import Graph, assert_close, noise
 
 @pytest.mark.slow
 def test_items_pass_through_buffers_that_move_them(tmp_path, monkeypatch):
-    libraries = subprocess.check_output(["pkg-config", "--cflags", "--libs", "gnuradio-runtime", "spdlog"], text=True).split()
+    libraries = subprocess.check_output(
+        ["pkg-config", "--cflags", "--libs", "gnuradio-runtime", "spdlog"], text=True
+    ).split()
     source, include = Path(__file__).with_name("custom_buffer.cc"), sysconfig.get_path("include")
-    subprocess.run(["c++", "-std=c++17", "-shared", "-fPIC", "-I", include, source, *libraries, "-o", tmp_path / "custom_buffer.so"], check=True)
+    compiler = ["c++", "-std=c++17", "-shared", "-fPIC", "-I", include]
+    subprocess.run([*compiler, source, *libraries, "-o", tmp_path / "custom_buffer.so"], check=True)
     monkeypatch.syspath_prepend(tmp_path)
     copy = importlib.import_module("custom_buffer").copy
     x, graph = noise(3_000_017), Graph()
