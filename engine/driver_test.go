@@ -159,13 +159,7 @@ func TestTheDriverChangesNoSample(t *testing.T) {
 			var taps [][]float64
 			var ends []*wire
 			var meddlers []func()
-			add := func(name string, fixed, live family.Values, in *wire) *part {
-				p := r.place(example{name, fixed}.on(t, d), in)
-				if live != nil {
-					meddlers = append(meddlers, func() { assert.NoError(t, p.Set(live)) })
-				}
-				return p
-			}
+			add := r.placer(d, &meddlers)
 			for i := range c.stations {
 				taps = append(taps, r.taps(20+i))
 				gain, shape := family.Values{"k": number(1)}, family.Values{"taps": list(taps[i]...)}

@@ -158,6 +158,17 @@ func (r *rig) inThreads(whole func() bool, others ...func()) {
 	r.counts = nil
 }
 
+// placer returns a function that places a block on a device. Where that has live values, a meddler that sets them is added.
+func (r *rig) placer(d device.Device, meddlers *[]func()) func(name string, fixed, live family.Values, in *wire) *part {
+	return func(name string, fixed, live family.Values, in *wire) *part {
+		p := r.place(example{name, fixed}.on(r.T, d), in)
+		if live != nil {
+			*meddlers = append(*meddlers, func() { assert.NoError(r, p.Set(live)) })
+		}
+		return p
+	}
+}
+
 // Each setter gives the value that is there already, so every order of the threads has the same right answer.
 func TestThreadsAndALazyDeviceChangeNoSample(t *testing.T) {
 	for _, stations := range []int{2, 8} {
@@ -168,13 +179,7 @@ func TestThreadsAndALazyDeviceChangeNoSample(t *testing.T) {
 		var taps [][]float64
 		var ends []*wire
 		var meddlers []func()
-		add := func(name string, fixed, live family.Values, in *wire) *part {
-			p := r.place(example{name, fixed}.on(t, d), in)
-			if live != nil {
-				meddlers = append(meddlers, func() { assert.NoError(t, p.Set(live)) })
-			}
-			return p
-		}
+		add := r.placer(d, &meddlers)
 		for i := range stations {
 			taps = append(taps, r.taps(20+i))
 			gain, shape := family.Values{"k": number(1)}, family.Values{"taps": list(taps[i]...)}
