@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"gocuda/engine/family"
+	"gocuda/engine/kernel"
 	"gocuda/engine/run"
 )
 
@@ -52,8 +53,26 @@ func (n *node) seeFeeds(c *Call) {
 		if rate := &n.block.Recipe().Rate; rate.End != family.Never {
 			items = min(items, max(rate.Required(port, rate.End)-in.consumed, 0))
 		}
+		if least := kernel.CeilDiv(leastCPUUpload, in.bytes); items > least && n.island.info.Synchronous && n.island.driven {
+			items = min(items, max(n.couldConsume(c, port), least))
+		}
 		in.feed.see(in, c.Inputs[port].Data[:items*in.bytes])
 	}
+}
+
+// A CPU gains nothing by copying ahead of its kernels, and the items would only leave its cache. So beyond leastCPUUpload
+// bytes, it copies what the reader's windows let that take.
+const leastCPUUpload = 512 << 10
+
+// couldConsume returns how many of an input's items a call would consume, if all that are supplied had been uploaded.
+func (n *node) couldConsume(c *Call, port int) int64 {
+	defer n.block.lock().Unlock()
+	l := n.limits(c)
+	for i, in := range n.inputs {
+		l.Inputs[i] = in.supplied
+	}
+	n.planCall(l)
+	return l.Inputs[port] - n.inputs[port].consumed
 }
 
 // see starts to upload the items that a reader has available, and passes any news on to the other readers.
@@ -105,7 +124,9 @@ func (f *feed) consumed(reader *input, items int64) {
 	} else if f.freed == nil {
 		f.rounds = 1
 	}
-	f.freed = reader
+	if f.freed = reader; reader.usable() < reader.supplied && !f.upload.Busy() {
+		reader.node.due.Store(true)
+	}
 }
 
 // wakeWriter tells the writer of the room that has been made, once its rounds have passed.

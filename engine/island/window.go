@@ -16,8 +16,10 @@ const (
 	// mostRoundedBytes bounds what rounding may make of a window, which for a long vector of odd size would be gigabytes.
 	mostRoundedBytes = 64 << 20
 	// The windows of an island share batchBytes, or 1/memoryShare of its device's memory, since their rings take several
-	// times as much. A CPU does better with batches that stay in its cache. None is held below leastBatchBytes.
-	batchBytes, memoryShare, cpuBatchBytes, leastBatchBytes = 512 << 20, 64, 32 << 20, 2 << 20
+	// times as much. None is held below leastBatchBytes.
+	batchBytes, memoryShare, leastBatchBytes = 512 << 20, 64, 2 << 20
+	// A CPU does better with batches that stay in its caches, so its islands get coreBatchBytes for each core.
+	coreBatchBytes = 4 << 20
 	// An island's caution is mostCaution at first and after a stall, and halves with each calming of calm.
 	mostCaution, calming = 16, 2 * time.Millisecond
 )
@@ -120,9 +122,10 @@ func (isl *island) sizeWindows() {
 		}
 		deepest, widths[depths[n]] = max(deepest, depths[n]), widths[depths[n]]+int64(len(n.outputs))
 	}
-	budget := min(batchBytes, isl.info.Memory/memoryShare)
+	budget, least := min(batchBytes, isl.info.Memory/memoryShare), int64(leastBatchBytes)
 	if isl.info.Synchronous {
-		budget = cpuBatchBytes
+		budget = coreBatchBytes * int64(min(isl.info.Cores, 8))
+		least = budget / 16
 	}
 	for _, n := range isl.nodes {
 		for _, out := range n.outputs {
@@ -138,7 +141,7 @@ func (isl *island) sizeWindows() {
 			if !lean {
 				floor = inWholePages(floor, out.port.Bytes())
 			}
-			most := max(budget/min(deepest*widths[depths[n]], 64), leastBatchBytes)
+			most := max(budget/min(deepest*widths[depths[n]], 64), least)
 			out.window = newWindow(floor, most/out.port.Bytes(), deepest)
 			if len(out.twins) < out.buffer.Readers {
 				out.window.reader = stockBlocks
