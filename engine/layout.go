@@ -13,9 +13,12 @@ import (
 
 const (
 	// outputBufferBytes is the size of a twin's output buffer. Where it holds only ghost items, its pages are never touched.
-	outputBufferBytes = 4 << 20
+	// Locking pages takes time too, so the buffers of many outputs share allOutputsBytes, and get a quarter each at least.
+	outputBufferBytes, allOutputsBytes = 4 << 20, 64 << 20
 	// defaultInputBuffer is the size to which a stock block's buffer is enlarged when a twin reads it.
 	defaultInputBuffer = "4194304"
+	// A block that waits for the device at each batch gets a buffer so many times as large, which fills meanwhile.
+	roundTripFactor = 4
 )
 
 // inputBufferBytes returns the setting GOCUDA_INPUT_BUFFER.
@@ -53,11 +56,15 @@ func (b *Block) Layout() (Layout, error) {
 		Inputs: r.Inputs, Outputs: r.Outputs, History: r.History, Tags: r.Tags,
 		RateOut: r.Rate.Out, RateIn: r.Rate.In, Multiple: r.Rate.Multiple,
 	}
+	if r.WaitsForDevice() && !b.core.Device.Info().Synchronous {
+		bytes *= roundTripFactor
+	}
 	for _, input := range r.Inputs.Ports {
 		layout.InputItems = max(layout.InputItems, bytes/input.Bytes(), 2*(r.Rate.Granule()+r.History))
 	}
+	bytes = min(max(allOutputsBytes/int64(max(r.Wiring.Outputs, 1)), outputBufferBytes/4), outputBufferBytes)
 	for _, output := range r.Outputs.Ports {
-		layout.OutputItems = max(layout.OutputItems, kernel.CeilDiv(max(outputBufferBytes, r.IO.Buffer), output.Bytes()), 2*layout.Multiple, 2*r.Packet)
+		layout.OutputItems = max(layout.OutputItems, kernel.CeilDiv(max(bytes, r.IO.Buffer), output.Bytes()), 2*layout.Multiple, 2*r.Packet)
 	}
 	return layout, nil
 }

@@ -100,7 +100,7 @@ func (w *worker) fetch(fetches []Fetch) {
 		bytes := int64(len(f.Into))
 		if ex.info.Synchronous && !ex.info.Wide {
 			w.queue.Download(f.Into, f.from)
-		} else if f.Buffer != nil && (bytes >= largePiece || f.Buffer.unpin != nil && len(fetches) < manyPieces) {
+		} else if f.Buffer != nil && (bytes >= largePiece || f.Buffer.unpin != nil && (bytes >= middlingPiece || len(fetches) < manyPieces)) {
 			f.Buffer.pin(ex.device)
 			w.queue.Download(f.Into, f.from)
 		} else {

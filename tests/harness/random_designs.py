@@ -396,5 +396,6 @@ def _disturb(rows, by, run):
     seed = zlib.crc32(rows.tobytes()), run
     if rows.dtype.kind in "fc":
         return bounds.moved(rows, by, seed)
-    limits, signs = np.iinfo(rows.dtype), np.sign(noise(rows.shape, float, seed))
+    # An older VOLK truncates where a twin rounds. That error is a bias, which an average keeps.
+    limits, signs = np.iinfo(rows.dtype), np.sign(rows if run else noise(rows.shape, float, seed))
     return (rows + np.rint(np.maximum(by, 1)) * signs).clip(limits.min, limits.max).astype(rows.dtype)
