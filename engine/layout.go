@@ -17,8 +17,6 @@ const (
 	outputBufferBytes, allOutputsBytes = 4 << 20, 64 << 20
 	// defaultInputBuffer is the size to which a stock block's buffer is enlarged when a twin reads it.
 	defaultInputBuffer = "4194304"
-	// A block that waits for the device at each batch gets a buffer so many times as large, which fills meanwhile.
-	roundTripFactor = 4
 )
 
 // inputBufferBytes returns the setting GOCUDA_INPUT_BUFFER.
@@ -55,9 +53,6 @@ func (b *Block) Layout() (Layout, error) {
 	layout := Layout{
 		Inputs: r.Inputs, Outputs: r.Outputs, History: r.History, Tags: r.Tags,
 		RateOut: r.Rate.Out, RateIn: r.Rate.In, Multiple: r.Rate.Multiple,
-	}
-	if r.WaitsForDevice() && !b.core.Device.Info().Synchronous {
-		bytes *= roundTripFactor
 	}
 	for _, input := range r.Inputs.Ports {
 		layout.InputItems = max(layout.InputItems, bytes/input.Bytes(), 2*(r.Rate.Granule()+r.History))

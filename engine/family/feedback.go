@@ -14,7 +14,6 @@ func (b *Builder) Assign(variable string, values ...float64) { b.assigned[variab
 // parameter, follows its setter, and answers its getter. Each number of a complex parameter takes two of its elements.
 func (b *Builder) Feedback(loop shape.Feedback, out kernel.Type, in ...Stream) Stream {
 	ticks := max(loop.Every, 1)
-	b.recipe.feedsBack = true
 	// The previous recipe's assignments are still pending if the loop took no step under it.
 	loop.Assigned = Carry(b, "assigned", func(last map[string][]float64) map[string][]float64 {
 		assigned := map[string][]float64{}

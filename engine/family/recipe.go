@@ -48,12 +48,6 @@ type Recipe struct {
 	start                 Position
 	earlierRuns, inputEnd int64
 	carried               map[string]any
-	feedsBack             bool
-}
-
-// WaitsForDevice reports whether each batch takes a round trip: for the seams of a loop, for counts, or for events.
-func (r *Recipe) WaitsForDevice() bool {
-	return r.feedsBack || r.DataDependent.Slots > 0 || r.DataDependent.Events != nil
 }
 
 // Behaviour is the part of a recipe that Build sets directly.

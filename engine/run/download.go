@@ -62,7 +62,7 @@ func (ex *Executor) Download(fetches []Fetch, done func()) {
 	if total >= largePiece {
 		t.cost = nil
 	}
-	t.run = func(w *worker) { seconds = w.timed(func() { w.fetch(fetches) }) }
+	t.run = func(w *worker) { seconds = w.timed(func() { w.fetch(fetches, total) }) }
 	t.hold = func() func() {
 		var refs RingRefs
 		for _, f := range fetches {
@@ -90,8 +90,18 @@ func (ex *Executor) Download(fetches []Fetch, done func()) {
 	ex.start(t)
 }
 
-// fetch copies large pieces straight to their places, and the others through the staging memory.
-func (w *worker) fetch(fetches []Fetch) {
+// direct reports whether a fetch is worth a copy of its own, among so many that have so many bytes in all. Its buffer must
+// then be pinned, which pays only for a fast stream.
+func (f Fetch) direct(count int, total int64) bool {
+	bytes := int64(len(f.Into))
+	if f.Buffer == nil || f.Buffer.unpin == nil {
+		return f.Buffer != nil && (bytes >= largePiece || bytes >= middlingPiece && total >= 4*largePiece)
+	}
+	return bytes >= middlingPiece || count < manyPieces
+}
+
+// fetch copies some pieces straight to their places, and the others through the staging memory.
+func (w *worker) fetch(fetches []Fetch, total int64) {
 	ex := w.executor
 	var pieces []piece
 	var places [][]byte
@@ -100,7 +110,7 @@ func (w *worker) fetch(fetches []Fetch) {
 		bytes := int64(len(f.Into))
 		if ex.info.Synchronous && !ex.info.Wide {
 			w.queue.Download(f.Into, f.from)
-		} else if f.Buffer != nil && (bytes >= largePiece || f.Buffer.unpin != nil && (bytes >= middlingPiece || len(fetches) < manyPieces)) {
+		} else if f.direct(len(fetches), total) {
 			f.Buffer.pin(ex.device)
 			w.queue.Download(f.Into, f.from)
 		} else {

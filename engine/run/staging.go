@@ -20,7 +20,7 @@ var gatherText string
 const (
 	// From manyPieces on, a kernel that packs them and one copy are quicker than a copy for each.
 	manyPieces = 6
-	// A piece of largePiece bytes is worth a copy of its own, and so is a middlingPiece if its buffer is locked already.
+	// A copy of its own costs a largePiece next to nothing, and a middlingPiece about as much as moving it on the host.
 	largePiece, middlingPiece = 256 << 10, 32 << 10
 	// gatherTile is the bytes that one group of that kernel copies.
 	gatherTile = 4096
