@@ -59,7 +59,11 @@ type Kernel any
 
 // Grid is the size of a launch: each of Jobs gets Groups groups of Lanes lanes. SharedBytes is each group's dynamic
 // shared memory, which only CUDA has.
-type Grid struct{ Groups, Lanes, Jobs, SharedBytes int }
+type Grid struct {
+	Groups, Lanes, Jobs, SharedBytes int
+	// Long means that each group is worth a core of a CPU, whatever the kernel's last launch took.
+	Long bool
+}
 
 // FFT describes unnormalised complex float32 transforms that lie back to back in memory.
 type FFT struct {

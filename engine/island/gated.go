@@ -27,22 +27,18 @@ func (n *gated) resolved() bool {
 	return n.eventsArrived() && !slices.ContainsFunc(n.outputs, func(out *output) bool { return !out.stream().Computed() })
 }
 
-// limit takes no input while items wait. It stops at each tag, to learn which output item that belongs on.
+// limit takes no input while items wait.
 func (n *gated) limit(c *Call, l family.Limits) family.Limits {
 	l.Outputs, l.Ticks, l.Multiple = nil, n.produced, 1
 	if n.waiting() >= c.Multiple {
 		return l
 	}
 	if n.intake.share == 0 {
-		n.intake = newWindow(max(stockBufferBytes/n.inputs[0].bytes, 1), family.Never, 1)
+		asked := n.outputs[0].buffer.Floor * n.first.Rate.In / n.first.Rate.Out
+		n.intake = newWindow(max(stockBufferBytes/n.inputs[0].bytes, asked, 1), family.Never, 1)
 	}
 	n.intake.observe(n.island.now, n.produced, n.island.caution())
 	l.Ticks += n.intake.size
-	for _, in := range n.inputs {
-		if len(in.moving) > 0 {
-			l.Ticks = min(l.Ticks, n.tickOf(in.moving[0]))
-		}
-	}
 	return l
 }
 
@@ -64,18 +60,36 @@ func (n *gated) items(port int, _ int64) int64 { return n.outputs[port].produced
 
 func (n *gated) committedRows(*output) int64 { return n.committed * n.slots }
 
-// moveTags puts each tag that the last call stopped at on the next item that is made.
+// moveTags has each tag of the published ticks put on the next item that is made. Which that is, the device will say along
+// with the count. A tag that lies before them can go at once.
 func (n *gated) moveTags(c *Call, published bool) {
 	for _, in := range n.inputs {
-		for ; !published && len(in.moving) > 0 && n.tickOf(in.moving[0]) <= in.consumed; in.moving = in.moving[1:] {
-			tag := in.moving[0]
-			tag.Offset = n.made
-			c.Tags = append(c.Tags, n.block.recipe.Tags.Move(tag)...)
+		for len(in.marks) < len(in.moving) {
+			tag := in.moving[len(in.marks)]
+			if tick := max(n.tickOf(tag), n.settled); published && tick < in.consumed {
+				in.marks = append(in.marks, n.outputs[0].stream().AskRank(tick*n.slots))
+			} else if !published && tick == n.settled {
+				n.moveFirstTag(c, in, n.made)
+			} else {
+				break
+			}
 		}
 	}
 }
 
+func (n *gated) moveFirstTag(c *Call, in *input, item int64) {
+	tag := in.moving[0]
+	tag.Offset, in.moving = item, in.moving[1:]
+	c.Tags = append(c.Tags, n.block.recipe.Tags.Move(tag)...)
+}
+
 func (n *gated) give(c *Call) bool {
+	for _, in := range n.inputs {
+		for _, mark := range in.marks {
+			n.moveFirstTag(c, in, mark.Rank)
+		}
+		in.marks = in.marks[:0]
+	}
 	n.made = n.outputs[0].stream().Bytes() / n.outputs[0].port.Bytes()
 	n.ready = n.made
 	if holdBack := n.block.recipe.DataDependent.HoldBack; holdBack != nil {

@@ -96,8 +96,9 @@ type input struct {
 	wanted int64
 	// needed is how many items the node has consumed, or will for the ticks that it has committed.
 	consumed, needed int64
-	// moving are the tags that the block has yet to pass on.
+	// moving are the tags that the block has yet to pass on. In a gated block, the first of them have marks.
 	moving []family.Incoming
+	marks  []*run.Mark
 }
 
 type output struct {

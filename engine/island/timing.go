@@ -25,9 +25,11 @@ type KernelTimes struct {
 // upload the batch again.
 func (b *Block) TimeKernels(batch []byte, rounds int, fuse bool) (r KernelTimes, err error) {
 	_, isl := b.linked()
-	isGated := func(n *node) bool { return n.first.DataDependent.Slots > 0 }
-	if isl == nil || !isl.use(func() {}) || len(isl.graph.uploads) != 1 || slices.ContainsFunc(isl.nodes, isGated) {
-		return r, errors.WithStack(family.BadArgument("timing kernels needs a running island with one upload, and counts that are known"))
+	hidesCounts := func(n *node) bool {
+		return n.first.DataDependent.Slots > 0 && slices.ContainsFunc(n.outputs, func(out *output) bool { return out.links != nil })
+	}
+	if isl == nil || !isl.use(func() {}) || len(isl.graph.uploads) != 1 || slices.ContainsFunc(isl.nodes, hidesCounts) {
+		return r, errors.WithStack(family.BadArgument("timing kernels needs a running island with one upload, and no twin behind a gated one"))
 	}
 	e, err := isl.newExecutor(plan.Cut(isl.graph.ops, fuse), nil)
 	if err != nil {
@@ -78,7 +80,7 @@ func (isl *island) commitAll(e *run.Executor, bytes int64) {
 	}
 	for _, n := range isl.nodes {
 		for port, out := range n.outputs {
-			items := n.first.Rate.Produced(port, ticks[n])
+			items := n.first.Rate.Produced(port, ticks[n]) * max(n.first.DataDependent.Slots, 1)
 			if len(n.inputs) == 0 {
 				items = 0
 				for _, in := range out.links {

@@ -16,9 +16,13 @@ type Variable struct {
 	// Derotates marks a phase by which the loop derotates its input. A chunk that locks whole periods away is right but
 	// for a constant rotation of the first element of each output row, which the engine then undoes.
 	Derotates bool
+	// Slow marks a variable that takes long to settle, such as a clock's rate. Chunks start from near its last true value.
+	Slow bool
+	// Least and Most, unless they are equal, bound the values that a chunk may start from.
+	Least, Most float64
 }
 
-// Ignored is the Tolerance of a variable that only a getter reads, and no later step.
+// Ignored is the Tolerance of a variable that only a getter reads, or that follows from the last few values of the others.
 var Ignored = math.Inf(1)
 
 func (v Variable) tolerance(value float32) float64 {
@@ -37,8 +41,20 @@ type Feedback struct {
 	Width int64
 	// Serial means that the loop is never cut into chunks.
 	Serial bool
+	// Assigned has the value that each word takes before the form's first step, or NaN if it keeps its own.
+	Assigned []float32
 	// SetsPhase means that the form's first step assigns to the variable that Derotates.
 	SetsPhase bool
+}
+
+// Ambiguity returns the Period of the variable that Derotates, or 0 if none does.
+func (f *Feedback) Ambiguity() float64 {
+	for _, v := range f.Words {
+		if v.Derotates {
+			return v.Period
+		}
+	}
+	return 0
 }
 
 // Agree reports whether a guessed state is within tolerance of the true one. It also returns the angle, in whole
@@ -62,6 +78,21 @@ func (f *Feedback) Agree(truth, guess []float32) (angle float64, ok bool) {
 	return angle, true
 }
 
+// Tolerances returns feedback.cu's Tolerance for each word, with which the device does what Agree does.
+func (f *Feedback) Tolerances() (table []float32) {
+	for _, v := range f.Words {
+		absolute, relative, period := v.Tolerance, 0.0, v.Period
+		if v.Relative {
+			absolute, relative = 0, v.Tolerance
+		}
+		if v.Derotates {
+			period = 2 * math.Pi // the device has aligned the two phases
+		}
+		table = append(table, float32(absolute), float32(relative), float32(period))
+	}
+	return table
+}
+
 // Rotate advances the state's phase by an angle.
 func (f *Feedback) Rotate(state []float32, angle float64) {
 	for i, v := range f.Words {
@@ -71,12 +102,23 @@ func (f *Feedback) Rotate(state []float32, angle float64) {
 	}
 }
 
-// Perturb moves each variable a hundred tolerances away. A warm-up from there that ends in agreement shows that the
-// loop converges, and not merely that its state changes slowly.
-func (f *Feedback) Perturb(state []float32) {
+// Perturbed returns a state with each variable moved many tolerances away, up for a sign of 1 and down for -1.
+// Neighbouring chunks start from opposite sides. If they agree after their warm-ups, that shows that the loop converges,
+// and not merely that its state changes slowly.
+func (f *Feedback) Perturbed(state []float32, sign float64) []float32 {
+	moved := make([]float32, len(state))
 	for i, v := range f.Words {
-		if v.Tolerance != Ignored {
-			state[i] += float32(100 * v.tolerance(state[i]))
+		value, tolerances := float64(state[i]), 50.0
+		if v.Slow {
+			tolerances = 4
 		}
+		if v.Tolerance != Ignored {
+			value += sign * tolerances * v.tolerance(state[i])
+		}
+		if v.Least != v.Most {
+			value = min(max(value, v.Least), v.Most)
+		}
+		moved[i] = float32(value)
 	}
+	return moved
 }

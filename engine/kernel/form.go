@@ -110,7 +110,8 @@ type Tiling struct {
 	// Deinterleaves means that the kernel can store each Way (in runs of one) itself, if nothing else reads its output.
 	Deinterleaves bool
 	// Sparse, if above 0, makes each output a row of so many elements, which the kernel may leave out. It packs the
-	// other rows from job.out on, and leaves their number at job.state_out, as an i64. Nothing after it fuses with it.
+	// other rows from job.out on, and leaves their number at job.state_out, as an i64. It also ranks the marks at
+	// job.state_in, as select.cu does. Nothing after it fuses with it.
 	Sparse   int64
 	Feedback *Feedback
 }

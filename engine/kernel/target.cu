@@ -7,6 +7,7 @@
 //   STAGE_FOR(n)    is STAGE, with few enough registers for n groups to share a multiprocessor
 //   EACH(i, n)      divides the indices below n, which must not depend on each other, among the lanes
 //   BARRIER         waits for the group's lanes and their writes to shared memory
+//   PREFETCH(at)    asks for global memory that the lane will soon read
 
 #if defined(__CUDACC_RTC__)
 
@@ -28,6 +29,7 @@ typedef unsigned long long u64;
 #define GROUP ((int)blockIdx.x)
 #define JOB ((int)blockIdx.y)
 #define BARRIER __syncthreads()
+#define PREFETCH(at) asm volatile("prefetch.global.L1 [%0];" ::"l"(at))
 #define UNROLL _Pragma("unroll")
 #define INDEPENDENT
 
@@ -54,6 +56,7 @@ typedef unsigned long u64;
 #define GROUP ((int)get_group_id(0))
 #define JOB ((int)get_group_id(1))
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
+#define PREFETCH(at)
 #define UNROLL _Pragma("unroll")
 #define INDEPENDENT
 #define fmaf fma
@@ -90,6 +93,7 @@ typedef _Bool bool;
 #define HEAP 0
 #define lane 0
 #define BARRIER
+#define PREFETCH(at)
 #define UNROLL _Pragma("GCC unroll 16")
 #ifdef __clang__
 #define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")

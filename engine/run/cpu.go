@@ -51,7 +51,7 @@ const (
 )
 
 // transfers returns all the memory of a job, given the spans of its streams.
-func (s *stage) transfers(job *plan.Job, spans []kernel.Span, early bool, scratch int64) (all []transfer) {
+func (s *stage) transfers(job *plan.Job, spans []kernel.Span, early bool, scratch int64, marks int) (all []transfer) {
 	add := func(addr *device.Addr, bytes kernel.Span, way direction) {
 		if !bytes.Empty() {
 			all = append(all, transfer{addr, bytes, way})
@@ -83,8 +83,12 @@ func (s *stage) transfers(job *plan.Job, spans []kernel.Span, early bool, scratc
 		add(&job.Out, out, toDevice)
 	}
 	if tiling := s.form.Tiling; tiling != nil {
-		add(&job.StateIn, kernel.Span{Hi: tiling.State}, toCPU)
-		add(&job.StateOut, kernel.Span{Hi: max(tiling.State, min(tiling.Sparse, 1)*countBytes)}, toDevice)
+		in, out := tiling.State, tiling.State
+		if tiling.Sparse > 0 {
+			in, out = min(int64(marks), 1)*countBytes(marks), countBytes(marks)
+		}
+		add(&job.StateIn, kernel.Span{Hi: in}, toCPU)
+		add(&job.StateOut, kernel.Span{Hi: out}, toDevice)
 		add(&job.Scratch, kernel.Span{Hi: max(tiling.Scratch, scratch)}, neither)
 	}
 	return all
@@ -109,7 +113,7 @@ func (w *worker) runOnCPU(jobs []job, scratch int64, run func(q device.Queue, jo
 		for op, all := range j.epochs {
 			own.Records = append(own.Records, c.records(all.within(spans[len(s.Reads)+op])))
 		}
-		transfers = append(transfers, s.transfers(own, spans, early, scratch)...)
+		transfers = append(transfers, s.transfers(own, spans, early, scratch, len(j.marks))...)
 	}
 	for _, t := range last {
 		c.heap.release(t)
@@ -152,23 +156,26 @@ func (w *worker) runUnfit(j job) {
 }
 
 // runOnCores runs uncut loops on the CPU, side by side, and advances their states.
-func (w *worker) runOnCores(runs []*speculativeRun) {
+func (w *worker) runOnCores(runs []*loopRun) {
 	var jobs []job
-	var tables [][]byte
-	scratch := 0
+	var requests [][]byte
+	var scratch int64
 	for _, r := range runs {
-		jobs, tables = append(jobs, r.job), append(tables, r.chunkTable())
-		scratch = max(scratch, len(tables[len(tables)-1]))
+		request := r.request()
+		jobs, requests = append(jobs, r.job), append(requests, request)
+		scratch = max(scratch, int64(len(request))+r.replyBytes()+r.scratchBytes())
 		report.Counters.SerialSteps.Add(r.steps())
 	}
-	w.runOnCPU(jobs, int64(scratch), func(q device.Queue, jobs []plan.Job) {
-		for i, j := range jobs {
-			q.Upload(j.Scratch, tables[i])
+	w.runOnCPU(jobs, scratch, func(q device.Queue, jobs []plan.Job) {
+		for i, r := range runs {
+			j := &jobs[i]
+			j.StateIn = j.Scratch.Plus(r.scratchBytes())
+			j.StateOut = j.StateIn.Plus(int64(len(requests[i])))
+			q.Upload(j.StateIn, requests[i])
 		}
 		q.Launch(runs[0].stage.cpuKernel.Code, device.Grid{Groups: 1, Lanes: 1, Jobs: len(jobs)}, 1, plan.Pack(nil, jobs, 1))
 		for i, r := range runs {
-			q.Download(bytesOf(r.seams), jobs[i].Scratch+chunkTableHeader)
-			copy(r.state, r.end(0))
+			q.Download(bytesOf(r.state), jobs[i].StateOut)
 		}
 	})
 }

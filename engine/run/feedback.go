@@ -1,142 +1,96 @@
 package run
 
 import (
-	"math"
+	"cmp"
 	"slices"
 	"time"
-	"unsafe"
 
-	"gocuda/engine/device"
 	"gocuda/engine/kernel"
-	"gocuda/engine/plan"
 	"gocuda/engine/report"
 )
 
 // maxLaneSteps bounds what a lane does in one launch, so that no display's watchdog ends it.
 const maxLaneSteps = 1 << 16
 
-// speculativeRun is one job of a feedback loop, cut into chunks that run in parallel from guessed states.
-type speculativeRun struct {
-	job
-	loop *kernel.Feedback
-	// state is the loop's true one, which follows the run.
-	state         []float32
-	chunk, warmUp int64
-	// seams holds the state at the beginning of each chunk, and then that at its end.
-	seams []float32
-	// slopes are set by predict: the derivative of each chunk's final state by its initial one.
-	slopes []float64
-	// rotations, once set, are feedback.cu's Rotation for each chunk.
-	rotations []int32
-	// checked is how many chunks are known to be right, stretch how many the next repair redoes, and redone the steps of all.
-	checked, stretch int
-	redone           int64
-}
-
-// uncut returns a span of the run as one chunk, from the true state.
-func (r *speculativeRun) uncut(span kernel.Span) *speculativeRun {
-	part := &speculativeRun{job: r.job, loop: r.loop, state: r.state}
-	part.Span = span
-	part.cut(part.steps(), 0, r.state)
-	return part
-}
-
-func (r *speculativeRun) speculation() *speculation { return &r.stage.root.state.speculation }
-
-func (r *speculativeRun) steps() int64 { return r.Span.Len() / r.loop.Width }
-func (r *speculativeRun) chunks() int  { return int(kernel.CeilDiv(r.steps(), r.chunk)) }
-
-func (r *speculativeRun) begin(chunk int) []float32 {
-	return r.seams[2*chunk*len(r.loop.Words):][:len(r.loop.Words)]
-}
-
-func (r *speculativeRun) end(chunk int) []float32 {
-	return r.seams[(2*chunk+1)*len(r.loop.Words):][:len(r.loop.Words)]
-}
-
-// span returns the outputs of some chunks.
-func (r *speculativeRun) span(first, end int) kernel.Span {
-	lo, size := r.Span.Lo, r.chunk*r.loop.Width
-	return kernel.Span{Lo: lo + int64(first)*size, Hi: min(lo+int64(end)*size, r.Span.Hi)}
-}
-
-// cut divides the job into chunks, which all start from the state. It is perturbed for those that warm up from a guess.
-func (r *speculativeRun) cut(chunk, warmUp int64, state []float32) {
-	r.chunk, r.warmUp = chunk, warmUp
-	r.seams = make([]float32, 2*r.chunks()*len(state))
-	for c := range r.chunks() {
-		if copy(r.begin(c), state); warmUp > 0 && int64(c)*chunk > warmUp {
-			r.loop.Perturb(r.begin(c))
-		}
-	}
-}
-
-// chunkTable returns the kernel's scratch memory: feedback.cu's ChunkTable, and then the seams or the rotations.
-func (r *speculativeRun) chunkTable() []byte {
-	header := []int32{int32(r.chunk), int32(r.warmUp), int32(r.chunks()), int32(len(r.rotations))}
-	if r.rotations != nil {
-		return bytesOf(append(header, r.rotations...))
-	}
-	return slices.Concat(bytesOf(header), bytesOf(r.seams))
-}
-
-func bytesOf[T float32 | int32](words []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 4*len(words))
-}
-
 // runLoops runs sibling jobs of a feedback loop. Each goes in chunks or serially, as its speculation advises, and on
 // lanes or on cores, as their costs do.
 func (w *worker) runLoops(jobs []job) {
-	var chunked, serial []*speculativeRun
-	first, wide, longest := jobs[0].stage, w.executor.info.Wide, int64(0)
+	var chunked, serial []*loopRun
+	info := w.executor.info
 	for _, j := range jobs {
-		r := &speculativeRun{job: j, loop: j.stage.loop(), state: j.stage.root.state.loop, stretch: 1}
+		r := &loopRun{job: j, loop: j.stage.loop(), state: j.stage.root.state.loop}
 		report.Counters.LoopSteps.Add(r.steps())
-		spec := r.speculation()
-		if chunk := spec.chunk(r.steps()); chunk > 0 && wide && first.unfit == "" && !r.loop.Serial {
-			r.cut(chunk, spec.warmUp, r.state)
-			chunked, longest = append(chunked, r), max(longest, chunk+spec.warmUp)
+		switch {
+		case r.loop.Serial || j.stage.unfit != "":
+		case info.Wide:
+			r.cut = r.speculation().forLanes(r.steps())
+		default:
+			r.cut = r.speculation().forCores(r.steps(), int64(info.Cores/len(jobs)))
+		}
+		if r.chunk > 0 {
+			chunked = append(chunked, r)
 		} else {
 			serial = append(serial, r)
 		}
 	}
-	if chunked != nil && first.loopCosts.prefersLanes(longest, w.stepsOnEachCore(chunked)) {
-		w.runInChunks(chunked, longest)
+	if chunked != nil && (!info.Wide || w.chunksPay(chunked)) {
+		w.runInChunks(chunked)
 	} else {
 		serial = append(serial, chunked...)
 	}
 	if serial != nil {
-		w.runSerially(serial, &first.loopCosts)
+		w.runSerially(serial, &jobs[0].stage.loopCosts)
 	}
 }
 
-// runSerially gives each run one lane or one core.
-func (w *worker) runSerially(runs []*speculativeRun, costs *loopCosts) {
-	longest, onEachCore, began := int64(0), w.stepsOnEachCore(runs), time.Now()
-	for i, r := range runs {
-		runs[i], longest = r.uncut(r.Span), max(longest, r.steps())
-		r.speculation().update(r.steps(), false, 0)
+// chunksPay reports whether some runs would be done sooner on lanes, as they are cut, than on cores.
+func (w *worker) chunksPay(runs []*loopRun) bool {
+	return runs[0].stage.loopCosts.prefersLanes(longestLane(runs), w.stepsOnEachCore(runs))
+}
+
+func longestLane(runs []*loopRun) (steps int64) {
+	for _, r := range runs {
+		steps = max(steps, r.chunk+r.warmUp)
 	}
-	switch {
-	case !w.executor.info.Wide:
-		w.runOnLanes(runs, longest)
-	case runs[0].stage.unfit == "" && costs.prefersLanes(longest, onEachCore):
+	return steps
+}
+
+// runSerially gives each run one lane or one core.
+func (w *worker) runSerially(runs []*loopRun, costs *loopCosts) {
+	for i, r := range runs {
+		runs[i] = r.uncut(r.Span, r.state)
+		r.speculation().ranSerially(r.steps())
+	}
+	longest, onEachCore, began := longestLane(runs), w.stepsOnEachCore(runs), time.Now()
+	if w.executor.info.Wide && runs[0].stage.unfit == "" && costs.prefersLanes(longest, onEachCore) {
 		w.runOnLanes(runs, maxLaneSteps)
 		w.measure(&costs.lane, began, longest)
-	default:
-		w.runOnCores(runs)
+	} else {
+		w.runUncut(runs)
 		w.measure(&costs.core, began, onEachCore)
 	}
 }
 
+// runUncut gives each of some uncut runs a core, and advances its state.
+func (w *worker) runUncut(runs []*loopRun) {
+	if w.executor.info.Wide {
+		w.runOnCores(runs)
+		return
+	}
+	for _, r := range runs {
+		report.Counters.SerialSteps.Add(r.steps())
+	}
+	w.runOnLanes(runs, longestLane(runs))
+}
+
 // runOnLanes runs loops on the device with a lane for each, in launches of at most so many steps.
-func (w *worker) runOnLanes(runs []*speculativeRun, most int64) {
+func (w *worker) runOnLanes(runs []*loopRun, most int64) {
 	for from := int64(0); w.Err() == nil; from += most {
-		var parts []*speculativeRun
+		var parts []*loopRun
 		for _, r := range runs {
 			if from < r.steps() {
 				lo := r.Span.Lo + from*r.loop.Width
-				parts = append(parts, r.uncut(kernel.Span{Lo: lo, Hi: min(lo+most*r.loop.Width, r.Span.Hi)}))
+				parts = append(parts, r.uncut(kernel.Span{Lo: lo, Hi: min(lo+most*r.loop.Width, r.Span.Hi)}, r.state))
 			}
 		}
 		if parts == nil {
@@ -144,136 +98,121 @@ func (w *worker) runOnLanes(runs []*speculativeRun, most int64) {
 		}
 		w.launchChunks(parts)
 		for _, part := range parts {
-			copy(part.state, part.end(0))
+			copy(part.state, part.last)
 		}
 	}
 }
 
-// runInChunks launches the chunks, whose longest lane has so many steps, and repairs their seams.
-func (w *worker) runInChunks(runs []*speculativeRun, longest int64) {
-	began := time.Now()
-	w.predict(slices.DeleteFunc(slices.Clone(runs), func(r *speculativeRun) bool { return r.warmUp > 0 }))
-	w.launchChunks(runs)
-	w.measure(&runs[0].stage.loopCosts.lane, began, longest)
-	for w.Err() == nil {
-		var repairs []*speculativeRun
-		for _, r := range runs {
-			if wrong := r.check(); !wrong.Empty() {
-				repairs = append(repairs, r.uncut(wrong))
-			}
-		}
-		if repairs == nil {
-			break
-		}
-		w.runOnCores(repairs)
+// runInChunks launches the chunks, redoes those that are wrong, and rotates those that locked at another angle.
+func (w *worker) runInChunks(runs []*loopRun) {
+	for trying := runs; trying != nil && w.Err() == nil; {
+		trying = w.tryChunks(trying)
 	}
-	for _, r := range runs {
-		r.speculation().update(r.steps(), true, r.redone)
-	}
-	w.launchChunks(slices.DeleteFunc(runs, func(r *speculativeRun) bool { return r.rotations == nil }))
-}
-
-// launchChunks launches the runs and reads back their seams. If they have rotations, it only applies those.
-func (w *worker) launchChunks(runs []*speculativeRun) {
-	if len(runs) == 0 {
-		return
-	}
-	var tables []byte
-	var jobs []plan.Job
-	first, chunks := runs[0], 0
-	for _, r := range runs {
-		r.Scratch = device.Addr(len(tables))
-		tables, jobs, chunks = append(tables, r.chunkTable()...), append(jobs, r.Job), max(chunks, r.chunks())
-	}
-	size := int64(len(tables))
-	scratch, staged := w.heap.fit(&w.results, size), w.stage(size)
 	if w.Err() != nil {
 		return
 	}
-	for i := range jobs {
-		jobs[i].Scratch += scratch
+	probes := make([]tally, len(runs))
+	for i, r := range runs {
+		_, probes[i] = r.failures()
 	}
-	grid := device.Grid{Groups: chunks, Lanes: first.stage.form.Tiling.Lanes}
-	if first.rotations == nil {
-		grid.Groups = int(kernel.CeilDiv(int64(chunks), int64(grid.Lanes)))
-	}
-	w.queue.Upload(scratch, staged[:copy(staged, tables)])
-	if w.launch(first.stage.kernel, grid, 1, jobs); first.rotations != nil {
-		w.wait()
+	if w.repair(runs); w.Err() != nil {
 		return
 	}
-	w.readBack(piece{scratch, 0, size})
-	for _, r := range runs {
-		copy(bytesOf(r.seams), staged[r.Scratch+chunkTableHeader:])
+	for i, r := range runs {
+		r.accept()
+		r.speculation().ranInChunks(r.steps(), r.redone-int64(probes[i].failed)*r.chunk, probes[i])
 	}
+	w.launchChunks(only(runs, func(r *loopRun) bool { return r.rotations != nil }))
 }
 
-const chunkTableHeader = 16
+func only(runs []*loopRun, keep func(*loopRun) bool) []*loopRun {
+	return slices.DeleteFunc(slices.Clone(runs), func(r *loopRun) bool { return !keep(r) })
+}
+
+// tryChunks launches some runs as they are cut. It returns those that failed so widely that another try, with a longer
+// warm-up, will be quicker than their repair.
+func (w *worker) tryChunks(runs []*loopRun) (again []*loopRun) {
+	began := time.Now()
+	w.predict(only(runs, (*loopRun).predicted))
+	if w.launchChunks(runs); w.Err() != nil {
+		return nil
+	}
+	w.measure(&runs[0].stage.loopCosts.lane, began, longestLane(runs))
+	var unread []*loopRun
+	for _, r := range runs {
+		if r.predicted() {
+			r.judge(1)
+		}
+		switch usual, probes := r.failures(); {
+		case 5*usual.failed > 2*usual.tried && w.recut(r):
+			again = append(again, r)
+		case usual.failed+probes.failed > 0 && r.seams == nil:
+			unread = append(unread, r)
+		}
+	}
+	if unread != nil {
+		w.readResults(unread, false, true)
+	}
+	return again
+}
+
+// recut gives a run a longer warm-up, if it then still pays to run it on lanes.
+func (w *worker) recut(r *loopRun) bool {
+	longer, other := *r.speculation(), *r
+	longer.lengthen(1, 1)
+	if other.cut = longer.forLanes(r.steps()); !w.executor.info.Wide || other.chunk == 0 || !w.chunksPay([]*loopRun{&other}) {
+		return false
+	}
+	*r.speculation(), r.cut, r.slopes = longer, other.cut, nil
+	return true
+}
+
+// repair redoes wrong chunks on cores until none is left.
+func (w *worker) repair(runs []*loopRun) {
+	for w.Err() == nil {
+		var repairs []repair
+		var parts []*loopRun
+		for _, r := range runs {
+			for _, p := range r.repairs() {
+				repairs, parts = append(repairs, p), append(parts, p.loopRun)
+			}
+		}
+		if repairs == nil {
+			return
+		}
+		w.runUncut(parts)
+		for _, p := range repairs {
+			p.done()
+		}
+	}
+}
 
 // predict sets each chunk's initial state as if the loop were linear in its one variable. Two launches from different
 // states give each chunk's end as a linear function of its beginning, and these are chained from the job's start.
-func (w *worker) predict(runs []*speculativeRun) {
-	w.launchChunks(runs)
+func (w *worker) predict(runs []*loopRun) {
+	launchFrom := func(start func(known float32) float32) {
+		for _, r := range runs {
+			r.starts = make([]float32, r.chunks())
+			for c := range r.starts {
+				r.starts[c] = start(r.state[0])
+			}
+		}
+		w.launchChunks(runs)
+	}
+	launchFrom(func(known float32) float32 { return known })
 	near := make([][]float32, len(runs))
 	for i, r := range runs {
 		near[i] = r.seams
-		other := r.begin(0)[0] / 2
-		if other == 0 {
-			other = 1
-		}
-		r.cut(r.chunk, 0, []float32{other})
 	}
-	w.launchChunks(runs)
-	for i, r := range runs {
-		known := float64(near[i][0])
-		apart, value := known-float64(r.begin(0)[0]), known
+	launchFrom(func(known float32) float32 { return cmp.Or(known/2, 1) })
+	for i := 0; i < len(runs) && w.Err() == nil; i++ {
+		r := runs[i]
+		known := float64(r.state[0])
+		apart, value := known-float64(r.starts[0]), known
 		for c := range r.chunks() {
 			end := float64(near[i][2*c+1])
 			r.slopes = append(r.slopes, (end-float64(r.end(c)[0]))/apart)
-			r.begin(c)[0], value = float32(value), end+r.slopes[c]*(value-known)
+			r.starts[c], value = float32(value), end+r.slopes[c]*(value-known)
 		}
 	}
-}
-
-// check follows the true state through the seams. At a chunk that began from a wrong state, it returns a span for the
-// CPU to redo from the true one. Those grow ever longer until one ends in agreement. At the run's end the span is empty.
-func (r *speculativeRun) check() (wrong kernel.Span) {
-	for truth := r.state; r.checked < r.chunks(); r.checked, r.stretch = r.checked+1, 1 {
-		c := r.checked
-		angle, agrees := r.loop.Agree(truth, r.begin(c))
-		if !agrees {
-			wrong = r.span(c, c+r.stretch)
-			r.redone, r.checked, r.stretch = r.redone+wrong.Len()/r.loop.Width, c+r.stretch, 2*r.stretch
-			break
-		}
-		// A prediction's error may outlast its chunk, so it is carried on to the next seam.
-		missed := float64(truth[0] - r.begin(c)[0])
-		if copy(truth, r.end(c)); r.slopes != nil && !math.IsNaN(missed*r.slopes[c]) {
-			truth[0] += float32(missed * r.slopes[c])
-		}
-		if angle != 0 && r.rotate(c, angle) {
-			r.loop.Rotate(truth, angle)
-		}
-	}
-	return wrong
-}
-
-// rotate schedules the correction of a chunk whose phase was behind by an angle. It reports whether the error lasted to
-// the chunk's end, which it does not if a setter assigned the phase.
-func (r *speculativeRun) rotate(chunk int, angle float64) (lasted bool) {
-	whole := r.span(chunk, chunk+1)
-	off := whole
-	for _, e := range r.epochs[0][r.epochs[0].at(whole.Lo):] {
-		if e.from >= off.Hi {
-			break
-		}
-		if e.from >= off.Lo && e.form.Tiling.Feedback.SetsPhase {
-			off.Hi = e.from
-		}
-	}
-	if r.rotations == nil {
-		r.rotations = make([]int32, 2*r.chunks())
-	}
-	r.rotations[2*chunk], r.rotations[2*chunk+1] = int32(off.Len()/r.loop.Width), int32(kernel.Radians(-angle)>>32)
-	return off == whole
 }

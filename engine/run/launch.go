@@ -1,7 +1,6 @@
 package run
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"gocuda/engine/device"
@@ -14,8 +13,9 @@ type job struct {
 	stage *stage
 	// epochs has those of each of the stage's ops. It is set only for a job that may run on the CPU instead of the device.
 	epochs []epochs
-	// rows is how many a sparse stage has kept.
-	rows int64
+	// rows is how many a sparse stage has kept, and marks are those of its stream's that lie in the job.
+	rows  int64
+	marks []*Mark
 }
 
 // launch starts the next job of each of some stages that have one kernel.
@@ -111,31 +111,10 @@ func (w *worker) run(jobs []job) {
 	w.launch(first.kernel, grid, passes, plain)
 }
 
-// countBytes is the size of the count that a sparse job leaves.
-const countBytes = 8
-
-// runSparse also reads back how many rows each job has kept, all in one copy.
-func (w *worker) runSparse(jobs []job) {
-	size := countBytes * int64(len(jobs))
-	counts := w.heap.fit(&w.results, size)
-	if w.Err() != nil {
-		return
-	}
-	for i := range jobs {
-		jobs[i].StateOut = counts.Plus(countBytes * int64(i))
-	}
-	w.run(jobs)
-	staged := w.stage(size)
-	if w.readBack(piece{counts, 0, size}); w.Err() == nil {
-		for i := range jobs {
-			jobs[i].rows = int64(binary.LittleEndian.Uint64(staged[countBytes*i:]))
-		}
-	}
-}
-
 // begin returns the stage's next job, and counts it as launched.
 func (s *stage) begin() job {
 	j := job{Job: s.nextJob(), stage: s}
+	j.marks = s.root.takeMarks(j.Span.Hi)
 	if s.loop() != nil {
 		s.root.loopState()
 	}
@@ -161,7 +140,7 @@ func (s *stage) freeze() (frozen []epochs) {
 func (s *stage) finish(j job, seconds float64) {
 	before := s.stores[0].Bytes()
 	if s.busy = false; s.sparseRow() > 0 {
-		s.root.ring.held.Hi += j.rows * s.sparseRow()
+		s.root.keepRows(j, s.sparseRow())
 	} else {
 		for _, store := range s.stores {
 			store.ring.held.Hi = s.storedBytes(store, s.done)

@@ -42,7 +42,7 @@ func (w *worker) measure(cost *float64, began time.Time, steps int64) {
 }
 
 // stepsOnEachCore returns how many steps the busiest core would take over some runs.
-func (w *worker) stepsOnEachCore(runs []*speculativeRun) int64 {
+func (w *worker) stepsOnEachCore(runs []*loopRun) int64 {
 	var longest, total int64
 	for _, r := range runs {
 		longest, total = max(longest, r.steps()), total+r.steps()

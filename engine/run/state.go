@@ -38,7 +38,7 @@ func (s *Stream) loopState() []float32 {
 	launched := s.Bytes() / s.op.Out.Size
 	st, words := &s.state, len(s.epochs[s.epochs.at(launched)].form.Tiling.Feedback.Words)
 	if st.speculation.backoff == 0 {
-		st.speculation = newSpeculation(words)
+		st.speculation = newSpeculation(words == 1 && s.executor.info.Wide)
 	}
 	if len(st.loop) != words {
 		st.loop = append(st.loop, make([]float32, words)...)[:words]

@@ -34,6 +34,9 @@ type Stream struct {
 	// taken is how many bytes the host has asked for, if it reads any, and arrived how many it has got.
 	taken, arrived int64
 
+	// marks are those of a sparse stream that no job has taken, in order.
+	marks []*Mark
+
 	made, fetched *report.Meter
 }
 

@@ -11,7 +11,7 @@ import (
 // Feedback is a feedback loop, written as one step: void f(State *state, In x, Out *y, ...), which takes element n of
 // the first input and fills a row of outputs. Blocks apply it with Builder.Feedback.
 //
-// A GPU runs it in parallel chunks if the loop forgets its past, or with a lane for each signal if many blocks have it.
+// It runs in parallel chunks if the loop forgets its past, or with a lane for each signal if many blocks have it.
 // Otherwise it runs serially on the CPU. A step must terminate for any input, NaN included.
 type Feedback struct {
 	Func
@@ -33,6 +33,9 @@ type Feedback struct {
 	Every int64
 	// Serial rules out chunks, for a loop that forgets too slowly or whose state is too large.
 	Serial bool
+	// Coasts means that the step ignores x, and returns how many of the steps after it are idle. For those the loop calls
+	// void coast(State *state, Out *y) instead.
+	Coasts bool
 }
 
 // Past passes the parameters "INPUTS, i64 n", with which a step reads INPUT(n - k), or INPUT1(n) of a second input.
@@ -59,8 +62,8 @@ func (f Feedback) Form(at kernel.Site) kernel.Form {
 			assignments += fmt.Sprintf("assign_all(state->%s, %s, %d); ", v.Name, table.Expr, v.Len)
 			fields = append(fields, table.Fields...)
 		}
-		for range max(v.Len, 1) {
-			loop.Words = append(loop.Words, v)
+		for i := range max(v.Len, 1) {
+			loop.Words, loop.Assigned = append(loop.Words, v), append(loop.Assigned, float32(real(values[min(i, len(values)-1)])))
 		}
 	}
 	stride := max(f.Stride, 1)
@@ -68,8 +71,11 @@ func (f Feedback) Form(at kernel.Site) kernel.Form {
 		"WIDTH": loop.Width, "STRIDE": stride, "LOOKS_BACK": min(f.Lookback, 1), "ASSIGNMENTS": assignments,
 		"STEP(x, y)": f.call("state", "x", "y"),
 	}
-	if slices.ContainsFunc(f.State, func(v kernel.Variable) bool { return v.Derotates }) {
-		defines["DEROTATES"] = 1
+	if i := slices.IndexFunc(f.State, func(v kernel.Variable) bool { return v.Derotates }); i >= 0 {
+		defines["DEROTATES"] = f.State[i].Name
+	}
+	if f.Coasts {
+		defines["COASTS"] = 1
 	}
 	state := kernel.File{Name: "state", Text: fmt.Sprintf("typedef struct { %s} State;", members)}
 	return kernel.Form{

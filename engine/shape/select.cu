@@ -1,5 +1,6 @@
 // Packs the chosen rows. If a job has several tiles, pass 0 counts those of each, and pass 1 moves them. The last tile
-// leaves the job's count.
+// leaves the job's count at job.state_out. Unless job.state_in is 0, that has a number of marks, and then those, in order.
+// For each, the count is followed by how many of the job's rows were chosen before it.
 
 // Each lane has a run of the tile's rows.
 #define RUN CEIL_DIV(TILE, LANES)
@@ -41,6 +42,20 @@ DEVICE int move_stretches(const Stage *s, Out *row, i64 first, int count, bool c
 #define move_chosen move_stretches
 #endif
 
+// Answers the marks in a run of rows, before which so many were chosen.
+DEVICE void rank_marks(const Stage *s, i64 first, int count, i64 chosen) {
+  GLOBAL const i64 *marks = AT(const i64, s->job.state_in) + 1;
+  const i64 end = first + count;
+  i64 mark = 0;
+  for (i64 left = marks[-1]; left > 0; left /= 2) {
+    if (marks[mark + left / 2] < first) mark += left / 2 + 1, left--;
+  }
+  for (; mark < marks[-1] && marks[mark] < end; first = marks[mark++]) {
+    chosen += count_chosen(s, first, (int)(marks[mark] - first), true);
+    AT(i64, s->job.state_out)[1 + mark] = chosen;
+  }
+}
+
 // Returns the sum of the values of this lane and of those before it.
 DEVICE int running_sum(LOCAL int *sums, int value) {
   for (int gap = 1; gap < LANES; gap *= 2) {
@@ -75,6 +90,7 @@ STAGE {
   if (lane == LANES - 1) before_tile = earlier;
   BARRIER;
   i64 place = before_tile + through_mine - chosen;
+  if (s->job.state_in != 0) rank_marks(s, start, mine, place);
   WITH_CHECKS(place += move_chosen(s, AT(Out, s->job.out) + place * (STAMP + WIDTH), start, mine, checked));
   if (lane == LANES - 1 && first + count == s->job.first + s->job.count) *AT(i64, s->job.state_out) = place;
   BARRIER;  // without it, PoCL makes every lane take the first lane's branch

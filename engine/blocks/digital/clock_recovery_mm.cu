@@ -6,8 +6,8 @@ DEVICE f32 mm_error(cf32 now, cf32 last, cf32 before) {
   return within(finite_or_zero(dot_parts(sub_cf32(now, before), sliced(last)) - dot_parts(sub_cf32(sliced(now), sliced(before)), last)), -1, 1);
 }
 
-DEVICE void clock_recovery_mm(State *state, In x, Out *y, INPUTS, i64 n, f32 most_behind, GLOBAL const f32 *bank, int steps,
-                              f32 ahead, f32 nominal, f32 limit, f32 gain_omega, f32 gain_mu) {
+DEVICE int clock_recovery_mm(State *state, In x, Out *y, INPUTS, i64 n, f32 most_behind, GLOBAL const f32 *bank, int steps,
+                             f32 ahead, f32 nominal, f32 limit, f32 gain_omega, f32 gain_mu) {
   for (int slot = 0; slot < SLOTS; slot++) {
     if (due(state, ahead, most_behind)) {
       const cf32 now = filtered(s, n, state->newest, bank, (int)rintf(state->mu * steps));
@@ -20,4 +20,5 @@ DEVICE void clock_recovery_mm(State *state, In x, Out *y, INPUTS, i64 n, f32 mos
     }
     fill_slot(state, y, slot);
   }
+  return idle_steps(state, ahead);
 }

@@ -54,19 +54,19 @@ The complex variant has a second output for the error.`,
 })
 
 func buildClockRecovery(b *family.Builder) {
-	history, outputs := int64(1), 1
+	overlap, outputs := int64(1), 1
 	if b.In == kernel.CF32 {
-		history, outputs = 3, 2
+		overlap, outputs = 3, 2
 	}
-	b.History = history
-	omega, first := b.Float("omega"), filter.MMSETaps-history
+	b.History = overlap
+	omega, first := b.Float("omega"), filter.MMSETaps-overlap
 	// As in stock, a symbol waits for the inputs of the next.
 	ahead := int64(math.Ceil(omega))
 	timing{
 		step: shape.Call(kernels.File("clock_recovery_mm"), mmseBank(b, filter.MMSETable.Name, filter.MMSESteps),
 			kernel.Const(filter.MMSESteps), kernel.Float("ahead", float64(ahead)), b.Arg("omega"),
 			kernel.Float("limit", omega*b.Float("omega_relative_limit")), b.Arg("gain_omega"), b.Arg("gain_mu")),
-		state: append(variables("mu", "omega"), kernel.Variable{Name: "past", Len: 4}),
+		state: append(clock("omega", filter.MMSESteps, b.Float("gain_omega")), history("past", 2)),
 		depth: filter.MMSETaps, first: first, behind: ahead, tagDelay: first + ahead, period: omega, setting: "omega", outputs: outputs,
 	}.build(b)
 }

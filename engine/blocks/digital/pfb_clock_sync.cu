@@ -1,7 +1,7 @@
 // state->index counts the outputs within a symbol. They lie one input apart, and state->newest belongs to the next.
-DEVICE void pfb_clock_sync(State *state, In x, Out *y, INPUTS, i64 n, f32 most_behind, GLOBAL const f32 *taps,
-                           GLOBAL const f32 *slopes, const int arms, const int sps, const int osps, f32 whole_rate, f32 alpha,
-                           f32 beta, f32 most_rate, i64 tagged_at, f32 time_est) {
+DEVICE int pfb_clock_sync(State *state, In x, Out *y, INPUTS, i64 n, f32 most_behind, GLOBAL const f32 *taps,
+                          GLOBAL const f32 *slopes, const int arms, const int sps, const int osps, f32 whole_rate, f32 alpha,
+                          f32 beta, f32 most_rate, i64 tagged_at, f32 time_est) {
   // A symbol waits for the tags on the inputs of the next three.
   const f32 ahead = 3 * sps - 1;
   for (int slot = 0; slot < SLOTS; slot++) {
@@ -33,4 +33,5 @@ DEVICE void pfb_clock_sync(State *state, In x, Out *y, INPUTS, i64 n, f32 most_b
     }
     fill_slot(state, y, slot);
   }
+  return idle_steps(state, ahead);
 }

@@ -104,7 +104,11 @@ func buildClockSync(b *family.Builder, bandwidth string) {
 			bank("slopes", b.List("slopes"), arms, depth, 1, arms), kernel.Const(arms), kernel.Const(sps), kernel.Const(osps),
 			kernel.Float("whole_rate", wholeRate), b.Arg("alpha"), b.Arg("beta"), b.Arg("max_rate_deviation"),
 			taggedAt(b, b.Changed("time_est")), b.Arg("time_est")),
-		state: append(variables("phase", "rate", "error", "index", "tagged"), kernel.Variable{Name: "symbol", Len: 2}),
+		state: append(variables("index", "tagged"),
+			kernel.Variable{Name: "phase", Tolerance: seamSteps},
+			// On a signal of unit power, alpha balances about so much rate with a phase that is one filter off.
+			kernel.Variable{Name: "rate", Tolerance: seamSteps * b.Float("alpha") / float64(2*arms*sps), Slow: true},
+			kernel.Variable{Name: "error", Tolerance: kernel.Ignored}, history("symbol", 1)),
 		// A phase correction, or the derivative filter, may read inputs before the loop's position.
 		depth: depth, first: -2 * sps, behind: 3*sps + osps, beyond: sps + timingSlack + osps, tagDelay: sps,
 		period: b.Float("sps") / float64(osps), setting: "taps", outputs: 4,

@@ -7,9 +7,9 @@ DEVICE void resynchronise(State *state, f32 period, f32 average) {
   state->beat = state->error = 0, state->period = period, state->average = average;
 }
 
-DEVICE void symbol_sync(State *state, In x, Out *y, INPUTS, i64 n, f32 most_behind, GLOBAL const f32 *taps,
-                        GLOBAL const f32 *slopes, const int arms, GLOBAL const f32 *slicer, f32 ahead, const int centre,
-                        f32 alpha, f32 beta, f32 shortest, f32 longest, i64 tagged_at, f32 time_est, f32 clock_est) {
+DEVICE int symbol_sync(State *state, In x, Out *y, INPUTS, i64 n, f32 most_behind, GLOBAL const f32 *taps,
+                       GLOBAL const f32 *slopes, const int arms, GLOBAL const f32 *slicer, f32 ahead, const int centre,
+                       f32 alpha, f32 beta, f32 shortest, f32 longest, i64 tagged_at, f32 time_est, f32 clock_est) {
   const int per_input = BEATS / INPUTS_PER_SYMBOL, per_output = BEATS / OSPS;
   for (int slot = 0; slot < SLOTS; slot++) {
     for (int tries = 0; tries < per_output && due(state, ahead, most_behind); tries++) {
@@ -49,6 +49,7 @@ DEVICE void symbol_sync(State *state, In x, Out *y, INPUTS, i64 n, f32 most_behi
     }
     fill_slot(state, y, slot);
   }
+  return idle_steps(state, ahead);
 }
 
 // kernel: timing_error

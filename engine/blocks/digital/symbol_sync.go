@@ -160,18 +160,20 @@ func buildSymbolSync(b *family.Builder) {
 		taps, slopes, kernel.Const(arms), pointsArg(b), kernel.Float("ahead", float64(ahead)), kernel.Const(centre),
 		b.Arg("alpha"), b.Arg("beta"), kernel.Float("shortest", sps-b.Float("max_deviation")), kernel.Float("longest", longest),
 	}, followClockTags(b))...)
-	const history, decisions = 8, 3
+	const samples, decisions = 8, 3
 	step.Defines = kernel.Defines{
 		"DETECTOR": ted.number, "INPUTS_PER_SYMBOL": ted.inputs, "SLICES": ted.slices, "SLOPES": ted.slopes,
-		"BEATS": beats, "OSPS": osps, "HISTORY": history, "DECISIONS": decisions,
+		"BEATS": beats, "OSPS": osps, "HISTORY": samples, "DECISIONS": decisions,
 	}
 	for _, d := range detectors {
 		step.Defines[d.name] = d.number
 	}
 	timing{
 		step: step, shared: []kernel.File{slicerFile, kernels.File("timing_error")},
-		state: append(variables("mu", "period", "average", "beat", "error"),
-			kernel.Variable{Name: "past", Len: 2 * history}, kernel.Variable{Name: "decided", Len: 2 * decisions}),
+		state: append(clock("average", arms, b.Float("beta")*b.Float("ted_gain")),
+			kernel.Variable{Name: "period", Tolerance: 1 / float64(arms), Least: sps / 2, Most: longest},
+			kernel.Variable{Name: "beat"}, kernel.Variable{Name: "error", Tolerance: kernel.Ignored},
+			history("past", samples), history("decided", decisions)),
 		depth: depth, first: depth - 1, behind: ahead, tagDelay: ahead + centre, period: sps / float64(osps), setting: "sps", outputs: 4,
 	}.build(b)
 }

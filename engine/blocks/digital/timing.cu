@@ -61,6 +61,13 @@ DEVICE void hold_output(State *state, f32 steps, cf32 y, f32 second, f32 third, 
 DEVICE void fill_slot(State *state, f32 *y, int slot) {
   const bool ready = state->held != 0 && state->hold <= 0;
   UNROLL for (int j = 0; j < COLUMNS; j++) y[slot * COLUMNS + j] = j == PARTS ? ready : state->row[j];
-  state->held = ready ? 0 : state->held;
-  if (slot == SLOTS - 1) state->newest--, state->hold--;
+  if (ready) state->held = state->hold = 0;
+  if (slot == SLOTS - 1) state->newest--, state->hold -= state->held;
 }
+
+DEVICE void coast(State *state, f32 *y) {
+  for (int slot = 0; slot < SLOTS; slot++) fill_slot(state, y, slot);
+}
+
+// Returns how many steps will pass before the next filter is due, with `more` inputs after it.
+DEVICE int idle_steps(const State *state, f32 more) { return (int)within(state->newest + more, 0, 1 << 24); }

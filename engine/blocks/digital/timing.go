@@ -16,6 +16,9 @@ const (
 	timingSlack = 16
 	// timingGrowth is how much further back a setter may make a loop look than its constructor did.
 	timingGrowth = 1 << 12
+	// seamSteps is the share of an interpolator's step by which two clocks may differ at a seam. Runs that pick the same
+	// filters see the same errors, so nothing pulls them much closer, and stock differs from itself by a third of this.
+	seamSteps = 0.25
 	// tapsAtOnce is the number of partial sums in a filter. Filters are padded to a multiple of it.
 	tapsAtOnce = 8
 	// Limits on the inputs and the outputs per symbol, and on the filters of a bank.
@@ -40,7 +43,7 @@ func loopGain(name string, bounds *family.Range, doc string) family.Param {
 
 // timing describes a symbol timing loop whose kernel uses the functions of timing.cu.
 type timing struct {
-	// step takes "INPUTS, i64 n, f32 most_behind" before its own arguments.
+	// step takes "INPUTS, i64 n, f32 most_behind" before its own arguments, and returns idle_steps.
 	step   shape.Func
 	shared []kernel.File
 	state  []kernel.Variable
@@ -58,8 +61,8 @@ type timing struct {
 	outputs int
 }
 
-// build declares the block's ports and steps. The loop is serial: chunks from guessed states would still differ by one
-// filter arm, and never converge.
+// build declares the block's ports and steps. At a seam, two runs must be at the same point of the same symbol, so that
+// none is doubled or dropped.
 func (t timing) build(b *family.Builder) {
 	behind := t.behind + int64(math.Ceil(t.period)) + timingSlack
 	lookback := behind + t.beyond + padded(t.depth)
@@ -89,8 +92,8 @@ func (t timing) build(b *family.Builder) {
 	}
 	maps.Copy(step.Defines, t.step.Defines)
 	rows := b.Feedback(shape.Feedback{
-		Func: step, Shared: append([]kernel.File{kernels.File("timing")}, t.shared...), Width: limits.slots * columns, Serial: true,
-		State:    slices.Concat(variables("newest", "held", "hold"), t.state, []kernel.Variable{{Name: "row", Len: int(columns)}}),
+		Func: step, Shared: append([]kernel.File{kernels.File("timing")}, t.shared...), Width: limits.slots * columns, Coasts: true,
+		State:    slices.Concat(variables("newest", "held", "hold"), t.state, []kernel.Variable{{Name: "row", Len: int(columns), Tolerance: kernel.Ignored}}),
 		Lookback: lookback, Memory: limits.memory,
 	}, kernel.F32, b.Input(b.In, 1))
 
@@ -111,6 +114,22 @@ func variables(names ...string) (all []kernel.Variable) {
 		all = append(all, kernel.Variable{Name: name})
 	}
 	return all
+}
+
+// clock returns the variables of a loop whose interpolator has so many steps: the fraction of an input, mu, and the clock's
+// average period. gain is what that moves by, for a timing error of one input.
+func clock(period string, steps int64, gain float64) []kernel.Variable {
+	step := seamSteps / float64(steps)
+	return []kernel.Variable{
+		{Name: "mu", Tolerance: step, Most: 1},
+		// A gap in the period swings the timing by about itself over the loop's natural frequency.
+		{Name: period, Tolerance: step * math.Sqrt(math.Abs(gain)), Slow: true},
+	}
+}
+
+// history returns a variable that holds so many of the latest interpolated samples, which follow from the clock.
+func history(name string, samples int) kernel.Variable {
+	return kernel.Variable{Name: name, Len: 2 * samples, Tolerance: kernel.Ignored}
 }
 
 func padded(depth int64) int64 { return kernel.CeilDiv(depth, tapsAtOnce) * tapsAtOnce }

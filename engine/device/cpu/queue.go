@@ -50,7 +50,12 @@ func (q *queue) Fill(dst device.Addr, value byte, bytes int64) {
 func (q *queue) Launch(k device.Kernel, grid device.Grid, passes int, args []byte) {
 	code := k.(loaded)
 	for pass := 0; pass < passes && q.err == nil; pass++ {
-		parallelFor(int64(grid.Groups*grid.Jobs), code.groupCost, func(first, end int64) {
+		each := code.groupCost
+		if grid.Long {
+			each = &cost{}
+			each.Store(int64(share))
+		}
+		parallelFor(int64(grid.Groups*grid.Jobs), each, func(first, end int64) {
 			C.run_groups(code.stage, unsafe.Pointer(&args[0]), C.int(pass), C.int(grid.Groups), C.long(first), C.long(end))
 		})
 	}

@@ -31,6 +31,16 @@ def qpsk(count: int) -> NDArray[Any]:
     return np.asarray(0.5 * np.exp(2j * np.pi * turns) + 0.05 * complex_noise(count), np.complex64)
 
 
+def shaped_qpsk(count: int) -> NDArray[Any]:
+    """QPSK at 10 dB behind its matched filter, at 4 samples a symbol. The clock is 60 ppm off, and joins up too."""
+    symbols = round(count / 4 * 1.00006)
+    sent = np.fft.fft(np.exp(0.5j * np.pi * (np.random.default_rng(0).integers(0, 4, symbols) + 0.5)))
+    bins = np.fft.fftfreq(count, 1 / count).round().astype(int)
+    root = np.cos(np.pi / 2 * np.clip((np.abs(bins) / symbols - 0.325) / 0.35, 0, 1))
+    received = sent[bins % symbols] * root * count / symbols + np.fft.fft(complex_noise(count)) * np.sqrt(4 / 10 / 2)
+    return np.asarray(np.fft.ifft(received * root), np.complex64)
+
+
 def fm_stations(count: int) -> NDArray[Any]:
     """A station at each of FM_OFFSETS, no two alike, in a little noise."""
     t = np.arange(round(FM_RATE / 1e3)) / FM_RATE  # One period of every carrier and tone.

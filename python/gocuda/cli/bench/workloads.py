@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from gnuradio import fec, gr
+from gnuradio import digital, fec, gr
 from gnuradio.fft import window
 from gnuradio.filter import firdes
 from numpy.typing import NDArray
@@ -135,6 +135,10 @@ def loops(connect: Connect, ns: Any, source: Any) -> Ports:
     return _row(connect, source, ns.agc2_cc(1e-1, 1e-2, 1.0, 1.0), ns.costas_loop_cc(0.0628, 4))
 
 
+def timing(connect: Connect, ns: Any, source: Any) -> Ports:
+    return _row(connect, source, ns.symbol_sync_cc(digital.TED_GARDNER, 4, 0.045, 1.0, 1.0, 1.5, 1))
+
+
 def viterbi(connect: Connect, ns: Any, source: Any) -> Ports:
     code = ns.cc_decoder.make(
         signals.FRAME_BITS, signals.CONSTRAINT, 2, signals.POLYNOMIALS, 0, -1, fec.CC_TERMINATED, False
@@ -184,6 +188,8 @@ WORKLOADS = {
         Workload(resample, tail=147),  # Stock's count varies from run to run.
         Workload(iir, signals.real_noise, np.float32),
         Workload(loops, signals.qpsk, tolerance=1e-3),  # Feedback carries rounding along.
+        # Stock differs from itself by 1.3e-3 when its input changes by one rounding, and drops a tail.
+        Workload(timing, signals.shaped_qpsk, tolerance=4e-3, tail=24),
         Workload(viterbi, signals.random_bytes, np.uint8, check_signal=signals.coded_frames, tolerance=0),
         Workload(channel, tolerance=0.12, tail=16),  # Each draws its own noise, and the two differ by 0.1.
         # A mean of only 100 Doppler cycles is off by about 0.1. Stock's is off by 0.5.

@@ -1,0 +1,173 @@
+"""Timing loops in chunks: on a GPU's lanes, and on a CPU's cores.
+
+Rounding tips such a loop to a neighbouring filter. So the measure of agreement is how far stock differs from itself when
+its input changes by a unit in the last place.
+"""
+
+import functools
+import os
+
+import numpy as np
+import pytest
+from gnuradio import digital, filter, gocuda
+from gnuradio.gocuda import stock
+
+from harness import Graph, Tag, debug, noise, slow
+from harness.links import ROLLOFF, SPS, Link, worst_rms
+from harness.loops import serial_fraction
+
+COUNT, BATCH, STRETCH = 1 << 20, 1 << 18, 1000
+MATCHED = filter.firdes.root_raised_cosine(32, 32 * SPS, 1, ROLLOFF, 32 * SPS * 8)
+LOOPS = {
+    "gardner": lambda ns: ns.symbol_sync_cc(digital.TED_GARDNER, SPS, 0.045, 1.0, 1.0, 1.5, 1),
+    "narrow gardner": lambda ns: ns.symbol_sync_cc(digital.TED_GARDNER, SPS, 0.01, 1.0, 0.35, 0.1, 1),
+    "mm": lambda ns: ns.clock_recovery_mm_cc(SPS, 0.25 * 0.05**2, 0.5, 0.05, 0.005),
+    "pfb": lambda ns: ns.pfb_clock_sync_ccf(SPS, 0.0628, MATCHED, 32, 16, 1.5, 1),
+}
+MAIN = ["gardner", slow("mm"), slow("pfb")]
+link = functools.lru_cache(1)(Link)
+
+
+def signal(name, decibels=10, ppm=100):
+    sent = link(COUNT, decibels, ppm)
+    return sent.on_air.copy() if name == "pfb" else sent.filtered()
+
+
+def receive(make, namespace, x, batch=BATCH, channels=1, **options):
+    """Returns the flowgraph, after its run. A twin gets batches of that size from the start."""
+    graph = Graph(late_tags=namespace is not gocuda)
+    feed = graph.feed(x, **options)
+    feed.set_min_output_buffer(0, 2 * batch)
+    for loop in (make(namespace) for _ in range(channels)):
+        if namespace is gocuda:
+            loop.set_min_output_buffer(0, batch // SPS)
+        else:
+            loop.set_max_noutput_items(200)  # in long calls, stock's banks read beyond their input
+        graph.capture(feed, loop)
+    return graph.run()
+
+
+def serially(make, x, **options):
+    """Returns what the twin gives in batches that are too short to be cut."""
+    graph = receive(make, gocuda, x, batch=1024, **options)
+    assert serial_fraction(graph) == 1
+    return graph.captures[0]
+
+
+def assert_follows_stock(name, x, y):
+    """Checks the RMS difference, in all and in the worst stretch. Returns stock's symbols, and those of its nudged runs."""
+    nudges = np.float32([1, 1 + 2**-23, 1 - 2**-24])
+    expected, *nudged = (receive(LOOPS[name], stock.namespace, x * by).captures[0].samples for by in nudges)
+    count = min(map(len, [expected, *nudged]))
+    gaps, own = y[:count] - expected[:count], [other[:count] - expected[:count] for other in nudged]
+    assert np.linalg.norm(gaps) <= 3 * max(map(np.linalg.norm, own))
+    assert worst_rms(gaps, STRETCH) <= 3 * max(worst_rms(other, STRETCH) for other in own)
+    return expected, nudged
+
+
+@pytest.mark.usefixtures("each_layout")
+@pytest.mark.parametrize("name", [*MAIN, slow("narrow gardner")])
+@pytest.mark.parametrize(
+    ("decibels", "ppm"), [slow(20, 100), slow(20, -100), slow(10, 100), (10, -100), slow(4, 100), slow(4, -100)]
+)
+def test_a_loop_follows_stock_as_closely_as_stock_does(name, decibels, ppm):
+    x, sent = signal(name, decibels, ppm), link(COUNT, decibels, ppm)
+    y = receive(LOOPS[name], gocuda, x).captures[0].samples
+    # Stock drops a tail, and a symbol that was doubled or dropped before that would shift all the rest.
+    assert len(y) == serially(LOOPS[name], x).count
+    expected, _ = assert_follows_stock(name, x, y)
+    # The two decide differently only on bits that lie at the threshold, where either is as likely to be right.
+    tipped = np.count_nonzero((y[: len(expected)].view(np.float32) > 0) != (expected.view(np.float32) > 0))
+    assert abs(sent.bit_errors(y[: len(expected)]) - sent.bit_errors(expected)) <= 4 * np.sqrt(tipped)
+
+
+@pytest.mark.parametrize("name", MAIN)
+def test_a_locked_loop_leaves_few_steps_to_the_cpu(name):
+    with debug("wide"):
+        assert serial_fraction(receive(LOOPS[name], gocuda, np.tile(signal(name), 3))) < 0.1
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
+def test_a_cpu_runs_a_loop_on_several_cores():
+    def make(namespace):
+        return namespace.symbol_sync_cc(digital.TED_GARDNER, SPS, 0.045, device="cpu")
+
+    assert serial_fraction(receive(make, gocuda, np.tile(signal("gardner"), 3))) < 0.5
+
+
+@pytest.mark.slow
+def test_a_clock_that_falls_on_the_samples_is_no_harder():
+    # Each seam then finds the two runs on either side of an input.
+    x = Link(COUNT, 40, 0).filtered()
+    with debug("wide"):
+        graph = receive(LOOPS["gardner"], gocuda, np.tile(x, 3))
+    assert serial_fraction(graph) < 0.1
+    assert_follows_stock("gardner", x, graph.captures[0].samples)
+
+
+@pytest.mark.usefixtures("each_layout")
+@pytest.mark.parametrize("name", MAIN)
+def test_a_loop_follows_stock_through_a_fade_a_gap_and_a_jump(name):
+    x = signal(name, 20)
+    x[300_000:340_000] *= 1 - 0.9 * np.hanning(40_000)
+    x[500_000:502_000] = 0
+    x = np.delete(x, [700_000])
+    graph = receive(LOOPS[name], gocuda, x)
+    assert graph.captures[0].count == serially(LOOPS[name], x).count
+    assert_follows_stock(name, x, graph.captures[0].samples)
+
+
+@pytest.mark.usefixtures("each_layout")
+def test_a_loop_that_forgets_nothing_is_redone():
+    # Its clock drifts by far less than a seam's tolerance in a chunk.
+    def make(namespace):
+        return namespace.symbol_sync_cc(digital.TED_GARDNER, SPS + 1e-6, 0)
+
+    x = noise(COUNT)
+    np.testing.assert_allclose(receive(make, gocuda, x).captures[0].samples, serially(make, x).samples, atol=1e-5)
+
+
+@pytest.mark.usefixtures("each_layout")
+@pytest.mark.parametrize("name", MAIN)
+def test_a_loop_locks_after_noise_alone(name):
+    x = signal(name, 20)
+    x[200_000:500_000] = 0.7 * noise(300_000, seed=2)
+    y, expected = receive(LOOPS[name], gocuda, x).captures[0].samples, serially(LOOPS[name], x).samples
+    # On noise a loop is chaotic, so the two may have slipped apart.
+    assert len(y) == pytest.approx(len(expected), rel=1e-3)
+    assert worst_rms(y[-50_000:] - expected[-50_000:], STRETCH) < 5e-3
+
+
+def marks(step):
+    return [Tag(at, "at", at, "feed") for at in range(0, COUNT - 100, step)]
+
+
+@pytest.mark.usefixtures("each_layout")
+@pytest.mark.parametrize("name", MAIN)
+def test_tags_keep_their_symbols(name):
+    x = signal(name, 20)
+    ours, expected = receive(LOOPS[name], gocuda, x, tags=marks(501)).captures[0], serially(LOOPS[name], x, tags=marks(501))
+    assert [tag[1:] for tag in ours.tags] == [tag[1:] for tag in marks(501)]
+    # One that lies within a step of the interpolator from half way between two symbols may go to either.
+    moved = np.subtract(*([tag.offset for tag in capture.tags] for capture in (ours, expected)))
+    assert np.abs(moved).max() <= 1
+    assert np.mean(moved != 0) < 1 / 32 / SPS
+
+
+@pytest.mark.parametrize("make", [LOOPS["gardner"], lambda ns: ns.pwr_squelch_cc(0, 0.1, 0, True)], ids=["sync", "squelch"])
+def test_dense_tags_do_not_end_a_batch(make):
+    tags = marks(100)
+    graph = receive(make, gocuda, signal("gardner"), tags=tags)
+    assert len([tag for tag in graph.captures[0].tags if tag.key == "at"]) == len(tags)
+    assert graph.counted("read_backs") < len(tags) / 20
+
+
+def test_many_channels_across_time_share_their_launches():
+    x = signal("gardner")[: COUNT // 2]
+    with debug("wide"):
+        one = receive(LOOPS["gardner"], gocuda, x).counted("launches")
+        many = receive(LOOPS["gardner"], gocuda, x, channels=8)
+    assert many.counted("launches") < 2 * one
+    assert serial_fraction(many) < 0.1
+    for capture in many.captures[1:]:
+        assert worst_rms(capture.samples - many.captures[0].samples, STRETCH) < 3e-3
