@@ -79,7 +79,7 @@ documentation: |-
 
   The loop adds beta · error to its frequency, and that plus alpha · error to its phase. Setting the bandwidth or the damping factor sets alpha and beta. Frequencies are in radians a sample.
 
-  Unlike stock: Nothing holds an FLL's phase, so rounding lets it wander from stock's, by about 1e-3 rad in a million samples. Run across time, its frequency is within 2e-5 · beta of the serial loop's, and in a silence that gap adds up in the phase. Setting the phase turns the output and does not disturb the loop. A new filter_size loses no tail. It goes on after a spike, on which stock may hang. The improved loop keeps its bandwidth at set_samples_per_symbol, where stock's loses a factor of 2π, and stays of the first order at set_loop_bandwidth, where stock's turns into the other loop. Each further output works without the others. With the phase output connected, or above 96 taps, it runs serially.
+  Unlike stock: Nothing holds an FLL's phase, so rounding lets it wander from stock's, by about 1e-3 rad in a million samples. Run across time, its frequency is within 6e-6 · beta of the serial loop's, and in a silence that gap adds up in the phase. Setting the phase turns the output and does not disturb the loop. A new filter_size loses no tail. It goes on after a spike, on which stock may hang. The improved loop keeps its bandwidth at set_samples_per_symbol, where stock's loses a factor of 2π, and stays of the first order at set_loop_bandwidth, where stock's turns into the other loop. Each further output works without the others. With the phase output connected, or above 96 taps, it runs serially.
 
   Samples Per Symbol (samps_per_sym): Samples in a symbol. It sets the limits of the frequency too.
   Rolloff: The signal's excess bandwidth.

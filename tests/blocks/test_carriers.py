@@ -153,17 +153,24 @@ def test_fll_of_other_sizes_and_its_further_outputs(size):
 
 def test_fll_across_time_through_a_step_a_fade_and_zeros():
     x = impaired(lambda count: 0.5 * shaped(count))
-    coasting = Tolerance(rtol=1e-2, why="a seam may be 3e-7 off in frequency, which adds up through the fade and zeros")
+    coasting = Tolerance(rtol=2e-3, why="a seam may be 8e-8 off in frequency, which adds up through the fade and zeros")
     with debug("wide"):
         vs_stock(fll, x, coasting)
 
 
 def test_a_locked_fll_runs_across_time():
-    graph, x = Graph(), shaped(400_000)
+    graph, x, batch, serial_steps = Graph(), shaped(400_000), 50_000, []
     with debug("wide"):
-        out = graph.capture(*with_buffers(100_000, graph.feed(x, pieces=[50_000]), fll(gocuda)))
-        graph.run()
+        feed = graph.feed(x, gate=0)
+        out = graph.capture(*with_buffers(2 * batch, feed, fll(gocuda)))
+        graph.start()
+        for feed.gate in range(batch, len(x) + 1, batch):
+            until(lambda: out.count == feed.gate)
+            serial_steps.append(graph.counted("serial_steps"))
+        graph.finish()
     assert serial_fraction(graph) < 0.6
+    # It takes three batches to lock, and to find its warm-up.
+    assert serial_steps[-1] - serial_steps[2] < 0.1 * (len(x) - 3 * batch)
     assert_close(out.samples, through(x, fll(gocuda)), Tolerance(rtol=2e-3, why=WANDERS))
 
 

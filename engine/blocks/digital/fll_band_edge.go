@@ -32,7 +32,7 @@ another gain from 3.10.11 on, and the delay is filter_size up to 3.10.12 and 0 a
 With improved_loop_filter it is the loop of the releases after 3.10.12, whichever is running. That is of the first order:
 alpha is 0, and beta is 8π · bandwidth / samps_per_sym.` + control.Doc,
 	Differs: "Nothing holds an FLL's phase, so rounding lets it wander from stock's, by about 1e-3 rad in a million samples. " +
-		"Run across time, its frequency is within 2e-5 · beta of the serial loop's, and in a silence that gap adds up in the phase. " +
+		"Run across time, its frequency is within 6e-6 · beta of the serial loop's, and in a silence that gap adds up in the phase. " +
 		"Setting the phase turns the output and does not disturb the loop. A new filter_size loses no tail. " +
 		"It goes on after a spike, on which stock may hang. " +
 		"The improved loop keeps its bandwidth at set_samples_per_symbol, where stock's loses a factor of 2π, and stays of the " +
@@ -120,8 +120,8 @@ func bandEdgeLoop(b *family.Builder, size int64) shape.Feedback {
 		control.DeriveGains(b, "loop_bw")
 	}
 	state, gains := control.Loop(b, anyPhase)
-	// While a frequency error decays, it leaves about error / beta in the phase.
-	state[1].Tolerance = 2e-5 * b.Float("beta")
+	// While a frequency error decays, it leaves about error / beta in the phase. In a silence it does not decay, and adds up.
+	state[1].Tolerance = 6e-6 * b.Float("beta")
 	loop := shape.Feedback{
 		Func:   shape.Call(kernels.File("fll_band_edge"), gains, kernel.Table("taps", kernel.F32, planes)),
 		Shared: []kernel.File{control.File},
