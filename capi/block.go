@@ -91,9 +91,18 @@ func gocuda_block_layout(handle *C.gocuda_block, layout *C.gocuda_layout) *C.goc
 
 //export gocuda_block_message_ports
 func gocuda_block_message_ports(handle *C.gocuda_block) *C.char {
+	return portNames(handle, (*twin).MessagePorts)
+}
+
+//export gocuda_block_message_outputs
+func gocuda_block_message_outputs(handle *C.gocuda_block) *C.char {
+	return portNames(handle, (*twin).MessageOutputs)
+}
+
+func portNames(handle *C.gocuda_block, ports func(*twin) []string) *C.char {
 	var names strings.Builder
 	orFault(func() {
-		for _, port := range twinOf(handle).MessagePorts() {
+		for _, port := range ports(twinOf(handle)) {
 			names.WriteString(port + "\n")
 		}
 	})

@@ -94,6 +94,8 @@ void gocuda_block_free(gocuda_block *block);
 gocuda_error *gocuda_block_layout(gocuda_block *block, gocuda_layout *layout);
 /* Returns the names of the input message ports, each followed by a newline. */
 char *gocuda_block_message_ports(gocuda_block *block);
+/* Likewise for the output message ports. Their messages come among the tags, as GOCUDA_MESSAGE. */
+char *gocuda_block_message_outputs(gocuda_block *block);
 
 /* Changes parameters together, from the block's next item on. */
 gocuda_error *gocuda_block_set(gocuda_block *block, gocuda_values *changes);
@@ -174,7 +176,9 @@ typedef enum {
   /* It is the incoming tag whose id is in integer. */
   GOCUDA_COPY,
   /* It has a key and no value. */
-  GOCUDA_NOTHING
+  GOCUDA_NOTHING,
+  /* It is no tag, but a message to send: port counts the output message ports, and text is a serialized PMT. */
+  GOCUDA_MESSAGE
 } gocuda_tag_kind;
 
 /* A tag for the caller to put on an output, at an offset that counts from the start of the run. */

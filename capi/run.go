@@ -173,6 +173,8 @@ func gocuda_block_tag(handle *C.gocuda_block, index C.int, result *C.gocuda_tag)
 			result.kind, tag.Key = C.GOCUDA_SERIALIZED, string(value)
 		case family.Copy:
 			result.kind, result.integer = C.GOCUDA_COPY, C.int64_t(value)
+		case family.Published:
+			result.kind, tag.Key = C.GOCUDA_MESSAGE, string(appendPMT(nil, value.Content))
 		default:
 			return errors.Errorf("gocuda.%s: a tag cannot hold a %T", t.Name(), value)
 		}

@@ -62,6 +62,9 @@ func (b *Block) MessagePorts() (ports []string) {
 	return ports
 }
 
+// MessageOutputs returns the names of the output message ports, in the order that a family.Published counts them.
+func (b *Block) MessageOutputs() []string { return b.core.Twin.Publishes }
+
 // Get returns a parameter's value.
 func (b *Block) Get(name string) (family.Value, error) {
 	p, err := b.core.Twin.Param(name)

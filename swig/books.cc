@@ -162,6 +162,7 @@ void Books::account() {
     ports.stop_perf_counters(items, items);
   }
   if (shared_.tags && !tags_unread()) tags.add(block_.handle(), shared_.tags, ports, block_.alias_pmt(), block_.tag_propagation_policy() == gr::block::TPP_CUSTOM);
+  block_.publish_messages(shared_.tags);
   if (const std::pair rate{shared_.rate_out, shared_.rate_in}; rate.second && std::exchange(rate_, rate) != rate)
     block_.set_relative_rate(rate.first, rate.second);
   for (size_t port = 0; port < inputs_.size(); port++) {

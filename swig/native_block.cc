@@ -80,6 +80,8 @@ NativeBlock::NativeBlock(const std::string &name, Handle handle, const gocuda_la
       }
     });
   }
+  std::istringstream outputs(take(gocuda_block_message_outputs(handle_.get())));
+  for (std::string port; std::getline(outputs, port);) message_port_register_out(message_outputs_.emplace_back(pmt::intern(port)));
 }
 
 // The scheduler calls this before it allocates buffers, on every start and unlock.
@@ -203,6 +205,14 @@ void NativeBlock::handle_messages() {
   for (const auto &queue : msg_queue) {
     if (!has_msg_handler(queue.first)) continue;
     while (const pmt::pmt_t message = delete_head_nowait(queue.first)) dispatch_msg(queue.first, message);
+  }
+}
+
+void NativeBlock::publish_messages(int tags) {
+  for (int i = 0; !message_outputs_.empty() && i < tags; i++) {
+    gocuda_tag made;
+    check(gocuda_block_tag(handle(), i, &made));
+    if (made.kind == GOCUDA_MESSAGE) message_port_pub(message_outputs_.at(made.port), pmt::deserialize_str({made.text, made.text_bytes}));
   }
 }
 

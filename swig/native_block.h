@@ -44,6 +44,8 @@ class NativeBlock : public gr::block {
   void end_run();
   // Hands the engine the messages that are waiting.
   void handle_messages();
+  // Sends the messages that are among so many of the engine's tags.
+  void publish_messages(int tags);
 
  protected:
   void dispatch_msg(pmt::pmt_t port, pmt::pmt_t message) override;
@@ -59,6 +61,7 @@ class NativeBlock : public gr::block {
   [[noreturn]] void serve();
 
   Handle handle_;
+  std::vector<pmt::pmt_t> message_outputs_;
   std::atomic<bool> withhold_alias_{false};
   // Set from check_topology until start, while the block's rate and bounds are those that get it large buffers.
   std::optional<std::vector<BufferBounds>> users_bounds_;

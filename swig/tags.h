@@ -53,7 +53,7 @@ class Tags {
     for (int i = 0; i < count; i++) {
       gocuda_tag made;
       check(gocuda_block_tag(block, i, &made));
-      if (made.port >= ports.noutputs() || (made.kind == GOCUDA_COPY && !copies)) continue;
+      if (made.kind == GOCUDA_MESSAGE || made.port >= ports.noutputs() || (made.kind == GOCUDA_COPY && !copies)) continue;
       gr::tag_t tag = build(made, alias);
       for (int64_t repeat = 0; repeat <= made.repeats; repeat++) {
         tag.offset = made.offset + repeat * made.every;

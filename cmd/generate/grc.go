@@ -117,6 +117,9 @@ func (d *dialog) block() grcBlock {
 	if !d.Sink {
 		b.Outputs = d.ports(d.Outputs, d.byType("output", func(t family.Twin) string { return portType(t.Out) }))
 	}
+	for _, name := range d.family.Publishes {
+		b.Outputs = append(b.Outputs, grcPort{Domain: "message", ID: name, Optional: true, Hide: d.HideMessages})
+	}
 	// Last, because all the above may add attributes to the type field.
 	b.Parameters = each(d.fields, d.parameter)
 	return b

@@ -68,6 +68,7 @@ func entry(f *family.Family) string {
 	}
 	fact("**Methods**", each(methods(f), code)...)
 	fact("**Message ports**", each(sortedKeys(f.Messages), code)...)
+	fact("**Message outputs**", each(f.Publishes, code)...)
 	fact("**Companion**", each(f.Companions, func(c family.Companion) string { return c.Label })...)
 	fact("**Unlike stock**", f.Differs)
 

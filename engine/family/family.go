@@ -32,6 +32,8 @@ type Family struct {
 	Presets []Preset
 	// Messages are the input message ports.
 	Messages Handlers
+	// Publishes names the output message ports, for Builder.Publish and Builder.Publication.
+	Publishes []string
 	// Base names a hand-written subclass of Twin in python/gocuda/_adapters, as "streams.Head", from which the generated
 	// classes derive. It turns objects into hidden parameters, and has the methods that no parameter describes.
 	Base string

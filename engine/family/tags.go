@@ -6,6 +6,7 @@ type Tag struct {
 	Offset int64
 	Key    string
 	// Value is a float64, int64, uint64, complex128, bool, nil or Series. A Serialized or a Copy stands for the whole tag.
+	// A Published is no tag, but a message that leaves when the tag would.
 	Value any
 	// Signed sets the tag's srcid to the block's alias.
 	Signed bool

@@ -67,7 +67,7 @@ def misuse(calls):
     failing = dict(values_put="htpni", values_put_text="htpni", block_layout="ho", block_set="hh", block_get="htoo")
     failing |= dict(block_new="ttho", block_wire="hii", block_start="hk", block_tag="hio")
     silent = dict(values_free="h", block_free="h", block_post="hthi", block_stop="h", block_see_tag="hliltpni")
-    silent |= dict(block_forecast="he", block_work="he", block_message_ports="h")
+    silent |= dict(block_forecast="he", block_work="he", block_message_ports="h", block_message_outputs="h")
     for count in range(1, calls + 1):
         name, kinds = pick([*failing.items(), *silent.items()])
         arguments = [makers[kind]() for kind in kinds]
