@@ -64,7 +64,7 @@ documentation: |-
 
   The tags squelch_sob and squelch_eob mark where it opens and closes.
 
-  Unlike stock: With gate, an incoming tag goes to the next item that is given; stock keeps its offset. A change of ramp between 0 and another length works, where stock's may stay muted or never close. Where its envelope is 0, a NaN gives 0 too.
+  Unlike stock: With gate, an incoming tag goes to the next item that is given; stock keeps its offset. A change of ramp between 0 and another length works, where stock's may stay muted or never close. Open at a change of ramp, it fades out over all of the new one, where stock's envelope jumps. Where its envelope is 0, a NaN gives 0 too.
 
   Threshold (dB) (db): The threshold, in dB.
   Alpha: The weight of each new sample in the power.

@@ -46,6 +46,9 @@ SCALAR_PORTS = {"blocks_multiply_by_tag_value_cc"}
 # Stock's ports on these take their type from a field that does not exist.
 TYPELESS_PORTS = {"blocks_swapiq"}
 
+# Stock's tree has no branch for these.
+UNLISTED = {"analog_fmdet_cf": ["Modulators"]}
+
 # The blocks that stock does not have.
 OWN = {key for key, path in FILES.items() if "Stock GNU Radio has no such block." in path.read_text()}
 
@@ -57,6 +60,7 @@ VALUES = {
     ("analog_agc3_xx", "iir_update_decim"): 2,
     ("analog_am_demod_cf", "chan_rate"): 48,
     ("analog_fm_demod_cf", "chan_rate"): 48,
+    ("analog_ctcss_squelch_ff", "rate"): 8000,
     ("analog_nbfm_tx", "audio_rate"): 16_000,
     ("analog_pwr_squelch_xx", "alpha"): 0.5,
     ("analog_simple_squelch_cc", "alpha"): 0.5,
@@ -180,7 +184,7 @@ def test_loads(platform: Any, key: str) -> None:
     assert not checker.messages
     ours = platform.blocks[PREFIX + key]
     assert (key in OWN) != (key in platform.blocks)
-    assert ours.category == ["gocuda", (ours if key in OWN else platform.blocks[key]).category[-1]]
+    assert ours.category == ["gocuda", ((ours if key in OWN else platform.blocks[key]).category or UNLISTED[key])[-1]]
 
 
 @every_twin
@@ -283,7 +287,10 @@ def surround(block: Any) -> None:
     graph = block.parent
     for port in list(block.ports()):
         if port.domain == "message":
-            graph.connect(add(graph, "blocks_message_strobe", {}).sources[0], port)
+            if port.is_sink:
+                graph.connect(add(graph, "blocks_message_strobe", {}).sources[0], port)
+            else:
+                graph.connect(port, add(graph, "blocks_message_debug", {}).sinks[0])
             continue
         settings = {"type": port.dtype, "vlen": str(port.vlen)}
         if port.is_sink:

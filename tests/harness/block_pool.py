@@ -24,7 +24,9 @@ own_reference = _named(
     "freq_xlating_fft|stream_mux|extended_encoder|pfb\\.",  # stock drops a tail whose length varies
 )
 # In stock these let items out before their tags, or give a tail only at the end of the stream.
-only_as_twin = _named("deinterleave|interleave$|selector|.*pack|pfb_|pwr_squelch|keep_m|logpwrfft|delay|file_")
+only_as_twin = _named(
+    "deinterleave|interleave$|selector|.*pack|pfb_|(pwr|ctcss)_squelch|keep_m|logpwrfft|delay|file_"
+)
 # These take decisions, which may go either way on a rounded number.
 decides = _named(
     "agc|feedforward|clock_recovery|pfb_clock_sync|symbol_sync|corr|persistence|complex_to_arg|complex_to_magphase"

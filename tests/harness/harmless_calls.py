@@ -20,6 +20,7 @@ RESTARTS = re.compile(
     r".*\.set_(phase|mu|omega|last_state)$|agc.*set_gain|(costas|fll|pll).*set_frequency|linear_eq"  # they set state
     r"|iir_filter|rms_|pfb_synth.*set_taps|fll.*set_(filter_size|rolloff|samples)|symbol_sync.*set_sps"  # they clear it
     r"|keep_one|logpwrfft.*set_(decimation|sample_rate)"  # they count from the start again
+    r"|ctcss.*set_frequency|correctiq_auto"  # they listen from the start again
     r"|freq_xlating"  # they tag the change
     r"|phase_shift|fastnoise_source_c.set_amplitude"  # their getters have another scale
 )

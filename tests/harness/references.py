@@ -18,6 +18,7 @@ def named(*patterns):
 # These make each output from one element of each input. A test shows that they do.
 pointwise = named(
     "abs|add_|and_|conjugate|divide|multiply_|mute|nlog10|not_|or_|phase_shift|rail|rotator|sub_|transcendental|xor_",
+    "correctiq_man",
     "(char|complex|float|int|magphase|short|uchar)_to_|phase_modulator|kernel|array_block",
     "copy|deinterleave|head|interleave$|keep_|repeat|selector|skiphead|stream|tag_gate|vector_to|(de)?puncture",
     "additive_scrambler|binary_slicer|chunks_to|constellation_soft|map_|packed_to|unpack_",
@@ -49,6 +50,12 @@ def _dc_blocker(x, D, long_form):
     return ideal.direct(x, (np.arange(len(mean)) == len(mean) // 2) - mean)
 
 
+def _less_slow_mean(x, samp_rate=np.inf, sync_window=1, **_):
+    weight, n = float(np.float32(1e-5)), np.arange(len(x))
+    mean = weight * (1 - weight) ** n * np.cumsum(x / (1 - weight) ** n)
+    return x - mean[np.minimum(n, samp_rate * sync_window - 1).astype(int)]
+
+
 def _translating(x, decim, taps, center_freq, samp_rate):
     return ideal.direct(x * ideal.oscillator(-center_freq / samp_rate, np.arange(len(x))), taps, decim)
 
@@ -68,6 +75,7 @@ def _decibels(x, n, k, **_):
 _CLOSED_FORMS = [
     (named("moving_average_[cf]"), _moving_average),  # stock's running sum keeps a burst's rounding, and a NaN
     (named("dc_blocker"), _dc_blocker),  # so do its two or four
+    (named("correctiq$|correctiq_auto"), _less_slow_mean),  # stock's mean keeps each rounding for 100,000 samples
     (named("freq_xlating_fft"), _translating),  # stock's FFT spreads both
     (named("nlog10"), _decibels),  # stock scales its floor by k, and then takes the logarithm of a subnormal
     (named(".*_fsf"), _to_shorts),  # stock wraps round, with an older VOLK

@@ -5,8 +5,8 @@
 #define FALLING 4
 
 // Outputs the envelope, which is negative for a dropped item, and the event bits of this sample.
-DEVICE void squelch(State *state, In power, Out *y, f32 threshold, f32 ramp, bool gate) {
-  bool quiet = power < threshold;
+DEVICE void squelch(State *state, In level, Out *y, f32 threshold, f32 ramp, bool gate) {
+  bool quiet = level < threshold;
 #ifdef ON_CPU
   // Nearly every sample leaves the state alone, and then the next step need not wait for this one.
   if (__builtin_expect(quiet ? state->mode == MUTED && (state->dropping > 0) == gate : state->mode == OPEN, 1)) {

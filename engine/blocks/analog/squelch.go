@@ -15,18 +15,13 @@ var _ = family.Register(family.Family{
 	power += alpha · (|x[n]|² − power)
 
 The tags squelch_sob and squelch_eob mark where it opens and closes.`,
-	Differs: "With gate, an incoming tag goes to the next item that is given; stock keeps its offset. " +
-		"A change of ramp between 0 and another length works, where stock's may stay muted or never close. " +
-		"Where its envelope is 0, a NaN gives 0 too.",
+	Differs:  gateDiffers,
 	Variants: family.Suffixes("cc ff"),
 	Params: []family.Param{
 		{Name: "db", Type: kernel.F64, Range: family.Finite, Get: "threshold", Set: "set_threshold", Doc: "The threshold, in dB."},
 		squelchAlpha(1e-4),
-		{
-			Name: "ramp", Type: kernel.I32, Range: &family.Range{Min: 0, Max: 1 << 24}, Default: 0, Get: "ramp", Set: "set_ramp",
-			Doc: "Samples over which it fades in and out.",
-		},
-		{Name: "gate", Type: family.Bool, Default: false, Get: "gate", Set: "set_gate", Doc: "Drops the muted items."},
+		squelchRamp(0),
+		squelchGate(false),
 		unmuted,
 	},
 	Example: family.Values{"alpha": family.Number(0.5)},
@@ -36,8 +31,27 @@ The tags squelch_sob and squelch_eob mark where it opens and closes.`,
 		ID: "analog_pwr_squelch_xx", Label: "Power Squelch", Category: family.LevelControllers,
 		Fields: []family.Field{{For: "db", ID: "threshold", Label: "Threshold (dB)"}, {For: "gate", Default: "True"}},
 	}},
-	Build: buildPowerSquelch,
+	Build: func(b *family.Builder) {
+		x := b.Input(b.In, 1)
+		gateAndRamp(b, x, smoothedPower(b, x), math.Pow(10, b.Float("db")/10))
+	},
 })
+
+const gateDiffers = "With gate, an incoming tag goes to the next item that is given; stock keeps its offset. " +
+	"A change of ramp between 0 and another length works, where stock's may stay muted or never close. " +
+	"Open at a change of ramp, it fades out over all of the new one, where stock's envelope jumps. " +
+	"Where its envelope is 0, a NaN gives 0 too."
+
+func squelchRamp(initial any) family.Param {
+	return family.Param{
+		Name: "ramp", Type: kernel.I32, Range: &family.Range{Min: 0, Max: 1 << 24}, Default: initial, Get: "ramp", Set: "set_ramp",
+		Doc: "Samples over which it fades in and out.",
+	}
+}
+
+func squelchGate(initial any) family.Param {
+	return family.Param{Name: "gate", Type: family.Bool, Default: initial, Get: "gate", Set: "set_gate", Doc: "Drops the muted items."}
+}
 
 // The event bits that squelch.cu outputs. squelchFlips means that it starts or stops dropping items.
 const (
@@ -46,18 +60,15 @@ const (
 	squelchFlips
 )
 
-func buildPowerSquelch(b *family.Builder) {
-	x := b.Input(b.In, 1)
-	power := smoothedPower(b, x)
-
-	step := shape.Call(kernels.File("squelch"), kernel.Float("threshold", math.Pow(10, b.Float("db")/10)),
-		kernel.Float("ramp", b.Float("ramp")), b.Arg("gate"))
+// gateAndRamp declares a squelch's output: x, faded out and then muted or dropped while a level is below a threshold.
+func gateAndRamp(b *family.Builder, x, level family.Stream, threshold float64) {
+	step := shape.Call(kernels.File("squelch"), kernel.Float("threshold", threshold), kernel.Float("ramp", b.Float("ramp")), b.Arg("gate"))
 	step.Defines = kernel.Defines{"BEGINS": squelchBegins, "ENDS": squelchEnds, "FLIPS": squelchFlips}
 	if b.Start.Ticks == 0 {
 		b.Assign("dropping", 0)
 	}
 	state := []kernel.Variable{{Name: "mode"}, {Name: "ramped"}, {Name: "dropping"}, {Name: "unmuted"}}
-	rows := b.Feedback(shape.Feedback{Func: step, State: state, Width: 2}, kernel.F32, power)
+	rows := b.Feedback(shape.Feedback{Func: step, State: state, Width: 2}, kernel.F32, level)
 	envelope, events := b.Column(rows, kernel.F32, 2, 0), b.Column(rows, kernel.F32, 2, 1)
 
 	b.Gated(1, 1, 1)

@@ -400,6 +400,88 @@ class agc3_cc(Twin):
         self._set(max_gain=max_gain)
 
 
+class ctcss_squelch_ff(_squelch.ToneSquelch):
+    """Mutes or drops audio that lacks a CTCSS tone.
+
+        strength(f) = |Σ x[n] · exp(j · 2π · f · n / rate)| / len
+
+    It sums each frame of len samples. From the frame's last sample on it is open if the strength at freq is at least
+    level, and at least that at the standard tones on either side. Where there is no such tone, or freq is not one, a
+    frequency 2% away takes its place. Setting the frequency starts a new frame. The tags squelch_sob and squelch_eob
+    mark where it opens and closes.
+
+    Unlike stock: It stays in tune at any rate. Stock's recursion, in single precision, misses a tone of 100 Hz by
+    several hertz at 1 MS/s. With gate, an incoming tag goes to the next item that is given; stock keeps its offset.
+    A change of ramp between 0 and another length works, where stock's may stay muted or never close. Open at a
+    change of ramp, it fades out over all of the new one, where stock's envelope jumps. Where its envelope is 0, a
+    NaN gives 0 too.
+
+    Args:
+        rate: Samples in a second.
+        freq: The tone, in Hz.
+        level: Half the amplitude of the weakest tone that opens it.
+        len: Samples in a frame. 0 stands for a tenth of a second.
+        ramp: Samples over which it fades in and out.
+        gate: Drops the muted items.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.ctcss_squelch_ff"
+
+    def __init__(
+        self,
+        rate: int,
+        freq: float,
+        level: float,
+        len: int,
+        ramp: int,
+        gate: bool,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, rate=rate, freq=freq, level=level, len=len, ramp=ramp, gate=gate)
+
+    def frequency(self) -> float:
+        """Returns ``freq``. The tone, in Hz."""
+        return self._get("freq", float)
+
+    def level(self) -> float:
+        """Returns ``level``. Half the amplitude of the weakest tone that opens it."""
+        return self._get("level", float)
+
+    def len(self) -> int:
+        """Returns ``len``. Samples in a frame. 0 stands for a tenth of a second."""
+        return self._get("len", int)
+
+    def ramp(self) -> int:
+        """Returns ``ramp``. Samples over which it fades in and out."""
+        return self._get("ramp", int)
+
+    def gate(self) -> bool:
+        """Returns ``gate``. Drops the muted items."""
+        return self._get("gate", bool)
+
+    def unmuted(self) -> bool:
+        """Returns ``unmuted``. Whether it is open."""
+        return self._get("unmuted", bool)
+
+    def set_frequency(self, frequency: float) -> None:
+        """Sets ``freq``."""
+        self._set(freq=frequency)
+
+    def set_level(self, level: float) -> None:
+        """Sets ``level``."""
+        self._set(level=level)
+
+    def set_ramp(self, ramp: int) -> None:
+        """Sets ``ramp``."""
+        self._set(ramp=ramp)
+
+    def set_gate(self, gate: bool) -> None:
+        """Sets ``gate``."""
+        self._set(gate=gate)
+
+
 class fastnoise_source_c(_noise.FastNoise):
     """Picks each sample at random from a pool of noise, whose distributions are those of noise_source.
 
@@ -629,6 +711,67 @@ class feedforward_agc_cc(Twin):
 
     def __init__(self, nsamples: int, reference: float, *, device: str | None = None) -> None:
         super().__init__(device, nsamples=nsamples, reference=reference)
+
+
+class fmdet_cf(Twin):
+    """Measures frequency from the slope of the signal, without an arctangent.
+
+        y[n] = scl · Im((−x[n] + 8·x[n−1] − 8·x[n−3] + x[n−4]) / x[n−2]) − bias
+        bias = scl · (freq_high + freq_low) / (2 · (freq_high − freq_low))
+
+    A slow tone of ω radians a sample gives 12 · scl · ω − bias. As in stock, the samples before the first count as
+    0.1, and a sample of zero gives NaN.
+
+    Unlike stock: Equal frequencies are refused, for which no output of stock's is finite.
+
+    Args:
+        samplerate: Accepted as in stock, and not used.
+        freq_low: The lowest frequency, for the bias.
+        freq_high: The highest, in the same unit.
+        scl: Scales the output.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.fmdet_cf"
+
+    def __init__(
+        self,
+        samplerate: float,
+        freq_low: float,
+        freq_high: float,
+        scl: float,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, samplerate=samplerate, freq_low=freq_low, freq_high=freq_high, scl=scl)
+
+    def freq_low(self) -> float:
+        """Returns ``freq_low``. The lowest frequency, for the bias."""
+        return self._get("freq_low", float)
+
+    def freq_high(self) -> float:
+        """Returns ``freq_high``. The highest, in the same unit."""
+        return self._get("freq_high", float)
+
+    def scale(self) -> float:
+        """Returns ``scl``. Scales the output."""
+        return self._get("scl", float)
+
+    def bias(self) -> float:
+        """Returns ``bias``. What is subtracted from each output."""
+        return self._get("bias", float)
+
+    def freq(self) -> float:
+        """Returns ``freq``. The latest output, before the bias."""
+        return self._get("freq", float)
+
+    def set_freq_range(self, freq_low: float, freq_high: float) -> None:
+        """Sets ``freq_low`` and ``freq_high``."""
+        self._set(freq_low=freq_low, freq_high=freq_high)
+
+    def set_scale(self, scl: float) -> None:
+        """Sets ``scl``."""
+        self._set(scl=scl)
 
 
 class frequency_modulator_fc(Twin):
@@ -1142,8 +1285,8 @@ class pwr_squelch_cc(_squelch.Squelch):
     The tags squelch_sob and squelch_eob mark where it opens and closes.
 
     Unlike stock: With gate, an incoming tag goes to the next item that is given; stock keeps its offset. A change of
-    ramp between 0 and another length works, where stock's may stay muted or never close. Where its envelope is 0, a
-    NaN gives 0 too.
+    ramp between 0 and another length works, where stock's may stay muted or never close. Open at a change of ramp,
+    it fades out over all of the new one, where stock's envelope jumps. Where its envelope is 0, a NaN gives 0 too.
 
     Args:
         db: The threshold, in dB.
@@ -1207,8 +1350,8 @@ class pwr_squelch_ff(_squelch.Squelch):
     The tags squelch_sob and squelch_eob mark where it opens and closes.
 
     Unlike stock: With gate, an incoming tag goes to the next item that is given; stock keeps its offset. A change of
-    ramp between 0 and another length works, where stock's may stay muted or never close. Where its envelope is 0, a
-    NaN gives 0 too.
+    ramp between 0 and another length works, where stock's may stay muted or never close. Open at a change of ramp,
+    it fades out over all of the new one, where stock's envelope jumps. Where its envelope is 0, a NaN gives 0 too.
 
     Args:
         db: The threshold, in dB.

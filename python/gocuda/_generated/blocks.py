@@ -815,6 +815,108 @@ class copy(Twin):
         self._set(enabled=enable)
 
 
+class correctiq(Twin):
+    """Removes the spike at 0 Hz, by subtracting a slow mean.
+
+        mean += 1e-5 · (x[n] − mean);  y[n] = x[n] − mean
+
+    Unlike stock: Its mean has double precision. Stock's stalls up to 0.6% short of a steady offset.
+
+    Args:
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.correctiq"
+
+    def __init__(self, *, device: str | None = None) -> None:
+        super().__init__(device)
+
+
+class correctiq_auto(Twin):
+    """Learns the offset at 0 Hz as correctiq does, and from then on subtracts that constant.
+
+    Either setter, or any message on rsync, makes it learn again from zero, and send the pair (syncing, true) on
+    sync_start. Once it has learnt, it sends a PDU on offsets, whose metadata has "real" and "imag".
+
+    Unlike stock: It learns for exactly samp_rate · sync_window samples, or for one if that is 0; stock goes on to
+    the end of its call. The message on sync_start leaves with the next item, and nothing is logged. Its mean has
+    double precision. Stock's stalls up to 0.6% short of a steady offset.
+
+    Args:
+        samp_rate: Samples in a second.
+        freq: The receiver's frequency. Only setting it matters.
+        gain: The receiver's gain. Only setting it matters.
+        sync_window: Seconds for which it learns.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.correctiq_auto"
+
+    def __init__(
+        self,
+        samp_rate: float,
+        freq: float,
+        gain: float,
+        sync_window: float,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, samp_rate=samp_rate, freq=freq, gain=gain, sync_window=sync_window)
+
+    def get_freq(self) -> float:
+        """Returns ``freq``. The receiver's frequency. Only setting it matters."""
+        return self._get("freq", float)
+
+    def get_gain(self) -> float:
+        """Returns ``gain``. The receiver's gain. Only setting it matters."""
+        return self._get("gain", float)
+
+    def set_freq(self, newValue: float) -> None:
+        """Sets ``freq``."""
+        self._set(freq=newValue)
+
+    def set_gain(self, newValue: float) -> None:
+        """Sets ``gain``."""
+        self._set(gain=newValue)
+
+
+class correctiq_man(Twin):
+    """Adds a constant offset.
+
+        y[n] = x[n] + real + j · imag
+
+    A number on the port set_real or set_imag, bare or as the second half of a pair, sets that part.
+
+    Unlike stock: A message may also hold an integer, or a dictionary with the key real or imag. Stock ignores those.
+
+    Args:
+        real: Added to I.
+        imag: Added to Q.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.correctiq_man"
+
+    def __init__(self, real: float, imag: float, *, device: str | None = None) -> None:
+        super().__init__(device, real=real, imag=imag)
+
+    def get_real(self) -> float:
+        """Returns ``real``. Added to I."""
+        return self._get("real", float)
+
+    def get_imag(self) -> float:
+        """Returns ``imag``. Added to Q."""
+        return self._get("imag", float)
+
+    def set_real(self, newValue: float) -> None:
+        """Sets ``real``."""
+        self._set(real=newValue)
+
+    def set_imag(self, newValue: float) -> None:
+        """Sets ``imag``."""
+        self._set(imag=newValue)
+
+
 class deinterleave(Twin):
     """Deals items to its outputs in turn, blocksize at a time.
 
