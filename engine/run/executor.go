@@ -27,6 +27,8 @@ type Options struct {
 	Poison bool
 	// FixedCosts places feedback loops by what they usually cost, and not by what they are measured to.
 	FixedCosts bool
+	// Serial keeps feedback loops from being cut into chunks.
+	Serial bool
 	// Wake is called whenever a task has ended, from its thread, and must lead to a Collect. Without it, tasks run in the caller.
 	Wake func()
 	// Show, if set, is given the source of each kernel.

@@ -21,7 +21,7 @@ func (w *worker) runLoops(jobs []job) {
 		r := &loopRun{job: j, loop: j.stage.loop(), state: j.stage.root.state.loop}
 		report.Counters.LoopSteps.Add(r.steps())
 		switch {
-		case r.loop.Serial || j.stage.unfit != "":
+		case r.loop.Serial || w.executor.options.Serial || j.stage.unfit != "":
 		case info.Wide:
 			r.cut = r.speculation().forLanes(r.steps())
 		default:

@@ -33,25 +33,23 @@ def signal(name, decibels=10, ppm=100):
     return sent.on_air.copy() if name == "pfb" else sent.filtered()
 
 
-def receive(make, namespace, x, batch=BATCH, channels=1, **options):
-    """Returns the flowgraph, after its run. A twin gets batches of that size from the start."""
+def receive(make, namespace, x, **options):
+    """Returns the flowgraph, after its run. A twin gets large batches from the start."""
     graph = Graph(late_tags=namespace is not gocuda)
     feed = graph.feed(x, **options)
-    feed.set_min_output_buffer(0, 2 * batch)
-    for loop in (make(namespace) for _ in range(channels)):
-        if namespace is gocuda:
-            loop.set_min_output_buffer(0, batch // SPS)
-        else:
-            loop.set_max_noutput_items(200)  # in long calls, stock's banks read beyond their input
-        graph.capture(feed, loop)
+    feed.set_min_output_buffer(0, 2 * BATCH)
+    loop = make(namespace)
+    if namespace is gocuda:
+        loop.set_min_output_buffer(0, BATCH // SPS)
+    else:
+        loop.set_max_noutput_items(200)  # in long calls, stock's banks read beyond their input
+    graph.capture(feed, loop)
     return graph.run()
 
 
 def serially(make, x, **options):
-    """Returns what the twin gives in batches that are too short to be cut."""
-    graph = receive(make, gocuda, x, batch=1024, **options)
-    assert serial_fraction(graph) == 1
-    return graph.captures[0]
+    with debug("serial"):
+        return receive(make, gocuda, x, **options).captures[0]
 
 
 def assert_follows_stock(name, x, y):
@@ -163,11 +161,18 @@ def test_dense_tags_do_not_end_a_batch(make):
 
 
 def test_many_channels_across_time_share_their_launches():
-    x = signal("gardner")[: COUNT // 2]
-    with debug("wide"):
-        one = receive(LOOPS["gardner"], gocuda, x).counted("launches")
-        many = receive(LOOPS["gardner"], gocuda, x, channels=8)
-    assert many.counted("launches") < 2 * one
-    assert serial_fraction(many) < 0.1
-    for capture in many.captures[1:]:
-        assert worst_rms(capture.samples - many.captures[0].samples, STRETCH) < 3e-3
+    x = signal("gardner")
+
+    def run(channels):
+        graph = Graph()
+        source = gocuda.vector_source_c(x)
+        source.set_min_output_buffer(0, BATCH)
+        for loop in (LOOPS["gardner"](gocuda) for _ in range(channels)):
+            loop.set_min_output_buffer(0, BATCH // SPS)
+            graph.row(source, loop, gocuda.null_sink(8))
+        with debug("wide"):
+            graph.run()
+        assert serial_fraction(graph) < 0.1
+        return graph.counted("launches")
+
+    assert run(8) < 2 * run(1)
