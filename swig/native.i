@@ -6,6 +6,7 @@
 #include <gnuradio/logger.h>
 #include <gnuradio/prefs.h>
 #include <private.h>
+#include <pybind11/complex.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 #include <spdlog/sinks/stdout_sinks.h>
@@ -14,6 +15,7 @@
 
 #include "constellation_watch.h"
 #include "native_block.h"
+#include "slicer.h"
 #include "stock.h"
 #include "wiring.h"
 
@@ -100,6 +102,7 @@ static void log_line(gocuda_level level, const char *line) noexcept {
 %nothread Watch::Watch;
 %nothread Watch::see;
 %nothread algorithm_arguments;
+%nothread slicer;
 %nothread recorded_wirings;
 %nothread bound_class;
 
@@ -222,6 +225,16 @@ PyObject *algorithm_arguments(PyObject *algorithm) {
   using gocuda::Algorithm;
   auto &made = pybind11::handle(algorithm).cast<gr::digital::adaptive_algorithm &>();
   return pybind11::make_tuple(Algorithm::kind(made), Algorithm::constellation(made), Algorithm::step_size(made), Algorithm::modulus(made))
+      .release()
+      .ptr();
+}
+
+// Returns the hidden parameters of a block that decides as a digital.constellation does.
+PyObject *slicer(PyObject *constellation) {
+  using namespace pybind11::literals;
+  const gocuda::Slicer made(pybind11::handle(constellation).cast<gr::digital::constellation &>());
+  return pybind11::dict("points"_a = made.points, "dimensionality"_a = made.dimensionality, "first_edges"_a = made.edges[0],
+                        "second_edges"_a = made.edges[1], "cells"_a = made.cells, "polar"_a = made.polar, "symmetry"_a = made.symmetry)
       .release()
       .ptr();
 }

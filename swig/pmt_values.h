@@ -3,11 +3,13 @@
 
 #include <pmt/pmt.h>
 
+#include <any>
 #include <cmath>
 #include <complex>
 #include <vector>
 
 #include "engine.h"
+#include "slicer.h"
 
 namespace gocuda {
 
@@ -17,9 +19,10 @@ struct Numbers {
   // How many vectors a vector of vectors held.
   size_t rows = 0;
 
-  // Is empty if any part of the PMT is neither a number, a bool nor a vector of them.
-  explicit Numbers(const pmt::pmt_t &value) {
-    if (!append(value, 0)) *this = Numbers();
+  // Is empty if any part of the PMT is neither a number, a bool nor a vector of them. name is the tag's key or the
+  // message's port: under set_constellation, only a constellation has numbers, which are its Slicer's.
+  Numbers(const pmt::pmt_t &value, const std::string &name) {
+    if (!(name == "set_constellation" ? append_slicer(value) : append(value, 0))) *this = Numbers();
   }
 
   const double *pairs() const { return reinterpret_cast<const double *>(values.data()); }
@@ -31,6 +34,15 @@ struct Numbers {
   bool extend(const std::vector<T> &elements) {
     for (const T &element : elements) values.emplace_back(element);
     return true;
+  }
+
+  bool append_slicer(const pmt::pmt_t &value) {
+    if (!pmt::is_any(value)) return false;
+    using std::any_cast;  // or Boost's, where the PMT holds that kind
+    const auto held = pmt::any_ref(value);
+    const auto *constellation = any_cast<gr::digital::constellation_sptr>(&held);
+    list = true;
+    return constellation && *constellation && extend(Slicer(**constellation).flattened());
   }
 
   bool append(const pmt::pmt_t &value, int depth) {
@@ -55,8 +67,8 @@ struct Numbers {
   }
 };
 
-inline void put_entry(gocuda_values *entries, const std::string &key, const pmt::pmt_t &value) {
-  Numbers numbers(value);
+inline void put_entry(gocuda_values *entries, const std::string &port, const std::string &key, const pmt::pmt_t &value) {
+  Numbers numbers(value, port);
   if (numbers.values.empty() && !numbers.list) numbers.values = {NAN};
   check(gocuda_values_put(entries, key.c_str(), numbers.pairs(), numbers.values.size(), numbers.list));
   const double rows[2] = {static_cast<double>(numbers.rows), 0};
@@ -66,7 +78,7 @@ inline void put_entry(gocuda_values *entries, const std::string &key, const pmt:
 inline void post_message(gocuda_block *block, const std::string &port, const pmt::pmt_t &message) {
   const Values entries{gocuda_values_new()};
   const auto put_pair = [&](const pmt::pmt_t &pair) {
-    put_entry(entries.get(), pmt::write_string(pmt::car(pair)), pmt::cdr(pair));
+    put_entry(entries.get(), port, pmt::write_string(pmt::car(pair)), pmt::cdr(pair));
   };
   const bool dictionary = pmt::is_dict(message), pair = !dictionary && pmt::is_pair(message);
   if (dictionary) {
@@ -74,7 +86,7 @@ inline void post_message(gocuda_block *block, const std::string &port, const pmt
   } else if (pair) {
     put_pair(message);
   } else {
-    put_entry(entries.get(), "", message);
+    put_entry(entries.get(), port, "", message);
   }
   gocuda_block_post(block, port.c_str(), entries.get(), pair);
 }

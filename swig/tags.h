@@ -38,9 +38,9 @@ class Tags {
       ports.get_tags_in_range(found_, port, input.passed, end, reader);
       std::stable_sort(found_.begin(), found_.end(), gr::tag_t::offset_compare);
       for (const gr::tag_t &tag : found_) {
-        const Numbers numbers(tag.value);
         const int64_t id = (input.forgotten + input.tags.size()) * inputs_.size() + port;
         const std::string key = pmt::is_symbol(tag.key) ? pmt::symbol_to_string(tag.key) : "";
+        const Numbers numbers(tag.value, key);
         gocuda_block_see_tag(block, id, port, tag.offset, key.c_str(), numbers.pairs(), numbers.values.size(), numbers.list);
         input.tags.push_back(tag);
       }

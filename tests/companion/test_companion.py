@@ -79,6 +79,7 @@ VALUES = {
     ("blocks_vector_source_x", "vector"): [1, 2, 3],
     ("digital_clock_recovery_mm_xx", "mu"): 0.5,
     ("digital_constellation_decoder_cb", "constellation"): "digital.constellation_qpsk()",
+    ("digital_constellation_receiver_cb", "constellation"): "digital.constellation_qpsk()",
     ("digital_constellation_soft_decoder_cf", "constellation"): "digital.constellation_qpsk()",
     ("digital_additive_scrambler_xx", "bits_per_byte"): 1,
     ("digital_corr_est_cc", "threshold"): 0.5,

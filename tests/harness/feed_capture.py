@@ -16,6 +16,15 @@ def _port(item_bytes):
     return [(np.uint8, (item_bytes,))]
 
 
+def _to_pmt(value):
+    return value if isinstance(value, pmt.pmt_base) else pmt.to_pmt(value)
+
+
+def _to_python(value):
+    """A PMT that holds a C++ object stays as it is."""
+    return value if pmt.is_any(value) else pmt.to_python(value)
+
+
 class Feed(gr.sync_block):
     """Sends the rows of an array, one an item, and then ends the stream.
 
@@ -47,7 +56,7 @@ class Feed(gr.sync_block):
             if 0 <= tag.offset - self.sent < count:
                 # The scheduler's count restarts at each unlock(), and `sent` does not.
                 offset = self.nitems_written(0) + tag.offset - self.sent
-                self.add_item_tag(0, offset, *map(pmt.to_pmt, tag[1:]))
+                self.add_item_tag(0, offset, *map(_to_pmt, tag[1:]))
         self.sent += count
         return count
 
@@ -94,5 +103,5 @@ class Capture(gr.sync_block):
         found = {}
         for tag in self.get_tags_in_range(0, first, end):
             offset = tag.offset + self.count - self.nitems_read(0)
-            found.setdefault(offset, []).append(Tag(offset, *map(pmt.to_python, (tag.key, tag.value, tag.srcid))))
+            found.setdefault(offset, []).append(Tag(offset, *map(_to_python, (tag.key, tag.value, tag.srcid))))
         self._tags.update(found)

@@ -17,7 +17,8 @@ ACTIONS = {"clear", "close", "create_taps", "do_update", "print_taps", "reset", 
 ACTIONS |= {"sample", "sample_unbiased"}
 # In stock too, these setters are not harmless.
 RESTARTS = re.compile(
-    r".*\.set_(phase|mu|omega|last_state)$|agc.*set_gain|(costas|fll|pll).*set_frequency|linear_eq"  # they set state
+    r".*\.set_(phase|mu|omega|last_state)$|agc.*set_gain|(costas|fll|pll|.*receiver).*set_frequency"  # they set state
+    r"|.*_equalizer|msk_timing.*set_sps"  # so do these
     r"|iir_filter|rms_|pfb_synth.*set_taps|fll.*set_(filter_size|rolloff|samples)|symbol_sync.*set_sps"  # they clear it
     r"|keep_one|logpwrfft.*set_(decimation|sample_rate)"  # they count from the start again
     r"|freq_xlating"  # they tag the change

@@ -123,6 +123,7 @@ _EXCUSES = [
     Excuse(_closed_timing_loop, STEPS, RECOVERS, "one rounding takes a loop that is not locked elsewhere"),
     Excuse(_timing_loop, NOT_FINITE, RECOVERS, "stock indexes its filters with it"),
     Excuse(named("fll_"), BURST, RECOVERS, "stock hangs, taking turns off a phase that is too large to change"),
+    Excuse(named("constellation_receiver"), STEPS + NOT_FINITE, RECOVERS, "zeros kick stock's loop, and NaN stays"),
     Excuse(named("linear_equalizer"), NOT_FINITE, RECOVERS, "stock's taps keep it"),
     Excuse(_equalizer("nlms"), BURST, RECOVERS, "stock divides by the power of the zeros"),
     Excuse(_equalizer("nlms"), STEPS, MAY_STAY, "so it does here, and taps that grew in the fade shrink only slowly"),

@@ -40,8 +40,8 @@ var Methods = []string{"update_gains()", "advance_loop(error)", "phase_wrap()", 
 // Alphas and Betas cover all that DeriveGains can produce, so that a setter accepts whatever its getter returned.
 var Alphas, Betas = &family.Range{Min: 0, Max: 2}, &family.Range{Min: 0, Max: 4}
 
-// frequencies is ample: beyond ±π a sample, a frequency aliases.
-var frequencies = &family.Range{Min: -1e3, Max: 1e3}
+// Frequencies is ample: beyond ±π a sample, a frequency aliases.
+var Frequencies = &family.Range{Min: -1e3, Max: 1e3}
 
 // Bandwidth is the constructor's argument that every such loop has.
 var Bandwidth = family.Param{
@@ -53,7 +53,7 @@ var Bandwidth = family.Param{
 func Limits() []family.Param {
 	limit := func(name, doc string) family.Param {
 		return family.Param{
-			Name: name, Type: kernel.F32, Range: frequencies, Get: "get_" + name, Set: "set_" + name, SetArg: "freq", Doc: doc,
+			Name: name, Type: kernel.F32, Range: Frequencies, Get: "get_" + name, Set: "set_" + name, SetArg: "freq", Doc: doc,
 		}
 	}
 	return []family.Param{limit("max_freq", "The highest frequency."), limit("min_freq", "The lowest frequency.")}

@@ -29,6 +29,29 @@ var slicerParams = []family.Param{
 	hiddenList("second_edges", kernel.F32),
 	hiddenList("cells", kernel.I32),
 	{Name: "polar", Type: family.Bool, Default: false, Hidden: true},
+	{Name: "symmetry", Type: kernel.I32, Range: constellationPoints.Length, Default: 1, Hidden: true},
+}
+
+// slicerValues returns those parameters for a constellation in a tag or a message, which comes as one list: the
+// dimensionality, polar and the symmetry, the lengths of the four lists, and their elements. Any other value has no points.
+func slicerValues(flat family.Value) family.Values {
+	scalars, lists := []string{"dimensionality", "polar", "symmetry"}, []string{"points", "first_edges", "second_edges", "cells"}
+	numbers, values, none := flat.Numbers(), family.Values{}, family.Values{"points": family.List()}
+	if len(numbers) < len(scalars)+len(lists) {
+		return none
+	}
+	for i, name := range scalars {
+		values[name] = family.Scalar(numbers[i])
+	}
+	rest := numbers[len(scalars)+len(lists):]
+	for i, name := range lists {
+		length := real(numbers[len(scalars)+i])
+		if !(length >= 0 && length <= float64(len(rest))) {
+			return none
+		}
+		values[name], rest = family.List(rest[:int(length)]...), rest[int(length):]
+	}
+	return values
 }
 
 func hiddenList(name string, t kernel.Type) family.Param {

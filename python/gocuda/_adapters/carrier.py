@@ -1,4 +1,4 @@
-"""The carrier-tracking PLL and the band-edge FLL."""
+"""The carrier-tracking PLL, the band-edge FLL and the constellation receiver."""
 
 from typing import Any
 
@@ -7,6 +7,8 @@ from gnuradio import gr
 from .. import stock
 from .._core.release import before
 from .control import ControlLoop
+from .following import Following
+from .slicing import single_slicer
 
 
 class CarrierTracking(ControlLoop):
@@ -36,3 +38,17 @@ class BandEdge(ControlLoop):
         upper = self._get_list("upper", complex)
         for edge, taps in ("upper", upper), ("lower", [tap.conjugate() for tap in upper]):
             gr.logger(self.alias()).info(f"{edge} edge: {', '.join(f'{tap:.4e}' for tap in taps)}")
+
+
+class Receiver(ControlLoop, Following):
+    """Takes a constellation, and gives the engine its slicer."""
+
+    _holder = "constellation"
+
+    @classmethod
+    def _read(cls, twin: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        return single_slicer(twin, "constellation", arguments["constellation"])
+
+    def phase_error_tracking(self, phase_error: float) -> None:
+        """Advances the loop by one step with this phase error. It takes effect at the next sample."""
+        self.advance_loop(phase_error)

@@ -757,6 +757,115 @@ class constellation_decoder_cb(_slicing.Decoder):
         self._set(constellation=constellation)
 
 
+class constellation_receiver_cb(_carrier.Receiver):
+    """Locks to the carrier of any constellation, and decides which symbol was sent.
+
+        z[n] = x[n] · exp(j · phase)
+        y[n] = constellation.decision_maker(z[n])
+
+    The error is the angle from z to the decided point. Further outputs give the error, the phase, the frequency and
+    z. A message or a tag named rotate_phase adds its number to the phase, and one named set_constellation brings a
+    constellation's as_pmt().
+
+    The loop adds beta · error to its frequency, and that plus alpha · error to its phase. Setting the bandwidth or
+    the damping factor sets alpha and beta. Frequencies are in radians a sample.
+
+    It reads the constellation when it is given, and again at each start and unlock.
+
+    Unlike stock: Run across time, it stays within 3e-5 rad of the serial loop, and get_phase may differ by whole
+    turns. Where nothing corrects the phase, as in a silence, it may part from stock's by 5e-7 rad a sample until it
+    locks again. With its phase output connected, it runs serially. It fills each output that is connected, where
+    stock fills the further ones only if all are. It coasts over zeros and NaN, where stock takes an error of 0 or ±π
+    from a zero's sign, and keeps a NaN. A tag of any key may make stock step its loop twice through some samples,
+    and obey a tag twice; the twin does neither.
+
+    Args:
+        constellation: One of stock's constellation objects, of one dimension.
+        loop_bw: The loop's bandwidth, in radians a sample.
+        fmin: The lowest frequency.
+        fmax: The highest frequency.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.constellation_receiver_cb"
+    _objects = ("constellation",)
+
+    def __init__(
+        self,
+        constellation: Any,
+        loop_bw: float,
+        fmin: float,
+        fmax: float,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, constellation=constellation, loop_bw=loop_bw, fmin=fmin, fmax=fmax)
+
+    def get_loop_bandwidth(self) -> float:
+        """Returns ``loop_bw``. The loop's bandwidth, in radians a sample."""
+        return self._get("loop_bw", float)
+
+    def get_max_freq(self) -> float:
+        """Returns ``max_freq``. The highest frequency."""
+        return self._get("max_freq", float)
+
+    def get_min_freq(self) -> float:
+        """Returns ``min_freq``. The lowest frequency."""
+        return self._get("min_freq", float)
+
+    def get_damping_factor(self) -> float:
+        """Returns ``damping``. The damping factor."""
+        return self._get("damping", float)
+
+    def get_alpha(self) -> float:
+        """Returns ``alpha``. The gain from error to phase."""
+        return self._get("alpha", float)
+
+    def get_beta(self) -> float:
+        """Returns ``beta``. The gain from error to frequency."""
+        return self._get("beta", float)
+
+    def get_frequency(self) -> float:
+        """Returns ``freq``. The frequency that the loop has found."""
+        return self._get("freq", float)
+
+    def get_phase(self) -> float:
+        """Returns ``phase``. The phase that the loop has found."""
+        return self._get("phase", float)
+
+    def set_loop_bandwidth(self, bw: float) -> None:
+        """Sets ``loop_bw``."""
+        self._set(loop_bw=bw)
+
+    def set_max_freq(self, freq: float) -> None:
+        """Sets ``max_freq``."""
+        self._set(max_freq=freq)
+
+    def set_min_freq(self, freq: float) -> None:
+        """Sets ``min_freq``."""
+        self._set(min_freq=freq)
+
+    def set_damping_factor(self, df: float) -> None:
+        """Sets ``damping``."""
+        self._set(damping=df)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+    def set_beta(self, beta: float) -> None:
+        """Sets ``beta``."""
+        self._set(beta=beta)
+
+    def set_frequency(self, freq: float) -> None:
+        """Sets ``freq``."""
+        self._set(freq=freq)
+
+    def set_phase(self, phase: float) -> None:
+        """Sets ``phase``."""
+        self._set(phase=phase)
+
+
 class constellation_soft_decoder_cf(_soft_decisions.SoftDecoder, _rates.Interpolator):
     """Gives the log-likelihood ratio of each bit of a symbol, the highest bit first. A positive one stands for a 1.
 

@@ -68,6 +68,7 @@ STOCK_PATHS = {
     "complex_to_real": "blocks.complex_to_real",
     "conjugate_cc": "blocks.conjugate_cc",
     "constellation_decoder_cb": "digital.constellation_decoder_cb",
+    "constellation_receiver_cb": "digital.constellation_receiver_cb",
     "constellation_soft_decoder_cf": "digital.constellation_soft_decoder_cf",
     "copy": "blocks.copy",
     "corr_est_cc": "digital.corr_est_cc",
