@@ -13,6 +13,11 @@ func (b *Builder) Assign(variable string, values ...float64) { b.assigned[variab
 // Feedback adds the block's feedback loop as a step. A state variable with the name of a parameter starts from that
 // parameter, follows its setter, and answers its getter. Each number of a complex parameter takes two of its elements.
 func (b *Builder) Feedback(loop shape.Feedback, out kernel.Type, in ...Stream) Stream {
+	return b.FeedbackAhead(loop, 0, out, in...)
+}
+
+// FeedbackAhead is Feedback for a step that also reads so many inputs after its own, which must lie within its Stride.
+func (b *Builder) FeedbackAhead(loop shape.Feedback, ahead int64, out kernel.Type, in ...Stream) Stream {
 	ticks := max(loop.Every, 1)
 	b.recipe.feedsBack = true
 	// The previous recipe's assignments are still pending if the loop took no step under it.
@@ -29,7 +34,7 @@ func (b *Builder) Feedback(loop shape.Feedback, out kernel.Type, in ...Stream) S
 		maps.Copy(assigned, b.assigned)
 		return assigned
 	})
-	result, word := b.Apply(loop, out, in...), 0
+	result, word := b.Apply(shape.Ahead{Shape: loop, By: ahead}, out, in...), 0
 	for _, v := range loop.State {
 		first, count := word, max(v.Len, 1)
 		word += count

@@ -1,10 +1,10 @@
-"""The adaptive equalizer."""
+"""The adaptive equalizers."""
 
 import numpy as np
 import pytest
 from gnuradio import digital, gocuda
 
-from harness import Tag, Tolerance, assert_close, debug, noise, same_as_stock, through, twin
+from harness import Tag, Tolerance, assert_close, debug, noise, same_as_stock, slow, through, twin
 
 ADAPTED = {"rtol": 2e-5, "why": "the taps carry rounding along"}
 QPSK = digital.constellation_qpsk().base()
@@ -27,15 +27,30 @@ test_nlms = follows("nlms", brief=True)
 test_cma = follows("cma", brief=True)
 
 
+def feeds_back(algorithm, **options):
+    arguments = {"num_taps_forward": 7, "num_taps_feedback": 3, "sps": 2, "alg": ALGORITHMS[algorithm]}
+    return twin("decision_feedback_equalizer", **arguments).follows_stock(ECHOED, types="cc", **options, **ADAPTED)
+
+
+test_feedback_lms = feeds_back("lms", refuses={"num_taps_forward": 0, "num_taps_feedback": -1, "sps": 0})
+test_feedback_nlms = feeds_back("nlms", brief=True)
+test_feedback_cma = feeds_back("cma", brief=True)
+EQUALIZERS = {
+    "linear": lambda ns, taps, *others: ns.linear_equalizer(taps, *others),
+    "feedback": lambda ns, taps, *others: ns.decision_feedback_equalizer(taps, 2, *others),
+}
+
+
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 @pytest.mark.parametrize("adapts", [False, True])
+@pytest.mark.parametrize("kind", EQUALIZERS)
 @pytest.mark.usefixtures("each_layout")
-def test_tags_start_the_training_and_further_outputs_show_it(algorithm, adapts):
+def test_tags_start_the_training_and_further_outputs_show_it(kind, algorithm, adapts):
     x = np.tile(ECHOED[:1500], 4)
     tags = [Tag(at, "start", True, "feed") for at in (1500, 3001, 3100, 4500)]
 
     def build(graph, ns):
-        equalizer = ns.linear_equalizer(5, 2, ALGORITHMS[algorithm], adapts, SENT[:300], "start")
+        equalizer = EQUALIZERS[kind](ns, 5, 2, ALGORITHMS[algorithm], adapts, SENT[:300], "start")
         graph.row(graph.feed(x, tags=tags, pieces=[700, 1, 2048]), equalizer)
         for port, dtype in enumerate([np.complex64, np.complex64, np.int16]):
             graph.capture((equalizer, port), dtype=dtype)
@@ -56,6 +71,38 @@ def test_taps_can_be_read_and_set():
     assert_close(through(ECHOED, fixed), np.convolve(ECHOED, taps[::-1])[:10_000:2])
     with pytest.raises(ValueError, match="the length of taps must be num_taps, 3, got 2"):
         fixed.set_taps([1, 2])
+
+
+@pytest.mark.parametrize("sizes", [(1, 1, 1), (3, 9, 5), slow((5, 1, 5)), slow((40, 17, 3))], ids=str)
+def test_feedback_of_other_sizes(sizes):
+    forward, feedback, sps = sizes
+    x = np.repeat(ECHOED[::2], sps)[:6001]
+
+    def build(graph, ns):
+        equalizer = ns.decision_feedback_equalizer(forward, feedback, sps, ALGORITHMS["lms"], True, SENT[:300], "start")
+        graph.capture(graph.feed(x, tags=[Tag(0, "start", True, "feed")], pieces=[1, 700, 3]), equalizer)
+
+    same_as_stock(build, Tolerance(**ADAPTED))
+
+
+def test_feedback_taps_can_be_read_and_set():
+    ours, theirs = (ns.decision_feedback_equalizer(7, 2, 2, ALGORITHMS["lms"]) for ns in (gocuda, digital))
+    for block in ours, theirs:
+        through(ECHOED, block)
+    assert_close(ours.taps(), theirs.taps(), Tolerance(**ADAPTED))
+
+    # With a step size of 0 it goes on deciding, and these taps take the last decision off the newest input.
+    fixed = gocuda.decision_feedback_equalizer(2, 2, 1, digital.adaptive_algorithm_lms(QPSK, 0))
+    fixed.set_taps([0, -0.9j, 0, 1])
+    assert_close(through(np.convolve(SENT, [1, 0.9j])[:-1].astype(np.complex64), fixed), SENT)
+    with pytest.raises(ValueError, match=r"the length of taps must be num_taps_forward \+ num_taps_feedback, 4, got 2"):
+        fixed.set_taps([1, 2])
+
+
+def test_without_feedback_it_is_stocks_linear_equalizer():
+    x, algorithm = ECHOED[::2], ALGORITHMS["lms"]
+    actual = through(x, gocuda.decision_feedback_equalizer(5, 0, 1, algorithm))
+    assert_close(actual, through(x, digital.linear_equalizer(5, 1, algorithm)), Tolerance(**ADAPTED))
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

@@ -60,10 +60,10 @@ def test_a_modem_is_two_islands_and_gives_stocks_bits(modem, tmp_path):
     bits, expected = found["bits"], found["their_bits"]
     assert 0 <= len(bits) - len(expected) < 64 * 4, "stock drops a tail of some dozens of symbols"
     assert np.array_equal(bits[ACQUIRED : len(expected)], expected[ACQUIRED:])
-    # Stock's fast AGC spoils a symbol of 16QAM now and then.
-    message = np.unpackbits(found["message"].astype(np.uint8)).tobytes()
-    right = [bytes(run.tolist()) in message for run in expected[-10_000:].reshape(-1, 40)]
-    assert np.mean(right) > 0.5 if modem == "16qam" else all(right)
+    # Stock's AGC holds the peaks of 16QAM at 1, which is too low for its grid, so there many bits are wrong.
+    message, last = np.unpackbits(found["message"].astype(np.uint8)), expected[-10_000:]
+    right = max(np.mean(message[-10_000 - lag : -lag] == last) for lag in range(1, 1000))
+    assert right > 0.6 if modem == "16qam" else right == 1
 
     signal, expected = found["signal"], found["their_signal"]
     assert abs(len(signal) - len(expected)) < 100

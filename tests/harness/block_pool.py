@@ -19,7 +19,7 @@ own_reference = _named(
     "burst_extractor|persistence_spectrum|kernel|array_block|additive_scrambler_[sifc]",  # stock has none, or not yet
     "noise_source|fastnoise_source|.*fading",  # stock has another generator
     "divide_[is]",  # a zero ends stock's process
-    "clock_recovery|pfb_clock_sync|symbol_sync",  # an unlocked loop diverges after one rounding error
+    "clock_recovery|msk_timing|pfb_clock_sync|symbol_sync",  # an unlocked loop diverges after one rounding error
     "corr_est|.*decoder$",  # stock's tags depend on its calls, and its errors on its rounding
     "freq_xlating_fft|stream_mux|extended_encoder|pfb\\.",  # stock drops a tail whose length varies
 )
@@ -27,7 +27,8 @@ own_reference = _named(
 only_as_twin = _named("deinterleave|interleave$|selector|.*pack|pfb_|pwr_squelch|keep_m|logpwrfft|delay|file_")
 # These take decisions, which may go either way on a rounded number.
 decides = _named(
-    "agc|feedforward|clock_recovery|pfb_clock_sync|symbol_sync|corr|persistence|complex_to_arg|complex_to_magphase"
+    "agc|feedforward|clock_recovery|pfb_clock_sync|symbol_sync|corr|persistence|complex_to_arg|complex_to_magphase",
+    "msk_timing|constellation_receiver",
 )
 # Stock's error grows with the stream, and the case's tolerance is for a stream of its own length.
 drifts = _named("rotator|freq_xlating_fir|frequency_modulator|vco_")

@@ -93,6 +93,8 @@ def settings(block):
         getter = getattr(block, subject, None) or getattr(block, f"get_{subject}", None)
         if callable(getter) and len(parameters(getattr(block, name))) == 1:
             found[name] = getter
+    if type(block).__name__ == "msk_timing_recovery_cc":  # as in stock, its get_sps gives half of what was set
+        found["set_sps"] = lambda: 2 * block.get_sps()
     return found
 
 

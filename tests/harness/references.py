@@ -25,7 +25,7 @@ pointwise = named(
 # Nothing holds their phase, which keeps each rounding for ever. So it is the steps of that which are compared.
 phase_is_free = named("frequency_modulator|vco_c|.bfm_tx|wfm_tx|fll_")
 # Stock drops a tail whose length varies.
-drops_a_tail = named("clock_recovery|pfb_clock_sync|symbol_sync|pfb\\.")
+drops_a_tail = named("clock_recovery|msk_timing|pfb_clock_sync|symbol_sync|pfb\\.")
 
 
 def seam_error(case):
@@ -103,7 +103,7 @@ class Excuse:
     why: str
 
 
-_timing_loop = named("clock_recovery|pfb_clock_sync|symbol_sync")
+_timing_loop = named("clock_recovery|msk_timing|pfb_clock_sync|symbol_sync")
 
 
 def _closed_timing_loop(case):
@@ -124,7 +124,7 @@ _EXCUSES = [
     Excuse(_timing_loop, NOT_FINITE, RECOVERS, "stock indexes its filters with it"),
     Excuse(named("fll_"), BURST, RECOVERS, "stock hangs, taking turns off a phase that is too large to change"),
     Excuse(named("constellation_receiver"), STEPS + NOT_FINITE, RECOVERS, "zeros kick stock's loop, and NaN stays"),
-    Excuse(named("linear_equalizer"), NOT_FINITE, RECOVERS, "stock's taps keep it"),
+    Excuse(named(".*_equalizer"), NOT_FINITE, RECOVERS, "stock's taps keep it"),
     Excuse(_equalizer("nlms"), BURST, RECOVERS, "stock divides by the power of the zeros"),
     Excuse(_equalizer("nlms"), STEPS, MAY_STAY, "so it does here, and taps that grew in the fade shrink only slowly"),
     Excuse(_equalizer("lms"), BURST, MAY_STAY, "the taps diverge, in stock too, and rounding decides where to"),

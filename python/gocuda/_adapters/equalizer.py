@@ -1,4 +1,4 @@
-"""The equalizer, which takes one of stock's algorithm objects."""
+"""The equalizers, which take one of stock's algorithm objects."""
 
 from typing import Any
 

@@ -1136,6 +1136,76 @@ class costas_loop_cc(_control.ControlLoop):
         self._set(phase=phase)
 
 
+class decision_feedback_equalizer(_equalizer.Equalizer, _rates.Decimator):
+    """Filters its earlier decisions and its inputs with taps that adapt to undo a channel, by LMS, NLMS or CMA, and
+    gives an output for each symbol. While it trains, the known symbols are its decisions. While it is idle, and
+    otherwise under CMA, they are 0.
+
+        taps[k] += step_size · error · conj(x[k])
+
+    The error is from a training sequence, from a decision, or from a constant modulus. Further outputs give the
+    taps, and the state: 0 when idle, 1 when training and 2 when deciding.
+
+    It reads the constellation when it is given, and again at each start and unlock.
+
+    Unlike stock: New taps hold from the next output, where stock's wait for its next step of adaptation. NaN, and
+    for NLMS silence, leave the taps as they are. It has no equalize method, whose pointers Python cannot supply.
+    Setting the taps does not shift the stream, as it does in stock. num_taps_feedback may be 0, with which stock's
+    behaviour is undefined.
+
+    Args:
+        num_taps_forward: The taps for inputs.
+        num_taps_feedback: The taps for decisions.
+        sps: Inputs for each symbol. It can be set until the first output of a run.
+        alg: One of stock's adaptive_algorithm objects.
+        adapt_after_training: Goes on adapting once the sequence has ended.
+        training_sequence: The symbols that are known to follow the tag.
+        training_start_tag: The key of the tags at which training starts.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.decision_feedback_equalizer"
+    _texts = ("training_start_tag",)
+    _objects = ("alg",)
+
+    def __init__(
+        self,
+        num_taps_forward: int,
+        num_taps_feedback: int,
+        sps: int,
+        alg: Any,
+        adapt_after_training: bool = True,
+        training_sequence: Sequence[complex] | NDArray[Any] = (),
+        training_start_tag: str = "",
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            num_taps_forward=num_taps_forward,
+            num_taps_feedback=num_taps_feedback,
+            sps=sps,
+            alg=alg,
+            adapt_after_training=adapt_after_training,
+            training_sequence=training_sequence,
+            training_start_tag=training_start_tag,
+        )
+
+    def taps(self) -> list[complex]:
+        """Returns ``taps``. The taps, first those of the decisions and then those of the inputs, each from the
+        oldest on.
+        """
+        return self._get_list("taps", complex)
+
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``sps``."""
+        self._set(sps=decimation)
+
+    def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
+
+
 class diff_decoder_bb(Twin):
     """Undoes differential coding. NRZI inverts the result.
 
@@ -1428,6 +1498,60 @@ class map_bb(Twin):
     def set_map(self, map: Sequence[int] | NDArray[Any]) -> None:
         """Sets ``map``."""
         self._set(map=map)
+
+
+class msk_timing_recovery_cc(_mmse.Interpolating):
+    """Finds the symbol clock of MSK or GMSK without its carrier. It interpolates a sample z at each half symbol.
+
+        product[k] = Re(z[k]² · conj(z[k−1])²)
+        error = product[k] − product[k−1]
+
+    Once for each symbol it adds gain · error to mu, its place between two inputs, and gain² / 4 · error to the
+    length of a half symbol. Further outputs give the error and mu. A time_est tag, above -1 and below 1, restarts
+    the clock that far from its item.
+
+    Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
+    rounding picks a neighbouring filter, the samples from there on may differ by that much. A tag goes to the first
+    symbol from its item on; stock's place depends on the sizes of its calls. Stock may step over a time_est tag, and
+    then ignores the others of that call. The twin follows each, but of two within a symbol or a filter of each other
+    it may follow only the later.
+
+    Args:
+        sps: Inputs for each symbol. As in stock, the getter gives half of that.
+        gain: The gain from error to mu.
+        limit: How many inputs the length of a half symbol may leave sps / 2.
+        osps: Outputs for each symbol.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.msk_timing_recovery_cc"
+
+    def __init__(self, sps: float, gain: float, limit: float, osps: int, *, device: str | None = None) -> None:
+        super().__init__(device, sps=sps, gain=gain, limit=limit, osps=osps)
+
+    def get_sps(self) -> float:
+        """Returns ``sps``. Inputs for each symbol. As in stock, the getter gives half of that."""
+        return self._get("sps", float)
+
+    def get_gain(self) -> float:
+        """Returns ``gain``. The gain from error to mu."""
+        return self._get("gain", float)
+
+    def get_limit(self) -> float:
+        """Returns ``limit``. How many inputs the length of a half symbol may leave sps / 2."""
+        return self._get("limit", float)
+
+    def set_sps(self, sps: float) -> None:
+        """Sets ``sps``."""
+        self._set(sps=sps)
+
+    def set_gain(self, gain: float) -> None:
+        """Sets ``gain``."""
+        self._set(gain=gain)
+
+    def set_limit(self, limit: float) -> None:
+        """Sets ``limit``."""
+        self._set(limit=limit)
 
 
 class ofdm_cyclic_prefixer(_ofdm.CyclicPrefixer):

@@ -11,16 +11,32 @@ DEVICE f32 clipped(f32 x) { return x > 1 ? 1 : x < -1 ? -1 : x; }
 
 DEVICE cf32 tap(const State *state, int k) { return cf(state->taps[2 * k], state->taps[2 * k + 1]); }
 
+#if DECISIONS > 0
+DEVICE cf32 earlier_decision(const State *state, int k) { return cf(state->decided[2 * k], state->decided[2 * k + 1]); }
+
+DEVICE void feed_back(State *state, const cf32 *window, cf32 decision) {
+  for (int k = 0; k < DECISIONS; k++) {
+    const cf32 next = k + 1 < DECISIONS ? window[k + 1] : decision;
+    state->decided[2 * k] = next.re, state->decided[2 * k + 1] = next.im;
+  }
+}
+#else
+DEVICE cf32 earlier_decision(const State *state, int k) { return cf(0, 0); }
+DEVICE void feed_back(State *state, const cf32 *window, cf32 decision) {}
+#endif
+
+// The window holds DECISIONS earlier decisions, and then the inputs up to NEWEST after the step's own, each from the oldest on.
 // A row holds the output sample, then, if those ports are connected, the state and the taps that produced it.
-DEVICE void linear_equalizer(State *state, In x, Out *y, INPUTS, i64 n, const int algorithm, f32 step_size, f32 modulus,
-                             GLOBAL const f32 *slicer, GLOBAL const cf32 *training, f32 length, bool adapts) {
-  const i64 oldest = n * STRIDE - (TAPS - 1);
+DEVICE void equalizer(State *state, In x, Out *y, INPUTS, i64 n, const int algorithm, f32 step_size, f32 modulus,
+                      GLOBAL const f32 *slicer, GLOBAL const cf32 *training, f32 length, bool adapts) {
+  const i64 origin = n * STRIDE + NEWEST - (TAPS - 1);
   cf32 window[TAPS], sums[AT_ONCE], sum = cf(0, 0);
-  if (oldest < 0) {
-    for (int k = 0; k < TAPS; k++) window[k] = INPUT(oldest + k);
+  for (int k = 0; k < DECISIONS; k++) window[k] = earlier_decision(state, k);
+  if (origin + DECISIONS < 0) {
+    for (int k = DECISIONS; k < TAPS; k++) window[k] = INPUT(origin + k);
   } else {
     const bool checked = false;
-    for (int k = 0; k < TAPS; k++) window[k] = INPUT(oldest + k);
+    for (int k = DECISIONS; k < TAPS; k++) window[k] = INPUT(origin + k);
   }
   UNROLL for (int j = 0; j < AT_ONCE; j++) sums[j] = sum;
   for (int k = 0; k < TAPS; k += AT_ONCE) {
@@ -37,13 +53,15 @@ DEVICE void linear_equalizer(State *state, In x, Out *y, INPUTS, i64 n, const in
 
   if (state->tagged != 0) state->mode = TRAINING, state->trained = state->tagged = 0;
   if (state->trained >= length) state->mode = adapts ? DECIDING : IDLE;
+  cf32 decision = cf(0, 0);
+  if (state->mode == TRAINING) decision = training[(int)state->trained];
+  if (state->mode == DECIDING && algorithm != CMA) decision = decided_point(slicer, sum);
+  feed_back(state, window, decision);
   if (state->mode == IDLE) return;
-  cf32 error;
+  cf32 error = sub_cf32(decision, sum);
   if (algorithm == CMA) {
     error = cscale(sum, modulus - cnorm(sum));
     error = cf(clipped(error.re), clipped(error.im));
-  } else {
-    error = sub_cf32(state->mode == TRAINING ? training[(int)state->trained] : decided_point(slicer, sum), sum);
   }
   state->trained += state->mode == TRAINING;
   if (algorithm == NLMS) {
