@@ -24,6 +24,7 @@ CONSTELLATIONS = {
     "lopsided": (digital.constellation_calcdist([1, 1j, -0.5 - 0.5j], [], 4, 1), 1),
     "square in an oblong grid": (digital.constellation_rect(SQUARE, [], 4, 4, 4, 1.8, 2.2), 2),
 }
+PAIRS = digital.constellation_calcdist([1, 1, -1, -1], [], 1, 2)
 BPSK, QPSK, PSK8 = (CONSTELLATIONS[name][0] for name in ("bpsk", "qpsk", "8psk"))
 
 
@@ -66,7 +67,7 @@ test_constellation_receiver = twin(
 ).follows_stock(
     psk(10_007, 4),
     changes=[*GAINS, *STATES, call("phase_error_tracking", 0.5), call("set_min_freq", -0.002)],
-    refuses={"loop_bw": -1, "fmin": math.nan, "constellation": digital.constellation_calcdist([1, 1, -1, -1], [], 1, 2)},
+    refuses={"loop_bw": -1, "fmin": math.nan, "constellation": PAIRS},
     gauges=["get_frequency", "get_phase"],
     like=TagsAround,
     rtol=5e-5,
@@ -98,8 +99,10 @@ def test_further_outputs_are_stocks(name):
 @pytest.mark.usefixtures("each_layout")
 def test_each_connected_output_is_filled(outputs):
     x, graph, whole = psk(20_000, 4), Graph(), Graph()
-    ours, theirs = with_outputs(graph, receiver(QPSK)(gocuda), x, outputs), with_outputs(whole, receiver(QPSK)(digital), x)
-    graph.run(), whole.run()
+    ours = with_outputs(graph, receiver(QPSK)(gocuda), x, outputs)
+    theirs = with_outputs(whole, receiver(QPSK)(digital), x)
+    graph.run()
+    whole.run()
     for actual, expected in zip(ours, theirs[:outputs], strict=True):
         assert_close(actual.samples, expected.samples, LOOP)
 

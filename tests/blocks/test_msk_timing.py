@@ -51,9 +51,8 @@ def assert_follows(sps=4.25, **options):
         assert np.median(np.abs(actual - expected)) < 0.01 * expected.std()
 
 
-SIZES = pytest.mark.parametrize(
-    ("sps", "osps"), [(4.25, 1), (2, 2), *(pytest.param(*size, marks=pytest.mark.slow) for size in [(2, 1), (5, 2), (40.5, 1)])]
-)
+FURTHER = [pytest.param(*size, marks=pytest.mark.slow) for size in [(2, 1), (5, 2), (40.5, 1)]]
+SIZES = pytest.mark.parametrize(("sps", "osps"), [(4.25, 1), (2, 2), *FURTHER])
 
 
 @SIZES
