@@ -165,16 +165,17 @@ def test_tags_act_as_messages_at_their_items():
     assert [tag[:2] for tag in out.tags] == [tag[:2] for tag in tags]
 
 
-@pytest.mark.parametrize("at", [20_100, slow(30_200), slow(40_300), slow(50_400)])
-def test_no_chunk_is_turned_by_a_symmetry_that_has_ended(at):
-    x, found = np.concatenate([psk(at, 8, offset=0), psk(9000, 2, offset=0) * np.exp(1j * np.pi / 8)]), []
+def test_no_chunk_is_turned_by_a_symmetry_that_has_ended():
+    # The loop is wide, so that the shortest warm-up is enough. A chunk may lock a quarter turn away only under QPSK.
+    x, found = psk(60_000, 2, offset=0.01), []
+    tags = [Tag(5003 * k, "set_constellation", (QPSK, BPSK)[k % 2].as_pmt()) for k in range(1, 12)]
     for flags in [], ["wide"]:
         with debug(*flags):
-            graph, tags = Graph(), [Tag(at + 100, "set_constellation", BPSK.as_pmt())]
-            found += with_outputs(graph, receiver(PSK8)(gocuda), x.astype(np.complex64), 2, tags=tags)
+            graph = Graph()
+            found += with_outputs(graph, gocuda.constellation_receiver_cb(QPSK, 0.2, -1, 1), x, 1, tags=tags)
             graph.run()
-    assert np.array_equal(found[2].samples, found[0].samples)
-    assert_close(found[3].samples, found[1].samples, LOOP)
+    assert serial_fraction(graph) < 0.5
+    assert np.array_equal(found[1].samples, found[0].samples)
 
 
 @pytest.mark.slow
