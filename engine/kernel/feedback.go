@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // Variable is part of the state of a feedback loop: one float32, or an array of them.
 type Variable struct {
@@ -9,7 +12,7 @@ type Variable struct {
 	Len int
 	// Tolerance is how far a chunk's guessed value may be from the true one at a seam. See also Ignored.
 	Tolerance float64
-	// Relative makes the tolerance a fraction of the value.
+	// Relative makes the tolerance a fraction of the value, or in an array of the largest.
 	Relative bool
 	// Period, if above 0, means that values which differ by whole periods are equivalent, as phases are.
 	Period float64
@@ -24,13 +27,6 @@ type Variable struct {
 
 // Ignored is the Tolerance of a variable that only a getter reads, or that follows from the last few values of the others.
 var Ignored = math.Inf(1)
-
-func (v Variable) tolerance(value float32) float64 {
-	if v.Relative {
-		return v.Tolerance * math.Abs(float64(value))
-	}
-	return v.Tolerance
-}
 
 // Feedback describes a loop whose every step depends on the one before. Its state is kept on the host, which chooses
 // whether each job runs in chunks or serially. Nothing fuses with it, and one job spans any number of epochs.
@@ -47,6 +43,24 @@ type Feedback struct {
 	SetsPhase bool
 }
 
+// tolerancesAt returns that of each word of a state.
+func (f *Feedback) tolerancesAt(state []float32) (all []float64) {
+	for len(all) < len(f.Words) {
+		v, scale := f.Words[len(all)], 0.0
+		words := state[len(all):][:max(v.Len, 1)]
+		for _, word := range words {
+			scale = max(scale, math.Abs(float64(word)))
+		}
+		if !v.Relative {
+			scale = 1
+		}
+		for range words {
+			all = append(all, v.Tolerance*scale)
+		}
+	}
+	return all
+}
+
 // Ambiguity returns the Period of the variable that Derotates, or 0 if none does.
 func (f *Feedback) Ambiguity() float64 {
 	for _, v := range f.Words {
@@ -60,6 +74,7 @@ func (f *Feedback) Ambiguity() float64 {
 // Agree reports whether a guessed state is within tolerance of the true one. It also returns the angle, in whole
 // periods, by which the true phase is ahead.
 func (f *Feedback) Agree(truth, guess []float32) (angle float64, ok bool) {
+	tolerances := f.tolerancesAt(truth)
 	for i, v := range f.Words {
 		if truth[i] == guess[i] || v.Tolerance == Ignored || truth[i] != truth[i] && guess[i] != guess[i] {
 			continue
@@ -71,18 +86,20 @@ func (f *Feedback) Agree(truth, guess []float32) (angle float64, ok bool) {
 				angle = math.Remainder(whole, 2*math.Pi)
 			}
 		}
-		if math.IsInf(gap, 0) || !(math.Abs(gap) <= v.tolerance(truth[i])) {
+		if math.IsInf(gap, 0) || !(math.Abs(gap) <= tolerances[i]) {
 			return 0, false
 		}
 	}
 	return angle, true
 }
 
-// Tolerances returns feedback.cu's Tolerance for each word, with which the device does what Agree does.
-func (f *Feedback) Tolerances() (table []float32) {
-	for _, v := range f.Words {
-		absolute, relative, period := v.Tolerance, 0.0, v.Period
-		if v.Relative {
+// Tolerances returns feedback.cu's Tolerance for each word, with which the device does what Agree does. Those of an array
+// follow from a recent state.
+func (f *Feedback) Tolerances(recent []float32) (table []float32) {
+	for i, absolute := range f.tolerancesAt(recent) {
+		v := f.Words[i]
+		relative, period := 0.0, v.Period
+		if v.Relative && v.Len == 0 {
 			absolute, relative = 0, v.Tolerance
 		}
 		if v.Derotates {
@@ -102,18 +119,19 @@ func (f *Feedback) Rotate(state []float32, angle float64) {
 	}
 }
 
-// Perturbed returns a state with each variable moved many tolerances away, up for a sign of 1 and down for -1.
+// Perturbed returns a state with each variable moved many tolerances away, to one side for a sign of 1 and to the other for -1.
 // Neighbouring chunks start from opposite sides. If they agree after their warm-ups, that shows that the loop converges,
 // and not merely that its state changes slowly.
 func (f *Feedback) Perturbed(state []float32, sign float64) []float32 {
 	moved := make([]float32, len(state))
-	for i, v := range f.Words {
-		value, tolerances := float64(state[i]), 50.0
+	for i, tolerance := range f.tolerancesAt(state) {
+		// The signs follow the Thue-Morse sequence, so that an array of taps is moved at all frequencies.
+		v, value, distance := f.Words[i], float64(state[i]), 50.0
 		if v.Slow {
-			tolerances = 4
+			distance = 4
 		}
 		if v.Tolerance != Ignored {
-			value += sign * tolerances * v.tolerance(state[i])
+			value += sign * float64(1-bits.OnesCount(uint(i))%2*2) * distance * tolerance
 		}
 		if v.Least != v.Most {
 			value = min(max(value, v.Least), v.Most)

@@ -72,7 +72,7 @@ func (r *loopRun) request() []byte {
 		return slices.Concat(header, bytesOf(r.starts))
 	}
 	guess := r.guess()
-	words := slices.Concat(r.state, r.loop.Perturbed(guess, 1), r.loop.Perturbed(guess, -1), r.loop.Tolerances())
+	words := slices.Concat(r.state, r.loop.Perturbed(guess, 1), r.loop.Perturbed(guess, -1), r.loop.Tolerances(guess))
 	return slices.Concat(header, bytesOf(words))
 }
 

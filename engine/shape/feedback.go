@@ -25,6 +25,8 @@ type Feedback struct {
 	Width int64
 	// Lookback is how many earlier inputs a step may read, with the argument Past.
 	Lookback int64
+	// Ahead is how many later ones it may read, within its Stride.
+	Ahead int64
 	// Memory is the longest Lookback that a later form may have.
 	Memory int64
 	// Stride, if above 1, gives step n the input n · Stride.
@@ -81,7 +83,7 @@ func (f Feedback) Form(at kernel.Site) kernel.Form {
 	return kernel.Form{
 		Footprint: func(_ int, out kernel.Span) kernel.Span {
 			steps := out.Rows(loop.Width)
-			return kernel.Span{Lo: steps.Lo*stride - f.Lookback, Hi: (steps.Hi-1)*stride + 1}
+			return kernel.Span{Lo: steps.Lo*stride - f.Lookback, Hi: (steps.Hi-1)*stride + 1 + f.Ahead}
 		},
 		Retain:  max(f.Memory-f.Lookback, 0),
 		Files:   slices.Concat([]kernel.File{state}, f.Shared, []kernel.File{f.File, kernels.File("feedback")}),

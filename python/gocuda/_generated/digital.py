@@ -757,6 +757,115 @@ class constellation_decoder_cb(_slicing.Decoder):
         self._set(constellation=constellation)
 
 
+class constellation_receiver_cb(_carrier.Receiver):
+    """Locks to the carrier of any constellation, and decides which symbol was sent.
+
+        z[n] = x[n] · exp(j · phase)
+        y[n] = constellation.decision_maker(z[n])
+
+    The error is the angle from z to the decided point. Further outputs give the error, the phase, the frequency and
+    z. A message or a tag named rotate_phase adds its number to the phase, and one named set_constellation brings a
+    constellation's as_pmt().
+
+    The loop adds beta · error to its frequency, and that plus alpha · error to its phase. Setting the bandwidth or
+    the damping factor sets alpha and beta. Frequencies are in radians a sample.
+
+    It reads the constellation when it is given, and again at each start and unlock.
+
+    Unlike stock: Run across time, it stays within 3e-5 rad of the serial loop, and get_phase may differ by whole
+    turns. Where nothing corrects the phase, as in a silence, it may part from stock's by 5e-7 rad a sample until it
+    locks again. With its phase output connected, it runs serially. It fills each output that is connected, where
+    stock fills the further ones only if all are. It coasts over zeros and NaN, where stock takes an error of 0 or ±π
+    from a zero's sign, and keeps a NaN. A tag of any key may make stock step its loop twice through some samples,
+    and obey a tag twice; the twin does neither.
+
+    Args:
+        constellation: One of stock's constellation objects, of one dimension.
+        loop_bw: The loop's bandwidth, in radians a sample.
+        fmin: The lowest frequency.
+        fmax: The highest frequency.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.constellation_receiver_cb"
+    _objects = ("constellation",)
+
+    def __init__(
+        self,
+        constellation: Any,
+        loop_bw: float,
+        fmin: float,
+        fmax: float,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, constellation=constellation, loop_bw=loop_bw, fmin=fmin, fmax=fmax)
+
+    def get_loop_bandwidth(self) -> float:
+        """Returns ``loop_bw``. The loop's bandwidth, in radians a sample."""
+        return self._get("loop_bw", float)
+
+    def get_max_freq(self) -> float:
+        """Returns ``max_freq``. The highest frequency."""
+        return self._get("max_freq", float)
+
+    def get_min_freq(self) -> float:
+        """Returns ``min_freq``. The lowest frequency."""
+        return self._get("min_freq", float)
+
+    def get_damping_factor(self) -> float:
+        """Returns ``damping``. The damping factor."""
+        return self._get("damping", float)
+
+    def get_alpha(self) -> float:
+        """Returns ``alpha``. The gain from error to phase."""
+        return self._get("alpha", float)
+
+    def get_beta(self) -> float:
+        """Returns ``beta``. The gain from error to frequency."""
+        return self._get("beta", float)
+
+    def get_frequency(self) -> float:
+        """Returns ``freq``. The frequency that the loop has found."""
+        return self._get("freq", float)
+
+    def get_phase(self) -> float:
+        """Returns ``phase``. The phase that the loop has found."""
+        return self._get("phase", float)
+
+    def set_loop_bandwidth(self, bw: float) -> None:
+        """Sets ``loop_bw``."""
+        self._set(loop_bw=bw)
+
+    def set_max_freq(self, freq: float) -> None:
+        """Sets ``max_freq``."""
+        self._set(max_freq=freq)
+
+    def set_min_freq(self, freq: float) -> None:
+        """Sets ``min_freq``."""
+        self._set(min_freq=freq)
+
+    def set_damping_factor(self, df: float) -> None:
+        """Sets ``damping``."""
+        self._set(damping=df)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+    def set_beta(self, beta: float) -> None:
+        """Sets ``beta``."""
+        self._set(beta=beta)
+
+    def set_frequency(self, freq: float) -> None:
+        """Sets ``freq``."""
+        self._set(freq=freq)
+
+    def set_phase(self, phase: float) -> None:
+        """Sets ``phase``."""
+        self._set(phase=phase)
+
+
 class constellation_soft_decoder_cf(_soft_decisions.SoftDecoder, _rates.Interpolator):
     """Gives the log-likelihood ratio of each bit of a symbol, the highest bit first. A positive one stands for a 1.
 
@@ -1025,6 +1134,76 @@ class costas_loop_cc(_control.ControlLoop):
     def set_phase(self, phase: float) -> None:
         """Sets ``phase``."""
         self._set(phase=phase)
+
+
+class decision_feedback_equalizer(_equalizer.Equalizer, _rates.Decimator):
+    """Filters its earlier decisions and its inputs with taps that adapt to undo a channel, by LMS, NLMS or CMA, and
+    gives an output for each symbol. While it trains, the known symbols are its decisions. While it is idle, and
+    otherwise under CMA, they are 0.
+
+        taps[k] += step_size · error · conj(x[k])
+
+    The error is from a training sequence, from a decision, or from a constant modulus. Further outputs give the
+    taps, and the state: 0 when idle, 1 when training and 2 when deciding.
+
+    It reads the constellation when it is given, and again at each start and unlock.
+
+    Unlike stock: New taps hold from the next output, where stock's wait for its next step of adaptation. NaN, and
+    for NLMS silence, leave the taps as they are. It has no equalize method, whose pointers Python cannot supply.
+    Setting the taps does not shift the stream, as it does in stock. num_taps_feedback may be 0, with which stock's
+    behaviour is undefined.
+
+    Args:
+        num_taps_forward: The taps for inputs.
+        num_taps_feedback: The taps for decisions.
+        sps: Inputs for each symbol. It can be set until the first output of a run.
+        alg: One of stock's adaptive_algorithm objects.
+        adapt_after_training: Goes on adapting once the sequence has ended.
+        training_sequence: The symbols that are known to follow the tag.
+        training_start_tag: The key of the tags at which training starts.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.decision_feedback_equalizer"
+    _texts = ("training_start_tag",)
+    _objects = ("alg",)
+
+    def __init__(
+        self,
+        num_taps_forward: int,
+        num_taps_feedback: int,
+        sps: int,
+        alg: Any,
+        adapt_after_training: bool = True,
+        training_sequence: Sequence[complex] | NDArray[Any] = (),
+        training_start_tag: str = "",
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            num_taps_forward=num_taps_forward,
+            num_taps_feedback=num_taps_feedback,
+            sps=sps,
+            alg=alg,
+            adapt_after_training=adapt_after_training,
+            training_sequence=training_sequence,
+            training_start_tag=training_start_tag,
+        )
+
+    def taps(self) -> list[complex]:
+        """Returns ``taps``. The taps, first those of the decisions and then those of the inputs, each from the
+        oldest on.
+        """
+        return self._get_list("taps", complex)
+
+    def set_decimation(self, decimation: int) -> None:
+        """Sets ``sps``."""
+        self._set(sps=decimation)
+
+    def set_taps(self, taps: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
 
 
 class diff_decoder_bb(Twin):
@@ -1319,6 +1498,60 @@ class map_bb(Twin):
     def set_map(self, map: Sequence[int] | NDArray[Any]) -> None:
         """Sets ``map``."""
         self._set(map=map)
+
+
+class msk_timing_recovery_cc(_mmse.Interpolating):
+    """Finds the symbol clock of MSK or GMSK without its carrier. It interpolates a sample z at each half symbol.
+
+        product[k] = Re(z[k]² · conj(z[k−1])²)
+        error = product[k] − product[k−1]
+
+    Once for each symbol it adds gain · error to mu, its place between two inputs, and gain² / 4 · error to the
+    length of a half symbol. Further outputs give the error and mu. A time_est tag, above -1 and below 1, restarts
+    the clock that far from its item.
+
+    Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
+    rounding picks a neighbouring filter, the samples from there on may differ by that much. A tag goes to the first
+    symbol from its item on; stock's place depends on the sizes of its calls. Stock may step over a time_est tag, and
+    then ignores the others of that call. The twin follows each, but of two within a symbol or a filter of each other
+    it may follow only the later.
+
+    Args:
+        sps: Inputs for each symbol. As in stock, the getter gives half of that.
+        gain: The gain from error to mu.
+        limit: How many inputs the length of a half symbol may leave sps / 2.
+        osps: Outputs for each symbol.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.msk_timing_recovery_cc"
+
+    def __init__(self, sps: float, gain: float, limit: float, osps: int, *, device: str | None = None) -> None:
+        super().__init__(device, sps=sps, gain=gain, limit=limit, osps=osps)
+
+    def get_sps(self) -> float:
+        """Returns ``sps``. Inputs for each symbol. As in stock, the getter gives half of that."""
+        return self._get("sps", float)
+
+    def get_gain(self) -> float:
+        """Returns ``gain``. The gain from error to mu."""
+        return self._get("gain", float)
+
+    def get_limit(self) -> float:
+        """Returns ``limit``. How many inputs the length of a half symbol may leave sps / 2."""
+        return self._get("limit", float)
+
+    def set_sps(self, sps: float) -> None:
+        """Sets ``sps``."""
+        self._set(sps=sps)
+
+    def set_gain(self, gain: float) -> None:
+        """Sets ``gain``."""
+        self._set(gain=gain)
+
+    def set_limit(self, limit: float) -> None:
+        """Sets ``limit``."""
+        self._set(limit=limit)
 
 
 class ofdm_cyclic_prefixer(_ofdm.CyclicPrefixer):
