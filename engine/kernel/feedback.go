@@ -43,8 +43,8 @@ type Feedback struct {
 	SetsPhase bool
 }
 
-// tolerancesAt returns that of each word of a state.
-func (f *Feedback) tolerancesAt(state []float32) (all []float64) {
+// tolerancesAt fills an empty slice with that of each word of a state.
+func (f *Feedback) tolerancesAt(all []float64, state []float32) []float64 {
 	for len(all) < len(f.Words) {
 		v, scale := f.Words[len(all)], 0.0
 		words := state[len(all):][:max(v.Len, 1)]
@@ -74,7 +74,7 @@ func (f *Feedback) Ambiguity() float64 {
 // Agree reports whether a guessed state is within tolerance of the true one. It also returns the angle, in whole
 // periods, by which the true phase is ahead.
 func (f *Feedback) Agree(truth, guess []float32) (angle float64, ok bool) {
-	tolerances := f.tolerancesAt(truth)
+	tolerances := f.tolerancesAt(make([]float64, 0, 8), truth)
 	for i, v := range f.Words {
 		if truth[i] == guess[i] || v.Tolerance == Ignored || truth[i] != truth[i] && guess[i] != guess[i] {
 			continue
@@ -96,7 +96,7 @@ func (f *Feedback) Agree(truth, guess []float32) (angle float64, ok bool) {
 // Tolerances returns feedback.cu's Tolerance for each word, with which the device does what Agree does. Those of an array
 // follow from a recent state.
 func (f *Feedback) Tolerances(recent []float32) (table []float32) {
-	for i, absolute := range f.tolerancesAt(recent) {
+	for i, absolute := range f.tolerancesAt(nil, recent) {
 		v := f.Words[i]
 		relative, period := 0.0, v.Period
 		if v.Relative && v.Len == 0 {
@@ -124,7 +124,7 @@ func (f *Feedback) Rotate(state []float32, angle float64) {
 // and not merely that its state changes slowly.
 func (f *Feedback) Perturbed(state []float32, sign float64) []float32 {
 	moved := make([]float32, len(state))
-	for i, tolerance := range f.tolerancesAt(state) {
+	for i, tolerance := range f.tolerancesAt(nil, state) {
 		// The signs follow the Thue-Morse sequence, so that an array of taps is moved at all frequencies.
 		v, value, distance := f.Words[i], float64(state[i]), 50.0
 		if v.Slow {

@@ -5,6 +5,7 @@ import pytest
 from gnuradio import digital, gocuda
 
 from harness import Tag, Tolerance, assert_close, debug, noise, same_as_stock, slow, through, twin
+from harness.loops import serial_fraction, vs_stock
 
 ADAPTED = {"rtol": 2e-5, "why": "the taps carry rounding along"}
 QPSK = digital.constellation_qpsk().base()
@@ -123,3 +124,19 @@ def test_many_signals_follow_stock():
 
     with debug("wide"):
         same_as_stock(build, Tolerance(**ADAPTED))
+
+
+@pytest.mark.parametrize("level", [1, slow(100)])
+def test_lms_at_the_symbol_rate_runs_across_time_and_follows_a_new_echo(level):
+    sent = np.take(QPSK.points(), noise(600_000, np.uint8) % 4)
+    x = np.convolve(sent, [0.9, 0.1j, 0.15])[: len(sent)] + 0.05 * noise(len(sent))
+    x[400_001:] += 0.1 * sent[400_000:-1]
+
+    def make(ns):
+        lms = digital.adaptive_algorithm_lms(QPSK, 0.005 / level**2).base()
+        return ns.linear_equalizer(11, 1, lms, True, sent[:1000].tolist(), "start")
+
+    with debug("wide"):
+        tags = [Tag(0, "start", True, "feed")]
+        graph = vs_stock(make, (level * x).astype(np.complex64), Tolerance(**ADAPTED), tags=tags)
+    assert serial_fraction(graph) < 0.3

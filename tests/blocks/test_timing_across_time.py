@@ -23,6 +23,7 @@ LOOPS = {
     "narrow gardner": lambda ns: ns.symbol_sync_cc(digital.TED_GARDNER, SPS, 0.01, 1.0, 0.35, 0.1, 1),
     "bounded gardner": lambda ns: ns.symbol_sync_cc(digital.TED_GARDNER, SPS, 0.045, 1.0, 1.0, 0.02, 1),
     "mm": lambda ns: ns.clock_recovery_mm_cc(SPS, 0.25 * 0.05**2, 0.5, 0.05, 0.005),
+    "msk": lambda ns: ns.msk_timing_recovery_cc(SPS, 0.02, 0.01, 1),
     "pfb": lambda ns: ns.pfb_clock_sync_ccf(SPS, 0.0628, MATCHED, 32, 16, 1.5, 1),
 }
 MAIN = ["gardner", slow("mm"), slow("pfb")]
@@ -85,6 +86,18 @@ def test_a_loop_follows_stock_as_closely_as_stock_does(name, decibels, ppm):
 def test_a_locked_loop_leaves_few_steps_to_the_cpu(name):
     with debug("wide"):
         assert serial_fraction(receive(LOOPS[name], gocuda, np.tile(signal(name), 3))) < 0.1
+
+
+@pytest.mark.slow
+def test_the_loop_for_msk_runs_across_time():
+    times = np.arange(COUNT)
+    phase = np.interp(times / SPS / 1.0001, times, np.pi / 2 * np.cumsum(np.sign(noise(COUNT, np.float32))))
+    x = (np.exp(1j * phase) + 0.05 * noise(COUNT, seed=1)).astype(np.complex64)
+    with debug("wide"):
+        graph = receive(LOOPS["msk"], gocuda, x)
+    assert serial_fraction(graph) < 0.2
+    assert graph.captures[0].count == serially(LOOPS["msk"], x).count
+    assert_follows_stock("msk", x, graph.captures[0].samples)
 
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")

@@ -1,5 +1,6 @@
 """The workloads' inputs. Each function gives the same `count` items every time."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -33,7 +34,7 @@ def qpsk(count: int) -> NDArray[Any]:
 
 def shaped_qpsk(count: int) -> NDArray[Any]:
     """QPSK at 10 dB behind its matched filter, at 4 samples a symbol. The clock is 60 ppm off, and joins up too."""
-    symbols = round(count / 4 * 1.00006)
+    symbols = math.ceil(count / 4 * 1.00006)
     sent = np.fft.fft(np.exp(0.5j * np.pi * (np.random.default_rng(0).integers(0, 4, symbols) + 0.5)))
     bins = np.fft.fftfreq(count, 1 / count).round().astype(int)
     root = np.cos(np.pi / 2 * np.clip((np.abs(bins) / symbols - 0.325) / 0.35, 0, 1))
