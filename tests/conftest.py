@@ -64,6 +64,13 @@ def many_buffers():
         gc.collect()
 
 
+@pytest.fixture
+def serial_loops():
+    """Keeps loops from running across time, so that no stream depends on its batches."""
+    with modes.debug("serial"):
+        yield
+
+
 @pytest.fixture(params=["native", "wide"])
 def each_layout(request):
     """Runs a test with the device's own kernels, and again with those that are laid out for a GPU."""

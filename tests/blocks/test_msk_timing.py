@@ -6,6 +6,8 @@ from gnuradio import digital, gocuda
 
 from harness import Graph, Tag, Tolerance, assert_close, assert_same, call, debug, noise, slow, through, twin, until
 
+pytestmark = pytest.mark.usefixtures("serial_loops")
+
 COUNT = 12_000
 # The loop is all but open, so rounding changes no choice of a filter.
 OPEN = 1e-20

@@ -1,4 +1,4 @@
-"""The timing loops.
+"""The timing loops, step by step. test_timing_across_time.py has them in chunks.
 
 Stock drops a tail whose length varies, so it is compared as far as it goes. A twin is compared with itself exactly.
 """
@@ -9,6 +9,8 @@ from gnuradio import digital, filter, gocuda
 from gnuradio.gocuda import stock
 
 from harness import Graph, Tag, Tolerance, assert_close, assert_same, call, debug, noise, slow, through, twin, until
+
+pytestmark = pytest.mark.usefixtures("serial_loops")
 
 ARMS = 32
 # With no bandwidth a loop stays open, so rounding changes no decision.

@@ -167,6 +167,15 @@ def test_tags_keep_their_symbols(name):
     assert np.mean(moved != 0) < 1 / 32 / SPS
 
 
+@pytest.mark.usefixtures("each_layout")
+@pytest.mark.parametrize("name", ["gardner", slow("pfb")])
+def test_tags_that_restart_the_clock_do_so_within_a_chunk(name):
+    x, tags = signal(name, 20), [Tag(at, "time_est", at % 19 / 10 - 0.9, "feed") for at in range(300, COUNT, 20_011)]
+    y, expected = receive(LOOPS[name], gocuda, x, tags=tags).captures[0].samples, serially(LOOPS[name], x, tags=tags).samples
+    assert len(y) == len(expected)
+    assert worst_rms(y - expected, STRETCH) < 1 / 128
+
+
 @pytest.mark.parametrize("make", [LOOPS["gardner"], lambda ns: ns.pwr_squelch_cc(0, 0.1, 0, True)], ids=["sync", "squelch"])
 def test_dense_tags_do_not_end_a_batch(make):
     tags = marks(100)

@@ -310,7 +310,7 @@ def _alone(node, flags, arrays, items):
             block.set_min_output_buffer(port, LONGEST * np.dtype(case.types.output).itemsize // size)
         limit = [] if arrays else [blocks.head(size, items)]
         graph.capture((block, port), *limit, dtype=case.types.output)
-    with debug(*flags, "nofuse"):
+    with debug(*flags, "nofuse", *["serial"] * bool(block_pool.times_symbols(case))):
         graph.run().release()
     if form := _closed_form(case, node.inputs):
         return [(form(*arrays), unsigned(graph.captures[0].tags))]

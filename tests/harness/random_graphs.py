@@ -125,7 +125,8 @@ def failure(made, twins=gocuda, watchdog=WATCHDOG):
     graph, place = Graph(), "the flowgraph"
     ends, calls = _build(graph, made, twins)
     try:
-        with debug(*made.flags), calling_meanwhile(calls):
+        serial = any(block_pool.times_symbols(node.case) for node in made.nodes)
+        with debug(*made.flags, *["serial"] * serial), calling_meanwhile(calls):
             graph.start()
             _await(graph, ends, watchdog)
         graph.stop().release()

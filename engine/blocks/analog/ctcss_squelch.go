@@ -32,6 +32,7 @@ takes its place. Setting the frequency starts a new frame. The tags squelch_sob 
 		squelchGate(nil),
 		unmuted,
 	},
+	Example: family.Values{"rate": family.Number(8000), "freq": family.Number(100), "level": family.Number(0), "len": family.Number(800)},
 	Base:    "squelch.ToneSquelch",
 	Methods: []string{"squelch_range()"},
 	Companions: []family.Companion{{
