@@ -71,7 +71,7 @@ documentation: |-
 
   The complex variant has a second output for the error.
 
-  Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where rounding picks a neighbouring filter, the samples from there on may differ by that much. A tag goes to the first symbol from its item on; stock's place depends on the sizes of its calls. set_verbose prints nothing.
+  Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where rounding picks a neighbouring filter, or it runs across time, samples may differ by the step between two filters. A tag goes to the first symbol from its item on; stock's place depends on the sizes of its calls. set_verbose prints nothing.
 
   Omega: Inputs for each symbol.
   Gain Omega: The gain from error to omega.

@@ -59,7 +59,7 @@ documentation: |-
 
   Once for each symbol it adds gain · error to mu, its place between two inputs, and gain² / 4 · error to the length of a half symbol. Further outputs give the error and mu. A time_est tag, above -1 and below 1, restarts the clock that far from its item.
 
-  Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where rounding picks a neighbouring filter, the samples from there on may differ by that much. A tag goes to the first symbol from its item on; stock's place depends on the sizes of its calls. Stock may step over a time_est tag, and then ignores the others of that call. The twin follows each, but of two within a symbol or a filter of each other it may follow only the later.
+  Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where rounding picks a neighbouring filter, or it runs across time, samples may differ by the step between two filters. A tag goes to the first symbol from its item on; stock's place depends on the sizes of its calls. Stock may step over a time_est tag, and then ignores the others of that call. The twin follows each, but of two within a symbol or a filter of each other it may follow only the later.
 
   Samples per Symbol (sps): Inputs for each symbol. As in stock, the getter gives half of that.
   Gain: The gain from error to mu.

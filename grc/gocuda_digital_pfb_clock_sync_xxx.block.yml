@@ -86,7 +86,7 @@ documentation: |-
 
   Further outputs give the error, the rate and the phase. A time_est tag, from -1 to 1, puts a symbol that far from its item.
 
-  Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where rounding picks a neighbouring filter, the samples from there on may differ by that much. With osps above 1, every item of the further outputs has a value of its own; stock sets only a symbol's first. With fewer than 12 taps in each filter, tags come up to 3 items later.
+  Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where rounding picks a neighbouring filter, or it runs across time, samples may differ by the step between two filters. With osps above 1, every item of the further outputs has a value of its own; stock sets only a symbol's first. With fewer than 12 taps in each filter, tags come up to 3 items later.
 
   Samples/Symbol (sps): Inputs for each symbol.
   Loop Bandwidth (loop_bw): The loop's bandwidth.

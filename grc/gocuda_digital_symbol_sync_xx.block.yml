@@ -117,7 +117,7 @@ documentation: |-
 
   It reads the constellation when it is given, and again at each start and unlock.
 
-  Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where rounding picks a neighbouring filter, the samples from there on may differ by that much. It passes each tag on once, where stock may repeat one near the end of a call, or delay it. Of two tags that restart the clock within a symbol or half a filter of each other, it may follow only the later.
+  Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where rounding picks a neighbouring filter, or it runs across time, samples may differ by the step between two filters. It passes each tag on once, where stock may repeat one near the end of a call, or delay it. Of two tags that restart the clock within a symbol or half a filter of each other, it may follow only the later.
 
   Timing Error Detector (detector_type): The error detector, a member of digital.ted_type.
   Samples per Symbol (sps): Inputs for each symbol, above 1. Setting it restarts the clock.

@@ -66,7 +66,13 @@ func (n *node) publish(c *Call) {
 		n.applyTag(tag, before)
 	}
 	n.proceed(c, n.planCall(whole), whole.Inputs)
-	c.RateOut, c.RateIn, c.TagsHeld = n.rate().Out, n.rate().In, 0
+	c.RateOut, c.RateIn = n.rate().Out, n.rate().In
+	n.holdTags(c)
+}
+
+// holdTags has the scheduler keep those that the node has consumed, and has yet to pass on.
+func (n *node) holdTags(c *Call) {
+	c.TagsHeld = 0
 	for _, in := range n.inputs {
 		if len(in.moving) > 0 {
 			c.TagsHeld = max(c.TagsHeld, in.consumed-in.moving[0].Offset)

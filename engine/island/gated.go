@@ -16,8 +16,6 @@ type gated struct {
 	slots int64
 	// made counts each output's items so far, and ready those of them that the block does not hold back.
 	made, ready int64
-	// intake bounds the ticks of one call. What they make waits on the device, and must not delay a control for long.
-	intake window
 }
 
 // waiting returns the items that the node could give without more input.
@@ -33,12 +31,7 @@ func (n *gated) limit(c *Call, l family.Limits) family.Limits {
 	if n.waiting() >= c.Multiple {
 		return l
 	}
-	if n.intake.share == 0 {
-		asked := n.outputs[0].buffer.Floor * n.first.Rate.In / n.first.Rate.Out
-		n.intake = newWindow(max(stockBufferBytes/n.inputs[0].bytes, asked, 1), family.Never, 1)
-	}
-	n.intake.observe(n.island.now, n.produced, n.island.caution())
-	l.Ticks += n.intake.size
+	l.Ticks += n.intake().size
 	return l
 }
 
@@ -66,7 +59,7 @@ func (n *gated) moveTags(c *Call, published bool) {
 	for _, in := range n.inputs {
 		for len(in.marks) < len(in.moving) {
 			tag := in.moving[len(in.marks)]
-			if tick := max(n.tickOf(tag), n.settled); published && tick < in.consumed {
+			if tick := max(n.tickOf(tag), n.settled); published && tick < n.committed {
 				in.marks = append(in.marks, n.outputs[0].stream().AskRank(tick*n.slots))
 			} else if !published && tick == n.settled {
 				n.moveFirstTag(c, in, n.made)

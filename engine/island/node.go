@@ -36,6 +36,8 @@ type node struct {
 	readsBack bool
 	// atEdge means that the host reads or writes one of its buffers. An entry reads an upload, and may gather a batch.
 	atEdge, entry bool
+	// readsAhead means that it goes on consuming while the device is busy.
+	readsAhead bool
 
 	// due asks for a visit in the next round.
 	due atomic.Bool
@@ -56,6 +58,8 @@ type node struct {
 	// settled counts the ticks whose results are known, and found has each event's rows of those after them.
 	settled int64
 	found   [][][]byte
+	// batch bounds the input of a node that waits for the device, once intake has been called.
+	batch window
 
 	// The rest changes under the block's lock too, so that a setter never waits for the island.
 

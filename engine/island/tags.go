@@ -26,6 +26,7 @@ func (n *node) applyTag(tag family.Incoming, before family.Limits) {
 	b := n.block
 	if rate := n.rate(); rate.Fixed {
 		// A user's output multiple may have kept back ticks that belong before the tag.
+		before.Inputs[0] = tag.Offset // the node may have read ahead
 		n.commitTicks(rate.MaxTicks(n.produced, family.Limits{Inputs: before.Inputs, Ticks: n.produced + before.Multiple, Multiple: rate.Multiple}))
 	}
 	changes, err := b.Twin.Check(b.recipe.Tags.Control[tag.Key](tag.Value))

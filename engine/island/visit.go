@@ -20,6 +20,8 @@ func (n *node) visit() (moved bool) {
 		moved = n.release(c) || took || moved
 		status, starved = n.assess(c)
 		n.ready = n.ready && moved
+	} else if n.ready || n.awaitsResults() {
+		moved = n.readAhead(c) || moved
 	}
 	if n.finishing = n.finishing || status == Finished; n.finishing {
 		n.ready, moved = false, n.release(c) || moved

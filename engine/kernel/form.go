@@ -51,7 +51,15 @@ type Batch struct {
 }
 
 // Alone reports whether nothing fuses with the form.
-func (f *Form) Alone() bool { return f.Call != nil || f.Tiling != nil && f.Tiling.Feedback != nil }
+func (f *Form) Alone() bool { return f.Call != nil || f.Loop() != nil }
+
+// Loop returns the feedback loop that the form is, if there is a form and it is one.
+func (f *Form) Loop() *Feedback {
+	if f == nil || f.Tiling == nil {
+		return nil
+	}
+	return f.Tiling.Feedback
+}
 
 // Inline is a form whose every element is an expression of its index. Any number of them fuse into a stage.
 // A setter may change only its fields' values and its footprint, since its code is compiled once.

@@ -60,9 +60,9 @@ func (r *loopRun) span(first, end int) kernel.Span {
 }
 
 // request returns what the kernel reads: feedback.cu's Cut, and what follows that.
-func (r *loopRun) request() []byte {
+func (r *loopRun) request(busyLanes int) []byte {
 	header := bytesOf([]int32{
-		int32(r.chunk), int32(r.warmUp), int32(r.chunks()), int32(len(r.rotations)), int32(r.probeEvery),
+		int32(r.chunk), int32(r.warmUp), int32(r.chunks()), int32(len(r.rotations)), int32(r.probeEvery), int32(busyLanes),
 		int32(math.Float32bits(float32(r.loop.Ambiguity()))),
 	})
 	switch {
@@ -101,19 +101,27 @@ func wordsOf(bytes []byte) []float32 {
 	return words
 }
 
+// The lanes of a warp wait for each other's loads and branches. So chunks share one only once there are fewGroups.
+const fewGroups = 512
+
 // launchChunks launches the runs and reads back their verdicts. If they have rotations, it only applies those.
 func (w *worker) launchChunks(runs []*loopRun) {
 	if len(runs) == 0 {
 		return
 	}
-	// All requests lie together, then all replies, and then each run's scratch memory, which starts with its seams.
-	var requests []byte
-	jobs, first, chunks, passes := make([]plan.Job, len(runs)), runs[0], 0, 1
+	jobs, first, chunks, total, passes := make([]plan.Job, len(runs)), runs[0], 0, 0, 1
 	for _, r := range runs {
-		r.StateIn, requests = device.Addr(len(requests)), append(requests, r.request()...)
-		if chunks = max(chunks, r.chunks()); r.warmUp > 0 && r.rotations == nil {
+		if chunks, total = max(chunks, r.chunks()), total+r.chunks(); r.warmUp > 0 && r.rotations == nil {
 			passes = 2
 		}
+	}
+	lanes := first.stage.form.Tiling.Lanes
+	busyLanes := min(1+total/fewGroups, lanes)
+
+	// All requests lie together, then all replies, and then each run's scratch memory, which starts with its seams.
+	var requests []byte
+	for _, r := range runs {
+		r.StateIn, requests = device.Addr(len(requests)), append(requests, r.request(busyLanes)...)
 	}
 	replies := kernel.Span{Lo: int64(len(requests)), Hi: int64(len(requests))}
 	for _, r := range runs {
@@ -131,9 +139,9 @@ func (w *worker) launchChunks(runs []*loopRun) {
 		r.StateIn, r.StateOut, r.Scratch = r.StateIn+base, r.StateOut+base, r.Scratch+base
 		jobs[i] = r.Job
 	}
-	grid := device.Grid{Groups: chunks, Lanes: first.stage.form.Tiling.Lanes, Long: chunks > 1 && !w.executor.info.Wide}
+	grid := device.Grid{Groups: chunks, Lanes: lanes, Long: chunks > 1 && !w.executor.info.Wide}
 	if first.rotations == nil {
-		grid.Groups = int(kernel.CeilDiv(int64(chunks), int64(grid.Lanes)))
+		grid.Groups = int(kernel.CeilDiv(int64(chunks), int64(busyLanes)))
 	}
 	w.queue.Upload(base, staged[:copy(staged, requests)])
 	switch w.launch(first.stage.kernel, grid, passes, jobs); {

@@ -161,7 +161,7 @@ func (w *worker) runOnCores(runs []*loopRun) {
 	var requests [][]byte
 	var scratch int64
 	for _, r := range runs {
-		request := r.request()
+		request := r.request(1)
 		jobs, requests = append(jobs, r.job), append(requests, request)
 		scratch = max(scratch, int64(len(request))+r.replyBytes()+r.scratchBytes())
 		report.Counters.SerialSteps.Add(r.steps())

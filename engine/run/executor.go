@@ -80,7 +80,7 @@ func New(d device.Device, info device.Info, ops []*plan.Op, stages []*plan.Stage
 		ex.streams[op] = newStream(ex, op)
 	}
 	compiling := ex.startCompiling(stages)
-	if info.Wide && crossings(ops) >= manyPieces {
+	if info.Wide && hasManyPieces(ops) {
 		ex.gather, err = loadGather(d, info)
 		ex.fail(err)
 	}
@@ -92,14 +92,18 @@ func New(d device.Device, info device.Info, ops []*plan.Op, stages []*plan.Stage
 	return ex, nil
 }
 
-// crossings counts the ops whose streams may go to the host.
-func crossings(ops []*plan.Op) (count int) {
+// hasManyPieces reports whether one copy may have many: from the streams that the host reads, or for a loop's repairs.
+func hasManyPieces(ops []*plan.Op) bool {
+	exported := 0
 	for _, op := range ops {
-		if op.Exported || op.Form != nil && op.Form.Tiling != nil && op.Form.Tiling.Feedback != nil {
-			count++
+		if op.Form.Loop() != nil {
+			return true
+		}
+		if op.Exported {
+			exported++
 		}
 	}
-	return count
+	return exported >= manyPieces
 }
 
 // build waits for a compilation, and replaces the executor's stages with the new ones.

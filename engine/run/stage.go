@@ -85,12 +85,7 @@ func (s *stage) reads() []*Stream { return s.streams[:len(s.Reads)] }
 func (s *stage) ops() []*Stream   { return s.streams[len(s.Reads):] }
 
 // loop returns the feedback loop that the stage is, if it is one.
-func (s *stage) loop() *kernel.Feedback {
-	if s.form.Tiling == nil {
-		return nil
-	}
-	return s.form.Tiling.Feedback
-}
+func (s *stage) loop() *kernel.Feedback { return s.form.Loop() }
 
 func (s *stage) settled() bool { return !s.busy && s.done >= s.root.committed }
 

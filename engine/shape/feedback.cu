@@ -10,6 +10,8 @@ typedef struct {
   i32 chunk, warm_up, chunks, rotating;
   // One in so many chunks gets half of the warm-up, unless this is 0.
   i32 probe_every;
+  // So many lanes of each group have a chunk.
+  i32 busy_lanes;
   f32 ambiguity;
 } Cut;
 
@@ -43,11 +45,13 @@ DEVICE void assign_all(f32 *variable, GLOBAL const f32 *values, int count) {
   for (int i = 0; i < count && values[0] == values[0]; i++) variable[i] = values[i];
 }
 
-DEVICE void store_row(const Stage *s, i64 n, const Out *y, bool storing) {
-  const bool checked = false;
-  UNROLL for (int j = 0; j < WIDTH; j++) {
-    if (storing) OUTPUT(n * WIDTH + j, y[j]);
-  }
+// A row is stored at once, since each store of a warp goes to 32 lines of the cache. Nothing fuses with a loop.
+typedef struct ALIGNED(ROW_ALIGNMENT) {
+  Out y[WIDTH];
+} Row;
+
+DEVICE void store_row(const Stage *s, i64 n, const Row *row, bool storing) {
+  if (storing) AT(Row, s->job.out)[n] = *row;
 }
 
 #ifdef COASTS
@@ -55,11 +59,11 @@ DEVICE void store_row(const Stage *s, i64 n, const Out *y, bool storing) {
 DEVICE void run_epoch(const Stage *s, Params p, State *state, i64 n, i64 end, const bool storing) {
   const bool checked = true;
   while (n < end) {
-    Out y[WIDTH];
+    Row row;
     PREFETCH(AT(const In, s->job.ring0) + MIN(n + 48, end - 1));
-    const int idle = STEP(typed(zero, In)(), y);
+    const int idle = STEP(typed(zero, In)(), row.y);
     const i64 next = MIN(n + 1 + idle, end);
-    for (store_row(s, n++, y, storing); n < next; store_row(s, n++, y, storing)) coast(state, y);
+    for (store_row(s, n++, &row, storing); n < next; store_row(s, n++, &row, storing)) coast(state, row.y);
   }
 }
 #else
@@ -73,9 +77,9 @@ DEVICE void run_epoch(const Stage *s, Params p, State *state, i64 first, i64 end
     UNROLL for (int k = 0; k < AHEAD; k++) {
       i64 n = first + k;
       if (n >= end) break;
-      Out y[WIDTH];
-      STEP(now[k], y);
-      store_row(s, n, y, storing);
+      Row row;
+      STEP(now[k], row.y);
+      store_row(s, n, &row, storing);
     }
   }
 }
@@ -138,8 +142,8 @@ STAGE {
     return;
   }
 #endif
-  const int chunk = GROUP * LANES + lane;
-  if (chunk >= cut.chunks || (pass == 1 && (chunk == 0 || cut.warm_up == 0))) return;
+  const int chunk = GROUP * cut.busy_lanes + lane;
+  if (lane >= cut.busy_lanes || chunk >= cut.chunks || (pass == 1 && (chunk == 0 || cut.warm_up == 0))) return;
   GLOBAL const State *given = AT(const State, s->job.state_in + sizeof cut);
   GLOBAL const Tolerance *tolerances = (GLOBAL const Tolerance *)(given + 3);
   GLOBAL f32 *verdict = AT(f32, s->job.state_out) + WORDS + chunk;

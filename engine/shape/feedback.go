@@ -68,10 +68,10 @@ func (f Feedback) Form(at kernel.Site) kernel.Form {
 			loop.Words, loop.Assigned = append(loop.Words, v), append(loop.Assigned, float32(real(values[min(i, len(values)-1)])))
 		}
 	}
-	stride := max(f.Stride, 1)
+	stride, rowBytes := max(f.Stride, 1), loop.Width*at.Out.Size
 	defines := kernel.Defines{
 		"WIDTH": loop.Width, "STRIDE": stride, "LOOKS_BACK": min(f.Lookback, 1), "ASSIGNMENTS": assignments,
-		"STEP(x, y)": f.call("state", "x", "y"),
+		"STEP(x, y)": f.call("state", "x", "y"), "ROW_ALIGNMENT": min(rowBytes&-rowBytes, 16),
 	}
 	if i := slices.IndexFunc(f.State, func(v kernel.Variable) bool { return v.Derotates }); i >= 0 {
 		defines["DEROTATES"] = f.State[i].Name

@@ -17,7 +17,7 @@ func (s Select) Form(at kernel.Site) kernel.Form {
 	}
 	tiling := &kernel.Tiling{Lanes: 1, Tile: 1 << 24, MaxGroups: 1, Sparse: stamp + s.Width}
 	if at.Device.Wide {
-		tiling.Lanes, tiling.Tile, tiling.MaxGroups = lanes(at.Device, 256), 2048, 1024
+		tiling.Lanes, tiling.Tile, tiling.MaxGroups = lanes(at.Device, 256), 2048, 1<<14
 		tiling.Passes = func(tiles int) int { return min(tiles, 2) }
 	}
 	tiling.Scratch = 4 * tiling.MaxGroups

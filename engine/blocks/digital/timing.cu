@@ -19,11 +19,17 @@ DEVICE void remember(f32 *history, const int count, cf32 latest) {
   history[0] = latest.re, history[1] = latest.im;
 }
 
+// So that a lane loads them in few instructions.
+typedef struct ALIGNED(16) {
+  f32 tap[AT_ONCE];
+} Taps;
+
 DEVICE cf32 weighted_sum(INPUTS, i64 oldest, GLOBAL const f32 *taps) {
   In sums[AT_ONCE];
   UNROLL for (int j = 0; j < AT_ONCE; j++) sums[j] = typed(zero, In)();
   for (int k = 0; k < DEPTH; k += AT_ONCE) {
-    UNROLL for (int j = 0; j < AT_ONCE; j++) sums[j] = typed2(mac, In, f32)(sums[j], INPUT(oldest + k + j), taps[k + j]);
+    const Taps some = *(GLOBAL const Taps *)(taps + k);
+    UNROLL for (int j = 0; j < AT_ONCE; j++) sums[j] = typed2(mac, In, f32)(sums[j], INPUT(oldest + k + j), some.tap[j]);
   }
   UNROLL for (int gap = AT_ONCE / 2; gap > 0; gap /= 2) {
     UNROLL for (int j = 0; j < gap; j++) sums[j] = typed(add, In)(sums[j], sums[j + gap]);

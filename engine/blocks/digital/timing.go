@@ -26,7 +26,7 @@ const (
 )
 
 const timingDiffers = "It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. " +
-	"Where rounding picks a neighbouring filter, the samples from there on may differ by that much."
+	"Where rounding picks a neighbouring filter, or it runs across time, samples may differ by the step between two filters."
 
 var (
 	notNegative = &family.Range{Min: 0, Max: math.MaxFloat32}

@@ -583,8 +583,9 @@ class clock_recovery_mm_cc(_mmse.Interpolating):
     The complex variant has a second output for the error.
 
     Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
-    rounding picks a neighbouring filter, the samples from there on may differ by that much. A tag goes to the first
-    symbol from its item on; stock's place depends on the sizes of its calls. set_verbose prints nothing.
+    rounding picks a neighbouring filter, or it runs across time, samples may differ by the step between two filters.
+    A tag goes to the first symbol from its item on; stock's place depends on the sizes of its calls. set_verbose
+    prints nothing.
 
     Args:
         omega: Inputs for each symbol.
@@ -662,8 +663,9 @@ class clock_recovery_mm_ff(_mmse.Interpolating):
     The complex variant has a second output for the error.
 
     Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
-    rounding picks a neighbouring filter, the samples from there on may differ by that much. A tag goes to the first
-    symbol from its item on; stock's place depends on the sizes of its calls. set_verbose prints nothing.
+    rounding picks a neighbouring filter, or it runs across time, samples may differ by the step between two filters.
+    A tag goes to the first symbol from its item on; stock's place depends on the sizes of its calls. set_verbose
+    prints nothing.
 
     Args:
         omega: Inputs for each symbol.
@@ -1511,10 +1513,10 @@ class msk_timing_recovery_cc(_mmse.Interpolating):
     the clock that far from its item.
 
     Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
-    rounding picks a neighbouring filter, the samples from there on may differ by that much. A tag goes to the first
-    symbol from its item on; stock's place depends on the sizes of its calls. Stock may step over a time_est tag, and
-    then ignores the others of that call. The twin follows each, but of two within a symbol or a filter of each other
-    it may follow only the later.
+    rounding picks a neighbouring filter, or it runs across time, samples may differ by the step between two filters.
+    A tag goes to the first symbol from its item on; stock's place depends on the sizes of its calls. Stock may step
+    over a time_est tag, and then ignores the others of that call. The twin follows each, but of two within a symbol
+    or a filter of each other it may follow only the later.
 
     Args:
         sps: Inputs for each symbol. As in stock, the getter gives half of that.
@@ -1604,9 +1606,9 @@ class pfb_clock_sync_ccf(_timing.ClockSync):
     its item.
 
     Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
-    rounding picks a neighbouring filter, the samples from there on may differ by that much. With osps above 1, every
-    item of the further outputs has a value of its own; stock sets only a symbol's first. With fewer than 12 taps in
-    each filter, tags come up to 3 items later.
+    rounding picks a neighbouring filter, or it runs across time, samples may differ by the step between two filters.
+    With osps above 1, every item of the further outputs has a value of its own; stock sets only a symbol's first.
+    With fewer than 12 taps in each filter, tags come up to 3 items later.
 
     Args:
         sps: Inputs for each symbol.
@@ -1705,9 +1707,9 @@ class pfb_clock_sync_fff(_timing.ClockSync):
     Further outputs give the error, the rate and the phase.
 
     Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
-    rounding picks a neighbouring filter, the samples from there on may differ by that much. With osps above 1, every
-    item of the further outputs has a value of its own; stock sets only a symbol's first. A tag goes to the first
-    output from its item on; stock's place depends on the sizes of its calls.
+    rounding picks a neighbouring filter, or it runs across time, samples may differ by the step between two filters.
+    With osps above 1, every item of the further outputs has a value of its own; stock sets only a symbol's first. A
+    tag goes to the first output from its item on; stock's place depends on the sizes of its calls.
 
     Args:
         sps: Inputs for each symbol.
@@ -1810,9 +1812,9 @@ class symbol_sync_cc(_timing.SymbolSync):
     It reads the constellation when it is given, and again at each start and unlock.
 
     Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
-    rounding picks a neighbouring filter, the samples from there on may differ by that much. It passes each tag on
-    once, where stock may repeat one near the end of a call, or delay it. Of two tags that restart the clock within a
-    symbol or half a filter of each other, it may follow only the later.
+    rounding picks a neighbouring filter, or it runs across time, samples may differ by the step between two filters.
+    It passes each tag on once, where stock may repeat one near the end of a call, or delay it. Of two tags that
+    restart the clock within a symbol or half a filter of each other, it may follow only the later.
 
     Args:
         detector_type: The error detector, a member of digital.ted_type.
@@ -1924,9 +1926,9 @@ class symbol_sync_ff(_timing.SymbolSync):
     It reads the constellation when it is given, and again at each start and unlock.
 
     Unlike stock: It coasts over NaN and infinity, and at the end of a stream it may give a few more symbols. Where
-    rounding picks a neighbouring filter, the samples from there on may differ by that much. It passes each tag on
-    once, where stock may repeat one near the end of a call, or delay it. Of two tags that restart the clock within a
-    symbol or half a filter of each other, it may follow only the later.
+    rounding picks a neighbouring filter, or it runs across time, samples may differ by the step between two filters.
+    It passes each tag on once, where stock may repeat one near the end of a call, or delay it. Of two tags that
+    restart the clock within a symbol or half a filter of each other, it may follow only the later.
 
     Args:
         detector_type: The error detector, a member of digital.ted_type.

@@ -188,8 +188,8 @@ WORKLOADS = {
         Workload(resample, tail=147),  # Stock's count varies from run to run.
         Workload(iir, signals.real_noise, np.float32),
         Workload(loops, signals.qpsk, tolerance=1e-3),  # Feedback carries rounding along.
-        # Stock differs from itself by 1.3e-3 when its input changes by one rounding, and drops a tail.
-        Workload(timing, signals.shaped_qpsk, tolerance=4e-3, tail=24),
+        # Stock differs from itself by 1e-3 when its input changes by one rounding, and drops a tail.
+        Workload(timing, signals.shaped_qpsk, tolerance=3e-3, tail=24),
         Workload(viterbi, signals.random_bytes, np.uint8, check_signal=signals.coded_frames, tolerance=0),
         Workload(channel, tolerance=0.12, tail=16),  # Each draws its own noise, and the two differ by 0.1.
         # A mean of only 100 Doppler cycles is off by about 0.1. Stock's is off by 0.5.
