@@ -201,8 +201,13 @@ def test_tags_keep_their_items_while_a_loop_reads_ahead(name):
     # A fast source fills its buffer while the device works on a batch.
     x = psk(4_000_000, 4) * np.where(np.arange(4_000_000) % 300_000 < 200_000, 1, 1e-3 if name == "squelch" else 1)
     places = range(1000, len(x), 10_007)
-    tags = [gr.tag_utils.python_to_tag((at, pmt.intern("phase_est"), pmt.from_double(at % 5), pmt.PMT_F)) for at in places]
-    make = {"costas": lambda: gocuda.costas_loop_cc(0.0628, 4), "squelch": lambda: gocuda.pwr_squelch_cc(-20, 0.1, 0, True)}
+    tags = [
+        gr.tag_utils.python_to_tag((at, pmt.intern("phase_est"), pmt.from_double(at % 5), pmt.PMT_F)) for at in places
+    ]
+    make = {
+        "costas": lambda: gocuda.costas_loop_cc(0.0628, 4),
+        "squelch": lambda: gocuda.pwr_squelch_cc(-20, 0.1, 0, True),
+    }
 
     def run(*flags):
         graph = Graph()

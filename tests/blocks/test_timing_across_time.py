@@ -1,7 +1,7 @@
 """Timing loops in chunks: on a GPU's lanes, and on a CPU's cores.
 
-Rounding tips such a loop to a neighbouring filter. So the measure of agreement is how far stock differs from itself when
-its input changes by a unit in the last place.
+Rounding tips such a loop to a neighbouring filter. So the measure of agreement is how far stock differs from itself
+when its input changes by a unit in the last place.
 """
 
 import functools
@@ -56,7 +56,7 @@ def serially(make, x, **options):
 
 def assert_follows_stock(name, x, y):
     """Checks the RMS difference, in all and in the worst stretch. Returns stock's symbols."""
-    # Where a detector takes decisions, rounding tips one in a million, and that kicks the clock. More runs include such a kick.
+    # Rounding tips one of a detector's decisions in a million, which kicks the clock. More runs include such a kick.
     nudges = [1, *(1 + np.sign(noise(len(x), np.float32, seed)) * 2**-23 for seed in range(12 if name == "mm" else 2))]
     expected, *nudged = (receive(LOOPS[name], stock.namespace, x * by).captures[0].samples for by in nudges)
     count = min(map(len, [expected, *nudged]))
@@ -159,7 +159,10 @@ def marks(step):
 @pytest.mark.parametrize("name", MAIN)
 def test_tags_keep_their_symbols(name):
     x = signal(name, 20)
-    ours, expected = receive(LOOPS[name], gocuda, x, tags=marks(501)).captures[0], serially(LOOPS[name], x, tags=marks(501))
+    ours, expected = (
+        receive(LOOPS[name], gocuda, x, tags=marks(501)).captures[0],
+        serially(LOOPS[name], x, tags=marks(501)),
+    )
     assert [tag[1:] for tag in ours.tags] == [tag[1:] for tag in marks(501)]
     # One that lies within a step of the interpolator from half way between two symbols may go to either.
     moved = np.subtract(*([tag.offset for tag in capture.tags] for capture in (ours, expected)))
@@ -171,12 +174,17 @@ def test_tags_keep_their_symbols(name):
 @pytest.mark.parametrize("name", ["gardner", slow("pfb")])
 def test_tags_that_restart_the_clock_do_so_within_a_chunk(name):
     x, tags = signal(name, 20), [Tag(at, "time_est", at % 19 / 10 - 0.9, "feed") for at in range(300, COUNT, 20_011)]
-    y, expected = receive(LOOPS[name], gocuda, x, tags=tags).captures[0].samples, serially(LOOPS[name], x, tags=tags).samples
+    y, expected = (
+        receive(LOOPS[name], gocuda, x, tags=tags).captures[0].samples,
+        serially(LOOPS[name], x, tags=tags).samples,
+    )
     assert len(y) == len(expected)
     assert worst_rms(y - expected, STRETCH) < 1 / 128
 
 
-@pytest.mark.parametrize("make", [LOOPS["gardner"], lambda ns: ns.pwr_squelch_cc(0, 0.1, 0, True)], ids=["sync", "squelch"])
+@pytest.mark.parametrize(
+    "make", [LOOPS["gardner"], lambda ns: ns.pwr_squelch_cc(0, 0.1, 0, True)], ids=["sync", "squelch"]
+)
 def test_dense_tags_do_not_end_a_batch(make):
     tags = marks(100)
     graph = receive(make, gocuda, signal("gardner"), tags=tags)

@@ -23,7 +23,7 @@ own_reference = _named(
     "corr_est|.*decoder$",  # stock's tags depend on its calls, and its errors on its rounding
     "freq_xlating_fft|stream_mux|extended_encoder|pfb\\.",  # stock drops a tail whose length varies
 )
-# Across time these agree to a share of their interpolator's step. A flowgraph with one runs serially, and must be exact.
+# Across time these agree to a share of their interpolator's step. A flowgraph with one is serial, and exact.
 times_symbols = _named("clock_recovery|msk_timing|pfb_clock_sync|symbol_sync")
 # In stock these let items out before their tags, or give a tail only at the end of the stream.
 only_as_twin = _named(

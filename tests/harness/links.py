@@ -11,7 +11,9 @@ class Link:
     """`count` samples of a root-raised-cosine signal at an Es/N0 of `decibels`, whose clock is `ppm` fast."""
 
     def __init__(self, count, decibels, ppm):
-        self.sent = np.sign(noise(2 * round(count / SPS * (1 + ppm * 1e-6)), np.float32)).view(np.complex64) / np.sqrt(2)
+        self.sent = np.sign(noise(2 * round(count / SPS * (1 + ppm * 1e-6)), np.float32)).view(np.complex64) / np.sqrt(
+            2
+        )
         symbols, bins = len(self.sent), np.fft.fftfreq(count, 1 / count).round().astype(int)
         self._root = np.cos(np.pi / 2 * np.clip((np.abs(bins) / symbols - (1 - ROLLOFF) / 2) / ROLLOFF, 0, 1))
         clean = np.fft.ifft(np.fft.fft(self.sent)[bins % symbols] * self._root) * count / symbols
@@ -27,7 +29,9 @@ class Link:
         got = symbols.view(np.float32) > 0
         for at in range(4 * stretch, min(len(got), len(sent)) - 4 * stretch, 2 * stretch):
             part = got[at : at + 2 * stretch]
-            fits = ((np.count_nonzero(part != sent[at + d :][: len(part)]), d) for d in range(delay - 60, delay + 61, 2))
+            fits = (
+                (np.count_nonzero(part != sent[at + d :][: len(part)]), d) for d in range(delay - 60, delay + 61, 2)
+            )
             wrong, delay = min(fits)
             errors += wrong
         return errors
