@@ -13,8 +13,8 @@ import (
 
 const (
 	// outputBufferBytes is the size of a twin's output buffer. Where it holds only ghost items, its pages are never touched.
-	// Locking pages takes time too, so the buffers of many outputs share allOutputsBytes, and get a quarter each at least.
-	outputBufferBytes, allOutputsBytes = 4 << 20, 64 << 20
+	// Locking pages takes time too, so the buffers of many outputs share allOutputsBytes, down to leastOutputBytes each.
+	outputBufferBytes, allOutputsBytes, leastOutputBytes = 4 << 20, 64 << 20, 1 << 20
 	// defaultInputBuffer is the size to which a stock block's buffer is enlarged when a twin reads it.
 	defaultInputBuffer = "4194304"
 )
@@ -57,9 +57,9 @@ func (b *Block) Layout() (Layout, error) {
 	for _, input := range r.Inputs.Ports {
 		layout.InputItems = max(layout.InputItems, bytes/input.Bytes(), 2*(r.Rate.Granule()+r.History))
 	}
-	bytes = min(max(allOutputsBytes/int64(max(r.Wiring.Outputs, 1)), outputBufferBytes/4), outputBufferBytes)
+	outputBytes := min(max(allOutputsBytes/int64(max(r.Wiring.Outputs, 1)), leastOutputBytes), outputBufferBytes)
 	for _, output := range r.Outputs.Ports {
-		layout.OutputItems = max(layout.OutputItems, kernel.CeilDiv(max(bytes, r.IO.Buffer), output.Bytes()), 2*layout.Multiple, 2*r.Packet)
+		layout.OutputItems = max(layout.OutputItems, kernel.CeilDiv(max(outputBytes, r.IO.Buffer), output.Bytes()), 2*layout.Multiple, 2*r.Packet)
 	}
 	return layout, nil
 }

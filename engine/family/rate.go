@@ -19,7 +19,8 @@ type Rate struct {
 	// Required returns how many items an input must supply for so many ticks. It never decreases, and is called only
 	// for ticks from Builder.Start on.
 	Required func(port int, ticks int64) int64
-	// Consumed, if set, returns how many items so many ticks consume if the input has them. Ticks wait only for Required.
+	// Consumed, if set, returns how many items so many ticks consume if the input has them: one more for each tick.
+	// Ticks wait only for Required.
 	Consumed func(port int, ticks int64) int64
 	// AlignChange, if set, rounds ticks up to where a change may take effect. The added ticks must require no more input.
 	AlignChange func(ticks int64) int64

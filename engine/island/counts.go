@@ -13,6 +13,10 @@ func (n *node) limits(c *Call) family.Limits {
 	l := family.Limits{Inputs: n.limited[:len(n.inputs)], Outputs: n.limited[len(n.inputs):], Ticks: n.produced + c.Space, Multiple: c.Multiple}
 	for port, in := range n.inputs {
 		l.Inputs[port] = in.usable()
+		// An input that is only dropped keeps in step with the others, as far as the scheduler has supplied it.
+		if consumed := n.rate().Consumed; consumed != nil && in.usable() < in.supplied {
+			l.Ticks = min(l.Ticks, n.produced+max(in.usable()-consumed(port, n.produced), 0))
+		}
 	}
 	for port, out := range n.outputs {
 		l.Outputs[port] = min(out.produced+c.Space, out.limit)

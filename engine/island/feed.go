@@ -53,16 +53,22 @@ func (n *node) seeFeeds(c *Call) {
 		if rate := &n.block.Recipe().Rate; rate.End != family.Never {
 			items = min(items, max(rate.Required(port, rate.End)-in.consumed, 0))
 		}
-		if least := kernel.CeilDiv(leastCPUUpload, in.bytes); items > least && n.island.info.Synchronous && n.island.driven {
+		in.useful = in.consumed + items
+		// A CPU gains nothing by copying ahead of its kernels, and the items would only leave its cache.
+		if least := kernel.CeilDiv(leastCPUUpload, in.bytes); items > least && in.uploaded && n.island.info.Synchronous && n.island.driven {
 			items = min(items, max(n.couldConsume(c, port), least))
 		}
 		in.feed.see(in, c.Inputs[port].Data[:items*in.bytes])
 	}
 }
 
-// A CPU gains nothing by copying ahead of its kernels, and the items would only leave its cache. So beyond leastCPUUpload
-// bytes, it copies what the reader's windows let that take.
+// leastCPUUpload is the bytes that a CPU copies at once, even if the reader's windows let it take fewer.
 const leastCPUUpload = 512 << 10
+
+// awaitsUpload reports whether the input has consumed all that has gone up, and has more that no copy is bringing.
+func (in *input) awaitsUpload() bool {
+	return in.uploaded && in.usable() == in.consumed && in.consumed < in.useful && !in.feed.upload.Busy()
+}
 
 // couldConsume returns how many of an input's items a call would consume, if all that are supplied had been uploaded.
 func (n *node) couldConsume(c *Call, port int) int64 {
@@ -124,9 +130,7 @@ func (f *feed) consumed(reader *input, items int64) {
 	} else if f.freed == nil {
 		f.rounds = 1
 	}
-	if f.freed = reader; reader.usable() < reader.supplied && !f.upload.Busy() {
-		reader.node.due.Store(true)
-	}
+	f.freed = reader
 }
 
 // wakeWriter tells the writer of the room that has been made, once its rounds have passed.

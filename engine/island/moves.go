@@ -171,7 +171,8 @@ func (n *node) appendFetches(fetches []run.Fetch) []run.Fetch {
 		if out.ghost() {
 			continue
 		}
-		// Downloads follow one another in the buffer. Each fills half of it at most, while its reader works on the other.
+		// Downloads follow one another in the buffer, whose memory is mapped twice. Each fills half of it at most, while its
+		// reader works on the other.
 		stream, size := out.stream(), out.port.Bytes()
 		free := out.free[stream.Taken()-out.delivered*size:]
 		bytes := min(out.released*size-stream.Taken(), stream.Available(), int64(len(free)))

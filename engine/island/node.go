@@ -96,6 +96,8 @@ type input struct {
 	// supplied counts the items that the scheduler has shown, and done means that it expects no more.
 	supplied int64
 	done     bool
+	// useful counts those of them that the node may come to need, if it has a feed.
+	useful int64
 	// wanted is 1 if the node's next tick needs another item.
 	wanted int64
 	// needed is how many items the node has consumed, or will for the ticks that it has committed.

@@ -41,6 +41,9 @@ func (n *node) visit() (moved bool) {
 		n.finish()
 		return true
 	}
+	if !n.finishing && slices.ContainsFunc(n.inputs, (*input).awaitsUpload) {
+		n.due.Store(true)
+	}
 	fullOnHost := func(out *output) bool { return !out.ghost() && out.full }
 	needsRoom := jammed || status == Full && !starved && n.drained() && slices.ContainsFunc(n.outputs, fullOnHost)
 	n.starved, n.heldUpByHost = starved, needsRoom && status == Full
@@ -61,8 +64,15 @@ func (n *node) assess(c *Call) (status Status, starved bool) {
 			}
 		}
 	}
-	n.ready = status == Ready && !starved
+	n.ready = status == Ready && !starved || status != Finished && n.owesInput()
 	return status, starved
+}
+
+// owesInput reports whether items have come that the node's past ticks would have dropped. They must not wait for its next
+// tick, which may need the room that they take.
+func (n *node) owesInput() bool {
+	consumed := n.block.Recipe().Rate.Consumed
+	return consumed != nil && slices.ContainsFunc(n.inputs, func(in *input) bool { return min(in.usable(), consumed(in.port, n.produced)) > in.consumed })
 }
 
 // held reports whether the node is an entry whose items must wait for the next batch.

@@ -16,10 +16,11 @@ const (
 	// mostRoundedBytes bounds what rounding may make of a window, which for a long vector of odd size would be gigabytes.
 	mostRoundedBytes = 64 << 20
 	// The windows of an island share batchBytes, or 1/memoryShare of its device's memory, since their rings take several
-	// times as much. None is held below leastBatchBytes.
+	// times as much. On a GPU none is held below leastBatchBytes.
 	batchBytes, memoryShare, leastBatchBytes = 512 << 20, 64, 2 << 20
-	// A CPU does better with batches that stay in its caches, so its islands get coreBatchBytes for each core.
-	coreBatchBytes = 4 << 20
+	// A CPU does better with batches that stay in its caches, so its islands get coreBatchBytes for each of up to
+	// batchCores cores, and a window gets 1/cpuWindows of that at least.
+	coreBatchBytes, batchCores, cpuWindows = 4 << 20, 8, 16
 	// An island's caution is mostCaution at first and after a stall, and halves with each calming of calm.
 	mostCaution, calming = 16, 2 * time.Millisecond
 )
@@ -124,8 +125,8 @@ func (isl *island) sizeWindows() {
 	}
 	budget, least := min(batchBytes, isl.info.Memory/memoryShare), int64(leastBatchBytes)
 	if isl.info.Synchronous {
-		budget = coreBatchBytes * int64(min(isl.info.Cores, 8))
-		least = budget / 16
+		budget = coreBatchBytes * int64(min(isl.info.Cores, batchCores))
+		least = budget / cpuWindows
 	}
 	for _, n := range isl.nodes {
 		for _, out := range n.outputs {

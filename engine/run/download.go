@@ -40,7 +40,9 @@ type Fetch struct {
 	// Buffer holds Into. It is nil if the bytes are events rather than samples.
 	Buffer *HostBuffer
 
-	from device.Addr
+	// from is where the bytes are, and before how many of the stream precede them.
+	from   device.Addr
+	before int64
 }
 
 // Downloading reports whether a download is under way. There is one at a time, so the next takes all that has piled up.
@@ -55,7 +57,7 @@ func (ex *Executor) Download(fetches []Fetch, done func()) {
 	var seconds float64
 	for i, f := range fetches {
 		bytes := int64(len(f.Into))
-		fetches[i].from = f.Stream.ring.at(f.Stream.taken)
+		fetches[i].from, fetches[i].before = f.Stream.ring.at(f.Stream.taken), f.Stream.taken
 		f.Stream.taken, total = f.Stream.taken+bytes, total+bytes
 	}
 	t := &task{cost: &ex.downloadCost, size: total}
@@ -91,13 +93,16 @@ func (ex *Executor) Download(fetches []Fetch, done func()) {
 }
 
 // direct reports whether a fetch is worth a copy of its own, among so many that have so many bytes in all. Its buffer must
-// then be pinned, which pays only for a fast stream.
+// then be pinned, which pays only for a stream that is fast and has filled that more than once.
 func (f Fetch) direct(count int, total int64) bool {
-	bytes := int64(len(f.Into))
-	if f.Buffer == nil || f.Buffer.unpin == nil {
-		return f.Buffer != nil && (bytes >= largePiece || bytes >= middlingPiece && total >= 4*largePiece)
+	switch bytes := int64(len(f.Into)); {
+	case f.Buffer == nil:
+		return false
+	case f.Buffer.unpin != nil:
+		return bytes >= middlingPiece || count < manyPieces
+	default:
+		return bytes >= largePiece || bytes >= middlingPiece && total >= 4*largePiece && f.before >= int64(len(f.Buffer.Memory))
 	}
-	return bytes >= middlingPiece || count < manyPieces
 }
 
 // fetch copies some pieces straight to their places, and the others through the staging memory.

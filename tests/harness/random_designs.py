@@ -338,7 +338,7 @@ def _outputs(node, flags, items):
         disturbed = [other for other, _ in others]
         if not block_pool.moves(case) and (rows.dtype.kind in "fc" or case.tolerance.atol or not exact):
             error = _own_error(node, rows, disturbed)
-            disturbed = [_disturb(other, error, run) for run, other in enumerate(disturbed)]
+            disturbed = [_disturb(other, error, run, _truncates(case)) for run, other in enumerate(disturbed)]
         goes_on = not inputs and len(rows) == items
         ends = len(rows) == case.arguments.get("nitems") or not inputs or _runs_dry(node)
         outputs.append(stream := Stream(rows, tags, disturbed, ends, goes_on, met, allowance))
@@ -391,11 +391,15 @@ def _runs_dry(node):
     return all(stream.ends for stream in node.inputs if len(stream.rows) == shortest or not shortest)
 
 
-def _disturb(rows, by, run):
+def _truncates(case):
+    """An older VOLK truncates floats where a twin rounds. That error is a bias, which an average keeps."""
+    return case.inputs and np.dtype(case.types.input).kind in "fc"
+
+
+def _disturb(rows, by, run, biased=False):
     """Perturbs each element by `by`. The rows seed the signs, so that one block's errors do not undo another's."""
     seed = zlib.crc32(rows.tobytes()), run
     if rows.dtype.kind in "fc":
         return bounds.moved(rows, by, seed)
-    # An older VOLK truncates where a twin rounds. That error is a bias, which an average keeps.
-    limits, signs = np.iinfo(rows.dtype), np.sign(rows if run else noise(rows.shape, float, seed))
+    limits, signs = np.iinfo(rows.dtype), np.sign(rows if run and biased else noise(rows.shape, float, seed))
     return (rows + np.rint(np.maximum(by, 1)) * signs).clip(limits.min, limits.max).astype(rows.dtype)
