@@ -51,8 +51,7 @@ func (n *node) planCall(l family.Limits) int64 {
 
 // publish fills in what a call consumes, and its tags. It computes no sample.
 func (n *node) publish(c *Call) {
-	n.receiveTags(c.Seen)
-	c.Seen = c.Seen[:0]
+	n.receiveTags(c)
 	n.kind.moveTags(c, false)
 	whole := n.limits(c)
 	// Go up to each control tag under the old parameters, and apply it once all before it is out.
@@ -74,12 +73,12 @@ func (n *node) publish(c *Call) {
 	n.holdTags(c)
 }
 
-// holdTags has the scheduler keep those that the node has consumed, and has yet to pass on.
+// holdTags has the scheduler keep those whose items are freed, and that the node has yet to pass on.
 func (n *node) holdTags(c *Call) {
 	c.TagsHeld = 0
 	for _, in := range n.inputs {
 		if len(in.moving) > 0 {
-			c.TagsHeld = max(c.TagsHeld, in.consumed-in.moving[0].Offset)
+			c.TagsHeld = max(c.TagsHeld, in.freed-in.moving[0].Offset)
 		}
 	}
 }
@@ -87,8 +86,8 @@ func (n *node) holdTags(c *Call) {
 // proceed takes the node to a tick and each input to a count, and adds the difference to the call.
 func (n *node) proceed(c *Call, end int64, consumed []int64) {
 	for port, in := range n.inputs {
-		c.Inputs[port].Count += consumed[port] - in.consumed
 		in.consumed = consumed[port]
+		in.free(c, in.consumed)
 	}
 	n.commitTicks(end)
 	n.kind.moveTags(c, true)
@@ -99,6 +98,14 @@ func (n *node) proceed(c *Call, end int64, consumed []int64) {
 		}
 	}
 	n.produced = end
+}
+
+// free gives the items before a count back to the scheduler, and reports whether there were any.
+func (in *input) free(c *Call, count int64) bool {
+	more := max(count-in.freed, 0)
+	c.Inputs[in.port].Count += more
+	in.freed += more
+	return more > 0
 }
 
 // commitTicks fixes the parameters of the ticks before one, after making the changes that were scheduled among them.

@@ -51,9 +51,9 @@ func (n *node) seeFeeds(c *Call) {
 		}
 		items := c.Inputs[port].Available
 		if rate := &n.block.Recipe().Rate; rate.End != family.Never {
-			items = min(items, max(rate.Required(port, rate.End)-in.consumed, 0))
+			items = min(items, max(rate.Required(port, rate.End)-in.freed, 0))
 		}
-		in.useful = in.consumed + items
+		in.useful = in.freed + items
 		// A CPU gains nothing by copying ahead of its kernels, and the items would only leave its cache.
 		if least := kernel.CeilDiv(leastCPUUpload, in.bytes); items > least && in.uploaded && n.island.info.Synchronous && n.island.driven {
 			items = min(items, max(n.couldConsume(c, port), least))
@@ -70,7 +70,7 @@ func (in *input) awaitsUpload() bool {
 	return in.uploaded && in.usable() == in.consumed && in.consumed < in.useful && !in.feed.upload.Busy()
 }
 
-// couldConsume returns how many of an input's items a call would consume, if all that are supplied had been uploaded.
+// couldConsume returns how many of the items in an input's buffer a call would consume, if all that are supplied had been uploaded.
 func (n *node) couldConsume(c *Call, port int) int64 {
 	defer n.block.lock().Unlock()
 	l := n.limits(c)
@@ -78,7 +78,7 @@ func (n *node) couldConsume(c *Call, port int) int64 {
 		l.Inputs[i] = in.supplied
 	}
 	n.planCall(l)
-	return l.Inputs[port] - n.inputs[port].consumed
+	return l.Inputs[port] - n.inputs[port].freed
 }
 
 // see starts to upload the items that a reader has available, and passes any news on to the other readers.
@@ -86,9 +86,9 @@ func (f *feed) see(reader *input, available []byte) {
 	// Only a round's first reader sends, so that all get the same items, and share their launches.
 	isl, bytes := reader.node.island, reader.supplied*reader.bytes
 	sends := reader.uploaded && (!isl.driven || f.sentAt != isl.now)
-	whole := reader.consumed*reader.bytes+int64(len(available)) == bytes
+	whole := reader.freed*reader.bytes+int64(len(available)) == bytes
 	if sends {
-		f.upload.Send(reader.consumed*reader.bytes, available, f.arrived)
+		f.upload.Send(reader.freed*reader.bytes, available, f.arrived)
 	}
 	if sends && whole {
 		f.sentAt = isl.now

@@ -31,7 +31,8 @@ func (n *gated) limit(c *Call, l family.Limits) family.Limits {
 	if n.waiting() >= c.Multiple {
 		return l
 	}
-	l.Ticks += n.intake().size
+	n.observeIntake()
+	l.Ticks += n.intake.size
 	return l
 }
 
@@ -59,7 +60,7 @@ func (n *gated) moveTags(c *Call, published bool) {
 	for _, in := range n.inputs {
 		for len(in.marks) < len(in.moving) {
 			tag := in.moving[len(in.marks)]
-			if tick := max(n.tickOf(tag), n.settled); published && tick < n.committed {
+			if tick := max(n.tickOf(tag), n.settled); published && tick < in.consumed {
 				in.marks = append(in.marks, n.outputs[0].stream().AskRank(tick*n.slots))
 			} else if !published && tick == n.settled {
 				n.moveFirstTag(c, in, n.made)

@@ -142,7 +142,6 @@ func (isl *island) attach(n *node) (err error) {
 		n.call.Inputs = append(n.call.Inputs, Input{Linked: in.link != nil})
 		n.atEdge, n.entry = n.atEdge || in.link == nil, n.entry || in.uploaded && !n.readsBack
 	}
-	n.readsAhead = n.mayReadAhead()
 	exports := events != nil
 	for _, out := range n.outputs {
 		n.call.Outputs = append(n.call.Outputs, Output{Ghost: out.ghost()})

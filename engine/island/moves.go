@@ -14,7 +14,7 @@ func (n *node) see(c *Call) {
 	c.Tags = c.Tags[:0]
 	for port, in := range n.inputs {
 		seen := &c.Inputs[port]
-		in.supplied, in.done, seen.Count = in.consumed+seen.Available, seen.Done, 0
+		in.supplied, in.done, seen.Count = in.freed+seen.Available, seen.Done, 0
 	}
 	for port, out := range n.outputs {
 		seen := &c.Outputs[port]
@@ -69,14 +69,19 @@ func (n *node) readersDone(c *Call) bool {
 // take publishes all the ticks that a call allows, and reports whether that changed anything.
 func (n *node) take(c *Call) (moved bool) {
 	defer n.block.lock().Unlock()
-	ticks, recipe := n.produced, n.block.recipe
+	ticks, items, recipe := n.produced, n.consumed(), n.block.recipe
 	n.kind.take(c)
-	moved = n.produced > ticks || n.block.recipe != recipe
-	for _, in := range c.Inputs {
-		moved = moved || in.Count > 0
-	}
+	moved = n.produced > ticks || n.consumed() > items || n.block.recipe != recipe
 	n.uncommitted = n.uncommitted || moved
 	return moved
+}
+
+// consumed returns the items of all inputs together.
+func (n *node) consumed() (items int64) {
+	for _, in := range n.inputs {
+		items += in.consumed
+	}
+	return items
 }
 
 // awaitsResults reports whether the node can take no more ticks until it has heard what the last ones made.

@@ -36,8 +36,6 @@ type node struct {
 	readsBack bool
 	// atEdge means that the host reads or writes one of its buffers. An entry reads an upload, and may gather a batch.
 	atEdge, entry bool
-	// readsAhead means that it goes on consuming while the device is busy.
-	readsAhead bool
 
 	// due asks for a visit in the next round.
 	due atomic.Bool
@@ -58,8 +56,8 @@ type node struct {
 	// settled counts the ticks whose results are known, and found has each event's rows of those after them.
 	settled int64
 	found   [][][]byte
-	// batch bounds the input of a node that waits for the device, once intake has been called.
-	batch window
+	// intake bounds the input items of a batch, if the node hasIntake.
+	intake window
 
 	// The rest changes under the block's lock too, so that a setter never waits for the island.
 
@@ -102,6 +100,8 @@ type input struct {
 	wanted int64
 	// needed is how many items the node has consumed, or will for the ticks that it has committed.
 	consumed, needed int64
+	// freed is how many the scheduler has been told of. That is more than are consumed only while the node reads ahead.
+	freed int64
 	// moving are the tags that the block has yet to pass on. In a gated block, the first of them have marks.
 	moving []family.Incoming
 	marks  []*run.Mark

@@ -9,9 +9,9 @@ import (
 )
 
 // receiveTags queues the incoming tags that the block obeys, and those that it passes on itself.
-func (n *node) receiveTags(tags []family.Incoming) {
+func (n *node) receiveTags(c *Call) {
 	rules := n.block.recipe.Tags
-	for _, tag := range tags {
+	for _, tag := range c.Seen {
 		if rules.Control[tag.Key] != nil && tag.Port == 0 {
 			n.controlTags = append(n.controlTags, tag)
 		}
@@ -19,6 +19,7 @@ func (n *node) receiveTags(tags []family.Incoming) {
 			in.moving = append(in.moving, tag)
 		}
 	}
+	c.Seen = c.Seen[:0]
 }
 
 // applyTag makes the change that a control tag asks for. One that the block cannot follow is logged.
@@ -26,7 +27,6 @@ func (n *node) applyTag(tag family.Incoming, before family.Limits) {
 	b := n.block
 	if rate := n.rate(); rate.Fixed {
 		// A user's output multiple may have kept back ticks that belong before the tag.
-		before.Inputs[0] = tag.Offset // the node may have read ahead
 		n.commitTicks(rate.MaxTicks(n.produced, family.Limits{Inputs: before.Inputs, Ticks: n.produced + before.Multiple, Multiple: rate.Multiple}))
 	}
 	changes, err := b.Twin.Check(b.recipe.Tags.Control[tag.Key](tag.Value))

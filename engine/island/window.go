@@ -129,6 +129,10 @@ func (isl *island) sizeWindows() {
 		least = budget / cpuWindows
 	}
 	for _, n := range isl.nodes {
+		most := max(budget/min(deepest*max(widths[depths[n]], 1), 64), least)
+		if n.hasIntake() {
+			n.sizeIntake(most)
+		}
 		for _, out := range n.outputs {
 			floor, lean := stockBufferBytes/out.port.Bytes(), alone[n] && out.ghost()
 			if lean {
@@ -142,7 +146,6 @@ func (isl *island) sizeWindows() {
 			if !lean {
 				floor = inWholePages(floor, out.port.Bytes())
 			}
-			most := max(budget/min(deepest*widths[depths[n]], 64), least)
 			out.window = newWindow(floor, most/out.port.Bytes(), deepest)
 			if len(out.twins) < out.buffer.Readers {
 				out.window.reader = stockBlocks

@@ -93,19 +93,17 @@ func (f *Feedback) Agree(truth, guess []float32) (angle float64, ok bool) {
 	return angle, true
 }
 
-// Tolerances returns feedback.cu's Tolerance for each word, with which the device does what Agree does. Those of an array
-// follow from a recent state.
-func (f *Feedback) Tolerances(recent []float32) (table []float32) {
-	for i, absolute := range f.tolerancesAt(nil, recent) {
-		v := f.Words[i]
-		relative, period := 0.0, v.Period
-		if v.Relative && v.Len == 0 {
+// Tolerances returns feedback.cu's Tolerance for each word, with which the device does what Agree does.
+func (f *Feedback) Tolerances() (table []float32) {
+	for _, v := range f.Words {
+		absolute, relative, period := v.Tolerance, 0.0, v.Period
+		if v.Relative {
 			absolute, relative = 0, v.Tolerance
 		}
 		if v.Derotates {
 			period = 2 * math.Pi // the device has aligned the two phases
 		}
-		table = append(table, float32(absolute), float32(relative), float32(period))
+		table = append(table, float32(absolute), float32(relative), float32(period), float32(max(v.Len, 1)))
 	}
 	return table
 }

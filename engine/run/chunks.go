@@ -14,6 +14,8 @@ import (
 type loopRun struct {
 	job
 	loop *kernel.Feedback
+	// costs are shared with the job's siblings.
+	costs *loopCosts
 	// state is the loop's true one: before the run, and then after it.
 	state []float32
 	cut
@@ -72,7 +74,7 @@ func (r *loopRun) request(busyLanes int) []byte {
 		return slices.Concat(header, bytesOf(r.starts))
 	}
 	guess := r.guess()
-	words := slices.Concat(r.state, r.loop.Perturbed(guess, 1), r.loop.Perturbed(guess, -1), r.loop.Tolerances(guess))
+	words := slices.Concat(r.state, r.loop.Perturbed(guess, 1), r.loop.Perturbed(guess, -1), r.loop.Tolerances())
 	return slices.Concat(header, bytesOf(words))
 }
 
@@ -148,14 +150,23 @@ func (w *worker) launchChunks(runs []*loopRun) {
 	case first.rotations != nil:
 		w.wait()
 	case slices.ContainsFunc(runs, (*loopRun).predicted):
-		w.readResults(runs, true, true)
+		w.readResults(runs, repliesAndSeams)
 	default:
-		w.readResults(runs, true, false)
+		w.readResults(runs, repliesOnly)
 	}
 }
 
-// readResults reads the replies or the seams of some runs, or both, as the worker's last launch left them.
-func (w *worker) readResults(runs []*loopRun, replies, seams bool) {
+type results int
+
+const (
+	repliesOnly results = iota
+	seamsOnly
+	repliesAndSeams
+)
+
+// readResults reads those of some runs, as the worker's last launch left them.
+func (w *worker) readResults(runs []*loopRun, wanted results) {
+	replies, seams := wanted != seamsOnly, wanted != repliesOnly
 	var pieces []piece
 	var size int64
 	// add returns where in the staging memory some bytes will be. Neighbours share a copy.

@@ -27,7 +27,7 @@ type Options struct {
 	Poison bool
 	// FixedCosts places feedback loops by what they usually cost, and not by what they are measured to.
 	FixedCosts bool
-	// Serial keeps feedback loops from being cut into chunks.
+	// Serial has feedback loops run on cores, and uncut.
 	Serial bool
 	// Wake is called whenever a task has ended, from its thread, and must lead to a Collect. Without it, tasks run in the caller.
 	Wake func()

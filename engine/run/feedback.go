@@ -18,7 +18,7 @@ func (w *worker) runLoops(jobs []job) {
 	var chunked, serial []*loopRun
 	info := w.executor.info
 	for _, j := range jobs {
-		r := &loopRun{job: j, loop: j.stage.loop(), state: j.stage.root.state.loop}
+		r := &loopRun{job: j, loop: j.stage.loop(), state: j.stage.root.state.loop, costs: &jobs[0].stage.loopCosts}
 		report.Counters.LoopSteps.Add(r.steps())
 		switch {
 		case r.loop.Serial || w.executor.options.Serial || j.stage.unfit != "":
@@ -39,13 +39,13 @@ func (w *worker) runLoops(jobs []job) {
 		serial = append(serial, chunked...)
 	}
 	if serial != nil {
-		w.runSerially(serial, &jobs[0].stage.loopCosts)
+		w.runSerially(serial)
 	}
 }
 
 // chunksPay reports whether some runs would be done sooner on lanes, as they are cut, than on cores.
 func (w *worker) chunksPay(runs []*loopRun) bool {
-	return runs[0].stage.loopCosts.prefersLanes(longestLane(runs), w.stepsOnEachCore(runs))
+	return runs[0].costs.prefersLanes(longestLane(runs), w.stepsOnEachCore(runs))
 }
 
 func longestLane(runs []*loopRun) (steps int64) {
@@ -56,13 +56,14 @@ func longestLane(runs []*loopRun) (steps int64) {
 }
 
 // runSerially gives each run one lane or one core.
-func (w *worker) runSerially(runs []*loopRun, costs *loopCosts) {
+func (w *worker) runSerially(runs []*loopRun) {
+	costs, hasLanes := runs[0].costs, w.executor.info.Wide && runs[0].stage.unfit == "" && !w.executor.options.Serial
 	for i, r := range runs {
 		runs[i] = r.uncut(r.Span, r.state)
 		r.speculation().ranSerially(r.steps())
 	}
 	longest, onEachCore, began := longestLane(runs), w.stepsOnEachCore(runs), time.Now()
-	if w.executor.info.Wide && runs[0].stage.unfit == "" && costs.prefersLanes(longest, onEachCore) {
+	if hasLanes && costs.prefersLanes(longest, onEachCore) {
 		w.runOnLanes(runs, maxLaneSteps)
 		w.measure(&costs.lane, began, longest)
 	} else {
@@ -137,7 +138,7 @@ func (w *worker) tryChunks(runs []*loopRun) (again []*loopRun) {
 	if w.launchChunks(runs); w.Err() != nil {
 		return nil
 	}
-	w.measure(&runs[0].stage.loopCosts.lane, began, longestLane(runs))
+	w.measure(&runs[0].costs.lane, began, longestLane(runs))
 	var unread []*loopRun
 	for _, r := range runs {
 		if r.predicted() {
@@ -151,7 +152,7 @@ func (w *worker) tryChunks(runs []*loopRun) (again []*loopRun) {
 		}
 	}
 	if unread != nil {
-		w.readResults(unread, false, true)
+		w.readResults(unread, seamsOnly)
 	}
 	return again
 }

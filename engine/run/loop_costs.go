@@ -5,7 +5,8 @@ import (
 	"time"
 )
 
-// laneSlowdown is how many times as long a GPU's lane is taken to need for a step as a core, until both are measured.
+// laneSlowdown is the least number of times as long as a core that a GPU's lane needs for a step. It stands in until both are
+// measured.
 const laneSlowdown = 4
 
 // loopCosts are the seconds that one step of a loop has taken, trips included: on a lane of the device, and on a core.

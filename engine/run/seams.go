@@ -11,14 +11,18 @@ import (
 
 func (r *loopRun) wrong(chunk int) bool { return r.verdicts[chunk] != r.verdicts[chunk] }
 
-// failures counts the wrong chunks among those that had the whole warm-up, and among the probes.
+// failures counts the wrong chunks among those that had the whole warm-up, and among the probes. Those that warmed up from
+// the start of the run had the true state, and show nothing.
 func (r *loopRun) failures() (usual, probes tally) {
 	for c := 1; c < r.chunks(); c++ {
-		kind := &usual
+		kind, warmUp := &usual, r.warmUp
 		if r.probeEvery > 0 && c%r.probeEvery == 1 {
-			kind = &probes
+			kind, warmUp = &probes, warmUp/2
 		}
-		if kind.tried++; r.wrong(c) {
+		if int64(c)*r.chunk > warmUp {
+			kind.tried++
+		}
+		if r.wrong(c) {
 			kind.failed++
 		}
 	}
@@ -26,7 +30,7 @@ func (r *loopRun) failures() (usual, probes tally) {
 }
 
 // judge gives a verdict on a chunk whose neighbour has come to a new end. A prediction's error may outlast its chunk, so
-// that is carried on from seam to seam, up to the first that fails.
+// that is carried on from seam to seam, up to the first that fails. Such a run is therefore repaired one stretch at a time.
 func (r *loopRun) judge(chunk int) {
 	for c := chunk; c < r.chunks() && !r.wrong(c); c++ {
 		truth := r.end(c - 1)

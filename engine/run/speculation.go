@@ -88,7 +88,14 @@ func (s *speculation) lengthen(steps, wrong int64) bool {
 
 // ranSerially follows a job that was not cut.
 func (s *speculation) ranSerially(steps int64) {
-	if s.stableSteps += steps; s.stableSteps >= s.backoff && s.warmUp > s.least {
+	if s.stableSteps += steps; s.stableSteps >= s.backoff {
+		s.startOver()
+	}
+}
+
+// startOver goes back to the least warm-up.
+func (s *speculation) startOver() {
+	if s.warmUp > s.least {
 		s.warmUp = s.least
 		s.backOff()
 	}
@@ -109,7 +116,7 @@ func (s *speculation) ranInChunks(steps, redone int64, probes tally) {
 	case s.warmUp > shortestWarmUp:
 		s.probing, s.probes = true, tally{}
 	default:
-		s.ranSerially(0)
+		s.startOver()
 	}
 }
 

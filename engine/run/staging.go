@@ -24,6 +24,8 @@ const (
 	largePiece, middlingPiece = 256 << 10, 32 << 10
 	// gatherTile is the bytes that one group of that kernel copies.
 	gatherTile = 4096
+	// maxGathered is the most jobs that CUDA takes in one launch.
+	maxGathered = 1<<16 - 1
 )
 
 // staging is page-locked host memory that a worker's small copies pass through, and its image on the device.
@@ -41,6 +43,9 @@ type piece struct {
 // stage returns staging memory of at least so many bytes, or nil after a failure. Its content may be lost.
 func (w *worker) stage(bytes int64) []byte {
 	if s := &w.staging; bytes > int64(len(s.Memory)) {
+		if s.Memory != nil {
+			w.wait() // a copy may still be reading it
+		}
 		s.release()
 		memory, err := syscall.Mmap(-1, 0, int(max(3*bytes, 256<<10)),
 			syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
@@ -81,6 +86,9 @@ func (w *worker) packed(pieces []piece) (all kernel.Span, image device.Addr, ok 
 
 // gather queues a kernel that copies each piece to the image, or else from it.
 func (w *worker) gather(pieces []piece, image device.Addr, toImage bool) {
+	for ; len(pieces) > maxGathered; pieces = pieces[maxGathered:] {
+		w.gather(pieces[:maxGathered], image, toImage)
+	}
 	grid := device.Grid{Groups: 1, Lanes: gatherLanes(w.executor.info), Jobs: len(pieces)}
 	w.args = w.args[:0]
 	for _, p := range pieces {

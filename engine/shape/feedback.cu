@@ -15,8 +15,9 @@ typedef struct {
   f32 ambiguity;
 } Cut;
 
+// `relative` is a share of the largest of the variable's `words`.
 typedef struct {
-  f32 absolute, relative, period;
+  f32 absolute, relative, period, words;
 } Tolerance;
 
 // Corrects a chunk that locked whole periods away: its first `count` outputs are rotated by the angle.
@@ -104,13 +105,19 @@ DEVICE void run(const Stage *s, State *state, i64 n, i64 end, const bool storing
 }
 
 DEVICE bool agree(GLOBAL const State *true_state, GLOBAL const State *guessed_state, GLOBAL const Tolerance *tolerances) {
+  GLOBAL const f32 *truths = (GLOBAL const f32 *)true_state, *guesses = (GLOBAL const f32 *)guessed_state;
   bool all = true;
-  for (int i = 0; i < WORDS; i++) {
-    const f32 truth = ((GLOBAL const f32 *)true_state)[i], guess = ((GLOBAL const f32 *)guessed_state)[i];
+  f32 largest = 0;
+  for (int i = 0, variable_end = 0; i < WORDS; i++) {
+    const f32 truth = truths[i], guess = guesses[i];
     const Tolerance t = tolerances[i];
+    if (i == variable_end) {
+      variable_end += (int)t.words, largest = 0;
+      for (int j = i; j < variable_end && t.relative > 0; j++) largest = MAX(largest, fabsf(truths[j]));
+    }
     f32 gap = truth - guess;
     if (t.period > 0) gap -= rintf(gap / t.period) * t.period;
-    const bool near = fabsf(gap) < 3e38f && fabsf(gap) <= t.absolute + t.relative * fabsf(truth);
+    const bool near = fabsf(gap) < 3e38f && fabsf(gap) <= t.absolute + t.relative * largest;
     all = all && (near || truth == guess || t.absolute > 3e38f || (truth != truth && guess != guess));
   }
   return all;
@@ -152,6 +159,10 @@ STAGE {
   const i64 start = first + (i64)chunk * cut.chunk, stop = MIN(start + cut.chunk, end);
 
   // Each leg runs from one state in memory to another. They share one copy of the step, which may be long to compile.
+  //   pass 0, leg 0      the warm-up                      begin to begin
+  //   pass 0, leg 1      the chunk, stored                begin to end
+  //   pass 1, even legs  a few steps of the chunk again   own to own
+  //   pass 1, odd legs   the same steps, stored anew      truth to truth
   i64 from = start, to = start;
   if (pass == 0) {
     from = MAX(start - (cut.warm_up >> (cut.probe_every > 0 && chunk % cut.probe_every == 1)), first);

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pmt
 import pytest
-from gnuradio import blocks, gocuda, gr
+from gnuradio import gocuda
 from gnuradio.gocuda import stock
 
 from harness import (
@@ -13,7 +13,6 @@ from harness import (
     Tag,
     Tolerance,
     assert_close,
-    assert_same,
     call,
     debug,
     message,
@@ -194,25 +193,3 @@ def test_a_gate_moves_tags_to_the_next_item_that_it_gives():
     graph.run()
     assert_close(out.samples, np.ones(4))
     assert [(tag.offset, tag.value) for tag in out.tags if tag.key == "at"] == [(0, 0), (1, 3), (2, 5), (3, 8)]
-
-
-@pytest.mark.parametrize("name", ["costas", "squelch"])
-def test_tags_keep_their_items_while_a_loop_reads_ahead(name):
-    # A fast source fills its buffer while the device works on a batch.
-    x = psk(4_000_000, 4) * np.where(np.arange(4_000_000) % 300_000 < 200_000, 1, 1e-3 if name == "squelch" else 1)
-    places = range(1000, len(x), 10_007)
-    tags = [
-        gr.tag_utils.python_to_tag((at, pmt.intern("phase_est"), pmt.from_double(at % 5), pmt.PMT_F)) for at in places
-    ]
-    make = {
-        "costas": lambda: gocuda.costas_loop_cc(0.0628, 4),
-        "squelch": lambda: gocuda.pwr_squelch_cc(-20, 0.1, 0, True),
-    }
-
-    def run(*flags):
-        graph = Graph()
-        graph.capture(blocks.vector_source_c(x.astype(np.complex64), False, 1, tags), make[name]())
-        with debug(*flags):
-            return graph.run()
-
-    assert_same(run("wide"), run("serial"), LOOP)

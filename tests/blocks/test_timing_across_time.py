@@ -54,6 +54,16 @@ def serially(make, x, **options):
         return receive(make, gocuda, x, **options).captures[0]
 
 
+def in_whole_batches(make, x, channels=1, **place):
+    """Returns the flowgraph of some loops between twins, which keep the batches full however busy the machine is."""
+    graph, source = Graph(), gocuda.vector_source_c(x, **place)
+    source.set_min_output_buffer(0, BATCH)
+    for loop in (make(gocuda) for _ in range(channels)):
+        loop.set_min_output_buffer(0, BATCH // SPS)
+        graph.row(source, loop, gocuda.null_sink(8, **place))
+    return graph.run()
+
+
 def assert_follows_stock(name, x, y):
     """Checks the RMS difference, in all and in the worst stretch. Returns stock's symbols."""
     # Rounding tips one of a detector's decisions in a million, which kicks the clock. More runs include such a kick.
@@ -85,7 +95,7 @@ def test_a_loop_follows_stock_as_closely_as_stock_does(name, decibels, ppm):
 @pytest.mark.parametrize("name", MAIN)
 def test_a_locked_loop_leaves_few_steps_to_the_cpu(name):
     with debug("wide"):
-        assert serial_fraction(receive(LOOPS[name], gocuda, np.tile(signal(name), 3))) < 0.1
+        assert serial_fraction(in_whole_batches(LOOPS[name], np.tile(signal(name), 2))) < 0.1
 
 
 @pytest.mark.slow
@@ -94,8 +104,8 @@ def test_the_loop_for_msk_runs_across_time():
     phase = np.interp(times / SPS / 1.0001, times, np.pi / 2 * np.cumsum(np.sign(noise(COUNT, np.float32))))
     x = (np.exp(1j * phase) + 0.05 * noise(COUNT, seed=1)).astype(np.complex64)
     with debug("wide"):
+        assert serial_fraction(in_whole_batches(LOOPS["msk"], x)) < 0.2
         graph = receive(LOOPS["msk"], gocuda, x)
-    assert serial_fraction(graph) < 0.2
     assert graph.captures[0].count == serially(LOOPS["msk"], x).count
     assert_follows_stock("msk", x, graph.captures[0].samples)
 
@@ -105,7 +115,7 @@ def test_a_cpu_runs_a_loop_on_several_cores():
     def make(namespace):
         return namespace.symbol_sync_cc(digital.TED_GARDNER, SPS, 0.045, device="cpu")
 
-    assert serial_fraction(receive(make, gocuda, np.tile(signal("gardner"), 3))) < 0.5
+    assert serial_fraction(in_whole_batches(make, np.tile(signal("gardner"), 3), device="cpu")) < 0.5
 
 
 @pytest.mark.slow
@@ -113,8 +123,8 @@ def test_a_clock_that_falls_on_the_samples_is_no_harder():
     # Each seam then finds the two runs on either side of an input.
     x = Link(COUNT, 40, 0).filtered()
     with debug("wide"):
-        graph = receive(LOOPS["gardner"], gocuda, np.tile(x, 3))
-    assert serial_fraction(graph) < 0.1
+        assert serial_fraction(in_whole_batches(LOOPS["gardner"], np.tile(x, 2))) < 0.1
+        graph = receive(LOOPS["gardner"], gocuda, x)
     assert_follows_stock("gardner", x, graph.captures[0].samples)
 
 
@@ -196,14 +206,8 @@ def test_many_channels_across_time_share_their_launches():
     x = signal("gardner")
 
     def run(channels):
-        graph = Graph()
-        source = gocuda.vector_source_c(x)
-        source.set_min_output_buffer(0, BATCH)
-        for loop in (LOOPS["gardner"](gocuda) for _ in range(channels)):
-            loop.set_min_output_buffer(0, BATCH // SPS)
-            graph.row(source, loop, gocuda.null_sink(8))
         with debug("wide"):
-            graph.run()
+            graph = in_whole_batches(LOOPS["gardner"], x, channels)
         assert serial_fraction(graph) < 0.1
         return graph.counted("launches")
 

@@ -17,7 +17,7 @@ const (
 	// timingGrowth is how much further back a setter may make a loop look than its constructor did.
 	timingGrowth = 1 << 12
 	// seamSteps is the share of an interpolator's step by which two clocks may differ at a seam. Runs that pick the same
-	// filters see the same errors, so nothing pulls them much closer, and stock differs from itself by a third of this.
+	// filters see the same errors, so nothing pulls them much closer.
 	seamSteps = 0.25
 	// tapsAtOnce is the number of partial sums in a filter. Filters are padded to a multiple of it.
 	tapsAtOnce = 8
