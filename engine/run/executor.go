@@ -12,6 +12,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/pkg/errors"
+
 	"gocuda/engine/compile"
 	"gocuda/engine/device"
 	"gocuda/engine/plan"
@@ -44,7 +46,7 @@ type Executor struct {
 	info    device.Info
 	options Options
 	timing  bool
-	// gather packs small pieces for one copy. It is nil where there are never many.
+	// gather packs small pieces for one copy. It is nil where there are never many, or the device is unfit for it.
 	gather *compile.Kernel
 
 	// queue and heap are those of own, which launches whatever the host need not wait for.
@@ -81,8 +83,9 @@ func New(d device.Device, info device.Info, ops []*plan.Op, stages []*plan.Stage
 	}
 	compiling := ex.startCompiling(stages)
 	if info.Wide && hasManyPieces(ops) {
-		ex.gather, err = loadGather(d, info)
-		ex.fail(err)
+		if ex.gather, err = loadGather(d, info); !errors.As(err, new(device.Unfit)) {
+			ex.fail(err)
+		}
 	}
 	ex.build(compiling)
 	if err := ex.Err(); err != nil {

@@ -11,10 +11,11 @@ import (
 	"gocuda/engine/shape"
 )
 
-// detector is a member of stock's ted_type. inputs is the samples per symbol that it needs.
+// detector is a member of stock's ted_type. inputs is the samples per symbol that it needs, and older how many it reads
+// beyond the latest three.
 type detector struct {
 	name, label                string
-	number, inputs             int64
+	number, inputs, older      int64
 	slices, slopes, looksAhead bool
 }
 
@@ -24,10 +25,10 @@ var detectors = []detector{
 	{name: "TED_ZERO_CROSSING", label: "Zero crossing", number: 2, inputs: 2, slices: true},
 	{name: "TED_GARDNER", label: "Gardner", number: 4, inputs: 2},
 	{name: "TED_EARLY_LATE", label: "Early-late", number: 5, inputs: 2, looksAhead: true},
-	{name: "TED_DANDREA_AND_MENGALI_GEN_MSK", label: "MSK", number: 6, inputs: 4},
+	{name: "TED_DANDREA_AND_MENGALI_GEN_MSK", label: "MSK", number: 6, inputs: 4, older: 5},
 	{name: "TED_SIGNAL_TIMES_SLOPE_ML", label: "Signal times slope", number: 7, inputs: 1, slopes: true},
 	{name: "TED_SIGNUM_TIMES_SLOPE_ML", label: "Sign times slope", number: 8, inputs: 1, slopes: true},
-	{name: "TED_MENGALI_AND_DANDREA_GMSK", label: "GMSK", number: 9, inputs: 2},
+	{name: "TED_MENGALI_AND_DANDREA_GMSK", label: "GMSK", number: 9, inputs: 2, older: 1},
 }
 
 // The members of stock's ir_type.
@@ -160,7 +161,8 @@ func buildSymbolSync(b *family.Builder) {
 		taps, slopes, kernel.Const(arms), pointsArg(b), kernel.Float("ahead", float64(ahead)), kernel.Const(centre),
 		b.Arg("alpha"), b.Arg("beta"), kernel.Float("shortest", sps-b.Float("max_deviation")), kernel.Float("longest", longest),
 	}, followClockTags(b))...)
-	const samples, decisions = 8, 3
+	const decisions = 3
+	samples := 3 + int(ted.older)
 	step.Defines = kernel.Defines{
 		"DETECTOR": ted.number, "INPUTS_PER_SYMBOL": ted.inputs, "SLICES": ted.slices, "SLOPES": ted.slopes,
 		"BEATS": beats, "OSPS": osps, "HISTORY": samples, "DECISIONS": decisions,
