@@ -40,6 +40,8 @@ drifts = _named("rotator|freq_xlating_fir|frequency_modulator|vco_")
 integrates = _named("frequency_modulator|vco_")
 # Stock is right only for samples up to SMALL, as the twin's documentation says.
 only_small, SMALL = _named("constellation_soft|rail_"), 7
+# Below FLOOR, which only an input of zero reaches, these give other decibels than stock, as their documentation says.
+has_lower_floor, FLOOR = _named("nlog10|logpwrfft"), -370
 # These hold a tail back until their input ends.
 flushes = _named("burst_extractor|corr_est|(extended_)?decoder")
 # Its inputs move at different rates.

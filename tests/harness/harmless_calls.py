@@ -36,7 +36,8 @@ def harmless_calls(block, case):
     setters = {}
     for name in (name for name in names if name.startswith("set_") and not RESTARTS.match(f"{case.name}.{name}")):
         getter = getters.get(name[4:]) or getters.get(f"get_{name[4:]}")
-        if case.arguments.keys() >= set(takes[name]):
+        # corr_est's setter takes the filter's taps, and its constructor the word.
+        if case.arguments.keys() >= set(takes[name]) and name != "set_symbols":
             values = [resolve(case.arguments[parameter], case.types) for parameter in takes[name]]
         elif getter and len(takes[name]) == 1:
             values = [getter()]

@@ -333,6 +333,8 @@ def _outputs(node, flags, items):
     for (rows, tags), (whole, _), *others in zip(true, mended, *near, strict=True):
         if len(rows) < 30 or rows.size > LONGEST or len(tags) > 2000 or len(whole) != len(rows):
             return None
+        if block_pool.has_lower_floor(case) and not _closed_form(case, inputs) and (rows < block_pool.FLOOR).any():
+            return None
         if any((len(other), other_tags) != (len(rows), tags) for other, other_tags in others):
             return None
         disturbed = [other for other, _ in others]
@@ -376,6 +378,10 @@ def _own_error(node, rows, others):
 def _as_rounded_by(case, stream, run):
     """A block may round its input, which matters to a large phase, or where terms cancel."""
     rows = stream.disturbed[run]
+    if block_pool.moves(case) and rows.dtype.kind in "fc" and not stream.exact:
+        # An element whose errors cancelled in each run is bounded by its neighbours', from which the block may part it.
+        still = bounds.movement(stream.rows, stream.disturbed) == 0
+        return _disturb(rows, still * np.nan_to_num(stream.bound() / bounds.MARGIN, posinf=0), run)
     if rows.dtype.kind in "iu" or block_pool.moves(case) or (_own(case) and block_pool.decides(case)):
         return rows
     if np.dtype(case.types.output).kind in "iu" and not case.tolerance.atol:
