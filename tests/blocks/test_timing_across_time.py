@@ -68,7 +68,10 @@ def in_whole_batches(make, x, channels=1, **place):
 def assert_follows_stock(name, x, y):
     """Checks the RMS difference, in all and in the worst stretch. Returns stock's symbols."""
     # Rounding tips one of a detector's decisions in a million, which kicks the clock. More runs include such a kick.
-    nudges = [1, *(1 + np.sign(noise(len(x), np.float32, seed)) * 2**-23 for seed in range(12 if name.endswith("mm") else 2))]
+    nudges = [
+        1,
+        *(1 + np.sign(noise(len(x), np.float32, seed)) * 2**-23 for seed in range(12 if name.endswith("mm") else 2)),
+    ]
     expected, *nudged = (receive(LOOPS[name], stock.namespace, x * by).captures[0].samples for by in nudges)
     count = min(map(len, [expected, *nudged]))
     gaps, own = y[:count] - expected[:count], [other[:count] - expected[:count] for other in nudged]
