@@ -87,6 +87,16 @@ def test_vector_source_keeps_its_place_until_it_is_sent_back():
     assert graph.captures[0].samples.tolist() == [1, 2, 3, 1, 2, 3, 7, 8]
 
 
+@pytest.mark.usefixtures("each_layout")
+@pytest.mark.parametrize("length", [1, 3, 255, 256, 16_385, 50_000])
+def test_vector_source_repeats_a_list_of_any_length_into_its_neighbour(length):
+    graph, data, count = Graph(), np.arange(length, dtype=np.int32), 120_001
+    source = gocuda.vector_source_i(data, True)
+    out = graph.capture(source, gocuda.add_const_ii(5), blocks.head(4, count), dtype=np.int32)
+    graph.run()
+    assert_close(out.samples, np.resize(data, count) + 5)
+
+
 def test_vector_source_changes_while_it_runs():
     graph, source = Graph(), gocuda.vector_source_i([1, 2, 3], True)
     out = graph.capture(source, dtype=np.int32, stalled=True)

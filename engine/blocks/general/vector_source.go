@@ -4,7 +4,6 @@ import (
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
-	"math"
 )
 
 var anyLength = &family.Range{Min: 0, Max: 1 << 28}
@@ -89,10 +88,5 @@ func buildVectorSource(b *family.Builder) {
 		return tags
 	}
 
-	table := kernel.Table("data", b.Out, nil)
-	table.Fields[0].Data = b.Value("data").Data // which is of that type already
-	read := shape.Call(kernels.File("vector_source"), kernel.Index,
-		kernel.Integer("first", ahead*vlen), kernel.Integer("length", length),
-		kernel.Integer("inverse", int64(math.MaxUint64/uint64(max(length, 1)))), table)
-	b.Output(b.Apply(shape.Map(read), b.Out), vlen)
+	b.Output(b.Apply(shape.Cyclic{List: b.Value("data").Data, First: ahead * vlen}, b.Out), vlen)
 }
