@@ -8,14 +8,14 @@ import (
 
 // The block's lock guards all here. Counts are cumulative: from the start of the run.
 
-// limits returns how far a call's input, its space and the windows let the node go.
-func (n *node) limits(c *Call) family.Limits {
+// limits returns how far a call's space and the windows let the node go, if it has so many items of each input.
+func (n *node) limits(c *Call, items func(*input) int64) family.Limits {
 	l := family.Limits{Inputs: n.limited[:len(n.inputs)], Outputs: n.limited[len(n.inputs):], Ticks: n.produced + c.Space, Multiple: c.Multiple}
 	for port, in := range n.inputs {
-		l.Inputs[port] = in.usable()
+		l.Inputs[port] = items(in)
 		// An input that is only dropped keeps in step with the others, as far as the scheduler has supplied it.
-		if consumed := n.rate().Consumed; consumed != nil && in.usable() < in.supplied {
-			l.Ticks = min(l.Ticks, n.produced+max(in.usable()-consumed(port, n.produced), 0))
+		if consumed := n.rate().Consumed; consumed != nil && items(in) < in.supplied {
+			l.Ticks = min(l.Ticks, n.produced+max(items(in)-consumed(port, n.produced), 0))
 		}
 	}
 	for port, out := range n.outputs {
@@ -53,7 +53,7 @@ func (n *node) planCall(l family.Limits) int64 {
 func (n *node) publish(c *Call) {
 	n.receiveTags(c)
 	n.kind.moveTags(c, false)
-	whole := n.limits(c)
+	whole := n.limits(c, (*input).usable)
 	// Go up to each control tag under the old parameters, and apply it once all before it is out.
 	for len(n.controlTags) > 0 {
 		tag, before := n.controlTags[0], whole

@@ -27,6 +27,16 @@ def test_a_selector_drops_an_input_that_arrives_after_the_chosen_one(source, cho
     assert_close(out.samples, X * (1 + chosen))
 
 
+def test_a_selector_takes_a_multiple_that_is_larger_than_one_upload(source, tmp_path):
+    graph, selector, multiple = Graph(seconds=20), gocuda.selector(4, 0, 0), 150_000
+    selector.set_output_multiple(multiple)
+    graph.row(source, (selector, 0))
+    graph.row(blocks.file_source(4, str(tmp_path / "x")), (selector, 1))
+    out = graph.capture(selector, dtype=np.float32)
+    graph.run()
+    assert_close(out.samples, X[: len(X) // multiple * multiple])
+
+
 def test_readers_of_one_buffer_each_get_all_that_they_need(source):
     graph = Graph()
     graph.row(source, gocuda.null_sink(4))
