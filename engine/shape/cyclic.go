@@ -10,7 +10,8 @@ import (
 // shortestPass is the fewest elements that are worth a loop on a CPU. A shorter list is stored several times over.
 const shortestPass = 256
 
-// Cyclic is the source y[n] = List[(n + First) mod its length], where n + First is not negative.
+// Cyclic is the source y[n] = List[(n + First) mod its length], where n + First is not negative. If the list is empty,
+// the block's rate must end before its first element.
 type Cyclic struct {
 	// List has up to 2^28 elements of the output's type, encoded.
 	List  []byte
@@ -29,13 +30,10 @@ func (c Cyclic) Form(at kernel.Site) kernel.Form {
 		copies := kernel.CeilDiv(shortestPass, length)
 		list.Fields[0].Data, length = bytes.Repeat(c.List, int(copies)), length*copies
 	}
-	tiling := Each(at.Device).Tiling
-	tiling.Runs = false
 	return kernel.Form{
-		Footprint: sameSpan,
-		Effort:    1,
-		Files:     []kernel.File{kernels.File("cyclic_passes")},
-		Fields:    fieldsOf(first, kernel.Integer("length", length), list),
-		Tiling:    tiling,
+		Effort: 1,
+		Files:  []kernel.File{kernels.File("runs"), kernels.File("cyclic_passes")},
+		Fields: fieldsOf(first, kernel.Integer("length", length), list),
+		Tiling: Each(at.Device).Tiling,
 	}
 }

@@ -7,6 +7,6 @@ STAGE {
   for (i64 done = 0, place = (first + PARAMS.first) % length; done < count; done += length - place, place = 0) {
     GLOBAL const Out *from = AT(const Out, PARAMS.list) + place;
     const int pass_count = (int)MIN(count - done, length - place);
-    WITH_CHECKS(EACH(i, pass_count) OUTPUT(first + done + i, from[i]));
+    IN_RUNS(i, first + done, pass_count, OUTPUT(first + done + i, from[i]));
   }
 }

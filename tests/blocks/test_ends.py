@@ -97,6 +97,15 @@ def test_vector_source_repeats_a_list_of_any_length_into_its_neighbour(length):
     assert_close(out.samples, np.resize(data, count) + 5)
 
 
+@pytest.mark.parametrize("vectors", [1, 5, 700])
+def test_repeated_vectors_keep_in_step_with_a_constant_for_each_element(vectors):
+    graph, data, k, count = Graph(), np.arange(48 * vectors, dtype=np.int32), np.arange(48, dtype=np.int32), 2001
+    source = gocuda.vector_source_i(data, True, 48)
+    out = graph.capture(source, gocuda.multiply_const_vii(k), blocks.head(4 * 48, count), dtype=np.int32)
+    graph.run()
+    assert_close(out.samples, np.resize(data, (count, 48)) * k)
+
+
 def test_vector_source_changes_while_it_runs():
     graph, source = Graph(), gocuda.vector_source_i([1, 2, 3], True)
     out = graph.capture(source, dtype=np.int32, stalled=True)
