@@ -9,6 +9,7 @@ import (
 	"github.com/pkg/errors"
 
 	"gocuda/engine"
+	"gocuda/engine/family"
 	"gocuda/engine/island"
 )
 
@@ -71,11 +72,11 @@ func (b books) Look(c *island.Call) error {
 	if err := b.keep(C.GOCUDA_LOOK, 0); err != nil {
 		return err
 	}
-	c.Space, c.Multiple = int64(b.c.space), int64(b.c.multiple)
+	c.Space, c.Multiple, c.Policy = int64(b.c.space), int64(b.c.multiple), family.Policy(b.c.tag_policy)
 	c.Seen, b.twin.call.Seen = append(c.Seen, b.twin.call.Seen...), b.twin.call.Seen[:0]
 	for port, seen := range inputs {
 		in := &c.Inputs[port]
-		if in.Available, in.Done = int64(seen.available), seen.done != 0; !in.Linked {
+		if in.Available, in.Done, in.TagDelay = int64(seen.available), seen.done != 0, int64(seen.tag_delay); !in.Linked {
 			in.Data = array((*byte)(seen.data), in.Available*b.twin.inputs[port].Bytes())
 		}
 	}

@@ -171,14 +171,16 @@ typedef enum {
   GOCUDA_INTEGER,
   GOCUDA_UNSIGNED,
   GOCUDA_FLAG,
-  /* text is the whole tag, as the caller gave it in a parameter. */
+  /* text is the whole tag, as the caller gave it in a parameter, or else a serialized tuple of its key, value and source. */
   GOCUDA_SERIALIZED,
   /* It is the incoming tag whose id is in integer. */
   GOCUDA_COPY,
   /* It has a key and no value. */
   GOCUDA_NOTHING,
   /* It is no tag, but a message to send: port counts the output message ports, and text is a serialized PMT. */
-  GOCUDA_MESSAGE
+  GOCUDA_MESSAGE,
+  /* Like GOCUDA_COPY, without the tag's source. */
+  GOCUDA_ANONYMOUS_COPY
 } gocuda_tag_kind;
 
 /* A tag for the caller to put on an output, at an offset that counts from the start of the run. */

@@ -14,12 +14,28 @@ const (
 	pmtFalse      = 1
 	pmtSymbol     = 2
 	pmtDouble     = 4
+	pmtComplex    = 5
 	pmtNil        = 6
 	pmtPair       = 7
 	pmtDictionary = 9
+	pmtUniform    = 10
+	pmtUnsigned   = 11
+	pmtTuple      = 12
+	pmtInteger    = 13
+	// A uniform vector's second byte gives the type of its elements.
+	uniformComplex = 10
 )
 
-// appendPMT serializes the content of a family.Published.
+// serializeTag returns a tag that a gocuda_tag's numbers cannot describe: one that holds a vector, or that another twin signed.
+func serializeTag(tag family.Tag) family.Serialized {
+	var source any = false
+	if tag.Source != "" {
+		source = tag.Source
+	}
+	return family.Serialized(appendPMT(appendPMT(appendPMT([]byte{pmtTuple, 0, 0, 0, 3}, tag.Key), tag.Value), source))
+}
+
+// appendPMT serializes the value of a tag, or the content of a family.Published.
 func appendPMT(to []byte, content any) []byte {
 	switch value := content.(type) {
 	case nil:
@@ -28,6 +44,20 @@ func appendPMT(to []byte, content any) []byte {
 		return append(to, map[bool]byte{true: pmtTrue, false: pmtFalse}[value])
 	case float64:
 		return binary.BigEndian.AppendUint64(append(to, pmtDouble), math.Float64bits(value))
+	case int64:
+		return binary.BigEndian.AppendUint64(append(to, pmtInteger), uint64(value))
+	case uint64:
+		return binary.BigEndian.AppendUint64(append(to, pmtUnsigned), value)
+	case complex128:
+		to = binary.BigEndian.AppendUint64(append(to, pmtComplex), math.Float64bits(real(value)))
+		return binary.BigEndian.AppendUint64(to, math.Float64bits(imag(value)))
+	case []complex64:
+		const padding = 0
+		to = append(binary.BigEndian.AppendUint32(append(to, pmtUniform, uniformComplex), uint32(len(value))), padding)
+		for _, z := range value {
+			to = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(to, math.Float32bits(real(z))), math.Float32bits(imag(z)))
+		}
+		return to
 	case string:
 		return append(binary.BigEndian.AppendUint16(append(to, pmtSymbol), uint16(len(value))), value...)
 	case family.Pair:
@@ -38,5 +68,5 @@ func appendPMT(to []byte, content any) []byte {
 		}
 		return append(to, pmtNil)
 	}
-	panic(fmt.Sprintf("a message cannot hold a %T", content))
+	panic(fmt.Sprintf("a PMT cannot hold a %T", content))
 }

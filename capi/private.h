@@ -30,7 +30,7 @@ void gocuda_open(gocuda_block **blocks, size_t count);
 
 typedef struct {
   const void *data;
-  int64_t available, consumed;
+  int64_t available, consumed, tag_delay;
   int done, linked;
   /* Set before start: the writer is a stock block that gives one packet in each call. */
   int packets;
@@ -51,6 +51,7 @@ typedef struct {
   gocuda_driven_output *output;
   int64_t space, multiple, rate_out, rate_in, tags_held;
   int tags, copying;
+  gocuda_tag_policy tag_policy;
   /* The argument is a gocuda_awaited or a port. Returns NULL, or a message that lasts until the next call. */
   gocuda_text (*keep)(void *context, gocuda_chore chore, int argument);
   void *context;

@@ -131,7 +131,7 @@ func gocuda_block_see_tag(
 			return
 		}
 		t.call.Seen = append(t.call.Seen, family.Incoming{
-			ID: int64(id), Port: int(port), Offset: int64(offset), Key: C.GoString(key), Value: valueFromC(pairs, count, list),
+			ID: int64(id), Port: int(port), Offset: int64(offset), Key: C.GoString(key), Numbers: valueFromC(pairs, count, list),
 		})
 	})
 }
@@ -156,6 +156,9 @@ func gocuda_block_tag(handle *C.gocuda_block, index C.int, result *C.gocuda_tag)
 		if series, ok := tag.Value.(family.Series); ok {
 			tag.Value, result.repeats, result.every = series.Value, C.int64_t(series.Count-1), C.int64_t(series.Every)
 		}
+		if _, vector := tag.Value.([]complex64); vector || tag.Source != "" {
+			tag.Value = serializeTag(tag)
+		}
 		switch value := tag.Value.(type) {
 		case float64:
 			result.kind, result.number[0] = C.GOCUDA_REAL, C.double(value)
@@ -172,7 +175,9 @@ func gocuda_block_tag(handle *C.gocuda_block, index C.int, result *C.gocuda_tag)
 		case family.Serialized:
 			result.kind, tag.Key = C.GOCUDA_SERIALIZED, string(value)
 		case family.Copy:
-			result.kind, result.integer = C.GOCUDA_COPY, C.int64_t(value)
+			if result.kind, result.integer = C.GOCUDA_COPY, C.int64_t(value.ID); value.Anonymous {
+				result.kind = C.GOCUDA_ANONYMOUS_COPY
+			}
 		case family.Published:
 			result.kind, tag.Key = C.GOCUDA_MESSAGE, string(appendPMT(nil, value.Content))
 		default:

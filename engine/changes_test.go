@@ -78,7 +78,7 @@ func TestChangesInFrontOfAPauseDoNotPileUp(t *testing.T) {
 // skeleton describes all of a recipe that the engine takes from the first of a run.
 func skeleton(r *family.Recipe) (parts []string) {
 	add := func(facts ...any) { parts = append(parts, fmt.Sprintln(facts...)) }
-	add(r.Inputs, r.Outputs, r.Kept, r.Rate.Multiple, r.Rate.Fixed, r.DataDependent.Slots, len(r.DataDependent.Events), r.Tags.Reads())
+	add(r.Inputs, r.Outputs, r.Kept, r.Rate.Multiple, r.Rate.Fixed, r.DataDependent.Slots, r.ReadBack(), r.Framing.Steps, r.Framing.Surveyed, r.Tags.Reads())
 	if r.Rate.Fixed {
 		add(r.Rate.In, r.Rate.Out, r.Rate.End)
 	}
@@ -133,6 +133,9 @@ func TestEveryStepLeadsToAnOutputOrIsKept(t *testing.T) {
 					assert.False(t, port.Port || wanted[port.Index], "an output of %s has no step of its own", twin.Name())
 					wanted[port.Index] = true
 				}
+			}
+			for _, step := range r.ReadBack() {
+				wanted[step] = true
 			}
 			for _, port := range r.Kept {
 				wanted[port.Index] = true

@@ -59,9 +59,9 @@ documentation: |-
 
       y[n] = bits n·l to (n + 1)·l − 1 of x
 
-  With a tsb_tag_key it repacks each packet by itself, and tags it with its new length. New k and l then hold from the next packet on, and otherwise from the next output byte.
+  With a tsb_tag_key it repacks each packet by itself, and tags it with its new length. New k and l then hold for each packet that has yet to arrive in full, and otherwise from the next output byte.
 
-  Unlike stock: Every packet starts at its first bit, where stock with align_output skips as many as it used of the byte before. Tags keep their place in a packet and across a change; stock's drift. Bytes outside a packet are dropped, where stock fails, and a packet may be longer than any buffer.
+  Unlike stock: Every packet starts at its first bit, where stock with align_output skips as many as it used of the byte before. Tags keep their place in a packet and across a change; stock's drift.
 
   Bits per Input Byte (k): Bits in each input byte.
   Bits per Output Byte (l): Bits in each output byte.

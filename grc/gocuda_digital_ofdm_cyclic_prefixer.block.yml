@@ -47,7 +47,7 @@ documentation: |-
 
   With a rolloff, the first rolloff_len − 1 samples of each prefix fade in as the symbol before it fades out. With a length tag, each packet ends in that fade, and gets its new length. Several prefix lengths take turns, also from one packet to the next.
 
-  Unlike stock: A tag goes once to the first sample of its symbol, and keeps its source. Stock doubles tags if it has no length tag, and misplaces them among unequal prefixes. Symbols outside any packet are dropped, where stock ends. A prefix longer than its symbol is refused.
+  Unlike stock: A tag goes once to the first sample of its symbol, and keeps its source. Stock doubles tags if it has no length tag, and misplaces them among unequal prefixes. A prefix longer than its symbol is refused.
 
   FFT Length (input_size): Samples in each symbol.
   Rolloff (rolloff_len): The length of the raised-cosine flank, up to that of the shortest prefix.

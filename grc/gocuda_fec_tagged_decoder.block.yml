@@ -51,10 +51,10 @@ documentation: |-
 
   The code's frame_size bounds the bits that a packet gives.
 
-  Unlike stock: It takes only the codes of gocuda.cc_decoder.make, with polynomials that tap both ends of the register. It weighs all 8 bits of a symbol and never saturates, so in a frame that is near the limit it errs in other places than stock, and a little less often. A terminated packet gives no bits for its tail and padding, in any release. Nothing beyond a packet's end is read, and its tags stay inside it. Items outside packets, and packets above the MTU, are dropped, where stock hangs.
+  Unlike stock: It takes only the codes of gocuda.cc_decoder.make, with polynomials that tap both ends of the register. It weighs all 8 bits of a symbol and never saturates, so in a frame that is near the limit it errs in other places than stock, and a little less often. A terminated packet gives no bits for its tail and padding, in any release. Nothing beyond a packet's end is read, and its tags stay inside it. A packet above the MTU is a fault, where stock hangs.
 
   Code (my_decoder): What gocuda.cc_decoder.make returned.
-  Length Tag Name (lengthtagname): The key of the length tags.
+  Length Tag Name (lengthtagname): The key of the tags that give each packet's length.
   MTU (bytes) (mtu): The most bytes that a packet may decode to.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 file_format: 1

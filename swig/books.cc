@@ -31,6 +31,10 @@ uint64_t taken_from(gr::buffer &buffer) {
   return taken;
 }
 
+gocuda_tag_policy tag_policy_of(gr::block &block) {
+  return static_cast<gocuda_tag_policy>(std::find(tag_policies.begin(), tag_policies.end(), block.tag_propagation_policy()) - tag_policies.begin());
+}
+
 void signal(gr::block &block, bool gr::tpb_detail::*changed, gr::thread::condition_variable gr::tpb_detail::*condition) {
   gr::tpb_detail &signals = block.detail()->d_tpb;
   {
@@ -113,6 +117,7 @@ void Books::look() {
   if (counts_performance_) ports_->start_perf_counters();
   shared_.multiple = block_.output_multiple();
   shared_.space = std::max(most_items_, shared_.multiple);
+  shared_.tag_policy = tag_policy_of(block_);
   if (!shared_.copying) moving_.let_go();
   moving_.hold();
   for (size_t port = 0; port < inputs_.size(); port++) {
@@ -123,6 +128,7 @@ void Books::look() {
     const int64_t unread = (readers_[port].written = readers_[port].buffer->nitems_written()) - reader.nitems_read();
     input.available = input.linked ? unread : reader.items_available();
     input.data = reader.read_pointer();
+    input.tag_delay = reader.sample_delay();
     input.done = (readers_[port].done = reader.done()) && input.available >= unread;
   }
   for (size_t port = 0; port < outputs_.size(); port++) look_at_output(port);
@@ -143,17 +149,6 @@ void Books::look_at_output(int port) {
     output.backlog = std::max<int64_t>(output.backlog, buffer.reader(i)->items_available());
 }
 
-// A decoder may make millions of tags a second, and a sink on the device looks at none.
-bool Books::tags_unread() const {
-  for (size_t port = 0; port < outputs_.size(); port++) {
-    if (!outputs_[port].ghost) return false;
-    for (const gr::block_sptr &reader : readers_of(*buffers_[port].buffer)) {
-      if (!reader->detail()->sink_p() || as_twin(reader)->reads_tags()) return false;
-    }
-  }
-  return true;
-}
-
 // Tags go out before the items that they lie on.
 void Books::account() {
   gr::block_detail &ports = *ports_;
@@ -161,7 +156,7 @@ void Books::account() {
     const int items = outputs_.empty() ? inputs_[0].consumed : outputs_[0].produced;
     ports.stop_perf_counters(items, items);
   }
-  if (shared_.tags && !tags_unread()) tags.add(block_.handle(), shared_.tags, ports, block_.alias_pmt(), block_.tag_propagation_policy() == gr::block::TPP_CUSTOM);
+  tags.add(block_.handle(), shared_.tags, ports, block_.alias_pmt());
   block_.publish_messages(shared_.tags);
   if (const std::pair rate{shared_.rate_out, shared_.rate_in}; rate.second && std::exchange(rate_, rate) != rate)
     block_.set_relative_rate(rate.first, rate.second);

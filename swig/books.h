@@ -40,7 +40,6 @@ class Books {
   void keep(gocuda_chore chore, int argument);
   void look();
   void look_at_output(int port);
-  bool tags_unread() const;
   void account();
   void await(gocuda_awaited awaited);
   void finish();

@@ -67,8 +67,7 @@ NativeBlock::NativeBlock(const std::string &name, Handle handle, const gocuda_la
     : gr::block(name, signature(layout.inputs), signature(layout.outputs)), handle_(std::move(handle)) {
   set_relative_rate(layout.rate_out, layout.rate_in);
   if (layout.multiple > 1) set_output_multiple(layout.multiple);
-  const tag_propagation_policy_t policies[] = {TPP_ALL_TO_ALL, TPP_ONE_TO_ONE, TPP_DONT, TPP_CUSTOM};
-  set_tag_propagation_policy(policies[layout.tag_policy]);
+  set_tag_propagation_policy(tag_policies[layout.tag_policy]);
   std::istringstream ports(take(gocuda_block_message_ports(handle_.get())));
   for (std::string port; std::getline(ports, port);) {
     message_port_register_in(pmt::intern(port));

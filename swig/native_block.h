@@ -30,7 +30,6 @@ class NativeBlock : public gr::block {
   void withhold_alias() { withhold_alias_ = true; }
   // Called first at every start and unlock, in the thread that asked for it. An exception goes to that caller.
   std::function<void()> before_start = [] {};
-  bool reads_tags() const { return books_.tags.read(); }
   long hold_tag(const pmt::pmt_t &parts) { return books_.tags.hold(parts); }
   // Undoes enlarge_buffers' changes to the relative rate and the buffer bounds, once the buffers have been allocated.
   void restore_buffers();

@@ -1,4 +1,4 @@
-// Carries stream tags between GNU Radio's buffers and the engine.
+// Carries stream tags between GNU Radio's buffers and the engine. Those that twins make cross links without it.
 #pragma once
 
 #include <gnuradio/block.h>
@@ -7,6 +7,7 @@
 #include <private.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <mutex>
 
@@ -15,12 +16,13 @@
 
 namespace gocuda {
 
+// GNU Radio's name for each gocuda_tag_policy.
+inline constexpr std::array tag_policies{gr::block::TPP_ALL_TO_ALL, gr::block::TPP_ONE_TO_ONE, gr::block::TPP_DONT, gr::block::TPP_CUSTOM};
+
 class Tags {
  public:
   // Begins a run. inputs is 0 if the block reads no tags.
   void reset(int inputs) { inputs_.assign(inputs, {}); }
-
-  bool read() const { return !inputs_.empty(); }
 
   // Holds a tuple of key, value and source that cannot be serialized. The number returned is serialized in its place.
   long hold(const pmt::pmt_t &parts) {
@@ -48,12 +50,12 @@ class Tags {
     }
   }
 
-  // Adds the tags that the engine has made. copies is false if the user has set another tag propagation policy.
-  void add(gocuda_block *block, int count, gr::block_detail &ports, const pmt::pmt_t &alias, bool copies) const {
+  // Adds the tags that the engine has made or moved.
+  void add(gocuda_block *block, int count, gr::block_detail &ports, const pmt::pmt_t &alias) const {
     for (int i = 0; i < count; i++) {
       gocuda_tag made;
       check(gocuda_block_tag(block, i, &made));
-      if (made.kind == GOCUDA_MESSAGE || made.port >= ports.noutputs() || (made.kind == GOCUDA_COPY && !copies)) continue;
+      if (made.kind == GOCUDA_MESSAGE || made.port >= ports.noutputs()) continue;
       gr::tag_t tag = build(made, alias);
       for (int64_t repeat = 0; repeat <= made.repeats; repeat++) {
         tag.offset = made.offset + repeat * made.every;
@@ -93,12 +95,14 @@ class Tags {
   };
 
   gr::tag_t build(const gocuda_tag &made, const pmt::pmt_t &alias) const {
-    if (made.kind == GOCUDA_COPY) {
+    gr::tag_t tag;
+    if (made.kind == GOCUDA_COPY || made.kind == GOCUDA_ANONYMOUS_COPY) {
       const Input &input = inputs_.at(made.integer % std::max<size_t>(inputs_.size(), 1));
-      return input.tags.at(made.integer / inputs_.size() - input.forgotten);
+      tag = input.tags.at(made.integer / inputs_.size() - input.forgotten);
+      if (made.kind == GOCUDA_ANONYMOUS_COPY) tag.srcid = pmt::PMT_F;
+      return tag;
     }
     const std::string text = made.text ? std::string(made.text, made.text_bytes) : "";
-    gr::tag_t tag;
     if (made.kind == GOCUDA_SERIALIZED) {
       pmt::pmt_t parts = pmt::deserialize_str(text);
       if (pmt::is_integer(parts)) {

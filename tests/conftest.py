@@ -48,10 +48,11 @@ def _guard(pytestconfig, monkeypatch):
     faulthandler.dump_traceback_later(TEST_SECONDS, exit=True, file=pytestconfig.stash[TERMINAL])
     monkeypatch.setenv("GOCUDA_DEBUG", "poison")
     known = len(gocuda.errors())
+    graph.expected_faults.clear()
     yield
     graph.end_all()
     faulthandler.cancel_dump_traceback_later()
-    assert gocuda.errors()[known:] == []
+    assert gocuda.errors()[known:] == graph.expected_faults
 
 
 @pytest.fixture

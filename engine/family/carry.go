@@ -1,6 +1,10 @@
 package family
 
-import "gocuda/engine/kernel"
+import (
+	"cmp"
+
+	"gocuda/engine/kernel"
+)
 
 // Initial reports whether this is the constructor's recipe.
 func (b *Builder) Initial() bool { return b.Context.Previous == nil }
@@ -30,6 +34,11 @@ func PerRun[T any](b *Builder, name string, initial T) *T {
 		}
 		return &initial
 	})
+}
+
+// PerBlock is PerRun for a variable that goes on from one run to the next, such as a packet's number.
+func PerBlock[T any](b *Builder, name string, initial T) *T {
+	return Carry(b, name, func(last *T) *T { return cmp.Or(last, &initial) })
 }
 
 // Oscillator returns the block's oscillator, which advances by step perItem times for each tick. Its phase is

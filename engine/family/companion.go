@@ -70,6 +70,7 @@ const (
 	Modulators         Category = "Modulators"
 	OFDM               Category = "OFDM"
 	PacketOperators    Category = "Packet Operators"
+	PeakDetectors      Category = "Peak Detectors"
 	Resamplers         Category = "Resamplers"
 	StreamOperators    Category = "Stream Operators"
 	StreamTagTools     Category = "Stream Tag Tools"

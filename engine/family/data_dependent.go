@@ -12,9 +12,6 @@ type DataDependent struct {
 	Slots int64
 	// TagDelay is the ticks by which a gated block delays each incoming tag. It does not delay the effect of OnTag.
 	TagDelay int64
-	// HoldBack, if set, delays a gated block's items until their tags are known. It is called once the events of the
-	// run's first ticks are handled, and returns the cumulative count of items that may leave, and any further tags.
-	HoldBack func(ticks int64) (ready int64, tags []Tag)
 	Events   []Event
 }
 
@@ -39,7 +36,9 @@ func (b *Builder) Gate(flags, values Stream) Stream {
 	return b.Apply(shape.Select{Width: 1}, values.Type, flags, values)
 }
 
-// OnEvent calls handle, in order, for each tick whose flag is not zero, with that tick's row of width float32 details.
+// OnEvent calls handle, in order, for each tick whose flag is not zero, with that tick's row of width float32 details,
+// which it must not keep.
+// In a block of packets, all the ticks that have arrived at its Framer have been handled.
 // The tags that it returns leave with that tick's output, so they must not lie on the items of earlier ticks.
 func (b *Builder) OnEvent(flags, details Stream, width int64, handle func(tick int64, details []float64) []Tag) {
 	details.Type = kernel.F32

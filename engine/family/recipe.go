@@ -20,8 +20,11 @@ type Step struct {
 }
 
 // Form lays the step out for a device.
-func (s Step) Form(d device.Info) *kernel.Form {
-	site := kernel.Site{Device: d, Out: s.Out}
+func (s Step) Form(d device.Info) *kernel.Form { return s.FormFor(d, kernel.Packets{}) }
+
+// FormFor is Form for one table of a step's packets.
+func (s Step) FormFor(d device.Info, packets kernel.Packets) *kernel.Form {
+	site := kernel.Site{Device: d, Out: s.Out, Packets: packets}
 	for _, in := range s.In {
 		site.In = append(site.In, in.Type)
 	}
@@ -58,14 +61,13 @@ type Behaviour struct {
 	Rate Rate
 	// History is what stock's history() returns.
 	History int64
-	// NoHistory makes the steps read zeros before index 0 after unlock() too, instead of the end of the previous run.
-	NoHistory bool
 	// Packet is the most output items that a reader may want at once, if the block knows.
 	Packet int64
 	// ResetState zeroes the steps' state at Builder.Start.
 	ResetState    bool
 	Tags          TagRules
 	DataDependent DataDependent
+	Framing       Framing
 	IO            IO
 	// Effort is about how many times as long as copying its elements an inline step takes on a CPU, if that is far longer,
 	// as for a random generator. The device "auto" places islands by it.

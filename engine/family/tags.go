@@ -1,17 +1,23 @@
 package family
 
+import "math"
+
 // Tag is a stream tag that a block puts on an output.
 type Tag struct {
 	Port   int
 	Offset int64
 	Key    string
-	// Value is a float64, int64, uint64, complex128, bool, nil or Series. A Serialized or a Copy stands for the whole tag.
-	// A Published is no tag, but a message that leaves when the tag would.
+	// Value is a float64, int64, uint64, complex128, []complex64, bool, nil or Series. A Serialized or a Copy stands for the
+	// whole tag. A Published is no tag, but a message that leaves when the tag would.
 	Value any
+	// Source is the alias of the twin that signed the tag, once that has left it.
+	Source string
 	// Signed sets the tag's srcid to the block's alias.
 	Signed bool
 	// Stacks is for Builder.Tag: it keeps earlier changes' tags of this key on the same item, instead of replacing them.
 	Stacks bool
+	// Moved means that it came in on an input. A user who sets the block's policy stops such tags.
+	Moved bool
 }
 
 // Series is the value of a Tag that stands for Count equal tags, Every items apart. The engine hands them over as one.
@@ -23,22 +29,95 @@ type Series struct {
 // Serialized is a tag as the scheduler gave it: only the scheduler can read it.
 type Serialized string
 
-// Copy stands for the incoming tag of this ID.
-type Copy int64
+// Copy stands for a tag that the scheduler has shown.
+type Copy struct {
+	ID int64
+	// Anonymous leaves out the tag's srcid.
+	Anonymous bool
+}
 
 // Incoming is a tag on one of a block's inputs.
 type Incoming struct {
-	ID     int64
 	Port   int
 	Offset int64
 	Key    string
-	// Value has no numbers if the tag holds something else.
-	Value Value
+	// Made is the tag, if it has come over a link without leaving the engine.
+	Made *Tag
+	// Otherwise the scheduler knows it by ID, and has read these Numbers in it. There are none if it holds something else.
+	ID      int64
+	Numbers Value
+}
+
+// Value returns the numbers that the tag holds.
+func (t Incoming) Value() Value {
+	if t.Made == nil {
+		return t.Numbers
+	}
+	switch value := t.Made.Value.(type) {
+	case float64:
+		return Number(value)
+	case int64:
+		return Number(float64(value))
+	case uint64:
+		return Number(float64(value))
+	case complex128:
+		return Scalar(value)
+	case bool:
+		if value {
+			return Number(1)
+		}
+		return Number(0)
+	case []complex64:
+		numbers := make([]complex128, len(value))
+		for i, z := range value {
+			numbers[i] = complex128(z)
+		}
+		return List(numbers...)
+	}
+	return List()
+}
+
+// Integer returns the whole number that the tag holds, if it holds one. One beyond ±Never counts as that.
+func (t Incoming) Integer() (_ int64, ok bool) {
+	if t.Made != nil {
+		if value, ok := t.Made.Value.(int64); ok {
+			return value, true
+		}
+	}
+	value := t.Value()
+	if value.List || value.Len() != 1 {
+		return 0, false
+	}
+	z := value.Numbers()[0]
+	return int64(max(min(real(z), float64(Never)), -float64(Never))), z == complex(math.Trunc(real(z)), 0)
+}
+
+// Vector returns the list of numbers that the tag holds, or nil if it holds something else.
+func (t Incoming) Vector() (vector []complex64) {
+	if t.Made != nil {
+		vector, _ = t.Made.Value.([]complex64)
+	} else if t.Numbers.List {
+		for _, z := range t.Numbers.Numbers() {
+			vector = append(vector, complex64(z))
+		}
+	}
+	return vector
 }
 
 // To returns a copy of the tag for an output, at an offset.
-func (t Incoming) To(port int, offset int64) Tag {
-	return Tag{Port: port, Offset: offset, Value: Copy(t.ID)}
+func (t Incoming) To(port int, offset int64) Tag { return t.copy(port, offset, false) }
+
+// AnonymousTo is To without the tag's srcid, which most of stock's blocks for packets leave out.
+func (t Incoming) AnonymousTo(port int, offset int64) Tag { return t.copy(port, offset, true) }
+
+func (t Incoming) copy(port int, offset int64, anonymous bool) Tag {
+	tag := Tag{Port: port, Offset: offset, Moved: true}
+	if t.Made == nil {
+		tag.Value = Copy{t.ID, anonymous}
+	} else if tag.Key, tag.Value = t.Key, t.Made.Value; !anonymous {
+		tag.Source = t.Made.Source
+	}
+	return tag
 }
 
 // ToAll returns a copy of the tag for each of so many outputs.
@@ -72,10 +151,12 @@ type TagRules struct {
 	// Move is set by Builder.MoveTags, and Control by Builder.OnTag.
 	Move    func(Incoming) []Tag
 	Control map[string]func(Value) Values
+	// Framed shows the incoming tags to the block's Framer.
+	Framed bool
 }
 
 // Reads reports whether the block must be shown its incoming tags.
-func (r TagRules) Reads() bool { return r.Move != nil || r.Control != nil }
+func (r TagRules) Reads() bool { return r.Move != nil || r.Control != nil || r.Framed }
 
 // Tag puts a tag on the first item of this recipe, to mark a change.
 func (b *Builder) Tag(tag Tag) { b.Tags.Marks = append(b.Tags.Marks, tag) }

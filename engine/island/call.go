@@ -35,6 +35,8 @@ type Call struct {
 	Space, Multiple int64
 	// Copying tells a Scheduler that the device is using the block's buffers, or is about to.
 	Copying bool
+	// Policy is the tag propagation policy that a Scheduler finds in force. A user may have changed the recipe's.
+	Policy family.Policy
 
 	// Seen are the tags that have come on the inputs since the last Work, if the block reads tags.
 	Seen []family.Incoming
@@ -53,6 +55,8 @@ type Input struct {
 	// Available counts them for a Scheduler, whose Data is empty if the input is Linked.
 	Available int64
 	Linked    bool
+	// TagDelay is what a Scheduler adds to the offsets of the input's tags: the block's declared sample delay.
+	TagDelay int64
 	// Done means that no more items will come. Forecast takes it to mean that none is available either.
 	Done bool
 	// Count is a result: of Forecast, the items that Work needs; of Work, those that it consumed.

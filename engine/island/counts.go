@@ -142,8 +142,11 @@ func (in *input) usable() int64 {
 	return in.supplied
 }
 
-// ended reports whether the input has no item left, and will get none. Any of a buffer's readers can mark it as done,
-// but the items that its writer has made by then still count.
-func (in *input) ended() bool {
-	return in.done && in.consumed == in.supplied && (in.link == nil || in.link.node.finished || in.link.node.drained())
+// exhausted reports whether all that the input will ever get is usable. Any of a buffer's readers can mark it as done, but
+// the items that its writer has made by then still count.
+func (in *input) exhausted() bool {
+	return in.done && in.usable() == in.supplied && (in.link == nil || in.link.node.finished || in.link.node.drained())
 }
+
+// ended reports whether the input has no item left, and will get none.
+func (in *input) ended() bool { return in.consumed == in.supplied && in.exhausted() }

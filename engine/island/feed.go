@@ -73,9 +73,7 @@ func (in *input) awaitsUpload() bool {
 // couldConsume returns how many of the items in an input's buffer a call would consume, if all that are supplied had been uploaded.
 func (n *node) couldConsume(c *Call, port int) int64 {
 	defer n.block.lock().Unlock()
-	l := n.limits(c, func(in *input) int64 { return in.supplied })
-	n.planCall(l)
-	return l.Inputs[port] - n.inputs[port].freed
+	return n.kind.couldConsume(c, port) - n.inputs[port].freed
 }
 
 // see starts to upload the items that a reader has available, and passes any news on to the other readers.

@@ -2,10 +2,10 @@ package island
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"gocuda/engine/family"
-	"gocuda/engine/kernel"
 )
 
 // gated is a node whose count of outputs depends on its samples, such as a squelch or a timing loop. Its ticks are its
@@ -14,12 +14,12 @@ type gated struct {
 	plain
 	// slots is the most items that one tick makes.
 	slots int64
-	// made counts each output's items so far, and ready those of them that the block does not hold back.
-	made, ready int64
+	// made counts each output's items so far.
+	made int64
 }
 
 // waiting returns the items that the node could give without more input.
-func (n *gated) waiting() int64 { return n.ready - n.outputs[0].produced }
+func (n *gated) waiting() int64 { return n.made - n.outputs[0].produced }
 
 func (n *gated) resolved() bool {
 	return n.eventsArrived() && !slices.ContainsFunc(n.outputs, func(out *output) bool { return !out.stream().Computed() })
@@ -40,6 +40,8 @@ func (n *gated) limit(c *Call, l family.Limits) family.Limits {
 func (n *gated) tickOf(tag family.Incoming) int64 {
 	return tag.Offset + n.block.recipe.DataDependent.TagDelay
 }
+
+func (n *gated) wanted(c *Call, port int) int64 { return n.wantedFor(port, n.nextTick(c)) }
 
 func (n *gated) nextTick(c *Call) int64 {
 	if n.waiting() < c.Multiple {
@@ -85,11 +87,6 @@ func (n *gated) give(c *Call) bool {
 		in.marks = in.marks[:0]
 	}
 	n.made = n.outputs[0].stream().Bytes() / n.outputs[0].port.Bytes()
-	n.ready = n.made
-	if holdBack := n.block.recipe.DataDependent.HoldBack; holdBack != nil {
-		ready, tags := holdBack(n.settled)
-		n.ready, c.Tags = min(ready, n.made), append(c.Tags, tags...)
-	}
 	count := min(n.waiting(), c.Space)
 	for _, out := range n.outputs {
 		count = min(count, out.limit-out.produced)
@@ -102,10 +99,10 @@ func (n *gated) give(c *Call) bool {
 	return count > 0
 }
 
-// eventsArrived reports whether the host has the events of all the node's ticks.
+// eventsArrived reports whether the host has the events of all the node's ticks, and the answers about its packets.
 func (n *node) eventsArrived() bool {
-	for _, event := range n.first.DataDependent.Events {
-		if stream := n.streams[event.Step]; !stream.Computed() || stream.Arrived() < stream.Bytes() {
+	for _, step := range n.readBack {
+		if stream := n.streams[step]; !stream.Computed() || stream.Arrived() < stream.Bytes() {
 			return false
 		}
 	}
@@ -116,9 +113,12 @@ func (n *node) eventsArrived() bool {
 func (n *node) handleEvents(c *Call) {
 	for i, event := range n.block.recipe.DataDependent.Events {
 		// A row is its tick, and then its details.
+		details := make([]float64, event.Width)
 		for rows, size := slices.Concat(n.found[i]...), 8+4*event.Width; len(rows) > 0; rows = rows[size:] {
-			tick, details := int64(binary.LittleEndian.Uint64(rows)), family.Floats(kernel.F32.Decode(rows[8:size]))
-			c.Tags = append(c.Tags, event.Handle(tick, details)...)
+			for j := range details {
+				details[j] = float64(math.Float32frombits(binary.LittleEndian.Uint32(rows[8+4*j:])))
+			}
+			c.Tags = append(c.Tags, event.Handle(int64(binary.LittleEndian.Uint64(rows)), details)...)
 		}
 		n.found[i] = nil
 	}

@@ -132,17 +132,19 @@ func (isl *island) attach(n *node) (err error) {
 	for _, op := range n.ops {
 		n.streams = append(n.streams, isl.executor.Stream(op))
 	}
+	n.kind.open()
 	n.restore()
 	n.commit()
 	n.due.Store(true)
 
-	events := n.first.DataDependent.Events
-	n.readsBack, n.found = events != nil || n.first.DataDependent.Slots > 0 || n.first.External, make([][][]byte, len(events))
+	first := n.first
+	n.found = make([][][]byte, len(n.readBack))
+	n.readsBack = n.readBack != nil || first.DataDependent.Slots > 0 || first.Framing.Next != nil || first.External
 	for _, in := range n.inputs {
 		n.call.Inputs = append(n.call.Inputs, Input{Linked: in.link != nil})
 		n.atEdge, n.entry = n.atEdge || in.link == nil, n.entry || in.uploaded && !n.readsBack
 	}
-	exports := events != nil
+	exports := n.readBack != nil
 	for _, out := range n.outputs {
 		n.call.Outputs = append(n.call.Outputs, Output{Ghost: out.ghost()})
 		n.atEdge, exports = n.atEdge || !out.ghost(), exports || !out.ghost()

@@ -67,7 +67,7 @@ func (n *node) element() kernel.Type {
 }
 
 func (g *graph) add(n *node, recipe *family.Recipe) {
-	n.first, n.cancelsSplit = recipe, make([]bool, len(recipe.Steps))
+	n.first, n.readBack, n.cancelsSplit = recipe, recipe.ReadBack(), make([]bool, len(recipe.Steps))
 	for i, step := range recipe.Steps {
 		op := &plan.Op{Owner: n.connections.Alias, Out: step.Out, Form: n.form(recipe, i)}
 		for _, in := range step.In {
@@ -79,8 +79,8 @@ func (g *graph) add(n *node, recipe *family.Recipe) {
 		}
 		n.ops, g.ops = append(n.ops, op), append(g.ops, op)
 	}
-	for _, event := range recipe.DataDependent.Events {
-		n.ops[event.Step].Exported = true
+	for _, step := range n.readBack {
+		n.ops[step].Exported = true
 	}
 	for port, out := range n.outputs {
 		out.port = recipe.Outputs.Ports[port]

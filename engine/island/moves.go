@@ -40,9 +40,8 @@ func (n *node) forecast(c *Call) Status {
 	if next > rate.End || n.readersDone(c) {
 		return Finished
 	}
-	// One item is enough to go on with, since the node consumes its input as that comes.
 	for port, in := range n.inputs {
-		in.wanted = min(max(rate.Required(port, next)-in.consumed, 0), 1)
+		in.wanted = n.kind.wanted(c, port)
 	}
 	status := Ready
 	for port, out := range n.outputs {
@@ -84,20 +83,23 @@ func (n *node) consumed() (items int64) {
 	return items
 }
 
+// unsettled reports whether the node has ticks or packets whose results it has not been through yet.
+func (n *node) unsettled() bool { return n.settled < n.produced || n.asking }
+
 // awaitsResults reports whether the node can take no more ticks until it has heard what the last ones made.
-func (n *node) awaitsResults() bool { return n.readsBack && n.settled < n.produced }
+func (n *node) awaitsResults() bool { return n.readsBack && n.unsettled() }
 
 func (n *node) canRelease() bool {
-	return n.settled < n.produced && !n.held() && (!n.readsBack || !n.uncommitted && n.kind.resolved())
+	return n.unsettled() && !n.held() && (!n.readsBack || !n.uncommitted && n.kind.resolved())
 }
 
 // release lets the node's items go on, as far as they may, and reports whether anything changed.
 func (n *node) release(c *Call) (moved bool) {
-	if n.settled < n.produced {
+	if n.unsettled() {
 		if !n.canRelease() {
 			return false
 		}
-		n.settled, moved = n.produced, true
+		n.settled, n.asking, moved = n.produced, false, true
 	}
 	defer n.block.lock().Unlock()
 	if moved {
@@ -188,8 +190,8 @@ func (n *node) appendFetches(fetches []run.Fetch) []run.Fetch {
 			fetches = append(fetches, run.Fetch{Stream: stream, Into: free[:bytes/size*size], Buffer: &out.host})
 		}
 	}
-	for i, event := range n.first.DataDependent.Events {
-		if stream := n.streams[event.Step]; stream.Available() > 0 {
+	for i, step := range n.readBack {
+		if stream := n.streams[step]; stream.Available() > 0 {
 			rows := make([]byte, stream.Available())
 			fetches, n.found[i] = append(fetches, run.Fetch{Stream: stream, Into: rows}), append(n.found[i], rows)
 		}

@@ -34,6 +34,8 @@ type node struct {
 	joined bool
 	// readsBack means that the node's counts or tags depend on results that the host must wait for.
 	readsBack bool
+	// readBack lists the steps whose streams hold such results.
+	readBack []int
 	// atEdge means that the host reads or writes one of its buffers. An entry reads an upload, and may gather a batch.
 	atEdge, entry bool
 
@@ -53,9 +55,11 @@ type node struct {
 	left bool
 	// uncommitted means that the executor has yet to hear of some ticks.
 	uncommitted bool
-	// settled counts the ticks whose results are known, and found has each event's rows of those after them.
+	// settled counts the ticks whose results are known, and found has what has been read back of each step since.
 	settled int64
 	found   [][][]byte
+	// asking means that answers about packets are due.
+	asking bool
 	// intake bounds the input items of a batch, if the node hasIntake.
 	intake window
 
@@ -105,6 +109,9 @@ type input struct {
 	// moving are the tags that the block has yet to pass on. In a gated block, the first of them have marks.
 	moving []family.Incoming
 	marks  []*run.Mark
+	// The tags that have come over the link wait here, in order, until the block has seen them, and until its policy has
+	// passed them on.
+	unseen, unpassed []family.Tag
 }
 
 type output struct {
@@ -179,7 +186,7 @@ func (n *node) drainChanges() (changes []paramChange, now paramChange) {
 	for i, step := range n.first.Steps {
 		for port, in := range step.In {
 			if in.Port && !n.first.Rate.Fixed && !n.cancelsSplit[i] {
-				n.streams[i].Hold(port, n.inputs[in.Index].consumed*n.first.Inputs.Ports[in.Index].Width)
+				n.streams[i].Hold(port, n.kind.oldest(in.Index)*n.first.Inputs.Ports[in.Index].Width)
 			}
 		}
 	}
@@ -201,6 +208,7 @@ func (n *node) commit() {
 		}
 	}
 	n.commitStreams(now)
+	n.kind.commitTables()
 }
 
 // commitStreams lets the executor compute all that comes before a change.

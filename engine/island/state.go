@@ -62,7 +62,7 @@ func (n *node) saveHistories() {
 	var histories []history
 	for i, stream := range n.streams {
 		for port, in := range n.first.Steps[i].In {
-			if n.inputEnded || n.first.NoHistory || n.cancelsSplit[i] {
+			if n.inputEnded || n.cancelsSplit[i] {
 				continue
 			}
 			bytes := stream.Committed(port)

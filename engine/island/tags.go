@@ -15,7 +15,7 @@ func (n *node) receiveTags(c *Call) {
 		if rules.Control[tag.Key] != nil && tag.Port == 0 {
 			n.controlTags = append(n.controlTags, tag)
 		}
-		if in := n.inputs[tag.Port]; rules.Move != nil {
+		if in := n.inputs[tag.Port]; rules.Move != nil || rules.Framed {
 			in.moving = append(in.moving, tag)
 		}
 	}
@@ -29,7 +29,7 @@ func (n *node) applyTag(tag family.Incoming, before family.Limits) {
 		// A user's output multiple may have kept back ticks that belong before the tag.
 		n.commitTicks(rate.MaxTicks(n.produced, family.Limits{Inputs: before.Inputs, Ticks: n.produced + before.Multiple, Multiple: rate.Multiple}))
 	}
-	changes, err := b.Twin.Check(b.recipe.Tags.Control[tag.Key](tag.Value))
+	changes, err := b.Twin.Check(b.recipe.Tags.Control[tag.Key](tag.Value()))
 	if err == nil {
 		err = b.change(family.BuildContext{Changes: changes})
 	}

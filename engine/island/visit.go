@@ -11,6 +11,7 @@ func (n *node) visit() (moved bool) {
 		return false
 	}
 	n.see(c)
+	n.seeLinkedTags(c)
 	n.seeFeeds(c)
 
 	moved = n.release(c)
@@ -30,6 +31,8 @@ func (n *node) visit() (moved bool) {
 		return false
 	}
 	if moved = n.report(c) || moved; moved {
+		n.propagateLinkedTags(c)
+		n.sendLinkedTags(c)
 		isl.fail(scheduler.Account(c))
 		n.tellNeighbours(c)
 	}
@@ -64,15 +67,8 @@ func (n *node) assess(c *Call) (status Status, starved bool) {
 			}
 		}
 	}
-	n.ready = status == Ready && !starved || status != Finished && n.owesInput()
+	n.ready = status == Ready && !starved || status != Finished && n.kind.owesInput()
 	return status, starved
-}
-
-// owesInput reports whether items have come that the node's past ticks would have dropped. They must not wait for its next
-// tick, which may need the room that they take.
-func (n *node) owesInput() bool {
-	consumed := n.block.Recipe().Rate.Consumed
-	return consumed != nil && slices.ContainsFunc(n.inputs, func(in *input) bool { return min(in.usable(), consumed(in.port, n.produced)) > in.consumed })
 }
 
 // held reports whether the node is an entry whose items must wait for the next batch.
@@ -108,7 +104,7 @@ func (n *node) stalled() bool {
 
 // drained reports whether the scheduler has been given all that the node has made.
 func (n *node) drained() bool {
-	return n.settled == n.produced && !slices.ContainsFunc(n.outputs, func(out *output) bool { return out.delivered < out.released })
+	return !n.unsettled() && !slices.ContainsFunc(n.outputs, func(out *output) bool { return out.delivered < out.released })
 }
 
 // jammed reports whether items wait on the device for room in a buffer, and whether a reader of that has finished.

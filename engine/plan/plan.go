@@ -202,7 +202,7 @@ func areAllWays(ops []*Op) bool {
 func narrowestCuts(ops []*Op, readers map[*Op][]*Op) map[*Op]bool {
 	found := map[*Op]bool{}
 	for _, tiled := range ops {
-		if tiled.Form == nil || tiled.Form.Tiling == nil || tiled.Form.Alone() || tiled.Form.Tiling.Sparse > 0 {
+		if tiled.Form == nil || tiled.Form.Tiling == nil || tiled.Form.Alone() || tiled.Form.Tiling.EndsStage() {
 			continue
 		}
 		for op, narrowest := tiled, tiled; len(readers[op]) == 1 && !op.Exported; {
@@ -250,7 +250,7 @@ func join(op *Op, readers []Input, places map[*Op]place) (at place, ok bool) {
 		return at, false
 	}
 	if op.Form.Tiling != nil {
-		return at, at.aligned && at.stage.Anchor == nil && op.Form.Tiling.Sparse == 0
+		return at, at.aligned && at.stage.Anchor == nil && !op.Form.Tiling.EndsStage()
 	}
 	return at, at.evaluations <= maxEvaluations
 }

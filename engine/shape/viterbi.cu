@@ -31,14 +31,22 @@ FULL_WIDTH STAGE {
   load_signs(signs, AT(const u32, PARAMS.signs));
 
   for (i64 n = first; n < first + count;) {
+    // The frame has `bits` outputs from `base` on, in windows of `size`, and `whole` steps from input `origin` on.
+#if IN_PACKETS
+    const Params p = PARAMS;
+    GLOBAL const i64 *row = (GLOBAL const i64 *)epoch_at(AT(const u8, p.packets), 8 * (int)p.row_words, (int)p.packet_count, n);
+    const i64 base = row[0], origin = row[2];
+    const int bits = (int)row[1], size = CEIL_DIV(bits, CEIL_DIV(bits, TILE)), whole = (int)row[3] / 2;
+#else
     const Params p = PARAMS_AT(n);
     const int bits = (int)p.bits, size = (int)p.window;
-    const i64 frame = (n - p.first) / bits, base = p.first + frame * bits, origin = p.origin + frame * p.stride;
+    const i64 base = n / bits * bits, origin = n / bits * p.stride;
+    const int whole = (int)MIN(p.symbols, p.limit - origin) / 2;
+#endif
     const int lo = (int)(n - base) / size * size, hi = MIN(lo + size, bits), from = (int)(n - base);
     n = base + hi;
     if (from > lo && GROUP > 0) continue;
 
-    const int whole = (int)MIN(p.symbols, p.limit - origin) / 2;
     const int before = CIRCULAR ? MARGIN : p.start < 0 ? (int)MIN(origin / 2, MARGIN) : 0;
     const int start = MAX(lo - MARGIN, -before), stop = MIN(hi + MARGIN - MEMORY, whole + (CIRCULAR ? MARGIN : 0));
     // MEMORY steps without weight lead from the best state to state 0.

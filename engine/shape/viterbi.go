@@ -49,9 +49,10 @@ func (t Trellis) form(at kernel.Site, file string, run int, tile int64) kernel.F
 // Viterbi decodes frames, to one bit in each output element. One launch serves any number of frames, across changes too.
 type Viterbi struct {
 	Trellis
-	// Frame k has Bits outputs from First + k·Bits on. It is decoded from Symbols inputs from Origin + k·Stride on, but
-	// none from input Limit on.
-	First, Bits, Origin, Stride, Symbols, Limit int64
+	// Frame k has Bits outputs from k·Bits on. It is decoded from Symbols inputs from k·Stride on, but none from input Limit on.
+	Bits, Stride, Symbols, Limit int64
+	// InPackets takes each packet of the step's table for a frame instead.
+	InPackets bool
 	// Start and End are the states of a frame's encoder, newest bit lowest, or −1 if unknown. Without a Start the
 	// decoder warms up on the symbols before the frame, or on the frame's last ones if it is Circular (tail-biting).
 	Start, End int64
@@ -68,22 +69,31 @@ const (
 func (v Viterbi) Form(at kernel.Site) kernel.Form {
 	const tile = 512
 	form := v.form(at, "viterbi", 16, tile)
-	form.Defines["MARGIN"], form.Defines["CIRCULAR"], form.Tiling.Epochs = margin, 0, true
+	form.Defines["MARGIN"], form.Defines["CIRCULAR"], form.Defines["IN_PACKETS"] = margin, 0, 0
 	if v.Circular {
 		form.Defines["CIRCULAR"] = 1
 	} else if v.Start < 0 {
 		form.Retain = 2 * margin
 	}
 	before := form.Retain
-	form.Footprint = func(_ int, out kernel.Span) kernel.Span {
-		frames := kernel.Span{Lo: out.Lo - v.First, Hi: out.Hi - v.First}.Rows(v.Bits)
-		return kernel.Span{Lo: max(v.Origin+frames.Lo*v.Stride-before, 0), Hi: min(v.Origin+(frames.Hi-1)*v.Stride+v.Symbols, v.Limit)}
+	form.Footprint = func(port int, out kernel.Span) kernel.Span {
+		frames := out.Rows(v.Bits)
+		symbols := kernel.Span{Lo: frames.Lo * v.Stride, Hi: min((frames.Hi-1)*v.Stride+v.Symbols, v.Limit)}
+		if v.InPackets {
+			if symbols = at.Packets.Footprint(port, out); symbols.Empty() {
+				return symbols
+			}
+		}
+		return kernel.Span{Lo: max(symbols.Lo-before, 0), Hi: symbols.Hi}
 	}
-	form.Fields = append(form.Fields, fieldsOf(
-		kernel.Integer("first", v.First), kernel.Integer("bits", v.Bits),
-		kernel.Integer("window", kernel.CeilDiv(v.Bits, kernel.CeilDiv(v.Bits, tile))),
-		kernel.Integer("origin", v.Origin), kernel.Integer("stride", v.Stride), kernel.Integer("symbols", v.Symbols),
-		kernel.Integer("limit", v.Limit), kernel.Integer("start", reversed(v.Start)), kernel.Integer("end", reversed(v.End)),
+	form.Fields = append(form.Fields, fieldsOf(kernel.Integer("start", reversed(v.Start)), kernel.Integer("end", reversed(v.End)))...)
+	if v.InPackets {
+		form.Defines["IN_PACKETS"], form.Tiling.Packets, form.Fields = 1, true, append(form.Fields, at.Packets.Fields()...)
+		return form
+	}
+	form.Tiling.Epochs, form.Fields = true, append(form.Fields, fieldsOf(
+		kernel.Integer("bits", v.Bits), kernel.Integer("window", kernel.CeilDiv(v.Bits, kernel.CeilDiv(v.Bits, tile))),
+		kernel.Integer("stride", v.Stride), kernel.Integer("symbols", v.Symbols), kernel.Integer("limit", v.Limit),
 	)...)
 	return form
 }

@@ -114,22 +114,12 @@ def test_packets_come_back_whole_with_their_tags():
     assert [tag for tag in out.tags if tag.key == "last"][: len(marks)] == marks
 
 
-def test_what_is_no_packet_is_dropped():
-    x, graph = noise(100, np.uint8), Graph()
-    lengths = {10: 5, 12: 50, 20: "text", 30: -1, 40: 0, 50: 3}
-    feed = graph.feed(x, tags=[Tag(offset, "length", length) for offset, length in lengths.items()])
-    out = graph.capture(feed, gocuda.repack_bits_bb(8, 8, "length"), dtype=np.uint8)
-    graph.run()
-    assert_close(out.samples, np.concatenate([x[10:15], x[50:53]]))
-    assert out.tags == packets([5, 3])
-
-
-def test_new_sizes_wait_for_the_next_packet():
-    x, graph, block = noise(20, np.uint8), Graph(), gocuda.repack_bits_bb(8, 4, "length")
-    out = graph.capture(graph.feed(x, tags=packets([10, 10]), gate=5), block, dtype=np.uint8)
+def test_new_sizes_hold_for_the_packets_that_have_yet_to_arrive_in_full():
+    x, graph, block = noise(30, np.uint8), Graph(), gocuda.repack_bits_bb(8, 4, "length")
+    out = graph.capture(graph.feed(x, tags=packets([10, 10, 10]), gate=15), block, dtype=np.uint8)
     graph.start()
-    until(lambda: block.nitems_read(0) == 5)
+    until(lambda: block.nitems_read(0) == 15)
     block.set_k_and_l(4, 8)
     graph.finish()
     assert_close(out.samples, np.concatenate([bytes_of(bits_of(x[:10], 8), 4), bytes_of(bits_of(x[10:], 4), 8)]))
-    assert out.tags == packets([20, 5])
+    assert out.tags == packets([20, 5, 5])

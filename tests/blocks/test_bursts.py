@@ -107,7 +107,7 @@ def test_a_stock_reader_gets_long_packets_whole():
 
 
 @pytest.mark.parametrize("flags", [[], ["nofuse"], ["wide"]])
-def test_between_twins_only_the_bursts_and_their_edges_come_back(flags):
+def test_between_twins_only_the_bursts_and_the_edges_of_long_runs_come_back(flags):
     trigger, graph, extractor = flicker(200_003), Graph(), gocuda.burst_extractor(8, 200, before=10)
     x = np.where(trigger, 100, 1) * np.exp(1j * np.arange(len(trigger)), dtype=np.complex64)
     x, bursts = x.astype(np.complex64), ideal(trigger, 200, before=10)
@@ -119,7 +119,7 @@ def test_between_twins_only_the_bursts_and_their_edges_come_back(flags):
         graph.run()
     assert_cut(out, x, bursts)
     assert (graph.counted("bytes_up"), graph.counted("bytes_down")) == (x.nbytes, out.samples.nbytes)
-    assert graph.counted("bytes_found") == 2 * 12 * len(bursts)
+    assert graph.counted("bytes_found") == 2 * 12 * len(ideal(trigger, 200))
 
 
 def test_many_bursts_of_unequal_length_share_their_launches():

@@ -295,14 +295,13 @@ def test_packets_of_one_stream_lead_up_to_each_other():
     assert np.array_equal(run(gocuda, tagged(fec.CC_STREAMING), symbols, tags, pieces=PIECES).samples, data)
 
 
-def test_drops_what_is_no_packet():
-    data, symbols, (tag,) = packets([80], fec.CC_TERMINATED)
-    items = np.concatenate([noise(1000, np.uint8), soft(symbols), noise(50, np.uint8)])
-    lengths = {10: "text", 20: -1, 30: 900, 500: 4, 600: 0, 950: 172, 1000: tag.value, 1200: 172}
-    tags = [tag._replace(offset=offset, value=length) for offset, length in lengths.items()]
-    capture = run(gocuda, tagged(fec.CC_TERMINATED, mtu=20), items, tags)
-    assert np.array_equal(capture.samples, data)
-    assert capture.tags == [Tag(0, "packet_len", 80)]
+def test_a_packet_above_the_mtu_is_a_fault():
+    data, symbols, tags = packets([80, 161], fec.CC_TERMINATED)
+    graph = Graph()
+    out = graph.capture(graph.feed(soft(symbols), tags=tags), tagged(fec.CC_TERMINATED, mtu=20)(gocuda), dtype=np.uint8)
+    (fault,) = graph.run().faults()
+    assert fault.endswith("the packet at item 172 must decode to at most mtu = 20 bytes, got 161 bits")
+    assert np.array_equal(out.samples, data[:80])
 
 
 @tests("extended_encoder", "extended_decoder")

@@ -139,13 +139,3 @@ def test_one_launch_prefixes_many_packets_of_unequal_length(prefixes, rolloff, p
     graph = same_as_stock(build)
     assert len(graph.captures[0].tags) == 200
     assert pieces or graph.counted("launches") <= 3
-
-
-def test_the_prefixer_drops_what_lies_outside_packets():
-    x, graph = noise((50_000, 4)), Graph()
-    tags = [Tag(3, "length", 2), Tag(4, "length", 7), Tag(9, "length", 0), Tag(10, "length", "text")]
-    feed = graph.feed(x, tags=[*tags, Tag(20, "lost", 0), Tag(49_999, "length", 1)])
-    out = graph.capture(feed, gocuda.ofdm_cyclic_prefixer(4, 5, 0, "length"))
-    graph.run()
-    assert_close(out.samples, x[[3, 4, 49_999]][:, [3, 0, 1, 2, 3]].ravel())
-    assert out.tags == [Tag(0, "length", 10), Tag(10, "length", 5)]

@@ -43,9 +43,9 @@ only_small, SMALL = _named("constellation_soft|rail_"), 7
 # Below FLOOR, which only an input of zero reaches, these give other decibels than stock, as their documentation says.
 has_lower_floor, FLOOR = _named("nlog10|logpwrfft"), -370
 # These hold a tail back until their input ends.
-flushes = _named("burst_extractor|corr_est|(extended_)?decoder")
+flushes = _named("burst_extractor|corr_est|(extended_)?decoder|plateau|ofdm_sync|ofdm_rx")
 # Its inputs move at different rates.
-uneven = _named("stream_mux")
+uneven = _named("(tagged_)?stream_mux")
 # A GPU's arrays need a library that the tests do without.
 only_on_cpu = _named("array_block")
 # In stock their error is relative to 1 (a limit or a probability), however faint a sample is.

@@ -1,5 +1,7 @@
 """Wires the block of a case between feeds and captures."""
 
+import itertools
+
 import numpy as np
 from gnuradio import blocks, gocuda
 
@@ -9,6 +11,7 @@ from .signals import noise, resolve
 
 # Prime, and longer than a default buffer of complex items and than a few of a GPU's tiles.
 ELEMENTS = 10_007
+FRAMES = [6, 1, 76, 3, 40, 17, 2, 33]
 SUFFIXES = {"complex64": "cc", "float32": "ff", "int32": "ii", "int16": "ss", "uint8": "bb"}
 
 
@@ -25,7 +28,8 @@ class CaseGraph(Graph):
         for port in range(case.inputs):
             item_bytes = self.block.input_signature().sizeof_stream_item(port)
             rows = input_rows(case, port, item_bytes)
-            feed = self.feed(rows[:items], tags=_tags(port, len(rows), case.tag_source), **options)
+            tags = _tags(port, len(rows), case.tag_source) + frames(case, len(rows), port)
+            feed = self.feed(rows[:items], tags=tags, **options)
             before = [_neighbour(namespace, rows.dtype, item_bytes)] if neighbours else []
             self.row(feed, *before, (self.block, port))
             self.lengths.append(len(rows))
@@ -53,10 +57,19 @@ def input_rows(case, port, item_bytes):
     return np.asarray(resolve(case.signal, case.types), case.types.input).reshape(-1, width)
 
 
-def frames(case, count):
-    """Returns the length tags that a case needs, if it names their key."""
-    framed = "frame" in (value for value in case.arguments.values() if isinstance(value, str))
-    return [Tag(offset, "frame", 76) for offset in range(0, count, 76) if framed]
+def takes_packets(case):
+    """Returns whether a case's inputs are tagged streams. It says so by naming the key "frame"."""
+    return "frame" in (value for value in case.arguments.values() if isinstance(value, str))
+
+
+def frames(case, count, port=0):
+    """Returns the length tags that a case needs."""
+    lengths = itertools.cycle(FRAMES[port % len(FRAMES) :] + FRAMES[: port % len(FRAMES)])
+    tags, offset = [], 0
+    while takes_packets(case) and offset < count:
+        tags.append(Tag(offset, "frame", min(next(lengths), count - offset)))
+        offset += tags[-1].value
+    return tags
 
 
 def _tags(port, count, source):

@@ -14,6 +14,8 @@ from .feed_capture import Capture, Feed
 DEADLINE = 60
 
 _started = []
+# The faults that the present test has asked for.
+expected_faults = []
 
 
 class Graph:
@@ -49,6 +51,12 @@ class Graph:
     def counted(self, counter):
         """Returns how far one of gocuda.stats() has risen since this flowgraph was made."""
         return gocuda.stats()[counter] - self._before[counter]
+
+    def faults(self):
+        """Returns the faults since this flowgraph was made. They then do not fail the test."""
+        found = gocuda.errors()[self.errors_before :]
+        expected_faults.extend(found)
+        return found
 
     def start(self):
         _started.append(self)

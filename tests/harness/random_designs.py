@@ -14,7 +14,7 @@ from gnuradio.gocuda import stock
 
 from . import block_pool, bounds, events, references
 from .case import Types
-from .case_graph import ELEMENTS, frames
+from .case_graph import ELEMENTS, frames, takes_packets
 from .compare import ROUNDING
 from .feed_capture import Tag
 from .graph import Graph
@@ -277,6 +277,8 @@ def _takes(case, stream):
     case = _fitted(case, stream)
     if stream.rows.dtype != case.types.input or stream.rows.shape[1] != _width(case):
         return False
+    if takes_packets(case) and not _is_tagged(stream):
+        return False
     if block_pool.flushes(case) and not stream.ends:
         return False
     if block_pool.only_small(case) and bounds.magnitude(stream.rows).max() >= block_pool.SMALL:
@@ -287,6 +289,16 @@ def _takes(case, stream):
     given, gives = stream.rows.dtype, np.dtype(case.types.output)
     smooth = gives.kind in "fc" or (given.kind in "fc" and gives.itemsize > 1) or block_pool.moves(case)
     return stream.exact or (smooth and not block_pool.decides(case))
+
+
+def _is_tagged(stream):
+    """Returns whether a stream is packets, one after another, and has no other length tag."""
+    end = 0
+    for tag in (tag for tag in stream.tags if tag.key == "frame"):
+        if tag.offset != end:
+            return False
+        end += tag.value
+    return end >= len(stream.rows)
 
 
 def unsigned(tags):

@@ -26,7 +26,6 @@ Each step gives the register's lowest bit, shifts it down, and sets bit len to t
 		{Name: "count", Type: kernel.I64, Range: &family.Range{Min: -1, Max: 1 << 53}, Default: 0, Get: "count", Doc: "Items from one reset to the next, if above 0."},
 		{Name: "bits_per_byte", Type: kernel.U8, Range: &family.Range{Min: 1, Max: 8}, Default: 1, Get: "bits_per_byte", Doc: "Steps for each byte, from its lowest bit up."},
 		{Name: "reset_tag_key", Type: family.Text, Default: "", Doc: "If given, tags of this key reset the register, and count does not."},
-		{Name: "reset", Type: family.Bool, Default: false, Hidden: true},
 	},
 	Example: family.Values{"count": family.Number(1000)},
 	Companions: []family.Companion{
@@ -95,36 +94,60 @@ func buildScrambler(b *family.Builder) {
 	if b.In != kernel.U8 && perItem != 1 {
 		b.Refuse("bits_per_byte must be 1 for soft symbols, got %d", perItem)
 	}
-	if key := b.Text("reset_tag_key"); key != "" {
-		b.Derive("count", -1)
-		b.OnTag(key, func(family.Value) family.Values { return family.Values{"reset": family.Number(1)} })
-	}
 	s := family.Carry(b, "sequence", func(last sequence) sequence {
 		if !b.Initial() {
 			return last
 		}
 		return newSequence(register{b.Word("mask"), top}, b.Word("seed"), perItem)
 	})
-	since := family.Carry(b, "since", func(last int64) int64 {
-		if b.Changed("reset") {
-			return 0
-		}
-		return last + b.SinceChange.Ticks
-	})
-
-	call := func(file string, args ...kernel.Arg) shape.Func {
-		f := shape.Call(kernels.File(file), append(args, s.settled, kernel.Integer("origin", b.Start.Ticks-since))...)
-		f.Defines = kernel.Defines{
-			"SPACING": registerSpacing, "SETTLING": settling, "WIDTH": top + 1, "STEPS": perItem, "PLACE(n)": "((n) - origin)",
-		}
-		if count := b.Int("count"); count > 0 {
-			f.Defines["PLACE(n)"] = "(i64)((u64)((n) - origin) % " + kernel.Const(count).Expr + ")"
-		}
-		return f
+	defines := kernel.Defines{"SPACING": registerSpacing, "SETTLING": settling, "WIDTH": top + 1, "STEPS": perItem, "PLACE(n)": "((n) - origin)"}
+	if key := b.Text("reset_tag_key"); key != "" {
+		b.Derive("count", -1)
+		scramblePackets(b, s, defines, key)
+		return
+	}
+	if count := b.Int("count"); count > 0 {
+		defines["PLACE(n)"] = "(i64)((u64)((n) - origin) % " + kernel.Const(count).Expr + ")"
+	}
+	call := func(file kernel.File, args ...kernel.Arg) shape.Func {
+		return shape.Func{File: file, Args: append(args, s.settled, kernel.Integer("origin", -b.EarlierRuns)), Defines: defines}
 	}
 	b.Effort = 8
-	states := b.Apply(shape.Map(call("register_at", kernel.Index, s.leaps)), kernel.U64)
-	keys := shape.Indexed{Func: call("sequence_at", s.head, s.rows), Footprint: shape.Rowwise(1, registerSpacing), Reads: registerSpacing}
+	states := b.Apply(shape.Map(call(kernels.File("register_at"), kernel.Index, s.leaps)), kernel.U64)
+	keys := shape.Indexed{
+		Func:      call(kernels.File("sequence_at").After(kernels.File("register_bits")), s.head, s.rows),
+		Footprint: shape.Rowwise(1, registerSpacing), Reads: registerSpacing,
+	}
 	scramble := shape.Map{File: kernels.File("scramble")}
 	b.Output(b.Apply(scramble, b.Out, b.Input(b.In, 1), b.Apply(keys, kernel.U8, states)), 1)
+}
+
+// scramblePackets takes the items from one reset to the next for a packet, or as many of them as have arrived.
+func scramblePackets(b *family.Builder, s sequence, defines kernel.Defines, key string) {
+	file := kernels.File("scramble_packet")
+	for _, name := range []string{"scramble", "register_at", "register_bits"} {
+		file = file.After(kernels.File(name))
+	}
+	scramble := shape.Func{File: file, Args: []kernel.Arg{s.head, s.rows, s.leaps, s.settled}, Defines: defines}
+	y := b.ForPackets(shape.Packets{Func: scramble}, family.Item{Type: b.Out, Width: 1}, b.Input(b.In, 1))
+	b.Output(y, 1)
+	since := family.PerBlock(b, "since", int64(0))
+	b.Frame(1, 1, func(f *family.Framer) bool {
+		in := &f.Inputs[0]
+		if !f.Has(0, in.Next+1) {
+			return false
+		}
+		end := min(in.Arrived, in.Next+family.LongestPiece)
+		for i := 0; i < len(in.Tags) && in.Tags[i].Offset < end; i++ {
+			if tag := &in.Tags[i]; tag.Key == key && tag.Offset == in.Next {
+				*since = 0
+			} else if tag.Key == key {
+				end = tag.Offset
+			}
+		}
+		p := f.Take(0, end)
+		*since += f.Add(y, p.Len(), []int64{*since}, p.Span).Len()
+		return true
+	})
+	b.Tags.Policy = family.AllToAll
 }

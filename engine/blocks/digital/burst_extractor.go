@@ -1,8 +1,6 @@
 package digital
 
 import (
-	"math"
-
 	"gocuda/engine/blocks/general"
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
@@ -54,77 +52,115 @@ func buildBurstExtractor(b *family.Builder) {
 		b.Refuse("%s must span at most %d bytes, got %d items of %d", bound, family.MaxItemBytes, b.Int(bound), b.Int("itemsize"))
 	}
 	in := b.MixedInputs(2, 2, family.Item{Type: t, Width: width}, family.Item{Type: kernel.U8, Width: 1})
-	// Tick n decides whether item n − delay is kept. By then any run that covers the item has reached min_length.
-	delay := least - 1 + b.Int("before")
-
-	// within outputs 1 where the count of set flags, among the last ones, is from low to high.
-	within := func(flags family.Stream, last, low, high int64) family.Stream {
-		count := b.Apply(shape.Sliding{Func: shape.Sum(), First: 1 - last, Len: last, Width: 1}, kernel.I32, flags)
-		return b.Apply(between(low, high), kernel.I32, count)
-	}
-	edges := func(flags family.Stream, out kernel.Type, falls int64) family.Stream {
-		edge := shape.Call(kernels.File("burst_edge"), kernel.Const(falls))
-		return b.Apply(shape.Window{Func: edge, Step: 1, First: -1, Len: 2}, out, flags)
-	}
-	runs := within(b.Apply(between(1, 255), kernel.I32, b.Padded(in[1], 1)), least, least, least)
-	var claimed family.Stream
-	items, tail := kernel.Span{Hi: b.InputEnd()}, delay+1
-	if fixed > 0 {
-		onsets := edges(runs, kernel.I32, 0)
-		lone := b.Apply(shape.Map(general.Bitwise("&")), kernel.I32, onsets, within(onsets, fixed, 1, 1))
-		claimed, items, tail = within(lone, fixed, 1, 1), kernel.Span{Lo: -delay, Hi: family.Never}, fixed
-	} else {
-		claimed = within(runs, delay+1+b.Int("after"), 1, family.Never)
-	}
-	inside := shape.Call(kernels.File("burst_inside"), kernel.Index, kernel.Integer("first", items.Lo+delay), kernel.Integer("end", items.Hi+delay))
-	kept := b.Apply(shape.Map(inside), kernel.U8, claimed)
-
-	b.Gated(1, 1, 1)
-	b.Tags.Policy, b.Tags.Move = family.Dropped, nil
-	b.NoHistory = true // The cutter begins each run with no burst open.
-	b.Flush(tail)
 	b.Packet = b.Int(bound)
-	cutter := family.PerRun(b, "cutter", burstCutter{key: b.Text("len_tag_key"), most: b.Int(bound), delay: delay})
-	changes := edges(kept, kernel.F32, 1)
-	b.OnEvent(changes, changes, 1, cutter.edge)
-	b.DataDependent.HoldBack = cutter.settle
 
-	elements := b.Apply(shape.Spread{Func: shape.Call(kernels.File("burst_elements")), By: width}, kernel.U8, kept)
-	b.Output(b.Gate(elements, b.Apply(shape.Shift{By: -delay * width}, t, b.Padded(in[0], width))), width)
-}
-
-func between(low, high int64) shape.Map {
-	return shape.Map(shape.Call(kernels.File("burst_between"), kernel.Integer("low", low), kernel.Integer("high", min(high, math.MaxInt32))))
-}
-
-// burstCutter tags bursts, from the ticks at which they open and close.
-type burstCutter struct {
-	key         string
-	most, delay int64
-	open        bool
-	// since is the first tick that no length tag covers yet, and tagged counts the output items that are covered.
-	since, tagged int64
-}
-
-// cut tags the open burst up to a tick. It leaves a remainder of fewer than least items untagged.
-func (c *burstCutter) cut(tick, least int64) (tags []family.Tag) {
-	for c.open && tick-c.since >= least {
-		length := min(tick-c.since, c.most)
-		tags = append(tags,
-			family.Tag{Offset: c.tagged, Key: c.key, Value: length},
-			family.Tag{Offset: c.tagged, Key: "burst_offset", Value: c.since - c.delay})
-		c.since, c.tagged = c.since+length, c.tagged+length
+	// A run shows from its min_length-th item on.
+	count := b.Apply(shape.Sliding{Func: shape.Sum(), First: 1 - least, Len: least, Width: 1}, kernel.I32, b.Apply(atLeast(1), kernel.I32, in[1]))
+	c := burstCutter{
+		burstState: family.PerRun(b, "bursts", burstState{lastOnset: -family.Never}),
+		edges:      general.FindEdges(b, b.Apply(atLeast(least), kernel.U8, count)),
+		bursts:     b.ForPackets(shape.JoinPackets(), family.Item{Type: t, Width: width}, in[0]),
+		key:        b.Text("len_tag_key"), length: b.Int(bound), lead: least - 1 + b.Int("before"), after: b.Int("after"),
 	}
-	return tags
+	b.Output(c.bursts, width)
+	if b.Frame(1, 1, c.nextBurst); fixed > 0 {
+		b.Framing.Next = c.nextOfFixedLength
+	}
+	b.Framing.Surveyed, b.Tags.Policy, b.Tags.Framed = 1, family.Dropped, false
 }
 
-func (c *burstCutter) edge(tick int64, _ []float64) []family.Tag {
-	tags := c.cut(tick, 1)
-	c.open, c.since = !c.open, tick
-	return tags
+func atLeast(least int64) shape.Map {
+	return shape.Map(shape.Call(kernels.File("burst_extractor"), kernel.Integer("least", least)))
 }
 
-func (c *burstCutter) settle(ticks int64) (int64, []family.Tag) {
-	tags := c.cut(ticks, c.most)
-	return c.tagged, tags
+// burstCutter makes packets of bursts, from the edges at which runs show and end.
+type burstCutter struct {
+	*burstState
+	edges  *[]general.Edge
+	bursts family.Stream
+	key    string
+	// A burst begins lead items before its run shows.
+	length, lead, after int64
+}
+
+type burstState struct {
+	// left is what has yet to be given of the present burst. While its run lasts, it has no end.
+	left kernel.Span
+	// lastOnset is where the last run showed.
+	lastOnset int64
+}
+
+// progress returns how many items both inputs have, and whether the shorter has ended.
+func progress(f *family.Framer) (known int64, ended bool) {
+	a, b := &f.Inputs[0], &f.Inputs[1]
+	known = min(a.Arrived, b.Arrived)
+	return known, a.Ended && a.Arrived == known || b.Ended && b.Arrived == known
+}
+
+// give enters a burst. It has zeros before the stream's start, and from item known on.
+func (c burstCutter) give(f *family.Framer, burst kernel.Span, known int64) bool {
+	made := f.Add(c.bursts, burst.Len(), nil, kernel.Span{Lo: burst.Lo, Hi: min(burst.Hi, known)})
+	f.Tag(family.Tag{Offset: made.Lo, Key: "burst_offset", Value: burst.Lo})
+	f.TagLength(c.key, made)
+	f.Take(0, min(burst.Hi, known))
+	return true
+}
+
+// await drops the items before first, which no burst will have, and waits for more than are known.
+func (c burstCutter) await(f *family.Framer, first, known int64) bool {
+	f.Take(0, min(first, known))
+	f.Take(1, known)
+	f.Has(0, known+1)
+	f.Has(1, known+1)
+	return false
+}
+
+func (c burstCutter) nextBurst(f *family.Framer) bool {
+	known, ended := progress(f)
+	// The burst is whole once no later run can touch it.
+	whole := false
+	for !whole && len(*c.edges) > 0 && (*c.edges)[0].Tick < known {
+		switch edge := (*c.edges)[0]; {
+		case !edge.Rises:
+			c.left.Hi = edge.Tick + c.after
+		case edge.Tick-c.lead <= c.left.Hi:
+			c.left.Hi = family.Never
+		case c.left.Empty():
+			c.left = kernel.Span{Lo: edge.Tick - c.lead, Hi: family.Never}
+		default:
+			whole = true
+			continue
+		}
+		*c.edges = (*c.edges)[1:]
+	}
+	whole = whole || ended || c.left.Hi < known-c.lead
+	piece := kernel.Span{Lo: c.left.Lo, Hi: min(c.left.Hi, known, c.left.Lo+c.length)}
+	switch {
+	case piece.Len() == c.length || whole && !piece.Empty():
+		c.left.Lo = piece.Hi
+		return c.give(f, piece, known)
+	case c.left.Empty():
+		return c.await(f, known-c.lead, known)
+	}
+	return c.await(f, c.left.Lo, known)
+}
+
+func (c burstCutter) nextOfFixedLength(f *family.Framer) bool {
+	known, ended := progress(f)
+	for ; c.left.Empty() && len(*c.edges) > 0 && (*c.edges)[0].Tick < known; *c.edges = (*c.edges)[1:] {
+		if edge := (*c.edges)[0]; edge.Rises {
+			if edge.Tick-c.lastOnset >= c.length {
+				c.left = kernel.Span{Lo: edge.Tick - c.lead, Hi: edge.Tick - c.lead + c.length}
+			}
+			c.lastOnset = edge.Tick
+		}
+	}
+	switch burst := c.left; {
+	case burst.Empty():
+		return c.await(f, known-c.lead, known)
+	case burst.Hi <= known || ended:
+		c.left = kernel.Span{}
+		return c.give(f, burst, known)
+	}
+	return c.await(f, c.left.Lo, known)
 }

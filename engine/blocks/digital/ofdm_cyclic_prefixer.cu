@@ -15,3 +15,9 @@ DEVICE cf32 ofdm_cyclic_prefixer(INPUTS, i64 n, i64 origin, i64 row, i64 first, 
   y = cscale(y, flank[i]);
   return symbol > first ? mac_cf32_f32(y, X0((symbol - 1) * SIZE + i), flank[FLANK - 1 - i]) : y;
 }
+
+// kernel: prefix_packet. The packet's detail is the number of its first prefix.
+DEVICE void prefix_packet(PACKET, GLOBAL const i32 *starts, GLOBAL const f32 *flank) {
+  const i64 slot = DETAILS[0], origin = -starts[slot], first = packet->in / SIZE, end = first + packet->length / SIZE;
+  EACH_OUTPUT(i) PUT(i, ofdm_cyclic_prefixer(s, checked, i, origin, first - slot, first, end, starts, flank));
+}

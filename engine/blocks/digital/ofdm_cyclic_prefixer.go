@@ -22,8 +22,7 @@ With a rolloff, the first rolloff_len − 1 samples of each prefix fade in as th
 length tag, each packet ends in that fade, and gets its new length. Several prefix lengths take turns, also from one
 packet to the next.`,
 	Differs: "A tag goes once to the first sample of its symbol, and keeps its source. Stock doubles tags if it has no " +
-		"length tag, and misplaces them among unequal prefixes. Symbols outside any packet are dropped, where stock ends. " +
-		"A prefix longer than its symbol is refused.",
+		"length tag, and misplaces them among unequal prefixes. A prefix longer than its symbol is refused.",
 	Variants: family.Only(kernel.CF32, kernel.CF32),
 	Params: []family.Param{
 		{Name: "input_size", Type: kernel.I32, Range: &family.Range{Min: 1, Max: maxSymbol}, Doc: "Samples in each symbol."},
@@ -34,7 +33,6 @@ packet to the next.`,
 		},
 		{Name: "len_tag_key", Type: family.Text, Default: "", Doc: "The key of the length tags, if the symbols come in packets."},
 		{Name: "prefixes", Type: kernel.I32, Length: &family.Range{Min: 0, Max: family.MaxTaps}, Hidden: true},
-		{Name: "length", Type: kernel.I32, Range: &family.Range{Min: 1, Max: math.MaxInt32}, Default: 1, Hidden: true},
 	},
 	Example: family.Values{"prefixes": family.List(4, 4)},
 	Base:    "ofdm.CyclicPrefixer",
@@ -88,93 +86,80 @@ func newPrefixRound(b *family.Builder) prefixRound {
 func (r prefixRound) symbols() int64 { return int64(len(r.starts) - 1) }
 func (r prefixRound) length() int64  { return r.starts[r.symbols()] }
 
-// ofdmPacket is the input items from first up to end. Its output begins at item at, with prefix number slot.
-type ofdmPacket struct {
-	prefixRound
-	first, end, at, slot int64
+// call returns the kernel's function, whose last arguments are the round's tables.
+func (r prefixRound) call(file kernel.File, size int64, args ...kernel.Arg) shape.Func {
+	f := shape.Call(file, append(args, r.tables...)...)
+	f.Defines = kernel.Defines{"SIZE": size, "PREFIXES": r.symbols(), "ROUND": r.length(), "FLANK": r.flank}
+	return f
 }
 
-// place returns the output at which an input item's symbol begins.
-func (p ofdmPacket) place(item int64) int64 {
-	k := item - p.first + p.slot
-	return p.at - p.starts[p.slot] + k/p.symbols()*p.length() + p.starts[k%p.symbols()]
+// place returns how many samples so many symbols give, if the first has prefix number slot.
+func (r prefixRound) place(slot, symbols int64) int64 {
+	k := slot + symbols
+	return k/r.symbols()*r.length() + r.starts[k%r.symbols()] - r.starts[slot]
 }
 
-// begun returns the first input item whose symbol does not begin before an output.
-func (p ofdmPacket) begun(output int64) int64 {
-	place := max(output-p.at, 0) + p.starts[p.slot]
-	slot, _ := slices.BinarySearch(p.starts, place%p.length())
-	return min(p.first-p.slot+place/p.length()*p.symbols()+int64(slot), p.end)
-}
-
-// last returns the output at which a finite packet ends.
-func (p ofdmPacket) last() int64 {
-	if p.end == p.first {
-		return p.at
-	}
-	return p.place(p.end) + p.flank
+// begun is the inverse of place: it returns how many symbols begin within so many samples.
+func (r prefixRound) begun(slot, samples int64) int64 {
+	place := samples + r.starts[slot]
+	within, _ := slices.BinarySearch(r.starts, place%r.length())
+	return place/r.length()*r.symbols() + int64(within) - slot
 }
 
 func buildCyclicPrefixer(b *family.Builder) {
-	size, key := b.Int("input_size"), b.Text("len_tag_key")
-	p := family.Carry(b, "packet", func(last ofdmPacket) ofdmPacket {
-		next := ofdmPacket{prefixRound: last.prefixRound, first: b.Start.Consumed(0), at: b.Start.Ticks}
-		switch {
-		case b.Initial():
-			next.prefixRound = newPrefixRound(b)
-		case b.Changed("length") && next.first < last.end:
-			return last // a length tag inside a packet
-		default:
-			next.slot = (last.slot + last.begun(last.at+b.SinceChange.Ticks) - last.first) % last.symbols()
+	r := family.Carry(b, "round", func(last prefixRound) prefixRound {
+		if b.Initial() {
+			return newPrefixRound(b)
 		}
-		if next.end = next.first; key == "" {
-			next.end = family.Never
-		} else if b.Changed("length") {
-			next.end += b.Int("length")
-			b.Tag(family.Tag{Key: key, Value: next.last() - next.at})
-		}
-		return next
+		return last
 	})
-	if p.tables == nil {
-		return
+	if key := b.Text("len_tag_key"); r.tables != nil && key != "" {
+		prefixPackets(b, r, key)
+	} else if r.tables != nil {
+		prefixStream(b, r)
 	}
+}
 
-	required, last := p.begun, family.Never
-	if key != "" {
-		b.OnTag(key, func(length family.Value) family.Values { return family.Values{"length": length} })
-		// A packet waits for its last symbol, so that none is output in part.
-		required, last = func(int64) int64 { return p.end }, p.last()
-	}
-	b.Rate = family.Varying(p.symbols(), p.length(), func(_ int, ticks int64) int64 {
-		if ticks > last {
-			return family.Never
+func prefixPackets(b *family.Builder, r prefixRound, key string) {
+	size, slot := b.Int("input_size"), family.PerBlock(b, "slot", int64(0))
+	prefixer := r.call(kernels.File("prefix_packet").After(kernels.File("ofdm_cyclic_prefixer")), size)
+	prefixer.Defines["X0(n)"] = "INPUT(n)"
+	y := b.ForPackets(shape.Packets{Func: prefixer}, family.Item{Type: b.Out, Width: 1}, b.Input(b.In, size))
+	b.Output(y, 1)
+	b.FrameTagged(r.symbols(), r.length(), key, func(f *family.Framer, p family.Packet) {
+		made := f.Add(y, r.place(*slot, p.Len())+r.flank, []int64{*slot}, p.Span)
+		for _, tag := range p.Tags {
+			if tag.Key != key {
+				f.Tag(tag.To(0, made.Lo+r.place(*slot, tag.Offset-p.Lo)))
+			}
 		}
-		return required(ticks)
+		f.TagLength(key, made)
+		*slot = (*slot + p.Len()) % r.symbols()
 	})
-	b.MoveTags(func(tag family.Incoming) []family.Tag {
-		if tag.Offset >= p.end || key != "" && tag.Key == key {
-			return nil
-		}
-		return []family.Tag{tag.To(0, p.place(tag.Offset))}
-	})
+}
 
-	// Without packets, the last run's last symbol fades into this run's first.
-	x, resumed := b.Input(b.In, size), int64(0)
-	if key == "" && p.flank > 0 {
-		x, resumed = b.Apply(shape.PrependLastRun{Len: size}, b.In, x), 1
+func prefixStream(b *family.Builder, r prefixRound) {
+	size := b.Int("input_size")
+	// slot is the prefix of the run's first symbol.
+	slot := family.Carry(b, "slot", func(last int64) int64 {
+		if b.Context.Restart {
+			return (last + r.begun(last, b.Context.At.Ticks)) % r.symbols()
+		}
+		return last
+	})
+	b.Rate = family.Varying(r.symbols(), r.length(), func(_ int, ticks int64) int64 { return r.begun(slot, ticks) })
+	b.MoveTags(func(tag family.Incoming) []family.Tag { return []family.Tag{tag.To(0, r.place(slot, tag.Offset))} })
+
+	// The last run's last symbol fades into this run's first.
+	x, resumed := b.Input(b.In, size), min(r.flank, 1)
+	if resumed > 0 {
+		x = b.Apply(shape.PrependLastRun{Len: size}, b.In, x)
 	}
 	b.Effort = 4
-	prefixer := shape.Call(kernels.File("ofdm_cyclic_prefixer"), append([]kernel.Arg{
-		kernel.Integer("origin", p.at-p.starts[p.slot]), kernel.Integer("row", p.first-p.slot+resumed),
-		kernel.Integer("first", p.first), kernel.Integer("end", p.end),
-	}, p.tables...)...)
-	prefixer.Defines = kernel.Defines{"SIZE": size, "PREFIXES": p.symbols(), "ROUND": p.length(), "FLANK": p.flank}
+	prefixer := r.call(kernels.File("ofdm_cyclic_prefixer"), size,
+		kernel.Integer("origin", -r.starts[slot]), kernel.Integer("row", resumed-slot), kernel.Const(0), kernel.Const(family.Never))
 	footprint := func(_ int, out kernel.Span) kernel.Span {
-		if out.Lo >= last {
-			return kernel.Span{}
-		}
-		oldest := p.begun(out.Lo+1) - 1 + resumed - min(p.flank, 1)
-		return kernel.Span{Lo: max(oldest, p.first), Hi: p.begun(out.Hi) + resumed}.Times(size)
+		return kernel.Span{Lo: r.begun(slot, out.Lo+1) - 1, Hi: r.begun(slot, out.Hi) + resumed}.Times(size)
 	}
 	b.Output(b.Apply(shape.Indexed{Func: prefixer, Footprint: footprint, Reads: 2}, b.Out, x), 1)
 }

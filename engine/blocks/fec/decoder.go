@@ -94,11 +94,10 @@ var _ = family.Register(family.Family{
 
 The code's frame_size bounds the bits that a packet gives.`,
 	Differs: decoding + " A terminated packet gives no bits for its tail and padding, in any release. Nothing beyond a packet's " +
-		"end is read, and its tags stay inside it. Items outside packets, and packets above the MTU, are dropped, where stock hangs.",
+		"end is read, and its tags stay inside it. A packet above the MTU is a fault, where stock hangs.",
 	Variants: family.Only(kernel.U8, kernel.U8),
 	Params: slices.Concat(coderParams("decoder"), []family.Param{
-		{Name: "lengthtagname", Type: family.Text, Default: "packet_len", Doc: "The key of the length tags."}, mtu,
-		{Name: "length", Type: kernel.I32, Range: &family.Range{Min: 0, Max: math.MaxInt32}, Default: 0, Hidden: true},
+		family.LengthKey("lengthtagname", "packet_len"), mtu,
 	}, codeParams()),
 	Example: byteSizes,
 	Base:    "codes.TaggedDecoder",
@@ -108,39 +107,25 @@ The code's frame_size bounds the bits that a packet gives.`,
 	Build: buildTaggedDecoder,
 })
 
-// Each length tag starts a recipe that outputs one packet, and then drops its input until the next tag.
 func buildTaggedDecoder(b *family.Builder) {
-	c, key, length := codeOf(b), b.Text("lengthtagname"), int64(0)
-	if b.Changed("length") {
-		length = b.Int("length")
-	}
-	bits := (length - c.tail - c.padding) / 2
-	if bits > 8*b.Int("mtu") {
-		b.Refuse("a packet must decode to at most mtu = %d bytes, got %d bits", b.Int("mtu"), bits)
-	}
-	bits = min(max(bits, 0), c.bits)
-	c.bits = max(bits, 1)
+	c, key, most := codeOf(b), b.Key("lengthtagname"), b.Int("mtu")
 	v := viterbi(b, c)
-	v.First, v.Origin, v.Symbols = b.Start.Ticks, b.Start.Consumed(0), min(v.Symbols, length)
-
-	b.Rate = family.Varying(2, 1, func(_ int, ticks int64) int64 {
-		switch {
-		case ticks <= v.First:
-			return v.Origin
-		case ticks <= v.First+bits:
-			return v.Origin + length
+	v.InPackets = true
+	y := b.ForPackets(v, family.Item{Type: b.Out, Width: 1}, b.Input(b.In, 1))
+	b.Output(y, 1)
+	b.FrameTagged(2, 1, key, func(f *family.Framer, p family.Packet) {
+		frame := c
+		if frame.bits = (p.Len() - c.tail - c.padding) / 2; frame.bits > 8*most {
+			f.Fail("the packet at item %d must decode to at most mtu = %d bytes, got %d bits", p.Lo, most, frame.bits)
+			return
 		}
-		return family.Never
-	})
-	b.OnTag(key, func(value family.Value) family.Values { return family.Values{"length": value} })
-	if bits > 0 {
-		b.Tag(family.Tag{Key: key, Value: bits})
-	}
-	b.MoveTags(func(tag family.Incoming) []family.Tag {
-		if place := tag.Offset - v.Origin; tag.Key != key && bits > 0 && place < length {
-			return tag.ToAll(1, v.First+min((place+1)/2, bits-1))
+		frame.bits = min(frame.bits, c.bits)
+		made := f.Add(y, frame.bits, nil, kernel.Span{Lo: p.Lo, Hi: min(p.Lo+frame.symbols()-c.padding, p.Hi)})
+		for _, tag := range p.Tags {
+			if tag.Key != key && !made.Empty() {
+				f.Tag(tag.To(0, min(made.Lo+(tag.Offset-p.Lo+1)/2, made.Hi-1)))
+			}
 		}
-		return nil
+		f.TagLength(key, made)
 	})
-	b.Through(v, 1)
 }

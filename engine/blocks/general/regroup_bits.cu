@@ -7,11 +7,11 @@ DEVICE u32 reversed(u32 x, int bits) {
 }
 
 // Joins the inputs that hold some of the output's bits, in the output's order, and cuts those bits out.
-DEVICE Out regroup_bits(INPUTS, i64 n, u32 in, u32 out, i64 offset, i64 end) {
+DEVICE Out regroup_bits(INPUTS, i64 n, u32 in, u32 out, i64 offset) {
   u64 first = n * out + offset, joined = 0;
   u32 skipped = (u32)(first % in), bits = 0;
   for (i64 i = first / in; bits < skipped + out; i++, bits += in) {
-    u32 word = i < end ? (u32)X0(i) & (0xffffffffu >> (32 - in)) : 0;
+    u32 word = (u32)X0(i) & (0xffffffffu >> (32 - in));
     word = IN_MSB_FIRST == OUT_MSB_FIRST ? word : reversed(word, in);
     joined = OUT_MSB_FIRST ? joined << in | word : joined | (u64)word << bits;
   }

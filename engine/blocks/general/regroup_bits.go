@@ -17,8 +17,8 @@ type word struct{ bits, order int64 }
 // regrouping reads its input as one string of bits, and cuts that into other words.
 type regrouping struct {
 	in, out word
-	// Output n starts at bit n·out.bits + offset of the string. The items from end on count as zeros.
-	offset, end int64
+	// Output n starts at bit n·out.bits + offset of the string.
+	offset int64
 }
 
 // start returns the bit at which an output starts.
@@ -26,7 +26,7 @@ func (r regrouping) start(output int64) int64 { return output*r.out.bits + r.off
 
 // required returns how many input items hold the bits of all outputs before the given one.
 func (r regrouping) required(_ int, output int64) int64 {
-	return min(kernel.CeilDiv(r.start(output), r.in.bits), r.end)
+	return kernel.CeilDiv(r.start(output), r.in.bits)
 }
 
 // nearest returns the output that starts closest to an item.
@@ -37,19 +37,19 @@ func (r regrouping) nearest(item int64) int64 {
 // shape returns the step. arg passes each number, as a constant or as a launch argument.
 func (r regrouping) shape(arg func(name string, value int64) kernel.Arg) shape.Indexed {
 	cut := shape.Call(kernels.File("regroup_bits"),
-		arg("in_bits", r.in.bits), arg("out_bits", r.out.bits), arg("offset", r.offset), arg("end", r.end))
+		arg("in_bits", r.in.bits), arg("out_bits", r.out.bits), arg("offset", r.offset))
 	cut.Defines = kernel.Defines{"IN_MSB_FIRST": lsbFirst - r.in.order, "OUT_MSB_FIRST": lsbFirst - r.out.order}
 	return shape.Indexed{
 		Func: cut, Reads: kernel.CeilDiv(r.in.bits, r.out.bits),
 		Footprint: func(port int, out kernel.Span) kernel.Span {
-			return kernel.Span{Lo: min(r.start(out.Lo)/r.in.bits, r.end), Hi: r.required(port, out.Hi)}
+			return kernel.Span{Lo: r.start(out.Lo) / r.in.bits, Hi: r.required(port, out.Hi)}
 		},
 	}
 }
 
 // regroup declares a block that regroups the bits of up to streams parallel streams. Its word sizes cannot change.
 func regroup(b *family.Builder, in, out word, streams int) {
-	r := regrouping{in: in, out: out, end: family.Never}
+	r := regrouping{in: in, out: out}
 	b.Rate = family.Varying(out.bits, in.bits, r.required)
 	b.Rate.Fixed, b.Effort = true, 8
 	step := r.shape(func(_ string, value int64) kernel.Arg { return kernel.Const(value) })

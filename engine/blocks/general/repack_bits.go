@@ -3,6 +3,7 @@ package general
 import (
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
+	"gocuda/engine/shape"
 )
 
 var byteBits = &family.Range{Min: 1, Max: 8}
@@ -13,11 +14,10 @@ var _ = family.Register(family.Family{
 
 	y[n] = bits n·l to (n + 1)·l − 1 of x
 
-With a tsb_tag_key it repacks each packet by itself, and tags it with its new length. New k and l then hold from the
-next packet on, and otherwise from the next output byte.`,
+With a tsb_tag_key it repacks each packet by itself, and tags it with its new length. New k and l then hold for each
+packet that has yet to arrive in full, and otherwise from the next output byte.`,
 	Differs: "Every packet starts at its first bit, where stock with align_output skips as many as it used of the byte before. " +
-		"Tags keep their place in a packet and across a change; stock's drift. " +
-		"Bytes outside a packet are dropped, where stock fails, and a packet may be longer than any buffer.",
+		"Tags keep their place in a packet and across a change; stock's drift.",
 	Variants: family.Suffixes("bb"),
 	Params: []family.Param{
 		{Name: "k", Type: kernel.I64, Range: byteBits, Set: "set_k_and_l", Doc: "Bits in each input byte."},
@@ -28,7 +28,6 @@ next packet on, and otherwise from the next output byte.`,
 			Doc: "Whether a packet's last bits are dropped if they fill no byte. Otherwise zeros fill it.",
 		},
 		{Name: "endianness", Type: kernel.I32, Enum: endianness, Default: lsbFirst, Doc: "Which end of a byte comes first."},
-		{Name: "packet_length", Type: kernel.I32, Range: &family.Range{Min: 0, Max: 1<<31 - 1}, Default: 0, Hidden: true},
 	},
 	Companions: []family.Companion{{
 		ID: "blocks_repack_bits_bb", Label: "Repack Bits", Category: family.ByteOperators,
@@ -41,12 +40,13 @@ next packet on, and otherwise from the next output byte.`,
 		},
 	}},
 	Build: func(b *family.Builder) {
-		order, repack := b.Int("endianness"), repackStream
-		if b.Text("tsb_tag_key") != "" {
-			repack = repackPackets
+		in, out := word{b.Int("k"), b.Int("endianness")}, word{b.Int("l"), b.Int("endianness")}
+		if key := b.Text("tsb_tag_key"); key != "" {
+			repackPackets(b, key, in, out)
+			return
 		}
 		b.Effort = 8
-		step := repack(b, word{b.Int("k"), order}, word{b.Int("l"), order}).shape(kernel.Integer)
+		step := repackStream(b, in, out).shape(kernel.Integer)
 		// After a change, an output may start in bytes that have already been consumed.
 		step.Retain = int64(byteBits.Max)
 		b.Through(step, 1)
@@ -61,58 +61,30 @@ func repackStream(b *family.Builder, in, out word) regrouping {
 			stopped := last.start(b.Start.Ticks)
 			bit = stopped/last.in.bits*in.bits + min(stopped%last.in.bits, in.bits)
 		}
-		return regrouping{in, out, bit - b.Start.Ticks*out.bits, family.Never}
+		return regrouping{in, out, bit - b.Start.Ticks*out.bits}
 	})
 	b.Rate = family.Varying(out.bits, in.bits, r.required)
 	b.MoveTags(func(tag family.Incoming) []family.Tag { return []family.Tag{tag.To(0, r.nearest(tag.Offset))} })
 	return r
 }
 
-// packet is the input from first up to the regrouping's end, and the outputs that it becomes.
-type packet struct {
-	regrouping
-	first   int64
-	outputs kernel.Span
-}
-
-// repackPackets outputs a packet once all of it has arrived, and then drops its input until a tag starts another.
-func repackPackets(b *family.Builder, in, out word) regrouping {
-	key, at, first := b.Text("tsb_tag_key"), b.Start.Ticks, b.Start.Consumed(0)
-	p := family.Carry(b, "packet", func(last packet) packet {
-		switch {
-		case b.Initial() || b.Context.Restart:
-			return packet{regrouping: regrouping{in: in, out: out}}
-		case !b.Changed("packet_length") || first < last.end:
-			return last
+func repackPackets(b *family.Builder, key string, in, out word) {
+	k, l, aligned := in.bits, out.bits, b.Bool("align_output")
+	repack := shape.Call(kernels.File("repack_bits"))
+	repack.Defines = kernel.Defines{"K": k, "L": l, "WORDS": kernel.CeilDiv(k-kernel.GCD(k, l)+l, k), "MSB_FIRST": lsbFirst - in.order}
+	y := b.ForPackets(shape.Packets{Func: repack}, family.Item{Type: b.Out, Width: 1}, b.Input(b.In, 1))
+	b.Output(y, 1)
+	b.FrameTagged(l, k, key, func(f *family.Framer, p family.Packet) {
+		count := kernel.CeilDiv(p.Len()*k, l)
+		if aligned {
+			count = p.Len() * k / l
 		}
-		length := b.Int("packet_length")
-		count := kernel.CeilDiv(length*in.bits, out.bits)
-		if b.Bool("align_output") {
-			count = length * in.bits / out.bits
+		made := f.Add(y, count, nil, p.Span)
+		for _, tag := range p.Tags {
+			if nearest := ((tag.Offset-p.Lo)*k + l/2) / l; tag.Key != key && !made.Empty() {
+				f.Tag(tag.To(0, min(made.Lo+nearest, made.Hi-1)))
+			}
 		}
-		return packet{regrouping{in, out, first*in.bits - at*out.bits, first + length}, first, kernel.Span{Lo: at, Hi: at + count}}
+		f.TagLength(key, made)
 	})
-	b.OnTag(key, func(length family.Value) family.Values { return family.Values{"packet_length": length} })
-	b.Rate = family.Varying(out.bits, in.bits, func(_ int, ticks int64) int64 {
-		switch {
-		case ticks > p.outputs.Hi:
-			return family.Never
-		case ticks > p.outputs.Lo:
-			return p.end
-		}
-		return p.first
-	})
-	b.Tags.Emit = func(from, _ int64) []family.Tag {
-		if from != p.outputs.Lo {
-			return nil
-		}
-		return []family.Tag{{Offset: from, Key: key, Value: p.outputs.Len()}}
-	}
-	b.MoveTags(func(tag family.Incoming) []family.Tag {
-		if tag.Key == key || tag.Offset >= p.end || p.outputs.Empty() {
-			return nil
-		}
-		return []family.Tag{tag.To(0, min(p.nearest(tag.Offset), p.outputs.Hi-1))}
-	})
-	return p.regrouping
 }

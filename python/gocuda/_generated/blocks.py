@@ -2514,6 +2514,36 @@ class phase_shift(Twin):
         self._set(shift=new_value)
 
 
+class plateau_detector_fb(Twin):
+    """Gives a 1 in the middle of each plateau, and otherwise 0. A plateau is two or more samples in a row that reach
+    the threshold.
+
+    After a plateau, the next max_len + 1 samples are not looked at.
+
+    Unlike stock: Stock cuts a plateau, and the pause after it, wherever one of its calls ends, and drops up to
+    2·max_len samples at the end of a stream. The twin gives all, and cuts only a plateau of 4,096 samples, or of
+    2·max_len if that is more.
+
+    Args:
+        max_len: The longest plateau that is expected.
+        threshold: The least level of a plateau.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.plateau_detector_fb"
+
+    def __init__(self, max_len: int, threshold: float = 0.9, *, device: str | None = None) -> None:
+        super().__init__(device, max_len=max_len, threshold=threshold)
+
+    def threshold(self) -> float:
+        """Returns ``threshold``. The least level of a plateau."""
+        return self._get("threshold", float)
+
+    def set_threshold(self, threshold: float) -> None:
+        """Sets ``threshold``."""
+        self._set(threshold=threshold)
+
+
 class probe_signal_c(Twin):
     """Keeps the latest item. Nothing comes down from the device until level() is called.
 
@@ -2694,12 +2724,11 @@ class repack_bits_bb(Twin):
 
         y[n] = bits n·l to (n + 1)·l − 1 of x
 
-    With a tsb_tag_key it repacks each packet by itself, and tags it with its new length. New k and l then hold from
-    the next packet on, and otherwise from the next output byte.
+    With a tsb_tag_key it repacks each packet by itself, and tags it with its new length. New k and l then hold for
+    each packet that has yet to arrive in full, and otherwise from the next output byte.
 
     Unlike stock: Every packet starts at its first bit, where stock with align_output skips as many as it used of the
-    byte before. Tags keep their place in a packet and across a change; stock's drift. Bytes outside a packet are
-    dropped, where stock fails, and a packet may be longer than any buffer.
+    byte before. Tags keep their place in a packet and across a change; stock's drift.
 
     Args:
         k: Bits in each input byte.
@@ -3230,6 +3259,37 @@ class tag_gate(Twin):
     def set_single_key(self, single_key: str) -> None:
         """Sets ``single_key``."""
         self._set(single_key=single_key)
+
+
+class tagged_stream_mux(Twin):
+    """Joins one packet from each input, in order, into one packet.
+
+    Tags stay with their items, but those on the first item of one input go to the head of the whole packet.
+
+    Args:
+        itemsize: Bytes in each item.
+        lengthtagname: The key of the tags that give each packet's length.
+        tag_preserve_head_pos: The input whose first item's tags go to the head.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.tagged_stream_mux"
+    _texts = ("lengthtagname",)
+
+    def __init__(
+        self,
+        itemsize: int,
+        lengthtagname: str,
+        tag_preserve_head_pos: int = 0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            itemsize=itemsize,
+            lengthtagname=lengthtagname,
+            tag_preserve_head_pos=tag_preserve_head_pos,
+        )
 
 
 class threshold_ff(Twin):

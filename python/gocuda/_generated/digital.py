@@ -1138,6 +1138,33 @@ class costas_loop_cc(_control.ControlLoop):
         self._set(phase=phase)
 
 
+class crc32_bb(Twin):
+    """Appends Ethernet's CRC-32 to each packet, lowest byte first. Or it checks and removes that, and drops the packets
+    that fail.
+
+    A packet that has no more than its CRC fails.
+
+    Args:
+        check: Whether to check the CRC, instead of appending it.
+        lengthtagname: The key of the tags that give each packet's length.
+        packed: Whether an item holds eight bits, or else one.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.crc32_bb"
+    _texts = ("lengthtagname",)
+
+    def __init__(
+        self,
+        check: bool = False,
+        lengthtagname: str = "packet_len",
+        packed: bool = True,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, check=check, lengthtagname=lengthtagname, packed=packed)
+
+
 class decision_feedback_equalizer(_equalizer.Equalizer, _rates.Decimator):
     """Filters its earlier decisions and its inputs with taps that adapt to undo a channel, by LMS, NLMS or CMA, and
     gives an output for each symbol. While it trains, the known symbols are its decisions. While it is idle, and
@@ -1564,8 +1591,7 @@ class ofdm_cyclic_prefixer(_ofdm.CyclicPrefixer):
     from one packet to the next.
 
     Unlike stock: A tag goes once to the first sample of its symbol, and keeps its source. Stock doubles tags if it
-    has no length tag, and misplaces them among unequal prefixes. Symbols outside any packet are dropped, where stock
-    ends. A prefix longer than its symbol is refused.
+    has no length tag, and misplaces them among unequal prefixes. A prefix longer than its symbol is refused.
 
     Args:
         input_size: Samples in each symbol.

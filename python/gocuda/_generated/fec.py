@@ -176,14 +176,14 @@ class tagged_decoder(_codes.TaggedDecoder):
     Unlike stock: It takes only the codes of gocuda.cc_decoder.make, with polynomials that tap both ends of the
     register. It weighs all 8 bits of a symbol and never saturates, so in a frame that is near the limit it errs in
     other places than stock, and a little less often. A terminated packet gives no bits for its tail and padding, in
-    any release. Nothing beyond a packet's end is read, and its tags stay inside it. Items outside packets, and
-    packets above the MTU, are dropped, where stock hangs.
+    any release. Nothing beyond a packet's end is read, and its tags stay inside it. A packet above the MTU is a
+    fault, where stock hangs.
 
     Args:
         my_decoder: What gocuda.cc_decoder.make returned.
         input_item_size: It is 1 for these codes.
         output_item_size: It is 1 for these codes.
-        lengthtagname: The key of the length tags.
+        lengthtagname: The key of the tags that give each packet's length.
         mtu: The most bytes that a packet may decode to.
         device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """

@@ -1,0 +1,129 @@
+package island
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"gocuda/engine/family"
+)
+
+// A tag that a twin makes stays in the engine for as long as it crosses links that the host does not read. The scheduler
+// takes microseconds over each tag at each block, which is longer than a device takes over a packet. So the driver does
+// here what the scheduler does for all other tags. The island's lock guards all here.
+
+// sendLinkedTags takes out of a call the tags that the scheduler need not be given, and hands them to their readers.
+func (n *node) sendLinkedTags(c *Call) {
+	c.Tags = slices.DeleteFunc(c.Tags, func(tag family.Tag) bool {
+		if tag.Moved && c.Policy != family.Moved {
+			return true
+		}
+		switch tag.Value.(type) {
+		case family.Copy, family.Serialized, family.Published:
+			return false
+		}
+		if tag.Port >= len(n.outputs) || !n.outputs[tag.Port].ghost() {
+			return false
+		}
+		if tag.Signed {
+			tag.Signed, tag.Source = false, n.connections.Alias
+		}
+		for _, in := range n.outputs[tag.Port].links {
+			in.receive(tag)
+		}
+		return true
+	})
+}
+
+// receive queues a tag that has come over the link, if the input's block has any use for it.
+func (in *input) receive(tag family.Tag) {
+	n := in.node
+	reads, passes := n.first.Tags.Reads(), len(n.outputs) > 0 && n.call.Policy <= family.OneToOne
+	if !reads && !passes {
+		return
+	}
+	series, repeats := tag.Value.(family.Series)
+	if !repeats {
+		series = family.Series{Value: tag.Value, Count: 1}
+	}
+	// A tag that comes after its item is missed, as in stock.
+	delay := n.call.Inputs[in.port].TagDelay
+	for tag.Value = series.Value; series.Count > 0; tag.Offset, series.Count = tag.Offset+series.Every, series.Count-1 {
+		if reads && tag.Offset+delay >= in.supplied {
+			in.unseen = insertByOffset(in.unseen, tag)
+		}
+		if passes && tag.Offset+delay >= in.freed {
+			in.unpassed = insertByOffset(in.unpassed, tag)
+		}
+	}
+}
+
+// insertByOffset puts a tag behind all that lie no later than it. That is nearly always at the end.
+func insertByOffset(tags []family.Tag, tag family.Tag) []family.Tag {
+	at := len(tags)
+	for at > 0 && tags[at-1].Offset > tag.Offset {
+		at--
+	}
+	return slices.Insert(tags, at, tag)
+}
+
+// takeBefore removes the tags before an offset from a queue, and returns them. They are not overwritten.
+func takeBefore(queue *[]family.Tag, offset int64) (taken []family.Tag) {
+	count, _ := slices.BinarySearchFunc(*queue, offset, func(tag family.Tag, offset int64) int { return cmp.Compare(tag.Offset, offset) })
+	taken, *queue = (*queue)[:count], (*queue)[count:]
+	return taken
+}
+
+// seeLinkedTags adds those on the supplied items to the ones that the scheduler has shown.
+func (n *node) seeLinkedTags(c *Call) {
+	before := len(c.Seen)
+	for port, in := range n.inputs {
+		delay := c.Inputs[port].TagDelay
+		tags := takeBefore(&in.unseen, in.supplied-delay)
+		c.Seen = slices.Grow(c.Seen, len(tags))
+		for i := range tags {
+			c.Seen = append(c.Seen, family.Incoming{Port: port, Offset: tags[i].Offset + delay, Key: tags[i].Key, Made: &tags[i]})
+		}
+	}
+	// The scheduler's tags come from further upstream, so on one item stock would have them last.
+	fromScheduler := func(tag family.Incoming) bool { return tag.Made == nil }
+	if len(c.Seen) > before && slices.ContainsFunc(c.Seen[:before], fromScheduler) {
+		rank := func(tag family.Incoming) int64 {
+			if fromScheduler(tag) {
+				return 2*tag.Offset + 1
+			}
+			return 2 * tag.Offset
+		}
+		slices.SortStableFunc(c.Seen, func(a, b family.Incoming) int { return cmp.Compare(rank(a), rank(b)) })
+	}
+}
+
+// propagateLinkedTags adds to a call those on the items that it consumes, as the block's policy says.
+func (n *node) propagateLinkedTags(c *Call) {
+	for port, in := range n.inputs {
+		delay := c.Inputs[port].TagDelay
+		tags := takeBefore(&in.unpassed, in.freed-delay)
+		if len(tags) == 0 || c.Policy > family.OneToOne {
+			continue
+		}
+		rate := &n.block.Recipe().Rate
+		for _, tag := range tags {
+			tag.Offset, tag.Moved = scaled(tag.Offset+delay, rate.Out, rate.In), false
+			for tag.Port = range n.outputs {
+				if c.Policy == family.AllToAll || tag.Port == port {
+					c.Tags = append(c.Tags, tag)
+				}
+			}
+		}
+	}
+}
+
+// scaled returns offset · out / in, rounded to the nearest item, and halves upwards.
+func scaled(offset, out, in int64) int64 {
+	high, low := bits.Mul64(uint64(offset), uint64(out))
+	if high >= uint64(in)/2+1 {
+		return family.Never
+	}
+	quotient, remainder := bits.Div64(high, low, uint64(in))
+	return int64(min(quotient+2*remainder/uint64(in), uint64(family.Never)))
+}

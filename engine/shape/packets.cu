@@ -1,0 +1,62 @@
+// A block's function starts with the parameters PACKET. Its indices count elements, from the start of the packet.
+//
+//   packet->count    how many outputs the packet has
+//   EACH_OUTPUT(i)   divides this group's share of them among the lanes
+//   PUT(i, y)        stores one
+//   packet->length   how many elements it has of the first input, and GET(i) reads one
+//   LENGTH(port)     the same of any input, whose elements start at index FIRST(port)
+//   EACH_INPUT(DO)   expands to DO(port, read) for each input, where read(n) gives its element n
+//   DETAILS          points to the rest of the packet's row
+//   packet->shared   has a word for each lane, which all lanes can read
+
+typedef struct {
+  GLOBAL const i64 *row;
+  LOCAL u32 *shared;
+  i64 out, in;
+  // The group's share of the outputs is from lo up to hi.
+  int count, lo, hi, length;
+} Packet;
+
+#define PACKET INPUTS, const Packet *packet
+#define EACH_OUTPUT(i) INDEPENDENT for (int i = packet->lo + lane; i < packet->hi; i += LANES)
+#define PUT(i, y) OUTPUT(packet->out + (i), y)
+#define GET(i) INPUT(packet->in + (i))
+#define FIRST(port) packet->row[2 + 2 * (port)]
+#define LENGTH(port) ((int)packet->row[3 + 2 * (port)])
+#define DETAILS (packet->row + 2 + 2 * PORTS)
+
+// kernel: each_packet
+STAGE {
+  SHARED u32 shared[LANES];
+  OPEN_JOB;
+  const Params p = PARAMS;
+  if (GROUP >= p.packet_count * p.slices) return;
+  const int slices = (int)p.slices, slice = GROUP % slices;
+  GLOBAL const i64 *row = AT(const i64, p.packets) + GROUP / slices * p.row_words;
+  const int count = (int)row[1], each = CEIL_DIV(count, slices);
+  const Packet packet = {
+      row, shared, row[0], PORTS > 0 ? row[2] : 0, count, slice * each, MIN(count, (slice + 1) * each), PORTS > 0 ? (int)row[3] : 0,
+  };
+#ifdef ON_CPU
+  WITH_CHECKS(COMPUTE);
+#else
+  const bool checked = s->job.checked;
+  COMPUTE;
+#endif
+}
+
+// kernel: join_packet
+#define JOIN_INPUT(port, read)                                      \
+  {                                                                 \
+    const int lo = MAX(at, packet->lo), hi = MIN(at + LENGTH(port), packet->hi); \
+    const i64 first = FIRST(port) + lo - at;                        \
+    EACH(i, hi - lo) PUT(lo + i, read(first + i));                  \
+    at += LENGTH(port);                                             \
+  }
+
+DEVICE void join_packet(PACKET) {
+  int at = 0;
+  EACH_INPUT(JOIN_INPUT)
+  at = MAX(at, packet->lo);
+  EACH(i, packet->hi - at) PUT(at + i, typed(zero, Out)());
+}
