@@ -121,7 +121,18 @@ func (b bands) levels() int { return bits.Len64(uint64(b.chunks)) - 1 }
 
 // scan adds the serial or the parallel scan to a form whose files define Carry (a state of carryBytes), Rule (the
 // coefficients), rule_of, at_rest, advance and carry. It returns the layout on a wide device.
-func scan(form *kernel.Form, at kernel.Site, width, carryBytes int64) (layout bands) {
+func scan(form *kernel.Form, at kernel.Site, width, carryBytes int64) bands {
+	// A chunk's length is odd, to spread the lanes' reads over the banks of shared memory.
+	// Longer chunks leave less to the scan.
+	chunk := int64(31)
+	if 256*(carryBytes+chunk*at.Out.Size) > 40<<10 {
+		chunk = 15
+	}
+	return scanInChunks(form, at, width, carryBytes, chunk)
+}
+
+// scanInChunks is scan with so many rows for each lane of a wide device.
+func scanInChunks(form *kernel.Form, at kernel.Site, width, carryBytes, chunk int64) (layout bands) {
 	form.Footprint, form.Effort = sameSpan, 6
 	if !at.Device.Wide {
 		form.Files = append(form.Files, kernels.File("scan_serial"))
@@ -129,11 +140,7 @@ func scan(form *kernel.Form, at kernel.Site, width, carryBytes int64) (layout ba
 		form.Tiling = &kernel.Tiling{Lanes: 1, Tile: 1 << 30, MaxGroups: 1, State: width * carryBytes}
 		return layout
 	}
-	// A chunk's length is odd, to spread the lanes' reads over the banks of shared memory.
-	// Longer chunks leave less to the scan.
-	if layout = newBands(width, 256, 31); 256*(carryBytes+31*at.Out.Size) > 40<<10 {
-		layout.chunk = 15
-	}
+	layout = newBands(width, 256, chunk)
 	for layout.pieces()*(carryBytes+layout.chunk*at.Out.Size)+layout.columns*carryBytes > int64(at.Device.SharedBytes) {
 		layout = newBands(width, layout.pieces()/2, layout.chunk)
 	}

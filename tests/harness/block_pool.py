@@ -44,8 +44,8 @@ only_small, SMALL = _named("constellation_soft|rail_"), 7
 has_lower_floor, FLOOR = _named("nlog10|logpwrfft"), -370
 # These hold a tail back until their input ends.
 flushes = _named("burst_extractor|corr_est|(extended_)?decoder")
-# Its inputs move at different rates.
-uneven = _named("stream_mux")
+# Their inputs move at different rates.
+uneven = _named("stream_mux|patterned_interleaver")
 # A GPU's arrays need a library that the tests do without.
 only_on_cpu = _named("array_block")
 # In stock their error is relative to 1 (a limit or a probability), however faint a sample is.

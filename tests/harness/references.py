@@ -22,6 +22,7 @@ pointwise = named(
     "(char|complex|float|int|magphase|short|uchar)_to_|phase_modulator|kernel|array_block",
     "copy|deinterleave|head|interleave$|keep_|repeat|selector|skiphead|stream|tag_gate|vector_to|(de)?puncture",
     "additive_scrambler|binary_slicer|chunks_to|constellation_soft|map_|packed_to|unpack_",
+    "constellation_encoder|endian_swap|tagged_stream_multiply",
 )
 # Nothing holds their phase, which keeps each rounding for ever. So it is the steps of that which are compared.
 phase_is_free = named("frequency_modulator|vco_c|.bfm_tx|wfm_tx|fll_")

@@ -20,6 +20,17 @@ class Decoder(Following):
         return slicer(checked(twin, arguments["constellation"]))
 
 
+class Encoder(Following):
+    """Takes a constellation, and gives the engine its points."""
+
+    _holder = "constellation"
+
+    @classmethod
+    def _read(cls, twin: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        constellation = checked(twin, arguments["constellation"])
+        return {"points": constellation.points(), "dimensionality": constellation.dimensionality()}
+
+
 def checked(twin: str, constellation: Any, name: str = "constellation") -> Any:
     """Returns a twin's argument if it is a constellation, and raises otherwise."""
     if not isinstance(constellation, digital.constellation):

@@ -15,6 +15,12 @@ class Head(Twin):
         self._set(reset=True)
 
 
+class VectorInsert(Twin):
+    def rewind(self) -> None:
+        """Starts a new period."""
+        self._set(rewind=True)
+
+
 class VectorSource(Twin):
     """Passes the engine each tag as an offset and a serialized body."""
 

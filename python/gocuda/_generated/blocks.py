@@ -566,6 +566,33 @@ class argmax_ss(Twin):
         super().__init__(device, vlen=vlen)
 
 
+class burst_tagger(Twin):
+    """Passes items, and tags those at which a trigger of shorts rises above 0, or ceases to be.
+
+    The tags' key is burst, and they hold True at a rise and False at a fall, until the setters say otherwise.
+
+    Unlike stock: The tags' source is the block's alias.
+
+    Args:
+        itemsize: Bytes in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.burst_tagger"
+    _texts = ("true_key", "false_key")
+
+    def __init__(self, itemsize: int, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize)
+
+    def set_true_tag(self, key: str, value: bool) -> None:
+        """Sets ``true_key`` and ``true_value``."""
+        self._set(true_key=key, true_value=value)
+
+    def set_false_tag(self, key: str, value: bool) -> None:
+        """Sets ``false_key`` and ``false_value``."""
+        self._set(false_key=key, false_value=value)
+
+
 class char_to_float(Twin):
     """Turns signed bytes into floats.
 
@@ -1034,6 +1061,22 @@ class divide_ss(Twin):
 
     def __init__(self, vlen: int = 1, *, device: str | None = None) -> None:
         super().__init__(device, vlen=vlen)
+
+
+class endian_swap(Twin):
+    """Reverses the order of the bytes in each item. So the two parts of a complex item change places too.
+
+    Unlike stock: It refuses any other size when it is made. Stock fails only once it runs.
+
+    Args:
+        item_size_bytes: Bytes in each item: 1, 2, 4 or 8.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.endian_swap"
+
+    def __init__(self, item_size_bytes: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, item_size_bytes=item_size_bytes)
 
 
 class file_sink(_files.Sink):
@@ -2487,6 +2530,24 @@ class packed_to_unpacked_bb(Twin):
         super().__init__(device, bits_per_chunk=bits_per_chunk, endianness=endianness)
 
 
+class patterned_interleaver(Twin):
+    """Takes an item from each input that a pattern names, over and over. It gives only whole patterns.
+
+    Unlike stock: Tags stay on their items. Stock leaves their offsets as they are, which puts them on earlier items
+    that most often have already gone.
+
+    Args:
+        itemsize: Bytes in each item.
+        pattern: The input of each output item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.patterned_interleaver"
+
+    def __init__(self, itemsize: int, pattern: Sequence[int] | NDArray[Any], *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, pattern=pattern)
+
+
 class phase_shift(Twin):
     """Turns every sample by one angle.
 
@@ -2999,6 +3060,23 @@ class skiphead(Twin):
         super().__init__(device, itemsize=itemsize, nitems_to_skip=nitems_to_skip)
 
 
+class stream_demux(Twin):
+    """Gives so many items to each output in turn, with their tags.
+
+    Unlike stock: It refuses to start with fewer outputs than lengths, where stock writes to other memory.
+
+    Args:
+        itemsize: Bytes in each item.
+        lengths: The items in each output's turn.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.stream_demux"
+
+    def __init__(self, itemsize: int, lengths: Sequence[int] | NDArray[Any], *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, lengths=lengths)
+
+
 class stream_mux(Twin):
     """Takes so many items from each input in turn, with their tags. It ends when the input whose turn it is has ended.
 
@@ -3232,6 +3310,54 @@ class tag_gate(Twin):
         self._set(single_key=single_key)
 
 
+class tag_share(Twin):
+    """Passes the items of its first input, with the tags of both. The second input's items never go to the device.
+
+    Args:
+        sizeof_io_item: Bytes in each element of the first input.
+        sizeof_share_item: Bytes in each element of the second.
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.tag_share"
+
+    def __init__(
+        self,
+        sizeof_io_item: int,
+        sizeof_share_item: int,
+        vlen: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, sizeof_io_item=sizeof_io_item, sizeof_share_item=sizeof_share_item, vlen=vlen)
+
+
+class tagged_stream_multiply_length(Twin):
+    """Multiplies the value of each length tag, and drops the fraction. Between twins it moves nothing.
+
+    A number on the set_scalar port sets the factor.
+
+    Unlike stock: A length tag loses its source. One that holds no number passes as it is, where stock fails.
+
+    Args:
+        itemsize: Bytes in each item.
+        lengthtagname: The key of the length tags.
+        scalar: The factor.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.tagged_stream_multiply_length"
+    _texts = ("lengthtagname",)
+
+    def __init__(self, itemsize: int, lengthtagname: str, scalar: float, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, lengthtagname=lengthtagname, scalar=scalar)
+
+    def set_scalar(self, scalar: float) -> None:
+        """Sets ``scalar``."""
+        self._set(scalar=scalar)
+
+
 class threshold_ff(Twin):
     """Switches between 0 and 1, with hysteresis. It is a parallel scan, however long it rests between the two levels.
 
@@ -3444,6 +3570,166 @@ class vco_f(Twin):
         device: str | None = None,
     ) -> None:
         super().__init__(device, sampling_rate=sampling_rate, sensitivity=sensitivity, amplitude=amplitude)
+
+
+class vector_insert_b(_streams.VectorInsert):
+    """Starts each period of its output with a list, and fills the rest from its input. Tags stay on their items.
+
+    A list goes out only once the item after it has come. rewind() and set_data start a new period.
+
+    Unlike stock: A change waits for the end of a list that has begun. The list and the offset must be shorter than
+    the period, which stock checks only in a debug build.
+
+    Args:
+        data: The list.
+        periodicity: Output items in each period, the list's included.
+        offset: Where in the first period to begin.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.vector_insert_b"
+
+    def __init__(
+        self,
+        data: Sequence[int] | NDArray[Any],
+        periodicity: int,
+        offset: int = 0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, data=data, periodicity=periodicity, offset=offset)
+
+    def set_data(self, set_data: Sequence[int] | NDArray[Any]) -> None:
+        """Sets ``data``."""
+        self._set(data=set_data)
+
+
+class vector_insert_c(_streams.VectorInsert):
+    """Starts each period of its output with a list, and fills the rest from its input. Tags stay on their items.
+
+    A list goes out only once the item after it has come. rewind() and set_data start a new period.
+
+    Unlike stock: A change waits for the end of a list that has begun. The list and the offset must be shorter than
+    the period, which stock checks only in a debug build.
+
+    Args:
+        data: The list.
+        periodicity: Output items in each period, the list's included.
+        offset: Where in the first period to begin.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.vector_insert_c"
+
+    def __init__(
+        self,
+        data: Sequence[complex] | NDArray[Any],
+        periodicity: int,
+        offset: int = 0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, data=data, periodicity=periodicity, offset=offset)
+
+    def set_data(self, set_data: Sequence[complex] | NDArray[Any]) -> None:
+        """Sets ``data``."""
+        self._set(data=set_data)
+
+
+class vector_insert_f(_streams.VectorInsert):
+    """Starts each period of its output with a list, and fills the rest from its input. Tags stay on their items.
+
+    A list goes out only once the item after it has come. rewind() and set_data start a new period.
+
+    Unlike stock: A change waits for the end of a list that has begun. The list and the offset must be shorter than
+    the period, which stock checks only in a debug build.
+
+    Args:
+        data: The list.
+        periodicity: Output items in each period, the list's included.
+        offset: Where in the first period to begin.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.vector_insert_f"
+
+    def __init__(
+        self,
+        data: Sequence[float] | NDArray[Any],
+        periodicity: int,
+        offset: int = 0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, data=data, periodicity=periodicity, offset=offset)
+
+    def set_data(self, set_data: Sequence[float] | NDArray[Any]) -> None:
+        """Sets ``data``."""
+        self._set(data=set_data)
+
+
+class vector_insert_i(_streams.VectorInsert):
+    """Starts each period of its output with a list, and fills the rest from its input. Tags stay on their items.
+
+    A list goes out only once the item after it has come. rewind() and set_data start a new period.
+
+    Unlike stock: A change waits for the end of a list that has begun. The list and the offset must be shorter than
+    the period, which stock checks only in a debug build.
+
+    Args:
+        data: The list.
+        periodicity: Output items in each period, the list's included.
+        offset: Where in the first period to begin.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.vector_insert_i"
+
+    def __init__(
+        self,
+        data: Sequence[int] | NDArray[Any],
+        periodicity: int,
+        offset: int = 0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, data=data, periodicity=periodicity, offset=offset)
+
+    def set_data(self, set_data: Sequence[int] | NDArray[Any]) -> None:
+        """Sets ``data``."""
+        self._set(data=set_data)
+
+
+class vector_insert_s(_streams.VectorInsert):
+    """Starts each period of its output with a list, and fills the rest from its input. Tags stay on their items.
+
+    A list goes out only once the item after it has come. rewind() and set_data start a new period.
+
+    Unlike stock: A change waits for the end of a list that has begun. The list and the offset must be shorter than
+    the period, which stock checks only in a debug build.
+
+    Args:
+        data: The list.
+        periodicity: Output items in each period, the list's included.
+        offset: Where in the first period to begin.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.vector_insert_s"
+
+    def __init__(
+        self,
+        data: Sequence[int] | NDArray[Any],
+        periodicity: int,
+        offset: int = 0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, data=data, periodicity=periodicity, offset=offset)
+
+    def set_data(self, set_data: Sequence[int] | NDArray[Any]) -> None:
+        """Sets ``data``."""
+        self._set(data=set_data)
 
 
 class vector_source_c(_streams.VectorSource):

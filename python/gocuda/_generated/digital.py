@@ -15,6 +15,7 @@ from .._adapters import equalizer as _equalizer
 from .._adapters import mmse as _mmse
 from .._adapters import ofdm as _ofdm
 from .._adapters import rates as _rates
+from .._adapters import sequences as _sequences
 from .._adapters import slicing as _slicing
 from .._adapters import soft_decisions as _soft_decisions
 from .._adapters import timing as _timing
@@ -759,6 +760,32 @@ class constellation_decoder_cb(_slicing.Decoder):
         self._set(constellation=constellation)
 
 
+class constellation_encoder_bc(_slicing.Encoder, _rates.Interpolator):
+    """Replaces each byte with its symbol of a constellation, which is one point for each of D dimensions.
+
+        y[n·D + k] = points[x[n]·D + k]
+
+    It reads the constellation when it is given, and again at each start and unlock.
+
+    Unlike stock: A byte that has no symbol gives zeros, where stock reads beyond the points. The dimensionality
+    cannot change.
+
+    Args:
+        constellation: One of stock's constellation objects.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.constellation_encoder_bc"
+    _objects = ("constellation",)
+
+    def __init__(self, constellation: Any, *, device: str | None = None) -> None:
+        super().__init__(device, constellation=constellation)
+
+    def set_constellation(self, constellation: Any) -> None:
+        """Sets ``constellation``."""
+        self._set(constellation=constellation)
+
+
 class constellation_receiver_cb(_carrier.Receiver):
     """Locks to the carrier of any constellation, and decides which symbol was sent.
 
@@ -972,6 +999,31 @@ class corr_est_cc(Twin):
     def set_symbols(self, symbols: Sequence[complex] | NDArray[Any]) -> None:
         """Sets ``taps``."""
         self._set(taps=symbols)
+
+
+class correlate_access_code_bb(Twin):
+    """Delays bits by 64 items, and flags the first after each access code.
+
+    Bit 0 of each output is the lowest bit of an input, and bit 1 is the flag. The 64 zeros at the start may be part
+    of a code.
+
+    Unlike stock: An empty code and a negative threshold are refused.
+
+    Args:
+        access_code: Up to 64 bits, as in "101100".
+        threshold: How many bits may be wrong.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.correlate_access_code_bb"
+    _texts = ("access_code",)
+
+    def __init__(self, access_code: str, threshold: int, *, device: str | None = None) -> None:
+        super().__init__(device, access_code=access_code, threshold=threshold)
+
+    def set_access_code(self, access_code: str) -> bool:
+        """Sets ``access_code``. Returns whether the value was taken."""
+        return self._try_set(access_code=access_code)
 
 
 class correlate_access_code_tag_bb(Twin):
@@ -1208,6 +1260,26 @@ class decision_feedback_equalizer(_equalizer.Equalizer, _rates.Decimator):
         self._set(taps=taps)
 
 
+class descrambler_bb(Twin):
+    """Undoes scrambler_bb, from wherever in its stream it begins.
+
+        y[n] = x[n] + Σ mask[k] · x[n + k − len − 1], modulo 2
+
+    Before the first input lie the bits of the seed, from the lowest up. A byte's bit is its lowest.
+
+    Args:
+        mask: The register's taps.
+        seed: The register at the start.
+        len: The register's highest bit.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.descrambler_bb"
+
+    def __init__(self, mask: int, seed: int, len: int, *, device: str | None = None) -> None:
+        super().__init__(device, mask=mask, seed=seed, len=len)
+
+
 class diff_decoder_bb(Twin):
     """Undoes differential coding. NRZI inverts the result.
 
@@ -1415,6 +1487,76 @@ class fll_band_edge_cc(_carrier.BandEdge):
     def set_phase(self, phase: float) -> None:
         """Sets ``phase``."""
         self._set(phase=phase)
+
+
+class glfsr_source_f(_sequences.GaloisSource):
+    """Gives the pseudo-random sequence of a Galois linear feedback shift register, as bytes of 0 and 1 or floats of −1
+    and 1.
+
+    Each step gives the register's lowest bit, shifts it down, and adds the mask modulo 2 if that bit was 1.
+
+    Unlike stock: A degree above 32 needs a mask, where stock reads beyond its table. The period of degree 64 is 2⁶⁴
+    − 1, where stock's is undefined.
+
+    Args:
+        degree: The period is 2^degree − 1.
+        repeat: Whether to go on after one period.
+        mask: The register's taps. 0 picks a primitive polynomial of the degree.
+        seed: The register at the start.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.glfsr_source_f"
+
+    def __init__(
+        self,
+        degree: int,
+        repeat: bool = True,
+        mask: int = 0,
+        seed: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, degree=degree, repeat=repeat, mask=mask, seed=seed)
+
+    def mask(self) -> int:
+        """Returns ``mask``. The register's taps. 0 picks a primitive polynomial of the degree."""
+        return self._get("mask", int)
+
+
+class glfsr_source_b(_sequences.GaloisSource):
+    """Gives the pseudo-random sequence of a Galois linear feedback shift register, as bytes of 0 and 1 or floats of −1
+    and 1.
+
+    Each step gives the register's lowest bit, shifts it down, and adds the mask modulo 2 if that bit was 1.
+
+    Unlike stock: A degree above 32 needs a mask, where stock reads beyond its table. The period of degree 64 is 2⁶⁴
+    − 1, where stock's is undefined.
+
+    Args:
+        degree: The period is 2^degree − 1.
+        repeat: Whether to go on after one period.
+        mask: The register's taps. 0 picks a primitive polynomial of the degree.
+        seed: The register at the start.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.glfsr_source_b"
+
+    def __init__(
+        self,
+        degree: int,
+        repeat: bool = True,
+        mask: int = 0,
+        seed: int = 1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, degree=degree, repeat=repeat, mask=mask, seed=seed)
+
+    def mask(self) -> int:
+        """Returns ``mask``. The register's taps. 0 picks a primitive polynomial of the degree."""
+        return self._get("mask", int)
 
 
 class linear_equalizer(_equalizer.Equalizer, _rates.Decimator):
@@ -1798,6 +1940,26 @@ class pfb_clock_sync_fff(_timing.ClockSync):
     def set_beta(self, beta: float) -> None:
         """Sets ``beta``."""
         self._set(beta=beta)
+
+
+class scrambler_bb(Twin):
+    """Scrambles bits with a shift register that feeds its output back. On a GPU it runs as a parallel scan.
+
+        y[n + len + 1] = x[n] + Σ mask[k] · y[n + k], modulo 2
+
+    The first outputs are the bits of the seed, from the lowest up. A byte's bit is its lowest.
+
+    Args:
+        mask: The register's taps.
+        seed: The register at the start.
+        len: The register's highest bit.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.scrambler_bb"
+
+    def __init__(self, mask: int, seed: int, len: int, *, device: str | None = None) -> None:
+        super().__init__(device, mask=mask, seed=seed, len=len)
 
 
 class symbol_sync_cc(_timing.SymbolSync):
