@@ -17,5 +17,12 @@ STAGE {
   }
   i64 first = s->job.first + (i64)(GROUP - STATE_GROUPS) * TILE;
   int count = (int)MIN(end - first, TILE);
-  WITH_CHECKS(EACH(i, count) OUTPUT(first + i, prepended(s, first + i, checked)));
+  // Most tiles lie past the state, and then their loop vectorises.
+  if (!s->job.checked && first - MAX(s->job.first - LENGTH, 0) >= LENGTH) {
+    const bool checked = false;
+    EACH(i, count) OUTPUT(first + i, INPUT(first + i - LENGTH));
+  } else {
+    const bool checked = true;
+    EACH(i, count) OUTPUT(first + i, prepended(s, first + i, checked));
+  }
 }

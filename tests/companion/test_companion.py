@@ -66,6 +66,8 @@ VALUES = {
     ("analog_simple_squelch_cc", "alpha"): 0.5,
     ("analog_wfm_rcv_pll", "quad_rate"): 240_000,
     ("analog_wfm_tx", "audio_rate"): 16_000,
+    ("blocks_burst_tagger", "false_value"): "True",
+    ("blocks_burst_tagger", "true_value"): "False",
     ("blocks_file_sink", "file"): os.devnull,
     ("blocks_file_source", "begin_tag"): "pmt.intern('begin')",
     ("blocks_file_source", "file"): __file__,
@@ -80,6 +82,7 @@ VALUES = {
     ("blocks_stream_to_tagged_stream", "len_tag_key"): '"length"',
     ("blocks_tag_gate", "single_key"): '"key"',
     ("blocks_transcendental", "name"): "sin",
+    ("blocks_vector_insert_x", "period"): 100,
     ("blocks_vector_source_x", "tags"): "[]",
     ("blocks_vector_source_x", "vector"): [1, 2, 3],
     ("digital_clock_recovery_mm_xx", "mu"): 0.5,
@@ -297,7 +300,7 @@ def surround(block: Any) -> None:
             else:
                 graph.connect(port, add(graph, "blocks_message_debug", {}).sinks[0])
             continue
-        settings = {"type": port.dtype, "vlen": str(port.vlen)}
+        settings = {"type": {"s32": "int", "s16": "short"}.get(port.dtype, port.dtype), "vlen": str(port.vlen)}
         if port.is_sink:
             graph.connect(add(graph, "blocks_null_source", settings).sources[0], port)
         else:

@@ -12,19 +12,14 @@ DEVICE u8 scrambler_start(u8 x, i64 n, u64 seed, u64 flips) {
 }
 
 // kernel: descrambler. The taps come in two halves, as constants, so that only the bits under them are read.
-DEVICE u8 descrambler(INPUTS, i64 n, u32 high, u32 low, int length) {
-  u8 sum = X0(n + length) >> 1;
+// Bit k of the seed sets input k, and bit n of flips inverts output n.
+DEVICE u8 descrambler(INPUTS, i64 n, u32 high, u32 low, int length, u64 seed, u64 flips) {
+  seed = n < 64 ? seed >> n : 0;
+  u8 sum = X0(n + length) ^ (u8)(n < 64 ? flips >> n : 0);
   UNROLL for (int k = 0; k < 16; k++) {
-    if (low >> k & 1) sum ^= X0(n + k);
-    if (low >> (k + 16) & 1) sum ^= X0(n + k + 16);
-    if (high >> k & 1) sum ^= X0(n + k + 32);
-    if (high >> (k + 16) & 1) sum ^= X0(n + k + 48);
+    UNROLL for (int tap = k; tap < 64; tap += 16) {
+      if ((tap < 32 ? low : high) >> tap % 32 & 1) sum ^= X0(n + tap) | (u8)(seed >> tap);
+    }
   }
   return sum & 1;
-}
-
-// kernel: descrambler_start. Bit 0 is the input as the register holds it, and bit 1 as it is added to the output.
-DEVICE u8 descrambler_start(u8 x, i64 n, u64 seed, u64 flips) {
-  u8 both = (x & 1) * 3;
-  return n < 64 ? (u8)((both | (seed >> n & 1)) ^ (flips >> n & 1) << 1) : both;
 }

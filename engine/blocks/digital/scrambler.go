@@ -1,6 +1,7 @@
 package digital
 
 import (
+	"fmt"
 	"math/bits"
 
 	"gocuda/engine/family"
@@ -65,11 +66,9 @@ func newSeededRegister(b *family.Builder) seededRegister {
 
 func parity(word uint64) uint64 { return uint64(bits.OnesCount64(word) % 2) }
 
-// markStart applies a kernel that adds to each of the first 64 bits of a stream its own bit of two words.
-func markStart(b *family.Builder, file string, x family.Stream, seed, flips uint64) family.Stream {
-	mark := shape.Call(kernels.File(file), kernel.Index,
-		kernel.Integer("seed", int64(seed>>b.EarlierRuns)), kernel.Integer("flips", int64(flips>>b.EarlierRuns)))
-	return b.Apply(shape.Map(mark), kernel.U8, x)
+// remaining passes those bits of a word that earlier runs have not used, at one bit for each item.
+func remaining(b *family.Builder, name string, word uint64) kernel.Arg {
+	return kernel.Integer(name, int64(word>>b.EarlierRuns))
 }
 
 // The scrambler runs in Galois form, which needs no parity: each output adds the taps to the bits that are still to leave.
@@ -85,16 +84,19 @@ func buildMultiplicativeScrambler(b *family.Builder) {
 		Func: shape.Call(kernels.File("scrambler"), kernel.Integer("taps", int64(taps)), kernel.Const(r.length-1)),
 		Bits: int(r.length), Step: galoisStep(taps),
 	}
-	b.Output(b.Apply(scramble, b.Out, markStart(b, "scrambler_start", b.Input(b.In, 1), r.seed, flips)), 1)
+	start := shape.Call(kernels.File("scrambler_start"), kernel.Index, remaining(b, "seed", r.seed), remaining(b, "flips", flips))
+	b.Output(b.Apply(scramble, b.Out, b.Apply(shape.Map(start), kernel.U8, b.Input(b.In, 1))), 1)
 }
 
 func buildDescrambler(b *family.Builder) {
 	r := newSeededRegister(b)
-	held := b.Apply(shape.PrependLastRun{Len: r.length}, kernel.U8, b.Input(b.In, 1))
+	high, low := int64(r.taps>>32), int64(uint32(r.taps))
 	descramble := shape.Indexed{
-		Func:      shape.Call(kernels.File("descrambler"), kernel.Const(int64(r.taps>>32)), kernel.Const(int64(uint32(r.taps))), kernel.Const(r.length)),
+		Func: shape.Call(kernels.File("descrambler"), kernel.Const(high), kernel.Const(low), kernel.Const(r.length),
+			remaining(b, "seed", r.seed), remaining(b, "flips", r.strays>>r.length)),
 		Footprint: func(_ int, out kernel.Span) kernel.Span { return kernel.Span{Lo: out.Lo, Hi: out.Hi + r.length} },
 		Reads:     int64(bits.OnesCount64(r.taps)) + 1,
+		Steady:    kernel.Steady{Expr: fmt.Sprintf("descrambler(s, checked, n, %d, %d, %d, 0, 0)", high, low, r.length), From: "64"},
 	}
-	b.Output(b.Apply(descramble, b.Out, markStart(b, "descrambler_start", held, r.seed, r.strays)), 1)
+	b.Output(b.Apply(descramble, b.Out, b.Apply(shape.PrependLastRun{Len: r.length}, kernel.U8, b.Input(b.In, 1))), 1)
 }
