@@ -7,10 +7,11 @@ from gnuradio import digital, gocuda
 from harness import noise, through, twin
 
 QAM = digital.constellation_16qam()
-PAIRS = digital.constellation_calcdist([1, 1j, -1, 2, 3j, -1j, 1 + 1j, -2], [], 1, 2)
+PAIRS = digital.constellation_calcdist(noise(16).tolist(), [], 1, 2)
 
-test_encoder = twin("constellation_encoder_bc", constellation=QAM).follows_stock(noise(10_007, np.uint8) % 16)
-test_two_dimensions = twin("constellation_encoder_bc", constellation=PAIRS).follows_stock(noise(5003, np.uint8) % 4)
+# The symbols stay in range when a neighbour adds 3 to them.
+test_encoder = twin("constellation_encoder_bc", constellation=QAM).follows_stock(noise(10_007, np.uint8) % 13)
+test_two_dimensions = twin("constellation_encoder_bc", constellation=PAIRS).follows_stock(noise(5003, np.uint8) % 5)
 
 
 def test_takes_another_constellation_and_gives_zero_for_a_missing_symbol():

@@ -7,7 +7,7 @@ from gnuradio import gocuda
 
 from harness import Graph, Tag, call, message, noise, same_as_stock, twin
 
-test_share = twin("tag_share", sizeof_io_item=4, sizeof_share_item=8, vlen=3).follows_stock(
+test_share = twin("tag_share", sizeof_io_item=4, sizeof_share_item=4, vlen=3).follows_stock(
     types="f", inputs=2, items=3001, refuses={"vlen": 0}
 )
 
