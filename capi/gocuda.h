@@ -180,7 +180,9 @@ typedef enum {
   /* It is no tag, but a message to send: port counts the output message ports, and text is a serialized PMT. */
   GOCUDA_MESSAGE,
   /* Like GOCUDA_COPY, without the tag's source. */
-  GOCUDA_ANONYMOUS_COPY
+  GOCUDA_ANONYMOUS_COPY,
+  /* Like GOCUDA_COPY, but it holds the whole number in number[0]. */
+  GOCUDA_AMENDED_COPY
 } gocuda_tag_kind;
 
 /* A tag for the caller to put on an output, at an offset that counts from the start of the run. */

@@ -177,6 +177,8 @@ func gocuda_block_tag(handle *C.gocuda_block, index C.int, result *C.gocuda_tag)
 		case family.Copy:
 			if result.kind, result.integer = C.GOCUDA_COPY, C.int64_t(value.ID); value.Anonymous {
 				result.kind = C.GOCUDA_ANONYMOUS_COPY
+			} else if value.Holds != nil {
+				result.kind, result.number[0] = C.GOCUDA_AMENDED_COPY, C.double(*value.Holds)
 			}
 		case family.Published:
 			result.kind, tag.Key = C.GOCUDA_MESSAGE, string(appendPMT(nil, value.Content))

@@ -96,10 +96,11 @@ class Tags {
 
   gr::tag_t build(const gocuda_tag &made, const pmt::pmt_t &alias) const {
     gr::tag_t tag;
-    if (made.kind == GOCUDA_COPY || made.kind == GOCUDA_ANONYMOUS_COPY) {
+    if (made.kind == GOCUDA_COPY || made.kind == GOCUDA_ANONYMOUS_COPY || made.kind == GOCUDA_AMENDED_COPY) {
       const Input &input = inputs_.at(made.integer % std::max<size_t>(inputs_.size(), 1));
       tag = input.tags.at(made.integer / inputs_.size() - input.forgotten);
       if (made.kind == GOCUDA_ANONYMOUS_COPY) tag.srcid = pmt::PMT_F;
+      if (made.kind == GOCUDA_AMENDED_COPY) tag.value = pmt::from_long(made.number[0]);
       return tag;
     }
     const std::string text = made.text ? std::string(made.text, made.text_bytes) : "";

@@ -66,6 +66,7 @@ const (
 	LevelControllers   Category = "Level Controllers"
 	MathOperators      Category = "Math Operators"
 	MeasurementTools   Category = "Measurement Tools"
+	MessageTools       Category = "Message Tools"
 	Misc               Category = "Misc"
 	Modulators         Category = "Modulators"
 	OFDM               Category = "OFDM"

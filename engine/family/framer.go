@@ -120,7 +120,8 @@ func (f *Framer) Made(step Stream) int64 {
 }
 
 // Ask is Add for a step from AboutPackets. Once the device has answered for the whole table, then is called with the
-// packet's item. It may still Add items that have been taken since, and tag those that have been added, but not Ask.
+// packet's item. It may still Add items that have been taken since, and tag those that have been added, but not Ask. After
+// that the block's next is called again, even if no input has come.
 func (f *Framer) Ask(step Stream, then func(answer []byte), details []int64, in ...kernel.Span) {
 	if !f.Add(step, 1, details, in...).Empty() {
 		f.questions = append(f.questions, question{step.Index, then})

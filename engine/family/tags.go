@@ -34,6 +34,8 @@ type Copy struct {
 	ID int64
 	// Anonymous leaves out the tag's srcid.
 	Anonymous bool
+	// Holds, if set, replaces its value.
+	Holds *int64
 }
 
 // Incoming is a tag on one of a block's inputs.
@@ -110,10 +112,19 @@ func (t Incoming) To(port int, offset int64) Tag { return t.copy(port, offset, f
 // AnonymousTo is To without the tag's srcid, which most of stock's blocks for packets leave out.
 func (t Incoming) AnonymousTo(port int, offset int64) Tag { return t.copy(port, offset, true) }
 
+// Holding returns a copy of the tag for output 0, at its own offset, with another value.
+func (t Incoming) Holding(value int64) Tag {
+	tag := t.To(0, t.Offset)
+	if tag.Value = value; t.Made == nil {
+		tag.Value = Copy{ID: t.ID, Holds: &value}
+	}
+	return tag
+}
+
 func (t Incoming) copy(port int, offset int64, anonymous bool) Tag {
 	tag := Tag{Port: port, Offset: offset, Moved: true}
 	if t.Made == nil {
-		tag.Value = Copy{t.ID, anonymous}
+		tag.Value = Copy{ID: t.ID, Anonymous: anonymous}
 	} else if tag.Key, tag.Value = t.Key, t.Made.Value; !anonymous {
 		tag.Source = t.Made.Source
 	}

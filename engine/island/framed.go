@@ -97,6 +97,7 @@ func (n *framed) frame(c *Call) (moved bool) {
 	f := n.framer
 	if moved = f.Asking(); moved {
 		f.Answer(n.takeAnswers())
+		n.idle = false
 		n.settle()
 	}
 	if recipe := n.block.recipe; recipe != n.entering {

@@ -7,14 +7,15 @@
 //   LENGTH(port)     the same of any input, whose elements start at index FIRST(port)
 //   EACH_INPUT(DO)   expands to DO(port, read) for each input, where read(n) gives its element n
 //   DETAILS          points to the rest of the packet's row
-//   packet->shared   has a word for each lane, which all lanes can read
+//   packet->shared   has two words for each lane, which all lanes can read
+//   packet->index    is the packet's row, of PARAMS.packet_count. packet_at gives that of another
 
 typedef struct {
   GLOBAL const i64 *row;
   LOCAL u32 *shared;
   i64 out, in;
   // The group's share of the outputs is from lo up to hi.
-  int count, lo, hi, length;
+  int index, count, lo, hi, length;
 } Packet;
 
 #define PACKET INPUTS, const Packet *packet
@@ -25,18 +26,22 @@ typedef struct {
 #define LENGTH(port) ((int)packet->row[3 + 2 * (port)])
 #define DETAILS (packet->row + 2 + 2 * PORTS)
 
+DEVICE Packet packet_at(const Stage *s, int index, int slice, LOCAL u32 *shared) {
+  GLOBAL const i64 *row = AT(const i64, PARAMS.packets) + index * PARAMS.row_words;
+  const int count = (int)row[1], each = CEIL_DIV(count, (int)PARAMS.slices);
+  const Packet packet = {
+      row, shared, row[0], PORTS > 0 ? row[2] : 0, index, count, slice * each, MIN(count, (slice + 1) * each), PORTS > 0 ? (int)row[3] : 0,
+  };
+  return packet;
+}
+
 // kernel: each_packet
 STAGE {
-  SHARED u32 shared[LANES];
+  SHARED u32 shared[2 * LANES];
   OPEN_JOB;
   const Params p = PARAMS;
   if (GROUP >= p.packet_count * p.slices) return;
-  const int slices = (int)p.slices, slice = GROUP % slices;
-  GLOBAL const i64 *row = AT(const i64, p.packets) + GROUP / slices * p.row_words;
-  const int count = (int)row[1], each = CEIL_DIV(count, slices);
-  const Packet packet = {
-      row, shared, row[0], PORTS > 0 ? row[2] : 0, count, slice * each, MIN(count, (slice + 1) * each), PORTS > 0 ? (int)row[3] : 0,
-  };
+  const Packet packet = packet_at(s, GROUP / (int)p.slices, GROUP % (int)p.slices, shared);
 #ifdef ON_CPU
   WITH_CHECKS(COMPUTE);
 #else

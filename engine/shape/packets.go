@@ -14,11 +14,13 @@ type Packets struct {
 	// Whole keeps each packet to one group, for a function whose outputs depend on each other. Otherwise a long packet is
 	// cut into slices, with a group for each.
 	Whole bool
+	// State is the bytes that one table leaves at job.state_out, for the next to find at job.state_in.
+	State int64
 }
 
 func (p Packets) Form(at kernel.Site) kernel.Form {
 	table, slices := at.Packets, int64(1)
-	tiling := &kernel.Tiling{Lanes: 1, Tile: 1 << 14, Packets: true}
+	tiling := &kernel.Tiling{Lanes: 1, Tile: 1 << 14, Packets: true, State: p.State}
 	if at.Device.Wide {
 		tiling.Lanes, tiling.Tile = lanes(at.Device, 128), 2048
 	}

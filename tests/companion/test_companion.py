@@ -66,6 +66,8 @@ VALUES = {
     ("analog_simple_squelch_cc", "alpha"): 0.5,
     ("analog_wfm_rcv_pll", "quad_rate"): 240_000,
     ("analog_wfm_tx", "audio_rate"): 16_000,
+    ("blocks_burst_tagger", "false_value"): "True",
+    ("blocks_burst_tagger", "true_value"): "False",
     ("blocks_file_sink", "file"): os.devnull,
     ("blocks_file_source", "begin_tag"): "pmt.intern('begin')",
     ("blocks_file_source", "file"): __file__,
@@ -75,14 +77,17 @@ VALUES = {
     ("blocks_multiply_matrix_xx", "A"): [[1, 2, 3], [4, 5, 6]],
     ("blocks_null_sink", "bus_structure_sink"): [[0]],
     ("blocks_null_source", "bus_structure_source"): [[0]],
+    ("blocks_stream_demux", "num_outputs"): LENGTH,
     ("blocks_stream_mux", "num_inputs"): LENGTH,
     ("blocks_stream_to_tagged_stream", "len_tag_key"): '"length"',
     ("blocks_tag_gate", "single_key"): '"key"',
     ("blocks_transcendental", "name"): "sin",
+    ("blocks_vector_insert_x", "period"): 100,
     ("blocks_vector_source_x", "tags"): "[]",
     ("blocks_vector_source_x", "vector"): [1, 2, 3],
     ("digital_clock_recovery_mm_xx", "mu"): 0.5,
     ("digital_constellation_decoder_cb", "constellation"): "digital.constellation_qpsk()",
+    ("digital_constellation_encoder_bc", "constellation"): "digital.constellation_qpsk()",
     ("digital_constellation_receiver_cb", "constellation"): "digital.constellation_qpsk()",
     ("digital_constellation_soft_decoder_cf", "constellation"): "digital.constellation_qpsk()",
     ("digital_additive_scrambler_xx", "bits_per_byte"): 1,
@@ -295,7 +300,7 @@ def surround(block: Any) -> None:
             else:
                 graph.connect(port, add(graph, "blocks_message_debug", {}).sinks[0])
             continue
-        settings = {"type": port.dtype, "vlen": str(port.vlen)}
+        settings = {"type": {"s32": "int", "s16": "short"}.get(port.dtype, port.dtype), "vlen": str(port.vlen)}
         if port.is_sink:
             graph.connect(add(graph, "blocks_null_source", settings).sources[0], port)
         else:

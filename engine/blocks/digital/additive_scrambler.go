@@ -2,6 +2,7 @@ package digital
 
 import (
 	"math/bits"
+	"slices"
 
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
@@ -75,17 +76,7 @@ func newSequence(r register, seed uint64, perItem int64) sequence {
 		}
 	}
 	// Leap j is the transition matrix for 2^j items, so each is the square of the last.
-	leaps := leap
-	for range 62 {
-		last := leaps[len(leaps)-len(leap):]
-		for _, state := range last {
-			var moved uint64
-			for bit, column := range last {
-				moved ^= state >> bit & 1 * column
-			}
-			leaps = append(leaps, moved)
-		}
-	}
+	leaps := slices.Concat(shape.BitMatrix(leap).Doublings(63)...)
 	return sequence{kernel.Words("head", head), kernel.Integer("settled", int64(seed)), kernel.Words("rows", rows), kernel.Words("leaps", leaps)}
 }
 
