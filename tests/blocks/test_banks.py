@@ -179,7 +179,7 @@ WRAPPERS = {
 }
 
 
-@pytest.mark.parametrize("name", gocuda.pfb.__all__)
+@pytest.mark.parametrize("name", WRAPPERS)
 def test_a_wrapper_has_stocks_interface(name):
     ours, stocks = (getattr(pfb, name) for pfb in (gocuda.pfb, filter.pfb))
     for method in (method for method in vars(stocks) if inspect.isfunction(vars(stocks)[method])):
@@ -191,7 +191,7 @@ def test_a_wrapper_has_stocks_interface(name):
         ours(0)
 
 
-@pytest.mark.parametrize("name", gocuda.pfb.__all__)
+@pytest.mark.parametrize("name", WRAPPERS)
 def test_a_wrapper_designs_stocks_filter(name):
     (first, change), dtype, streams = WRAPPERS[name], np.float32 if name.endswith("fff") else np.complex64, []
     for pfb in gocuda.pfb, filter.pfb:

@@ -7,6 +7,7 @@ import pytest
 from gnuradio import analog, blocks, gocuda
 
 from harness import Graph, assert_close, debug, interface, until
+from harness.ideal import philox
 
 UNIFORM, GAUSSIAN, LAPLACIAN, IMPULSE = analog.GR_UNIFORM, analog.GR_GAUSSIAN, analog.GR_LAPLACIAN, analog.GR_IMPULSE
 DTYPES = {"c": np.complex64, "f": np.float32, "i": np.int32, "s": np.int16}
@@ -35,17 +36,6 @@ def assert_count(count, total, chance, spread=1):
         count,
         total * chance,
     )
-
-
-def philox(seed, indices):
-    """Returns the four words of Philox4x32-10 for each index."""
-    low, shift = np.uint64(0xFFFFFFFF), np.uint64(32)
-    a, b, c, d = indices & low, indices >> shift, np.zeros_like(indices), np.zeros_like(indices)
-    for step in range(10):
-        keys = [np.uint64((key + step * bump) % 2**32) for key, bump in ((seed, 0x9E3779B9), (seed >> 32, 0xBB67AE85))]
-        left, right = a * np.uint64(0xD2511F53), c * np.uint64(0xCD9E8D57)
-        a, b, c, d = right >> shift ^ b ^ keys[0], right & low, left >> shift ^ d ^ keys[1], left & low
-    return np.stack([a, b, c, d])
 
 
 def gaussians(seed, count):

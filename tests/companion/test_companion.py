@@ -35,7 +35,7 @@ NEWER = {
 }
 
 # The defaults that stock has changed since 3.10.5. Ours are the newer.
-CHANGED = {("channels_channel_model", "taps")}
+CHANGED = {("channels_channel_model", "taps"), ("channels_channel_model2", "taps")}
 
 # The classes that stock's blocks name by mistake, and those that they mean.
 MISNAMED = {"argmax_dd": "argmax_ss"}
@@ -98,6 +98,7 @@ VALUES = {
     ("digital_symbol_sync_xx", "constellation"): "digital.constellation_qpsk()",
     ("digital_symbol_sync_xx", "nfilters"): LENGTH,
     ("fft_vxx", "fft_size"): LENGTH,
+    ("filterbank_vcvcf", "taps"): [[1, 2, 3], [4, 5, 6]],
     ("logpwrfft_x", "avg_alpha"): 0.5,
     ("single_pole_iir_filter_xx", "alpha"): 0.5,
     ("mmse_resampler_xx", "phase_shift"): 0.5,
@@ -105,6 +106,8 @@ VALUES = {
     ("pfb_channelizer_ccf", "bus_structure_source"): [[0]],
     ("pfb_channelizer_ccf", "ch_map"): [2, 0, 1],
     ("pfb_channelizer_ccf", "osr"): 2,
+    ("pfb_channelizer_hier_ccf", "outchans"): [2, 0, 1, 3],
+    ("pfb_channelizer_hier_ccf", "taps"): [1, 2, 3],
     ("pfb_synthesizer_ccf", "bus_structure_sink"): [[0]],
     ("pfb_synthesizer_ccf", "ch_map"): [2, 0, 1],
     ("pfb_synthesizer_ccf", "connections"): 3,

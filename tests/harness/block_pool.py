@@ -17,11 +17,11 @@ from .signals import noise, taps
 # Stock is no reference for these, so the reference is the twin itself, alone and unfused.
 own_reference = _named(
     "burst_extractor|persistence_spectrum|kernel|array_block|additive_scrambler_[sifc]",  # stock has none, or not yet
-    "noise_source|fastnoise_source|.*fading",  # stock has another generator
+    "noise_source|fastnoise_source|.*fading|cfo_model|sro_model|dynamic_channel",  # stock has another generator
     "divide_[is]",  # a zero ends stock's process
     "clock_recovery|msk_timing|pfb_clock_sync|symbol_sync",  # an unlocked loop diverges after one rounding error
     "corr_est|.*decoder$",  # stock's tags depend on its calls, and its errors on its rounding
-    "freq_xlating_fft|stream_mux|extended_encoder|pfb\\.",  # stock drops a tail whose length varies
+    "freq_xlating_fft|stream_mux|extended_encoder|channel_model2|pfb\\.",  # stock drops a tail whose length varies
 )
 # Across time these agree to a share of their interpolator's step. A flowgraph with one is serial, and exact.
 times_symbols = _named("clock_recovery|msk_timing|pfb_clock_sync|symbol_sync")
@@ -45,7 +45,7 @@ has_lower_floor, FLOOR = _named("nlog10|logpwrfft"), -370
 # These hold a tail back until their input ends.
 flushes = _named("burst_extractor|corr_est|(extended_)?decoder")
 # Its inputs move at different rates.
-uneven = _named("stream_mux")
+uneven = _named("stream_mux|channel_model2")
 # A GPU's arrays need a library that the tests do without.
 only_on_cpu = _named("array_block")
 # In stock their error is relative to 1 (a limit or a probability), however faint a sample is.
@@ -130,6 +130,7 @@ def _further():
         [case("extended_tagged_decoder", "fb", decoder_obj_list=code, lentagname="frame") for code in decoders[:3]],
         [case("freq_xlating_fft_filter_ccc", "c", 1, 1, SUMS, **tuning)],
         [case("pfb.channelizer_ccf", "ccf", 1, 3, SUMS, numchans=3, taps=taps(31))],
+        [case("pfb.channelizer_hier_ccf", "ccf", 1, 2, SUMS, n_chans=3, taps=taps(31), outchans=[2, 0])],
         [case("pfb.decimator_ccf", "ccf", 1, 1, SUMS, decim=3, taps=taps(31), channel=1, use_fft_filters=False)],
         [case("pfb.interpolator_ccf", "ccf", 1, 1, SUMS, interp=3, taps=taps(31))],
         [case(f"pfb.arb_resampler_{s}", s, 1, 1, SUMS, rate=0.7, taps=taps(120)) for s in ("ccc", "ccf", "fff")],

@@ -59,3 +59,14 @@ def oscillator(turns, n):
     """Returns exp(2πj · turns · n) for whole n, with the phase reduced exactly however large n is."""
     step = np.uint64(round(Fraction(turns) * 2**64) % 2**64)
     return np.exp(2j * np.pi * ((np.asarray(n).astype(np.uint64) * step) / 2.0**64))
+
+
+def philox(seed, indices, stream=0):
+    """Returns the four words of Philox4x32-10 for each index."""
+    low, shift = np.uint64(0xFFFFFFFF), np.uint64(32)
+    a, b, c, d = indices & low, indices >> shift, np.full_like(indices, stream), np.zeros_like(indices)
+    for step in range(10):
+        keys = [np.uint64((key + step * bump) % 2**32) for key, bump in ((seed, 0x9E3779B9), (seed >> 32, 0xBB67AE85))]
+        left, right = a * np.uint64(0xD2511F53), c * np.uint64(0xCD9E8D57)
+        a, b, c, d = right >> shift ^ b ^ keys[0], right & low, left >> shift ^ d ^ keys[1], left & low
+    return np.stack([a, b, c, d])

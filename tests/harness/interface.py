@@ -13,6 +13,8 @@ REQUIRED = inspect.Parameter.empty
 TAKE_POINTERS = {"equalize", "work"}
 # A twin forwards to one of these, and so has their methods as they are.
 FORWARDED = {"basic_block", "block", "hier_block2", "hier_block2_pb"}
+# Until their setters are called, these getters of stock's read memory that nothing has written.
+UNDEFINED = {("cfo_model", "std_dev"), ("dynamic_channel_model", "cfo_dev_std")}
 # Numbers that bring a twin's derived values to their extremes.
 EXTREMES = -1e9, -1, 0, 1e-30, 1e-3, 1, 2, 1000, 1e9, 1e18, 1e30
 
@@ -68,6 +70,7 @@ def counts(block):
 def getters(stock_block):
     """Returns the names of the methods that take nothing and return something."""
     found = {name: getattr(stock_block, name) for name in methods(stock_block)}
+    found = {name: method for name, method in found.items() if (type(stock_block).__name__, name) not in UNDEFINED}
     return [name for name, method in found.items() if not parameters(method) and "-> None" not in str(method.__doc__)]
 
 

@@ -1,4 +1,4 @@
-// Package channels declares the twins of gnuradio.channels: the static channel model, and flat and selective fading.
+// Package channels declares the twins of gnuradio.channels: channel models, wandering offsets, and flat and selective fading.
 package channels
 
 import (

@@ -51,12 +51,12 @@ func withDefaults(params []family.Param, defaults map[string]any) []family.Param
 	return params
 }
 
-func fadingCompanion(id, label string, more ...family.Field) []family.Companion {
+func fadingCompanion(id, label, doppler string, more ...family.Field) []family.Companion {
 	return []family.Companion{{
 		ID: id, Label: label, Category: family.ChannelModels,
 		Fields: append(more,
 			family.Field{For: "N", Label: "Sinusoids", Default: "8"},
-			family.Field{For: "fDTs", Label: "Max Doppler (fD*Ts)", Default: "10.0/samp_rate"},
+			family.Field{For: "fDTs", Label: "Max Doppler (fD*Ts)", Default: doppler},
 			family.Field{For: "LOS", Default: "False", Options: []string{"False", "True"}, Labels: []string{"Rayleigh", "Rice"}},
 			family.Field{For: "K", Label: "Rice Factor (K)", Default: "4.0"},
 			family.Field{For: "seed", Default: "0"}),
@@ -71,11 +71,17 @@ var _ = family.Register(family.Family{
 	Differs:    fadingDiffers,
 	Variants:   family.Only(kernel.CF32, kernel.CF32),
 	Params:     withDefaults(fadingParams(kernel.I64), map[string]any{"fDTs": float64(float32(0.01)), "LOS": true, "K": 4, "seed": 0}),
-	Companions: fadingCompanion("channels_fading_model", "Fading Model"),
+	Companions: fadingCompanion("channels_fading_model", "Fading Model", "10.0/samp_rate"),
 	Build:      func(b *family.Builder) { applyFading(b, 1, 0, nil) },
 })
 
-var profileLength = &family.Range{Min: 1, Max: 256}
+var (
+	profileLength = &family.Range{Min: 1, Max: 256}
+
+	pathDelay      = family.Param{Name: "delays", Type: kernel.F32, Length: profileLength, Range: family.Finite, Doc: "Each path's delay, in samples."}
+	pathMagnitudes = family.Param{Name: "mags", Type: kernel.F32, Length: profileLength, Range: family.Finite, Doc: "Each path's RMS gain."}
+	pathTaps       = family.Param{Name: "ntaps", Type: kernel.I32, Range: &family.Range{Min: 1, Max: 4096}, Doc: "How many inputs an output depends on."}
+)
 
 var _ = family.Register(family.Family{
 	Stock: "channels.selective_fading_model",
@@ -84,12 +90,8 @@ var _ = family.Register(family.Family{
 	y[n] = Σ mags[p] · gain[p][n] · Σ sinc(k − delays[p]) · x[n − k]` + fadingDoc,
 	Differs:  fadingDiffers + " The sinc is exact, where stock's is off by 0.002 / |k − delay|.",
 	Variants: family.Only(kernel.CF32, kernel.CF32),
-	Params: slices.Concat(fadingParams(kernel.I32), []family.Param{
-		{Name: "delays", Type: kernel.F32, Length: profileLength, Range: family.Finite, Doc: "Each path's delay, in samples."},
-		{Name: "mags", Type: kernel.F32, Length: profileLength, Range: family.Finite, Doc: "Each path's RMS gain."},
-		{Name: "ntaps", Type: kernel.I32, Range: &family.Range{Min: 1, Max: 4096}, Doc: "How many inputs an output depends on."},
-	}),
-	Companions: fadingCompanion("channels_selective_fading_model", "Frequency Selective Fading Model",
+	Params:   append(fadingParams(kernel.I32), pathDelay, pathMagnitudes, pathTaps),
+	Companions: fadingCompanion("channels_selective_fading_model", "Frequency Selective Fading Model", "10.0/samp_rate",
 		family.Field{For: "delays", Default: "(0.0,0.1,1.3)"}, family.Field{For: "mags", Label: "Magnitudes", Default: "(1,0.99,0.97)"},
 		family.Field{For: "ntaps", Label: "Number of Taps", Default: "8"}),
 	Build: buildSelectiveFading,
@@ -113,6 +115,18 @@ func buildSelectiveFading(b *family.Builder) {
 
 // applyFading sums the paths. Each has depth taps and its own fading gain. With depth 0 there is one path, without delay.
 func applyFading(b *family.Builder, paths, depth int64, taps []complex128) {
+	undelayed := kernel.Arg{Expr: "cf(0, 0)"}
+	if depth == 0 {
+		undelayed.Expr = "X0(n)"
+	}
+	fade, sight := fadingGains(b, paths)
+	fade.File, fade.Defines["DEPTH"] = kernels.File("fading_model").After(kernels.File("rays")), depth
+	fade.Args = slices.Concat([]kernel.Arg{undelayed, kernel.Table("taps", kernel.F32, taps)}, fade.Args, []kernel.Arg{sight.Arg()})
+	b.Through(fading{fade, paths, depth}, 1)
+}
+
+// fadingGains returns the arguments and macros from which a kernel computes each path's gain, and the line of sight's phase.
+func fadingGains(b *family.Builder, paths int64) (shape.Func, kernel.Oscillator) {
 	if b.Initial() || b.Changed("fDTs") {
 		b.Derive("step", float64(float32(math.Pow(0.00125*b.Float("fDTs"), 1.1))))
 	}
@@ -128,15 +142,13 @@ func applyFading(b *family.Builder, paths, depth int64, taps []complex128) {
 	shift, amplitude, rice := f.time-b.Start.Ticks, 1/math.Sqrt(b.Float("N")), b.Float("LOS")*b.Float("K")
 	sight := kernel.Oscillator{Phase: f.sight.At(shift), Step: f.sight.Step}
 	b.Effort = 100
-	undelayed := kernel.Arg{Expr: "cf(0, 0)"}
-	if depth == 0 {
-		undelayed.Expr = "X0(n)"
-	}
-	fade := shape.Call(kernels.File("fading_model"), undelayed, kernel.Integer("shift", shift), kernel.Integer("span", f.sweep.span), f.table,
-		kernel.Table("taps", kernel.F32, taps), kernel.Float("amplitude", amplitude),
-		kernel.Float("first_amplitude", amplitude/math.Sqrt(1+rice)), kernel.Float("sight_amplitude", math.Sqrt(rice/(1+rice))), sight.Arg())
-	fade.Defines = kernel.Defines{"PATHS": paths, "DEPTH": depth, "RAYS": b.Int("N"), "LEGS": len(f.sweep.legs), "LINE_OF_SIGHT": b.Int("LOS")}
-	b.Through(fading{fade, paths, depth}, 1)
+	return shape.Func{
+		Args: []kernel.Arg{
+			kernel.Integer("shift", shift), kernel.Integer("span", f.sweep.span), f.table, kernel.Float("amplitude", amplitude),
+			kernel.Float("first_amplitude", amplitude/math.Sqrt(1+rice)), kernel.Float("sight_amplitude", math.Sqrt(rice/(1+rice))),
+		},
+		Defines: kernel.Defines{"PATHS": paths, "RAYS": b.Int("N"), "LEGS": len(f.sweep.legs), "LINE_OF_SIGHT": b.Int("LOS")},
+	}, sight
 }
 
 // fading is the step of applyFading. With no taps it is pointwise, and so fuses behind a filter too.

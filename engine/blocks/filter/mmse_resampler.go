@@ -86,6 +86,7 @@ func buildVariableRatio(b *family.Builder, x []family.Stream) {
 		Width: 2 * slots, Lookback: MMSETaps - 1, Serial: true,
 	}, b.In, x...)
 	b.Gated(1, 1, slots)
+	b.DataDependent.TagDelay = MMSETaps - 1
 	parts := b.In.Size / kernel.F32.Size
 	b.Output(b.Gate(b.Column(rows, kernel.F32, 2*parts, parts), b.Column(rows, b.In, 2, 0)), 1)
 }

@@ -26,6 +26,11 @@ def _prototype(taps: Any, size: int) -> Any:
     return np.reshape(rows, (len(rows) // size, size, len(rows[0]))).sum(0).T.ravel()
 
 
+def print_filters(filters: list[list[Any]]) -> None:
+    for index, taps in enumerate(filters):
+        print(f"filter[{index}]: [{''.join(f' {tap:.4e}' for tap in taps)}]")
+
+
 class Polyphase(Twin):
     """A block whose taps are a prototype, split into polyphase filters."""
 
@@ -50,8 +55,7 @@ class Polyphase(Twin):
 class Bank(Polyphase):
     def print_taps(self) -> None:
         """Prints the taps of each filter."""
-        for index, taps in enumerate(self.taps()):
-            print(f"filter[{index}]: [{''.join(f' {tap:.4e}' for tap in taps)}]")
+        print_filters(self.taps())
 
 
 class Channelizer(Bank):

@@ -210,8 +210,11 @@ from .blocks import (
     xor_ss,
 )
 from .channels import (
+    cfo_model,
     fading_model,
     selective_fading_model,
+    selective_fading_model2,
+    sro_model,
 )
 from .digital import (
     additive_scrambler_bb,
@@ -273,6 +276,7 @@ from .filter import (
     fft_filter_ccc,
     fft_filter_ccf,
     fft_filter_fff,
+    filterbank_vcvcf,
     fir_filter_ccc,
     fir_filter_ccf,
     fir_filter_fcc,
@@ -363,6 +367,7 @@ __all__ = [
     "argmax_ss",
     "binary_slicer_fb",
     "burst_extractor",
+    "cfo_model",
     "char_to_float",
     "char_to_short",
     "chunks_to_symbols_bc",
@@ -429,6 +434,7 @@ __all__ = [
     "fft_vfc_rev",
     "file_sink",
     "file_source",
+    "filterbank_vcvcf",
     "fir_filter_ccc",
     "fir_filter_ccf",
     "fir_filter_fcc",
@@ -577,6 +583,7 @@ __all__ = [
     "sample_and_hold_ii",
     "sample_and_hold_ss",
     "selective_fading_model",
+    "selective_fading_model2",
     "selector",
     "short_to_char",
     "short_to_float",
@@ -589,6 +596,7 @@ __all__ = [
     "single_pole_iir_filter_cc",
     "single_pole_iir_filter_ff",
     "skiphead",
+    "sro_model",
     "stream_mux",
     "stream_to_streams",
     "stream_to_tagged_stream",

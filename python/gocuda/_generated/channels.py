@@ -8,7 +8,73 @@ from typing import Any, ClassVar
 
 from numpy.typing import NDArray
 
+from .._adapters import mmse as _mmse
 from .._core.twin import Twin
+
+
+class cfo_model(Twin):
+    """Shifts a stream by a carrier frequency offset that wanders.
+
+        y[n] = x[n] · exp(2πj · (offset[0] + … + offset[n]) / sample_rate_hz)
+
+    The offset starts at 0. At each input it takes a random step, close to Gaussian, and is clipped to ±max_dev_hz. A
+    seed gives the same walk on every device, and a restart goes on with it.
+
+    Unlike stock: The walk has stock's statistics, but not its steps. Both deviations count as at most half the
+    sample rate. A new sample rate keeps the present offset as a share of the rate. The phase is summed in 64-bit
+    fixed point, and its sine comes from no table. std_dev() is right from the start, where stock's is undefined
+    until it is set.
+
+    Args:
+        sample_rate_hz: The sample rate.
+        std_dev_hz: The standard deviation of each step.
+        max_dev_hz: The greatest offset.
+        noise_seed: Picks the walk.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "channels.cfo_model"
+
+    def __init__(
+        self,
+        sample_rate_hz: float,
+        std_dev_hz: float,
+        max_dev_hz: float,
+        noise_seed: float = 0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            sample_rate_hz=sample_rate_hz,
+            std_dev_hz=std_dev_hz,
+            max_dev_hz=max_dev_hz,
+            noise_seed=noise_seed,
+        )
+
+    def samp_rate(self) -> float:
+        """Returns ``sample_rate_hz``. The sample rate."""
+        return self._get("sample_rate_hz", float)
+
+    def std_dev(self) -> float:
+        """Returns ``std_dev_hz``. The standard deviation of each step."""
+        return self._get("std_dev_hz", float)
+
+    def max_dev(self) -> float:
+        """Returns ``max_dev_hz``. The greatest offset."""
+        return self._get("max_dev_hz", float)
+
+    def set_samp_rate(self, _rate: float) -> None:
+        """Sets ``sample_rate_hz``."""
+        self._set(sample_rate_hz=_rate)
+
+    def set_std_dev(self, _dev: float) -> None:
+        """Sets ``std_dev_hz``."""
+        self._set(std_dev_hz=_dev)
+
+    def set_max_dev(self, _dev: float) -> None:
+        """Sets ``max_dev_hz``."""
+        self._set(max_dev_hz=_dev)
 
 
 class fading_model(Twin):
@@ -137,3 +203,157 @@ class selective_fading_model(Twin):
     def set_step(self, step: float) -> None:
         """Sets ``step``."""
         self._set(step=step)
+
+
+class selective_fading_model2(Twin):
+    """Adds up several paths, each with its own fades and a delay that wanders. Only the first may have a line of sight.
+
+        y[n] = Σ mags[p] · gain[p][n] · Σ sinc(k − delay[p][n]) · x[n − k]
+
+    At each sample a delay takes a random step, close to Gaussian, and is clipped to its range. The taps port gives
+    the impulse response as a PDU.
+
+    A gain has unit power. Each of its two parts is a sum of N sinusoids, whose angles of arrival sweep to and fro.
+    Its envelope is Rayleigh's, or with LOS Rice's. For every seed the scattered parts are uncorrelated, and have the
+    autocorrelation J0(2π · fDTs · lag) up to a lag of about N / (4 · fDTs).
+
+    Unlike stock: Stock gives both parts the same Doppler shifts, which correlates them. So a seed gives other fades
+    here. The angles sweep at the mean pace of stock's random walk, and step() keeps its sign. Slow fading goes on
+    where stock's phases stall in float32. The sinc is that of selective_fading_model. Stock's is half as wide, so a
+    path vanishes at a delay of half a sample. The seed picks the delays' walks too. The taps are sent for every
+    8,192nd sample, and not for each call.
+
+    Args:
+        N: Sinusoids in each part of a gain.
+        fDTs: The greatest Doppler shift, in cycles a sample. Setting it sets the step too.
+        LOS: Whether there is a line of sight.
+        K: The power of the line of sight over that of the rest.
+        seed: Picks the fades.
+        delays: Each path's first delay, in samples.
+        delays_std: The standard deviation of each delay's steps.
+        delays_maxdev: How far each delay may move from its first.
+        mags: Each path's RMS gain.
+        ntaps: How many inputs an output depends on.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "channels.selective_fading_model2"
+
+    def __init__(
+        self,
+        N: int,
+        fDTs: float,
+        LOS: bool,
+        K: float,
+        seed: int,
+        delays: Sequence[float] | NDArray[Any],
+        delays_std: Sequence[float] | NDArray[Any],
+        delays_maxdev: Sequence[float] | NDArray[Any],
+        mags: Sequence[float] | NDArray[Any],
+        ntaps: int,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            N=N,
+            fDTs=fDTs,
+            LOS=LOS,
+            K=K,
+            seed=seed,
+            delays=delays,
+            delays_std=delays_std,
+            delays_maxdev=delays_maxdev,
+            mags=mags,
+            ntaps=ntaps,
+        )
+
+    def fDTs(self) -> float:
+        """Returns ``fDTs``. The greatest Doppler shift, in cycles a sample. Setting it sets the step too."""
+        return self._get("fDTs", float)
+
+    def K(self) -> float:
+        """Returns ``K``. The power of the line of sight over that of the rest."""
+        return self._get("K", float)
+
+    def step(self) -> float:
+        """Returns ``step``. Twice the radians a sample by which the sweep moves."""
+        return self._get("step", float)
+
+    def set_fDTs(self, fDTs: float) -> None:
+        """Sets ``fDTs``."""
+        self._set(fDTs=fDTs)
+
+    def set_K(self, K: float) -> None:
+        """Sets ``K``."""
+        self._set(K=K)
+
+    def set_step(self, step: float) -> None:
+        """Sets ``step``."""
+        self._set(step=step)
+
+
+class sro_model(_mmse.Interpolating):
+    """Resamples a stream by a sample rate offset that wanders, with the interpolator of mmse_resampler.
+
+        outputs for each input = 1 − offset[n] / sample_rate_hz
+
+    The offset starts at 0. At each input it takes a random step, close to Gaussian, and is clipped to ±max_dev_hz. A
+    seed gives the same walk on every device, and a restart goes on with it.
+
+    Unlike stock: The walk has stock's statistics, but not its steps. Both deviations count as at most half the
+    sample rate. A new sample rate keeps the present offset as a share of the rate. Stock steps at each output, and
+    takes 1 + offset / sample_rate_hz inputs for it, which is the same to first order. The twin gives every output
+    that its input determines, where stock drops a tail. Tags stay beside their samples, where stock's keep their
+    offsets.
+
+    Args:
+        sample_rate_hz: The sample rate.
+        std_dev_hz: The standard deviation of each step.
+        max_dev_hz: The greatest offset.
+        noise_seed: Picks the walk.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "channels.sro_model"
+
+    def __init__(
+        self,
+        sample_rate_hz: float,
+        std_dev_hz: float,
+        max_dev_hz: float,
+        noise_seed: float = 0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            sample_rate_hz=sample_rate_hz,
+            std_dev_hz=std_dev_hz,
+            max_dev_hz=max_dev_hz,
+            noise_seed=noise_seed,
+        )
+
+    def samp_rate(self) -> float:
+        """Returns ``sample_rate_hz``. The sample rate."""
+        return self._get("sample_rate_hz", float)
+
+    def std_dev(self) -> float:
+        """Returns ``std_dev_hz``. The standard deviation of each step."""
+        return self._get("std_dev_hz", float)
+
+    def max_dev(self) -> float:
+        """Returns ``max_dev_hz``. The greatest offset."""
+        return self._get("max_dev_hz", float)
+
+    def set_samp_rate(self, _rate: float) -> None:
+        """Sets ``sample_rate_hz``."""
+        self._set(sample_rate_hz=_rate)
+
+    def set_std_dev(self, _dev: float) -> None:
+        """Sets ``std_dev_hz``."""
+        self._set(std_dev_hz=_dev)
+
+    def set_max_dev(self, _dev: float) -> None:
+        """Sets ``max_dev_hz``."""
+        self._set(max_dev_hz=_dev)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from .._adapters import averages as _averages
 from .._adapters import banks as _banks
 from .._adapters import designed as _designed
+from .._adapters import filterbank as _filterbank
 from .._adapters import mmse as _mmse
 from .._adapters import rates as _rates
 from .._core.twin import Twin
@@ -204,6 +205,33 @@ class fft_filter_fff(_rates.Decimator):
     def set_nthreads(self, n: int) -> None:
         """Sets ``nthreads``."""
         self._set(nthreads=n)
+
+
+class filterbank_vcvcf(_filterbank.Filterbank):
+    """Filters each element of a vector with taps of its own.
+
+        y[n][i] = Σ taps[i][k] · x[n − k][i]
+
+    A filter whose taps are all zero gives zeros, whatever its input.
+
+    Unlike stock: New taps of another length keep the stream's alignment and count, where stock shifts it. They start
+    on the last 16,384 samples, or as many as the old taps spanned; older ones count as zero. A filter has at most
+    65,536 taps.
+
+    Args:
+        taps: A list of taps for each element. All are of one length.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.filterbank_vcvcf"
+    _objects = ("taps",)
+
+    def __init__(self, taps: Any, *, device: str | None = None) -> None:
+        super().__init__(device, taps=taps)
+
+    def set_taps(self, taps: Any) -> None:
+        """Sets ``taps``."""
+        self._set(taps=taps)
 
 
 class fir_filter_ccc(_rates.Decimator):

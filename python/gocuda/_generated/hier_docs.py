@@ -123,6 +123,41 @@ Args:
     block_tags: Drops the tags.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
+    "channel_model2": r"""
+
+Unlike stock: The noise has stock's power, but is drawn afresh for each sample, and not from a pool. The phase
+does not drift. Input 2 counts as at least 1/8.
+
+Args:
+    noise_voltage: The noise's RMS.
+    epsilon: Inputs for each output.
+    taps: The impulse response.
+    noise_seed: Picks the noise.
+    block_tags: Drops the tags of inputs 0 and 2.
+    device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+""",
+    "dynamic_channel_model": r"""
+
+Unlike stock: Its parts differ as their own entries say. set_sro_dev_std sets the step, where stock's sets the
+bound. set_samp_rate keeps the Doppler shift in hertz, where stock's scales it.
+
+Args:
+    samp_rate: The sample rate.
+    sro_std_dev: The standard deviation of each step of the sample rate offset, in hertz.
+    sro_max_dev: The greatest sample rate offset, in hertz.
+    cfo_std_dev: The standard deviation of each step of the carrier offset, in hertz.
+    cfo_max_dev: The greatest carrier offset, in hertz.
+    N: Sinusoids in each part of a gain.
+    doppler_freq: The greatest Doppler shift, in hertz.
+    LOS_model: Whether there is a line of sight.
+    K: The power of the line of sight over that of the rest.
+    delays: Each path's delay, in samples.
+    mags: Each path's RMS gain.
+    ntaps_mpath: The length of the multipath filter.
+    noise_amp: The noise's RMS.
+    noise_seed: Picks the offsets, the fades and the noise.
+    device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+""",
     "extended_decoder": r"""
 
 Unlike stock: It takes only the codes of gocuda.cc_encoder.make or gocuda.cc_decoder.make, and those of a list
@@ -241,6 +276,22 @@ Args:
     taps: The prototype filter. Without one, stock's create_taps designs it.
     oversample_rate: Outputs for each item of an input: numchans / i, for a whole i.
     atten: That design's stopband attenuation in dB.
+    device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+""",
+    "channelizer_hier_ccf": r"""
+
+Unlike stock: One bank does the work of all n_filterbanks, so a tag comes once, and not once for each. It has the
+set_taps that stock's Companion block calls and stock's class lacks.
+
+Args:
+    n_chans: The number of channels.
+    n_filterbanks: Accepted as in stock, and not used.
+    taps: The prototype filter. Without one, stock's create_taps designs it.
+    outchans: The channel of each output. By default, all in order.
+    atten: The stopband attenuation of that design, in dB.
+    bw: The edge of its passband, in channel spacings.
+    tb: The width of its transition band, likewise.
+    ripple: Its passband ripple, in dB.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
     "decimator_ccf": r"""

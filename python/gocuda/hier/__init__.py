@@ -1,8 +1,9 @@
 """Twins of stock's hier blocks. Each is a hier block of twins, so it fuses with its neighbours as they would."""
 
 from . import pfb
-from .channels import channel_model
+from .channels import channel_model, channel_model2
 from .demodulators import am_demod_cf, demod_10k0a3e_cf, demod_20k0f3e_cf, demod_200kf3e_cf, fm_demod_cf, nbfm_rx
+from .dynamic_channel import dynamic_channel_model
 from .extended import extended_decoder, extended_encoder, extended_tagged_decoder
 from .fm import fm_deemph, fm_preemph, wfm_rcv
 from .spectrum import logpwrfft_c, logpwrfft_f
@@ -13,9 +14,11 @@ from .transmitters import nbfm_tx, wfm_tx
 __all__ = [
     "am_demod_cf",
     "channel_model",
+    "channel_model2",
     "demod_10k0a3e_cf",
     "demod_20k0f3e_cf",
     "demod_200kf3e_cf",
+    "dynamic_channel_model",
     "extended_decoder",
     "extended_encoder",
     "extended_tagged_decoder",

@@ -41,7 +41,7 @@ def _in_own_name(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 class HierTwin(gr.hier_block2):  # type: ignore[misc, unused-ignore]
-    """A hier block of twins, with one input.
+    """A hier block of twins. It has one input, unless it is given a list of item sizes.
 
     The engine checks each argument that is passed on to an inner twin. The checks here are for those that Python
     computes with first, such as the rate that a filter is designed for.
@@ -60,8 +60,10 @@ class HierTwin(gr.hier_block2):  # type: ignore[misc, unused-ignore]
             if name == "__init__" or name.startswith("set_"):
                 setattr(cls, name, _in_own_name(method))
 
-    def __init__(self, input_size: int, output_size: int, outputs: int = 1) -> None:
-        super().__init__(self._name, gr.io_signature(1, 1, input_size), gr.io_signature(outputs, outputs, output_size))
+    def __init__(self, input_size: int | list[int], output_size: int, outputs: int = 1) -> None:
+        sizes = input_size if isinstance(input_size, list) else [input_size]
+        inputs = gr.io_signature.makev(len(sizes), len(sizes), sizes)
+        super().__init__(self._name, inputs, gr.io_signature(outputs, outputs, output_size))
 
     @property
     def _name(self) -> str:
@@ -85,6 +87,9 @@ class HierTwin(gr.hier_block2):  # type: ignore[misc, unused-ignore]
         if not math.isfinite(value):
             raise self._refusal(name, "finite", value)
         return float(value)
+
+    def _seed(self, name: str, value: float) -> int:
+        return int(math.fmod(self._finite(name, value), 2**62))
 
     def _tap_array(self, taps: Taps) -> NDArray[Any]:
         array = as_numbers(taps)

@@ -1,11 +1,12 @@
 """Twins of the wrappers in gnuradio.filter.pfb. Given no taps, each takes those that stock's create_taps designs.
 
-Each holds its polyphase block as ``pfb``.
+Each but channelizer_hier_ccf holds its polyphase block as ``pfb``.
 """
 
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+import numpy as np
 from gnuradio import gr
 
 from .. import _generated as twins
@@ -18,6 +19,7 @@ __all__ = [
     "arb_resampler_ccf",
     "arb_resampler_fff",
     "channelizer_ccf",
+    "channelizer_hier_ccf",
     "decimator_ccf",
     "interpolator_ccf",
 ]
@@ -29,7 +31,25 @@ MAX_EQUIRIPPLE_TAPS = 1 << 12  # for more, optfir takes long and does not conver
 MAX_WINDOWED_TAPS = 1 << 20  # the most that a filter takes
 
 
-class _Wrapper(HierTwin):
+class _Designing(HierTwin):
+    @classmethod
+    def create_taps(cls, *args: Any, **keywords: Any) -> Any:
+        """Returns the filter that stock's method of this name designs."""
+        return getattr(find("pfb"), cls.stock.rpartition(".")[2]).create_taps(*args, **keywords)
+
+    def _check_design(self, length: float, most: int, arguments: tuple[float, ...]) -> None:
+        if length > most:
+            raise self._refusal("taps", f"given where a design would have over {most}", f"none for {arguments}")
+
+    def _equiripple(self, length: float, arguments: tuple[float, ...]) -> tuple[float, ...]:
+        """Returns create_taps(*arguments), which has about so many taps."""
+        self._check_design(length, MAX_EQUIRIPPLE_TAPS, arguments)
+        if designed := design(f"{self._name}.create_taps", *arguments):
+            return designed
+        raise self._refusal("taps", "given where optfir can design none", f"none for {arguments}")
+
+
+class _Wrapper(_Designing):
     pfb: Any
 
     def set_taps(self, taps: Taps) -> None:
@@ -39,24 +59,16 @@ class _Wrapper(HierTwin):
         """Delays tags by this many inputs of the polyphase block."""
         self.pfb.declare_sample_delay(delay)
 
-    @classmethod
-    def create_taps(cls, *args: Any, **keywords: Any) -> Any:
-        """Returns the filter that stock's method of this name designs."""
-        return getattr(find("pfb"), cls.stock.rpartition(".")[2]).create_taps(*args, **keywords)
-
     def _taps_or_design(self, taps: Taps | None, atten: float, size: int, *rate: float) -> Any:
         """Returns taps, or else stock's design: windowed for a resampler with a rate below 1, otherwise equiripple."""
         if taps is not None and not (hasattr(taps, "__len__") and len(taps) == 0):
             return taps
         arguments, narrowing = (*rate, size, self._positive("atten", atten)), min([1.0, *rate])
-        most = MAX_WINDOWED_TAPS if narrowing < 1 else MAX_EQUIRIPPLE_TAPS
-        if TAPS_PER_DECIBEL * max(atten, 20) * size > most * narrowing:
-            raise self._refusal("taps", f"given where a design would have over {most}", f"none for {arguments}")
-        if narrowing < 1:
-            return self.create_taps(*arguments)
-        if designed := design(f"{self._name}.create_taps", *arguments):
-            return designed
-        raise self._refusal("taps", "given where optfir can design none", f"none for {arguments}")
+        length = TAPS_PER_DECIBEL * max(atten, 20) * size / narrowing
+        if narrowing == 1:
+            return self._equiripple(length, arguments)
+        self._check_design(length, MAX_WINDOWED_TAPS, arguments)
+        return self.create_taps(*arguments)
 
     def _deinterleave(self, streams: int, device: str | None) -> None:
         """Connects the input to the polyphase block's ports, through a stream_to_streams."""
@@ -94,6 +106,65 @@ class channelizer_ccf(_Wrapper):
     def taps(self) -> list[list[float]]:
         """Returns the taps of each filter."""
         return list(self.pfb.taps())
+
+
+class channelizer_hier_ccf(_Designing):
+    """Splits one stream into equal channels, and gives those that are asked for.
+
+        stream_to_vector → filterbank_vcvcf → fft_vcc → vector_to_streams
+
+    As in stock, the prototype filter acts in reverse order.
+    """
+
+    stock: ClassVar[str] = "filter.pfb.channelizer_hier_ccf"
+    _passed_on: ClassVar = {"taps": "taps", "nstreams": "n_chans"}
+
+    def __init__(
+        self,
+        n_chans: int,
+        n_filterbanks: int = 1,
+        taps: Taps | None = None,
+        outchans: Sequence[int] | None = None,
+        atten: float = 100,
+        bw: float = 1.0,
+        tb: float = 0.2,
+        ripple: float = 0.1,
+        *,
+        device: str | None = None,
+    ) -> None:
+        self._size = size = self._count("n_chans", n_chans)
+        self._count("n_filterbanks", n_filterbanks)
+        self.v2ss = twins.vector_to_streams(COMPLEX, size, device=device)
+        chosen = self._channels(range(size) if outchans is None else outchans)
+        super().__init__(COMPLEX, COMPLEX, len(chosen))
+        self._design = {"atten": atten, "bw": bw, "tb": tb, "ripple": ripple}
+        self.s2v = twins.stream_to_vector(COMPLEX, size, device=device)
+        self.fbs = [twins.filterbank_vcvcf(self._filters(taps), device=device)]
+        self.fft = twins.fft_vcc(size, True, [], device=device)
+        self.connect(self, self.s2v, *self.fbs, self.fft, self.v2ss)
+        for port, channel in enumerate(chosen):
+            self.connect((self.v2ss, channel), (self, port))
+        self._unused = twins.null_sink(COMPLEX, device=device)
+        for port, channel in enumerate(sorted({*range(size)} - {*chosen})):
+            self.connect((self.v2ss, channel), (self._unused, port))
+
+    def set_taps(self, taps: Taps | None) -> None:
+        self.fbs[0].set_taps(self._filters(taps))
+
+    def _channels(self, outchans: Sequence[int]) -> list[int]:
+        chosen = [self._finite("outchans", channel) for channel in outchans]
+        if not chosen or not all(channel.is_integer() and 0 <= channel < self._size for channel in chosen):
+            raise self._refusal("outchans", f"one or more channels from 0 to {self._size - 1}", f"{outchans!r:.80}")
+        return list(map(int, chosen))
+
+    def _filters(self, taps: Taps | None) -> Any:
+        """Deals a prototype out to the bank's filters."""
+        if taps is None:
+            atten, bw, tb, ripple = (self._positive(name, value) for name, value in self._design.items())
+            length = TAPS_PER_DECIBEL * max(atten, 20) * self._size * 0.2 / tb  # the others' transition band is 0.2
+            taps = self._equiripple(length, (self._size, atten, bw, tb, ripple))
+        prototype = self._tap_array(taps)
+        return np.pad(prototype, (0, -len(prototype) % self._size)).reshape(-1, self._size)[::-1].T
 
 
 class decimator_ccf(_Wrapper):
