@@ -199,23 +199,24 @@ test_selective_fading_model2 = twin("selective_fading_model2", **FADING, **PATHS
 def test_paths_that_stay_put_are_those_of_the_first_model(change):
     graph, profile = Graph(), {"delays": [0, 0.5, -0.3, 3], "mags": [1, 0.6, 0.3, 0.2], "ntaps": 5}
     still = {"delays_std": [0, 1, 0, 1], "delays_maxdev": [1, 0, 0, 0]}
-    models = gocuda.selective_fading_model2(**FADING, **profile, **still), gocuda.selective_fading_model(**FADING, **profile)
+    ours, stocks = (ns.selective_fading_model2(**FADING, **profile, **still) for ns in (gocuda, channels))
+    models = ours, gocuda.selective_fading_model(**FADING, **profile)
     second, first = (graph.capture(graph.feed(noise(9000), gate=4001), model) for model in models)
     graph.start()
     until(lambda: first.count == second.count == 4001)
-    stocks = channels.selective_fading_model2(**FADING, **profile, **still)
     for model in *models, stocks:
         change(model)
     graph.finish()
     assert_close(second.samples, first.samples)
     for getter in "fDTs", "K", "step":
-        assert getattr(models[0], getter)() == pytest.approx(getattr(stocks, getter)())
+        assert getattr(ours, getter)() == pytest.approx(getattr(stocks, getter)())
 
 
 @pytest.mark.parametrize("ntaps", [1, 6, 300])
 @pytest.mark.usefixtures("each_layout")
 def test_the_taps_are_sent_as_pdus(ntaps):
-    graph, model, store = Graph(), gocuda.selective_fading_model2(**FADING, **PATHS, ntaps=ntaps), blocks.message_debug()
+    graph, store = Graph(), blocks.message_debug()
+    model = gocuda.selective_fading_model2(**FADING, **PATHS, ntaps=ntaps)
     graph.capture(graph.feed(noise(17_000), pieces=[3, 8191, 100], gate=17_000), model)
     graph.top.msg_connect(model, "taps", store, "store")
     graph.start()
@@ -294,7 +295,7 @@ test_channel_model2 = twin("channel_model2", noise_voltage=0, taps=ECHOES).follo
 def test_without_noise_the_second_channel_is_stocks(blocked):
     outputs = []
     for ns in gocuda, channels:
-        graph, model = Graph(), ns.channel_model2(0.5, 1.5, block_tags=blocked)
+        graph, model = Graph(), ns.channel_model2(0.5, 1.5, [1, 1, 1], block_tags=blocked)
         model.set_taps(ECHOES)
         model.set_noise_voltage(0)
         model.set_timing_offset(1)

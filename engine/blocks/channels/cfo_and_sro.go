@@ -12,6 +12,8 @@ import (
 // rateBits is the precision of an offset, as a fraction of the sample rate. Half of the rate is then the largestWalk.
 const rateBits = 58
 
+const impairmentModels family.Category = "Impairment Models"
+
 const (
 	offsetDoc = `
 
@@ -47,7 +49,7 @@ var (
 
 func offsetCompanion(id, label string) []family.Companion {
 	return []family.Companion{{
-		ID: id, Label: label, Category: family.ChannelModels,
+		ID: id, Label: label, Category: impairmentModels,
 		Fields: []family.Field{
 			{For: "sample_rate_hz", ID: "srate", Label: "Sample Rate", Default: "samp_rate"},
 			{For: "std_dev_hz", ID: "stdev", Label: "Step Deviation (Hz)", Default: "0.01"},
