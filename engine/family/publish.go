@@ -4,7 +4,7 @@ import "slices"
 
 // Published is the value of a Tag that stands for a message. The tag's Port is an index of Family.Publishes.
 type Published struct {
-	// Content is a float64, bool, string, nil, Pair or Dictionary.
+	// Content is a float64, bool, string, []complex64, nil, Pair or Dictionary.
 	Content any
 }
 

@@ -223,8 +223,11 @@ from .blocks import (
     xor_ss,
 )
 from .channels import (
+    cfo_model,
     fading_model,
     selective_fading_model,
+    selective_fading_model2,
+    sro_model,
 )
 from .digital import (
     additive_scrambler_bb,
@@ -293,6 +296,7 @@ from .filter import (
     fft_filter_ccc,
     fft_filter_ccf,
     fft_filter_fff,
+    filterbank_vcvcf,
     fir_filter_ccc,
     fir_filter_ccf,
     fir_filter_fcc,
@@ -384,6 +388,7 @@ __all__ = [
     "binary_slicer_fb",
     "burst_extractor",
     "burst_tagger",
+    "cfo_model",
     "char_to_float",
     "char_to_short",
     "chunks_to_symbols_bc",
@@ -455,6 +460,7 @@ __all__ = [
     "fft_vfc_rev",
     "file_sink",
     "file_source",
+    "filterbank_vcvcf",
     "fir_filter_ccc",
     "fir_filter_ccf",
     "fir_filter_fcc",
@@ -608,6 +614,7 @@ __all__ = [
     "sample_and_hold_ss",
     "scrambler_bb",
     "selective_fading_model",
+    "selective_fading_model2",
     "selector",
     "short_to_char",
     "short_to_float",
@@ -620,6 +627,7 @@ __all__ = [
     "single_pole_iir_filter_cc",
     "single_pole_iir_filter_ff",
     "skiphead",
+    "sro_model",
     "stream_demux",
     "stream_mux",
     "stream_to_streams",
