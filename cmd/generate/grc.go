@@ -154,7 +154,7 @@ func (d *dialog) ports(sockets []family.Socket, element string) []grcPort {
 	return each(sockets, func(s family.Socket) grcPort {
 		return grcPort{
 			Domain: "stream", Label: s.Label, Type: cmp.Or(s.Type, element), Vlen: cmp.Or(s.Vlen, d.value(family.Vlen.Name)),
-			Count: s.Count, Optional: s.Optional,
+			Count: s.Count, Optional: s.Optional, Hide: s.Hide,
 		}
 	})
 }

@@ -70,6 +70,7 @@ const (
 	Modulators         Category = "Modulators"
 	OFDM               Category = "OFDM"
 	PacketOperators    Category = "Packet Operators"
+	PeakDetectors      Category = "Peak Detectors"
 	Resamplers         Category = "Resamplers"
 	StreamOperators    Category = "Stream Operators"
 	StreamTagTools     Category = "Stream Tag Tools"
@@ -112,6 +113,8 @@ type Socket struct {
 	// Count repeats the port.
 	Count    string
 	Optional bool
+	// Hide is a template that is true when the block has no such port.
+	Hide string
 }
 
 // SampleRate is the usual field for a parameter that is a sample rate.

@@ -62,6 +62,7 @@ VALUES = {
     ("analog_fm_demod_cf", "chan_rate"): 48,
     ("analog_ctcss_squelch_ff", "rate"): 8000,
     ("analog_nbfm_tx", "audio_rate"): 16_000,
+    ("analog_probe_avg_mag_sqrd_x", "alpha"): 0.5,
     ("analog_pwr_squelch_xx", "alpha"): 0.5,
     ("analog_simple_squelch_cc", "alpha"): 0.5,
     ("analog_wfm_rcv_pll", "quad_rate"): 240_000,
@@ -295,6 +296,8 @@ def surround(block: Any) -> None:
             else:
                 graph.connect(port, add(graph, "blocks_message_debug", {}).sinks[0])
             continue
+        if port.hidden:
+            continue
         settings = {"type": port.dtype, "vlen": str(port.vlen)}
         if port.is_sink:
             graph.connect(add(graph, "blocks_null_source", settings).sources[0], port)
@@ -344,7 +347,8 @@ def made_in_python(block: Any) -> bool:
     except (TypeError, ValueError):
         return False
     for ports, signature in (block.sinks, twin.input_signature()), (block.sources, twin.output_signature()):
-        sizes = [Constants.TYPE_TO_SIZEOF[port.dtype] * port.vlen for port in ports if port.domain == "stream"]
+        drawn = [port for port in ports if port.domain == "stream" and not port.hidden]
+        sizes = [Constants.TYPE_TO_SIZEOF[port.dtype] * port.vlen for port in drawn]
         if not signature.min_streams() <= len(sizes) <= signature.max_streams():
             return False
         if sizes != [signature.sizeof_stream_item(port) for port in range(len(sizes))]:

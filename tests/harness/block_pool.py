@@ -18,6 +18,8 @@ from .signals import noise, taps
 own_reference = _named(
     "burst_extractor|persistence_spectrum|kernel|array_block|additive_scrambler_[sifc]",  # stock has none, or not yet
     "noise_source|fastnoise_source|.*fading",  # stock has another generator
+    "random_uniform_source",  # and so has this
+    "peak_detector",  # stock's peaks depend on its calls, or it drops its last window
     "divide_[is]",  # a zero ends stock's process
     "clock_recovery|msk_timing|pfb_clock_sync|symbol_sync",  # an unlocked loop diverges after one rounding error
     "corr_est|.*decoder$",  # stock's tags depend on its calls, and its errors on its rounding
@@ -33,6 +35,7 @@ only_as_twin = _named(
 decides = _named(
     "agc|feedforward|clock_recovery|pfb_clock_sync|symbol_sync|corr|persistence|complex_to_arg|complex_to_magphase",
     "msk_timing|constellation_receiver",
+    "peak_detector",
 )
 # Stock's error grows with the stream, and the case's tolerance is for a stream of its own length.
 drifts = _named("rotator|freq_xlating_fir|frequency_modulator|vco_")
@@ -43,7 +46,7 @@ only_small, SMALL = _named("constellation_soft|rail_"), 7
 # Below FLOOR, which only an input of zero reaches, these give other decibels than stock, as their documentation says.
 has_lower_floor, FLOOR = _named("nlog10|logpwrfft"), -370
 # These hold a tail back until their input ends.
-flushes = _named("burst_extractor|corr_est|(extended_)?decoder")
+flushes = _named("burst_extractor|corr_est|peak_detector|(extended_)?decoder")
 # Its inputs move at different rates.
 uneven = _named("stream_mux")
 # A GPU's arrays need a library that the tests do without.

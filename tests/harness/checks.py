@@ -104,7 +104,7 @@ def changed(case, change):
         actual, our_answer = _run_changed(case, gocuda, change, neighbours)
         assert_same(actual, expected, case.tolerance)
         for name in case.gauges:
-            if name == "get_phase":  # across time, a loop does not count whole turns
+            if name in ("get_phase", "phase"):  # a twin need not count whole turns
                 our_answer[name] -= round((our_answer[name] - their_answer[name]) / math.tau) * math.tau
             assert_close([our_answer[name]], [their_answer.pop(name)], case.tolerance.for_parts_of(expected))
         _assert_reads(our_answer, their_answer)

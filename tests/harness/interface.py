@@ -21,9 +21,9 @@ def parameters(function):
     """Returns the (name, default) of each argument that can be given by position, to a function or a class."""
     documented = function.__init__ if inspect.isclass(function) else function
     # Of several overloads, this finds the first.
-    line = re.search(r"\w+\(self: (.*)\) -> ", documented.__doc__ or "")
+    line = re.search(r"\w+\((\w+: .*)\) -> ", documented.__doc__ or "")
     if line:
-        return [_parse(argument) for argument in _split(line[1])[1:]]
+        return [_parse(argument) for argument in _split(line[1]) if not argument.startswith("self: ")]
     found = inspect.signature(function).parameters.values()
     # A twin's default is a tuple where stock's is a list.
     found = [(p.name, p.default) for p in found if p.kind is p.POSITIONAL_OR_KEYWORD]

@@ -58,8 +58,8 @@ class _Captured:
 class _Sunk:
     """The end of the streams that a twin reads, and shows in a file or as a level, or not at all."""
 
-    def __init__(self, streams, block, filename):
-        self.stream, self.block, self.filename = streams[0], block, filename
+    def __init__(self, streams, block, arguments, filename):
+        self.stream, self.block, self.arguments, self.filename = streams[0], block, arguments, filename
         self.ports, self.due = range(len(streams)), min(len(stream.rows) for stream in streams)
 
     def count(self):
@@ -69,8 +69,18 @@ class _Sunk:
         assert self.count() == self.due
         if self.filename:
             _assert_rows(np.fromfile(self.filename, self.stream.rows.dtype), self.stream)
+        elif hasattr(self.block, "unmuted"):
+            self._compare_power()
         elif hasattr(self.block, "level"):
             _assert_rows(np.array(self.block.level(), self.stream.rows.dtype), self.stream, -1)
+
+    def _compare_power(self):
+        """A sample's error changes its power by up to twice its size times as much."""
+        size, alpha = np.abs(self.stream.rows[::-1, 0]).astype(float), self.arguments["alpha"]
+        error = 0 if self.stream.exact else self.stream.bound()[::-1, 0]
+        weights = alpha * (1 - alpha) ** np.arange(len(size))
+        tolerance = Tolerance(1e-6, np.nan_to_num(weights @ (error * (2 * size + error))), "its input has errors")
+        assert_close([self.block.level()], [weights @ size**2], tolerance)
 
 
 def _assert_rows(samples, stream, first=0):
@@ -93,7 +103,7 @@ def _build(graph, made, twins):
         if made.meddled and node.device != "stock":
             calls += harmless_calls(block, case).values()
         if not case.outputs:
-            ends[_Sunk(node.inputs, block, file.get("filename"))] = node
+            ends[_Sunk(node.inputs, block, case.arguments, file.get("filename"))] = node
         block = _Wrapped(block, case) if node.hier else block
         for port, stream in enumerate(node.inputs):
             if stream not in ports:

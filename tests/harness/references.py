@@ -19,6 +19,7 @@ def named(*patterns):
 pointwise = named(
     "abs|add_|and_|conjugate|divide|multiply_|mute|nlog10|not_|or_|phase_shift|rail|rotator|sub_|transcendental|xor_",
     "correctiq_man",
+    "exponentiate_const",
     "(char|complex|float|int|magphase|short|uchar)_to_|phase_modulator|kernel|array_block",
     "copy|deinterleave|head|interleave$|keep_|repeat|selector|skiphead|stream|tag_gate|vector_to|(de)?puncture",
     "additive_scrambler|binary_slicer|chunks_to|constellation_soft|map_|packed_to|unpack_",

@@ -7,9 +7,11 @@ from typing import ClassVar
 
 from gnuradio import analog
 
+from .._adapters import averages as _averages
 from .._adapters import carrier as _carrier
 from .._adapters import control as _control
 from .._adapters import noise as _noise
+from .._adapters import rates as _rates
 from .._adapters import squelch as _squelch
 from .._core.release import before
 from .._core.twin import Twin
@@ -398,6 +400,44 @@ class agc3_cc(Twin):
     def set_max_gain(self, max_gain: float) -> None:
         """Sets ``max_gain``."""
         self._set(max_gain=max_gain)
+
+
+class cpfsk_bc(_rates.Interpolator):
+    """Keys a carrier's frequency with bits, and keeps its phase continuous. A byte of 1 turns it forwards, and any
+    other back.
+
+        phase += ±π · k / samples_per_sym;  y[n] = ampl · exp(j · phase)
+
+    Unlike stock: Its phase does not drift, where stock's gathers a float32's rounding at every sample. phase() is
+    within ±π, and stock's within ±2π.
+
+    Args:
+        k: The modulation index.
+        ampl: The amplitude.
+        samples_per_sym: Outputs for each bit.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.cpfsk_bc"
+
+    def __init__(self, k: float, ampl: float, samples_per_sym: int, *, device: str | None = None) -> None:
+        super().__init__(device, k=k, ampl=ampl, samples_per_sym=samples_per_sym)
+
+    def amplitude(self) -> float:
+        """Returns ``ampl``. The amplitude."""
+        return self._get("ampl", float)
+
+    def freq(self) -> float:
+        """Returns ``freq``. The deviation, in radians a sample."""
+        return self._get("freq", float)
+
+    def phase(self) -> float:
+        """Returns ``phase``. The phase of the last sample."""
+        return self._get("phase", float)
+
+    def set_amplitude(self, amplitude: float) -> None:
+        """Sets ``ampl``."""
+        self._set(ampl=amplitude)
 
 
 class ctcss_squelch_ff(_squelch.ToneSquelch):
@@ -1277,6 +1317,126 @@ class pll_refout_cc(_control.ControlLoop):
         self._set(phase=phase)
 
 
+class probe_avg_mag_sqrd_c(_averages.PowerProbe):
+    """Keeps the smoothed power, for level() and unmuted(). probe_avg_mag_sqrd_cf also gives it, as it was before each
+    sample.
+
+        level += alpha · (|x[n]|² − level)
+
+    Unlike stock: level() and unmuted() follow reset() and set_threshold at once. Stock's wait for the next sample.
+
+    Args:
+        threshold_db: The level from which unmuted() is true, in dB.
+        alpha: The weight of each new sample in the power.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.probe_avg_mag_sqrd_c"
+
+    def __init__(self, threshold_db: float, alpha: float = 0.0001, *, device: str | None = None) -> None:
+        super().__init__(device, threshold_db=threshold_db, alpha=alpha)
+
+    def threshold(self) -> float:
+        """Returns ``threshold_db``. The level from which unmuted() is true, in dB."""
+        return self._get("threshold_db", float)
+
+    def level(self) -> float:
+        """Returns ``level``. The smoothed power."""
+        return self._get("level", float)
+
+    def unmuted(self) -> bool:
+        """Returns ``unmuted``. Whether it is open."""
+        return self._get("unmuted", bool)
+
+    def set_threshold(self, decibels: float) -> None:
+        """Sets ``threshold_db``."""
+        self._set(threshold_db=decibels)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+
+class probe_avg_mag_sqrd_f(_averages.PowerProbe):
+    """Keeps the smoothed power, for level() and unmuted(). probe_avg_mag_sqrd_cf also gives it, as it was before each
+    sample.
+
+        level += alpha · (|x[n]|² − level)
+
+    Unlike stock: level() and unmuted() follow reset() and set_threshold at once. Stock's wait for the next sample.
+
+    Args:
+        threshold_db: The level from which unmuted() is true, in dB.
+        alpha: The weight of each new sample in the power.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.probe_avg_mag_sqrd_f"
+
+    def __init__(self, threshold_db: float, alpha: float = 0.0001, *, device: str | None = None) -> None:
+        super().__init__(device, threshold_db=threshold_db, alpha=alpha)
+
+    def threshold(self) -> float:
+        """Returns ``threshold_db``. The level from which unmuted() is true, in dB."""
+        return self._get("threshold_db", float)
+
+    def level(self) -> float:
+        """Returns ``level``. The smoothed power."""
+        return self._get("level", float)
+
+    def unmuted(self) -> bool:
+        """Returns ``unmuted``. Whether it is open."""
+        return self._get("unmuted", bool)
+
+    def set_threshold(self, decibels: float) -> None:
+        """Sets ``threshold_db``."""
+        self._set(threshold_db=decibels)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+
+class probe_avg_mag_sqrd_cf(_averages.PowerProbe):
+    """Keeps the smoothed power, for level() and unmuted(). probe_avg_mag_sqrd_cf also gives it, as it was before each
+    sample.
+
+        level += alpha · (|x[n]|² − level)
+
+    Unlike stock: level() and unmuted() follow reset() and set_threshold at once. Stock's wait for the next sample.
+
+    Args:
+        threshold_db: The level from which unmuted() is true, in dB.
+        alpha: The weight of each new sample in the power.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.probe_avg_mag_sqrd_cf"
+
+    def __init__(self, threshold_db: float, alpha: float = 0.0001, *, device: str | None = None) -> None:
+        super().__init__(device, threshold_db=threshold_db, alpha=alpha)
+
+    def threshold(self) -> float:
+        """Returns ``threshold_db``. The level from which unmuted() is true, in dB."""
+        return self._get("threshold_db", float)
+
+    def level(self) -> float:
+        """Returns ``level``. The smoothed power."""
+        return self._get("level", float)
+
+    def unmuted(self) -> bool:
+        """Returns ``unmuted``. Whether it is open."""
+        return self._get("unmuted", bool)
+
+    def set_threshold(self, decibels: float) -> None:
+        """Sets ``threshold_db``."""
+        self._set(threshold_db=decibels)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+
 class pwr_squelch_cc(_squelch.Squelch):
     """Mutes or drops the stream while its smoothed power is below a threshold.
 
@@ -1467,6 +1627,75 @@ class rail_ff(Twin):
     def set_hi(self, hi: float) -> None:
         """Sets ``hi``."""
         self._set(hi=hi)
+
+
+class random_uniform_source_i(Twin):
+    """Draws integers that are all equally likely. A seed gives the same stream on every device, and a restart goes on
+    with it.
+
+        minimum ≤ y[n] < maximum
+
+    A number that the output's type cannot hold wraps.
+
+    Unlike stock: The samples have stock's distribution, but are not stock's: its generator is serial.
+
+    Args:
+        minimum: The lowest number.
+        maximum: One more than the highest.
+        seed: Picks the stream. Every seed repeats, 0 too.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.random_uniform_source_i"
+
+    def __init__(self, minimum: int, maximum: int, seed: int, *, device: str | None = None) -> None:
+        super().__init__(device, minimum=minimum, maximum=maximum, seed=seed)
+
+
+class random_uniform_source_s(Twin):
+    """Draws integers that are all equally likely. A seed gives the same stream on every device, and a restart goes on
+    with it.
+
+        minimum ≤ y[n] < maximum
+
+    A number that the output's type cannot hold wraps.
+
+    Unlike stock: The samples have stock's distribution, but are not stock's: its generator is serial.
+
+    Args:
+        minimum: The lowest number.
+        maximum: One more than the highest.
+        seed: Picks the stream. Every seed repeats, 0 too.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.random_uniform_source_s"
+
+    def __init__(self, minimum: int, maximum: int, seed: int, *, device: str | None = None) -> None:
+        super().__init__(device, minimum=minimum, maximum=maximum, seed=seed)
+
+
+class random_uniform_source_b(Twin):
+    """Draws integers that are all equally likely. A seed gives the same stream on every device, and a restart goes on
+    with it.
+
+        minimum ≤ y[n] < maximum
+
+    A number that the output's type cannot hold wraps.
+
+    Unlike stock: The samples have stock's distribution, but are not stock's: its generator is serial.
+
+    Args:
+        minimum: The lowest number.
+        maximum: One more than the highest.
+        seed: Picks the stream. Every seed repeats, 0 too.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "analog.random_uniform_source_b"
+
+    def __init__(self, minimum: int, maximum: int, seed: int, *, device: str | None = None) -> None:
+        super().__init__(device, minimum=minimum, maximum=maximum, seed=seed)
 
 
 class sig_source_c(Twin):

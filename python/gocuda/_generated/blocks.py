@@ -1036,6 +1036,29 @@ class divide_ss(Twin):
         super().__init__(device, vlen=vlen)
 
 
+class exponentiate_const_cci(Twin):
+    """Raises each stream to a whole power, by repeated squaring.
+
+        y[n] = x[n] ^ exponent
+
+    As in stock, an exponent below 1 counts as 1.
+
+    Args:
+        exponent: The power.
+        vlen: Elements in each item.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.exponentiate_const_cci"
+
+    def __init__(self, exponent: int, vlen: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, exponent=exponent, vlen=vlen)
+
+    def set_exponent(self, exponent: int) -> None:
+        """Sets ``exponent``."""
+        self._set(exponent=exponent)
+
+
 class file_sink(_files.Sink):
     """Writes its items to a file. Several threads do so, straight from the page-locked memory into which they came
     down.
@@ -2485,6 +2508,280 @@ class packed_to_unpacked_bb(Twin):
 
     def __init__(self, bits_per_chunk: int, endianness: gr.endianness_t, *, device: str | None = None) -> None:
         super().__init__(device, bits_per_chunk=bits_per_chunk, endianness=endianness)
+
+
+class peak_detector_fb(Twin):
+    """Gives 1 at the highest sample of each excursion above the running mean, and 0 elsewhere.
+
+        mean += alpha · (x[n] − mean)
+
+    An excursion begins with a sample above threshold_factor_rise · mean. It ends before one that is neither its
+    highest so far nor above threshold_factor_fall · mean.
+
+    Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion
+    outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4096
+    items after it, or to the stream's end. Items from the highest so far on wait until it is decided, and then leave
+    two for each input.
+
+    Args:
+        threshold_factor_rise: The multiple of the mean that begins an excursion.
+        threshold_factor_fall: The multiple of the mean that ends it.
+        look_ahead: Not used, as in stock.
+        alpha: The weight of each new sample in the mean.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.peak_detector_fb"
+
+    def __init__(
+        self,
+        threshold_factor_rise: float = 0.25,
+        threshold_factor_fall: float = 0.4,
+        look_ahead: int = 10,
+        alpha: float = 0.001,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            threshold_factor_rise=threshold_factor_rise,
+            threshold_factor_fall=threshold_factor_fall,
+            look_ahead=look_ahead,
+            alpha=alpha,
+        )
+
+    def threshold_factor_rise(self) -> float:
+        """Returns ``threshold_factor_rise``. The multiple of the mean that begins an excursion."""
+        return self._get("threshold_factor_rise", float)
+
+    def threshold_factor_fall(self) -> float:
+        """Returns ``threshold_factor_fall``. The multiple of the mean that ends it."""
+        return self._get("threshold_factor_fall", float)
+
+    def look_ahead(self) -> int:
+        """Returns ``look_ahead``. Not used, as in stock."""
+        return self._get("look_ahead", int)
+
+    def alpha(self) -> float:
+        """Returns ``alpha``. The weight of each new sample in the mean."""
+        return self._get("alpha", float)
+
+    def set_threshold_factor_rise(self, thr: float) -> None:
+        """Sets ``threshold_factor_rise``."""
+        self._set(threshold_factor_rise=thr)
+
+    def set_threshold_factor_fall(self, thr: float) -> None:
+        """Sets ``threshold_factor_fall``."""
+        self._set(threshold_factor_fall=thr)
+
+    def set_look_ahead(self, look: int) -> None:
+        """Sets ``look_ahead``."""
+        self._set(look_ahead=look)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+
+class peak_detector_ib(Twin):
+    """Gives 1 at the highest sample of each excursion above the running mean, and 0 elsewhere.
+
+        mean += alpha · (x[n] − mean)
+
+    An excursion begins with a sample above threshold_factor_rise · mean. It ends before one that is neither its
+    highest so far nor above threshold_factor_fall · mean.
+
+    Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion
+    outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4096
+    items after it, or to the stream's end. Items from the highest so far on wait until it is decided, and then leave
+    two for each input.
+
+    Args:
+        threshold_factor_rise: The multiple of the mean that begins an excursion.
+        threshold_factor_fall: The multiple of the mean that ends it.
+        look_ahead: Not used, as in stock.
+        alpha: The weight of each new sample in the mean.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.peak_detector_ib"
+
+    def __init__(
+        self,
+        threshold_factor_rise: float = 0.25,
+        threshold_factor_fall: float = 0.4,
+        look_ahead: int = 10,
+        alpha: float = 0.001,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            threshold_factor_rise=threshold_factor_rise,
+            threshold_factor_fall=threshold_factor_fall,
+            look_ahead=look_ahead,
+            alpha=alpha,
+        )
+
+    def threshold_factor_rise(self) -> float:
+        """Returns ``threshold_factor_rise``. The multiple of the mean that begins an excursion."""
+        return self._get("threshold_factor_rise", float)
+
+    def threshold_factor_fall(self) -> float:
+        """Returns ``threshold_factor_fall``. The multiple of the mean that ends it."""
+        return self._get("threshold_factor_fall", float)
+
+    def look_ahead(self) -> int:
+        """Returns ``look_ahead``. Not used, as in stock."""
+        return self._get("look_ahead", int)
+
+    def alpha(self) -> float:
+        """Returns ``alpha``. The weight of each new sample in the mean."""
+        return self._get("alpha", float)
+
+    def set_threshold_factor_rise(self, thr: float) -> None:
+        """Sets ``threshold_factor_rise``."""
+        self._set(threshold_factor_rise=thr)
+
+    def set_threshold_factor_fall(self, thr: float) -> None:
+        """Sets ``threshold_factor_fall``."""
+        self._set(threshold_factor_fall=thr)
+
+    def set_look_ahead(self, look: int) -> None:
+        """Sets ``look_ahead``."""
+        self._set(look_ahead=look)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+
+class peak_detector_sb(Twin):
+    """Gives 1 at the highest sample of each excursion above the running mean, and 0 elsewhere.
+
+        mean += alpha · (x[n] − mean)
+
+    An excursion begins with a sample above threshold_factor_rise · mean. It ends before one that is neither its
+    highest so far nor above threshold_factor_fall · mean.
+
+    Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion
+    outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4096
+    items after it, or to the stream's end. Items from the highest so far on wait until it is decided, and then leave
+    two for each input.
+
+    Args:
+        threshold_factor_rise: The multiple of the mean that begins an excursion.
+        threshold_factor_fall: The multiple of the mean that ends it.
+        look_ahead: Not used, as in stock.
+        alpha: The weight of each new sample in the mean.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.peak_detector_sb"
+
+    def __init__(
+        self,
+        threshold_factor_rise: float = 0.25,
+        threshold_factor_fall: float = 0.4,
+        look_ahead: int = 10,
+        alpha: float = 0.001,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            threshold_factor_rise=threshold_factor_rise,
+            threshold_factor_fall=threshold_factor_fall,
+            look_ahead=look_ahead,
+            alpha=alpha,
+        )
+
+    def threshold_factor_rise(self) -> float:
+        """Returns ``threshold_factor_rise``. The multiple of the mean that begins an excursion."""
+        return self._get("threshold_factor_rise", float)
+
+    def threshold_factor_fall(self) -> float:
+        """Returns ``threshold_factor_fall``. The multiple of the mean that ends it."""
+        return self._get("threshold_factor_fall", float)
+
+    def look_ahead(self) -> int:
+        """Returns ``look_ahead``. Not used, as in stock."""
+        return self._get("look_ahead", int)
+
+    def alpha(self) -> float:
+        """Returns ``alpha``. The weight of each new sample in the mean."""
+        return self._get("alpha", float)
+
+    def set_threshold_factor_rise(self, thr: float) -> None:
+        """Sets ``threshold_factor_rise``."""
+        self._set(threshold_factor_rise=thr)
+
+    def set_threshold_factor_fall(self, thr: float) -> None:
+        """Sets ``threshold_factor_fall``."""
+        self._set(threshold_factor_fall=thr)
+
+    def set_look_ahead(self, look: int) -> None:
+        """Sets ``look_ahead``."""
+        self._set(look_ahead=look)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
+
+
+class peak_detector2_fb(Twin):
+    """Gives 1 at the highest sample of each window, and 0 elsewhere. A second output gives the running mean.
+
+        mean += alpha · (x[n] − mean)
+
+    Outside a window, a sample above (1 + threshold_factor_rise) · mean begins one of look_ahead items.
+
+    Unlike stock: It gives a window that the stream's end cuts short, with its peak; stock drops that. A setter lets
+    an open window finish, where stock searches it again. Items from the highest so far on wait until it is decided,
+    and then leave two for each input.
+
+    Args:
+        threshold_factor_rise: How far above the mean a window begins, in multiples of it.
+        look_ahead: Items in a window.
+        alpha: The weight of each new sample in the mean.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.peak_detector2_fb"
+
+    def __init__(
+        self,
+        threshold_factor_rise: float = 7,
+        look_ahead: int = 1000,
+        alpha: float = 0.001,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, threshold_factor_rise=threshold_factor_rise, look_ahead=look_ahead, alpha=alpha)
+
+    def threshold_factor_rise(self) -> float:
+        """Returns ``threshold_factor_rise``. How far above the mean a window begins, in multiples of it."""
+        return self._get("threshold_factor_rise", float)
+
+    def look_ahead(self) -> int:
+        """Returns ``look_ahead``. Items in a window."""
+        return self._get("look_ahead", int)
+
+    def alpha(self) -> float:
+        """Returns ``alpha``. The weight of each new sample in the mean."""
+        return self._get("alpha", float)
+
+    def set_threshold_factor_rise(self, thr: float) -> None:
+        """Sets ``threshold_factor_rise``."""
+        self._set(threshold_factor_rise=thr)
+
+    def set_look_ahead(self, look: int) -> None:
+        """Sets ``look_ahead``."""
+        self._set(look_ahead=look)
+
+    def set_alpha(self, alpha: float) -> None:
+        """Sets ``alpha``."""
+        self._set(alpha=alpha)
 
 
 class phase_shift(Twin):

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from numpy.typing import NDArray
 
+from .._adapters import rates as _rates
 from .._core.twin import Twin
 
 
@@ -163,3 +164,40 @@ class fft_vfc_rev(fft_vfc):
         device: str | None = None,
     ) -> None:
         super().__init__(fft_size, False, window, shift, nthreads, device=device)
+
+
+class goertzel_fc(_rates.Decimator):
+    """Measures one frequency in each frame of len samples. It is a decimating filter whose taps are that tone.
+
+        y[n] = Σ x[n · len + k] · exp(j · 2π · freq / rate · (len − k)) / len
+
+    Unlike stock: It stays in tune at any rate. Stock's recursion, in single precision, misses a tone that is near 0
+    or half the rate.
+
+    Args:
+        rate: Samples in a second.
+        len: Samples in a frame.
+        freq: The frequency, in Hz.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "fft.goertzel_fc"
+
+    def __init__(self, rate: int, len: int, freq: float, *, device: str | None = None) -> None:
+        super().__init__(device, rate=rate, len=len, freq=freq)
+
+    def rate(self) -> int:
+        """Returns ``rate``. Samples in a second."""
+        return self._get("rate", int)
+
+    def freq(self) -> float:
+        """Returns ``freq``. The frequency, in Hz."""
+        return self._get("freq", float)
+
+    def set_rate(self, rate: int) -> None:
+        """Sets ``rate``."""
+        self._set(rate=rate)
+
+    def set_freq(self, freq: float) -> None:
+        """Sets ``freq``."""
+        self._set(freq=freq)

@@ -206,6 +206,24 @@ class fft_filter_fff(_rates.Decimator):
         self._set(nthreads=n)
 
 
+class filter_delay_fc(Twin):
+    """Filters the imaginary part, and delays the real part to match. With one input, that serves for both.
+
+        y[n] = x0[n − (len(taps) − 1) / 2] + j · Σ taps[k] · x1[n − k]
+
+    The delay is rounded down.
+
+    Args:
+        taps: The impulse response.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "filter.filter_delay_fc"
+
+    def __init__(self, taps: Sequence[float] | NDArray[Any], *, device: str | None = None) -> None:
+        super().__init__(device, taps=taps)
+
+
 class fir_filter_ccc(_rates.Decimator):
     """Filters with a finite impulse response, and decimates.
 

@@ -123,6 +123,28 @@ Args:
     block_tags: Drops the tags.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
+    "cpmmod_bc": r"""
+
+Unlike stock: Its phase does not drift, where stock's gathers a float32's rounding at every sample.
+
+Args:
+    type: The shape of the frequency pulse.
+    h: The modulation index: a symbol of 1 turns the phase by π · h.
+    samples_per_sym: Outputs for each symbol.
+    L: The length of the pulse, in symbols.
+    beta: The roll-off of LSRC, or the bandwidth-time product of GAUSSIAN.
+    device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+""",
+    "gmskmod_bc": r"""
+
+Unlike stock: Its phase does not drift, where stock's gathers a float32's rounding at every sample.
+
+Args:
+    samples_per_sym: Outputs for each symbol.
+    L: The length of the pulse, in symbols.
+    beta: The bandwidth-time product.
+    device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+""",
     "extended_decoder": r"""
 
 Unlike stock: It takes only the codes of gocuda.cc_encoder.make or gocuda.cc_decoder.make, and those of a list

@@ -17,6 +17,9 @@ from .proxy import is_proxy, paused, proxy
 from .reasons import Reasons
 from .report import Report
 
+# The static methods that make an object of their class: those of fec's codes, and cpmmod_bc's.
+FACTORIES = "make", "make_gmskmod_bc"
+
 
 class NoTwinError(RuntimeError):
     """Under ``strict``, a call that stock takes and its twin cannot serve."""
@@ -36,9 +39,10 @@ class Swapper:
         for pair in self.pairs:
             twin = partial(getattr, pair, "twin")
             made = proxies[id(pair.stock)] = proxy(pair.stock, partial(self.make, pair, "twin"), twin)
-            if hasattr(pair.stock, "make"):  # as for fec's codes
-                factory = proxy(pair.stock.make, partial(self.make, pair, "twin.make"))
-                proxies[id(pair.stock.make)], made.make = factory, staticmethod(factory)
+            for maker in FACTORIES:
+                if function := getattr(pair.stock, maker, None):
+                    factory = proxies[id(function)] = proxy(function, partial(self.make, pair, f"twin.{maker}"))
+                    setattr(made, maker, staticmethod(factory))
         for name, module in list(sys.modules.items()):
             if issubclass(type(module), ModuleType) and not f"{name}.".startswith(f"{loader.PACKAGE}."):
                 names = object.__getattribute__(module, "__dict__")  # vars() would make a lazy module load

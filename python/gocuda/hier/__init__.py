@@ -2,6 +2,7 @@
 
 from . import pfb
 from .channels import channel_model
+from .cpm import cpmmod_bc, gmskmod_bc
 from .demodulators import am_demod_cf, demod_10k0a3e_cf, demod_20k0f3e_cf, demod_200kf3e_cf, fm_demod_cf, nbfm_rx
 from .extended import extended_decoder, extended_encoder, extended_tagged_decoder
 from .fm import fm_deemph, fm_preemph, wfm_rcv
@@ -13,6 +14,7 @@ from .transmitters import nbfm_tx, wfm_tx
 __all__ = [
     "am_demod_cf",
     "channel_model",
+    "cpmmod_bc",
     "demod_10k0a3e_cf",
     "demod_20k0f3e_cf",
     "demod_200kf3e_cf",
@@ -23,6 +25,7 @@ __all__ = [
     "fm_demod_cf",
     "fm_preemph",
     "freq_xlating_fft_filter_ccc",
+    "gmskmod_bc",
     "logpwrfft_c",
     "logpwrfft_f",
     "nbfm_rx",

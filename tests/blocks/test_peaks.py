@@ -1,0 +1,136 @@
+"""The peak detectors."""
+
+import numpy as np
+import pytest
+from gnuradio import blocks, gocuda
+
+from harness import Graph, Tag, assert_close, call, noise, same_as_stock, through, twin, until
+
+HORIZON = 4096
+
+
+def pulses(types):
+    """Pulses on a floor. It is short enough for one call of stock's, and is quiet wherever the checks cut it."""
+    x = 100 + 3 * noise(3000, float)
+    for start in 200, 420, 470, 900, 1200, 1700, 1790, 2100, 2500, 2800:
+        x[start : start + 9] += 900 + 200 * noise(9, float, seed=start)
+    x[:12] = 0
+    return x.astype(types.input)
+
+
+test_peak_detector = twin(
+    "peak_detector_?b", threshold_factor_rise=2.5, threshold_factor_fall=1.5, look_ahead=7, alpha=0.05
+).follows_stock(
+    pulses,
+    changes=[
+        call("set_threshold_factor_rise", 8.0),
+        call("set_threshold_factor_fall", 4.0),
+        call("set_look_ahead", 3),
+        call("set_alpha", 0.4),
+    ],
+    refuses={"alpha": np.nan},
+)
+test_peak_detector2 = twin("peak_detector2_fb", threshold_factor_rise=2.0, look_ahead=60, alpha=0.02).follows_stock(
+    pulses,
+    changes=[call("set_threshold_factor_rise", 7.5), call("set_look_ahead", 4), call("set_alpha", 0.3)],
+    refuses={"look_ahead": 0},
+)
+
+
+def excursion_peaks(x, rise, fall, alpha):
+    """What stock gives if the whole stream is one call."""
+    y, mean, top = np.zeros(len(x), np.uint8), 0.0, None
+    for n, level in enumerate(x := x.tolist()):
+        if top is not None and level <= x[top] and level <= mean * fall:
+            y[top], top = n - top <= HORIZON, None
+        if level > (mean * rise if top is None else x[top]):
+            top = n
+        mean += alpha * (level - mean)
+    return y
+
+
+def in_pieces(x, detector, pieces):
+    graph = Graph()
+    out = graph.capture(graph.feed(x, pieces=pieces), detector, dtype=np.uint8)
+    graph.run()
+    return out.samples
+
+
+@pytest.mark.parametrize("pieces", [None, [1, 2, 700, 4099]])
+@pytest.mark.parametrize(("letter", "dtype"), [("f", np.float32), ("i", np.int32), ("s", np.int16)])
+@pytest.mark.usefixtures("each_layout")
+def test_finds_the_peaks_of_noise_in_any_pieces(letter, dtype, pieces):
+    x = noise(30_000, dtype)
+    expected = excursion_peaks(x, 0.25, 0.4, 0.001)
+    assert expected.sum() > 5000
+    assert_close(in_pieces(x, getattr(gocuda, f"peak_detector_{letter}b")(), pieces), expected)
+
+
+def test_agrees_with_stock_on_noise_in_one_call():
+    x = np.append(noise(3000, np.float32), np.float32(-9))
+    assert_close(*(through(x, ns.peak_detector_fb(), dtype=np.uint8) for ns in (gocuda, blocks)))
+
+
+@pytest.mark.parametrize("tail", [HORIZON - 1, HORIZON, 3 * HORIZON])
+def test_dense_peaks_follow_a_long_excursion(tail):
+    x = np.concatenate([[0, 9], np.full(tail, 5), np.tile([-9, 9], 5000)]).astype(np.float32)
+    actual = in_pieces(x, gocuda.peak_detector_fb(), [1000])
+    assert actual[1] == (tail < HORIZON)
+    assert_close(actual, excursion_peaks(x, 0.25, 0.4, 0.001))
+
+
+def test_tells_large_integers_apart():
+    x = np.int32([0, 2**31 - 3, 2**31 - 1, 2**31 - 2, 0, 0])
+    assert through(x, gocuda.peak_detector_ib(), dtype=np.uint8).tolist() == [0, 0, 1, 0, 0, 0]
+
+
+@pytest.mark.parametrize("name", ["peak_detector_fb", "peak_detector2_fb"])
+def test_holds_back_only_what_is_undecided_and_tags_keep_their_items(name):
+    x, graph = np.zeros(3000, np.float32), Graph()
+    x[100:104] = 1, 3, 2, 1
+    tags = [Tag(offset, "mark", offset) for offset in (99, 101, 102, 110, 2999)]
+    feed = graph.feed(x, tags=tags, gate=104)
+    out = graph.capture(feed, getattr(gocuda, name)(), dtype=np.uint8)
+    graph.start()
+    until(lambda: out.count == 101)
+    graph.finish()
+    assert np.flatnonzero(out.samples).tolist() == [101]
+    assert [(tag.offset, tag.value) for tag in out.tags] == [(tag.offset, tag.value) for tag in tags]
+
+
+def test_a_stock_branch_may_join_it_again():
+    x, graph = np.ones(100_000, np.complex64), Graph()
+    feed, hold = graph.feed(x), blocks.burst_tagger(8)
+    graph.row(feed, blocks.complex_to_real(), gocuda.peak_detector_fb(), blocks.char_to_short(), (hold, 1))
+    out = graph.capture(feed, hold)
+    graph.run()
+    assert_close(out.samples, x)
+
+
+@pytest.mark.parametrize("window", [1, 2, 37, 3000])
+@pytest.mark.usefixtures("each_layout")
+def test_windows_and_means_are_stocks(window):
+    x = np.concatenate([np.abs(noise(20_000, np.float32)), np.zeros(window, np.float32)])
+
+    def build(graph, namespace):
+        detector = graph.row(graph.feed(x, pieces=[3, 1000]), namespace.peak_detector2_fb(1.5, window, 0.125))
+        graph.capture((detector, 0), dtype=np.uint8)
+        graph.capture((detector, 1), dtype=np.float32)
+
+    assert same_as_stock(build).captures[0].samples.sum() > 5
+
+
+def test_the_last_window_ends_with_the_stream():
+    x = np.float32([0, 0, 5, 7, 6])
+    assert through(x, gocuda.peak_detector2_fb(), dtype=np.uint8).tolist() == [0, 0, 0, 1, 0]
+
+
+def test_a_shorter_window_waits_for_the_last_peak_to_leave():
+    x, graph, detector = np.zeros(400, np.float32), Graph(), gocuda.peak_detector2_fb(1, 100, 0.001)
+    x[[10, 108, 110, 300]] = 5, 9, 3, 4
+    out = graph.capture(graph.feed(x, gate=20), detector, dtype=np.uint8)
+    graph.start()
+    until(lambda: out.count == 10)
+    detector.set_look_ahead(2)
+    graph.finish()
+    assert np.flatnonzero(out.samples).tolist() == [108, 110, 300]
