@@ -32,6 +32,9 @@ DEVICE int move_stretches(const Stage *s, Out *row, i64 first, int count, bool c
     Out *to = row + (i64)chosen * (STAMP + WIDTH);
     if (found == length && STAMP == 0 && WIDTH <= STRETCH) {
       EACH(i, length * WIDTH) to[i] = typed2(cast, Out, Out)(INPUT1(n * WIDTH + i));
+    } else if (found > length / 3 && STAMP == 0 && WIDTH == 1) {
+      // Dense flags would defeat a branch, so each row is stored, and the next overwrites it unless it was chosen.
+      for (i64 i = n, kept = 0; kept < found; kept += INPUT(i) != 0, i++) to[kept] = INPUT1(i);
     } else if (found > 0) {
       move_chosen(s, to, n, length, checked);
     }

@@ -1,6 +1,6 @@
 // Both detectors count the items that are `waiting` to be given. The last `held` of them begin with the highest so far,
 // which may yet prove to be a peak. A step fills SLOTS slots with the oldest of the others. An empty slot is 0. Any other
-// has the bit 1, the bit 2 for a peak, and above those how many items ago its item came.
+// is 1, plus 2 for a peak, plus 4 for each item that has come since its own if it is wider than a byte.
 
 // The peaks among the waiting items are a ring of HORIZON bits, 16 to a word.
 DEVICE void mark_peak(State *state, u32 item) { state->peaks[item % HORIZON / 16] += (f32)(1 << item % 16); }
@@ -33,7 +33,7 @@ DEVICE void peak_detector(State *state, In x, Out *y, i64 n, i64 end, f32 rise, 
   int waiting = (int)state->waiting;
   if (n < end) {
     follow_excursion(state, x, (u32)n, rise, fall);
-    state->mean = alpha * (f32)x + (1 - alpha) * state->mean;
+    state->mean = fmaf(1 - alpha, state->mean, alpha * (f32)x);
     if (waiting == 0 && state->held == 0) {
       UNROLL for (int slot = 0; slot < SLOTS; slot++) y[slot] = slot == 0;
       return;
@@ -51,35 +51,37 @@ DEVICE void peak_detector(State *state, In x, Out *y, i64 n, i64 end, f32 rise, 
 // kernel: peak_detector2. The window has `left` items to go. `due` is the place of a peak among the waiting items, from 1.
 DEVICE void follow_window(State *state, f32 x, f32 factor, f32 length) {
   if (state->left > 0) {
-    state->held = x > state->top ? 1 : state->held + 1;
-    state->top = x > state->top ? x : state->top;
-    state->left--;
+    state->left--, state->held++;
+    if (x > state->top) state->held = 1, state->top = x;
   } else if (x > state->mean * factor) {
     state->held = 1, state->top = x, state->left = length - 1;
   }
 }
 
 DEVICE void peak_detector2(State *state, In x, Out *y, i64 n, i64 end, f32 factor, f32 length, f32 alpha) {
-  int waiting = (int)state->waiting, due = (int)state->due;
   if (n < end) {
-    state->mean = alpha * x + (1 - alpha) * state->mean;
+    state->mean = fmaf(1 - alpha, state->mean, alpha * x);
     follow_window(state, x, factor, length);
-    if (waiting == 0 && state->held == 0) {
+    if (state->waiting == 0 && state->held == 0) {
       UNROLL for (int slot = 0; slot < SLOTS; slot++) y[slot] = slot == 0;
       return;
     }
-    waiting++;
+    state->waiting++;
   } else {
     state->left = 0;
   }
   // The last peak is still due only if the window has just been shortened. This one then stays open for another item.
   if (state->left == 0 && state->held > 0) {
-    if (due > 0) state->left = 1;
-    else due = waiting - (int)state->held + 1, state->held = 0;
+    if (state->due > 0) state->left = 1;
+    else state->due = state->waiting - state->held + 1, state->held = 0;
   }
-  const int count = MIN(waiting - (int)state->held, SLOTS), age = (int)(n - MIN(n + 1, end)) + waiting;
-  UNROLL for (int slot = 0; slot < SLOTS; slot++) y[slot] = slot < count ? (Out)(1 + 2 * (due == slot + 1) + 4 * (age - slot)) : 0;
-  state->waiting = (f32)(waiting - count), state->due = (f32)MAX(due - count, 0);
+  UNROLL for (int slot = 0; slot < SLOTS; slot++) {
+    y[slot] = 0;
+    if (state->waiting == state->held) continue;
+    const int age = (int)(n - MIN(n + 1, end)) + (int)state->waiting--;
+    y[slot] = (Out)(1 + (sizeof(Out) > 1 ? 4 * age : 0));
+    if (state->due > 0 && --state->due == 0) y[slot] += 2;
+  }
 }
 
 // kernel: peak_in_slot
