@@ -70,6 +70,7 @@ _ALLOWANCES = [
     (_named(".*fading"), Allowance(0.04, "stock reads its sines from coarse tables")),
     (_named("freq_xlating_fir|rotator"), Allowance(0.01, "stock's phase is a float32 recurrence")),
     (_named("frequency_modulator|vco_|.bfm_tx|wfm_tx|fll_"), Allowance(0.01, "a free phase keeps each rounding")),
+    (_named("cpfsk|cpmmod|gmskmod"), Allowance(0.01, "stock's phase keeps each rounding")),
     (_named("wfm_rcv_pll"), Allowance(0.01, "a step of so narrow a loop moves its frequency by about one rounding")),
 ]
 

@@ -13,7 +13,7 @@ DEVICE int take_mark(State *state, u32 item) {
 
 DEVICE void follow_excursion(State *state, In x, u32 item, f32 rise, f32 fall) {
   // `rest` is what a float drops of a large integer.
-  const f32 level = (f32)x, rest = INTEGER && sizeof x == 4 ? (f32)((i64)x - (i64)level) : 0;
+  const f32 level = (f32)x, rest = INTEGER ? (f32)((i64)x - (i64)level) : 0;
   if (state->open != 0) {
     if (level > state->top || (level == state->top && rest > state->rest)) {
       state->top = level, state->rest = rest, state->held = 1;
