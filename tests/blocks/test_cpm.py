@@ -14,7 +14,11 @@ BITS = noise(2503, np.uint8) % 2
 SYMBOLS = (2 * BITS.astype(np.int8) - 1).view(np.uint8)
 
 test_cpfsk = twin("cpfsk_bc", k=0.7, ampl=2.5, samples_per_sym=3).follows_stock(
-    BITS, changes=[call("set_amplitude", -0.5)], refuses={"samples_per_sym": 0, "k": math.inf}, gauges=["phase"], **DRIFT
+    BITS,
+    changes=[call("set_amplitude", -0.5)],
+    refuses={"samples_per_sym": 0, "k": math.inf},
+    gauges=["phase"],
+    **DRIFT,
 )
 test_cpmmod = twin("cpmmod_bc", type=analog.cpm.LSRC, h=0.3, samples_per_sym=3, L=2, beta=0.2).follows_stock(
     SYMBOLS, refuses={"type": analog.cpm.GENERIC, "h": math.nan, "samples_per_sym": 0, "L": 1 << 20}, **DRIFT

@@ -98,6 +98,18 @@ def test_holds_back_only_what_is_undecided_and_tags_keep_their_items(name):
     assert [(tag.offset, tag.value) for tag in out.tags] == [(tag.offset, tag.value) for tag in tags]
 
 
+@pytest.mark.parametrize("name", ["peak_detector_fb", "peak_detector2_fb"])
+def test_a_lock_loses_only_the_items_that_wait(name):
+    x, graph = np.zeros(3000, np.float32), Graph()
+    x[[100, 101, 102, 103, 1500]] = 1, 3, 2, 1, 9
+    out = graph.capture(graph.feed(x, gate=104), getattr(gocuda, name)(), dtype=np.uint8)
+    graph.start()
+    until(lambda: out.count == 101)
+    graph.relock()
+    graph.finish()
+    assert (out.count, np.flatnonzero(out.samples).tolist()) == (2997, [1497])
+
+
 def test_a_stock_branch_may_join_it_again():
     x, graph = np.ones(100_000, np.complex64), Graph()
     feed, hold = graph.feed(x), blocks.burst_tagger(8)

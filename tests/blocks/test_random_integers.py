@@ -27,7 +27,9 @@ def assert_even(bins, count):
     assert abs(((found - due) ** 2 / due).sum() - (count - 1)) < 4.5 * np.sqrt(2 * (count - 1))
 
 
-@pytest.mark.parametrize(("letter", "minimum", "maximum"), [("b", 0, 256), ("s", -700, 301), ("i", 2**31 - 50, 2**31 - 1)])
+@pytest.mark.parametrize(
+    ("letter", "minimum", "maximum"), [("b", 0, 256), ("s", -700, 301), ("i", 2**31 - 50, 2**31 - 1)]
+)
 def test_each_number_is_as_likely(letter, minimum, maximum):
     assert_even(draw(letter, minimum, maximum) - minimum, maximum - minimum)
 

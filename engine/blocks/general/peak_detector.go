@@ -16,7 +16,8 @@ const (
 	maxPeakWindow = 1 << 16
 )
 
-const heldPeaks = "Items from the highest so far on wait until it is decided, and then leave two for each input."
+const heldPeaks = "Items from the highest so far on wait until it is decided, and then leave two for each input. " +
+	"Those that wait at stop() or lock() are lost."
 
 func peakFactor(name string, initial any, doc string) family.Param {
 	return family.Param{Name: name, Type: kernel.F32, Default: initial, Get: name, Set: "set_" + name, SetArg: "thr", Doc: doc}

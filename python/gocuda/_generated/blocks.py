@@ -2521,7 +2521,7 @@ class peak_detector_fb(Twin):
     Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion
     outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4096
     items after it, or to the stream's end. Items from the highest so far on wait until it is decided, and then leave
-    two for each input.
+    two for each input. Those that wait at stop() or lock() are lost.
 
     Args:
         threshold_factor_rise: The multiple of the mean that begins an excursion.
@@ -2594,7 +2594,7 @@ class peak_detector_ib(Twin):
     Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion
     outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4096
     items after it, or to the stream's end. Items from the highest so far on wait until it is decided, and then leave
-    two for each input.
+    two for each input. Those that wait at stop() or lock() are lost.
 
     Args:
         threshold_factor_rise: The multiple of the mean that begins an excursion.
@@ -2667,7 +2667,7 @@ class peak_detector_sb(Twin):
     Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion
     outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4096
     items after it, or to the stream's end. Items from the highest so far on wait until it is decided, and then leave
-    two for each input.
+    two for each input. Those that wait at stop() or lock() are lost.
 
     Args:
         threshold_factor_rise: The multiple of the mean that begins an excursion.
@@ -2739,6 +2739,7 @@ class peak_detector2_fb(Twin):
     Unlike stock: It gives a window that the stream's end cuts short, with its peak; stock drops that. A setter lets
     an open window finish, where stock searches it again, and the first of a shorter length may last until that one's
     peak has left. Items from the highest so far on wait until it is decided, and then leave two for each input.
+    Those that wait at stop() or lock() are lost.
 
     Args:
         threshold_factor_rise: How far above the mean a window begins, in multiples of it.
