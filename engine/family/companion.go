@@ -114,6 +114,8 @@ type Socket struct {
 	// Count repeats the port.
 	Count    string
 	Optional bool
+	// Hide is a template that is true when the block has no such port.
+	Hide string
 }
 
 // SampleRate is the usual field for a parameter that is a sample rate.

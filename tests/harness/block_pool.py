@@ -17,7 +17,9 @@ from .signals import noise, taps
 # Stock is no reference for these, so the reference is the twin itself, alone and unfused.
 own_reference = _named(
     "burst_extractor|persistence_spectrum|kernel|array_block|additive_scrambler_[sifc]",  # stock has none, or not yet
-    "noise_source|fastnoise_source|.*fading|cfo_model|sro_model|dynamic_channel",  # stock has another generator
+    "noise_source|fastnoise_source|random_uniform|.*fading|cfo_model|sro_model|dynamic_channel",  # another generator
+    "peak_detector|plateau|ofdm_sync",  # stock's peaks depend on its calls, or it drops its last window
+    "ofdm_rx",  # stock loses some packets
     "divide_[is]",  # a zero ends stock's process
     "clock_recovery|msk_timing|pfb_clock_sync|symbol_sync",  # an unlocked loop diverges after one rounding error
     "corr_est|.*decoder$",  # stock's tags depend on its calls, and its errors on its rounding
@@ -33,6 +35,7 @@ only_as_twin = _named(
 decides = _named(
     "agc|feedforward|clock_recovery|pfb_clock_sync|symbol_sync|corr|persistence|complex_to_arg|complex_to_magphase",
     "msk_timing|constellation_receiver",
+    "peak_detector|plateau|ofdm_(sync|chanest|frame|rx)",
 )
 # Stock's error grows with the stream, and the case's tolerance is for a stream of its own length.
 drifts = _named("rotator|freq_xlating_fir|frequency_modulator|vco_")
@@ -43,7 +46,7 @@ only_small, SMALL = _named("constellation_soft|rail_"), 7
 # Below FLOOR, which only an input of zero reaches, these give other decibels than stock, as their documentation says.
 has_lower_floor, FLOOR = _named("nlog10|logpwrfft"), -370
 # These hold a tail back until their input ends.
-flushes = _named("burst_extractor|corr_est|(extended_)?decoder|plateau|ofdm_sync|ofdm_rx")
+flushes = _named("burst_extractor|corr_est|peak_detector|(extended_)?decoder|plateau|ofdm_sync|ofdm_rx")
 # Their inputs move at different rates.
 uneven = _named("(tagged_)?stream_mux|patterned_interleaver|channel_model2")
 # A GPU's arrays need a library that the tests do without.
@@ -67,6 +70,7 @@ _ALLOWANCES = [
     (_named(".*fading"), Allowance(0.04, "stock reads its sines from coarse tables")),
     (_named("freq_xlating_fir|rotator"), Allowance(0.01, "stock's phase is a float32 recurrence")),
     (_named("frequency_modulator|vco_|.bfm_tx|wfm_tx|fll_"), Allowance(0.01, "a free phase keeps each rounding")),
+    (_named("cpfsk|cpmmod|gmskmod"), Allowance(0.01, "stock's phase keeps each rounding")),
     (_named("wfm_rcv_pll"), Allowance(0.01, "a step of so narrow a loop moves its frequency by about one rounding")),
 ]
 
