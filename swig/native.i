@@ -13,8 +13,9 @@
 
 #include <utility>
 
-#include "constellation_watch.h"
+#include "object_watch.h"
 #include "native_block.h"
+#include "ofdm_objects.h"
 #include "slicer.h"
 #include "stock.h"
 #include "wiring.h"
@@ -103,6 +104,8 @@ static void log_line(gocuda_level level, const char *line) noexcept {
 %nothread Watch::see;
 %nothread algorithm_arguments;
 %nothread slicer;
+%nothread ofdm_equalizer;
+%nothread packet_header;
 %nothread recorded_wirings;
 %nothread bound_class;
 
@@ -189,16 +192,16 @@ class Block {
 // Calls a function before a block starts, if a constellation has changed. It does not keep the block alive.
 class Watch {
  public:
-  Watch(const Block &block, PyObject *changed) : twin_(block.twin_), watch_(std::make_shared<gocuda::ConstellationWatch>(changed)) {
+  Watch(const Block &block, PyObject *changed) : twin_(block.twin_), watch_(std::make_shared<gocuda::ObjectWatch>(changed)) {
     block.twin_->before_start = [watch = watch_] { watch->check(); };
   }
-  void see(PyObject *constellation) { watch_->see(pybind11::handle(constellation).cast<gr::digital::constellation_sptr>()); }
+  void see(PyObject *object) { watch_->see(object); }
   void set(const Values &changes) { gocuda::check(gocuda_block_set(Twin(twin_)->handle(), changes.get())); }
   bool expired() const { return twin_.expired(); }
 
  private:
   std::weak_ptr<gocuda::NativeBlock> twin_;
-  std::shared_ptr<gocuda::ConstellationWatch> watch_;
+  std::shared_ptr<gocuda::ObjectWatch> watch_;
 };
 
 std::string explain() { return gocuda::take(gocuda_explain(nullptr, 0)); }
@@ -227,6 +230,14 @@ PyObject *algorithm_arguments(PyObject *algorithm) {
   return pybind11::make_tuple(Algorithm::kind(made), Algorithm::constellation(made), Algorithm::step_size(made), Algorithm::modulus(made))
       .release()
       .ptr();
+}
+
+PyObject *ofdm_equalizer(PyObject *equalizer) {
+  return gocuda::OfdmEqualizer::read(pybind11::handle(equalizer).cast<gr::digital::ofdm_equalizer_base &>()).release().ptr();
+}
+
+PyObject *packet_header(PyObject *header) {
+  return gocuda::PacketHeader::read(pybind11::handle(header).cast<gr::digital::packet_header_default &>()).release().ptr();
 }
 
 // Returns the hidden parameters of a block that decides as a digital.constellation does.

@@ -19,6 +19,8 @@ type Family struct {
 	// Stock is the stock block's module and name, less the variant's suffix: "filter.fir_filter". A block
 	// that stock does not have names the module gocuda: "gocuda.burst_extractor".
 	Stock string
+	// Internal marks a block that only a hier twin makes. Nothing is generated for it.
+	Internal bool
 	// Doc opens with one sentence. An equation follows, indented by a tab.
 	Doc string
 	// Differs says where the twin's results or limits are not those of stock, and why.

@@ -1,7 +1,7 @@
 package family
 
 import (
-	"slices"
+	"sort"
 
 	"github.com/pkg/errors"
 
@@ -80,20 +80,44 @@ func (f *Framer) Has(port int, items int64) bool {
 	return in.Arrived >= items
 }
 
-// Peek returns an input's items from Next up to an end that has arrived.
-func (f *Framer) Peek(port int, end int64) Packet {
-	in, count := &f.Inputs[port], 0
-	for count < len(in.Tags) && in.Tags[count].Offset < end {
-		count++
-	}
-	return Packet{kernel.Span{Lo: in.Next, Hi: max(end, in.Next)}, in.Tags[:count:count]}
+// Peek returns some items of an input, which have arrived and have not been taken.
+func (f *Framer) Peek(port int, items kernel.Span) Packet {
+	tags := f.Inputs[port].Tags
+	tags = tags[tagsBefore(tags, items.Lo):]
+	count := tagsBefore(tags, items.Hi)
+	return Packet{items, tags[:count:count]}
 }
 
-// Take is Peek, and moves Next to the end. Items that are taken and go in no table are dropped.
+// tagsBefore counts those before an offset. They are most often few, so it looks near the start first.
+func tagsBefore(tags []Incoming, offset int64) int {
+	most := 1
+	for most <= len(tags) && tags[most-1].Offset < offset {
+		most *= 2
+	}
+	return most/2 + sort.Search(min(most, len(tags))-most/2, func(i int) bool { return tags[most/2+i].Offset >= offset })
+}
+
+// Take returns an input's items from Next up to an end that has arrived, and moves Next there. Items that are taken and go
+// in no table are dropped.
 func (f *Framer) Take(port int, end int64) Packet {
-	in, p := &f.Inputs[port], f.Peek(port, end)
-	in.Next, in.Tags = p.Hi, in.Tags[len(p.Tags):]
+	in := &f.Inputs[port]
+	count := tagsBefore(in.Tags, end)
+	p := Packet{kernel.Span{Lo: in.Next, Hi: max(end, in.Next)}, in.Tags[:count:count]}
+	in.Next, in.Tags = p.Hi, in.Tags[count:]
 	return p
+}
+
+// InStep returns how many items the first two inputs both have, and whether the shorter has ended.
+func (f *Framer) InStep() (items int64, ended bool) {
+	a, b := &f.Inputs[0], &f.Inputs[1]
+	items = min(a.Arrived, b.Arrived)
+	return items, a.Ended && a.Arrived == items || b.Ended && b.Arrived == items
+}
+
+// BothHave is Has for the first two inputs.
+func (f *Framer) BothHave(items int64) bool {
+	first := f.Has(0, items)
+	return f.Has(1, items) && first
 }
 
 // Add enters a packet in a step's table, and returns where its items lie. It is made of a span of each of the step's
@@ -160,69 +184,4 @@ func (f *Framer) Fail(format string, args ...any) {
 	if f.Err == nil {
 		f.Err = errors.Errorf(format, args...)
 	}
-}
-
-// The rest is for tagged streams, in which a tag on each packet's first item holds its length.
-
-// TagLength marks some items of output 0 as a packet, if there are any. It must follow the packet's other tags.
-func (f *Framer) TagLength(key string, made kernel.Span) {
-	if !made.Empty() {
-		f.Tag(Tag{Offset: made.Lo, Key: key, Value: made.Len()})
-	}
-}
-
-// Packets takes the next packet of each input, once all of them have arrived. Their length tags are not among their Tags.
-// The slice is valid until the next call.
-func (f *Framer) Packets(key string) (_ []Packet, ok bool) {
-	f.packets, ok = f.packets[:0], true
-	for port := range f.Inputs {
-		end, known := f.packetEnd(port, key)
-		f.packets, ok = append(f.packets, Packet{Span: kernel.Span{Hi: end}}), known && f.Has(port, end) && ok
-	}
-	for port := 0; ok && port < len(f.packets); port++ {
-		p := f.Take(port, f.packets[port].Hi)
-		p.Tags = slices.DeleteFunc(p.Tags, func(tag Incoming) bool { return tag.Offset == p.Lo && tag.Key == key })
-		f.packets[port] = p
-	}
-	return f.packets, ok
-}
-
-// Align drops an input's items up to its next tag of a key, and reports whether that has come.
-func (f *Framer) Align(port int, key string) bool {
-	in := &f.Inputs[port]
-	if at := slices.IndexFunc(in.Tags, func(tag Incoming) bool { return tag.Key == key }); at >= 0 {
-		f.Take(port, min(in.Tags[at].Offset, in.Arrived))
-	} else {
-		f.Take(port, in.Arrived)
-	}
-	return f.Has(port, in.Next+1)
-}
-
-// packetEnd returns where an input's next packet ends. As in stock, the last of several length tags on one item holds.
-func (f *Framer) packetEnd(port int, key string) (end int64, known bool) {
-	in := &f.Inputs[port]
-	if in.Adrift = in.Adrift && !f.Align(port, key); !f.Has(port, in.Next+1) {
-		return 0, false
-	}
-	tag, found := f.Peek(port, in.Next+1).Head(key)
-	length, whole := tag.Integer()
-	switch most := max(MaxPacketBytes/f.recipe.Inputs.Ports[port].Bytes(), 1); {
-	case !found:
-		f.Fail("item %d of input %d should begin a packet, but has no %q tag", in.Next, port, key)
-	case !whole:
-		f.Fail("the %q tag on item %d of input %d must hold a whole number", key, in.Next, port)
-	case length < 1 || length > most:
-		f.Fail("the %q tag on item %d of input %d must hold a length from 1 to %d, got %d", key, in.Next, port, most, length)
-	}
-	return in.Next + length, f.Err == nil
-}
-
-// Head returns the last tag of a key on the packet's first item.
-func (p Packet) Head(key string) (last Incoming, found bool) {
-	for i := 0; i < len(p.Tags) && p.Tags[i].Offset == p.Lo; i++ {
-		if p.Tags[i].Key == key {
-			last, found = p.Tags[i], true
-		}
-	}
-	return last, found
 }

@@ -31,17 +31,6 @@ func (b *Builder) Frame(in, out int64, next func(*Framer) bool) {
 	b.Tags.Policy, b.Tags.Framed = Moved, true
 }
 
-// FrameTagged is Frame for a block with one input, which is a tagged stream. enter is given each of its packets.
-func (b *Builder) FrameTagged(in, out int64, key string, enter func(*Framer, Packet)) {
-	b.Frame(in, out, func(f *Framer) bool {
-		packets, ok := f.Packets(key)
-		if ok {
-			enter(f, packets[0])
-		}
-		return ok
-	})
-}
-
 // ForPackets adds a step whose packets come from Framer.Add. Its shape reads kernel.Site's Packets, as shape.Packets does.
 // It may read only the block's inputs.
 func (b *Builder) ForPackets(shape kernel.Shape, out Item, in ...Stream) Stream {
@@ -68,17 +57,4 @@ func (r *Recipe) ReadBack() (steps []int) {
 		}
 	}
 	return steps
-}
-
-// LengthKey returns the parameter that names a tagged stream's length tags. Its default is a string, or nil.
-func LengthKey(name string, byDefault any) Param {
-	return Param{Name: name, Type: Text, Default: byDefault, Doc: "The key of the tags that give each packet's length."}
-}
-
-// Key returns such a parameter, and refuses an empty one. Stock would take whatever each call brings for a packet.
-func (b *Builder) Key(name string) string {
-	if b.Text(name) == "" {
-		b.Refuse("%s must be the key of the length tags, got an empty string", name)
-	}
-	return b.Text(name)
 }

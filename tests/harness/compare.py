@@ -64,6 +64,14 @@ def assert_same(actual, expected, tolerance=TIGHT):
     for ours, theirs in zip(actual.captures, expected.captures, strict=True):
         assert_close(ours.samples, theirs.samples, tolerance)
         assert _tags(ours, actual) == _tags(theirs, expected)
+        for our_tag, their_tag in zip(ours.tags, theirs.tags, strict=True):
+            if isinstance(our_tag.value, np.ndarray):
+                assert_close(our_tag.value, their_tag.value, tolerance)
+
+
+def outlined(tag):
+    """Returns a tag that holds a vector's type and length in place of that, whose elements may be rounded."""
+    return tag._replace(value=f"{tag.value.dtype}[{len(tag.value)}]") if isinstance(tag.value, np.ndarray) else tag
 
 
 def _tags(capture, graph):
@@ -73,4 +81,4 @@ def _tags(capture, graph):
         for place, block in enumerate(graph.blocks)
         for signature in (block.alias(), f"{block.name()}{block.to_basic_block().unique_id()}")
     }
-    return [tag._replace(source=places.get(tag.source, tag.source)) for tag in capture.tags]
+    return [outlined(tag)._replace(source=places.get(tag.source, tag.source)) for tag in capture.tags]

@@ -15,7 +15,7 @@ from gnuradio.gocuda import stock
 from . import block_pool, bounds, events, references
 from .case import Types
 from .case_graph import ELEMENTS, frames, takes_packets
-from .compare import ROUNDING
+from .compare import ROUNDING, outlined
 from .feed_capture import Tag
 from .graph import Graph
 from .modes import debug
@@ -303,7 +303,7 @@ def _is_tagged(stream):
 
 def unsigned(tags):
     """Returns tags in order, without the aliases of blocks and codes, which differ from one flowgraph to the next."""
-    plain = (Tag(tag.offset, re.sub(r"(?<=^cc_decoder)\d+", "", tag.key), tag.value) for tag in tags)
+    plain = (Tag(tag.offset, re.sub(r"(?<=^cc_decoder)\d+", "", tag.key), outlined(tag).value) for tag in tags)
     return sorted(plain, key=lambda tag: (tag.offset, repr(tag)))
 
 

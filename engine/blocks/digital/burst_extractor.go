@@ -90,13 +90,6 @@ type burstState struct {
 	lastOnset int64
 }
 
-// progress returns how many items both inputs have, and whether the shorter has ended.
-func progress(f *family.Framer) (known int64, ended bool) {
-	a, b := &f.Inputs[0], &f.Inputs[1]
-	known = min(a.Arrived, b.Arrived)
-	return known, a.Ended && a.Arrived == known || b.Ended && b.Arrived == known
-}
-
 // give enters a burst. It has zeros before the stream's start, and from item known on.
 func (c burstCutter) give(f *family.Framer, burst kernel.Span, known int64) bool {
 	made := f.Add(c.bursts, burst.Len(), nil, kernel.Span{Lo: burst.Lo, Hi: min(burst.Hi, known)})
@@ -110,13 +103,11 @@ func (c burstCutter) give(f *family.Framer, burst kernel.Span, known int64) bool
 func (c burstCutter) await(f *family.Framer, first, known int64) bool {
 	f.Take(0, min(first, known))
 	f.Take(1, known)
-	f.Has(0, known+1)
-	f.Has(1, known+1)
-	return false
+	return f.BothHave(known + 1)
 }
 
 func (c burstCutter) nextBurst(f *family.Framer) bool {
-	known, ended := progress(f)
+	known, ended := f.InStep()
 	// The burst is whole once no later run can touch it.
 	whole := false
 	for !whole && len(*c.edges) > 0 && (*c.edges)[0].Tick < known {
@@ -146,7 +137,7 @@ func (c burstCutter) nextBurst(f *family.Framer) bool {
 }
 
 func (c burstCutter) nextOfFixedLength(f *family.Framer) bool {
-	known, ended := progress(f)
+	known, ended := f.InStep()
 	for ; c.left.Empty() && len(*c.edges) > 0 && (*c.edges)[0].Tick < known; *c.edges = (*c.edges)[1:] {
 		if edge := (*c.edges)[0]; edge.Rises {
 			if edge.Tick-c.lastOnset >= c.length {

@@ -52,58 +52,41 @@ packet to the next.`,
 
 // prefixRound is one cycle through the prefix lengths: one symbol for each.
 type prefixRound struct {
-	// starts has each symbol's offset in the round, and then the round's length.
-	starts []int64
+	cycle
 	// flank is how many samples of a symbol overlap the next.
 	flank  int64
 	tables []kernel.Arg
 }
 
 func newPrefixRound(b *family.Builder) prefixRound {
-	size, rolloff, prefixes := b.Int("input_size"), b.Int("rolloff_len"), family.Floats(b.List("prefixes"))
-	r := prefixRound{starts: []int64{0}, flank: max(rolloff-1, 0)}
+	size, rolloff, prefixes := b.Int("input_size"), b.Int("rolloff_len"), wholeNumbers(b.List("prefixes"))
+	r := prefixRound{flank: max(rolloff-1, 0)}
 	switch {
 	case len(prefixes) < 1 || len(prefixes) > maxPrefixes:
 		b.Refuse("output_size must list 1 to %d prefixes, got %d", maxPrefixes, len(prefixes))
-	case slices.Min(prefixes) < 0 || slices.Max(prefixes) < 1 || slices.Max(prefixes) > float64(size):
-		b.Refuse("output_size must give prefixes of 0 to %d samples that are not all 0, got prefixes of %.0f", size, prefixes)
-	case r.flank > 0 && float64(rolloff) > slices.Min(prefixes):
-		b.Refuse("rolloff_len must be at most the shortest prefix, %.0f, got %d", slices.Min(prefixes), rolloff)
+	case slices.Min(prefixes) < 0 || slices.Max(prefixes) < 1 || slices.Max(prefixes) > size:
+		b.Refuse("output_size must give prefixes of 0 to %d samples that are not all 0, got prefixes of %d", size, prefixes)
+	case r.flank > 0 && rolloff > slices.Min(prefixes):
+		b.Refuse("rolloff_len must be at most the shortest prefix, %d, got %d", slices.Min(prefixes), rolloff)
 	default:
-		starts, flank := []complex128{0}, make([]complex128, r.flank+1)
-		for i, prefix := range prefixes {
-			r.starts = append(r.starts, r.starts[i]+size+int64(prefix))
-			starts = append(starts, complex(float64(r.starts[i+1]), 0))
+		for i := range prefixes {
+			prefixes[i] += size
 		}
+		r.cycle = newCycle(prefixes)
+		flank := make([]complex128, r.flank+1)
 		for i := range r.flank {
 			flank[i] = complex((1-math.Cos(math.Pi*float64(i+1)/float64(rolloff)))/2, 0)
 		}
-		r.tables = []kernel.Arg{kernel.Table("starts", kernel.I32, starts), kernel.Table("flank", kernel.F32, flank)}
+		r.tables = []kernel.Arg{integers("starts", r.cycle), kernel.Table("flank", kernel.F32, flank)}
 	}
 	return r
 }
 
-func (r prefixRound) symbols() int64 { return int64(len(r.starts) - 1) }
-func (r prefixRound) length() int64  { return r.starts[r.symbols()] }
-
 // call returns the kernel's function, whose last arguments are the round's tables.
 func (r prefixRound) call(file kernel.File, size int64, args ...kernel.Arg) shape.Func {
 	f := shape.Call(file, append(args, r.tables...)...)
-	f.Defines = kernel.Defines{"SIZE": size, "PREFIXES": r.symbols(), "ROUND": r.length(), "FLANK": r.flank}
+	f.Defines = kernel.Defines{"SIZE": size, "PREFIXES": r.symbols(), "ROUND": r.items(), "FLANK": r.flank}
 	return f
-}
-
-// place returns how many samples so many symbols give, if the first has prefix number slot.
-func (r prefixRound) place(slot, symbols int64) int64 {
-	k := slot + symbols
-	return k/r.symbols()*r.length() + r.starts[k%r.symbols()] - r.starts[slot]
-}
-
-// begun is the inverse of place: it returns how many symbols begin within so many samples.
-func (r prefixRound) begun(slot, samples int64) int64 {
-	place := samples + r.starts[slot]
-	within, _ := slices.BinarySearch(r.starts, place%r.length())
-	return place/r.length()*r.symbols() + int64(within) - slot
 }
 
 func buildCyclicPrefixer(b *family.Builder) {
@@ -126,7 +109,7 @@ func prefixPackets(b *family.Builder, r prefixRound, key string) {
 	prefixer.Defines["X0(n)"] = "INPUT(n)"
 	y := b.ForPackets(shape.Packets{Func: prefixer}, family.Item{Type: b.Out, Width: 1}, b.Input(b.In, size))
 	b.Output(y, 1)
-	b.FrameTagged(r.symbols(), r.length(), key, func(f *family.Framer, p family.Packet) {
+	b.FrameTagged(r.symbols(), r.items(), key, func(f *family.Framer, p family.Packet) {
 		made := f.Add(y, r.place(*slot, p.Len())+r.flank, []int64{*slot}, p.Span)
 		for _, tag := range p.Tags {
 			if tag.Key != key {
@@ -147,7 +130,7 @@ func prefixStream(b *family.Builder, r prefixRound) {
 		}
 		return last
 	})
-	b.Rate = family.Varying(r.symbols(), r.length(), func(_ int, ticks int64) int64 { return r.begun(slot, ticks) })
+	b.Rate = family.Varying(r.symbols(), r.items(), func(_ int, ticks int64) int64 { return r.begun(slot, ticks) })
 	b.MoveTags(func(tag family.Incoming) []family.Tag { return []family.Tag{tag.To(0, r.place(slot, tag.Offset))} })
 
 	// The last run's last symbol fades into this run's first.
@@ -157,7 +140,7 @@ func prefixStream(b *family.Builder, r prefixRound) {
 	}
 	b.Effort = 4
 	prefixer := r.call(kernels.File("ofdm_cyclic_prefixer"), size,
-		kernel.Integer("origin", -r.starts[slot]), kernel.Integer("row", resumed-slot), kernel.Const(0), kernel.Const(family.Never))
+		kernel.Integer("origin", -r.cycle[slot]), kernel.Integer("row", resumed-slot), kernel.Const(0), kernel.Const(family.Never))
 	footprint := func(_ int, out kernel.Span) kernel.Span {
 		return kernel.Span{Lo: r.begun(slot, out.Lo+1) - 1, Hi: r.begun(slot, out.Hi) + resumed}.Times(size)
 	}

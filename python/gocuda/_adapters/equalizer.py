@@ -27,6 +27,6 @@ class Equalizer(Following):
         return {"algorithm": kind, "step_size": step_size, "modulus": modulus, **decisions}
 
     @classmethod
-    def _constellation(cls, held: Any) -> Any:
+    def _watched(cls, held: Any) -> Any:
         blind = isinstance(held, digital.adaptive_algorithm_cma)
         return None if blind else loader.native().algorithm_arguments(held)[1]

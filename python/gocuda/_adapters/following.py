@@ -1,4 +1,4 @@
-"""Twins that take a constellation. A program may modify that object, so each start checks it for changes."""
+"""Twins that take a constellation or a packet header. A program may modify that object, so each start checks it for changes."""
 
 from typing import Any, ClassVar
 
@@ -7,7 +7,7 @@ from .._core.twin import Twin, pack
 
 
 class Following(Twin):
-    """Turns an object that is or holds a constellation into hidden parameters."""
+    """Turns such an object, or one that holds a constellation, into hidden parameters."""
 
     _holder: ClassVar[str]
     """The parameter that is the object."""
@@ -22,8 +22,8 @@ class Following(Twin):
         raise NotImplementedError
 
     @classmethod
-    def _constellation(cls, held: Any) -> Any:
-        """Returns the constellation in the object, or None."""
+    def _watched(cls, held: Any) -> Any:
+        """Returns the part of the object that can change, or None."""
         return held
 
     def _translate(self, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -36,7 +36,7 @@ class Following(Twin):
 
 
 class _Follower:
-    """The callback for a changed constellation. It holds no reference to the twin, which its block may outlive."""
+    """The callback for a changed object. It holds no reference to the twin, which its block may outlive."""
 
     def __init__(self, twin: Following) -> None:
         self._kind, self._name, self._kept = type(twin), twin._name, twin._kept
@@ -46,8 +46,8 @@ class _Follower:
         _followers.add(self)
 
     def see(self) -> None:
-        """Records the constellation's present state as the one that the engine has."""
-        self._watch.see(self._kind._constellation(self._kept[self._kind._holder]))
+        """Records the object's present state as the one that the engine has."""
+        self._watch.see(self._kind._watched(self._kept[self._kind._holder]))
 
     def __call__(self) -> None:
         self._watch.set(pack(self._name, self._kind._read(self._name, self._kept)))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from .._adapters import carrier as _carrier
 from .._adapters import control as _control
 from .._adapters import equalizer as _equalizer
+from .._adapters import headers as _headers
 from .._adapters import mmse as _mmse
 from .._adapters import ofdm as _ofdm
 from .._adapters import rates as _rates
@@ -1725,6 +1726,105 @@ class msk_timing_recovery_cc(_mmse.Interpolating):
         self._set(limit=limit)
 
 
+class ofdm_carrier_allocator_cvc(_ofdm.CarrierAllocator):
+    """Makes each packet into OFDM symbols in the frequency domain: the sync words, and then its items on their
+    carriers, with pilots.
+
+    All other carriers are 0. A tag goes to the symbol of its item, and those of the first symbol to the head of the
+    packet.
+
+    Unlike stock: It refuses a list of occupied carriers that is empty, or has one twice.
+
+    Args:
+        fft_len: Carriers in each symbol.
+        occupied_carriers: Lists of the carriers that hold data, for each symbol in turn. Carrier 0 is DC, and those
+            below it are negative.
+        pilot_carriers: Lists of the carriers that hold pilots, for each symbol in turn.
+        pilot_symbols: Lists of those pilots' values, for each symbol in turn.
+        sync_words: Symbols of fft_len values that go before each packet, as they are.
+        len_tag_key: The key of the tags that give each packet's length.
+        output_is_shifted: Whether DC is in the middle of a symbol.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.ofdm_carrier_allocator_cvc"
+    _texts = ("len_tag_key",)
+    _objects = ("occupied_carriers", "pilot_carriers", "pilot_symbols", "sync_words")
+
+    def __init__(
+        self,
+        fft_len: int,
+        occupied_carriers: Any,
+        pilot_carriers: Any,
+        pilot_symbols: Any,
+        sync_words: Any,
+        len_tag_key: str = "packet_len",
+        output_is_shifted: bool = True,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            fft_len=fft_len,
+            occupied_carriers=occupied_carriers,
+            pilot_carriers=pilot_carriers,
+            pilot_symbols=pilot_symbols,
+            sync_words=sync_words,
+            len_tag_key=len_tag_key,
+            output_is_shifted=output_is_shifted,
+        )
+
+    def fft_len(self) -> int:
+        """Returns ``fft_len``. Carriers in each symbol."""
+        return self._get("fft_len", int)
+
+    def len_tag_key(self) -> str:
+        """Returns ``len_tag_key``. The key of the tags that give each packet's length."""
+        return str(self._kept["len_tag_key"])
+
+
+class ofdm_chanest_vcvc(Twin):
+    """Estimates each frame's channel and carrier offset from its sync symbols, after Schmidl and Cox, and passes its
+    data symbols on.
+
+    The first of those gets a tag ofdm_sync_carr_offset with an even number of carriers, and a tag
+    ofdm_sync_chan_taps with a vector. An optional second output has the taps too. Tags on the sync symbols go to
+    that first data symbol.
+
+    Args:
+        sync_symbol1: The first sync word, in the frequency domain.
+        sync_symbol2: The second, or an empty list.
+        n_data_symbols: Data symbols in each frame.
+        eq_noise_red_len: Has no effect, as in stock.
+        max_carr_offset: The largest offset to try, or −1 for all that the words leave room for.
+        force_one_sync_symbol: Whether frames lack the second word, though it is given.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.ofdm_chanest_vcvc"
+
+    def __init__(
+        self,
+        sync_symbol1: Sequence[complex] | NDArray[Any],
+        sync_symbol2: Sequence[complex] | NDArray[Any],
+        n_data_symbols: int,
+        eq_noise_red_len: int = 0,
+        max_carr_offset: int = -1,
+        force_one_sync_symbol: bool = False,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            sync_symbol1=sync_symbol1,
+            sync_symbol2=sync_symbol2,
+            n_data_symbols=n_data_symbols,
+            eq_noise_red_len=eq_noise_red_len,
+            max_carr_offset=max_carr_offset,
+            force_one_sync_symbol=force_one_sync_symbol,
+        )
+
+
 class ofdm_cyclic_prefixer(_ofdm.CyclicPrefixer):
     """Puts the end of each OFDM symbol before it, and gives the symbols as a stream of samples.
 
@@ -1763,6 +1863,129 @@ class ofdm_cyclic_prefixer(_ofdm.CyclicPrefixer):
             rolloff_len=rolloff_len,
             len_tag_key=len_tag_key,
         )
+
+
+class ofdm_frame_equalizer_vcvc(_ofdm.FrameEqualizer):
+    """Moves each frame of OFDM symbols back by its carrier offset, and equalizes it.
+
+    A frame starts from the taps in its ofdm_sync_chan_taps tag, or else from those that the last one left. Its
+    offset is in its ofdm_sync_carr_offset tag. Frames that have taps are equalized side by side.
+
+    It reads the constellation when it is given, and again at each start and unlock.
+
+    Unlike stock: It takes only an ofdm_equalizer_simpledfe or an ofdm_equalizer_static, and leaves that object's
+    state alone.
+
+    Args:
+        equalizer: One of stock's two equalizers.
+        cp_len: Samples in each cyclic prefix.
+        tsb_key: The key of the tags that give each frame's symbols, if any.
+        propagate_channel_state: Whether to tag each frame with the taps that it leaves.
+        fixed_frame_len: The symbols in every frame, if not 0.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.ofdm_frame_equalizer_vcvc"
+    _texts = ("tsb_key",)
+    _objects = ("equalizer",)
+
+    def __init__(
+        self,
+        equalizer: Any,
+        cp_len: int,
+        tsb_key: str = "frame_len",
+        propagate_channel_state: bool = False,
+        fixed_frame_len: int = 0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            equalizer=equalizer,
+            cp_len=cp_len,
+            tsb_key=tsb_key,
+            propagate_channel_state=propagate_channel_state,
+            fixed_frame_len=fixed_frame_len,
+        )
+
+
+class ofdm_serializer_vcc(_ofdm.Serializer):
+    """Takes the data off the occupied carriers of OFDM symbols in the frequency domain. It undoes
+    ofdm_carrier_allocator_cvc.
+
+    A tag goes to the first item of its symbol. In place of its first three arguments it also takes such an
+    allocator, whose carriers are shifted already.
+
+    Unlike stock: A carrier that an offset moves out of its packet reads as 0. Without a len_tag_key it gives the
+    last symbols too.
+
+    Args:
+        fft_len: Carriers in each symbol.
+        occupied_carriers: Lists of the carriers that hold data, for each symbol in turn. Carrier 0 is DC, and those
+            below it are negative.
+        len_tag_key: The key of the tags that give each packet's symbols, if any.
+        packet_len_tag_key: If given, a tag of this key bounds a packet's items, and it is the key of the output's
+            length tags.
+        symbols_skipped: Which list of carriers a packet starts with.
+        carr_offset_key: The key of the tags that give a packet's offset, in carriers.
+        input_is_shifted: Whether DC is in the middle of a symbol.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.ofdm_serializer_vcc"
+    _texts = ("len_tag_key", "packet_len_tag_key", "carr_offset_key")
+    _objects = ("occupied_carriers",)
+
+    def __init__(
+        self,
+        fft_len: int,
+        occupied_carriers: Any,
+        len_tag_key: str = "frame_len",
+        packet_len_tag_key: str = "",
+        symbols_skipped: int = 0,
+        carr_offset_key: str = "",
+        input_is_shifted: bool = True,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            fft_len=fft_len,
+            occupied_carriers=occupied_carriers,
+            len_tag_key=len_tag_key,
+            packet_len_tag_key=packet_len_tag_key,
+            symbols_skipped=symbols_skipped,
+            carr_offset_key=carr_offset_key,
+            input_is_shifted=input_is_shifted,
+        )
+
+
+class packet_headergenerator_bb(_headers.HeaderGenerator):
+    """Gives a header for each packet: 12 bits of its length, 12 of its number and a CRC-8, each with its lowest bits
+    first.
+
+    In place of a formatter it also takes a header_len, for a packet_header_default of that length. The packets'
+    items never go to the device.
+
+    Unlike stock: It takes only a packet_header_default or a packet_header_ofdm. It counts the packets by itself,
+    from the formatter's number, which it reads again at each start and unlock if that has changed.
+
+    Args:
+        header_formatter: One of stock's two formatters.
+        len_tag_key: The key of the tags that give each packet's length.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.packet_headergenerator_bb"
+    _texts = ("len_tag_key",)
+    _objects = ("header_formatter",)
+
+    def __init__(self, header_formatter: Any, len_tag_key: str = "packet_len", *, device: str | None = None) -> None:
+        super().__init__(device, header_formatter=header_formatter, len_tag_key=len_tag_key)
+
+    def set_header_formatter(self, header_formatter: Any) -> None:
+        """Sets ``header_formatter``."""
+        self._set(header_formatter=header_formatter)
 
 
 class pfb_clock_sync_ccf(_timing.ClockSync):

@@ -180,6 +180,64 @@ Args:
     beta: The bandwidth-time product.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
+    "ofdm_rx": r"""
+
+Unlike stock: It also gets the packets that stock loses: those that begin before the last one has ended, if only
+by two samples, those behind a false header, and those that are too long for stock's buffers. It refuses
+debug_log, so that under gocuda run the stock block writes those files. It does not seed NumPy's global
+generator.
+
+Args:
+    fft_len: Carriers in each symbol.
+    cp_len: Samples in each cyclic prefix.
+    frame_length_tag_key: The key of the length tags inside the receiver.
+    packet_length_tag_key: The key of the tags that give each packet's length.
+    packet_num_tag_key: The key of the tags that give each packet's number.
+    occupied_carriers: Lists of the carriers that hold data, for each symbol in turn. Carrier 0 is DC, and those
+        below it are negative.
+    pilot_carriers: Lists of the carriers that hold pilots, for each symbol in turn.
+    pilot_symbols: Lists of those pilots' values, for each symbol in turn.
+    bps_header: Bits on each carrier of the header: 1, 2 or 3.
+    bps_payload: Bits on each carrier of the payload: 1, 2 or 3.
+    sync_word1: The first sync word, with every other carrier 0. None gives stock's.
+    sync_word2: The second, or an empty list. None gives stock's.
+    debug_log: Must be False.
+    scramble_bits: Whether header and payload are scrambled.
+    device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+""",
+    "ofdm_sync_sc_cfb": r"""
+
+Unlike stock: It gives the last samples of a stream too, and cuts plateaus as plateau_detector_fb does.
+
+Args:
+    fft_len: Carriers in each symbol.
+    cp_len: Samples in each cyclic prefix.
+    use_even_carriers: Whether the first symbol has the even carriers, or else the odd.
+    threshold: The least M of a plateau.
+    device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+""",
+    "ofdm_tx": r"""
+
+Unlike stock: It refuses debug_log, so that under gocuda run the stock block writes those files. It does not seed
+NumPy's global generator.
+
+Args:
+    fft_len: Carriers in each symbol.
+    cp_len: Samples in each cyclic prefix.
+    packet_length_tag_key: The key of the tags that give each packet's length.
+    occupied_carriers: Lists of the carriers that hold data, for each symbol in turn. Carrier 0 is DC, and those
+        below it are negative.
+    pilot_carriers: Lists of the carriers that hold pilots, for each symbol in turn.
+    pilot_symbols: Lists of those pilots' values, for each symbol in turn.
+    bps_header: Bits on each carrier of the header: 1, 2 or 3.
+    bps_payload: Bits on each carrier of the payload: 1, 2 or 3.
+    sync_word1: The first sync word, with every other carrier 0. None gives stock's.
+    sync_word2: The second, or an empty list. None gives stock's.
+    rolloff: The length of the symbols' raised-cosine flanks.
+    debug_log: Must be False.
+    scramble_bits: Whether header and payload are scrambled.
+    device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+""",
     "extended_decoder": r"""
 
 Unlike stock: It takes only the codes of gocuda.cc_encoder.make or gocuda.cc_decoder.make, and those of a list

@@ -17,6 +17,11 @@ WIRING = {"pad_sink", "pad_source", "virtual_sink", "virtual_source"}
 # The fields that name a code, and the variables that make the only codes which twins take.
 CODE_FIELDS = {"decoder", "decoder_list", "encoder", "encoder_list"}
 CODE_VARIABLES = {"variable_cc_decoder_def", "variable_cc_encoder_def"}
+# The fields that hold an equalizer or a header format, and what makes the only ones that twins take.
+OBJECT_FIELDS = {"equalizer", "format", "header_formatter"}
+STOCK_OBJECT = re.compile(
+    r"digital\.(ofdm_equalizer_(simpledfe|static)|packet_header_(default|ofdm)|header_format_(default|counter|crc|ofdm))\("
+)
 # Fields that only affect how a block is drawn. They differ between releases, so they are not compared.
 DRAWING = {"bus_conns", "bus_structure_sink", "bus_structure_source", "showports"}
 DEVICE_FILE = re.compile(r"""['"]?/dev/(?!null|shm/)""")
@@ -87,6 +92,10 @@ def convert(content: bytes, library: Library) -> Result:
             result.left.append((name, key, "its twin takes no pipe or device"))
         elif key.startswith("fec_") and (code := _foreign_code(block, graph["blocks"])):
             result.left.append((name, key, f"{code} is not the name of a convolutional code's definition"))
+        elif made := _foreign_object(block, graph["blocks"]):
+            result.left.append((name, key, f"{made} is not known to be one of stock's own equalizers or formats"))
+        elif key in ("digital_ofdm_rx", "digital_ofdm_tx") and str(block.get("parameters", {}).get("log")) == "True":
+            result.left.append((name, key, "its twin writes no debug files"))
         else:
             result.replaced.append((name, key))
             offsets.append(offset)
@@ -203,6 +212,22 @@ def _foreign_code(block: dict[str, Any], blocks: list[dict[str, Any]]) -> str | 
         kinds = {other["id"].removeprefix(PREFIX) for other in enabled or named}
         if not kinds or kinds - CODE_VARIABLES:
             return code
+    return None
+
+
+def _foreign_object(block: dict[str, Any], blocks: list[dict[str, Any]]) -> str | None:
+    """Returns a block's equalizer or header format, unless one of stock's is made there or in the variable that it names."""
+    for name in OBJECT_FIELDS & block.get("parameters", {}).keys():
+        given = str(block["parameters"][name]).strip()
+        variable = re.sub(r"\.(base|formatter)\(\)$", "", given)
+        named = [other for other in blocks if other["name"] == variable and not _disabled(other)]
+        made = [
+            str(other.get("parameters", {}).get("value")).strip()
+            for other in named
+            if other["id"] != "variable_header_format_default"
+        ]
+        if not all(map(STOCK_OBJECT.match, made if named else [given])):
+            return given
     return None
 
 

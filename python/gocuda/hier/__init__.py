@@ -7,6 +7,7 @@ from .demodulators import am_demod_cf, demod_10k0a3e_cf, demod_20k0f3e_cf, demod
 from .dynamic_channel import dynamic_channel_model
 from .extended import extended_decoder, extended_encoder, extended_tagged_decoder
 from .fm import fm_deemph, fm_preemph, wfm_rcv
+from .ofdm import ofdm_rx, ofdm_sync_sc_cfb, ofdm_tx
 from .spectrum import logpwrfft_c, logpwrfft_f
 from .stereo import wfm_rcv_pll
 from .translating import freq_xlating_fft_filter_ccc
@@ -33,6 +34,9 @@ __all__ = [
     "logpwrfft_f",
     "nbfm_rx",
     "nbfm_tx",
+    "ofdm_rx",
+    "ofdm_sync_sc_cfb",
+    "ofdm_tx",
     "pfb",
     "wfm_rcv",
     "wfm_rcv_pll",

@@ -41,7 +41,7 @@ def _in_own_name(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 class HierTwin(gr.hier_block2):  # type: ignore[misc, unused-ignore]
-    """A hier block of twins. It has one input, unless it is given a list of item sizes.
+    """A hier block of twins. A list of item sizes gives it a port for each.
 
     The engine checks each argument that is passed on to an inner twin. The checks here are for those that Python
     computes with first, such as the rate that a filter is designed for.
@@ -60,10 +60,9 @@ class HierTwin(gr.hier_block2):  # type: ignore[misc, unused-ignore]
             if name == "__init__" or name.startswith("set_"):
                 setattr(cls, name, _in_own_name(method))
 
-    def __init__(self, input_size: int | list[int], output_size: int, outputs: int = 1) -> None:
-        sizes = input_size if isinstance(input_size, list) else [input_size]
-        inputs = gr.io_signature.makev(len(sizes), len(sizes), sizes)
-        super().__init__(self._name, inputs, gr.io_signature(outputs, outputs, output_size))
+    def __init__(self, input_size: int | list[int], output_size: int | list[int], outputs: int = 1) -> None:
+        sides = (size if isinstance(size, list) else [size] * n for size, n in ((input_size, 1), (output_size, outputs)))
+        super().__init__(self._name, *(gr.io_signature.makev(len(sizes), len(sizes), sizes) for sizes in sides))
 
     @property
     def _name(self) -> str:

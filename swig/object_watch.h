@@ -1,4 +1,4 @@
-// Notices, before each start, that a twin's constellation has changed.
+// Notices, before each start, that a twin's constellation or packet header has changed.
 #pragma once
 
 #include <gnuradio/digital/constellation.h>
@@ -9,23 +9,29 @@
 #include <string>
 #include <vector>
 
+#include "ofdm_objects.h"
+
 namespace gocuda {
 
 // It takes the GIL only after a change. A start holds the flowgraph's lock, which top_block.lock() waits for while it
 // holds the GIL, so taking that at every start could deadlock.
-class ConstellationWatch {
+class ObjectWatch {
  public:
   // The caller keeps the function alive while the block is, so that no destructor needs Python.
-  explicit ConstellationWatch(pybind11::handle changed) : changed_(changed) {}
+  explicit ObjectWatch(pybind11::handle changed) : changed_(changed) {}
 
-  // Remembers a constellation, which may be null, and its present state.
-  void see(gr::digital::constellation_sptr constellation) {
+  // Remembers a constellation, a packet header or None, and its present state.
+  void see(pybind11::handle object) {
     const std::lock_guard guard(mutex_);
-    constellation_ = std::move(constellation);
+    if (pybind11::isinstance<gr::digital::packet_header_default>(object)) {
+      header_ = object.cast<gr::digital::packet_header_default::sptr>();
+    } else {
+      constellation_ = object.cast<gr::digital::constellation_sptr>();
+    }
     seen_ = state();
   }
 
-  // Calls the function if the constellation is not as it was seen.
+  // Calls the function if the object is not as it was seen.
   void check() {
     if (const std::lock_guard guard(mutex_); state() == seen_) return;
     const pybind11::gil_scoped_acquire gil;
@@ -37,8 +43,9 @@ class ConstellationWatch {
   }
 
  private:
-  // All that a constellation's methods can change, as bytes, so that NaN equals itself.
+  // All that the object's methods can change, as bytes, so that NaN equals itself.
   std::string state() const {
+    if (header_) return std::to_string(PacketHeader::number(*header_));
     std::string bytes;
     if (!constellation_) return bytes;
     const auto add = [&](const auto &list) { bytes.append(reinterpret_cast<const char *>(list.data()), list.size() * sizeof list[0]); };
@@ -55,6 +62,7 @@ class ConstellationWatch {
   const pybind11::handle changed_;
   std::mutex mutex_;
   gr::digital::constellation_sptr constellation_;
+  gr::digital::packet_header_default::sptr header_;
   std::string seen_;
 };
 
