@@ -74,9 +74,9 @@ type driver struct {
 	// admitted is how many bytes had been uploaded when the last batch was let in.
 	admitted int64
 
-	// stalled means that some node is. calm grows while none is, and else shrinks.
-	stalled bool
-	calm    time.Duration
+	// wasStalled means that some node was, in the last round. calm grows while none is, and else shrinks.
+	wasStalled bool
+	calm       time.Duration
 }
 
 // Begin sets the drivers of some open blocks going.
@@ -162,7 +162,7 @@ func (isl *island) round() (progress bool) {
 	} else if holds && isl.now.Before(isl.restEnd) && !isl.holding {
 		isl.setAlarm()
 	}
-	isl.stalled = slices.ContainsFunc(isl.nodes, (*node).stalled)
+	isl.wasStalled = isl.stalled()
 	return progress || !isl.open && !ex.Saturated() || slices.ContainsFunc(isl.nodes, func(n *node) bool { return n.due.Load() && !n.finished })
 }
 

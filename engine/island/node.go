@@ -47,8 +47,9 @@ type node struct {
 	call Call
 	// As of the last visit, the node is ready to take more ticks, or is full, or neither.
 	ready, full bool
-	// starved means that it lacks input, and heldUpByHost that it is full until a reader on the host takes more.
-	starved, heldUpByHost bool
+	// starved means that it lacks input, starvedByHost that this will not come before the host gives more, and heldUpByHost
+	// that it is full until a reader on the host takes more.
+	starved, starvedByHost, heldUpByHost bool
 	// A node that is finishing takes no more ticks. It is finished once its last items are delivered, or it has stopped.
 	finishing, finished bool
 	// left means that it has let go of its buffers.

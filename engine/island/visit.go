@@ -61,7 +61,7 @@ func (n *node) assess(c *Call) (status Status, starved bool) {
 	}
 	status = n.forecast(c)
 	for _, in := range n.inputs {
-		if in.wanted > 0 && in.usable() == in.consumed {
+		if in.starved() {
 			if starved = true; in.ended() {
 				status = Finished
 			}
@@ -70,6 +70,8 @@ func (n *node) assess(c *Call) (status Status, starved bool) {
 	n.ready = status == Ready && !starved || status != Finished && n.kind.owesInput()
 	return status, starved
 }
+
+func (in *input) starved() bool { return in.wanted > 0 && in.usable() == in.consumed }
 
 // held reports whether the node is an entry whose items must wait for the next batch.
 func (n *node) held() bool { return n.entry && !n.island.admitting && !n.finishing }
@@ -84,8 +86,17 @@ func (n *node) canTake() bool {
 	return n.entry || n.island.open
 }
 
-// stalled reports whether the node is full for a reason that larger batches would not mend: a slow sink, an array block's
-// owner, or a reader's other input.
+// stalled reports whether some node is full for a reason that larger batches would not mend: a slow sink, an array block's
+// owner, or a reader's other input that waits for the host. One that waits for the device only needs more in each batch.
+func (isl *island) stalled() bool {
+	for _, n := range isl.nodes {
+		n.starvedByHost = n.starved && slices.ContainsFunc(n.inputs, func(in *input) bool {
+			return in.starved() && (in.link == nil || in.link.node.starvedByHost || in.link.node.awaitsOwner())
+		})
+	}
+	return slices.ContainsFunc(isl.nodes, (*node).stalled)
+}
+
 func (n *node) stalled() bool {
 	if !n.full || n.finished {
 		return false
@@ -94,13 +105,15 @@ func (n *node) stalled() bool {
 		for _, in := range out.links {
 			// A source is always ahead of what it is mixed with, and has no links before it that could fill up.
 			reader, ahead := in.node, len(n.inputs) > 0 && in.consumed < out.delivered
-			if out.full && (reader.starved && ahead || reader.first.External && reader.awaitsResults()) {
+			if out.full && (reader.starvedByHost && ahead || reader.awaitsOwner()) {
 				return true
 			}
 		}
 	}
 	return n.heldUpByHost
 }
+
+func (n *node) awaitsOwner() bool { return n.first.External && n.awaitsResults() }
 
 // drained reports whether the scheduler has been given all that the node has made.
 func (n *node) drained() bool {

@@ -91,7 +91,7 @@ func (w *window) limit(multiple int64) int64 { return w.taken + max(w.size, w.fl
 
 // passTime begins a round. An island that is stalled for a fifth of the time loses its calm as fast as it gains it.
 func (isl *island) passTime(now time.Time) {
-	if elapsed := now.Sub(isl.now); isl.stalled {
+	if elapsed := now.Sub(isl.now); isl.wasStalled {
 		isl.calm = max(isl.calm-4*elapsed, 0)
 	} else if !isl.now.IsZero() {
 		isl.calm = min(isl.calm+elapsed, 5*calming)

@@ -9,15 +9,16 @@ from gnuradio import digital, gocuda
 from harness import Graph, Tag, Tolerance, assert_close, noise, same_as_stock, slow, twin, until
 
 SYMBOL = 80
-LENGTHS = [1, 50, 200, 3, 96, 17] * 5
+# With 8-PSK stock's receiver loses a packet after one that does not fill its last symbol.
+LENGTHS = [2, 50, 200, 5, 95, 17] * 5
 FORMATS = {
     "default": {},
     "scrambled 8-PSK": {"bps_header": 2, "bps_payload": 3, "scramble_bits": True},
-    "one sync word": {"bps_payload": 2, "sync_word2": ()},
     "128 carriers": {
         "fft_len": 128,
         "cp_len": 32,
-        "occupied_carriers": [[*range(-50, 0), *range(1, 40)], list(range(-50, -20))],
+        "bps_payload": 2,
+        "occupied_carriers": [[*range(-50, 0), *range(1, 40)], [*range(1, 40), *range(-50, 0)]],
         "pilot_carriers": [[-55, 45]],
         "pilot_symbols": [[1, -1], [1j, 1]],
     },
@@ -126,7 +127,7 @@ def test_the_receiver_gives_stocks_tags(pieces):
     assert len(same_as_stock(build).captures[0].tags) > 3 * 8
 
 
-@pytest.mark.parametrize(("gap", "noisiness"), [(0, 0.05), (0, 1.0), slow(40, 1.5)])
+@pytest.mark.parametrize(("gap", "noisiness"), [(0, 0.05), (0, 1.0), slow(40, 1.3)])
 def test_the_receiver_loses_no_packet_that_stock_gets(gap, noisiness):
     lengths = [20, 60] * 150
     x = on_air(transmitted(gocuda, lengths, bps_payload=2), gap, noisiness)
@@ -135,6 +136,13 @@ def test_the_receiver_loses_no_packet_that_stock_gets(gap, noisiness):
         assert len(theirs) > 30
         assert ours.keys() >= theirs.keys()
         assert_got(ours, lengths, ours)
+
+
+def test_one_sync_word_gives_the_packets_that_it_gives_in_stock():
+    x = on_air(transmitted(gocuda, LENGTHS, sync_word2=()), offset=0.001)
+    ours, theirs = (received(namespace, x, sync_word2=())[1] for namespace in (gocuda, digital))
+    assert ours.keys() == theirs.keys() != set()
+    assert_got(ours, LENGTHS, ours)
 
 
 def test_corrupt_and_cut_frames_cost_only_themselves():

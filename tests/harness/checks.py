@@ -181,7 +181,8 @@ def _readings(block, stock_block):
 def _assert_reads(actual, expected):
     for name, value in expected.items():
         assert type(actual[name]) is type(value), name
-        if np.asarray(value).dtype.kind in "fc":
+        ragged = isinstance(value, list) and len({np.shape(row) for row in value}) > 1
+        if not ragged and np.asarray(value).dtype.kind in "fc":
             assert_close(np.atleast_1d(actual[name]), np.atleast_1d(value))
         else:
             assert actual[name] == value, name

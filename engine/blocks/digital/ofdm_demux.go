@@ -185,7 +185,7 @@ func (p payloads) match(trigger int64) {
 	frame := ofdmFrame{frameHeader: p.parsed[0], header: kernel.Span{Lo: p.matched, Hi: p.matched + p.layout.items()}}
 	*p.triggers, p.parsed, p.matched = (*p.triggers)[1:], p.parsed[1:], frame.header.Hi
 	frame.payload.Lo = trigger + p.header
-	frame.payload.Hi = frame.payload.Lo + p.symbol*p.turns.begun(0, p.items(frame))
+	frame.payload.Hi = frame.payload.Lo + p.symbol*p.turns.begun(1%p.turns.symbols(), p.items(frame)) // the header has the first set of carriers
 	// One preamble may trigger twice.
 	repeats := frame.frameHeader == p.last.frameHeader && trigger < p.last.payload.Lo
 	if frame.valid && frame.bytes > 0 && !repeats {
