@@ -21,6 +21,7 @@ import (
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/report"
+	"gocuda/engine/shape"
 )
 
 //go:embed shape/*.cu
@@ -59,6 +60,9 @@ func (e example) traits(t *testing.T) (traits []string) {
 		if name := fmt.Sprintf("%T", step.Shape); strings.HasPrefix(name, "shape.") {
 			traits = append(traits, name)
 		}
+		if packets, ok := step.Shape.(shape.Packets); ok && packets.Whole {
+			traits = append(traits, packets.File.Name)
+		}
 	}
 	for _, source := range gpuSources(t, e) {
 		for _, file := range fileStart.Split(source, -1) {
@@ -96,6 +100,20 @@ func everyShape(t *testing.T) (examples []example) {
 	return examples
 }
 
+// lengthTags cuts the inputs of a block of packets into some, under each key that it has been given.
+func lengthTags(r *family.Recipe, inputs []*wire) (tags []family.Incoming) {
+	for port, w := range inputs {
+		for offset, length := int64(0), int64(1); r.Framing.Next != nil && offset < w.written; offset, length = offset+length, length*7%1001 {
+			for _, value := range r.Values {
+				for _, key := range value.Texts {
+					tags = append(tags, family.Incoming{Port: port, Offset: offset, Key: key, Numbers: number(float64(length))})
+				}
+			}
+		}
+	}
+	return tags
+}
+
 // run returns the elements that an example makes of a few bands' worth of noise, or else the state that it ends in.
 func (e example) run(t *testing.T, d device.Device) (results [][]complex128) {
 	const elements = 24_000
@@ -118,6 +136,7 @@ func (e example) run(t *testing.T, d device.Device) (results [][]complex128) {
 		copy(w.memory, port.Type.Encode(values...))
 	}
 	p := r.place(b, inputs...)
+	p.tags = lengthTags(b.Recipe(), inputs)
 	r.start()
 	if r.largest = elements; len(p.outputs) > 0 {
 		r.largest = int(kernel.CeilDiv(elements, b.Recipe().Outputs.Ports[0].Width))
