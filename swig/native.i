@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "constellation_watch.h"
+#include "header_format.h"
 #include "native_block.h"
 #include "slicer.h"
 #include "stock.h"
@@ -101,6 +102,9 @@ static void log_line(gocuda_level level, const char *line) noexcept {
 %nothread Block::hold_tag;
 %nothread Watch::Watch;
 %nothread Watch::see;
+%nothread FormatWatch::FormatWatch;
+%nothread FormatWatch::see;
+%nothread header_format;
 %nothread algorithm_arguments;
 %nothread slicer;
 %nothread recorded_wirings;
@@ -182,6 +186,7 @@ class Block {
   }
 
  private:
+  friend class FormatWatch;
   friend class Watch;
   Twin twin_;
 };
@@ -200,6 +205,26 @@ class Watch {
   std::weak_ptr<gocuda::NativeBlock> twin_;
   std::shared_ptr<gocuda::ConstellationWatch> watch_;
 };
+
+// Has a block read its digital.header_format_base again before each start.
+class FormatWatch {
+ public:
+  FormatWatch(const Block &block, PyObject *format, bool scrambles) : followed_(std::make_shared<gocuda::FollowedFormat>(scrambles)) {
+    see(format);
+    block.twin_->before_start = [followed = followed_, handle = block.twin_->handle()] { followed->update(handle); };
+  }
+  void see(PyObject *format) { followed_->see(pybind11::handle(format).cast<gr::digital::header_format_base::sptr>()); }
+
+ private:
+  std::shared_ptr<gocuda::FollowedFormat> followed_;
+};
+
+// Returns the layout, the constant bytes and the number of one of stock's header formats, or None for any other.
+PyObject *header_format(PyObject *format, bool scrambles) {
+  const auto made = gocuda::read_format(pybind11::handle(format).cast<gr::digital::header_format_base &>(), scrambles);
+  if (!made) Py_RETURN_NONE;
+  return pybind11::make_tuple(static_cast<int>(made->layout), made->constant, made->number).release().ptr();
+}
 
 std::string explain() { return gocuda::take(gocuda_explain(nullptr, 0)); }
 std::string plans() { return gocuda::take(gocuda_plans()); }

@@ -95,6 +95,8 @@ def settings(block):
             found[name] = getter
     if type(block).__name__ == "msk_timing_recovery_cc":  # as in stock, its get_sps gives half of what was set
         found["set_sps"] = lambda: 2 * block.get_sps()
+    if "set_access_code" in found:  # as in stock, the getter gives a number and the setter takes its digits
+        found["set_access_code"] = lambda: f"{block.access_code():b}"
     return found
 
 

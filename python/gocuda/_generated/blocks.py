@@ -3362,6 +3362,26 @@ class tag_share(Twin):
         super().__init__(device, sizeof_io_item=sizeof_io_item, sizeof_share_item=sizeof_share_item, vlen=vlen)
 
 
+class tagged_stream_align(Twin):
+    """Drops items and their tags until the first length tag, and passes on everything from there.
+
+    It aligns only once, and not again after a restart.
+
+    Unlike stock: An empty key is refused.
+
+    Args:
+        itemsize: Bytes in each item.
+        lengthtagname: The key of the tags that give each packet's length.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "blocks.tagged_stream_align"
+    _texts = ("lengthtagname",)
+
+    def __init__(self, itemsize: int, lengthtagname: str, *, device: str | None = None) -> None:
+        super().__init__(device, itemsize=itemsize, lengthtagname=lengthtagname)
+
+
 class tagged_stream_multiply_length(Twin):
     """Multiplies the value of each length tag, and drops the fraction. Between twins it moves nothing.
 

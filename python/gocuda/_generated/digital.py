@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from .._adapters import carrier as _carrier
 from .._adapters import control as _control
 from .._adapters import equalizer as _equalizer
+from .._adapters import headers as _headers
 from .._adapters import mmse as _mmse
 from .._adapters import ofdm as _ofdm
 from .._adapters import rates as _rates
@@ -345,6 +346,130 @@ class binary_slicer_fb(Twin):
 
     def __init__(self, *, device: str | None = None) -> None:
         super().__init__(device)
+
+
+class burst_shaper_ff(Twin):
+    """Ramps each packet up and down, and puts zeros before and after it.
+
+    The first half of the taps ramps up, and the second down. An odd count's middle tap is in both. They multiply the
+    packet's own ends, or else phasing symbols, +1 and −1 in turn, that are added there. Items between packets are
+    dropped.
+
+    The tags of a packet's first item go to the first item of the burst, with its new length. Others stay with their
+    items.
+
+    Unlike stock: A length below 1 is a fault, where stock repeats an empty burst for ever or crashes. Zeros after a
+    packet that has no ramp come at once, where stock waits for another item. Dropped items are not logged. Negative
+    padding and an empty key are refused.
+
+    Args:
+        taps: The window, whose halves are the ramps.
+        pre_padding: Zeros before each burst.
+        post_padding: Zeros after each burst.
+        insert_phasing: Whether the ramps are added symbols.
+        length_tag_name: The key of the tags that give each packet's length.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.burst_shaper_ff"
+    _texts = ("length_tag_name",)
+
+    def __init__(
+        self,
+        taps: Sequence[float] | NDArray[Any],
+        pre_padding: int = 0,
+        post_padding: int = 0,
+        insert_phasing: bool = False,
+        length_tag_name: str = "packet_len",
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            taps=taps,
+            pre_padding=pre_padding,
+            post_padding=post_padding,
+            insert_phasing=insert_phasing,
+            length_tag_name=length_tag_name,
+        )
+
+    def pre_padding(self) -> int:
+        """Returns ``pre_padding``. Zeros before each burst."""
+        return self._get("pre_padding", int)
+
+    def post_padding(self) -> int:
+        """Returns ``post_padding``. Zeros after each burst."""
+        return self._get("post_padding", int)
+
+    def prefix_length(self) -> int:
+        """Returns ``prefix_length``. Items added before each packet."""
+        return self._get("prefix_length", int)
+
+    def suffix_length(self) -> int:
+        """Returns ``suffix_length``. Items added after each packet."""
+        return self._get("suffix_length", int)
+
+
+class burst_shaper_cc(Twin):
+    """Ramps each packet up and down, and puts zeros before and after it.
+
+    The first half of the taps ramps up, and the second down. An odd count's middle tap is in both. They multiply the
+    packet's own ends, or else phasing symbols, +1 and −1 in turn, that are added there. Items between packets are
+    dropped.
+
+    The tags of a packet's first item go to the first item of the burst, with its new length. Others stay with their
+    items.
+
+    Unlike stock: A length below 1 is a fault, where stock repeats an empty burst for ever or crashes. Zeros after a
+    packet that has no ramp come at once, where stock waits for another item. Dropped items are not logged. Negative
+    padding and an empty key are refused.
+
+    Args:
+        taps: The window, whose halves are the ramps.
+        pre_padding: Zeros before each burst.
+        post_padding: Zeros after each burst.
+        insert_phasing: Whether the ramps are added symbols.
+        length_tag_name: The key of the tags that give each packet's length.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.burst_shaper_cc"
+    _texts = ("length_tag_name",)
+
+    def __init__(
+        self,
+        taps: Sequence[complex] | NDArray[Any],
+        pre_padding: int = 0,
+        post_padding: int = 0,
+        insert_phasing: bool = False,
+        length_tag_name: str = "packet_len",
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            taps=taps,
+            pre_padding=pre_padding,
+            post_padding=post_padding,
+            insert_phasing=insert_phasing,
+            length_tag_name=length_tag_name,
+        )
+
+    def pre_padding(self) -> int:
+        """Returns ``pre_padding``. Zeros before each burst."""
+        return self._get("pre_padding", int)
+
+    def post_padding(self) -> int:
+        """Returns ``post_padding``. Zeros after each burst."""
+        return self._get("post_padding", int)
+
+    def prefix_length(self) -> int:
+        """Returns ``prefix_length``. Items added before each packet."""
+        return self._get("prefix_length", int)
+
+    def suffix_length(self) -> int:
+        """Returns ``suffix_length``. Items added after each packet."""
+        return self._get("suffix_length", int)
 
 
 class chunks_to_symbols_bc(_rates.Interpolator):
@@ -1020,6 +1145,66 @@ class correlate_access_code_bb(Twin):
 
     def __init__(self, access_code: str, threshold: int, *, device: str | None = None) -> None:
         super().__init__(device, access_code=access_code, threshold=threshold)
+
+    def set_access_code(self, access_code: str) -> bool:
+        """Sets ``access_code``. Returns whether the value was taken."""
+        return self._try_set(access_code=access_code)
+
+
+class correlate_access_code_bb_ts(_headers.PayloadFinder):
+    """Finds packets in a stream of bits, and gives their payloads as a tagged stream.
+
+    A packet is an access code, its payload's length in bytes as two equal words of 16 bits, and the payload. If the
+    words differ, the search goes on behind them. A byte's bit is its lowest. A float is a one if it is not negative.
+    Incoming tags are dropped.
+
+    As in stock, only the length's lowest 12 bits count, except for bytes from GNU Radio 3.10.10 on.
+
+    Unlike stock: The tags' source is the block's alias. A longer code is looked for at once, where stock first skips
+    as many bits as it is longer. An empty code and a negative threshold are refused.
+
+    Args:
+        access_code: Up to 64 bits, as in "101100".
+        threshold: How many bits of the code may be wrong.
+        tag_name: The key of the length tags.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.correlate_access_code_bb_ts"
+    _texts = ("access_code", "tag_name")
+
+    def __init__(self, access_code: str, threshold: int, tag_name: str, *, device: str | None = None) -> None:
+        super().__init__(device, access_code=access_code, threshold=threshold, tag_name=tag_name)
+
+    def set_access_code(self, access_code: str) -> bool:
+        """Sets ``access_code``. Returns whether the value was taken."""
+        return self._try_set(access_code=access_code)
+
+
+class correlate_access_code_ff_ts(_headers.PayloadFinder):
+    """Finds packets in a stream of bits, and gives their payloads as a tagged stream.
+
+    A packet is an access code, its payload's length in bytes as two equal words of 16 bits, and the payload. If the
+    words differ, the search goes on behind them. A byte's bit is its lowest. A float is a one if it is not negative.
+    Incoming tags are dropped.
+
+    As in stock, only the length's lowest 12 bits count, except for bytes from GNU Radio 3.10.10 on.
+
+    Unlike stock: The tags' source is the block's alias. A longer code is looked for at once, where stock first skips
+    as many bits as it is longer. An empty code and a negative threshold are refused.
+
+    Args:
+        access_code: Up to 64 bits, as in "101100".
+        threshold: How many bits of the code may be wrong.
+        tag_name: The key of the length tags.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.correlate_access_code_ff_ts"
+    _texts = ("access_code", "tag_name")
+
+    def __init__(self, access_code: str, threshold: int, tag_name: str, *, device: str | None = None) -> None:
+        super().__init__(device, access_code=access_code, threshold=threshold, tag_name=tag_name)
 
     def set_access_code(self, access_code: str) -> bool:
         """Sets ``access_code``. Returns whether the value was taken."""
@@ -1966,6 +2151,35 @@ class pfb_clock_sync_fff(_timing.ClockSync):
     def set_beta(self, beta: float) -> None:
         """Sets ``beta``."""
         self._set(beta=beta)
+
+
+class protocol_formatter_bb(_headers.Formatter):
+    """Gives a header for each packet, and drops the packet and its tags.
+
+    The format is one of stock's: header_format_default, header_format_counter, header_format_crc or
+    header_format_ofdm. It is read again at each start. As in stock, OFDM headers are scrambled only from GNU Radio
+    3.10.8 on.
+
+    Unlike stock: The twin counts packets by itself, from the format's number, and does not advance that. So blocks
+    that share a format count apart, and set_header_num takes effect at the next start, if it has changed the number.
+    An OFDM header of less than 32 bits and an empty key are refused.
+
+    Args:
+        format: One of stock's header formats.
+        len_tag_key: The key of the tags that give each packet's length.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "digital.protocol_formatter_bb"
+    _texts = ("len_tag_key",)
+    _objects = ("format",)
+
+    def __init__(self, format: Any, len_tag_key: str = "packet_len", *, device: str | None = None) -> None:
+        super().__init__(device, format=format, len_tag_key=len_tag_key)
+
+    def set_header_format(self, format: Any) -> None:
+        """Sets ``format``."""
+        self._set(format=format)
 
 
 class scrambler_bb(Twin):
