@@ -52,9 +52,9 @@ documentation: |-
 
   A packet is an access code, its payload's length in bytes as two equal words of 16 bits, and the payload. If the words differ, the search goes on behind them. A byte's bit is its lowest. A float is a one if it is not negative. Incoming tags are dropped.
 
-  As in stock, only the length's lowest 12 bits count, except for bytes from GNU Radio 3.10.10 on.
+  For floats, only the length's lowest 12 bits count, as in stock.
 
-  Unlike stock: The tags' source is the block's alias. A longer code is looked for at once, where stock first skips as many bits as it is longer. An empty code and a negative threshold are refused.
+  Unlike stock: For bytes, all 16 bits of the length count, as they do in stock from 3.10.10 on. The tags' source is the block's alias. A longer new code is looked for at once, where stock first skips as many bits as it is longer. An empty code and a negative threshold are refused.
 
   Access Code: Up to 64 bits, as in "101100".
   Threshold: How many bits of the code may be wrong.

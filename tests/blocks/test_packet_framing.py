@@ -77,21 +77,29 @@ def test_codes_that_overlap_are_taken_in_stocks_order(code, threshold):
     x = np.concatenate([sent(k % 3, code) for k in range(50)] + [(noise(30_000, np.uint8) < 9).astype(np.uint8)])
 
     def build(graph, ns):
-        feed = graph.feed(np.append(x, sent(4095, code)), pieces=[5000, 1, 70, 33])
-        graph.capture(feed, ns.correlate_access_code_bb_ts(code, threshold, "length"), dtype=np.uint8)
+        feed = graph.feed(np.append(x, sent(4095, code)).astype(np.float32) - 0.5, pieces=[5000, 1, 70, 33])
+        graph.capture(feed, ns.correlate_access_code_ff_ts(code, threshold, "length"), dtype=np.float32)
 
     assert same_as_stock(build).captures[0].count > 0
 
 
-@pytest.mark.parametrize(("suffix", "dtype"), [("bb", np.uint8), ("ff", np.float32)])
-def test_long_payloads_are_cut_as_in_the_running_release(suffix, dtype):
-    x = np.concatenate([sent(size) for size in (4095, 4096, 4099, 65_535, 1)])
+def test_a_payload_of_bytes_may_have_any_length_of_16_bits():
+    parts, graph = [sent(size) for size in (4095, 4096, 65_535, 1)], Graph()
+    finder = gocuda.correlate_access_code_bb_ts(CODE, 0, "frame")
+    out = graph.capture(graph.feed(np.concatenate(parts)), finder, dtype=np.uint8)
+    graph.run()
+    assert_close(out.samples, np.concatenate([part[96:] for part in parts]))
+    assert out.tags == [tag._replace(source=finder.alias()) for tag in packets([len(part) - 96 for part in parts])]
+
+
+def test_a_payload_of_floats_has_a_length_of_12_bits():
+    x = np.concatenate([sent(size) for size in (4095, 4096, 4099, 1)])
 
     def build(graph, ns):
-        feed = graph.feed(x if dtype is np.uint8 else np.where(x, -0.0, np.nan).astype(dtype))
-        graph.capture(feed, getattr(ns, f"correlate_access_code_{suffix}_ts")(CODE, 0, "length"), dtype=dtype)
+        feed = graph.feed(np.where(x, -0.0, np.nan).astype(np.float32))
+        graph.capture(feed, ns.correlate_access_code_ff_ts(CODE, 0, "length"), dtype=np.float32)
 
-    assert same_as_stock(build).captures[0].tags[-1].value == 8
+    assert [tag.value for tag in same_as_stock(build).captures[0].tags] == [8 * 4095, 0, 24, 8]
 
 
 @pytest.mark.parametrize("cut", [30, 64, 70, 96, 100, 136])

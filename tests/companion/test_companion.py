@@ -225,8 +225,8 @@ def messages(block: Any) -> set[str]:
 
 
 def comparable(value: Any) -> Any:
-    """Each evaluation makes a new constellation or algorithm, which equals no other."""
-    if isinstance(value, digital.adaptive_algorithm):
+    """Each evaluation makes a new constellation, algorithm or format, which equals no other."""
+    if isinstance(value, digital.adaptive_algorithm | digital.header_format_base):
         return type(value)
     return value.points() if isinstance(value, digital.constellation) else value
 

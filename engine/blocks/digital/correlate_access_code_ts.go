@@ -19,15 +19,15 @@ A packet is an access code, its payload's length in bytes as two equal words of 
 differ, the search goes on behind them. A byte's bit is its lowest. A float is a one if it is not negative. Incoming tags
 are dropped.
 
-As in stock, only the length's lowest 12 bits count, except for bytes from GNU Radio 3.10.10 on.`,
-	Differs: "The tags' source is the block's alias. A longer code is looked for at once, where stock first skips as many " +
-		"bits as it is longer. An empty code and a negative threshold are refused.",
+For floats, only the length's lowest 12 bits count, as in stock.`,
+	Differs: "For bytes, all 16 bits of the length count, as they do in stock from 3.10.10 on. The tags' source is the block's alias. " +
+		"A longer new code is looked for at once, where stock first skips as many bits as it is longer. " +
+		"An empty code and a negative threshold are refused.",
 	Variants: []family.Variant{{Suffix: "_bb_ts", In: kernel.U8, Out: kernel.U8}, {Suffix: "_ff_ts", In: kernel.F32, Out: kernel.F32}},
 	Params: []family.Param{
 		{Name: "access_code", Type: family.Text, Set: "set_access_code", SetReports: true, Doc: `Up to 64 bits, as in "101100".`},
 		{Name: "threshold", Type: kernel.I32, Range: &family.Range{Min: 0, Max: math.MaxInt32}, Doc: "How many bits of the code may be wrong."},
 		{Name: "tag_name", Type: family.Text, Doc: "The key of the length tags."},
-		{Name: "length_bits", Type: kernel.I32, Range: &family.Range{Min: 1, Max: 16}, Default: 16, Hidden: true},
 	},
 	Base: "headers.PayloadFinder", Methods: []string{"access_code()"},
 	Companions: []family.Companion{{
@@ -66,7 +66,10 @@ func buildPayloadFinder(b *family.Builder) {
 
 	finder := payloadFinder{
 		payloadSearch: family.PerBlock(b, "search", payloadSearch{}), headers: family.PerRun(b, "headers", []lengthHeader{}),
-		earlier: b.EarlierRuns, key: b.Text("tag_name"), lengthMask: 1<<b.Int("length_bits") - 1,
+		earlier: b.EarlierRuns, key: b.Text("tag_name"), lengthMask: 0xffff,
+	}
+	if b.In == kernel.F32 {
+		finder.lengthMask = 0xfff
 	}
 	b.OnEvent(flags, b.Apply(read, kernel.F32, octets, flags), 1, finder.note)
 	finder.payloads = b.ForPackets(shape.JoinPackets(), family.Item{Type: b.Out, Width: 1}, x)

@@ -10,10 +10,7 @@ from .._core.twin import Twin
 
 
 class PayloadFinder(Twin):
-    """Reads as many bits of a header's length as the running GNU Radio does."""
-
-    def _translate(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        return {"length_bits": 12 if self._name.endswith("_ff_ts") or before("3.10.10") else 16}
+    """Takes its code as a string, and gives it as a number."""
 
     def access_code(self) -> int:
         """Returns the code as a number, whose lowest bit is its last."""

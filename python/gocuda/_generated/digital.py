@@ -1158,10 +1158,11 @@ class correlate_access_code_bb_ts(_headers.PayloadFinder):
     words differ, the search goes on behind them. A byte's bit is its lowest. A float is a one if it is not negative.
     Incoming tags are dropped.
 
-    As in stock, only the length's lowest 12 bits count, except for bytes from GNU Radio 3.10.10 on.
+    For floats, only the length's lowest 12 bits count, as in stock.
 
-    Unlike stock: The tags' source is the block's alias. A longer code is looked for at once, where stock first skips
-    as many bits as it is longer. An empty code and a negative threshold are refused.
+    Unlike stock: For bytes, all 16 bits of the length count, as they do in stock from 3.10.10 on. The tags' source
+    is the block's alias. A longer new code is looked for at once, where stock first skips as many bits as it is
+    longer. An empty code and a negative threshold are refused.
 
     Args:
         access_code: Up to 64 bits, as in "101100".
@@ -1188,10 +1189,11 @@ class correlate_access_code_ff_ts(_headers.PayloadFinder):
     words differ, the search goes on behind them. A byte's bit is its lowest. A float is a one if it is not negative.
     Incoming tags are dropped.
 
-    As in stock, only the length's lowest 12 bits count, except for bytes from GNU Radio 3.10.10 on.
+    For floats, only the length's lowest 12 bits count, as in stock.
 
-    Unlike stock: The tags' source is the block's alias. A longer code is looked for at once, where stock first skips
-    as many bits as it is longer. An empty code and a negative threshold are refused.
+    Unlike stock: For bytes, all 16 bits of the length count, as they do in stock from 3.10.10 on. The tags' source
+    is the block's alias. A longer new code is looked for at once, where stock first skips as many bits as it is
+    longer. An empty code and a negative threshold are refused.
 
     Args:
         access_code: Up to 64 bits, as in "101100".
