@@ -13,8 +13,9 @@
 
 #include <utility>
 
-#include "object_watch.h"
+#include "header_format.h"
 #include "native_block.h"
+#include "object_watch.h"
 #include "ofdm_objects.h"
 #include "slicer.h"
 #include "stock.h"
@@ -106,6 +107,7 @@ static void log_line(gocuda_level level, const char *line) noexcept {
 %nothread slicer;
 %nothread ofdm_equalizer;
 %nothread packet_header;
+%nothread header_format;
 %nothread recorded_wirings;
 %nothread bound_class;
 
@@ -230,6 +232,13 @@ PyObject *algorithm_arguments(PyObject *algorithm) {
   return pybind11::make_tuple(Algorithm::kind(made), Algorithm::constellation(made), Algorithm::step_size(made), Algorithm::modulus(made))
       .release()
       .ptr();
+}
+
+// Returns the layout, the constant bytes and the number of one of stock's header formats, or None for any other.
+PyObject *header_format(PyObject *format, bool scrambles) {
+  const auto made = gocuda::read_format(pybind11::handle(format).cast<gr::digital::header_format_base &>(), scrambles);
+  if (!made) Py_RETURN_NONE;
+  return pybind11::make_tuple(static_cast<int>(made->layout), made->constant, made->number).release().ptr();
 }
 
 PyObject *ofdm_equalizer(PyObject *equalizer) {

@@ -1,4 +1,4 @@
-// Notices, before each start, that a twin's constellation or packet header has changed.
+// Notices, before each start, that a twin's constellation, packet header or header format has changed.
 #pragma once
 
 #include <gnuradio/digital/constellation.h>
@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "header_format.h"
 #include "ofdm_objects.h"
 
 namespace gocuda {
@@ -20,11 +21,13 @@ class ObjectWatch {
   // The caller keeps the function alive while the block is, so that no destructor needs Python.
   explicit ObjectWatch(pybind11::handle changed) : changed_(changed) {}
 
-  // Remembers a constellation, a packet header or None, and its present state.
+  // Remembers such an object, or None, and its present state.
   void see(pybind11::handle object) {
     const std::lock_guard guard(mutex_);
     if (pybind11::isinstance<gr::digital::packet_header_default>(object)) {
       header_ = object.cast<gr::digital::packet_header_default::sptr>();
+    } else if (pybind11::isinstance<gr::digital::header_format_base>(object)) {
+      format_ = object.cast<gr::digital::header_format_base::sptr>();
     } else {
       constellation_ = object.cast<gr::digital::constellation_sptr>();
     }
@@ -46,6 +49,10 @@ class ObjectWatch {
   // All that the object's methods can change, as bytes, so that NaN equals itself.
   std::string state() const {
     if (header_) return std::to_string(PacketHeader::number(*header_));
+    if (format_) {
+      const HeaderFormat now = read_format(*format_, true).value();
+      return std::to_string(now.number) + ":" + std::string(now.constant.begin(), now.constant.end());
+    }
     std::string bytes;
     if (!constellation_) return bytes;
     const auto add = [&](const auto &list) { bytes.append(reinterpret_cast<const char *>(list.data()), list.size() * sizeof list[0]); };
@@ -63,6 +70,7 @@ class ObjectWatch {
   std::mutex mutex_;
   gr::digital::constellation_sptr constellation_;
   gr::digital::packet_header_default::sptr header_;
+  gr::digital::header_format_base::sptr format_;
   std::string seen_;
 };
 

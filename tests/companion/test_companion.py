@@ -86,6 +86,7 @@ VALUES = {
     ("blocks_vector_insert_x", "period"): 100,
     ("blocks_vector_source_x", "tags"): "[]",
     ("blocks_vector_source_x", "vector"): [1, 2, 3],
+    ("digital_burst_shaper_xx", "length_tag_name"): '"length"',
     ("digital_clock_recovery_mm_xx", "mu"): 0.5,
     ("digital_constellation_decoder_cb", "constellation"): "digital.constellation_qpsk()",
     ("digital_constellation_encoder_bc", "constellation"): "digital.constellation_qpsk()",
@@ -101,6 +102,8 @@ VALUES = {
     ("digital_ofdm_cyclic_prefixer", "cp_len"): [9, 8],
     ("digital_ofdm_cyclic_prefixer", "input_size"): 16,
     ("digital_ofdm_cyclic_prefixer", "tagname"): '"length"',
+    ("digital_protocol_formatter_bb", "format"): "digital.header_format_crc()",
+    ("digital_protocol_formatter_bb", "len_tag_key"): '"length"',
     ("digital_symbol_sync_xx", "constellation"): "digital.constellation_qpsk()",
     ("digital_symbol_sync_xx", "nfilters"): LENGTH,
     ("fft_vxx", "fft_size"): LENGTH,
@@ -226,8 +229,8 @@ def messages(block: Any) -> set[str]:
 
 
 def comparable(value: Any) -> Any:
-    """Each evaluation makes a new constellation or algorithm, which equals no other."""
-    if isinstance(value, digital.adaptive_algorithm):
+    """Each evaluation makes a new constellation, algorithm or format, which equals no other."""
+    if isinstance(value, digital.adaptive_algorithm | digital.header_format_base):
         return type(value)
     return value.points() if isinstance(value, digital.constellation) else value
 

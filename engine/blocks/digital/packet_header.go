@@ -93,9 +93,7 @@ func (h headerLayout) parse(items []byte) (length, number int64, valid bool) {
 
 func buildHeaderGenerator(b *family.Builder) {
 	key, h := b.Key("len_tag_key"), headerLayoutOf(b)
-	number := family.PerBlock(b, "number", int64(0))
-	// Build also runs for previews, so the count is set by the first packet under the change.
-	given := family.Carry(b, "given", func(last *int64) *int64 {
+	number := family.Carry(b, "number", func(last *int64) *int64 {
 		if first := b.Int("header_number"); b.ChangedOrInitial("header_number") {
 			return &first
 		}
@@ -107,9 +105,6 @@ func buildHeaderGenerator(b *family.Builder) {
 	y := b.ForPackets(shape.Packets{Func: spread}, family.Item{Type: b.Out, Width: 1})
 	b.Output(y, 1)
 	b.FrameTagged(1, 1, key, func(f *family.Framer, p family.Packet) {
-		if *given >= 0 {
-			*number, *given = *given, -1
-		}
 		length := p.Len() % (1 << lengthBits)
 		f.TagLength(key, f.Add(y, h.items(), []int64{length, *number, headerCRC(length, *number)}))
 		*number = (*number + 1) % (1 << numberBits)

@@ -1,4 +1,4 @@
-"""The block that takes one of stock's packet_header objects."""
+"""The blocks that write and read packets' headers."""
 
 import numbers
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 from gnuradio import digital
 
 from .._core import loader
-from .._core.twin import RefusedValueError, wrong_type
+from .._core.release import before
+from .._core.twin import RefusedValueError, Twin, wrong_type
 from .following import Following
 from .overloads import Overloaded
 
@@ -39,3 +40,26 @@ class HeaderGenerator(Following, Overloaded):
     @classmethod
     def _read(cls, twin: str, arguments: dict[str, Any]) -> dict[str, Any]:
         return header_layout(twin, arguments["header_formatter"])
+
+
+class Formatter(Following):
+    """Gives the engine the members of a header format."""
+
+    _holder = "format"
+
+    @classmethod
+    def _read(cls, twin: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        given, scrambles = arguments["format"], not before("3.10.8")
+        members = isinstance(given, digital.header_format_base) and loader.native().header_format(given, scrambles)
+        if not members:
+            raise wrong_type(twin, "format", "a header_format_default, _counter, _crc or _ofdm", given)
+        return dict(zip(("layout", "constant", "number"), members, strict=True), identity=id(given))
+
+
+class PayloadFinder(Twin):
+    """Takes its code as a string, and gives it as a number."""
+
+    def access_code(self) -> int:
+        """Returns the code as a number, whose lowest bit is its last."""
+        text = self._kept["access_code"].encode(errors="surrogateescape")
+        return sum((character & 1) << place for place, character in enumerate(reversed(text)))
