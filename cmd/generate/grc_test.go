@@ -34,8 +34,8 @@ func TestEveryStockNameHasACompanion(t *testing.T) {
 	counts["fft.fft_vfc"] += counts["fft.fft_vcc"]
 	counts["digital.pfb_clock_sync_fff"] += counts["digital.pfb_clock_sync_ccf"]
 	for name, count := range counts {
-		// Stock has none for the demodulators that are named after an emission, nor for the oldest correlator.
-		assert.Equal(t, strings.HasPrefix(name, "analog.demod_") || name == "digital.correlate_access_code", count == 0, name)
+		// Stock has none for the demodulators that are named after an emission.
+		assert.Equal(t, strings.HasPrefix(name, "analog.demod_"), count == 0, name)
 	}
 }
 

@@ -28,7 +28,7 @@ its ofdm_sync_carr_offset tag. Frames that have taps are equalized side by side.
 		{Name: "symbols_skipped", Type: kernel.I32, Range: &family.Range{Min: 0, Max: math.MaxInt32}, Default: 0, Hidden: true},
 		{Name: "decides", Type: family.Bool, Hidden: true}, {Name: "soft", Type: family.Bool, Hidden: true}, {Name: "alpha", Type: kernel.F32, Hidden: true},
 	}, slicerParams...),
-	Example: family.Values{"roles": family.List(0, 1, 1, 2), "pilots": family.List(0, 0, 0, 1), "propagate_channel_state": family.Number(1)},
+	Example: family.Values{"roles": family.List(0, 1, 1, 2), "pilots": family.List(0, 0, 0, 1), "propagate_channel_state": family.Number(1), "alpha": family.Number(0.9)},
 	Base:    "ofdm.FrameEqualizer",
 	Companions: []family.Companion{{
 		ID: "digital_ofdm_frame_equalizer_vcvc", Label: "OFDM Frame Equalizer", Category: family.OFDM,

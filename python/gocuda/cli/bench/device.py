@@ -59,7 +59,7 @@ def measure(workloads: list[Workload], twins: Any, seconds: float) -> Kernels:
         cupy = cupy_rate(workload.name, workload.signal)
         return replace(kernels, cupy=cupy, flowgraph=rate, flowgraph_share=rate.median / kernels.median)
 
-    results = {workload.name: on_device(workload) for workload in workloads}
+    results = {workload.name: on_device(workload) for workload in workloads if not workload.framed}
     unfused = time_kernels(WORKLOADS["chain"], twins, items, fuse=False) if "chain" in results else None
     cufft = cupy_rate("cuFFT", signals.complex_noise) if "spectrum" in results else None
     return Kernels(items, results, unfused, cufft)

@@ -39,6 +39,8 @@ class Workload:
     """Items by which an output's length may differ from stock's."""
     theory: Callable[[NDArray[Any]], float] | None = None
     """Where stock's samples are wrong, gives an output's error against theory instead."""
+    framed: bool = False
+    """Whether it works on packets. The host lays those out, so its kernels cannot be timed alone."""
 
     @property
     def name(self) -> str:
@@ -146,6 +148,19 @@ def viterbi(connect: Connect, ns: Any, source: Any) -> Ports:
     return _row(connect, source, ns.decoder(code, gr.sizeof_char, gr.sizeof_char))
 
 
+def packets(connect: Connect, ns: Any, source: Any) -> Ports:
+    key = "length"
+    return _row(
+        connect,
+        source,
+        ns.stream_to_tagged_stream(gr.sizeof_char, 1, 100, key),
+        ns.crc32_bb(False, key),
+        ns.repack_bits_bb(8, 2, key),
+        ns.repack_bits_bb(2, 8, key, True),
+        ns.crc32_bb(True, key),
+    )
+
+
 def channel(connect: Connect, ns: Any, source: Any) -> Ports:
     return _row(connect, source, ns.channel_model(0.1, 0.001, 1.0001, [1, 0.2j, 0.1], 7))
 
@@ -191,6 +206,7 @@ WORKLOADS = {
         # Stock differs from itself by 1e-3 when its input changes by one rounding, and drops a tail.
         Workload(timing, signals.shaped_qpsk, tolerance=3e-3, tail=24),
         Workload(viterbi, signals.random_bytes, np.uint8, check_signal=signals.coded_frames, tolerance=0),
+        Workload(packets, signals.random_bytes, np.uint8, tolerance=0, framed=True),
         Workload(channel, tolerance=0.12, tail=16),  # Each draws its own noise, and the two differ by 0.1.
         # A mean of only 100 Doppler cycles is off by about 0.1. Stock's is off by 0.5.
         Workload(fading, check_signal=impulses, theory=fading_error, tolerance=0.15),
