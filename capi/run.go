@@ -130,16 +130,20 @@ func gocuda_block_see_tag(
 			report.Fault(errors.Errorf("gocuda.%s: a tag came on input %d, which it did not start with", t.Name(), port))
 			return
 		}
+		numbers := valueFromC(pairs, count, list)
 		t.call.Seen = append(t.call.Seen, family.Incoming{
-			ID: int64(id), Port: int(port), Offset: int64(offset), Key: C.GoString(key), Numbers: valueFromC(pairs, count, list),
+			ID: int64(id), Port: int(port), Offset: int64(offset), Key: C.GoString(key), Numbers: &numbers,
 		})
 	})
 }
 
 // setTagText replaces the text that the last tag pointed to.
 func (t *twin) setTagText(text string) {
+	if text == t.lastTagText {
+		return
+	}
 	C.free(unsafe.Pointer(t.tagText))
-	if t.tagText = nil; text != "" {
+	if t.tagText, t.lastTagText = nil, text; text != "" {
 		t.tagText = C.CString(text)
 	}
 }

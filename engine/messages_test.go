@@ -78,7 +78,7 @@ func listen(t *testing.T, e example, message family.Message, value family.Value,
 	}
 	p := r.place(b, inputs...)
 	for key := range b.Recipe().Tags.Control {
-		p.tags = append(p.tags, family.Incoming{Offset: offset, Key: key, Numbers: value}, family.Incoming{Offset: 2 * offset, Key: key, Numbers: value})
+		p.tags = append(p.tags, family.Incoming{Offset: offset, Key: key, Numbers: &value}, family.Incoming{Offset: 2 * offset, Key: key, Numbers: &value})
 	}
 	slices.SortFunc(p.tags, func(a, b family.Incoming) int { return int(a.Offset - b.Offset) })
 	r.start()

@@ -23,7 +23,6 @@ type Framer struct {
 	// Err ends the block, once the packets before it are out.
 	Err error
 
-	recipe *Recipe
 	// tables has an entry for each step. Only those of the Framing's steps are used.
 	tables    []table
 	questions []question
@@ -45,12 +44,20 @@ type FramedInput struct {
 	Wanted int64
 	// Adrift means that the run may have begun inside a packet, as after unlock().
 	Adrift bool
+
+	// longest is the most items in a packet.
+	longest int64
 }
 
 type table struct {
 	kernel.Packets
-	// width is the elements in an item.
-	width int64
+	// width is the elements in an item, and inputWidths those of the step's inputs.
+	width       int64
+	inputWidths []int64
+	// items counts those of all packets so far, and longest is the most in one.
+	items, longest, itemBytes int64
+	// answers are those that have yet to be passed on.
+	answers []byte
 }
 
 type question struct {
@@ -66,9 +73,16 @@ type Packet struct {
 
 // NewFramer returns the Framer for a run that begins with a recipe.
 func NewFramer(r *Recipe) *Framer {
-	f := &Framer{Inputs: make([]FramedInput, len(r.Inputs.Ports)), recipe: r, tables: make([]table, len(r.Steps))}
+	f := &Framer{packets: make([]Packet, len(r.Inputs.Ports)), tables: make([]table, len(r.Steps))}
+	for _, port := range r.Inputs.Ports {
+		f.Inputs = append(f.Inputs, FramedInput{longest: MaxPacketBytes / port.Bytes()})
+	}
 	for _, step := range r.Framing.Steps {
-		f.tables[step.Index].width = step.Width
+		t := &f.tables[step.Index]
+		t.width, t.itemBytes, t.longest = step.Width, step.Bytes(), MaxPacketBytes/step.Bytes()
+		for _, in := range r.Steps[step.Index].In {
+			t.inputWidths = append(t.inputWidths, r.Inputs.Ports[in.Index].Width)
+		}
 	}
 	return f
 }
@@ -124,24 +138,22 @@ func (f *Framer) BothHave(items int64) bool {
 // inputs. Every packet of a step has as many details.
 func (f *Framer) Add(step Stream, items int64, details []int64, in ...kernel.Span) (made kernel.Span) {
 	t := &f.tables[step.Index]
-	if made.Lo = f.Made(step); items > MaxPacketBytes/(t.width*step.Type.Size) {
-		f.Fail("a packet must give at most %d bytes, got %d items of %d", MaxPacketBytes, items, t.width*step.Type.Size)
+	if made.Lo = t.items; items > t.longest {
+		f.Fail("a packet must give at most %d items, got %d", t.longest, items)
 	} else if items > 0 {
 		f.elements = f.elements[:0]
-		for i, input := range f.recipe.Steps[step.Index].In {
-			f.elements = append(f.elements, in[i].Times(f.recipe.Inputs.Ports[input.Index].Width))
+		for i, width := range t.inputWidths {
+			f.elements = append(f.elements, in[i].Times(width))
 		}
 		t.Add(items*t.width, f.elements, details)
+		t.items += items
 	}
-	made.Hi = f.Made(step)
+	made.Hi = t.items
 	return made
 }
 
 // Made returns how many items the packets of a step have so far.
-func (f *Framer) Made(step Stream) int64 {
-	t := &f.tables[step.Index]
-	return t.Out.Hi / t.width
-}
+func (f *Framer) Made(step Stream) int64 { return f.tables[step.Index].items }
 
 // Ask is Add for a step from AboutPackets. Once the device has answered for the whole table, then is called with the
 // packet's item. It may still Add items that have been taken since, and tag those that have been added, but not Ask. After
@@ -157,10 +169,13 @@ func (f *Framer) Asking() bool { return len(f.questions) > 0 }
 
 // Answer passes on the items that each step has made for the questions so far.
 func (f *Framer) Answer(answers map[int][]byte) {
+	for step, items := range answers {
+		f.tables[step].answers = items
+	}
 	for _, q := range f.questions {
-		size, rest := f.tables[q.step].width*f.recipe.Steps[q.step].Out.Size, answers[q.step]
-		answers[q.step] = rest[size:]
-		q.then(rest[:size:size])
+		t := &f.tables[q.step]
+		q.then(t.answers[:t.itemBytes:t.itemBytes])
+		t.answers = t.answers[t.itemBytes:]
 	}
 	clear(f.questions)
 	f.questions = f.questions[:0]
@@ -171,7 +186,7 @@ func (f *Framer) TakeTable(step Stream) kernel.Packets {
 	t := &f.tables[step.Index]
 	taken := t.Packets
 	if taken.Rows > 0 {
-		t.Packets = kernel.Packets{Out: kernel.Span{Lo: taken.Out.Hi, Hi: taken.Out.Hi}}
+		t.Packets = kernel.Packets{Words: make([]int64, 0, len(taken.Words)), Out: kernel.Span{Lo: taken.Out.Hi, Hi: taken.Out.Hi}}
 	}
 	return taken
 }

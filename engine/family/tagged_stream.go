@@ -18,15 +18,21 @@ func (f *Framer) TagLength(key string, made kernel.Span) {
 // Packets takes the next packet of each input, once all of them have arrived. Their length tags are not among their Tags.
 // The slice is valid until the next call.
 func (f *Framer) Packets(key string) (_ []Packet, ok bool) {
-	f.packets, ok = f.packets[:0], true
+	ok = true
 	for port := range f.Inputs {
 		end, known := f.packetEnd(port, key)
-		f.packets, ok = append(f.packets, Packet{Span: kernel.Span{Hi: end}}), known && f.Has(port, end) && ok
+		f.packets[port].Hi, ok = end, known && f.Has(port, end) && ok
 	}
 	for port := 0; ok && port < len(f.packets); port++ {
-		p := f.Take(port, f.packets[port].Hi)
-		p.Tags = slices.DeleteFunc(p.Tags, func(tag Incoming) bool { return tag.Offset == p.Lo && tag.Key == key })
-		f.packets[port] = p
+		p := &f.packets[port]
+		*p = f.Take(port, p.Hi)
+		// The other tags of the first item move up, over the length tags.
+		for i := 0; i < len(p.Tags) && p.Tags[i].Offset == p.Lo; i++ {
+			if p.Tags[i].Key == key {
+				copy(p.Tags[1:], p.Tags[:i])
+				p.Tags, i = p.Tags[1:], i-1
+			}
+		}
 	}
 	return f.packets, ok
 }
@@ -48,34 +54,36 @@ func (f *Framer) packetEnd(port int, key string) (end int64, known bool) {
 	if in.Adrift = in.Adrift && !f.Align(port, key); !f.Has(port, in.Next+1) {
 		return 0, false
 	}
-	tag, found := f.Peek(port, kernel.Span{Lo: in.Next, Hi: in.Next + 1}).Head(key)
-	length, whole := tag.Integer()
-	switch most := max(MaxPacketBytes/f.recipe.Inputs.Ports[port].Bytes(), 1); {
-	case !found:
+	tag := Packet{kernel.Span{Lo: in.Next}, in.Tags}.Head(key)
+	if tag == nil {
 		f.Fail("item %d of input %d should begin a packet, but has no %q tag", in.Next, port, key)
+		return 0, false
+	}
+	length, whole := tag.Integer()
+	switch {
 	case !whole:
 		f.Fail("the %q tag on item %d of input %d must hold a whole number", key, in.Next, port)
-	case length < 1 || length > most:
-		f.Fail("the %q tag on item %d of input %d must hold a length from 1 to %d, got %d", key, in.Next, port, most, length)
+	case length < 1 || length > in.longest:
+		f.Fail("the %q tag on item %d of input %d must hold a length from 1 to %d, got %d", key, in.Next, port, in.longest, length)
 	}
 	return in.Next + length, f.Err == nil
 }
 
-// Head returns the last tag of a key on the packet's first item.
-func (p Packet) Head(key string) (last Incoming, found bool) {
+// Head returns the last tag of a key on the packet's first item, or nil.
+func (p Packet) Head(key string) (last *Incoming) {
 	for i := 0; i < len(p.Tags) && p.Tags[i].Offset == p.Lo; i++ {
 		if p.Tags[i].Key == key {
-			last, found = p.Tags[i], true
+			last = &p.Tags[i]
 		}
 	}
-	return last, found
+	return last
 }
 
 // Number returns what the tag of a key on a packet's first item holds, or 0 if there is none. It fails unless that is a whole
 // number within bounds.
 func (f *Framer) Number(p Packet, key string, least, most int64) int64 {
-	tag, found := p.Head(key)
-	if !found {
+	tag := p.Head(key)
+	if tag == nil {
 		return 0
 	}
 	number, whole := tag.Integer()

@@ -47,13 +47,13 @@ type Incoming struct {
 	Made *Tag
 	// Otherwise the scheduler knows it by ID, and has read these Numbers in it. There are none if it holds something else.
 	ID      int64
-	Numbers Value
+	Numbers *Value
 }
 
 // Value returns the numbers that the tag holds.
 func (t Incoming) Value() Value {
 	if t.Made == nil {
-		return t.Numbers
+		return *t.Numbers
 	}
 	switch value := t.Made.Value.(type) {
 	case float64:
@@ -80,7 +80,7 @@ func (t Incoming) Value() Value {
 }
 
 // Integer returns the whole number that the tag holds, if it holds one. One beyond ±Never counts as that.
-func (t Incoming) Integer() (_ int64, ok bool) {
+func (t *Incoming) Integer() (_ int64, ok bool) {
 	if t.Made != nil {
 		if value, ok := t.Made.Value.(int64); ok {
 			return value, true

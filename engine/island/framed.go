@@ -22,6 +22,8 @@ type framed struct {
 	idle bool
 	// kept is the first item of each input that may yet go in a table, or have its tags copied.
 	kept []int64
+	// tagMemory is where each input's queue of tags lies.
+	tagMemory [][]family.Incoming
 	// ready counts the items of each output whose tags are known.
 	ready []int64
 	// entering is the recipe under which the framer's tables have been filled. tables are those of earlier recipes.
@@ -38,6 +40,7 @@ type packetTable struct {
 func (n *framed) open() {
 	n.framer, n.entering = family.NewFramer(n.first), n.first
 	n.kept, n.ready = make([]int64, len(n.inputs)), make([]int64, len(n.outputs))
+	n.tagMemory = make([][]family.Incoming, len(n.inputs))
 	for port := range n.inputs {
 		n.framer.Inputs[port].Adrift = n.connections.Resumes
 	}
@@ -50,13 +53,13 @@ func (n *framed) take(c *Call) {
 	if n.unsettled() {
 		return
 	}
-	n.receiveTags(c)
+	n.queueTags(c)
 	for port, in := range n.inputs {
 		seen := &n.framer.Inputs[port]
 		// Its writer may go on while the device surveys the items that the framer waits for.
 		awaited := n.surveys() && port == n.first.Framing.Surveyed && n.idle && seen.Wanted > seen.Arrived
 		seen.Arrived, seen.Ended = max(seen.Arrived, in.usable()), in.exhausted()
-		if seen.Tags, in.moving = append(seen.Tags, in.moving...), in.moving[:0]; awaited {
+		if awaited {
 			n.consume(c, in, seen.Arrived)
 		}
 	}
@@ -64,6 +67,26 @@ func (n *framed) take(c *Call) {
 	if n.committed = n.produced; !n.surveys() {
 		n.settled = n.produced
 	}
+}
+
+// queueTags passes the framer those that have come. No answer is due, so nothing refers to the tags that it has taken, and a
+// short queue moves back to the start of its memory.
+func (n *framed) queueTags(c *Call) {
+	for port := range n.inputs {
+		queue := &n.framer.Inputs[port].Tags
+		if len(*queue) <= len(c.Seen) {
+			*queue = append(n.tagMemory[port][:0], *queue...)
+		}
+		for _, tag := range c.Seen {
+			if tag.Port == port {
+				*queue = append(*queue, tag)
+			}
+		}
+		if cap(*queue) > cap(n.tagMemory[port]) {
+			n.tagMemory[port] = *queue
+		}
+	}
+	c.Seen = c.Seen[:0]
 }
 
 func (n *framed) consume(c *Call, in *input, count int64) (moved bool) {
@@ -95,6 +118,7 @@ func (n *framed) give(c *Call) (moved bool) {
 // frame passes on the device's answers, has more packets entered, and reports whether anything changed.
 func (n *framed) frame(c *Call) (moved bool) {
 	f := n.framer
+	f.Tags = c.Tags
 	if moved = f.Asking(); moved {
 		f.Answer(n.takeAnswers())
 		n.idle = false
@@ -119,7 +143,7 @@ func (n *framed) frame(c *Call) (moved bool) {
 	if n.asking = f.Asking(); !n.asking {
 		moved = n.settle() || moved
 	}
-	c.Tags, f.Tags = append(c.Tags, f.Tags...), f.Tags[:0]
+	c.Tags = f.Tags
 	return moved
 }
 

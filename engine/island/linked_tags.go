@@ -14,57 +14,66 @@ import (
 
 // sendLinkedTags takes out of a call the tags that the scheduler need not be given, and hands them to their readers.
 func (n *node) sendLinkedTags(c *Call) {
-	c.Tags = slices.DeleteFunc(c.Tags, func(tag family.Tag) bool {
-		if tag.Moved && c.Policy != family.Moved {
-			return true
+	kept := c.Tags[:0]
+	for i := range c.Tags {
+		switch tag := &c.Tags[i]; {
+		case tag.Moved && c.Policy != family.Moved:
+		case !n.staysInEngine(tag):
+			kept = append(kept, *tag)
+		default:
+			if tag.Signed {
+				tag.Signed, tag.Source = false, n.connections.Alias
+			}
+			for _, in := range n.outputs[tag.Port].links {
+				in.receive(*tag, len(c.Tags)-i)
+			}
 		}
-		switch tag.Value.(type) {
-		case family.Copy, family.Serialized, family.Published:
-			return false
-		}
-		if tag.Port >= len(n.outputs) || !n.outputs[tag.Port].ghost() {
-			return false
-		}
-		if tag.Signed {
-			tag.Signed, tag.Source = false, n.connections.Alias
-		}
-		for _, in := range n.outputs[tag.Port].links {
-			in.receive(tag)
-		}
-		return true
-	})
+	}
+	c.Tags = kept
 }
 
-// receive queues a tag that has come over the link, if the input's block has any use for it.
-func (in *input) receive(tag family.Tag) {
+func (n *node) staysInEngine(tag *family.Tag) bool {
+	switch tag.Value.(type) {
+	case family.Copy, family.Serialized, family.Published:
+		return false
+	}
+	return tag.Port < len(n.outputs) && n.outputs[tag.Port].ghost()
+}
+
+// receive queues a tag that has come over the link, if the input's block has any use for it. Up to so many come with it.
+func (in *input) receive(tag family.Tag, batch int) {
 	n := in.node
 	reads, passes := n.first.Tags.Reads(), len(n.outputs) > 0 && n.call.Policy <= family.OneToOne
 	if !reads && !passes {
 		return
 	}
-	series, repeats := tag.Value.(family.Series)
-	if !repeats {
-		series = family.Series{Value: tag.Value, Count: 1}
+	count, every := int64(1), int64(0)
+	if series, ok := tag.Value.(family.Series); ok {
+		tag.Value, count, every, batch = series.Value, series.Count, series.Every, batch+int(series.Count)
 	}
 	// A tag that comes after its item is missed, as in stock.
-	delay := n.call.Inputs[in.port].TagDelay
-	for tag.Value = series.Value; series.Count > 0; tag.Offset, series.Count = tag.Offset+series.Every, series.Count-1 {
+	for delay := n.call.Inputs[in.port].TagDelay; count > 0; tag.Offset, count = tag.Offset+every, count-1 {
 		if reads && tag.Offset+delay >= in.supplied {
-			in.unseen = insertByOffset(in.unseen, tag)
+			in.unseen = insertByOffset(in.unseen, &tag, batch)
 		}
 		if passes && tag.Offset+delay >= in.freed {
-			in.unpassed = insertByOffset(in.unpassed, tag)
+			in.unpassed = insertByOffset(in.unpassed, &tag, batch)
 		}
 	}
 }
 
-// insertByOffset puts a tag behind all that lie no later than it. That is nearly always at the end.
-func insertByOffset(tags []family.Tag, tag family.Tag) []family.Tag {
+// insertByOffset puts a tag behind all that lie no later than it. That is nearly always at the end. A queue that is full
+// grows by a whole batch.
+func insertByOffset(tags []family.Tag, tag *family.Tag, batch int) []family.Tag {
 	at := len(tags)
-	for at > 0 && tags[at-1].Offset > tag.Offset {
-		at--
+	if at == cap(tags) {
+		tags = slices.Grow(tags, batch)
 	}
-	return slices.Insert(tags, at, tag)
+	for tags = tags[:at+1]; at > 0 && tags[at-1].Offset > tag.Offset; at-- {
+		tags[at] = tags[at-1]
+	}
+	tags[at] = *tag
+	return tags
 }
 
 // takeBefore removes the tags before an offset from a queue, and returns them. They are not overwritten.

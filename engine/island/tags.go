@@ -15,7 +15,7 @@ func (n *node) receiveTags(c *Call) {
 		if rules.Control[tag.Key] != nil && tag.Port == 0 {
 			n.controlTags = append(n.controlTags, tag)
 		}
-		if in := n.inputs[tag.Port]; rules.Move != nil || rules.Framed {
+		if in := n.inputs[tag.Port]; rules.Move != nil {
 			in.moving = append(in.moving, tag)
 		}
 	}

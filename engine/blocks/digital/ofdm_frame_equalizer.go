@@ -63,7 +63,7 @@ func frameEqualizer(b *family.Builder, givesTaps int64) shape.Packets {
 func frameDetails(f *family.Framer, frame family.Packet, prefix int64, details []int64) {
 	size, offset := int64(len(details)-3), f.Number(frame, carrierOffsetKey, math.MinInt32, math.MaxInt32)
 	details[0], details[1], details[2] = offset, int64(kernel.Turns(float64(offset*prefix%size)/float64(size))), 0
-	if tag, found := frame.Head(channelTapsKey); found {
+	if tag := frame.Head(channelTapsKey); tag != nil {
 		taps := tag.Vector()
 		if details[2] = 1; int64(len(taps)) != size {
 			f.Fail("the %q tag on item %d must hold a vector of %d numbers, got %d", channelTapsKey, frame.Lo, size, len(taps))

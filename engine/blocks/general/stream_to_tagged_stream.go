@@ -55,8 +55,8 @@ func buildStreamToTaggedStream(b *family.Builder) {
 		return periodic{last.next(b.Start.Ticks), length}
 	})
 	b.Tags.Emit = func(from, to int64) (tags []family.Tag) {
-		for offset := starts.next(from); offset < to; offset += length {
-			tags = append(tags, family.Tag{Offset: offset, Key: key, Value: value})
+		if first := starts.next(from); first < to {
+			tags = append(tags, family.Tag{Offset: first, Key: key, Value: family.Series{Value: value, Count: kernel.CeilDiv(to-first, length), Every: length}})
 		}
 		return tags
 	}

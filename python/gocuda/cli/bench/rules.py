@@ -16,6 +16,10 @@ def exact(got: NDArray[Any], expected: NDArray[Any]) -> Any:
     return got == expected
 
 
+def no_more(got: NDArray[Any], expected: NDArray[Any]) -> Any:
+    return got <= expected
+
+
 def within(items: int) -> Rule:
     return lambda got, expected: abs(got - expected) <= items
 
@@ -37,8 +41,8 @@ RULES: dict[str, dict[str, Rule]] = {
     # Stock's two FFT filters each drop a last block of up to 29 symbols, and symbol_sync holds back a few more.
     # The scatter is a small difference of large numbers, behind three feedback loops that carry rounding along.
     "trunk_c4fm": {"symbols": within(64), "scatter": close(0.01)},
-    # Each side draws its own noise, which costs about 3 packets in 1,000. The CRC lets no wrong one through.
-    "ofdm_link": {"lost": statistical, "wrong": exact},
+    # Stock loses about 3 packets in 1,000, whose triggers come early. The CRC lets no wrong one through.
+    "ofdm_link": {"lost": no_more, "wrong": exact},
     # Stock's clock recovery leaves the last hundred bits or so unread. The noise is too weak to cost a bit.
     "qpsk_gmsk_links": {"bits": within(200), "errors": exact},
     # Each side draws its own noise.

@@ -25,5 +25,4 @@ def main(scale: float, run: Run) -> Figures:
 
     got, sent = bytes(sink.data()), {packet.tobytes() for packet in data.reshape(-1, size)}
     packets = [got[start : start + size] for start in range(0, len(got), size)]
-    lost = count - len(packets)
-    return {"lost": [lost, abs(lost) ** 0.5], "wrong": sum(packet not in sent for packet in packets)}
+    return {"lost": count - len(packets), "wrong": sum(packet not in sent for packet in packets)}
