@@ -13,7 +13,7 @@ parameters:
 - id: lengthtagname
   label: Length Tag Key
   dtype: string
-  default: packet_len
+  default: '"packet_len"'
 - id: packed
   label: Packed
   dtype: bool

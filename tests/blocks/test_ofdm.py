@@ -57,7 +57,9 @@ def test_the_serializer_follows_each_packets_offset_and_bound():
 
     def build(graph, ns):
         feed = graph.feed(noise((400, SIZE)), tags=tags + bounds + offsets + notes)
-        graph.capture(feed, ns.ofdm_serializer_vcc(SIZE, ((-5, -4, -2, 1, 2, 4, 5), (3, -3, 1)), "frame", "items", 0, "offset"))
+        graph.capture(
+            feed, ns.ofdm_serializer_vcc(SIZE, ((-5, -4, -2, 1, 2, 4, 5), (3, -3, 1)), "frame", "items", 0, "offset")
+        )
 
     same_as_stock(build)
 
@@ -136,7 +138,10 @@ def test_frames_start_from_their_own_taps_or_from_the_last_frames(kind, options,
             # The frame comes moved, and turned by what the offset does to each prefix.
             part = x[frame.offset :][: frame.value]
             part[:] = np.roll(part, offset) * np.exp(2j * np.pi * offset / 4 * np.arange(1, len(part) + 1))[:, None]
-            tags += [Tag(frame.offset, "ofdm_sync_carr_offset", offset), Tag(frame.offset + frame.value - 1, "note", k, "feed")]
+            tags += [
+                Tag(frame.offset, "ofdm_sync_carr_offset", offset),
+                Tag(frame.offset + frame.value - 1, "note", k, "feed"),
+            ]
             tags.append(Tag(frame.offset + frame.value, "ofdm_sync_chan_taps", pmt.init_c32vector(SIZE, [1] * SIZE)))
 
     def build(graph, ns):
@@ -148,7 +153,10 @@ def test_frames_start_from_their_own_taps_or_from_the_last_frames(kind, options,
 
 @pytest.mark.parametrize(
     ("key", "value", "complaint"),
-    [("ofdm_sync_chan_taps", pmt.init_c32vector(2, [1, 1]), "16 numbers, got 2"), ("ofdm_sync_carr_offset", 0.5, "whole")],
+    [
+        ("ofdm_sync_chan_taps", pmt.init_c32vector(2, [1, 1]), "16 numbers, got 2"),
+        ("ofdm_sync_carr_offset", 0.5, "whole"),
+    ],
 )
 def test_an_estimate_that_does_not_fit_is_a_named_fault(key, value, complaint):
     graph, block = Graph(), gocuda.ofdm_frame_equalizer_vcvc(equalizer("dfe"), 4, "", False, 5)
@@ -163,9 +171,9 @@ def formatter(bits=1):
     return digital.packet_header_ofdm([list(range(20)), list(range(28))], 2, "a", "b", "c", bits, 1, True)
 
 
-test_header = twin("packet_headergenerator_bb", header_formatter=lambda _: formatter(), len_tag_key="frame").follows_stock(
-    changes=[call("set_header_formatter", lambda _: formatter(3))], refuses={"len_tag_key": ""}
-)
+test_header = twin(
+    "packet_headergenerator_bb", header_formatter=lambda _: formatter(), len_tag_key="frame"
+).follows_stock(changes=[call("set_header_formatter", lambda _: formatter(3))], refuses={"len_tag_key": ""})
 
 
 @pytest.mark.parametrize(("length", "bits"), [(32, 1), (5, 1), (13, 2), (9, 5), (7, 6), (10, 8)])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from gnuradio import digital, gocuda
 
-from harness import Graph, Tag, Tolerance, assert_close, noise, same_as_stock, slow, twin, until
+from harness import Graph, Tag, Tolerance, assert_close, noise, python, same_as_stock, slow, twin, until
 
 SYMBOL = 80
 # With 8-PSK stock's receiver loses a packet after one that does not fill its last symbol.
@@ -55,7 +55,9 @@ def received(namespace, x, **options):
     out = graph.capture(graph.feed(x), namespace.ofdm_rx(**options), dtype=np.uint8)
     graph.run()
     lengths = {tag.offset: tag.value for tag in out.tags if tag.key == "packet_length"}
-    found = [(tag.value, out.samples[tag.offset :][: lengths[tag.offset]]) for tag in out.tags if tag.key == "packet_num"]
+    found = [
+        (tag.value, out.samples[tag.offset :][: lengths[tag.offset]]) for tag in out.tags if tag.key == "packet_num"
+    ]
     assert len(dict(found)) == len(found)
     return out, dict(found)
 
@@ -74,7 +76,7 @@ def recording(_=None):
 test_transmitter = twin("ofdm_tx", packet_length_tag_key="frame", bps_payload=2, rolloff=3).follows_stock(
     types="bc",
     items=300,
-    refuses={"fft_len": 0, "bps_header": 4, "debug_log": True, "sync_word1": [1], "rolloff": 17},
+    refuses={"fft_len": 0, "bps_header": 4, "sync_word1": [1], "rolloff": 17},
 )
 test_receiver = twin("ofdm_rx", bps_payload=1).has_stocks_interface(
     signal=recording, types="cb", refuses={"cp_len": -1, "bps_payload": 0, "packet_length_tag_key": ""}
@@ -96,7 +98,9 @@ def test_the_synchronizer_marks_stocks_samples_and_holds_stocks_angles(even):
     assert marks.count == angles.count == len(recording())
     assert marks.samples.sum() == 8
     assert_close(marks.samples[: their_marks.count], their_marks.samples)
-    assert_close(angles.samples[: their_angles.count], their_angles.samples, Tolerance(1e-5, why="stock's arctangent is a table"))
+    assert_close(
+        angles.samples[: their_angles.count], their_angles.samples, Tolerance(1e-5, why="stock's arctangent is a table")
+    )
     assert (angles.tags, marks.tags) == (their_angles.tags, their_marks.tags)
 
 
@@ -168,9 +172,24 @@ def test_the_transmitter_takes_a_packet_of_a_mebibyte():
     assert_close(frame[: 2 * SYMBOL], short[: 2 * SYMBOL])
 
 
-@pytest.mark.parametrize("x", [noise(200_000), np.zeros(200_000, np.complex64), np.ones(200_000, np.complex64)], ids=["noise", "zeros", "a tone"])
+@pytest.mark.parametrize(
+    "x",
+    [noise(200_000), np.zeros(200_000, np.complex64), np.ones(200_000, np.complex64)],
+    ids=["noise", "zeros", "a tone"],
+)
 def test_what_is_no_signal_gives_nothing(x):
     assert received(gocuda, x)[0].count == 0
+
+
+def test_debug_log_writes_stocks_files(tmp_path, monkeypatch):
+    for namespace in gocuda, digital:
+        (tmp_path / namespace.__name__).mkdir()
+        monkeypatch.chdir(tmp_path / namespace.__name__)
+        received(namespace, on_air(transmitted(namespace, LENGTHS[:3], debug_log=True)), debug_log=True)
+    ours, theirs = ({path.name: path for path in (tmp_path / ns.__name__).iterdir()} for ns in (gocuda, digital))
+    assert ours.keys() == theirs.keys()
+    for name in "tx-hdr.dat", "post-payload-demod.dat", "post-payload-crc.dat":
+        assert ours[name].read_bytes() == theirs[name].read_bytes() != b""
 
 
 def test_a_lone_packet_comes_out_once_its_samples_are_in():
@@ -185,18 +204,18 @@ def test_a_lone_packet_comes_out_once_its_samples_are_in():
     assert_close(out.samples, np.concatenate(payloads([40, 40])))
 
 
-def test_a_link_is_one_island_whose_work_does_not_grow_with_the_packets_in_a_batch():
-    def link(length):
-        x, graph = noise(240, np.uint8), Graph()
-        tagger, scale = gocuda.stream_to_tagged_stream(1, 1, length, "packet_length"), gocuda.multiply_const_cc(0.1)
-        for block in tagger, scale:
-            block.set_min_output_buffer(1 << 17)
-        out = graph.capture(graph.feed(x), tagger, gocuda.ofdm_tx(), scale, gocuda.ofdm_rx(), dtype=np.uint8)
-        graph.run()
-        assert_close(out.samples, x[:-length])
-        assert (graph.counted("bytes_up"), graph.counted("bytes_down")) == (240, 240 - length)
-        return graph.counted("launches"), graph.counted("read_backs")
+def test_a_links_work_does_not_grow_with_the_packets_in_a_batch():
+    script = """
+        def counts(length):
+            tb, sink, before = gr.top_block(), blocks.vector_sink_b(), gocuda.stats()
+            source = gocuda.vector_source_b(list(range(240)) * 2)
+            tagger = gocuda.stream_to_tagged_stream(1, 1, length, "packet_length")
+            tb.connect(source, tagger, gocuda.ofdm_tx(), gocuda.ofdm_rx(), sink)
+            tb.run()
+            assert sink.data() == (list(range(240)) * 2)[:-length]
+            return [gocuda.stats()[name] - before[name] for name in ("launches", "read_backs")]
 
-    few, many = link(120), link(12)
-    assert many[0] <= 2 * few[0]
-    assert many[1] <= 2 * few[1]
+        few, many = counts(240), counts(4)
+        assert many[0] <= few[0] + 10 < 60 and many[1] <= few[1] + 2, (few, many)
+    """
+    python(script, GR_CONF_DEFAULT_BUFFER_SIZE=1 << 22)  # so that a batch may be the whole stream from the start

@@ -38,7 +38,19 @@ def traffic(types):
     nested[100:212] = sent(2)
     blurred[[0, 63]] ^= 1
     lost[[1, 20, 40]] ^= 1
-    parts = [sent(1), sent(5), bits("10101"), nested, blurred, lost, sent(0), sent(2), sent(3, again=9), bits(CODE), sent(7)]
+    parts = [
+        sent(1),
+        sent(5),
+        bits("10101"),
+        nested,
+        blurred,
+        lost,
+        sent(0),
+        sent(2),
+        sent(3, again=9),
+        bits(CODE),
+        sent(7),
+    ]
     # Behind a neighbour that adds an odd number, bytes show only the inverted packet.
     x = np.concatenate([1 - sent(250), *[*parts, sent(3, CODE[:20])] * 5, sent(40)[:-100]])
     if types.input is np.uint8:
@@ -47,7 +59,9 @@ def traffic(types):
 
 
 def finds_payloads(letter):
-    return twin(f"correlate_access_code_{2 * letter}_ts", access_code=CODE, threshold=2, tag_name="length").follows_stock(
+    return twin(
+        f"correlate_access_code_{2 * letter}_ts", access_code=CODE, threshold=2, tag_name="length"
+    ).follows_stock(
         traffic,
         types=letter,
         changes=[call("set_access_code", CODE[:20])],

@@ -30,7 +30,9 @@ def test_marks_each_plateau_however_the_input_comes(max_len, pieces):
     x, graph, tags = noise(30_011, np.float32), Graph(), [Tag(0, "first", 1), Tag(30_010, "last", 2, "feed")]
     x[:7] = x[9000:19_000] = x[-9:] = 1
     x[25_000:25_100] = np.nan
-    out = graph.capture(graph.feed(x, pieces=pieces, tags=tags), gocuda.plateau_detector_fb(max_len, 0.1), dtype=np.uint8)
+    out = graph.capture(
+        graph.feed(x, pieces=pieces, tags=tags), gocuda.plateau_detector_fb(max_len, 0.1), dtype=np.uint8
+    )
     graph.run().run_again()
     assert_close(out.samples, np.tile(ideal(x, max_len, 0.1), 2))
     assert out.tags[:2] == tags

@@ -93,7 +93,9 @@ def test_a_bad_length_is_a_named_fault_after_the_packets_before_it(name, length,
         graph, block = Graph(), READERS[name]()
         x = noise((100_000, 4)) if name.startswith("ofdm") else noise(100_000, np.uint8)
         tags = packets([12, 8]) + [Tag(20, "frame", length)] * (length is not None)
-        captures.append(graph.capture(graph.feed(x[:count], tags=tags), block, gocuda.copy(x.itemsize), dtype=x.dtype.type))
+        captures.append(
+            graph.capture(graph.feed(x[:count], tags=tags), block, gocuda.copy(x.itemsize), dtype=x.dtype.type)
+        )
         graph.run()
     (fault,) = graph.faults()
     assert fault.startswith(f"gocuda.{name}: {block.alias()}: ")

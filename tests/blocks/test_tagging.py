@@ -23,7 +23,6 @@ def test_shared_items_stay_on_the_host():
 
 test_multiply = twin("tagged_stream_multiply_length", itemsize=8, lengthtagname="input 0", scalar=2.7).follows_stock(
     types="c",
-    tag_source=False,
     changes=[call("set_scalar", -1.5), message("set_scalar", pmt.from_double(0.5))],
     refuses={"scalar": np.inf},
 )
@@ -34,7 +33,7 @@ def test_only_numbers_under_the_key_are_multiplied():
     tags = [Tag(0, "length", 7, "feed"), Tag(1, "other", 7, "feed"), Tag(2, "length", "text", "feed")]
     capture = graph.capture(graph.feed(noise(5), tags=tags), gocuda.tagged_stream_multiply_length(8, "length", 1.5))
     graph.run()
-    assert capture.tags == [Tag(0, "length", 10), *tags[1:]]
+    assert capture.tags == [Tag(0, "length", 10, "feed"), *tags[1:]]
 
 
 TRIGGER = np.repeat(np.sign(noise(770, np.int16)) * (np.arange(770, dtype=np.int16) % 5), 13)[:10_007]

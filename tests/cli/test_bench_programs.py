@@ -108,7 +108,7 @@ def test_a_fault_fails_the_run(monkeypatch):
         ("passive_radar", "powers", [1e9, 1], [1.00001e9, 1], [1e9, 1.001]),
         ("trunk_c4fm", "scatter", [0.05], [0.0501], [math.nan]),
         ("fec_ber", "ber", [[0.04, 0.001], [0, 0]], [[0.043, 0.001], [1e-4, 1e-4]], [[0.05, 0.001], [0, 0]]),
-        ("ofdm_link", "lost", [25, 5], [36, 6], [100, 10]),
+        ("ofdm_link", "lost", 25, 1, 26),
     ],
 )
 def test_rules(program, figure, stock, good, bad):

@@ -47,7 +47,7 @@ SCALAR_PORTS = {"blocks_multiply_by_tag_value_cc"}
 TYPELESS_PORTS = {"blocks_swapiq"}
 
 # Stock's tree has no branch for these.
-UNLISTED = {"analog_fmdet_cf": ["Modulators"]}
+UNLISTED = {"digital_ofdm_sync_sc_cfb": ["OFDM"], "analog_fmdet_cf": ["Modulators"]}
 
 # The blocks that stock does not have.
 OWN = {key for key, path in FILES.items() if "Stock GNU Radio has no such block." in path.read_text()}
@@ -99,6 +99,27 @@ VALUES = {
     ("digital_fll_band_edge_cc", "rolloff"): 0.5,
     ("digital_linear_equalizer", "alg"): "digital.adaptive_algorithm_lms(digital.constellation_qpsk(), 0.1)",
     ("digital_msk_timing_recovery_cc", "osps"): 2,
+    **{(f"digital_ofdm_{key}", "fft_len"): 8 for key in ("carrier_allocator_cvc", "serializer_vcc")},
+    **{(f"digital_ofdm_{key}", "occupied_carriers"): [[1, 2]] for key in ("carrier_allocator_cvc", "serializer_vcc")},
+    ("digital_ofdm_carrier_allocator_cvc", "pilot_carriers"): [[3]],
+    ("digital_ofdm_carrier_allocator_cvc", "pilot_symbols"): [[1j]],
+    ("digital_ofdm_carrier_allocator_cvc", "sync_words"): [[1] * 8],
+    ("digital_ofdm_frame_equalizer_vcvc", "equalizer"): "digital.ofdm_equalizer_static(8)",
+    ("digital_ofdm_frame_equalizer_vcvc", "fft_len"): 8,
+    **{
+        (key, name): value
+        for key in ("digital_ofdm_rx", "digital_ofdm_tx")
+        for name, value in {
+            "fft_len": 64,
+            "cp_len": 16,
+            "occupied_carriers": [list(range(-20, 20))],
+            "pilot_carriers": [[21]],
+            "pilot_symbols": [[1]],
+            "sync_word1": [0, 1] * 32,
+            "sync_word2": [1] * 64,
+        }.items()
+    },
+    ("digital_packet_headergenerator_bb", "header_formatter"): "digital.packet_header_default(32)",
     ("digital_ofdm_cyclic_prefixer", "cp_len"): [9, 8],
     ("digital_ofdm_cyclic_prefixer", "input_size"): 16,
     ("digital_ofdm_cyclic_prefixer", "tagname"): '"length"',
@@ -230,7 +251,8 @@ def messages(block: Any) -> set[str]:
 
 def comparable(value: Any) -> Any:
     """Each evaluation makes a new constellation, algorithm or format, which equals no other."""
-    if isinstance(value, digital.adaptive_algorithm | digital.header_format_base):
+    formats = digital.header_format_base | digital.packet_header_default
+    if isinstance(value, digital.adaptive_algorithm | digital.ofdm_equalizer_base | formats):
         return type(value)
     return value.points() if isinstance(value, digital.constellation) else value
 
@@ -317,7 +339,8 @@ def surround(block: Any) -> None:
 
 
 @every_block
-def test_generates_code_that_connects(platform: Any, key: str, tmp_path: Path) -> None:
+def test_generates_code_that_connects(platform: Any, key: str, tmp_path: Path, monkeypatch: Any) -> None:
+    monkeypatch.chdir(tmp_path)  # for the files of a debug log
     for settings in cases(platform, key):
         block = place(platform, PREFIX + key, settings | {"device": '"cpu"'})
         surround(block)

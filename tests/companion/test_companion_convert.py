@@ -243,3 +243,24 @@ def test_shipped_example(library, compiles, path, tmp_path, monkeypatch):
     if result.replaced and not compiles(copy):
         copy.write_bytes(content)
         assert not compiles(copy), "Companion accepts the original, and not the result"
+
+
+@pytest.mark.parametrize(
+    ("expression", "value", "replaced"),
+    [
+        ("made.base()", "digital.ofdm_equalizer_simpledfe(64, c.base())", True),
+        ("digital.ofdm_equalizer_static(64).base()", "0", True),
+        ("made", "mine.equalizer(64)", False),
+        ("mine.equalizer(64)", "0", False),
+    ],
+)
+def test_an_equalizer_of_a_users_own_stays_stock(library, expression, value, replaced):
+    equalizer = f"id: digital_ofdm_frame_equalizer_vcvc, parameters: {{equalizer: '{expression}'}}"
+    text = flowgraph(equalizer, "id: blocks_null_sink").replace(
+        b"blocks:\n", f"blocks:\n- {{name: made, id: variable, parameters: {{value: '{value}'}}}}\n".encode()
+    )
+    result = _companion.convert(text, library)
+    assert (("b0", "digital_ofdm_frame_equalizer_vcvc") in result.replaced) == replaced
+    assert [reason for _, _, reason in result.left] == [
+        f"{expression} is not known to be one of stock's own equalizers or formats"
+    ] * (not replaced)

@@ -24,7 +24,7 @@ A packet that has no more than its CRC fails.`,
 		ID: "digital_crc32_bb", Label: "Stream CRC32", Category: family.PacketOperators,
 		Fields: []family.Field{
 			{For: "check", Label: "Mode", Type: "enum", Options: []string{"False", "True"}, Labels: []string{"Generate CRC", "Check CRC"}},
-			{For: "lengthtagname", Label: "Length Tag Key"},
+			{For: "lengthtagname", Label: "Length Tag Key", Default: `"packet_len"`},
 		},
 	}},
 	Build: buildCRC32,

@@ -49,23 +49,16 @@ var (
 		{Name: "sync_word2", Type: family.Object, Default: "None", Doc: "The second, or an empty list. None gives stock's."},
 	}
 	modemOptions = []family.Param{
-		{Name: "debug_log", Type: family.Bool, Default: false, Doc: "Must be False."},
+		{Name: "debug_log", Type: family.Bool, Default: false, Doc: "Whether to write the inner streams to files in the working folder."},
 		{Name: "scramble_bits", Type: family.Bool, Default: false, Doc: "Whether header and payload are scrambled."},
 	}
 	packetKey = family.LengthKey("packet_length_tag_key", "packet_length")
 )
 
-const withoutDebugLog = "It refuses debug_log, so that under gocuda run the stock block writes those files. " +
-	"It does not seed NumPy's global generator."
+const ownSeed = "It does not seed NumPy's global generator."
 
-// modemCompanion returns the block of either end. An empty field stands for the default.
+// modemCompanion returns the block of either end.
 func modemCompanion(id, label, key string, args map[string]string, fields ...family.Field) []family.Companion {
-	for name, given := range map[string]string{"occupied_carriers": "_def_occupied_carriers", "pilot_carriers": "_def_pilot_carriers", "pilot_symbols": "_def_pilot_symbols"} {
-		args[name] = "${" + name + " if " + name + " else 'digital.ofdm_txrx." + given + "'}"
-	}
-	for _, name := range []string{"sync_word1", "sync_word2"} {
-		args[name] = "${" + name + " if " + name + " else None}"
-	}
 	args["bps_header"], args["bps_payload"] = "${1 + ['BPSK', 'QPSK'].index(header_mod.strip(chr(34)))}", "${1 + ['BPSK', 'QPSK', '8-PSK'].index(payload_mod.strip(chr(34)))}"
 	flag := []string{"False", "True"}
 	fields = append(fields,
@@ -76,7 +69,7 @@ func modemCompanion(id, label, key string, args map[string]string, fields ...fam
 		family.Field{For: "scramble_bits", Type: "enum", Options: flag, Hide: "part"},
 		family.Field{For: "debug_log", ID: "log", Label: "Log Debug Info", Type: "enum", Options: flag, Hide: "part"})
 	for _, name := range []string{"occupied_carriers", "pilot_carriers", "pilot_symbols", "sync_word1", "sync_word2"} {
-		fields = append(fields, family.Field{ID: name, Type: "raw", Default: "()", Hide: "part"})
+		fields = append(fields, family.Field{For: name, Default: "()", Hide: "part"})
 	}
 	return []family.Companion{{ID: id, Label: label, Category: family.OFDM, Fields: fields, Args: args}}
 }
@@ -88,7 +81,7 @@ var _ = family.Register(family.Family{
 	crc32_bb → header and payload → tagged_stream_mux → ofdm_carrier_allocator_cvc → fft_vcc → ofdm_cyclic_prefixer
 
 As in stock, the header has 12 bits for the length, so a receiver can take packets of up to 4,091 bytes.`,
-	Differs:  withoutDebugLog,
+	Differs:  ownSeed,
 	Variants: family.Only(kernel.U8, kernel.CF32),
 	Params: slices.Concat(modemSizes, []family.Param{packetKey}, modemFormat,
 		[]family.Param{{Name: "rolloff", Type: kernel.I32, Default: 0, Doc: "The length of the symbols' raised-cosine flanks."}}, modemOptions),
@@ -101,7 +94,8 @@ var _ = family.Register(family.Family{
 
 It demodulates a header at every trigger of ofdm_sync_sc_cfb, all in one launch, and then all the payloads that those describe.`,
 	Differs: "It also gets the packets that stock loses: those that begin before the last one has ended, if only by two samples, " +
-		"those behind a false header, and those that are too long for stock's buffers. " + withoutDebugLog,
+		"those behind a false header, and those that are too long for stock's buffers. Under debug_log, its files of " +
+		"headers have one for every trigger, and it prints no tags. " + ownSeed,
 	Variants: family.Only(kernel.CF32, kernel.U8),
 	Params: slices.Concat(modemSizes, []family.Param{
 		{Name: "frame_length_tag_key", Type: family.Text, Default: "frame_length", Doc: "The key of the length tags inside the receiver."},

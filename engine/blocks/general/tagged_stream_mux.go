@@ -21,7 +21,7 @@ Tags stay with their items, but those on the first item of one input go to the h
 		},
 	},
 	Companions: []family.Companion{{
-		ID: "blocks_tagged_stream_mux", Label: "Tagged Stream Mux", Category: family.StreamOperators,
+		ID: "blocks_tagged_stream_mux", Label: "Tagged Stream Mux", Category: family.StreamTagTools,
 		Fields: []family.Field{
 			family.StreamCount("ninputs", "Number of Inputs"),
 			{For: "lengthtagname", Label: "Length Tag Key", Default: "packet_len"},

@@ -37,6 +37,12 @@ class HeaderGenerator(Following, Overloaded):
     def _from_second(header_len: int, len_tag_key: str = "packet_len") -> dict[str, Any]:  # type: ignore[override]
         return {"header_formatter": digital.packet_header_default(header_len), "len_tag_key": len_tag_key}
 
+    def _set(self, **arguments: Any) -> None:
+        # Companion's block for a default header passes its length.
+        if self._is_second(tuple(arguments.values()), {}):
+            arguments = {self._holder: digital.packet_header_default(arguments[self._holder])}
+        super()._set(**arguments)
+
     @classmethod
     def _read(cls, twin: str, arguments: dict[str, Any]) -> dict[str, Any]:
         return header_layout(twin, arguments["header_formatter"])

@@ -183,8 +183,8 @@ Args:
     "ofdm_rx": r"""
 
 Unlike stock: It also gets the packets that stock loses: those that begin before the last one has ended, if only
-by two samples, those behind a false header, and those that are too long for stock's buffers. It refuses
-debug_log, so that under gocuda run the stock block writes those files. It does not seed NumPy's global
+by two samples, those behind a false header, and those that are too long for stock's buffers. Under debug_log,
+its files of headers have one for every trigger, and it prints no tags. It does not seed NumPy's global
 generator.
 
 Args:
@@ -201,7 +201,7 @@ Args:
     bps_payload: Bits on each carrier of the payload: 1, 2 or 3.
     sync_word1: The first sync word, with every other carrier 0. None gives stock's.
     sync_word2: The second, or an empty list. None gives stock's.
-    debug_log: Must be False.
+    debug_log: Whether to write the inner streams to files in the working folder.
     scramble_bits: Whether header and payload are scrambled.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
@@ -218,8 +218,7 @@ Args:
 """,
     "ofdm_tx": r"""
 
-Unlike stock: It refuses debug_log, so that under gocuda run the stock block writes those files. It does not seed
-NumPy's global generator.
+Unlike stock: It does not seed NumPy's global generator.
 
 Args:
     fft_len: Carriers in each symbol.
@@ -234,7 +233,7 @@ Args:
     sync_word1: The first sync word, with every other carrier 0. None gives stock's.
     sync_word2: The second, or an empty list. None gives stock's.
     rolloff: The length of the symbols' raised-cosine flanks.
-    debug_log: Must be False.
+    debug_log: Whether to write the inner streams to files in the working folder.
     scramble_bits: Whether header and payload are scrambled.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,

@@ -94,8 +94,6 @@ def convert(content: bytes, library: Library) -> Result:
             result.left.append((name, key, f"{code} is not the name of a convolutional code's definition"))
         elif made := _foreign_object(block, graph["blocks"]):
             result.left.append((name, key, f"{made} is not known to be one of stock's own equalizers or formats"))
-        elif key in ("digital_ofdm_rx", "digital_ofdm_tx") and str(block.get("parameters", {}).get("log")) == "True":
-            result.left.append((name, key, "its twin writes no debug files"))
         else:
             result.replaced.append((name, key))
             offsets.append(offset)

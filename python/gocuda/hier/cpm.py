@@ -17,7 +17,7 @@ PULSES = analog.cpm.LRC, analog.cpm.LSRC, analog.cpm.LREC, analog.cpm.TFM, analo
 class cpmmod_bc(HierTwin):
     """Modulates a carrier's phase continuously, with signed bytes such as ±1 and ±3.
 
-        char_to_float → interp_fir_filter_fff → frequency_modulator_fc
+    char_to_float → interp_fir_filter_fff → frequency_modulator_fc
     """
 
     stock: ClassVar[str] = "digital.cpmmod_bc"
@@ -74,7 +74,7 @@ class cpmmod_bc(HierTwin):
 class gmskmod_bc(cpmmod_bc):
     """Makes GMSK of signed bytes of ±1. It is a cpmmod_bc with a Gaussian pulse and an index of 0.5.
 
-        char_to_float → interp_fir_filter_fff → frequency_modulator_fc
+    char_to_float → interp_fir_filter_fff → frequency_modulator_fc
     """
 
     stock: ClassVar[str] = "digital.gmskmod_bc"

@@ -12,7 +12,7 @@ from ._base import HierTwin
 class dynamic_channel_model(HierTwin):
     """Adds a sample rate offset and a carrier offset that wander, selective fading, and Gaussian noise.
 
-        sro_model → cfo_model → selective_fading_model → + noise_source_c
+    sro_model → cfo_model → selective_fading_model → + noise_source_c
     """
 
     stock: ClassVar[str] = "channels.dynamic_channel_model"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
-from gnuradio import digital, gr
+from gnuradio import blocks, digital, gr
 from gnuradio.digital import ofdm_txrx as defaults
 
 from .. import _generated as twins
@@ -20,6 +20,12 @@ CONSTELLATIONS = {1: digital.constellation_bpsk, 2: digital.constellation_qpsk, 
 SCRAMBLER_MASK, SCRAMBLER_TOP, SYNC_SEED = 0x8A, 7, 42
 
 
+def _check_sizes(twin: HierTwin, fft_len: int, cp_len: int) -> None:
+    for name, value, least, most in ("fft_len", fft_len, 2, 1 << 15), ("cp_len", cp_len, 0, 1 << 20):
+        if not (twin._finite(name, value).is_integer() and least <= value <= most):
+            raise twin._refusal(name, f"a whole number from {least} to {most}", value)
+
+
 class ofdm_sync_sc_cfb(HierTwin):
     """Finds OFDM frames by their first symbol, whose two halves are alike, after Schmidl and Cox.
 
@@ -27,7 +33,7 @@ class ofdm_sync_sc_cfb(HierTwin):
     """
 
     stock: ClassVar[str] = "digital.ofdm_sync_sc_cfb"
-    _passed_on: ClassVar = {"max_len": "cp_len", "threshold": "threshold"}
+    _passed_on: ClassVar = {"threshold": "threshold"}
 
     def __init__(
         self,
@@ -39,8 +45,7 @@ class ofdm_sync_sc_cfb(HierTwin):
         device: str | None = None,
     ) -> None:
         super().__init__(COMPLEX, [gr.sizeof_float, gr.sizeof_char])
-        if not 2 <= self._count("fft_len", fft_len) <= 1 << 20:
-            raise self._refusal("fft_len", f"from 2 to {1 << 20}", fft_len)
+        _check_sizes(self, fft_len, cp_len)
         half, sign = int(fft_len) // 2, 1 if self._finite("use_even_carriers", use_even_carriers) else -1
         self._detector = twins.plateau_detector_fb(cp_len, threshold, device=device)
         earlier, product = twins.delay(COMPLEX, half, device=device), twins.multiply_conjugate_cc(device=device)
@@ -76,11 +81,9 @@ class _Modem(HierTwin):
         debug_log: bool,
         scramble_bits: bool,
     ) -> None:
-        if self._finite("debug_log", debug_log):
-            raise self._refusal("debug_log", "False", debug_log)
-        if self._count("fft_len", fft_len) > 1 << 15:
-            raise self._refusal("fft_len", f"at most {1 << 15}", fft_len)
-        self.fft_len, self.cp_len, self.packet_length_tag_key = int(fft_len), self._count("cp_len", cp_len), key
+        _check_sizes(self, fft_len, cp_len)
+        self._logs = bool(self._finite("debug_log", debug_log))
+        self.fft_len, self.cp_len, self.packet_length_tag_key = int(fft_len), int(cp_len), key
         self.occupied_carriers, (self.bps_header, self.bps_payload) = carriers[0], bits
         for name, value in zip(("bps_header", "bps_payload"), bits, strict=True):
             if self._count(name, value) not in CONSTELLATIONS:
@@ -88,7 +91,8 @@ class _Modem(HierTwin):
         self.scramble_seed = 0x7F if self._finite("scramble_bits", scramble_bits) else 0
 
         for name, lists in zip(("occupied_carriers", "pilot_carriers"), carriers, strict=True):
-            flattened(self._name, name, lists)
+            if not flattened(self._name, name, lists)[f"{name}_sizes"]:
+                raise self._refusal(name, "a list of one or more lists", lists)
         active = {k + self.fft_len * (k < 0) for lists in carriers for k in lists[0]} & {*range(self.fft_len)}
         first, second = sync_words
         # Stock draws each word from one seed. The first has only the odd carriers, and the second all but DC.
@@ -97,15 +101,20 @@ class _Modem(HierTwin):
         if len(self.sync_word1) != fft_len or len(self.sync_word2) not in (0, fft_len):
             lengths = f"{len(self.sync_word1)} and {len(self.sync_word2)} values"
             raise self._refusal("sync_word1 and sync_word2", f"of fft_len = {fft_len} values", lengths)
-        self._formatter = digital.packet_header_ofdm(
-            self.occupied_carriers, 1, "", "", "", *bits, bool(scramble_bits)
-        )
+        self._formatter = digital.packet_header_ofdm(self.occupied_carriers, 1, "", "", "", *bits, bool(scramble_bits))
 
     def _drawn(self, carriers: set[int]) -> Any:
         """Returns a symbol with a random sign on some carriers, and DC in its middle."""
         word, generator = np.zeros(self.fft_len), np.random.RandomState(SYNC_SEED)
         word[sorted(carriers)] = [1 - 2 * generator.randint(2) for _ in carriers]
         return np.fft.fftshift(word)
+
+    def _logged(self, name: str, block: Any, port: int = 0) -> Any:
+        """Returns a block, whose output under debug_log also goes to the file that stock has for it."""
+        if self._logs:
+            size = block.output_signature().sizeof_stream_item(port)
+            self.connect((block, port), blocks.file_sink(size, f"{name}.dat"))
+        return block
 
     def _scrambler(self, device: str | None) -> Any:
         seed, key = self.scramble_seed, self.packet_length_tag_key
@@ -148,16 +157,17 @@ class ofdm_tx(_Modem):
 
         crc, frame = twins.crc32_bb(False, key, device=device), twins.tagged_stream_mux(COMPLEX, key, 1, device=device)
         header, payload = (twins.chunks_to_symbols_bc(CONSTELLATIONS[n]().points(), device=device) for n in bits)
-        self.connect(self, crc, twins.packet_headergenerator_bb(self._formatter, key, device=device), header, frame)
+        generator = twins.packet_headergenerator_bb(self._formatter, key, device=device)
+        self.connect(self, crc, self._logged("tx-hdr", generator), header, frame)
         chunks = twins.repack_bits_bb(8, bps_payload, key, device=device)
         self.connect(crc, self._scrambler(device), chunks, payload, (frame, 1))
-        self.connect(
-            frame,
-            twins.ofdm_carrier_allocator_cvc(fft_len, *carriers, pilot_symbols, self.sync_words, key, device=device),
-            twins.fft_vcc(fft_len, False, (), True, device=device),
-            twins.ofdm_cyclic_prefixer(fft_len, fft_len + cp_len, rolloff, key, device=device),
-            self,
+        symbols = twins.ofdm_carrier_allocator_cvc(
+            fft_len, *carriers, pilot_symbols, self.sync_words, key, device=device
         )
+        transform = twins.fft_vcc(fft_len, False, (), True, device=device)
+        prefixer = twins.ofdm_cyclic_prefixer(fft_len, fft_len + cp_len, rolloff, key, device=device)
+        self.connect(frame, self._logged("tx-post-allocator", symbols), transform, prefixer)
+        self.connect(self._logged("tx-signal", prefixer), self)
 
 
 class _Headers(Twin):
@@ -219,23 +229,27 @@ class ofdm_rx(_Modem):
         for demux in headers, payloads:
             self.connect(mixer, demux)
             self.connect((sync, 1), (demux, 1))
+        self._logged("sync-detect", self._logged("freq-offset", sync), 1)
 
-        def demodulator(bits: int, skipped: int, bound_key: str) -> list[Any]:
+        def demodulator(name: str, bits: int, skipped: int, bound_key: str) -> list[Any]:
             """Returns the blocks from a frame's spectra to its bits. The header is one symbol, and leaves its taps."""
             constellation, is_header = CONSTELLATIONS[bits](), skipped == 0
             rule = digital.ofdm_equalizer_simpledfe(fft_len, constellation, *carriers, pilot_symbols, skipped)
-            return [
-                twins.ofdm_frame_equalizer_vcvc(rule, cp_len, frame_key, is_header, is_header, device=device),
-                twins.ofdm_serializer_vcc(fft_len, occupied_carriers, frame_key, bound_key, skipped, device=device),
-                twins.constellation_decoder_cb(constellation, device=device),
-            ]
+            equalizer = twins.ofdm_frame_equalizer_vcvc(rule, cp_len, frame_key, is_header, is_header, device=device)
+            data = twins.ofdm_serializer_vcc(fft_len, occupied_carriers, frame_key, bound_key, skipped, device=device)
+            decoder = twins.constellation_decoder_cb(constellation, device=device)
+            return [self._logged(f"post-{name}-eq", equalizer), self._logged(f"post-{name}-serializer", data), decoder]
 
-        if not 0 < len(pilot_carriers) <= len(pilot_symbols):  # stock's equalizer would read beyond the list
+        if len(pilot_symbols) < len(pilot_carriers):  # stock's equalizer would read beyond the list
             raise self._refusal("pilot_symbols", "a list for each of pilot_carriers", len(pilot_symbols))
         header_fft, payload_fft = (twins.fft_vcc(fft_len, True, (), True, device=device) for _ in range(2))
         estimator = twins.ofdm_chanest_vcvc(self.sync_word1, self.sync_word2, 1, device=device)
-        self.connect(headers, header_fft, estimator, *demodulator(bps_header, 0, ""), (payloads, 2))
-        self.payload_descrambler, self.crc = self._scrambler(device), twins.crc32_bb(True, key, device=device)
+        self._logged("channel-estimate", self._logged("post-hdr-chanest", estimator), 1)
+        self.connect(headers, header_fft, estimator, *demodulator("hdr", bps_header, 0, ""), (payloads, 2))
+
+        payload = demodulator("payload", bps_payload, 1, key)
         packer = twins.repack_bits_bb(bps_payload, 8, key, True, device=device)
-        self.connect(payloads, payload_fft, *demodulator(bps_payload, 1, key), packer, self.payload_descrambler)
-        self.connect(self.payload_descrambler, self.crc, self)
+        self.payload_descrambler, self.crc = self._scrambler(device), twins.crc32_bb(True, key, device=device)
+        self.connect(payloads, payload_fft, *payload, packer, self.payload_descrambler, self.crc, self)
+        for name, block in {"fft": payload_fft, "demod": payload[-1], "pack": packer, "crc": self.crc}.items():
+            self._logged(f"post-payload-{name}", block)
