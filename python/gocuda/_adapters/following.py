@@ -1,4 +1,4 @@
-"""Twins that take a constellation or a header's format. A program may modify that object, so each start checks it for changes."""
+"""Twins that take a constellation or a header's format. A program may modify that, so each start checks it."""
 
 from typing import Any, ClassVar
 

@@ -34,7 +34,7 @@ class HeaderGenerator(Following, Overloaded):
         return "header_len" in keywords or any(isinstance(first, numbers.Integral) for first in args[:1])
 
     @staticmethod
-    def _from_second(header_len: int, len_tag_key: str = "packet_len") -> dict[str, Any]:  # type: ignore[override]
+    def _from_second(header_len: int, len_tag_key: str = "packet_len") -> dict[str, Any]:
         return {"header_formatter": digital.packet_header_default(header_len), "len_tag_key": len_tag_key}
 
     def _set(self, **arguments: Any) -> None:

@@ -56,7 +56,7 @@ class Serializer(Overloaded):
         return "allocator" in keywords or any(hasattr(first, "occupied_carriers") for first in args[:1])
 
     @staticmethod
-    def _from_second(  # type: ignore[override]
+    def _from_second(
         allocator: Any,
         packet_len_tag_key: str = "",
         symbols_skipped: int = 0,

@@ -214,7 +214,7 @@ def _foreign_code(block: dict[str, Any], blocks: list[dict[str, Any]]) -> str | 
 
 
 def _foreign_object(block: dict[str, Any], blocks: list[dict[str, Any]]) -> str | None:
-    """Returns a block's equalizer or header format, unless one of stock's is made there or in the variable that it names."""
+    """Returns a block's equalizer or header format, unless it, or the variable that it names, makes one of stock's."""
     for name in OBJECT_FIELDS & block.get("parameters", {}).keys():
         given = str(block["parameters"][name]).strip()
         variable = re.sub(r"\.(base|formatter)\(\)$", "", given)
