@@ -17,7 +17,7 @@ func named(c family.Companion) family.Companion {
 
 func derived(t *testing.T, c family.Companion, fam *family.Family) grcBlock {
 	t.Helper()
-	f, err := newDialog(named(c), fam, append(published(), mixer()))
+	f, err := newDialog(named(c), fam, append(family.Families(), mixer()))
 	require.NoError(t, err)
 	return f.block()
 }
@@ -26,7 +26,7 @@ func ids(b grcBlock) []string { return each(b.Parameters, func(p grcParameter) s
 
 func TestEveryStockNameHasACompanion(t *testing.T) {
 	counts := map[string]int{}
-	for _, f := range published() {
+	for _, f := range published(family.Families()) {
 		// Companion makes a polyphase block through its wrapper.
 		counts[strings.Replace(f.Stock, ".pfb.", ".pfb_", 1)] += len(f.Companions)
 	}

@@ -8,14 +8,16 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"gocuda/engine/family"
 )
 
 func TestCommittedFilesAreCurrent(t *testing.T) {
-	require.NoError(t, run("../..", published(), true))
+	require.NoError(t, run("../..", family.Families(), true))
 }
 
 func TestEveryFileSaysThatItIsGenerated(t *testing.T) {
-	files, err := generate(published())
+	files, err := generate(family.Families())
 	require.NoError(t, err)
 	for path, text := range files {
 		first, _, _ := strings.Cut(text, "\n")
@@ -24,7 +26,7 @@ func TestEveryFileSaysThatItIsGenerated(t *testing.T) {
 }
 
 func TestCheckNamesEachFaultAndWritesNothing(t *testing.T) {
-	root, families := t.TempDir(), published()
+	root, families := t.TempDir(), family.Families()
 	in := func(path string) string { return filepath.Join(root, path) }
 	require.NoError(t, os.MkdirAll(in("engine/blocks"), 0o755))
 	require.NoError(t, run(root, families, false))
@@ -46,5 +48,5 @@ func TestCheckNamesEachFaultAndWritesNothing(t *testing.T) {
 }
 
 func TestRefusesAnotherFolder(t *testing.T) {
-	require.ErrorContains(t, run(t.TempDir(), published(), false), "not in the repository's root")
+	require.ErrorContains(t, run(t.TempDir(), family.Families(), false), "not in the repository's root")
 }

@@ -205,7 +205,9 @@ func (m *module) preset(t family.Twin, preset family.Preset) {
 
 func (m *module) class(t family.Twin, suffix, base, doc string) {
 	name := t.Name() + suffix
-	m.names = append(m.names, name)
+	if !t.Internal {
+		m.names = append(m.names, name)
+	}
 	m.linef("\n\nclass %s(%s):", name, base)
 	m.docstring(tab, doc)
 	if t.Own() {

@@ -78,7 +78,7 @@ func TestFamiliesOfOneNameShareAHeading(t *testing.T) {
 }
 
 func TestPythonLinesFit(t *testing.T) {
-	for path, text := range pythonPackage(published()) {
+	for path, text := range pythonPackage(family.Families()) {
 		for _, line := range strings.Split(text, "\n") {
 			assert.True(t, fits(line, columns), "%s: %s", path, line)
 		}

@@ -19,7 +19,7 @@ type Family struct {
 	// Stock is the stock block's module and name, less the variant's suffix: "filter.fir_filter". A block
 	// that stock does not have names the module gocuda: "gocuda.burst_extractor".
 	Stock string
-	// Internal marks a block that only a hier twin makes. Nothing is generated for it.
+	// Internal marks a block that only a hier twin makes. Its class is not exported, and it has no reference entry.
 	Internal bool
 	// Doc opens with one sentence. An equation follows, indented by a tab.
 	Doc string

@@ -13,11 +13,12 @@ import (
 // once. The second reads those, and cuts out the payloads that they describe.
 
 var demuxParams = []family.Param{
-	fftLength, prefixLength, {Name: "header_symbols", Type: kernel.I32, Range: &family.Range{Min: 1, Max: 16}},
+	fftLength, prefixLength, {Name: "header_symbols", Type: kernel.I32, Range: &family.Range{Min: 1, Max: 16}, Doc: "Symbols before the payload."},
 }
 
 var _ = family.Register(family.Family{
 	Stock: "gocuda.ofdm_headers", Internal: true,
+	Doc:      "Gives the symbols of a header, without their prefixes, for each trigger.",
 	Variants: family.Only(kernel.CF32, kernel.CF32),
 	Params:   demuxParams,
 	Build: func(b *family.Builder) {
@@ -40,10 +41,14 @@ var _ = family.Register(family.Family{
 
 var _ = family.Register(family.Family{
 	Stock: "gocuda.ofdm_payloads", Internal: true,
+	Doc:      "Gives the symbols of each valid header's payload, tagged with its fields.",
+	Base:     "ofdm.Payloads",
 	Variants: family.Only(kernel.CF32, kernel.CF32),
 	Params: slices.Concat(demuxParams, headerParams, nested("occupied_carriers", kernel.I32), []family.Param{
-		{Name: "bps_payload", Type: kernel.I32, Range: &family.Range{Min: 1, Max: 8}},
-		family.LengthKey("frame_length_tag_key", nil), family.LengthKey("packet_length_tag_key", nil), {Name: "packet_num_tag_key", Type: family.Text},
+		{Name: "header_formatter", Type: family.Object, Doc: "The packet_header_ofdm of the transmitter."}, occupiedCarriers,
+		{Name: "bps_payload", Type: kernel.I32, Range: &family.Range{Min: 1, Max: 8}, Doc: "Bits on each carrier."},
+		family.LengthKey("frame_length_tag_key", nil), family.LengthKey("packet_length_tag_key", nil),
+		{Name: "packet_num_tag_key", Type: family.Text, Doc: "The key of the tags that give each packet's number, if any."},
 	}),
 	Example: family.Values{"occupied_carriers_elements": family.List(1, 2), "occupied_carriers_sizes": family.List(2)},
 	Build:   buildPayloads,

@@ -9,6 +9,7 @@ from gnuradio import digital
 from .._core import loader
 from .._core.twin import Twin, as_numbers, refuse_enormous, wrong_type
 from .following import Following
+from .headers import header_layout
 from .overloads import Overloaded
 from .slicing import single_slicer
 
@@ -95,3 +96,10 @@ class FrameEqualizer(Following):
     @classmethod
     def _watched(cls, held: Any) -> Any:
         return loader.native().ofdm_equalizer(held)["constellation"]
+
+
+class Payloads(Twin):
+    def _translate(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        layout = header_layout(self._name, arguments["header_formatter"])
+        del layout["header_number"]
+        return layout | flattened(self._name, "occupied_carriers", arguments["occupied_carriers"])

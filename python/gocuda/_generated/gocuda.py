@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from numpy.typing import NDArray
 
+from .._adapters import ofdm as _ofdm
 from .._adapters import pictures as _pictures
 from .._core.twin import Twin
 
@@ -58,6 +59,71 @@ class burst_extractor(Twin):
             after=after,
             length=length,
             len_tag_key=len_tag_key,
+        )
+
+
+class ofdm_headers(Twin):
+    """Gives the symbols of a header, without their prefixes, for each trigger.
+
+    Args:
+        fft_len: Carriers in each symbol.
+        cp_len: Samples in each cyclic prefix.
+        header_symbols: Symbols before the payload.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    _own: ClassVar[str] = "ofdm_headers"
+
+    def __init__(self, fft_len: int, cp_len: int, header_symbols: int, *, device: str | None = None) -> None:
+        super().__init__(device, fft_len=fft_len, cp_len=cp_len, header_symbols=header_symbols)
+
+
+class ofdm_payloads(_ofdm.Payloads):
+    """Gives the symbols of each valid header's payload, tagged with its fields.
+
+    Args:
+        fft_len: Carriers in each symbol.
+        cp_len: Samples in each cyclic prefix.
+        header_symbols: Symbols before the payload.
+        header_formatter: The packet_header_ofdm of the transmitter.
+        occupied_carriers: Lists of the carriers that hold data, for each symbol in turn. Carrier 0 is DC, and those
+            below it are negative.
+        bps_payload: Bits on each carrier.
+        frame_length_tag_key: The key of the tags that give each packet's length.
+        packet_length_tag_key: The key of the tags that give each packet's length.
+        packet_num_tag_key: The key of the tags that give each packet's number, if any.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    _own: ClassVar[str] = "ofdm_payloads"
+    _texts = ("frame_length_tag_key", "packet_length_tag_key", "packet_num_tag_key")
+    _objects = ("header_formatter", "occupied_carriers")
+
+    def __init__(
+        self,
+        fft_len: int,
+        cp_len: int,
+        header_symbols: int,
+        header_formatter: Any,
+        occupied_carriers: Any,
+        bps_payload: int,
+        frame_length_tag_key: str,
+        packet_length_tag_key: str,
+        packet_num_tag_key: str,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            fft_len=fft_len,
+            cp_len=cp_len,
+            header_symbols=header_symbols,
+            header_formatter=header_formatter,
+            occupied_carriers=occupied_carriers,
+            bps_payload=bps_payload,
+            frame_length_tag_key=frame_length_tag_key,
+            packet_length_tag_key=packet_length_tag_key,
+            packet_num_tag_key=packet_num_tag_key,
         )
 
 

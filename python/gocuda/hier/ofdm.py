@@ -8,9 +8,7 @@ from gnuradio import blocks, digital, gr
 from gnuradio.digital import ofdm_txrx as defaults
 
 from .. import _generated as twins
-from .._adapters.headers import header_layout
-from .._adapters.ofdm import flattened
-from .._core.twin import Twin
+from .._generated.gocuda import ofdm_headers, ofdm_payloads
 from ._base import HierTwin, Taps
 
 Lists = Sequence[Sequence[Any]]
@@ -91,7 +89,7 @@ class _Modem(HierTwin):
         self.scramble_seed = 0x7F if self._finite("scramble_bits", scramble_bits) else 0
 
         for name, lists in zip(("occupied_carriers", "pilot_carriers"), carriers, strict=True):
-            if not flattened(self._name, name, lists)[f"{name}_sizes"]:
+            if len(lists) == 0 or np.ndim(lists[0]) != 1:
                 raise self._refusal(name, "a list of one or more lists", lists)
         active = {k + self.fft_len * (k < 0) for lists in carriers for k in lists[0]} & {*range(self.fft_len)}
         first, second = sync_words
@@ -170,15 +168,6 @@ class ofdm_tx(_Modem):
         self.connect(self._logged("tx-signal", prefixer), self)
 
 
-class _Headers(Twin):
-    _own = "ofdm_headers"
-
-
-class _Payloads(Twin):
-    _own = "ofdm_payloads"
-    _texts = ("frame_length_tag_key", "packet_length_tag_key", "packet_num_tag_key")
-
-
 class ofdm_rx(_Modem):
     """Receives the frames of ofdm_tx, and gives the packets whose CRC-32 is right.
 
@@ -186,7 +175,7 @@ class ofdm_rx(_Modem):
     """
 
     stock: ClassVar[str] = "digital.ofdm_rx"
-    _passed_on: ClassVar = {name: name for name in ("occupied_carriers", *_Payloads._texts)}
+    _passed_on: ClassVar = {name: name for name in ("occupied_carriers", *ofdm_payloads._texts)}
 
     def __init__(
         self,
@@ -212,16 +201,9 @@ class ofdm_rx(_Modem):
         self._agree(fft_len, cp_len, key, carriers, bits, (sync_word1, sync_word2), debug_log, scramble_bits)
         self.frame_length_tag_key = frame_key = frame_length_tag_key
 
-        sizes = {"fft_len": fft_len, "cp_len": cp_len, "header_symbols": 3 if len(self.sync_word2) else 2}
-        layout = header_layout(self._name, self._formatter)
-        del layout["header_number"]
-        headers = _Headers(device, **sizes)
-        payloads = _Payloads(
-            device,
-            **sizes | layout | flattened(self._name, "occupied_carriers", occupied_carriers),
-            **dict(zip(_Payloads._texts, (frame_key, key, packet_num_tag_key), strict=True)),
-            bps_payload=bps_payload,
-        )
+        sizes, keys = (fft_len, cp_len, 3 if len(self.sync_word2) else 2), (frame_key, key, packet_num_tag_key)
+        headers = ofdm_headers(*sizes, device=device)
+        payloads = ofdm_payloads(*sizes, self._formatter, occupied_carriers, bps_payload, *keys, device=device)
 
         sync, mixer = ofdm_sync_sc_cfb(fft_len, cp_len, device=device), twins.multiply_cc(device=device)
         self.connect(self, sync, twins.frequency_modulator_fc(-2 / fft_len, device=device), (mixer, 1))
