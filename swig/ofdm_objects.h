@@ -70,7 +70,7 @@ struct PacketHeader : gr::digital::packet_header_ofdm {
       return pybind11::none();
     }
     return pybind11::dict("header_scrambling"_a = scrambling, "header_bits"_a = header.*&PacketHeader::d_bits_per_byte,
-                          "header_mask"_a = header.*&PacketHeader::d_mask, "header_number"_a = number(header));
+                          "header_mask"_a = header.*&PacketHeader::d_mask, "number"_a = number(header));
   }
 };
 

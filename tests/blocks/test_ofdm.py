@@ -187,6 +187,17 @@ def test_headers_of_each_width_count_round(length, bits):
     same_as_stock(build)
 
 
+def test_the_same_formatter_given_again_counts_on():
+    def build(graph, ns):
+        header = formatter()
+        generator = ns.packet_headergenerator_bb(header, "frame")
+        graph.capture(graph.feed(noise(10, np.uint8), tags=packets([4, 6])), generator, dtype=np.uint8)
+        graph.run()
+        generator.set_header_formatter(header)
+
+    same_as_stock(build, drive=Graph.run_again)
+
+
 def test_a_header_length_stands_for_a_default_formatter():
     def build(graph, ns):
         feed = graph.feed(noise(10, np.uint8), tags=packets([4, 6], "packet_len"))

@@ -34,7 +34,7 @@ only_as_twin = _named(
 # These take decisions, which may go either way on a rounded number.
 decides = _named(
     "agc|feedforward|clock_recovery|pfb_clock_sync|symbol_sync|corr|persistence|complex_to_arg|complex_to_magphase",
-    "msk_timing|constellation_receiver",
+    "msk_timing|constellation_receiver|channel_model2",
     "peak_detector|plateau|ofdm_(sync|chanest|frame|rx)",
 )
 # Stock's error grows with the stream, and the case's tolerance is for a stream of its own length.

@@ -20,6 +20,7 @@ RESTARTS = re.compile(
     r".*\.set_(phase|mu|omega|last_state)$|agc.*set_gain|(costas|fll|pll|.*receiver).*set_frequency"  # they set state
     r"|.*_equalizer|msk_timing.*set_sps"  # so do these
     r"|iir_filter|rms_|pfb_synth.*set_taps|fll.*set_(filter_size|rolloff|samples)|symbol_sync.*set_sps"  # they clear it
+    r"|.*set_header_format"  # a new format has a count of its own
     r"|keep_one|logpwrfft.*set_(decimation|sample_rate)"  # they count from the start again
     r"|ctcss.*set_frequency|correctiq_auto"  # they listen from the start again
     r"|freq_xlating"  # they tag the change

@@ -1,6 +1,8 @@
 package digital
 
 import (
+	"slices"
+
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
@@ -25,7 +27,7 @@ to the device.`,
 	Params: append([]family.Param{
 		{Name: "header_formatter", Type: family.Object, Set: "set_header_formatter", Doc: "One of stock's two formatters."},
 		family.LengthKey("len_tag_key", "packet_len"),
-		{Name: "header_number", Type: kernel.I64, Range: &family.Range{Min: 0, Max: 1<<32 - 1}, Hidden: true},
+		firstNumber, formatIdentity,
 	}, headerParams...),
 	Base: "headers.HeaderGenerator",
 	Companions: []family.Companion{
@@ -43,6 +45,23 @@ to the device.`,
 })
 
 var headerKeyField = family.Field{For: "len_tag_key", Label: "Length Tag Key", Default: `"packet_len"`}
+
+// The family's Base gives the number that a header's format holds, and tells that object from others.
+var (
+	firstNumber    = family.Param{Name: "number", Type: kernel.I64, Range: &family.Range{Min: 0, Max: 1<<32 - 1}, Default: 0, Hidden: true}
+	formatIdentity = family.Param{Name: "identity", Type: kernel.I64, Default: 0, Hidden: true}
+)
+
+// packetCounter returns the next packet's number. The count starts again when either of those two changes.
+func packetCounter(b *family.Builder) *int64 {
+	return family.Carry(b, "counter", func(last *int64) *int64 {
+		if slices.Equal(b.Previous("number"), b.List("number")) && slices.Equal(b.Previous("identity"), b.List("identity")) {
+			return last
+		}
+		first := b.Int("number")
+		return &first
+	})
+}
 
 // A header has three fields, of so many bits. Each starts with an item of its own.
 const lengthBits, numberBits, headerCRCBits = 12, 12, 8
@@ -93,12 +112,7 @@ func (h headerLayout) parse(items []byte) (length, number int64, valid bool) {
 
 func buildHeaderGenerator(b *family.Builder) {
 	key, h := b.Key("len_tag_key"), headerLayoutOf(b)
-	number := family.Carry(b, "number", func(last *int64) *int64 {
-		if first := b.Int("header_number"); b.ChangedOrInitial("header_number") {
-			return &first
-		}
-		return last
-	})
+	number := packetCounter(b)
 	b.Input(b.In, 1)
 	spread := shape.Call(kernels.File("packet_header"), b.Arg("header_bits"), b.Arg("header_mask"), kernel.Table("scrambling", kernel.U8, b.List("header_scrambling")))
 	spread.Defines = kernel.Defines{"LENGTH_BITS": lengthBits, "NUMBER_BITS": numberBits, "CRC_BITS": headerCRCBits}

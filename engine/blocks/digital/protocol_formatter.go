@@ -2,7 +2,6 @@ package digital
 
 import (
 	"math/bits"
-	"slices"
 
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
@@ -25,9 +24,7 @@ read again at each start. As in stock, OFDM headers are scrambled only from GNU 
 		{Name: "layout", Type: kernel.I32, Range: &family.Range{Min: 0, Max: float64(len(headerLayouts) - 1)}, Default: 0, Hidden: true},
 		// The header's bytes, with zeros for its fields. These are added modulo 2.
 		{Name: "constant", Type: kernel.U8, Length: &family.Range{Min: 0, Max: family.MaxTaps}, Hidden: true},
-		// The count starts again from number when either of these changes.
-		{Name: "number", Type: kernel.I32, Range: &family.Range{Min: 0, Max: 0xffff}, Default: 0, Hidden: true},
-		{Name: "identity", Type: kernel.I64, Default: 0, Hidden: true},
+		firstNumber, formatIdentity,
 	},
 	Example: family.Values{"constant": family.List(4, 4, 0, 0, 0, 0), "layout": family.Number(0)},
 	Base:    "headers.Formatter",
@@ -45,7 +42,7 @@ var headerLayouts = []struct {
 	bytes  int64
 	lead   bool
 	// last is the number after which the count wraps.
-	last uint64
+	last int64
 }{
 	{fields: func(length, _ uint64) uint64 { return twice(length) }, bytes: 4},
 	{fields: func(length, number uint64) uint64 { return twice(length)<<32 | number }, bytes: 8, last: 0xffff},
@@ -69,13 +66,7 @@ func buildProtocolFormatter(b *family.Builder) {
 	} else if !layout.lead {
 		at = size - layout.bytes
 	}
-	number := family.Carry(b, "number", func(last *uint64) *uint64 {
-		if slices.Equal(b.Previous("number"), b.List("number")) && slices.Equal(b.Previous("identity"), b.List("identity")) {
-			return last
-		}
-		first := uint64(b.Int("number"))
-		return &first
-	})
+	number := packetCounter(b)
 
 	b.Input(b.In, 1)
 	write := shape.Call(kernels.File("protocol_formatter"), kernel.Table("fixed", kernel.U8, constant), kernel.Integer("at", at))
@@ -84,7 +75,7 @@ func buildProtocolFormatter(b *family.Builder) {
 	// As in stock, the nominal rate is that of the first format, for packets of one byte.
 	rate := *family.PerBlock(b, "rate", size)
 	b.FrameTagged(1, rate, key, func(f *family.Framer, p family.Packet) {
-		fields := layout.fields(uint64(p.Len()), *number) << (64 - 8*layout.bytes)
+		fields := layout.fields(uint64(p.Len()), uint64(*number)) << (64 - 8*layout.bytes)
 		f.TagLength(key, f.Add(headers, size, []int64{int64(fields)}))
 		*number = (*number + 1) & layout.last
 	})

@@ -45,7 +45,7 @@ class HeaderGenerator(Following, Overloaded):
 
     @classmethod
     def _read(cls, twin: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        return header_layout(twin, arguments["header_formatter"])
+        return header_layout(twin, arguments["header_formatter"]) | {"identity": id(arguments["header_formatter"])}
 
 
 class Formatter(Following):

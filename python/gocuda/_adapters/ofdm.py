@@ -101,5 +101,5 @@ class FrameEqualizer(Following):
 class Payloads(Twin):
     def _translate(self, arguments: dict[str, Any]) -> dict[str, Any]:
         layout = header_layout(self._name, arguments["header_formatter"])
-        del layout["header_number"]
+        del layout["number"]
         return layout | flattened(self._name, "occupied_carriers", arguments["occupied_carriers"])
