@@ -68,7 +68,8 @@ typedef struct {
   int64_t item_bytes[GOCUDA_SIZES];
 } gocuda_side;
 
-/* Under the first two the scheduler propagates tags. Under GOCUDA_MOVED, work returns them as GOCUDA_COPY tags. */
+/* Under the first two the scheduler propagates tags. Under GOCUDA_MOVED, work returns them as GOCUDA_COPY tags, as
+ * a block of packets does under GOCUDA_DROPPED too. */
 typedef enum { GOCUDA_ALL_TO_ALL, GOCUDA_ONE_TO_ONE, GOCUDA_DROPPED, GOCUDA_MOVED } gocuda_tag_policy;
 
 /* What a block asks of its scheduler. */

@@ -36,9 +36,9 @@ templates:
 documentation: |-
   Gives a 1 in the middle of each plateau, and otherwise 0. A plateau is two or more samples in a row that reach the threshold.
 
-  After a plateau, the next max_len + 1 samples are not looked at.
+  After a plateau, the next max_len + 1 samples are not looked at. As in stock, one of 2·max_len samples or more is cut where the input so far ends, so that no branch beside the detector fills up while it waits.
 
-  Unlike stock: Stock cuts a plateau, and the pause after it, wherever one of its calls ends, and drops up to 2·max_len samples at the end of a stream. The twin gives all, and cuts only a plateau of 4,096 samples, or of 2·max_len if that is more.
+  Unlike stock: Stock cuts the pause after a plateau short where one of its calls ends, and drops up to 2·max_len samples at the end of a stream.
 
   Max. Plateau Length (max_len): The longest plateau that is expected.
   Threshold: The least level of a plateau.

@@ -16,6 +16,28 @@ parameters:
   label: Length Tag Key
   dtype: string
   default: '"length"'
+- id: log
+  label: Log Debug Info
+  dtype: enum
+  default: 'False'
+  options: ['False', 'True']
+  hide: part
+- id: scramble_bits
+  label: Scramble Bits
+  dtype: enum
+  default: 'False'
+  options: ['False', 'True']
+  hide: part
+- id: header_mod
+  label: Header Modulation
+  dtype: enum
+  options: ['"BPSK"', '"QPSK"']
+  option_labels: [BPSK, QPSK]
+- id: payload_mod
+  label: Payload Modulation
+  dtype: enum
+  options: ['"BPSK"', '"QPSK"', '"8-PSK"']
+  option_labels: [BPSK, QPSK, 8-PSK]
 - id: occupied_carriers
   label: Occupied Carriers
   dtype: raw
@@ -41,28 +63,6 @@ parameters:
   dtype: raw
   default: ()
   hide: part
-- id: log
-  label: Log Debug Info
-  dtype: enum
-  default: 'False'
-  options: ['False', 'True']
-  hide: part
-- id: scramble_bits
-  label: Scramble Bits
-  dtype: enum
-  default: 'False'
-  options: ['False', 'True']
-  hide: part
-- id: header_mod
-  label: Header Modulation
-  dtype: enum
-  options: ['"BPSK"', '"QPSK"']
-  option_labels: [BPSK, QPSK]
-- id: payload_mod
-  label: Payload Modulation
-  dtype: enum
-  options: ['"BPSK"', '"QPSK"', '"8-PSK"']
-  option_labels: [BPSK, QPSK, 8-PSK]
 - id: device
   label: Device
   dtype: raw
@@ -83,7 +83,7 @@ templates:
   imports: |-
     from gnuradio import gocuda
     from gnuradio import digital
-  make: gocuda.ofdm_rx(${fft_len}, ${cp_len}, 'frame_' + ${packet_len_key}, ${packet_len_key}, 'packet_num', ${occupied_carriers}, ${pilot_carriers}, ${pilot_symbols}, ${1 + ['BPSK', 'QPSK'].index(header_mod.strip(chr(34)))}, ${1 + ['BPSK', 'QPSK', '8-PSK'].index(payload_mod.strip(chr(34)))}, ${sync_word1}, ${sync_word2}, ${log}, ${scramble_bits}, device=${device})
+  make: gocuda.ofdm_rx(${fft_len}, ${cp_len}, 'frame_' + ${packet_len_key}, ${packet_len_key}, 'packet_num', ${None if str(occupied_carriers) in ('', '()') else occupied_carriers}, ${None if str(pilot_carriers) in ('', '()') else pilot_carriers}, ${None if str(pilot_symbols) in ('', '()') else pilot_symbols}, ${1 + ['BPSK', 'QPSK'].index(header_mod.strip(chr(34)))}, ${1 + ['BPSK', 'QPSK', '8-PSK'].index(payload_mod.strip(chr(34)))}, ${None if str(sync_word1) in ('', '()') else sync_word1}, ${None if str(sync_word2) == '' or str(sync_word1) == str(sync_word2) == '()' else sync_word2}, ${log}, ${scramble_bits}, device=${device})
 documentation: |-
   Receives the frames of ofdm_tx, and gives the packets whose CRC-32 is right, with a length tag and their number.
 
@@ -94,11 +94,6 @@ documentation: |-
   FFT Length (fft_len): Carriers in each symbol.
   CP Length (cp_len): Samples in each cyclic prefix.
   Length Tag Key (packet_length_tag_key): The key of the tags that give each packet's length.
-  Occupied Carriers: Lists of the carriers that hold data, for each symbol in turn. Carrier 0 is DC, and those below it are negative.
-  Pilot Carriers: Lists of the carriers that hold pilots, for each symbol in turn.
-  Pilot Symbols: Lists of those pilots' values, for each symbol in turn.
-  Sync Word1: The first sync word, with every other carrier 0. None gives stock's.
-  Sync Word2: The second, or an empty list. None gives stock's.
   Log Debug Info (debug_log): Whether to write the inner streams to files in the working folder.
   Scramble Bits: Whether header and payload are scrambled.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.

@@ -55,7 +55,7 @@ documentation: |-
 
   The second output is 1 in the middle of each plateau of M. The first holds arg P from there on: the carrier offset, in radians for each half symbol.
 
-  Unlike stock: It gives the last samples of a stream too, and cuts plateaus as plateau_detector_fb does.
+  Unlike stock: It gives the last samples of a stream too.
 
   FFT Length (fft_len): Carriers in each symbol.
   CP Length (cp_len): Samples in each cyclic prefix.

@@ -16,31 +16,6 @@ parameters:
   label: Length Tag Key
   dtype: string
   default: length
-- id: occupied_carriers
-  label: Occupied Carriers
-  dtype: raw
-  default: ()
-  hide: part
-- id: pilot_carriers
-  label: Pilot Carriers
-  dtype: raw
-  default: ()
-  hide: part
-- id: pilot_symbols
-  label: Pilot Symbols
-  dtype: raw
-  default: ()
-  hide: part
-- id: sync_word1
-  label: Sync Word1
-  dtype: raw
-  default: ()
-  hide: part
-- id: sync_word2
-  label: Sync Word2
-  dtype: raw
-  default: ()
-  hide: part
 - id: rolloff
   label: Rolloff
   dtype: int
@@ -67,6 +42,31 @@ parameters:
   dtype: enum
   options: ['"BPSK"', '"QPSK"', '"8-PSK"']
   option_labels: [BPSK, QPSK, 8-PSK]
+- id: occupied_carriers
+  label: Occupied Carriers
+  dtype: raw
+  default: ()
+  hide: part
+- id: pilot_carriers
+  label: Pilot Carriers
+  dtype: raw
+  default: ()
+  hide: part
+- id: pilot_symbols
+  label: Pilot Symbols
+  dtype: raw
+  default: ()
+  hide: part
+- id: sync_word1
+  label: Sync Word1
+  dtype: raw
+  default: ()
+  hide: part
+- id: sync_word2
+  label: Sync Word2
+  dtype: raw
+  default: ()
+  hide: part
 - id: device
   label: Device
   dtype: raw
@@ -87,7 +87,7 @@ templates:
   imports: |-
     from gnuradio import gocuda
     from gnuradio import digital
-  make: gocuda.ofdm_tx(${fft_len}, ${cp_len}, ${packet_len_key}, ${occupied_carriers}, ${pilot_carriers}, ${pilot_symbols}, ${1 + ['BPSK', 'QPSK'].index(header_mod.strip(chr(34)))}, ${1 + ['BPSK', 'QPSK', '8-PSK'].index(payload_mod.strip(chr(34)))}, ${sync_word1}, ${sync_word2}, ${rolloff}, ${log}, ${scramble_bits}, device=${device})
+  make: gocuda.ofdm_tx(${fft_len}, ${cp_len}, ${packet_len_key}, ${None if str(occupied_carriers) in ('', '()') else occupied_carriers}, ${None if str(pilot_carriers) in ('', '()') else pilot_carriers}, ${None if str(pilot_symbols) in ('', '()') else pilot_symbols}, ${1 + ['BPSK', 'QPSK'].index(header_mod.strip(chr(34)))}, ${1 + ['BPSK', 'QPSK', '8-PSK'].index(payload_mod.strip(chr(34)))}, ${None if str(sync_word1) in ('', '()') else sync_word1}, ${None if str(sync_word2) == '' or str(sync_word1) == str(sync_word2) == '()' else sync_word2}, ${rolloff}, ${log}, ${scramble_bits}, device=${device})
 documentation: |-
   Sends each packet of bytes as an OFDM frame: sync words, a header symbol, and the bytes with their CRC-32.
 
@@ -100,11 +100,6 @@ documentation: |-
   FFT Length (fft_len): Carriers in each symbol.
   CP Length (cp_len): Samples in each cyclic prefix.
   Length Tag Key (packet_length_tag_key): The key of the tags that give each packet's length.
-  Occupied Carriers: Lists of the carriers that hold data, for each symbol in turn. Carrier 0 is DC, and those below it are negative.
-  Pilot Carriers: Lists of the carriers that hold pilots, for each symbol in turn.
-  Pilot Symbols: Lists of those pilots' values, for each symbol in turn.
-  Sync Word1: The first sync word, with every other carrier 0. None gives stock's.
-  Sync Word2: The second, or an empty list. None gives stock's.
   Rolloff: The length of the symbols' raised-cosine flanks.
   Log Debug Info (debug_log): Whether to write the inner streams to files in the working folder.
   Scramble Bits: Whether header and payload are scrambled.

@@ -28,7 +28,7 @@ type PacketStep struct {
 // next gives to the Framer. A change of parameters holds from the next packet that is entered.
 func (b *Builder) Frame(in, out int64, next func(*Framer) bool) {
 	b.Framing.Next, b.Rate = next, Varying(in, out, OneForOne().Required)
-	b.Tags.Policy, b.Tags.Framed = Moved, true
+	b.Tags.Policy, b.Tags.Framed = Dropped, true
 }
 
 // ForPackets adds a step whose packets come from Framer.Add. Its shape reads kernel.Site's Packets, as shape.Packets does.

@@ -16,7 +16,7 @@ type Tag struct {
 	Signed bool
 	// Stacks is for Builder.Tag: it keeps earlier changes' tags of this key on the same item, instead of replacing them.
 	Stacks bool
-	// Moved means that it came in on an input. A user who sets the block's policy stops such tags.
+	// Moved means that it came in on an input. Where the recipe's policy is Moved, a user who sets another stops such tags.
 	Moved bool
 }
 
@@ -122,10 +122,10 @@ func (t Incoming) Holding(value int64) Tag {
 }
 
 func (t Incoming) copy(port int, offset int64, anonymous bool) Tag {
-	tag := Tag{Port: port, Offset: offset, Moved: true}
+	tag := Tag{Port: port, Offset: offset, Key: t.Key, Moved: true}
 	if t.Made == nil {
 		tag.Value = Copy{ID: t.ID, Anonymous: anonymous}
-	} else if tag.Key, tag.Value = t.Key, t.Made.Value; !anonymous {
+	} else if tag.Value = t.Made.Value; !anonymous {
 		tag.Source = t.Made.Source
 	}
 	return tag

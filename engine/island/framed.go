@@ -89,8 +89,9 @@ func (n *framed) queueTags(c *Call) {
 	c.Seen = c.Seen[:0]
 }
 
+// consume goes as far towards a count as the call has items. A caller in C may give fewer than it has shown before.
 func (n *framed) consume(c *Call, in *input, count int64) (moved bool) {
-	in.consumed = max(in.consumed, count)
+	in.consumed = max(in.consumed, min(count, in.supplied))
 	in.needed, c.TagsHeld = in.consumed, max(c.TagsHeld, in.consumed-n.kept[in.port])
 	return in.free(c, in.consumed)
 }

@@ -14,11 +14,21 @@ import (
 
 // sendLinkedTags takes out of a call the tags that the scheduler need not be given, and hands them to their readers.
 func (n *node) sendLinkedTags(c *Call) {
-	kept := c.Tags[:0]
+	// A reader ranks the scheduler's tags last. So once one has gone that way, later ones of its key and item follow it.
+	type place struct {
+		port   int
+		offset int64
+		key    string
+	}
+	kept, copied := c.Tags[:0], map[place]bool{}
+	overruled := n.first.Tags.Policy == family.Moved && c.Policy != family.Moved
 	for i := range c.Tags {
 		switch tag := &c.Tags[i]; {
-		case tag.Moved && c.Policy != family.Moved:
-		case !n.staysInEngine(tag):
+		case tag.Moved && overruled:
+		case !n.staysInEngine(tag) || len(copied) > 0 && copied[place{tag.Port, tag.Offset, tag.Key}]:
+			if tag.Moved && tag.Port < len(n.outputs) && n.outputs[tag.Port].ghost() {
+				copied[place{tag.Port, tag.Offset, tag.Key}] = true
+			}
 			kept = append(kept, *tag)
 		default:
 			if tag.Signed {

@@ -8,7 +8,8 @@ import "unsafe"
 // details, such as a carrier offset. The packets' outputs follow one another. Their inputs may overlap, or leave gaps.
 type Packets struct {
 	Words []int64
-	Rows  int64
+	// Rows counts the packets, and Longest is the most outputs of one.
+	Rows, Longest int64
 	// Out is the outputs of all rows, and In covers what they read of each input.
 	Out Span
 	In  []Span
@@ -24,6 +25,7 @@ func (t *Packets) Add(outputs int64, in []Span, details []int64) {
 		t.Words, t.In[port] = append(t.Words, span.Lo, span.Len()), t.In[port].Union(span)
 	}
 	t.Words, t.Rows, t.Out.Hi = append(t.Words, details...), t.Rows+1, t.Out.Hi+outputs
+	t.Longest = max(t.Longest, outputs)
 }
 
 // Footprint is that of a form which computes the table as a whole.

@@ -28,10 +28,9 @@ typedef struct {
 
 DEVICE Packet packet_at(const Stage *s, int index, int slice, LOCAL u32 *shared) {
   GLOBAL const i64 *row = AT(const i64, PARAMS.packets) + index * PARAMS.row_words;
-  const int count = (int)row[1], each = CEIL_DIV(count, (int)PARAMS.slices);
-  const Packet packet = {
-      row, shared, row[0], PORTS > 0 ? row[2] : 0, index, count, slice * each, MIN(count, (slice + 1) * each), PORTS > 0 ? (int)row[3] : 0,
-  };
+  const int count = (int)row[1], each = MAX(CEIL_DIV(count, (int)PARAMS.slices), TILE);
+  const int lo = (int)MIN((i64)slice * each, count), hi = MIN(lo + each, count);
+  const Packet packet = {row, shared, row[0], PORTS > 0 ? row[2] : 0, index, count, lo, hi, PORTS > 0 ? (int)row[3] : 0};
   return packet;
 }
 
@@ -42,6 +41,7 @@ STAGE {
   const Params p = PARAMS;
   if (GROUP >= p.packet_count * p.slices) return;
   const Packet packet = packet_at(s, GROUP / (int)p.slices, GROUP % (int)p.slices, shared);
+  if (packet.lo == packet.hi) return;
 #ifdef ON_CPU
   WITH_CHECKS(COMPUTE);
 #else

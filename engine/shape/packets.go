@@ -25,7 +25,9 @@ func (p Packets) Form(at kernel.Site) kernel.Form {
 		tiling.Lanes, tiling.Tile = lanes(at.Device, 128), 2048
 	}
 	if !p.Whole && table.Rows > 0 {
-		slices = kernel.CeilDiv(table.Out.Len(), table.Rows*tiling.Tile)
+		// Every packet gets as many groups, and those that a short one has no slice for return at once.
+		most := 16 * (table.Rows + table.Out.Len()/tiling.Tile) / table.Rows
+		slices = min(kernel.CeilDiv(table.Longest, tiling.Tile), most)
 	}
 	tiling.Groups = func(int) int { return int(table.Rows * slices) }
 

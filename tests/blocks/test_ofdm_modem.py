@@ -149,6 +149,14 @@ def test_one_sync_word_gives_the_packets_that_it_gives_in_stock():
     assert_got(ours, LENGTHS, ours)
 
 
+def test_the_transmitters_length_tags_do_not_mislead_the_receiver():
+    lengths, graph = [2] * 50, Graph()
+    feed = graph.feed(np.concatenate(payloads(lengths)), tags=length_tags(lengths))
+    out = graph.capture(feed, digital.ofdm_tx(), gocuda.ofdm_rx(), dtype=np.uint8)
+    graph.run()
+    assert_close(out.samples, np.concatenate(payloads(lengths)[:-1]))
+
+
 def test_corrupt_and_cut_frames_cost_only_themselves():
     lengths = [30, 30, 30, 4000, 30, 30, 4000, 30]
     frames = transmitted(gocuda, lengths)

@@ -433,6 +433,16 @@ def test_only_the_dimensions_that_a_code_uses_count(platform: Any, dimensions: s
     assert asserted_against(block) == refused
 
 
+@pytest.mark.parametrize("text", ["", "()"])
+@pytest.mark.parametrize("key", ["digital_ofdm_rx", "digital_ofdm_tx"])
+def test_a_modems_empty_fields_stand_for_the_defaults(platform: Any, key: str, text: str) -> None:
+    names = "occupied_carriers", "pilot_carriers", "pilot_symbols", "sync_word1", "sync_word2"
+    block = place(platform, PREFIX + key, dict.fromkeys(names, text))
+    made, usual = eval(block.templates.render("make"), dict(block.parent.namespace)), digital.ofdm_tx()
+    assert made.occupied_carriers == usual.occupied_carriers
+    assert np.array_equal([made.sync_word1, made.sync_word2], usual.sync_words)
+
+
 def test_a_slider_leaves_a_filters_decimation_alone_as_in_stock(platform: Any) -> None:
     for key in "fir_filter_xxx", "low_pass_filter", "digital_linear_equalizer":
         assert "set_decimation" not in str(place(platform, PREFIX + key, {}).templates["callbacks"])

@@ -56,3 +56,23 @@ def test_they_keep_their_source():
 
     aliases = []
     assert {tag.source for tag in same_as_stock(build).captures[0].tags} == {aliases[0]}
+
+
+def test_a_packets_new_length_holds_over_one_that_came_from_the_host():
+    def build(graph, ns):
+        feed = graph.feed(noise(40), tags=[Tag(0, "frame", 40), Tag(1, "frame", 1)])
+        allocator = ns.ofdm_carrier_allocator_cvc(4, [[1, 2, 3]], [[]], [[]], [], "frame")
+        graph.capture(feed, allocator, ns.ofdm_cyclic_prefixer(4, 5, 0, "frame"))
+
+    assert same_as_stock(build).captures[0].count == 14 * 5
+
+
+def test_a_block_of_packets_copies_its_tags_under_any_policy():
+    def build(graph, ns):
+        block = ns.crc32_bb(False, "frame")
+        assert block.tag_propagation_policy() == gr.TPP_DONT
+        block.set_tag_propagation_policy(gr.TPP_DONT)
+        tags = [Tag(0, "frame", 9), Tag(0, "tx_time", 1)]
+        graph.capture(graph.feed(noise(9, np.uint8), tags=tags), block, dtype=np.uint8)
+
+    assert len(same_as_stock(build).captures[0].tags) == 2

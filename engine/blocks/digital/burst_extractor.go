@@ -66,7 +66,7 @@ func buildBurstExtractor(b *family.Builder) {
 	if b.Frame(1, 1, c.nextBurst); fixed > 0 {
 		b.Framing.Next = c.nextOfFixedLength
 	}
-	b.Framing.Surveyed, b.Tags.Policy, b.Tags.Framed = 1, family.Dropped, false
+	b.Framing.Surveyed, b.Tags.Framed = 1, false
 }
 
 func atLeast(least int64) shape.Map {

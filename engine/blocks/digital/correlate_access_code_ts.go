@@ -75,7 +75,7 @@ func buildPayloadFinder(b *family.Builder) {
 	finder.payloads = b.ForPackets(shape.JoinPackets(), family.Item{Type: b.Out, Width: 1}, x)
 	b.Output(finder.payloads, 1)
 	b.Frame(1, 1, finder.next)
-	b.Tags.Policy, b.Tags.Framed = family.Dropped, false
+	b.Tags.Framed = false
 }
 
 // lengthHeader is a code and a header in the input, which may lie inside another packet.

@@ -15,7 +15,7 @@ var _ = family.Register(family.Family{
 
 The second output is 1 in the middle of each plateau of M. The first holds arg P from there on: the carrier offset, in
 radians for each half symbol.`,
-	Differs:  "It gives the last samples of a stream too, and cuts plateaus as plateau_detector_fb does.",
+	Differs:  "It gives the last samples of a stream too.",
 	Variants: []family.Variant{{Suffix: "_cfb", In: kernel.CF32, Out: kernel.F32}},
 	Params: []family.Param{
 		fftLength, prefixLength,
@@ -59,6 +59,11 @@ const ownSeed = "It does not seed NumPy's global generator."
 
 // modemCompanion returns the block of either end.
 func modemCompanion(id, label, key string, args map[string]string, fields ...family.Field) []family.Companion {
+	// An empty field stands for the default. So does (), on which stock fails, unless it is a second word beside a first.
+	for _, name := range []string{"occupied_carriers", "pilot_carriers", "pilot_symbols", "sync_word1"} {
+		args[name] = "${None if str(" + name + ") in ('', '()') else " + name + "}"
+	}
+	args["sync_word2"] = "${None if str(sync_word2) == '' or str(sync_word1) == str(sync_word2) == '()' else sync_word2}"
 	args["bps_header"], args["bps_payload"] = "${1 + ['BPSK', 'QPSK'].index(header_mod.strip(chr(34)))}", "${1 + ['BPSK', 'QPSK', '8-PSK'].index(payload_mod.strip(chr(34)))}"
 	flag := []string{"False", "True"}
 	fields = append(fields,
@@ -69,7 +74,7 @@ func modemCompanion(id, label, key string, args map[string]string, fields ...fam
 		family.Field{For: "scramble_bits", Type: "enum", Options: flag, Hide: "part"},
 		family.Field{For: "debug_log", ID: "log", Label: "Log Debug Info", Type: "enum", Options: flag, Hide: "part"})
 	for _, name := range []string{"occupied_carriers", "pilot_carriers", "pilot_symbols", "sync_word1", "sync_word2"} {
-		fields = append(fields, family.Field{For: name, Default: "()", Hide: "part"})
+		fields = append(fields, family.Field{ID: name, Type: "raw", Default: "()", Hide: "part"})
 	}
 	return []family.Companion{{ID: id, Label: label, Category: family.OFDM, Fields: fields, Args: args}}
 }

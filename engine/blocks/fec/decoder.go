@@ -128,4 +128,5 @@ func buildTaggedDecoder(b *family.Builder) {
 		}
 		f.TagLength(key, made)
 	})
+	b.Tags.Policy = family.Moved // stock leaves them to the scheduler
 }

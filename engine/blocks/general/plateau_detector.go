@@ -6,17 +6,13 @@ import (
 	"gocuda/engine/shape"
 )
 
-// longestPlateau bounds how long the output waits for a plateau's end, unless max_len asks for more. It is well within
-// stock's buffers, so that a branch beside the detector does not fill up meanwhile.
-const longestPlateau = 4096
-
 var _ = family.Register(family.Family{
 	Stock: "blocks.plateau_detector",
 	Doc: `Gives a 1 in the middle of each plateau, and otherwise 0. A plateau is two or more samples in a row that reach the threshold.
 
-After a plateau, the next max_len + 1 samples are not looked at.`,
-	Differs: "Stock cuts a plateau, and the pause after it, wherever one of its calls ends, and drops up to 2·max_len samples at the end of " +
-		"a stream. The twin gives all, and cuts only a plateau of 4,096 samples, or of 2·max_len if that is more.",
+After a plateau, the next max_len + 1 samples are not looked at. As in stock, one of 2·max_len samples or more is cut
+where the input so far ends, so that no branch beside the detector fills up while it waits.`,
+	Differs:  "Stock cuts the pause after a plateau short where one of its calls ends, and drops up to 2·max_len samples at the end of a stream.",
 	Variants: family.Suffixes("fb"),
 	Params: []family.Param{
 		{Name: "max_len", Type: kernel.I32, Range: &family.Range{Min: 0, Max: 1 << 24}, Doc: "The longest plateau that is expected."},
@@ -37,8 +33,7 @@ type plateauSearch struct {
 }
 
 func buildPlateauDetector(b *family.Builder) {
-	pause := b.Int("max_len") + 1
-	longest := max(longestPlateau, 2*b.Int("max_len"))
+	pause, longest := b.Int("max_len")+1, max(2*b.Int("max_len"), 2)
 	edges := FindEdges(b, b.Apply(shape.Map(shape.Call(kernels.File("reaches"), b.Arg("threshold"))), kernel.U8, b.Input(b.In, 1)))
 	marks := b.ForPackets(shape.Packets{Func: shape.Call(kernels.File("plateau_detector"))}, family.Item{Type: b.Out, Width: 1})
 	b.Output(marks, 1)
@@ -68,12 +63,9 @@ func (s *plateauSearch) next(edges *[]Edge, in *family.FramedInput, longest int6
 		if !s.high || s.from >= in.Arrived {
 			return kernel.Span{Lo: in.Arrived}, false
 		}
-		plateau, whole = kernel.Span{Lo: s.from, Hi: in.Arrived}, in.Ended
+		plateau, whole = kernel.Span{Lo: s.from, Hi: in.Arrived}, in.Ended || in.Arrived-s.from >= longest
 		if len(*edges) > 0 {
 			plateau.Hi, whole = (*edges)[0].Tick, true
-		}
-		if plateau.Len() >= longest {
-			plateau.Hi, whole = plateau.Lo+longest, true
 		}
 		if !whole || plateau.Len() > 1 {
 			return plateau, whole

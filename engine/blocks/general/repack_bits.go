@@ -87,4 +87,5 @@ func repackPackets(b *family.Builder, key string, in, out word) {
 		}
 		f.TagLength(key, made)
 	})
+	b.Tags.Policy = family.Moved // stock leaves them to the scheduler
 }

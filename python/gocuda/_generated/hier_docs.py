@@ -207,7 +207,7 @@ Args:
 """,
     "ofdm_sync_sc_cfb": r"""
 
-Unlike stock: It gives the last samples of a stream too, and cuts plateaus as plateau_detector_fb does.
+Unlike stock: It gives the last samples of a stream too.
 
 Args:
     fft_len: Carriers in each symbol.

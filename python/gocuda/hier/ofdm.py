@@ -24,6 +24,12 @@ def _check_sizes(twin: HierTwin, fft_len: int, cp_len: int) -> None:
             raise twin._refusal(name, f"a whole number from {least} to {most}", value)
 
 
+def _given(*lists: Lists | None) -> list[Lists]:
+    """Returns the occupied carriers, the pilots' carriers and their symbols, with stock's defaults for None."""
+    usual = defaults._def_occupied_carriers, defaults._def_pilot_carriers, defaults._def_pilot_symbols
+    return [default if given is None else given for given, default in zip(lists, usual, strict=True)]
+
+
 class ofdm_sync_sc_cfb(HierTwin):
     """Finds OFDM frames by their first symbol, whose two halves are alike, after Schmidl and Cox.
 
@@ -134,9 +140,9 @@ class ofdm_tx(_Modem):
         fft_len: int = 64,
         cp_len: int = 16,
         packet_length_tag_key: str = "packet_length",
-        occupied_carriers: Lists = defaults._def_occupied_carriers,
-        pilot_carriers: Lists = defaults._def_pilot_carriers,
-        pilot_symbols: Lists = defaults._def_pilot_symbols,
+        occupied_carriers: Lists | None = defaults._def_occupied_carriers,
+        pilot_carriers: Lists | None = defaults._def_pilot_carriers,
+        pilot_symbols: Lists | None = defaults._def_pilot_symbols,
         bps_header: int = 1,
         bps_payload: int = 1,
         sync_word1: Taps | None = None,
@@ -148,6 +154,7 @@ class ofdm_tx(_Modem):
         device: str | None = None,
     ) -> None:
         super().__init__(gr.sizeof_char, COMPLEX)
+        occupied_carriers, pilot_carriers, pilot_symbols = _given(occupied_carriers, pilot_carriers, pilot_symbols)
         key, carriers, bits = packet_length_tag_key, (occupied_carriers, pilot_carriers), (bps_header, bps_payload)
         self._agree(fft_len, cp_len, key, carriers, bits, (sync_word1, sync_word2), debug_log, scramble_bits)
         self.pilot_carriers, self.pilot_symbols = pilot_carriers, pilot_symbols
@@ -184,9 +191,9 @@ class ofdm_rx(_Modem):
         frame_length_tag_key: str = "frame_length",
         packet_length_tag_key: str = "packet_length",
         packet_num_tag_key: str = "packet_num",
-        occupied_carriers: Lists = defaults._def_occupied_carriers,
-        pilot_carriers: Lists = defaults._def_pilot_carriers,
-        pilot_symbols: Lists = defaults._def_pilot_symbols,
+        occupied_carriers: Lists | None = defaults._def_occupied_carriers,
+        pilot_carriers: Lists | None = defaults._def_pilot_carriers,
+        pilot_symbols: Lists | None = defaults._def_pilot_symbols,
         bps_header: int = 1,
         bps_payload: int = 1,
         sync_word1: Taps | None = None,
@@ -197,6 +204,7 @@ class ofdm_rx(_Modem):
         device: str | None = None,
     ) -> None:
         super().__init__(COMPLEX, gr.sizeof_char)
+        occupied_carriers, pilot_carriers, pilot_symbols = _given(occupied_carriers, pilot_carriers, pilot_symbols)
         key, carriers, bits = packet_length_tag_key, (occupied_carriers, pilot_carriers), (bps_header, bps_payload)
         self._agree(fft_len, cp_len, key, carriers, bits, (sync_word1, sync_word2), debug_log, scramble_bits)
         self.frame_length_tag_key = frame_key = frame_length_tag_key
