@@ -6,7 +6,7 @@ from gnuradio import blocks, gocuda
 
 from harness import Graph, Tag, assert_close, call, noise, same_as_stock, through, twin, until
 
-HORIZON = 4096
+HORIZON = 4095
 
 
 def pulses(types):
@@ -110,11 +110,23 @@ def test_a_lock_loses_only_the_items_that_wait(name):
     assert (out.count, np.flatnonzero(out.samples).tolist()) == (2997, [1497])
 
 
-def test_a_stock_branch_may_join_it_again():
-    x, graph = np.ones(100_000, np.complex64), Graph()
-    feed, hold = graph.feed(x), blocks.burst_tagger(8)
+@pytest.mark.parametrize("multiple", [1, 4096])
+def test_a_stock_branch_may_join_it_again(multiple):
+    x, graph = np.ones(25 * 4096, np.complex64), Graph()
+    feed = graph.row(graph.feed(x.reshape(-1, multiple)), blocks.vector_to_stream(8, multiple))
+    hold = blocks.burst_tagger(8)
     graph.row(feed, blocks.complex_to_real(), gocuda.peak_detector_fb(), blocks.char_to_short(), (hold, 1))
     out = graph.capture(feed, hold)
+    graph.run()
+    assert_close(out.samples, x)
+
+
+def test_a_branch_of_wide_items_may_join_it_if_it_has_room():
+    x, graph = np.ones((20_000, 16), np.float32), Graph()
+    feed, hold = graph.feed(x), blocks.burst_tagger(64)
+    feed.set_min_output_buffer(0, 8192)
+    graph.row(feed, blocks.max_ff(16), gocuda.peak_detector_fb(), blocks.char_to_short(), (hold, 1))
+    out = graph.capture(feed, hold, dtype=np.float32)
     graph.run()
     assert_close(out.samples, x)
 

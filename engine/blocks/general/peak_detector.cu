@@ -20,7 +20,7 @@ DEVICE void follow_excursion(State *state, In x, u32 item, f32 rise, f32 fall) {
       return;
     }
     if (level > state->mean * fall) {
-      if (state->held > 0) state->held = state->held < HORIZON ? state->held + 1 : 0;
+      if (state->held > 0) state->held = state->held < HORIZON - 1 ? state->held + 1 : 0;
       return;
     }
     if (state->held > 0) mark_peak(state, item - (int)state->held);

@@ -11,13 +11,15 @@ import (
 const (
 	// peakSlots is the most items that a detector gives for one input, as it catches up after a peak.
 	peakSlots = 2
-	// peakHorizon is the most items that peak_detector holds back. A stock branch beside it must have room for as many.
+	// peak_detector holds back fewer than peakHorizon items. A default buffer of complex items has 8,191 places, so one
+	// that waits for the detector still has room for the 4,096 that its writer may need at once.
 	peakHorizon   = 4096
 	maxPeakWindow = 1 << 16
 )
 
 const heldPeaks = "Items from the highest so far on wait until it is decided, and then leave two for each input. " +
-	"Those that wait at stop() or lock() are lost."
+	"Those that wait at stop() or lock() are lost. A branch that joins the output must buffer as many, or the flowgraph " +
+	"stalls. A default buffer serves for 4,095 items of up to 8 bytes; beyond that, use set_min_output_buffer."
 
 func peakFactor(name string, initial any, doc string) family.Param {
 	return family.Param{Name: name, Type: kernel.F32, Default: initial, Get: name, Set: "set_" + name, SetArg: "thr", Doc: doc}
@@ -44,7 +46,7 @@ An excursion begins with a sample above threshold_factor_rise · mean. It ends b
 far nor above threshold_factor_fall · mean.`,
 	Differs: fmt.Sprintf("Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion outlasts "+
 		"the call, and averages the samples after it twice. This loses one only if the excursion goes on for %d items after it, "+
-		"or to the stream's end. %s", peakHorizon, heldPeaks),
+		"or to the stream's end. %s", peakHorizon-1, heldPeaks),
 	Variants: family.Suffixes("fb ib sb"),
 	Params: []family.Param{
 		peakFactor("threshold_factor_rise", 0.25, "The multiple of the mean that begins an excursion."),

@@ -2580,9 +2580,11 @@ class peak_detector_fb(Twin):
     highest so far nor above threshold_factor_fall · mean.
 
     Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion
-    outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4096
+    outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4095
     items after it, or to the stream's end. Items from the highest so far on wait until it is decided, and then leave
-    two for each input. Those that wait at stop() or lock() are lost.
+    two for each input. Those that wait at stop() or lock() are lost. A branch that joins the output must buffer as
+    many, or the flowgraph stalls. A default buffer serves for 4,095 items of up to 8 bytes; beyond that, use
+    set_min_output_buffer.
 
     Args:
         threshold_factor_rise: The multiple of the mean that begins an excursion.
@@ -2653,9 +2655,11 @@ class peak_detector_ib(Twin):
     highest so far nor above threshold_factor_fall · mean.
 
     Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion
-    outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4096
+    outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4095
     items after it, or to the stream's end. Items from the highest so far on wait until it is decided, and then leave
-    two for each input. Those that wait at stop() or lock() are lost.
+    two for each input. Those that wait at stop() or lock() are lost. A branch that joins the output must buffer as
+    many, or the flowgraph stalls. A default buffer serves for 4,095 items of up to 8 bytes; beyond that, use
+    set_min_output_buffer.
 
     Args:
         threshold_factor_rise: The multiple of the mean that begins an excursion.
@@ -2726,9 +2730,11 @@ class peak_detector_sb(Twin):
     highest so far nor above threshold_factor_fall · mean.
 
     Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion
-    outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4096
+    outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4095
     items after it, or to the stream's end. Items from the highest so far on wait until it is decided, and then leave
-    two for each input. Those that wait at stop() or lock() are lost.
+    two for each input. Those that wait at stop() or lock() are lost. A branch that joins the output must buffer as
+    many, or the flowgraph stalls. A default buffer serves for 4,095 items of up to 8 bytes; beyond that, use
+    set_min_output_buffer.
 
     Args:
         threshold_factor_rise: The multiple of the mean that begins an excursion.
@@ -2800,7 +2806,9 @@ class peak_detector2_fb(Twin):
     Unlike stock: It gives a window that the stream's end cuts short, with its peak; stock drops that. A setter lets
     an open window finish, where stock searches it again, and the first of a shorter length may last until that one's
     peak has left. Items from the highest so far on wait until it is decided, and then leave two for each input.
-    Those that wait at stop() or lock() are lost.
+    Those that wait at stop() or lock() are lost. A branch that joins the output must buffer as many, or the
+    flowgraph stalls. A default buffer serves for 4,095 items of up to 8 bytes; beyond that, use
+    set_min_output_buffer.
 
     Args:
         threshold_factor_rise: How far above the mean a window begins, in multiples of it.
