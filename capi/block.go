@@ -21,8 +21,9 @@ type twin struct {
 	// inputs and outputs are the ports of this run.
 	inputs, outputs []family.Port
 	// tagText is what the last gocuda_tag points to.
-	tagText     *C.char
-	lastTagText string
+	tagText *C.char
+	// lent is reused for the tags that its books are shown.
+	lent tagList
 	// calling means that the block's own thread has called the engine in this run.
 	calling bool
 	// These are set from gocuda_block_resume and gocuda_block_entrust until the next start.

@@ -97,8 +97,7 @@ func (b books) Account(c *island.Call) error {
 		outputs[port].produced = C.int64_t(c.Outputs[port].Count)
 	}
 	b.c.rate_out, b.c.rate_in, b.c.tags_held = C.int64_t(c.RateOut), C.int64_t(c.RateIn), C.int64_t(c.TagsHeld)
-	b.c.tags, b.twin.call.Tags = C.int(len(c.Tags)), c.Tags
-	return b.keep(C.GOCUDA_ACCOUNT, 0)
+	return b.twin.lent.lend(c.Tags, b.c, func() error { return b.keep(C.GOCUDA_ACCOUNT, 0) })
 }
 
 // The other chores cannot fail.

@@ -51,6 +51,9 @@ typedef struct {
   gocuda_driven_output *output;
   int64_t space, multiple, rate_out, rate_in, tags_held;
   int tags, copying;
+  /* During GOCUDA_ACCOUNT: those tags, and their texts one after another. A tag has only the length of its text. */
+  const gocuda_tag *tag;
+  gocuda_text texts;
   gocuda_tag_policy tag_policy;
   /* The argument is a gocuda_awaited or a port. Returns NULL, or a message that lasts until the next call. */
   gocuda_text (*keep)(void *context, gocuda_chore chore, int argument);

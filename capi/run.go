@@ -9,8 +9,6 @@ package main
 import "C"
 
 import (
-	"unsafe"
-
 	"github.com/pkg/errors"
 
 	"gocuda/engine/family"
@@ -134,63 +132,5 @@ func gocuda_block_see_tag(
 		t.call.Seen = append(t.call.Seen, family.Incoming{
 			ID: int64(id), Port: int(port), Offset: int64(offset), Key: C.GoString(key), Numbers: &numbers,
 		})
-	})
-}
-
-// setTagText replaces the text that the last tag pointed to.
-func (t *twin) setTagText(text string) {
-	if text == t.lastTagText {
-		return
-	}
-	C.free(unsafe.Pointer(t.tagText))
-	if t.tagText, t.lastTagText = nil, text; text != "" {
-		t.tagText = C.CString(text)
-	}
-}
-
-//export gocuda_block_tag
-func gocuda_block_tag(handle *C.gocuda_block, index C.int, result *C.gocuda_tag) *C.gocuda_error {
-	return try(func() error {
-		t := twinOf(handle)
-		if result == nil || index < 0 || int(index) >= len(t.call.Tags) {
-			return errors.WithStack(family.BadArgument("gocuda: no such tag"))
-		}
-		tag := t.call.Tags[index]
-		store(result, C.gocuda_tag{port: C.int(tag.Port), offset: C.int64_t(tag.Offset), is_signed: flag(tag.Signed)})
-		if series, ok := tag.Value.(family.Series); ok {
-			tag.Value, result.repeats, result.every = series.Value, C.int64_t(series.Count-1), C.int64_t(series.Every)
-		}
-		if _, vector := tag.Value.([]complex64); vector || tag.Source != "" {
-			tag.Value = serializeTag(tag)
-		}
-		switch value := tag.Value.(type) {
-		case float64:
-			result.kind, result.number[0] = C.GOCUDA_REAL, C.double(value)
-		case complex128:
-			result.kind, result.number = C.GOCUDA_COMPLEX, [2]C.double{C.double(real(value)), C.double(imag(value))}
-		case int64:
-			result.kind, result.integer = C.GOCUDA_INTEGER, C.int64_t(value)
-		case uint64:
-			result.kind, result.integer = C.GOCUDA_UNSIGNED, C.int64_t(value)
-		case bool:
-			result.kind, result.integer = C.GOCUDA_FLAG, C.int64_t(flag(value))
-		case nil:
-			result.kind = C.GOCUDA_NOTHING
-		case family.Serialized:
-			result.kind, tag.Key = C.GOCUDA_SERIALIZED, string(value)
-		case family.Copy:
-			if result.kind, result.integer = C.GOCUDA_COPY, C.int64_t(value.ID); value.Anonymous {
-				result.kind = C.GOCUDA_ANONYMOUS_COPY
-			} else if value.Holds != nil {
-				result.kind, result.number[0] = C.GOCUDA_AMENDED_COPY, C.double(*value.Holds)
-			}
-		case family.Published:
-			result.kind, tag.Key = C.GOCUDA_MESSAGE, string(appendPMT(nil, value.Content))
-		default:
-			return errors.Errorf("gocuda.%s: a tag cannot hold a %T", t.Name(), value)
-		}
-		t.setTagText(tag.Key)
-		result.text, result.text_bytes = t.tagText, C.size_t(len(tag.Key))
-		return nil
 	})
 }

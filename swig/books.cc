@@ -156,8 +156,7 @@ void Books::account() {
     const int items = outputs_.empty() ? inputs_[0].consumed : outputs_[0].produced;
     ports.stop_perf_counters(items, items);
   }
-  tags.add(block_.handle(), shared_.tags, ports, block_.alias_pmt());
-  block_.publish_messages(shared_.tags);
+  if (shared_.tags) tags.add(shared_, ports, block_.alias_pmt(), [&](int port, const pmt::pmt_t &message) { block_.publish(port, message); });
   if (const std::pair rate{shared_.rate_out, shared_.rate_in}; rate.second && std::exchange(rate_, rate) != rate)
     block_.set_relative_rate(rate.first, rate.second);
   for (size_t port = 0; port < inputs_.size(); port++) {

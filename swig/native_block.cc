@@ -207,14 +207,6 @@ void NativeBlock::handle_messages() {
   }
 }
 
-void NativeBlock::publish_messages(int tags) {
-  for (int i = 0; !message_outputs_.empty() && i < tags; i++) {
-    gocuda_tag made;
-    check(gocuda_block_tag(handle(), i, &made));
-    if (made.kind == GOCUDA_MESSAGE) message_port_pub(message_outputs_.at(made.port), pmt::deserialize_str({made.text, made.text_bytes}));
-  }
-}
-
 void NativeBlock::dispatch_msg(pmt::pmt_t port, pmt::pmt_t message) {
   if (!pmt::eq(message, serve_message())) return gr::block::dispatch_msg(port, message);
   if (!serving_.exchange(true)) serve();

@@ -43,8 +43,7 @@ class NativeBlock : public gr::block {
   void end_run();
   // Hands the engine the messages that are waiting.
   void handle_messages();
-  // Sends the messages that are among so many of the engine's tags.
-  void publish_messages(int tags);
+  void publish(int port, const pmt::pmt_t &message) { message_port_pub(message_outputs_.at(port), message); }
 
  protected:
   void dispatch_msg(pmt::pmt_t port, pmt::pmt_t message) override;

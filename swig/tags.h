@@ -10,6 +10,8 @@
 #include <array>
 #include <deque>
 #include <mutex>
+#include <string_view>
+#include <utility>
 
 #include "engine.h"
 #include "pmt_values.h"
@@ -50,13 +52,16 @@ class Tags {
     }
   }
 
-  // Adds the tags that the engine has made or moved.
-  void add(gocuda_block *block, int count, gr::block_detail &ports, const pmt::pmt_t &alias) const {
-    for (int i = 0; i < count; i++) {
-      gocuda_tag made;
-      check(gocuda_block_tag(block, i, &made));
+  // Adds the tags that the engine has made or moved, and passes each message among them to publish, with its port.
+  template <class Publish>
+  void add(const gocuda_books &books, gr::block_detail &ports, const pmt::pmt_t &alias, Publish publish) {
+    const char *texts = books.texts;
+    for (int i = 0; i < books.tags; i++) {
+      const gocuda_tag &made = books.tag[i];
+      const std::string_view text(std::exchange(texts, texts + made.text_bytes), made.text_bytes);
+      if (made.kind == GOCUDA_MESSAGE) publish(made.port, pmt::deserialize_str(std::string(text)));
       if (made.kind == GOCUDA_MESSAGE || made.port >= ports.noutputs()) continue;
-      gr::tag_t tag = build(made, alias);
+      gr::tag_t tag = build(made, text, alias);
       for (int64_t repeat = 0; repeat <= made.repeats; repeat++) {
         tag.offset = made.offset + repeat * made.every;
         ports.add_item_tag(made.port, tag);
@@ -94,7 +99,7 @@ class Tags {
     std::deque<gr::tag_t> tags;
   };
 
-  gr::tag_t build(const gocuda_tag &made, const pmt::pmt_t &alias) const {
+  gr::tag_t build(const gocuda_tag &made, std::string_view text, const pmt::pmt_t &alias) {
     gr::tag_t tag;
     if (made.kind == GOCUDA_COPY || made.kind == GOCUDA_ANONYMOUS_COPY || made.kind == GOCUDA_AMENDED_COPY) {
       const Input &input = inputs_.at(made.integer % std::max<size_t>(inputs_.size(), 1));
@@ -103,9 +108,8 @@ class Tags {
       if (made.kind == GOCUDA_AMENDED_COPY) tag.value = pmt::from_long(made.number[0]);
       return tag;
     }
-    const std::string text = made.text ? std::string(made.text, made.text_bytes) : "";
     if (made.kind == GOCUDA_SERIALIZED) {
-      pmt::pmt_t parts = pmt::deserialize_str(text);
+      pmt::pmt_t parts = pmt::deserialize_str(std::string(text));
       if (pmt::is_integer(parts)) {
         std::lock_guard guard(held_mutex_);
         parts = held_.at(pmt::to_long(parts));
@@ -115,7 +119,8 @@ class Tags {
       tag.srcid = pmt::tuple_ref(parts, 2);
       return tag;
     }
-    tag.key = pmt::intern(text);
+    if (!last_key_ || text != last_text_) last_key_ = pmt::intern(last_text_ = text);
+    tag.key = last_key_;
     tag.srcid = made.is_signed ? alias : pmt::PMT_F;
     tag.value = made.kind == GOCUDA_REAL       ? pmt::from_double(made.number[0])
                 : made.kind == GOCUDA_COMPLEX  ? pmt::from_complex(made.number[0], made.number[1])
@@ -128,7 +133,10 @@ class Tags {
 
   std::vector<Input> inputs_;
   std::vector<gr::tag_t> found_;
-  mutable std::mutex held_mutex_;
+  // Most tags have the key of the one before.
+  std::string last_text_;
+  pmt::pmt_t last_key_;
+  std::mutex held_mutex_;
   std::vector<pmt::pmt_t> held_;
 };
 

@@ -31,7 +31,7 @@ func (b *Builder) Frame(in, out int64, next func(*Framer) bool) {
 	b.Tags.Policy, b.Tags.Framed = Dropped, true
 }
 
-// ForPackets adds a step whose packets come from Framer.Add. Its shape reads kernel.Site's Packets, as shape.Packets does.
+// ForPackets adds a step whose packets come from Framer.Add. Its shape's Tiling has ForPackets, as that of shape.Packets does.
 // It may read only the block's inputs.
 func (b *Builder) ForPackets(shape kernel.Shape, out Item, in ...Stream) Stream {
 	result := b.Apply(shape, out.Type, in...)

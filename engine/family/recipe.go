@@ -20,11 +20,8 @@ type Step struct {
 }
 
 // Form lays the step out for a device.
-func (s Step) Form(d device.Info) *kernel.Form { return s.FormFor(d, kernel.Packets{}) }
-
-// FormFor is Form for one table of a step's packets.
-func (s Step) FormFor(d device.Info, packets kernel.Packets) *kernel.Form {
-	site := kernel.Site{Device: d, Out: s.Out, Packets: packets}
+func (s Step) Form(d device.Info) *kernel.Form {
+	site := kernel.Site{Device: d, Out: s.Out}
 	for _, in := range s.In {
 		site.In = append(site.In, in.Type)
 	}

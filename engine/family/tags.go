@@ -162,12 +162,16 @@ type TagRules struct {
 	// Move is set by Builder.MoveTags, and Control by Builder.OnTag.
 	Move    func(Incoming) []Tag
 	Control map[string]func(Value) Values
-	// Framed shows the incoming tags to the block's Framer.
+	// Framed shows the incoming tags to the block's Framer. Bit k of Unread lets the engine leave out those of input k.
 	Framed bool
+	Unread uint64
 }
 
 // Reads reports whether the block must be shown its incoming tags.
-func (r TagRules) Reads() bool { return r.Move != nil || r.Control != nil || r.Framed }
+func (r *TagRules) Reads() bool { return r.Move != nil || r.Control != nil || r.Framed }
+
+// ReadsInput is Reads for one input.
+func (r *TagRules) ReadsInput(port int) bool { return r.Reads() && r.Unread>>port&1 == 0 }
 
 // Tag puts a tag on the first item of this recipe, to mark a change.
 func (b *Builder) Tag(tag Tag) { b.Tags.Marks = append(b.Tags.Marks, tag) }

@@ -26,23 +26,34 @@ type framed struct {
 	tagMemory [][]family.Incoming
 	// ready counts the items of each output whose tags are known.
 	ready []int64
-	// entering is the recipe under which the framer's tables have been filled. tables are those of earlier recipes.
+	// entering is the recipe under which the framer's tables are being filled, and forms are those of its steps.
 	entering *family.Recipe
-	tables   []packetTable
+	forms    []*kernel.Form
+	// tables are those that have been closed, and not committed.
+	tables []packetTable
 }
 
+// packetTable is a step's form for some packets, whose elements end at end.
 type packetTable struct {
-	kernel.Packets
-	recipe *family.Recipe
-	step   int
+	step int
+	form *kernel.Form
+	end  int64
 }
 
 func (n *framed) open() {
-	n.framer, n.entering = family.NewFramer(n.first), n.first
+	n.framer = family.NewFramer(n.first)
+	n.enterUnder(n.first)
 	n.kept, n.ready = make([]int64, len(n.inputs)), make([]int64, len(n.outputs))
 	n.tagMemory = make([][]family.Incoming, len(n.inputs))
 	for port := range n.inputs {
 		n.framer.Inputs[port].Adrift = n.connections.Resumes
+	}
+}
+
+func (n *framed) enterUnder(recipe *family.Recipe) {
+	n.entering, n.forms, n.idle = recipe, nil, false
+	for _, step := range recipe.Framing.Steps {
+		n.forms = append(n.forms, n.form(recipe, step.Index))
 	}
 }
 
@@ -127,7 +138,7 @@ func (n *framed) frame(c *Call) (moved bool) {
 	}
 	if recipe := n.block.recipe; recipe != n.entering {
 		n.takeTables()
-		n.entering, n.idle = recipe, false
+		n.enterUnder(recipe)
 	}
 	for !n.idle && !n.finishing && n.hasRoom(c) {
 		for port := range f.Inputs {
@@ -214,9 +225,9 @@ func (*framed) committedRows(*output) int64 { return 0 }
 func (n *framed) oldest(port int) int64 { return n.kept[port] }
 
 func (n *framed) takeTables() {
-	for _, step := range n.first.Framing.Steps {
+	for i, step := range n.first.Framing.Steps {
 		if table := n.framer.TakeTable(step.Stream); table.Rows > 0 {
-			n.tables = append(n.tables, packetTable{table, n.entering, step.Index})
+			n.tables = append(n.tables, packetTable{step.Index, n.forms[i].Tiling.ForPackets(table), table.Out.Hi})
 		}
 	}
 }
@@ -226,8 +237,8 @@ func (n *framed) commitTables() {
 	n.takeTables()
 	for _, table := range n.tables {
 		stream := n.streams[table.step]
-		stream.StartEpoch(table.recipe.Steps[table.step].FormFor(n.island.info, table.Packets), false)
-		stream.Commit(table.Out.Hi)
+		stream.StartEpoch(table.form, false)
+		stream.Commit(table.end)
 	}
 	n.tables = nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+	"sort"
 
 	"gocuda/engine/family"
 )
@@ -53,7 +54,7 @@ func (n *node) staysInEngine(tag *family.Tag) bool {
 // receive queues a tag that has come over the link, if the input's block has any use for it. Up to so many come with it.
 func (in *input) receive(tag family.Tag, batch int) {
 	n := in.node
-	reads, passes := n.first.Tags.Reads(), len(n.outputs) > 0 && n.call.Policy <= family.OneToOne
+	reads, passes := n.first.Tags.ReadsInput(in.port), len(n.outputs) > 0 && n.call.Policy <= family.OneToOne
 	if !reads && !passes {
 		return
 	}
@@ -86,11 +87,8 @@ func insertByOffset(tags []family.Tag, tag *family.Tag, batch int) []family.Tag 
 	return tags
 }
 
-// takeBefore removes the tags before an offset from a queue, and returns them. They are not overwritten.
-func takeBefore(queue *[]family.Tag, offset int64) (taken []family.Tag) {
-	count, _ := slices.BinarySearchFunc(*queue, offset, func(tag family.Tag, offset int64) int { return cmp.Compare(tag.Offset, offset) })
-	taken, *queue = (*queue)[:count], (*queue)[count:]
-	return taken
+func countBefore(tags []family.Tag, offset int64) int {
+	return sort.Search(len(tags), func(i int) bool { return tags[i].Offset >= offset })
 }
 
 // seeLinkedTags adds those on the supplied items to the ones that the scheduler has shown.
@@ -98,8 +96,9 @@ func (n *node) seeLinkedTags(c *Call) {
 	before := len(c.Seen)
 	for port, in := range n.inputs {
 		delay := c.Inputs[port].TagDelay
-		tags := takeBefore(&in.unseen, in.supplied-delay)
-		c.Seen = slices.Grow(c.Seen, len(tags))
+		tags := in.unseen[:countBefore(in.unseen, in.supplied-delay)]
+		// The block points to these, so their memory is not used again.
+		in.unseen, c.Seen = in.unseen[len(tags):], slices.Grow(c.Seen, len(tags))
 		for i := range tags {
 			c.Seen = append(c.Seen, family.Incoming{Port: port, Offset: tags[i].Offset + delay, Key: tags[i].Key, Made: &tags[i]})
 		}
@@ -121,24 +120,28 @@ func (n *node) seeLinkedTags(c *Call) {
 func (n *node) propagateLinkedTags(c *Call) {
 	for port, in := range n.inputs {
 		delay := c.Inputs[port].TagDelay
-		tags := takeBefore(&in.unpassed, in.freed-delay)
-		if len(tags) == 0 || c.Policy > family.OneToOne {
+		tags := in.unpassed[:countBefore(in.unpassed, in.freed-delay)]
+		if len(tags) == 0 {
 			continue
 		}
 		rate := &n.block.Recipe().Rate
 		for _, tag := range tags {
 			tag.Offset, tag.Moved = scaled(tag.Offset+delay, rate.Out, rate.In), false
 			for tag.Port = range n.outputs {
-				if c.Policy == family.AllToAll || tag.Port == port {
+				if c.Policy == family.AllToAll || c.Policy == family.OneToOne && tag.Port == port {
 					c.Tags = append(c.Tags, tag)
 				}
 			}
 		}
+		in.unpassed = in.unpassed[:copy(in.unpassed, in.unpassed[len(tags):])]
 	}
 }
 
 // scaled returns offset · out / in, rounded to the nearest item, and halves upwards.
 func scaled(offset, out, in int64) int64 {
+	if out == in {
+		return offset
+	}
 	high, low := bits.Mul64(uint64(offset), uint64(out))
 	if high >= uint64(in)/2+1 {
 		return family.Never

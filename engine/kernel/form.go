@@ -7,8 +7,6 @@ type Site struct {
 	Device device.Info
 	In     []Type
 	Out    Type
-	// Packets are those that the form is for, if its step has a table. There are none when the step is planned.
-	Packets Packets
 }
 
 // Shape is a pattern of indexing, filled in with a block's maths and values. It computes one stream from others.
@@ -123,13 +121,13 @@ type Tiling struct {
 	// other rows from job.out on, and leaves their number at job.state_out, as an i64. It also ranks the marks at
 	// job.state_in, as select.cu does. Nothing after it fuses with it.
 	Sparse int64
-	// Packets means that each job is one whole table of them. Nothing after it fuses with it.
-	Packets  bool
-	Feedback *Feedback
+	// ForPackets, if set, returns the form for a table of them, which one job computes whole. Nothing after it fuses with it.
+	ForPackets func(Packets) *Form
+	Feedback   *Feedback
 }
 
 // EndsStage reports whether the form must store its own outputs.
-func (t *Tiling) EndsStage() bool { return t.Sparse > 0 || t.Packets }
+func (t *Tiling) EndsStage() bool { return t.Sparse > 0 || t.ForPackets != nil }
 
 // Grid returns the groups and passes for a job of so many outputs.
 func (t *Tiling) Grid(outputs int64) (groups, passes int) {

@@ -19,30 +19,41 @@ type Packets struct {
 }
 
 func (p Packets) Form(at kernel.Site) kernel.Form {
-	table, slices := at.Packets, int64(1)
-	tiling := &kernel.Tiling{Lanes: 1, Tile: 1 << 14, Packets: true, State: p.State}
-	if at.Device.Wide {
-		tiling.Lanes, tiling.Tile = lanes(at.Device, 128), 2048
-	}
-	if !p.Whole && table.Rows > 0 {
-		// Every packet gets as many groups, and those that a short one has no slice for return at once.
-		most := 16 * (table.Rows + table.Out.Len()/tiling.Tile) / table.Rows
-		slices = min(kernel.CeilDiv(table.Longest, tiling.Tile), most)
-	}
-	tiling.Groups = func(int) int { return int(table.Rows * slices) }
-
 	var inputs []string
 	for port := range at.In {
 		inputs = append(inputs, fmt.Sprintf("DO(%d, INPUT%s)", port, strings.TrimPrefix(fmt.Sprint(port), "0")))
 	}
-	return kernel.Form{
-		Footprint: table.Footprint,
-		Effort:    8,
-		Files:     []kernel.File{kernels.File("packets"), p.File, kernels.File("each_packet")},
-		Defines:   p.defines(kernel.Defines{"PORTS": len(at.In), "EACH_INPUT(DO)": strings.Join(inputs, " "), "COMPUTE": p.call("s", "checked", "&packet")}),
-		Fields:    append(table.Fields(), append(p.fields(), kernel.Integer("slices", slices).Fields...)...),
-		Tiling:    tiling,
+	form := kernel.Form{
+		Effort:  8,
+		Files:   []kernel.File{kernels.File("packets"), p.File, kernels.File("each_packet")},
+		Defines: p.defines(kernel.Defines{"PORTS": len(at.In), "EACH_INPUT(DO)": strings.Join(inputs, " "), "COMPUTE": p.call("s", "checked", "&packet")}),
+		Fields:  p.fields(),
+		Tiling:  &kernel.Tiling{Lanes: 1, Tile: 1 << 14, State: p.State},
 	}
+	if at.Device.Wide {
+		form.Tiling.Lanes, form.Tiling.Tile = lanes(at.Device, 128), 2048
+	}
+	return withTables(form, func(form *kernel.Form, table kernel.Packets) {
+		slices, tile := int64(1), form.Tiling.Tile
+		if !p.Whole && table.Rows > 0 {
+			// Every packet gets as many groups, and those that a short one has no slice for return at once.
+			slices = min(kernel.CeilDiv(table.Longest, tile), 16*(table.Rows+table.Out.Len()/tile)/table.Rows)
+		}
+		form.Fields = append(form.Fields, kernel.Integer("slices", slices).Fields...)
+		form.Tiling.Groups = func(int) int { return int(table.Rows * slices) }
+	})
+}
+
+// withTables makes a form one of packets, and returns it for an empty table. The form of each table has that table's footprint
+// and fields, and what fit adds.
+func withTables(form kernel.Form, fit func(*kernel.Form, kernel.Packets)) kernel.Form {
+	form.Tiling.ForPackets = func(table kernel.Packets) *kernel.Form {
+		own, tiling := form, *form.Tiling
+		own.Tiling, own.Footprint, own.Fields = &tiling, table.Footprint, append(table.Fields(), form.Fields...)
+		fit(&own, table)
+		return &own
+	}
+	return *form.Tiling.ForPackets(kernel.Packets{})
 }
 
 // JoinPackets makes each packet of its inputs' spans, one after the other, and fills it up with zeros.

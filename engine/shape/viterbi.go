@@ -76,20 +76,18 @@ func (v Viterbi) Form(at kernel.Site) kernel.Form {
 		form.Retain = 2 * margin
 	}
 	before := form.Retain
-	form.Footprint = func(port int, out kernel.Span) kernel.Span {
-		frames := out.Rows(v.Bits)
-		symbols := kernel.Span{Lo: frames.Lo * v.Stride, Hi: min((frames.Hi-1)*v.Stride+v.Symbols, v.Limit)}
-		if v.InPackets {
-			if symbols = at.Packets.Footprint(port, out); symbols.Empty() {
-				return symbols
-			}
-		}
-		return kernel.Span{Lo: max(symbols.Lo-before, 0), Hi: symbols.Hi}
-	}
 	form.Fields = append(form.Fields, fieldsOf(kernel.Integer("start", reversed(v.Start)), kernel.Integer("end", reversed(v.End)))...)
 	if v.InPackets {
-		form.Defines["IN_PACKETS"], form.Tiling.Packets, form.Fields = 1, true, append(form.Fields, at.Packets.Fields()...)
-		return form
+		form.Defines["IN_PACKETS"] = 1
+		return withTables(form, func(_ *kernel.Form, table kernel.Packets) {
+			if table.Rows > 0 {
+				table.In[0].Lo = max(table.In[0].Lo-before, 0)
+			}
+		})
+	}
+	form.Footprint = func(_ int, out kernel.Span) kernel.Span {
+		frames := out.Rows(v.Bits)
+		return kernel.Span{Lo: max(frames.Lo*v.Stride-before, 0), Hi: min((frames.Hi-1)*v.Stride+v.Symbols, v.Limit)}
 	}
 	form.Tiling.Epochs, form.Fields = true, append(form.Fields, fieldsOf(
 		kernel.Integer("bits", v.Bits), kernel.Integer("window", kernel.CeilDiv(v.Bits, kernel.CeilDiv(v.Bits, tile))),

@@ -21,7 +21,7 @@ def test_they_follow_the_rate_the_policy_and_the_declared_delay(policy, delay):
         decimator.declare_sample_delay(delay)
         if policy is not None:
             decimator.set_tag_propagation_policy(policy)
-        graph.capture(marked(graph, ns), decimator, ns.repeat(4, 3), last, dtype=np.float32)
+        graph.capture(marked(graph, ns), decimator, ns.interp_fir_filter_fff(3, [1, 1, 1]), last, dtype=np.float32)
 
     assert bool(same_as_stock(build).captures[0].tags) == (policy != gr.TPP_DONT)
 

@@ -1,6 +1,4 @@
-// An offset counts in units of the sample rate / 2^RATE_BITS.
-
-// kernel: carrier_step
+// kernel: carrier_step. An offset counts in units of the sample rate / 2^RATE_BITS, in all of this file.
 DEVICE Angle carrier_step(i64 offset) { return (Angle)offset << (64 - RATE_BITS); }
 
 // kernel: cfo_model

@@ -35,7 +35,7 @@ var _ = family.Register(family.Family{
 			*d.triggers = (*d.triggers)[1:]
 			return true
 		})
-		b.Framing.Surveyed = triggersPort
+		b.Framing.Surveyed, b.Tags.Unread = triggersPort, 1<<triggersPort
 	},
 })
 
@@ -143,7 +143,7 @@ func buildPayloads(b *family.Builder) {
 	}
 	p.headers = b.AboutPackets(shape.JoinPackets(), family.Item{Type: kernel.U8, Width: p.layout.items()}, p.inputs[headersPort])
 	b.Frame(p.symbol, 1, p.next)
-	b.Framing.Surveyed = triggersPort
+	b.Framing.Surveyed, b.Tags.Unread = triggersPort, 1<<triggersPort
 }
 
 // next follows every valid header, also one inside another's payload. So a false header, which one false trigger in 256
