@@ -16,7 +16,7 @@ type Tag struct {
 	Signed bool
 	// Stacks is for Builder.Tag: it keeps earlier changes' tags of this key on the same item, instead of replacing them.
 	Stacks bool
-	// Moved means that it came in on an input. Where the recipe's policy is Moved, a user who sets another stops such tags.
+	// Moved means that it came in on an input. See TagRules.MovesByPolicy.
 	Moved bool
 }
 
@@ -169,6 +169,10 @@ type TagRules struct {
 
 // Reads reports whether the block must be shown its incoming tags.
 func (r *TagRules) Reads() bool { return r.Move != nil || r.Control != nil || r.Framed }
+
+// MovesByPolicy reports whether the block's moved tags stand for the scheduler's propagation, and so hold only under the policy
+// Moved. A block of packets otherwise copies tags as part of its work, under any policy.
+func (r *TagRules) MovesByPolicy() bool { return r.Move != nil || r.Policy == Moved }
 
 // ReadsInput is Reads for one input.
 func (r *TagRules) ReadsInput(port int) bool { return r.Reads() && r.Unread>>port&1 == 0 }

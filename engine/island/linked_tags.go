@@ -22,7 +22,7 @@ func (n *node) sendLinkedTags(c *Call) {
 		key    string
 	}
 	kept, copied := c.Tags[:0], map[place]bool{}
-	overruled := n.first.Tags.Policy == family.Moved && c.Policy != family.Moved
+	overruled := n.first.Tags.MovesByPolicy() && c.Policy != family.Moved
 	for i := range c.Tags {
 		switch tag := &c.Tags[i]; {
 		case tag.Moved && overruled:

@@ -28,7 +28,7 @@ pointwise = named(
 # Nothing holds their phase, which keeps each rounding for ever. So it is the steps of that which are compared.
 phase_is_free = named("frequency_modulator|vco_c|.bfm_tx|wfm_tx|fll_")
 # Stock drops a tail whose length varies.
-drops_a_tail = named("clock_recovery|msk_timing|pfb_clock_sync|symbol_sync|pfb\\.")
+drops_a_tail = named("clock_recovery|msk_timing|pfb_clock_sync|symbol_sync|pfb\\.|plateau_detector|ofdm_sync")
 
 
 def seam_error(case):

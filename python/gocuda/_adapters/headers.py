@@ -14,11 +14,23 @@ from .overloads import Overloaded
 LONGEST = 1 << 20
 
 
+def checked_length(twin: str, length: int) -> int:
+    """Returns a header's length, if a twin can take it."""
+    if not 1 <= length <= LONGEST:
+        raise RefusedValueError(f"gocuda.{twin}: header_len must be from 1 to {LONGEST}, got {length}")
+    return length
+
+
+def default_header(length: int) -> Any:
+    """Returns the formatter that a generator makes for itself."""
+    return digital.packet_header_default(checked_length("packet_headergenerator_bb", length))
+
+
 def header_layout(twin: str, formatter: Any) -> dict[str, Any]:
     """Returns the hidden parameters that describe a formatter."""
     known = isinstance(formatter, digital.packet_header_default)
-    if known and not 1 <= (length := formatter.header_len()) <= LONGEST:
-        raise RefusedValueError(f"gocuda.{twin}: header_len must be from 1 to {LONGEST}, got {length}")
+    if known:
+        checked_length(twin, formatter.header_len())
     if not known or (layout := loader.native().packet_header(formatter)) is None:
         raise wrong_type(twin, "header_formatter", "a packet_header_default or a packet_header_ofdm", formatter)
     return dict(layout)
@@ -35,12 +47,12 @@ class HeaderGenerator(Following, Overloaded):
 
     @staticmethod
     def _from_second(header_len: int, len_tag_key: str = "packet_len") -> dict[str, Any]:
-        return {"header_formatter": digital.packet_header_default(header_len), "len_tag_key": len_tag_key}
+        return {"header_formatter": default_header(header_len), "len_tag_key": len_tag_key}
 
     def _set(self, **arguments: Any) -> None:
         # Companion's block for a default header passes its length.
         if self._is_second(tuple(arguments.values()), {}):
-            arguments = {self._holder: digital.packet_header_default(arguments[self._holder])}
+            arguments = {self._holder: default_header(arguments[self._holder])}
         super()._set(**arguments)
 
     @classmethod
