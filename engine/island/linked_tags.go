@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
-	"sort"
 
 	"gocuda/engine/family"
 )
@@ -65,30 +64,12 @@ func (in *input) receive(tag family.Tag, batch int) {
 	// A tag that comes after its item is missed, as in stock.
 	for delay := n.call.Inputs[in.port].TagDelay; count > 0; tag.Offset, count = tag.Offset+every, count-1 {
 		if reads && tag.Offset+delay >= in.supplied {
-			in.unseen = insertByOffset(in.unseen, &tag, batch)
+			in.unseen.add(&tag, batch)
 		}
 		if passes && tag.Offset+delay >= in.freed {
-			in.unpassed = insertByOffset(in.unpassed, &tag, batch)
+			in.unpassed.add(&tag, batch)
 		}
 	}
-}
-
-// insertByOffset puts a tag behind all that lie no later than it. That is nearly always at the end. A queue that is full
-// grows by a whole batch.
-func insertByOffset(tags []family.Tag, tag *family.Tag, batch int) []family.Tag {
-	at := len(tags)
-	if at == cap(tags) {
-		tags = slices.Grow(tags, batch)
-	}
-	for tags = tags[:at+1]; at > 0 && tags[at-1].Offset > tag.Offset; at-- {
-		tags[at] = tags[at-1]
-	}
-	tags[at] = *tag
-	return tags
-}
-
-func countBefore(tags []family.Tag, offset int64) int {
-	return sort.Search(len(tags), func(i int) bool { return tags[i].Offset >= offset })
 }
 
 // seeLinkedTags adds those on the supplied items to the ones that the scheduler has shown.
@@ -96,9 +77,8 @@ func (n *node) seeLinkedTags(c *Call) {
 	before := len(c.Seen)
 	for port, in := range n.inputs {
 		delay := c.Inputs[port].TagDelay
-		tags := in.unseen[:countBefore(in.unseen, in.supplied-delay)]
-		// The block points to these, so their memory is not used again.
-		in.unseen, c.Seen = in.unseen[len(tags):], slices.Grow(c.Seen, len(tags))
+		tags := in.unseen.take(in.supplied - delay)
+		c.Seen = slices.Grow(c.Seen, len(tags))
 		for i := range tags {
 			c.Seen = append(c.Seen, family.Incoming{Port: port, Offset: tags[i].Offset + delay, Key: tags[i].Key, Made: &tags[i]})
 		}
@@ -120,7 +100,7 @@ func (n *node) seeLinkedTags(c *Call) {
 func (n *node) propagateLinkedTags(c *Call) {
 	for port, in := range n.inputs {
 		delay := c.Inputs[port].TagDelay
-		tags := in.unpassed[:countBefore(in.unpassed, in.freed-delay)]
+		tags := in.unpassed.before(in.freed - delay)
 		if len(tags) == 0 {
 			continue
 		}
@@ -133,7 +113,7 @@ func (n *node) propagateLinkedTags(c *Call) {
 				}
 			}
 		}
-		in.unpassed = in.unpassed[:copy(in.unpassed, in.unpassed[len(tags):])]
+		in.unpassed.drop(len(tags))
 	}
 }
 

@@ -112,7 +112,7 @@ type input struct {
 	marks  []*run.Mark
 	// The tags that have come over the link wait here, in order, until the block has seen them, and until its policy has
 	// passed them on.
-	unseen, unpassed []family.Tag
+	unseen, unpassed tagQueue
 }
 
 type output struct {
