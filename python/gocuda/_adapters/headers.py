@@ -70,7 +70,8 @@ class Formatter(Following):
         given, scrambles = arguments["format"], not before("3.10.8")
         members = isinstance(given, digital.header_format_base) and loader.native().header_format(given, scrambles)
         if not members:
-            raise wrong_type(twin, "format", "a header_format_default, _counter, _crc or _ofdm", given)
+            wanted = "stock's header_format_default, _counter, _crc or _ofdm, and of no derived C++ class"
+            raise wrong_type(twin, "format", wanted, given)
         return dict(zip(("layout", "constant", "number"), members, strict=True), identity=id(given))
 
 
