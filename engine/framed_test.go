@@ -24,7 +24,7 @@ func TestABlockOfPacketsConsumesOnlyWhatItIsGiven(t *testing.T) {
 	for k := range int64(packets) {
 		packet := in.memory[k*length:][:length]
 		want = binary.LittleEndian.AppendUint32(append(want, packet...), crc32.ChecksumIEEE(packet))
-		tags = append(tags, family.Incoming{Offset: k * length, Key: "packet_len", Made: &family.Tag{Value: int64(length)}})
+		tags = append(tags, family.Incoming{Offset: k * length, Key: "packet_len", Made: &family.Label{Value: int64(length)}})
 	}
 
 	var read, written int64

@@ -23,7 +23,7 @@ func wired(t *testing.T, twin family.Twin, changes family.Values) *family.Recipe
 
 // assertTagKeepsItsItem checks that the output which gets a tag is made of the inputs around that tag's.
 func assertTagKeepsItsItem(t *testing.T, name string, r *family.Recipe, offset int64) {
-	for _, tag := range r.Tags.Move(family.Incoming{Offset: offset, Made: &family.Tag{}}) {
+	for _, tag := range r.Tags.Move(family.Incoming{Offset: offset, Made: &family.Label{}}) {
 		assert.InDelta(t, offset, r.Rate.Required(0, tag.Offset+1), float64(r.History+r.Rate.Granule()+8), name)
 	}
 }

@@ -106,7 +106,7 @@ func lengthTags(r *family.Recipe, inputs []*wire) (tags []family.Incoming) {
 		for offset, length := int64(0), int64(1); r.Framing.Next != nil && offset < w.written; offset, length = offset+length, length*7%1001 {
 			for _, value := range r.Values {
 				for _, key := range value.Texts {
-					tags = append(tags, family.Incoming{Port: port, Offset: offset, Key: key, Made: &family.Tag{Value: length}})
+					tags = append(tags, family.Incoming{Port: port, Offset: offset, Key: key, Made: &family.Label{Value: length}})
 				}
 			}
 		}

@@ -125,17 +125,23 @@ class Tags {
     tag.value = made.kind == GOCUDA_REAL       ? pmt::from_double(made.number[0])
                 : made.kind == GOCUDA_COMPLEX  ? pmt::from_complex(made.number[0], made.number[1])
                 : made.kind == GOCUDA_NOTHING  ? pmt::PMT_NIL
-                : made.kind == GOCUDA_INTEGER  ? pmt::from_long(made.integer)
+                : made.kind == GOCUDA_INTEGER  ? integer(made.integer)
                 : made.kind == GOCUDA_UNSIGNED ? pmt::from_uint64(made.integer)
                                                : pmt::from_bool(made.integer);
     return tag;
   }
 
+  const pmt::pmt_t &integer(int64_t value) {
+    if (std::exchange(last_integer_, value) != value) last_value_ = pmt::from_long(value);
+    return last_value_;
+  }
+
   std::vector<Input> inputs_;
   std::vector<gr::tag_t> found_;
-  // Most tags have the key of the one before.
+  // Most tags have the key of the one before, and most packets its length.
   std::string last_text_;
-  pmt::pmt_t last_key_;
+  int64_t last_integer_ = 0;
+  pmt::pmt_t last_key_, last_value_ = pmt::from_long(0);
   std::mutex held_mutex_;
   std::vector<pmt::pmt_t> held_;
 };

@@ -38,13 +38,19 @@ type Copy struct {
 	Holds *int64
 }
 
+// Label is a tag without its place. All the items and links that a tag passes share one, which never changes.
+type Label struct {
+	Key, Source string
+	Value       any
+}
+
 // Incoming is a tag on one of a block's inputs.
 type Incoming struct {
 	Port   int
 	Offset int64
 	Key    string
-	// Made is the tag, if it has come over a link without leaving the engine.
-	Made *Tag
+	// Made is what the tag holds, if it has come over a link without leaving the engine.
+	Made *Label
 	// Otherwise the scheduler knows it by ID, and has read these Numbers in it. There are none if it holds something else.
 	ID      int64
 	Numbers *Value

@@ -12,34 +12,46 @@ import (
 // takes microseconds over each tag at each block, which is longer than a device takes over a packet. So the driver does
 // here what the scheduler does for all other tags. The island's lock guards all here.
 
-// sendLinkedTags takes out of a call the tags that the scheduler need not be given, and hands them to their readers.
+// tagPlace is where tags can meet: on one item of one output, under one key.
+type tagPlace struct {
+	port   int
+	offset int64
+	key    string
+}
+
+// sendLinkedTags takes out of a call the tags that the scheduler need not be given, and hands them to their readers. Then
+// it passes on the tags of the items that the call consumes.
 func (n *node) sendLinkedTags(c *Call) {
 	// A reader ranks the scheduler's tags last. So once one has gone that way, later ones of its key and item follow it.
-	type place struct {
-		port   int
-		offset int64
-		key    string
-	}
-	kept, copied := c.Tags[:0], map[place]bool{}
+	kept, copied := c.Tags[:0], map[tagPlace]bool{}
 	overruled := n.first.Tags.MovesByPolicy() && c.Policy != family.Moved
+	var labels []family.Label
 	for i := range c.Tags {
 		switch tag := &c.Tags[i]; {
 		case tag.Moved && overruled:
-		case !n.staysInEngine(tag) || len(copied) > 0 && copied[place{tag.Port, tag.Offset, tag.Key}]:
+		case !n.staysInEngine(tag) || len(copied) > 0 && copied[tagPlace{tag.Port, tag.Offset, tag.Key}]:
 			if tag.Moved && tag.Port < len(n.outputs) && n.outputs[tag.Port].ghost() {
-				copied[place{tag.Port, tag.Offset, tag.Key}] = true
+				copied[tagPlace{tag.Port, tag.Offset, tag.Key}] = true
 			}
 			kept = append(kept, *tag)
 		default:
-			if tag.Signed {
-				tag.Signed, tag.Source = false, n.connections.Alias
+			if labels == nil {
+				labels = make([]family.Label, len(c.Tags))
 			}
-			for _, in := range n.outputs[tag.Port].links {
-				in.receive(*tag, len(c.Tags)-i)
+			label, series := &labels[i], family.Series{Value: tag.Value, Count: 1}
+			if many, ok := tag.Value.(family.Series); ok {
+				series = many
+			}
+			if label.Key, label.Source, label.Value = tag.Key, tag.Source, series.Value; tag.Signed {
+				label.Source = n.connections.Alias
+			}
+			for k := range series.Count {
+				n.outputs[tag.Port].send(linkedTag{tag.Offset + k*series.Every, label})
 			}
 		}
 	}
 	c.Tags = kept
+	n.propagateLinkedTags(c, copied)
 }
 
 func (n *node) staysInEngine(tag *family.Tag) bool {
@@ -50,24 +62,16 @@ func (n *node) staysInEngine(tag *family.Tag) bool {
 	return tag.Port < len(n.outputs) && n.outputs[tag.Port].ghost()
 }
 
-// receive queues a tag that has come over the link, if the input's block has any use for it. Up to so many come with it.
-func (in *input) receive(tag family.Tag, batch int) {
-	n := in.node
-	reads, passes := n.first.Tags.ReadsInput(in.port), len(n.outputs) > 0 && n.call.Policy <= family.OneToOne
-	if !reads && !passes {
-		return
-	}
-	count, every := int64(1), int64(0)
-	if series, ok := tag.Value.(family.Series); ok {
-		tag.Value, count, every, batch = series.Value, series.Count, series.Every, batch+int(series.Count)
-	}
-	// A tag that comes after its item is missed, as in stock.
-	for delay := n.call.Inputs[in.port].TagDelay; count > 0; tag.Offset, count = tag.Offset+every, count-1 {
-		if reads && tag.Offset+delay >= in.supplied {
-			in.unseen.add(&tag, batch)
+// send queues a tag for each reader that has a use for it. One that comes after its item is missed, as in stock.
+func (o *output) send(tag linkedTag) {
+	for _, in := range o.links {
+		n := in.node
+		item := tag.offset + n.call.Inputs[in.port].TagDelay
+		if item >= in.supplied && n.first.Tags.ReadsInput(in.port) {
+			in.unseen.add(tag)
 		}
-		if passes && tag.Offset+delay >= in.freed {
-			in.unpassed.add(&tag, batch)
+		if item >= in.freed && len(n.outputs) > 0 && n.call.Policy <= family.OneToOne {
+			in.unpassed.add(tag)
 		}
 	}
 }
@@ -77,11 +81,12 @@ func (n *node) seeLinkedTags(c *Call) {
 	before := len(c.Seen)
 	for port, in := range n.inputs {
 		delay := c.Inputs[port].TagDelay
-		tags := in.unseen.take(in.supplied - delay)
+		tags := in.unseen.before(in.supplied - delay)
 		c.Seen = slices.Grow(c.Seen, len(tags))
-		for i := range tags {
-			c.Seen = append(c.Seen, family.Incoming{Port: port, Offset: tags[i].Offset + delay, Key: tags[i].Key, Made: &tags[i]})
+		for _, tag := range tags {
+			c.Seen = append(c.Seen, family.Incoming{Port: port, Offset: tag.offset + delay, Key: tag.Key, Made: tag.Label})
 		}
+		in.unseen.drop(len(tags))
 	}
 	// The scheduler's tags come from further upstream, so on one item stock would have them last.
 	fromScheduler := func(tag family.Incoming) bool { return tag.Made == nil }
@@ -96,8 +101,9 @@ func (n *node) seeLinkedTags(c *Call) {
 	}
 }
 
-// propagateLinkedTags adds to a call those on the items that it consumes, as the block's policy says.
-func (n *node) propagateLinkedTags(c *Call) {
+// propagateLinkedTags passes on those of the items that a call consumes, as the block's policy says. The scheduler gets those
+// that the host may read, and those that must follow one that it has copied.
+func (n *node) propagateLinkedTags(c *Call, copied map[tagPlace]bool) {
 	for port, in := range n.inputs {
 		delay := c.Inputs[port].TagDelay
 		tags := in.unpassed.before(in.freed - delay)
@@ -105,11 +111,16 @@ func (n *node) propagateLinkedTags(c *Call) {
 			continue
 		}
 		rate := &n.block.Recipe().Rate
-		for _, tag := range tags {
-			tag.Offset, tag.Moved = scaled(tag.Offset+delay, rate.Out, rate.In), false
-			for tag.Port = range n.outputs {
-				if c.Policy == family.AllToAll || c.Policy == family.OneToOne && tag.Port == port {
-					c.Tags = append(c.Tags, tag)
+		for to, out := range n.outputs {
+			if c.Policy != family.AllToAll && (c.Policy != family.OneToOne || to != port) {
+				continue
+			}
+			for _, tag := range tags {
+				tag.offset = scaled(tag.offset+delay, rate.Out, rate.In)
+				if out.ghost() && (len(copied) == 0 || !copied[tagPlace{to, tag.offset, tag.Key}]) {
+					out.send(tag)
+				} else {
+					c.Tags = append(c.Tags, family.Tag{Port: to, Offset: tag.offset, Key: tag.Key, Value: tag.Value, Source: tag.Source})
 				}
 			}
 		}

@@ -1,11 +1,16 @@
 package island
 
 import (
-	"slices"
 	"sort"
 
 	"gocuda/engine/family"
 )
+
+// linkedTag is a tag that has stayed in the engine.
+type linkedTag struct {
+	offset int64
+	*family.Label
+}
 
 // tagQueue holds tags in the order of their offsets, and those on one item in the order in which they came.
 //
@@ -13,23 +18,18 @@ import (
 // one by one would take time in the square of the batch.
 type tagQueue struct {
 	// tags end with the latest run, which starts at run and is not merged yet.
-	tags []family.Tag
+	tags []linkedTag
 	run  int
 	// spare holds the run while it is merged.
-	spare []family.Tag
+	spare []linkedTag
 }
 
-// add appends a tag. A queue that is full grows by a whole batch.
-func (q *tagQueue) add(tag *family.Tag, batch int) {
-	count := len(q.tags)
-	if count > 0 && q.tags[count-1].Offset > tag.Offset {
+func (q *tagQueue) add(tag linkedTag) {
+	if count := len(q.tags); count > 0 && q.tags[count-1].offset > tag.offset {
 		q.merge()
 		q.run = count
 	}
-	if count == cap(q.tags) {
-		q.tags = slices.Grow(q.tags, batch)
-	}
-	q.tags = append(q.tags, *tag)
+	q.tags = append(q.tags, tag)
 }
 
 // merge works from the end, so that it moves only the tags among which the run falls.
@@ -39,7 +39,7 @@ func (q *tagQueue) merge() {
 	}
 	q.spare = append(q.spare[:0], q.tags[q.run:]...)
 	for early, late := q.run, len(q.spare); late > 0; {
-		if at := early + late - 1; early > 0 && q.tags[early-1].Offset > q.spare[late-1].Offset {
+		if at := early + late - 1; early > 0 && q.tags[early-1].offset > q.spare[late-1].offset {
 			early--
 			q.tags[at] = q.tags[early]
 		} else {
@@ -51,16 +51,9 @@ func (q *tagQueue) merge() {
 }
 
 // before returns the tags that lie before an offset. They stay in the queue.
-func (q *tagQueue) before(offset int64) []family.Tag {
+func (q *tagQueue) before(offset int64) []linkedTag {
 	q.merge()
-	return q.tags[:sort.Search(len(q.tags), func(i int) bool { return q.tags[i].Offset >= offset })]
-}
-
-// take removes the tags before an offset, and returns them. Their memory is not used again, so a block may point to them.
-func (q *tagQueue) take(offset int64) []family.Tag {
-	taken := q.before(offset)
-	q.tags = q.tags[len(taken):]
-	return taken
+	return q.tags[:sort.Search(len(q.tags), func(i int) bool { return q.tags[i].offset >= offset })]
 }
 
 // drop removes so many of the tags that before has returned, and uses their memory again.

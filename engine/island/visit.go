@@ -31,7 +31,6 @@ func (n *node) visit() (moved bool) {
 		return false
 	}
 	if moved = n.report(c) || moved; moved {
-		n.propagateLinkedTags(c)
 		n.sendLinkedTags(c)
 		isl.fail(scheduler.Account(c))
 		n.tellNeighbours(c)

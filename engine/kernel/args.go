@@ -13,6 +13,8 @@ type Field struct {
 	Data []byte
 	// Table puts Data, an array of Type, in device memory. The field then holds its address.
 	Table bool
+	// Once means that no other epoch will have the same table.
+	Once bool
 }
 
 // Arg is one argument of a block's kernel function: a C expression, and the fields that it reads.

@@ -42,6 +42,6 @@ func (t Packets) Fields() []Field {
 	if t.Rows == 0 {
 		words = []int64{0} // a device cannot hold an empty table
 	}
-	table := Field{Name: "packets", Type: I64, Data: unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words)), Table: true}
+	table := Field{Name: "packets", Type: I64, Data: unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words)), Table: true, Once: t.Rows > 0}
 	return []Field{table, Integer("packet_count", t.Rows).Fields[0], Integer("row_words", int64(len(words))/max(t.Rows, 1)).Fields[0]}
 }

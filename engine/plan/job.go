@@ -35,11 +35,11 @@ type History struct {
 }
 
 // Record returns an op's parameters as its kernel reads them, for the elements from an index on.
-func Record(from int64, fields []kernel.Field, addressOf func(table []byte) device.Addr) []byte {
-	record := appendWords(nil, from)
+func Record(from int64, fields []kernel.Field, addressOf func(table kernel.Field) device.Addr) []byte {
+	record := appendWords(make([]byte, 0, (1+len(fields))*wordBytes), from)
 	for _, field := range fields {
 		if field.Table {
-			record = appendWords(record, addressOf(field.Data))
+			record = appendWords(record, addressOf(field))
 			continue
 		}
 		var word [wordBytes]byte

@@ -32,6 +32,7 @@ func (c *cpuFallback) records(some epochs) (records [][]byte) {
 		record, tables := c.heap.record(e.from, e.form)
 		records, c.tables = append(records, record), append(c.tables, tables...)
 	}
+	c.heap.sendSheet()
 	return records
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"gocuda/engine/device"
 	"gocuda/engine/kernel"
-	"gocuda/engine/plan"
 	"gocuda/engine/report"
 )
 
@@ -27,17 +26,14 @@ type heap struct {
 	sizes   map[device.Addr]int64
 	pool    map[int64][]device.Addr
 	tables  map[string]*table
-}
-
-// table is constant data, held once however many epochs use it.
-type table struct {
-	content string
-	addr    device.Addr
-	users   int
+	sheet   sheet
 }
 
 func newHeap(d device.Device, queue device.Queue, poison bool, fail func(error)) *heap {
-	return &heap{d, queue, poison, fail, map[device.Addr]int64{}, map[int64][]device.Addr{}, map[string]*table{}}
+	return &heap{
+		device: d, queue: queue, poisons: poison, fail: fail,
+		sizes: map[device.Addr]int64{}, pool: map[int64][]device.Addr{}, tables: map[string]*table{},
+	}
 }
 
 // alloc returns a block of at least so many bytes, and its size. Out of memory, it fails the executor and returns size 0.
@@ -93,37 +89,6 @@ func (h *heap) fit(buffer *scratchBuffer, bytes int64) device.Addr {
 		buffer.addr, buffer.bytes = h.alloc(bytes)
 	}
 	return buffer.addr
-}
-
-// record returns a form's parameters as its kernel reads them, and the tables that are held for them.
-func (h *heap) record(from int64, form *kernel.Form) (record []byte, tables []*table) {
-	record = plan.Record(from, form.Fields, func(data []byte) device.Addr {
-		tables = append(tables, h.hold(data))
-		return tables[len(tables)-1].addr
-	})
-	return record, tables
-}
-
-// hold returns a table of the data, which it uploads unless the device has it. The caller must release it.
-func (h *heap) hold(data []byte) *table {
-	t := h.tables[string(data)]
-	if t == nil {
-		addr, size := h.alloc(int64(len(data)))
-		if size > 0 {
-			h.queue.Upload(addr, data)
-		}
-		t = &table{content: string(data), addr: addr}
-		h.tables[t.content] = t
-	}
-	t.users++
-	return t
-}
-
-func (h *heap) release(t *table) {
-	if t.users--; t.users == 0 {
-		delete(h.tables, t.content)
-		h.free(t.addr)
-	}
 }
 
 func (h *heap) close() {

@@ -74,9 +74,8 @@ func (p *program) release() {
 	}
 }
 
-// serves reports whether the program is right for another form too, because the two differ only in their values.
-func (p *program) serves(other *kernel.Form) bool {
-	form := p.form
+// sameCode reports whether one program is right for two forms, because they differ only in their values.
+func sameCode(form, other *kernel.Form) bool {
 	alike := func(a, b kernel.Field) bool { return a.Name == b.Name && a.Type == b.Type && a.Table == b.Table }
 	return form.Tiling != nil && other.Tiling != nil && form.Tiling.Lanes == other.Tiling.Lanes && form.Tiling.Tile == other.Tiling.Tile &&
 		maps.Equal(form.Defines, other.Defines) && slices.Equal(form.Files, other.Files) && slices.EqualFunc(form.Fields, other.Fields, alike)
@@ -86,7 +85,7 @@ func (p *program) serves(other *kernel.Form) bool {
 // safe for concurrent use.
 func (s *Stream) Precompile(form *kernel.Form) error {
 	now := s.program.Load()
-	if now == nil || now.serves(form) {
+	if now == nil || sameCode(now.form, form) {
 		return nil
 	}
 	next, err := s.executor.compile(now.stage, form)

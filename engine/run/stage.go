@@ -119,7 +119,7 @@ func (s *stage) prepare() {
 		return
 	}
 	form := s.anchor.epochs[s.anchor.epochs.at(s.done)].form
-	if form != s.form && !s.serves(form) {
+	if form != s.form && !sameCode(s.form, form) {
 		p, err := s.executor.compile(s.Stage, form)
 		s.fail(err)
 		s.adopt(p)
@@ -212,6 +212,7 @@ func (s *stage) newJob(span kernel.Span) plan.Job {
 
 // bind tells a job where its inputs and its parameters are.
 func (s *stage) bind(job *plan.Job) {
+	s.executor.heap.sendSheet()
 	var spans []kernel.Span
 	spans, job.Checked = s.spans(job, false)
 	for i, in := range s.LookingBack {
