@@ -25,6 +25,21 @@ func gocuda_block_packet(handle *C.gocuda_block) (items C.int64_t) {
 	return items
 }
 
+//export gocuda_block_heeds_slack
+func gocuda_block_heeds_slack(handle *C.gocuda_block) (heeds C.int) {
+	orFault(func() {
+		if twinOf(handle).Recipe().HeedsSlack {
+			heeds = 1
+		}
+	})
+	return heeds
+}
+
+//export gocuda_block_set_slack
+func gocuda_block_set_slack(handle *C.gocuda_block, items C.int64_t) {
+	orFault(func() { twinOf(handle).slack = int64(items) })
+}
+
 //export gocuda_block_resume
 func gocuda_block_resume(handle *C.gocuda_block) { orFault(func() { twinOf(handle).resumes = true }) }
 

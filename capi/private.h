@@ -20,6 +20,9 @@ gocuda_error *gocuda_block_get_array(gocuda_block *block, gocuda_text name, char
 
 /* Returns the most output items that a reader may want at once, or 0 if the block knows of none. */
 int64_t gocuda_block_packet(gocuda_block *block);
+/* Returns whether the block chooses how many items it holds back. If so, say before start what it must stay below. */
+int gocuda_block_heeds_slack(gocuda_block *block);
+void gocuda_block_set_slack(gocuda_block *block, int64_t items);
 /* Says, before start, that the run continues the last one's streams: filters then keep their history. */
 void gocuda_block_resume(gocuda_block *block);
 /* Links and compiles some blocks now, instead of in their first forecast. All that share buffers with them, directly or

@@ -51,7 +51,7 @@ documentation: |-
 
   Outside a window, a sample above (1 + threshold_factor_rise) · mean begins one of look_ahead items.
 
-  Unlike stock: It gives a window that the stream's end cuts short, with its peak; stock drops that. A setter lets an open window finish, where stock searches it again, and the first of a shorter length may last until that one's peak has left. Items from the highest so far on wait until it is decided, and then leave two for each input. Those that wait at stop() or lock() are lost. A branch that joins the output must buffer as many, or the flowgraph stalls. A default buffer serves for 4,095 items of up to 8 bytes; beyond that, use set_min_output_buffer.
+  Unlike stock: It gives a window that the stream's end cuts short, with its peak; stock drops that. A setter lets an open window finish, where stock searches it again. Items from the highest so far on wait until it is decided. At stop() or lock() they are lost, as are those in stock's buffers.
 
   Threshold Factor Rise: How far above the mean a window begins, in multiples of it.
   Look Ahead: Items in a window.

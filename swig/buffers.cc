@@ -28,21 +28,6 @@ long items_for_reader(const gr::block &reader, long history) {
   return static_cast<long>(std::min<double>(2 * (reader.output_multiple() / reader.relative_rate() + history), INT_MAX));
 }
 
-// Returns the size that a buffer would have if stock blocks stood in the place of the twins.
-long stock_items(gr::buffer &buffer, int port) {
-  const gr::block_sptr writer = buffer.link();
-  const long item_bytes = buffer.get_sizeof_item(), multiple = writer->output_multiple();
-  long items = std::max({default_buffer_bytes() / item_bytes, 2 * multiple, writer->min_output_buffer(port)});
-  items -= items % multiple;
-  if (const NativeBlock *twin = as_twin(writer)) items = std::max<long>(items, 2 * gocuda_block_packet(twin->handle()));
-  for (const gr::block_sptr &reader : readers_of(buffer)) {
-    const NativeBlock *twin = as_twin(reader);
-    items = std::max(items, items_for_reader(*reader, twin ? layout_of(twin->handle()).history : reader->history()));
-  }
-  const long page = sysconf(_SC_PAGESIZE), granule = page / std::gcd(item_bytes, page);
-  return (items + granule - 1) / granule * granule;
-}
-
 // A block with a general_work of its own may be right only for the call sizes that stock's buffers allow, as DVB-T's are.
 bool takes_any_call_size(const gr::block_sptr &block) {
   const bool source_or_sink = block->detail()->source_p() || block->detail()->sink_p();
@@ -72,6 +57,20 @@ void replace(const gr::buffer_sptr &old, int port, const gr::buffer_sptr &fresh)
 }
 
 }  // namespace
+
+long stock_items(gr::buffer &buffer, int port) {
+  const gr::block_sptr writer = buffer.link();
+  const long item_bytes = buffer.get_sizeof_item(), multiple = writer->output_multiple();
+  long items = std::max({default_buffer_bytes() / item_bytes, 2 * multiple, writer->min_output_buffer(port)});
+  items -= items % multiple;
+  if (const NativeBlock *twin = as_twin(writer)) items = std::max<long>(items, 2 * gocuda_block_packet(twin->handle()));
+  for (const gr::block_sptr &reader : readers_of(buffer)) {
+    const NativeBlock *twin = as_twin(reader);
+    items = std::max(items, items_for_reader(*reader, twin ? layout_of(twin->handle()).history : reader->history()));
+  }
+  const long page = sysconf(_SC_PAGESIZE), granule = page / std::gcd(item_bytes, page);
+  return (items + granule - 1) / granule * granule;
+}
 
 long items_for_stock_readers(gr::buffer &buffer) {
   const bool configured = default_buffer_bytes() != 64 << 10;

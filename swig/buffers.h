@@ -6,6 +6,9 @@
 
 namespace gocuda {
 
+// Returns the size that a buffer would have if stock blocks stood in the place of the twins.
+long stock_items(gr::buffer &buffer, int port);
+
 // Returns the items that GNU Radio's configuration, or a reader that is no twin, asks of a buffer.
 long items_for_stock_readers(gr::buffer &buffer);
 

@@ -14,6 +14,7 @@
 #include "buffers.h"
 #include "paced_buffer.h"
 #include "pmt_values.h"
+#include "slack.h"
 #include "start_group.h"
 #include "user_caps.h"
 #include "wiring.h"
@@ -172,6 +173,7 @@ void NativeBlock::start_engine() {
   gocuda_hookup hookup{name.c_str(), ports->ninputs(), ports->noutputs(), inputs.data(), outputs.data(), upstream_alias, this};
   // unlock() keeps a block's block_detail, where start() makes a new one.
   if (std::exchange(last_ports_, ports).lock() == ports) gocuda_block_resume(handle());
+  if (gocuda_block_heeds_slack(handle())) gocuda_block_set_slack(handle(), slack_around(*this));
   gocuda_block_entrust(handle(), books_.open(layout_of(handle()), users_most_items_, runner_));
   check(gocuda_block_start(handle(), &hookup));
 }

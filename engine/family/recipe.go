@@ -60,6 +60,8 @@ type Behaviour struct {
 	History int64
 	// Packet is the most output items that a reader may want at once, if the block knows.
 	Packet int64
+	// HeedsSlack asks for Wiring.Slack. The block must have one input, and give an item for each.
+	HeedsSlack bool
 	// ResetState zeroes the steps' state at Builder.Start.
 	ResetState    bool
 	Tags          TagRules
@@ -121,4 +123,8 @@ type Wiring struct {
 	Inputs, Outputs int
 	// Element is the type of an untyped block's neighbours. Moving its items as that type lets it fuse with them.
 	Element kernel.Type
+	// Slack, if above 0, is how many items a block that HeedsSlack must not hold back, or a branch that joins it would stall.
+	Slack int64
+	// Continues means that the end of the last run lies before index 0, as after unlock().
+	Continues bool
 }

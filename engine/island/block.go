@@ -36,7 +36,7 @@ type Block struct {
 	mu        sync.Mutex
 	recipe    *family.Recipe
 	saved     [][]byte        // each step's state at the end of the last run
-	histories []history       // of the last run
+	histories []history       // of the last run; nil if no run can continue that
 	scheduled []family.Change // sorted by At
 	tags      []family.Tag    // on items that have not been produced yet
 	node      *node           // from Start until Stop

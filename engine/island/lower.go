@@ -37,7 +37,7 @@ func (n *node) initialRecipe() (*family.Recipe, error) {
 	}
 	defer b.lock().Unlock()
 	wiring := b.recipe.Wiring
-	wiring.Element = element
+	wiring.Element, wiring.Slack, wiring.Continues = element, n.connections.Slack, n.histories != nil
 	err := b.change(family.BuildContext{Wiring: wiring})
 	n.changes = nil
 	return b.recipe, b.Named(err)

@@ -59,10 +59,13 @@ type history struct {
 
 // saveHistories keeps what the node's steps look back on, for a run that continues its streams.
 func (n *node) saveHistories() {
-	var histories []history
+	if n.inputEnded {
+		return
+	}
+	histories := []history{}
 	for i, stream := range n.streams {
 		for port, in := range n.first.Steps[i].In {
-			if n.inputEnded || n.cancelsSplit[i] {
+			if n.cancelsSplit[i] {
 				continue
 			}
 			bytes := stream.Committed(port)

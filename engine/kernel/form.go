@@ -22,6 +22,8 @@ type Form struct {
 	Footprint func(port int, out Span) Span
 	// Retain is how many input elements before the footprint must stay available, in case a later form reads them.
 	Retain int64
+	// LooksBack means that a later form may read before index 0, though it retains nothing.
+	LooksBack bool
 
 	// Effort is about how many times as long as copying its widest stream a form that is not inline takes on a CPU. It is 0
 	// if that is unknown, or far too long for the CPU to compete.
@@ -121,6 +123,8 @@ type Tiling struct {
 	// other rows from job.out on, and leaves their number at job.state_out, as an i64. It also ranks the marks at
 	// job.state_in, as select.cu does. Nothing after it fuses with it.
 	Sparse int64
+	// Backlog is how many more rows than outputs a Sparse job may pack, as earlier jobs held them back.
+	Backlog int64
 	// ForPackets, if set, returns the form for a table of them, which one job computes whole. Nothing after it fuses with it.
 	ForPackets func(Packets) *Form
 	Feedback   *Feedback

@@ -73,8 +73,8 @@ func (s *stage) transfers(job *plan.Job, spans []kernel.Span, early bool, scratc
 		return all
 	}
 	out := kernel.Span{Lo: s.storedBytes(s.root, job.Span.Lo), Hi: s.storedBytes(s.root, job.Span.Hi)}
-	if row := s.sparseRow(); row > 0 {
-		out = kernel.Span{Hi: job.Span.Len() * row}
+	if s.sparseRow() > 0 {
+		out = kernel.Span{Hi: s.mostPacked(job)}
 	}
 	for i := range job.Ways {
 		add(&job.Ways[i], out, toDevice)

@@ -34,6 +34,9 @@ func (s *Stream) History(port int, end int64) []byte {
 	at := slices.Index(own.ops(), s)
 	next := max(s.committed, own.future()[len(own.Reads)+at].Lo)
 	span := kernel.Span{Lo: max(s.footprint(port, kernel.Span{Lo: next, Hi: next + 1}, true).Lo, -s.histories[port].Len), Hi: end}
+	if s.holds[port] == 0 {
+		span.Lo = -s.histories[port].Len // The op has let go of nothing in this run.
+	}
 	elements := make([]byte, span.Len()*s.op.In[port].Type.Size)
 	if len(elements) == 0 {
 		return nil

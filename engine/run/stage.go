@@ -234,8 +234,8 @@ func (s *stage) bind(job *plan.Job) {
 
 // makeRoom tells a job where its outputs go.
 func (s *stage) makeRoom(job *plan.Job) {
-	if row := s.sparseRow(); row > 0 {
-		s.root.reserve(s.root.Bytes() + job.Span.Len()*row)
+	if s.sparseRow() > 0 {
+		s.root.reserve(s.root.Bytes() + s.mostPacked(job))
 		job.Out = s.root.ring.at(s.root.Bytes())
 		return
 	}
@@ -253,6 +253,11 @@ func (s *stage) sparseRow() int64 {
 		return 0
 	}
 	return s.form.Tiling.Sparse * s.Root().Out.Size
+}
+
+// mostPacked bounds the bytes that a Sparse job makes.
+func (s *stage) mostPacked(job *plan.Job) int64 {
+	return (job.Span.Len() + s.form.Tiling.Backlog) * s.sparseRow()
 }
 
 // storedBytes returns the bytes that so many of the root's elements put in one of the stage's stores.

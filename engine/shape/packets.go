@@ -16,6 +16,8 @@ type Packets struct {
 	Whole bool
 	// State is the bytes that one table leaves at job.state_out, for the next to find at job.state_in.
 	State int64
+	// LooksBack lets a packet begin before index 0. After unlock() it finds there what the last run's framer had not taken.
+	LooksBack bool
 }
 
 func (p Packets) Form(at kernel.Site) kernel.Form {
@@ -30,7 +32,7 @@ func (p Packets) Form(at kernel.Site) kernel.Form {
 		Fields:  p.fields(),
 		Tiling:  &kernel.Tiling{Lanes: 1, Tile: 1 << 14, State: p.State},
 	}
-	if at.Device.Wide {
+	if form.LooksBack = p.LooksBack; at.Device.Wide {
 		form.Tiling.Lanes, form.Tiling.Tile = lanes(at.Device, 128), 2048
 	}
 	return withTables(form, func(form *kernel.Form, table kernel.Packets) {

@@ -99,6 +99,72 @@ def test_a_burst_goes_out_as_soon_as_its_length_is_known():
     assert_cut(out, x, ideal(trigger, max_length=200))
 
 
+def pause_at(graph, extractor, gates, start=0):
+    """Lets the feeds go up to their gates, in a run that began at start, and waits until the extractor has read that."""
+    for feed, gate in zip(graph.feeds, gates):
+        feed.gate = gate
+    until(lambda: min(extractor.nitems_read(port) for port in (0, 1)) == min(gates) - start)
+
+
+LOCKED = [
+    ({}, [0, 0, 0, 0, 200, 200, 300, 300]),
+    ({"min_length": 30, "before": 17, "after": 5}, [0, 0, 0, 0, 0, 222, 344, 344]),
+    ({"max_length": 60, "before": 150}, [0, 60, 60, 300, 300, 300, 550, 550]),
+    ({"length": 120, "before": 20, "min_length": 8}, [0, 0, 0, 120, 120, 120, 240, 240]),
+]
+
+
+@pytest.mark.parametrize(("settings", "counts"), LOCKED, ids=str)
+@pytest.mark.parametrize("linked", [False, True])
+@pytest.mark.usefixtures("each_layout")
+def test_locks_with_nothing_in_flight_change_no_sample(settings, counts, linked):
+    x, trigger = noise(1500), np.repeat(np.uint8([0, 1, 0, 1, 0]), [100, 200, 400, 100, 700])
+    graph, extractor, starts = Graph(), gocuda.burst_extractor(8, **settings), [0]
+    graph.row(graph.feed(x, gate=0), *[gocuda.multiply_const_cc(1)] * linked, extractor)
+    graph.row(graph.feed(trigger, gate=0), (extractor, 1))
+    out = graph.capture(extractor)
+    graph.start()
+    for gate, count in zip([95, 104, 104, 300, 302, 690, 1000, 1001], counts):
+        pause_at(graph, extractor, [gate, gate], starts[-1])
+        until(lambda count=count: out.count == count)
+        starts.append(gate)
+        graph.relock()
+    graph.finish()
+    bursts = ideal(trigger, **settings)
+    assert_close(out.samples, np.concatenate([x[at:][:count] for at, count in bursts]))
+    assert [tag.value for tag in out.tags if tag.key == "packet_len"] == [count for _, count in bursts]
+
+
+@pytest.mark.parametrize("settings", [{}, {"length": 100}], ids=str)
+@pytest.mark.parametrize("locks", [True, False])
+def test_an_open_burst_has_a_negative_offset_after_a_lock_and_is_lost_at_a_stop(settings, locks):
+    x, trigger, graph = noise(1000), np.repeat(np.uint8([0, 1, 0, 1, 0]), [450, 100, 150, 100, 200]), Graph()
+    extractor = wire(graph, x, trigger, gocuda.burst_extractor(8, **settings), gate=0)
+    out = graph.capture(extractor)
+    graph.start()
+    pause_at(graph, extractor, [500, 500])
+    graph.relock() if locks else graph.stop().start()
+    graph.finish()
+    first = x[450:550] if locks else x[500:][: settings.get("length", 50)]
+    assert_close(out.samples, np.r_[first, x[700:800]])
+    assert [tag.value for tag in out.tags if tag.key == "burst_offset"] == [-50 if locks else 0, 200]
+
+
+@pytest.mark.parametrize("settings", [{"before": 3, "after": 2}, {"length": 40, "before": 10}], ids=str)
+def test_locks_in_full_flow_leave_no_gap_in_a_burst_and_no_burst_open(settings):
+    graph, extractor = Graph(), gocuda.burst_extractor(4, **settings)
+    graph.row(blocks.null_source(4), gocuda.add_const_ff(1), extractor)
+    graph.row(blocks.vector_source_b([0] * 50 + [1] * 30, True), (extractor, 1))
+    out = graph.capture(extractor, blocks.throttle(4, 1e6), dtype=np.float32)
+    graph.start()
+    for _ in range(10):
+        until(lambda seen=out.count: out.count > seen + 100)
+        graph.relock()
+    graph.stop()
+    assert out.samples.all()
+    assert max(tag.value for tag in out.tags if tag.key == "packet_len") <= 80
+
+
 def test_a_stock_reader_gets_long_packets_whole():
     x, graph, sink = noise(150_000), Graph(), blocks.tsb_vector_sink_c(tsb_key="size")
     graph.row(wire(graph, x, np.ones(len(x), np.uint8), gocuda.burst_extractor(8, len_tag_key="size")), sink)

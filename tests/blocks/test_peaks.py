@@ -37,12 +37,12 @@ test_peak_detector2 = twin("peak_detector2_fb", threshold_factor_rise=2.0, look_
 )
 
 
-def excursion_peaks(x, rise, fall, alpha):
+def excursion_peaks(x, rise, fall, alpha, horizon=HORIZON):
     """What stock gives if the whole stream is one call."""
     y, mean, top = np.zeros(len(x), np.uint8), 0.0, None
     for n, level in enumerate(x := x.tolist()):
         if top is not None and level <= x[top] and level <= mean * fall:
-            y[top], top = n - top <= HORIZON, None
+            y[top], top = n - top <= horizon, None
         if level > (mean * rise if top is None else x[top]):
             top = n
         mean += alpha * (level - mean)
@@ -121,14 +121,98 @@ def test_a_stock_branch_may_join_it_again(multiple):
     assert_close(out.samples, x)
 
 
-def test_a_branch_of_wide_items_may_join_it_if_it_has_room():
-    x, graph = np.ones((20_000, 16), np.float32), Graph()
-    feed, hold = graph.feed(x), blocks.burst_tagger(64)
-    feed.set_min_output_buffer(0, 8192)
-    graph.row(feed, blocks.max_ff(16), gocuda.peak_detector_fb(), blocks.char_to_short(), (hold, 1))
-    out = graph.capture(feed, hold, dtype=np.float32)
+def joined(x, detector, *, before=(), beside=(), room=None):
+    """Returns the peaks among the maxima of some vectors, which a block reads in step with those vectors."""
+    graph = Graph()
+    feed = graph.feed(x)
+    if room:
+        feed.set_max_output_buffer(0, room)
+    join = blocks.burst_tagger(x[0].nbytes)
+    graph.row(feed, blocks.max_ff(x.shape[1]), *before, detector, blocks.char_to_short(), (join, 1))
+    out, peaks = graph.capture(feed, *beside, join, dtype=np.float32), graph.capture(detector, dtype=np.uint8)
     graph.run()
     assert_close(out.samples, x)
+    return peaks.samples
+
+
+def excursions(width):
+    """Returns vectors whose maxima have excursions of many lengths, and then one that lasts."""
+    levels = [np.r_[-9, 9, np.full(tail, 5)] for tail in (0, 1, 2, 6, 7, 30, 31, 510, 511, 1200, 0, 4000)]
+    return np.repeat(np.float32(np.resize(np.concatenate(levels), (6144, 1))), width, 1)
+
+
+@pytest.mark.parametrize(("width", "room", "horizon"), [(16, None, 511), (1024, None, 7), (16, 64, 31), (1024, 4, 1)])
+def test_a_branch_of_wide_items_may_join_it_and_half_its_room_is_the_limit(width, room, horizon):
+    x = excursions(width)
+    assert_close(joined(x, gocuda.peak_detector_fb(), room=room), excursion_peaks(x[:, 0], 0.25, 0.4, 0.001, horizon))
+
+
+@pytest.mark.parametrize("namespace", [blocks, gocuda])
+def test_the_joining_branch_may_have_blocks_and_its_own_may_gather_items(namespace):
+    before = namespace.stream_to_vector(4, 96), namespace.vector_to_stream(4, 96)
+    beside = [namespace.multiply_const_ff(1, 256)]
+    assert joined(excursions(256), gocuda.peak_detector_fb(), before=before, beside=beside).sum() >= 4
+
+
+def test_a_branch_may_join_it_across_a_change_of_rate():
+    x, graph, join = np.ones(64 * 5000, np.float32), Graph(), blocks.burst_tagger(4)
+    feed = graph.feed(x)
+    graph.row(feed, blocks.integrate_ff(64), gocuda.peak_detector_fb(), blocks.char_to_short(), blocks.repeat(2, 64), (join, 1))
+    out = graph.capture(feed, join, dtype=np.float32)
+    graph.run()
+    assert_close(out.samples, x)
+
+
+def test_branches_may_meet_through_another_source():
+    x, graph = np.ones((5000, 256), np.float32), Graph()
+    first, second, join, add = graph.feed(x), graph.feed(x), blocks.burst_tagger(1024), blocks.add_ff(256)
+    graph.row(first, blocks.max_ff(256), gocuda.peak_detector_fb(), blocks.char_to_short(), (join, 1))
+    graph.row(second, (add, 1))
+    outs = graph.capture(second, join, dtype=np.float32), graph.capture(first, add, dtype=np.float32)
+    graph.run()
+    assert min(len(out.samples) for out in outs) > 4800
+
+
+def test_a_branch_that_does_not_join_it_sets_no_limit():
+    x, graph = excursions(256), Graph()
+    feed = graph.feed(x)
+    graph.row(feed, blocks.null_sink(1024))
+    out = graph.capture(feed, blocks.max_ff(256), gocuda.peak_detector_fb(), dtype=np.uint8)
+    graph.run()
+    assert_close(out.samples, excursion_peaks(x[:, 0], 0.25, 0.4, 0.001))
+
+
+def test_a_branch_that_has_room_for_stocks_window_may_join_it():
+    x = np.zeros((3000, 256), np.float32)
+    x[10:2900:70] = 1
+    assert_close(*(joined(x, ns.peak_detector2_fb(1, 63, 0.001)) for ns in (gocuda, blocks)))
+
+
+@pytest.mark.parametrize("make", [gocuda.peak_detector_fb, lambda: gocuda.peak_detector2_fb(1, 901)], ids=["1", "2"])
+@pytest.mark.usefixtures("each_layout")
+def test_decided_items_leave_at_once_and_so_outlast_a_lock(make):
+    x, graph = np.zeros(3000, np.float32), Graph()
+    x[100:1000], x[[100, 1500]] = 2, 9
+    out = graph.capture(graph.feed(x, gate=1001), make(), dtype=np.uint8)
+    graph.start()
+    until(lambda: out.count == 1001)
+    graph.relock()
+    graph.finish()
+    assert (out.count, np.flatnonzero(out.samples).tolist()) == (3000, [100, 1500])
+
+
+@pytest.mark.parametrize("name", ["peak_detector_fb", "peak_detector2_fb"])
+def test_it_is_in_step_with_a_joining_branch_after_a_lock(name):
+    x, graph, join = np.zeros(3000, np.float32), Graph(), blocks.multiply_ff()
+    x[[100, 101, 102, 103, 1500]] = 1, 3, 2, 1, 9
+    feed = graph.feed(x, gate=104)
+    graph.row(feed, getattr(gocuda, name)(), blocks.char_to_float(), (join, 1))
+    out = graph.capture(feed, join, dtype=np.float32)
+    graph.start()
+    until(lambda: out.count > 80 and feed.nitems_written(0) == 104)
+    graph.relock()
+    graph.finish()
+    assert out.samples[out.samples != 0].tolist() == [9]
 
 
 @pytest.mark.parametrize("window", [1, 2, 37, 3000])
@@ -149,7 +233,7 @@ def test_the_last_window_ends_with_the_stream():
     assert through(x, gocuda.peak_detector2_fb(), dtype=np.uint8).tolist() == [0, 0, 0, 1, 0]
 
 
-def test_a_shorter_window_waits_for_the_last_peak_to_leave():
+def test_a_shorter_window_follows_the_open_one():
     x, graph, detector = np.zeros(400, np.float32), Graph(), gocuda.peak_detector2_fb(1, 100, 0.001)
     x[[10, 108, 110, 300]] = 5, 9, 3, 4
     out = graph.capture(graph.feed(x, gate=20), detector, dtype=np.uint8)

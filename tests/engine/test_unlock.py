@@ -96,17 +96,3 @@ def test_after_a_stop_a_filter_starts_from_silence_as_in_stock():
     until(lambda: out.count == HALF)
     graph.stop().start().finish()
     assert_close(out.samples, np.r_[ideal.fir(X[:HALF], TAPS), ideal.fir(X[HALF:], TAPS)])
-
-
-def test_a_burst_that_a_lock_cuts_leaves_later_bursts_whole():
-    trigger = np.zeros(len(X), np.uint8)
-    trigger[HALF - 50 : HALF + 50] = trigger[7000:7100] = 1
-    graph, bursts = Graph(), gocuda.burst_extractor(8)
-    graph.row(graph.feed(trigger, gate=HALF), (bursts, 1))
-    out = graph.capture(graph.feed(X, gate=HALF), bursts)
-    graph.start()
-    until(lambda: bursts.nitems_read(0) == bursts.nitems_read(1) == HALF)
-    graph.relock()
-    graph.finish()
-    assert_close(out.samples, np.r_[X[HALF : HALF + 50], X[7000:7100]])
-    assert [(tag.offset, tag.value) for tag in out.tags if tag.key == "packet_len"] == [(0, 50), (50, 100)]

@@ -20,7 +20,8 @@ a burst begins before a run does, and a run counts only if no other has begun le
 
 The first item of each burst gets a length tag, and a tag burst_offset with its index in the input. Incoming tags are
 dropped. A burst that is open when an input ends is given as far as it goes, or with a fixed length is filled with
-zeros, as it is before the start. One that is open at stop() or lock() is lost.`,
+zeros, as it is before the start. One that is open at lock() goes on after unlock(), where indices count from 0 again, so
+its burst_offset is negative. One that is open at stop() is lost.`,
 	Variants: family.Only(family.Untyped, family.Untyped),
 	Params: []family.Param{
 		family.ItemSize,
@@ -55,11 +56,13 @@ func buildBurstExtractor(b *family.Builder) {
 	b.Packet = b.Int(bound)
 
 	// A run shows from its min_length-th item on.
-	count := b.Apply(shape.Sliding{Func: shape.Sum(), First: 1 - least, Len: least, Width: 1}, kernel.I32, b.Apply(atLeast(1), kernel.I32, in[1]))
+	window := shape.Sliding{Func: shape.Sum(), First: 1 - least, Len: least, Width: 1, Horizon: shape.NoHorizon}
+	count := b.Apply(window, kernel.I32, b.Apply(atLeast(1), kernel.I32, in[1]))
+	join := shape.JoinPackets()
+	join.LooksBack = true
 	c := burstCutter{
-		burstState: family.PerRun(b, "bursts", burstState{lastOnset: -family.Never}),
-		edges:      general.FindEdges(b, b.Apply(atLeast(least), kernel.U8, count)),
-		bursts:     b.ForPackets(shape.JoinPackets(), family.Item{Type: t, Width: width}, in[0]),
+		burstState: carryBursts(b, general.FindEdges(b, b.Apply(atLeast(least), kernel.U8, count))),
+		bursts:     b.ForPackets(join, family.Item{Type: t, Width: width}, in[0]),
 		key:        b.Text("len_tag_key"), length: b.Int(bound), lead: least - 1 + b.Int("before"), after: b.Int("after"),
 	}
 	b.Output(c.bursts, width)
@@ -76,7 +79,6 @@ func atLeast(least int64) shape.Map {
 // burstCutter makes packets of bursts, from the edges at which runs show and end.
 type burstCutter struct {
 	*burstState
-	edges  *[]general.Edge
 	bursts family.Stream
 	key    string
 	// A burst begins lead items before its run shows.
@@ -88,7 +90,44 @@ type burstState struct {
 	left kernel.Span
 	// lastOnset is where the last run showed.
 	lastOnset int64
+	// edges are those that have yet to be followed, and last is the one before them.
+	edges *[]general.Edge
+	last  general.Edge
 }
+
+// carryBursts returns the state of a run, which takes up the last one's if it continues that.
+func carryBursts(b *family.Builder, edges *[]general.Edge) *burstState {
+	return family.Carry(b, "bursts", func(before *burstState) *burstState {
+		switch {
+		case b.Start.Ticks > 0:
+			return before
+		case b.Context.Restart:
+			return before.from(b.Context.At.Consumed(0), edges)
+		case b.Wiring.Continues:
+			return before.from(0, edges)
+		}
+		return &burstState{lastOnset: -family.Never, edges: edges, last: general.Edge{Tick: -1}}
+	})
+}
+
+// from returns the state as a run sees it whose item 0 is this one's item first. Later edges are of items that are lost.
+func (s burstState) from(first int64, edges *[]general.Edge) *burstState {
+	s.left, s.lastOnset, s.last.Tick = kernel.Span{Lo: s.left.Lo - first, Hi: s.left.Hi - first}, s.lastOnset-first, s.last.Tick-first
+	latest := s.last
+	for _, edge := range *s.edges {
+		if edge.Tick -= first; edge.Tick < 0 {
+			*edges, latest = append(*edges, edge), edge
+		}
+	}
+	// The device's first edge rises. If the trigger is still on, that is at 0 too, and undoes this one.
+	if latest.Rises || latest.Tick > 0 {
+		*edges = append(*edges, general.Edge{})
+	}
+	s.edges = edges
+	return &s
+}
+
+func (s *burstState) passEdge() { s.last, *s.edges = (*s.edges)[0], (*s.edges)[1:] }
 
 // give enters a burst. It has zeros before the stream's start, and from item known on.
 func (c burstCutter) give(f *family.Framer, burst kernel.Span, known int64) bool {
@@ -122,7 +161,7 @@ func (c burstCutter) nextBurst(f *family.Framer) bool {
 			whole = true
 			continue
 		}
-		*c.edges = (*c.edges)[1:]
+		c.passEdge()
 	}
 	whole = whole || ended || c.left.Hi < known-c.lead
 	piece := kernel.Span{Lo: c.left.Lo, Hi: min(c.left.Hi, known, c.left.Lo+c.length)}
@@ -138,8 +177,8 @@ func (c burstCutter) nextBurst(f *family.Framer) bool {
 
 func (c burstCutter) nextOfFixedLength(f *family.Framer) bool {
 	known, ended := f.InStep()
-	for ; c.left.Empty() && len(*c.edges) > 0 && (*c.edges)[0].Tick < known; *c.edges = (*c.edges)[1:] {
-		if edge := (*c.edges)[0]; edge.Rises {
+	for ; c.left.Empty() && len(*c.edges) > 0 && (*c.edges)[0].Tick < known; c.passEdge() {
+		if edge := (*c.edges)[0]; edge.Rises && edge.Tick != c.last.Tick {
 			if edge.Tick-c.lastOnset >= c.length {
 				c.left = kernel.Span{Lo: edge.Tick - c.lead, Hi: edge.Tick - c.lead + c.length}
 			}

@@ -1,91 +1,84 @@
-// Both detectors count the items that are `waiting` to be given. The last `held` of them begin with the highest so far,
-// which may yet prove to be a peak. A step fills SLOTS slots with the oldest of the others. An empty slot is 0. Any other
-// is 1, plus 2 for a peak, plus 4 for each item that has come since its own if it is wider than a byte.
+// Both detectors hold back the last `held` items. These begin with the highest so far, which may yet prove to be a peak.
+// A step gives a note: 4 for each item that is held after it, plus 1 if the oldest that it lets go is a peak, or 2 if its
+// own is. The step after the stream's end lets all go, and holds its own item, which does not exist.
 
-// The peaks among the waiting items are a ring of HORIZON bits, 16 to a word.
-DEVICE void mark_peak(State *state, u32 item) { state->peaks[item % HORIZON / 16] += (f32)(1 << item % 16); }
-
-DEVICE int take_mark(State *state, u32 item) {
-  const int word = (int)state->peaks[item % HORIZON / 16], bit = word & 1 << item % 16;
-  if (bit) state->peaks[item % HORIZON / 16] = (f32)(word - bit);
-  return bit != 0;
-}
-
-DEVICE void follow_excursion(State *state, In x, u32 item, f32 rise, f32 fall) {
+// Returns 1 if the oldest item that was held has proved to be a peak.
+DEVICE int follow_excursion(State *state, In x, f32 rise, f32 fall) {
   // `rest` is what a float drops of a large integer.
   const f32 level = (f32)x, rest = INTEGER ? (f32)((i64)x - (i64)level) : 0;
+  int peak = 0;
   if (state->open != 0) {
     if (level > state->top || (level == state->top && rest > state->rest)) {
       state->top = level, state->rest = rest, state->held = 1;
-      return;
+      return 0;
     }
     if (level > state->mean * fall) {
-      if (state->held > 0) state->held = state->held < HORIZON - 1 ? state->held + 1 : 0;
-      return;
+      if (state->held > 0) state->held++;
+      return 0;
     }
-    if (state->held > 0) mark_peak(state, item - (int)state->held);
-    state->open = 0, state->held = 0;
+    peak = state->held > 0, state->open = 0, state->held = 0;
   }
   if (level > state->mean * rise) state->open = 1, state->top = level, state->rest = rest, state->held = 1;
+  return peak;
 }
 
-DEVICE void peak_detector(State *state, In x, Out *y, i64 n, i64 end, f32 rise, f32 fall, f32 alpha) {
-  int waiting = (int)state->waiting;
-  if (n < end) {
-    follow_excursion(state, x, (u32)n, rise, fall);
-    state->mean = fmaf(1 - alpha, state->mean, alpha * (f32)x);
-    if (waiting == 0 && state->held == 0) {
-      UNROLL for (int slot = 0; slot < SLOTS; slot++) y[slot] = slot == 0;
-      return;
-    }
-    waiting++;
-  } else {
-    state->held = 0;
+DEVICE void peak_detector(State *state, In x, Out *y, i64 n, i64 end, f32 rise, f32 fall, f32 alpha, f32 horizon) {
+  if (n >= end) {
+    *y = 4;
+    return;
   }
-  const u32 oldest = (u32)MIN(n + 1, end) - waiting;
-  const int count = MIN(waiting - (int)state->held, SLOTS);
-  UNROLL for (int slot = 0; slot < SLOTS; slot++) y[slot] = slot < count ? 1 + 2 * take_mark(state, oldest + slot) : 0;
-  state->waiting = (f32)(waiting - count);
+  const int peak = follow_excursion(state, x, rise, fall);
+  if (state->held >= horizon) state->held = 0;
+  state->mean = fmaf(1 - alpha, state->mean, alpha * (f32)x);
+  *y = 4 * (int)state->held + peak;
 }
 
-// kernel: peak_detector2. The window has `left` items to go. `due` is the place of a peak among the waiting items, from 1.
-DEVICE void follow_window(State *state, f32 x, f32 factor, f32 length) {
+// kernel: peak_detector2. The window has `left` items to go.
+DEVICE void peak_detector2(State *state, In x, Out *y, i64 n, i64 end, f32 factor, f32 length, f32 alpha) {
+  if (n >= end) {
+    *y = 4 + (state->held > 0);
+    return;
+  }
+  state->mean = fmaf(1 - alpha, state->mean, alpha * x);
   if (state->left > 0) {
     state->left--, state->held++;
     if (x > state->top) state->held = 1, state->top = x;
   } else if (x > state->mean * factor) {
     state->held = 1, state->top = x, state->left = length - 1;
-  }
-}
-
-DEVICE void peak_detector2(State *state, In x, Out *y, i64 n, i64 end, f32 factor, f32 length, f32 alpha) {
-  if (n < end) {
-    state->mean = fmaf(1 - alpha, state->mean, alpha * x);
-    follow_window(state, x, factor, length);
-    if (state->waiting == 0 && state->held == 0) {
-      UNROLL for (int slot = 0; slot < SLOTS; slot++) y[slot] = slot == 0;
-      return;
-    }
-    state->waiting++;
   } else {
-    state->left = 0;
+    *y = 0;
+    return;
   }
-  // The last peak is still due only if the window has just been shortened. This one then stays open for another item.
-  if (state->left == 0 && state->held > 0) {
-    if (state->due > 0) state->left = 1;
-    else state->due = state->waiting - state->held + 1, state->held = 0;
-  }
-  UNROLL for (int slot = 0; slot < SLOTS; slot++) {
-    y[slot] = 0;
-    if (state->waiting == state->held) continue;
-    const int age = (int)(n - MIN(n + 1, end)) + (int)state->waiting--;
-    y[slot] = (Out)(1 + (sizeof(Out) > 1 ? 4 * age : 0));
-    if (state->due > 0 && --state->due == 0) y[slot] += 2;
-  }
+  *y = state->left > 0 ? 4 * (int)state->held : state->held > 1 ? 1 : 2;
+  if (state->left == 0) state->held = 0;
 }
 
-// kernel: peak_in_slot
-DEVICE u8 peak_in_slot(In slot) { return slot >> 1 & 1; }
+// kernel: decided_items. No item is dropped, so a note tells where those of its step go, and each lane has a run of steps.
+#define RUN CEIL_DIV(TILE, LANES)
 
-// kernel: mean_in_slot
-DEVICE f32 mean_in_slot(INPUTS, i64 n, i64 slots) { return X1(n / slots - (X0(n) >> 2)); }
+DEVICE i64 given_before(INPUTS, i64 step) { return step > 0 ? step - (INPUT(step - 1) >> 2) : 0; }
+
+DEVICE void give(INPUTS, i64 first, int steps) {
+  const i64 oldest = given_before(s, checked, first);
+  const int count = (int)(given_before(s, checked, first + steps) - oldest);
+  GLOBAL Out *y = AT(Out, s->job.out) + (oldest - given_before(s, checked, s->job.first));
+#if MEANS
+  INDEPENDENT for (int i = 0; i < count; i++) y[i] = INPUT1(oldest + i);
+#else
+  for (int i = 0; i < count; i++) y[i] = 0;
+  for (i64 n = first; n < first + steps; n++) {
+    if (INPUT(n) & 3) y[(INPUT(n) & 1 ? given_before(s, checked, n) : n) - oldest] = 1;
+  }
+#endif
+}
+
+STAGE {
+  OPEN_TILE(first, count);
+  const int steps = MIN(RUN, count - lane * RUN);
+  if (steps > 0) {
+    WITH_CHECKS(give(s, checked, first + lane * RUN, steps));
+  }
+  if (GROUP == 0 && lane == 0) {
+    *AT(i64, s->job.state_out) = given_before(s, true, first + s->job.count) - given_before(s, true, first);
+  }
+}

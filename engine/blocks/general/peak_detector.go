@@ -1,6 +1,7 @@
 package general
 
 import (
+	"cmp"
 	"fmt"
 
 	"gocuda/engine/family"
@@ -9,17 +10,13 @@ import (
 )
 
 const (
-	// peakSlots is the most items that a detector gives for one input, as it catches up after a peak.
-	peakSlots = 2
-	// peak_detector holds back fewer than peakHorizon items. A default buffer of complex items has 8,191 places, so one
-	// that waits for the detector still has room for the 4,096 that its writer may need at once.
+	// peak_detector holds back fewer than peakHorizon items, which is what a default buffer of complex items has slack for.
 	peakHorizon   = 4096
 	maxPeakWindow = 1 << 16
 )
 
-const heldPeaks = "Items from the highest so far on wait until it is decided, and then leave two for each input. " +
-	"Those that wait at stop() or lock() are lost. A branch that joins the output must buffer as many, or the flowgraph " +
-	"stalls. A default buffer serves for 4,095 items of up to 8 bytes; beyond that, use set_min_output_buffer."
+const heldPeaks = "Items from the highest so far on wait until it is decided. At stop() or lock() they are lost, as are those " +
+	"in stock's buffers."
 
 func peakFactor(name string, initial any, doc string) family.Param {
 	return family.Param{Name: name, Type: kernel.F32, Default: initial, Get: name, Set: "set_" + name, SetArg: "thr", Doc: doc}
@@ -46,7 +43,8 @@ An excursion begins with a sample above threshold_factor_rise · mean. It ends b
 far nor above threshold_factor_fall · mean.`,
 	Differs: fmt.Sprintf("Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion outlasts "+
 		"the call, and averages the samples after it twice. This loses one only if the excursion goes on for %d items after it, "+
-		"or to the stream's end. %s", peakHorizon-1, heldPeaks),
+		"or to the stream's end. If a branch that joins the output has less than twice that room, as one of wide items has, the "+
+		"limit is half of its room. %s", peakHorizon-1, heldPeaks),
 	Variants: family.Suffixes("fb ib sb"),
 	Params: []family.Param{
 		peakFactor("threshold_factor_rise", 0.25, "The multiple of the mean that begins an excursion."),
@@ -56,12 +54,12 @@ far nor above threshold_factor_fall · mean.`,
 	},
 	Companions: []family.Companion{{ID: "blocks_peak_detector_xb", Label: "Peak Detector", Category: family.PeakDetectors}},
 	Build: func(b *family.Builder) {
+		b.HeedsSlack = true
+		horizon := min(cmp.Or(b.Wiring.Slack, peakHorizon), peakHorizon)
 		step := classed("peak_detector", b.In, kernel.Index, kernel.Integer("end", b.InputEnd()),
-			b.Arg("threshold_factor_rise"), b.Arg("threshold_factor_fall"), b.Arg("alpha"))
-		step.Defines["HORIZON"] = peakHorizon
-		search := []kernel.Variable{{Name: "open"}, {Name: "rest"}, {Name: "peaks", Len: peakHorizon / 16}}
-		slots := findPeaks(b, b.Input(b.In, 1), step, search, kernel.U8, peakHorizon)
-		b.Output(givePeaks(b, slots), 1)
+			b.Arg("threshold_factor_rise"), b.Arg("threshold_factor_fall"), b.Arg("alpha"), kernel.Float("horizon", float64(horizon)))
+		notes := findPeaks(b, b.Input(b.In, 1), step, kernel.Variable{Name: "open"}, kernel.Variable{Name: "rest"})
+		b.Output(b.Apply(decidedItems{peakHorizon}, b.Out, notes), 1)
 	},
 })
 
@@ -73,8 +71,7 @@ var _ = family.Register(family.Family{
 
 Outside a window, a sample above (1 + threshold_factor_rise) · mean begins one of look_ahead items.`,
 	Differs: "It gives a window that the stream's end cuts short, with its peak; stock drops that. A setter lets an open " +
-		"window finish, where stock searches it again, and the first of a shorter length may last until that one's peak has left. " +
-		heldPeaks,
+		"window finish, where stock searches it again. " + heldPeaks,
 	Variants: family.Suffixes("fb"),
 	Params: []family.Param{
 		peakFactor("threshold_factor_rise", 7, "How far above the mean a window begins, in multiples of it."),
@@ -89,52 +86,49 @@ Outside a window, a sample above (1 + threshold_factor_rise) · mean begins one 
 	Build: func(b *family.Builder) {
 		step := classed("peak_detector2", b.In, kernel.Index, kernel.Integer("end", b.InputEnd()),
 			kernel.Float("factor", 1+b.Float("threshold_factor_rise")), kernel.Float("length", b.Float("look_ahead")), b.Arg("alpha"))
-		// Only the second output needs the items' ages, which a byte has no room for.
-		x, slot := b.Input(b.In, 1), kernel.U8
-		if b.Wiring.Outputs > 1 {
-			slot = kernel.I32
-		}
-		slots := findPeaks(b, x, step, []kernel.Variable{{Name: "left"}, {Name: "due"}}, slot, maxPeakWindow)
+		x := b.Input(b.In, 1)
+		notes := findPeaks(b, x, step, kernel.Variable{Name: "left"})
 		b.MixedOutputs(1, 2, func(port, _ int) family.Stream {
 			if port == 0 {
-				return givePeaks(b, slots)
+				return b.Apply(decidedItems{maxPeakWindow}, b.Out, notes)
 			}
-			return giveMeans(b, slots, x)
+			mean := shape.OnePole(kernel.F32, b.Float("alpha"), 1)
+			mean.Taps[1] = complex(float64(1-float32(b.Float("alpha"))), 0) // as the loop rounds it
+			return b.Apply(decidedItems{maxPeakWindow}, kernel.F32, notes, b.Padded(b.Apply(mean, kernel.F32, x), 1))
 		}, family.Item{Type: b.Out, Width: 1}, family.Item{Type: kernel.F32, Width: 1})
 	},
 })
 
-// findPeaks applies a detector's loop, which holds back at most so many items, and returns its slots. search is the
-// detector's own state. Only the mean outlives a run.
-func findPeaks(b *family.Builder, x family.Stream, step shape.Func, search []kernel.Variable, slot kernel.Type, most int64) family.Stream {
-	b.Gated(1, 1, peakSlots)
+// findPeaks applies a detector's loop, and returns its notes. search is the detector's own state. Only the mean outlives a run.
+func findPeaks(b *family.Builder, x family.Stream, step shape.Func, search ...kernel.Variable) family.Stream {
+	b.Gated(1, 1, 1)
 	b.Tags.Policy, b.Tags.Move = family.AllToAll, nil // No item is dropped, so tags keep their offsets.
-	b.Flush(most)
+	b.Flush(1)
 
-	state := append([]kernel.Variable{{Name: "mean"}, {Name: "waiting"}, {Name: "held"}, {Name: "top"}}, search...)
+	state := append([]kernel.Variable{{Name: "mean"}, {Name: "held"}, {Name: "top"}}, search...)
 	if b.Start.Ticks == 0 {
 		for _, v := range state[1:] {
 			b.Assign(v.Name, 0)
 		}
 	}
-	step.Defines["SLOTS"] = peakSlots
-	return b.Feedback(shape.Feedback{Func: step, State: state, Width: peakSlots, Serial: true}, slot, b.Padded(x, 1))
+	return b.Feedback(shape.Feedback{Func: step, State: state, Serial: true}, kernel.I32, b.Padded(x, 1))
 }
 
-func givePeaks(b *family.Builder, slots family.Stream) family.Stream {
-	return b.Gate(slots, b.Apply(shape.Map{File: kernels.File("peak_in_slot")}, b.Out, slots))
-}
+// decidedItems gives the items that each of a detector's notes lets go: those of its second input, or without one, 1 at
+// each peak and 0 elsewhere.
+type decidedItems struct{ mostHeld int64 }
 
-// giveMeans returns the running mean at each item that is given.
-func giveMeans(b *family.Builder, slots, x family.Stream) family.Stream {
-	mean := shape.OnePole(kernel.F32, b.Float("alpha"), 1)
-	mean.Taps[1] = complex(float64(1-float32(b.Float("alpha"))), 0) // as the loop rounds it
-	lookUp := shape.Indexed{
-		Func: shape.Call(kernels.File("mean_in_slot"), kernel.Const(peakSlots)),
-		Footprint: func(port int, out kernel.Span) kernel.Span {
-			ticks := out.Rows(peakSlots)
-			return []kernel.Span{out, {Lo: ticks.Lo - maxPeakWindow, Hi: ticks.Hi}}[port]
-		},
+func (d decidedItems) Form(at kernel.Site) kernel.Form {
+	tiling := &kernel.Tiling{Lanes: 1, Tile: 1 << 24, MaxGroups: 1, Sparse: 1, Backlog: d.mostHeld}
+	if at.Device.Wide {
+		tiling.Lanes, tiling.Tile, tiling.MaxGroups = shape.Each(at.Device).Tiling.Lanes, 2048, 1<<14
 	}
-	return b.Gate(slots, b.Apply(lookUp, kernel.F32, slots, b.Padded(b.Apply(mean, kernel.F32, x), 1)))
+	return kernel.Form{
+		Footprint: func(port int, out kernel.Span) kernel.Span {
+			return kernel.Span{Lo: max(out.Lo-[]int64{1, d.mostHeld}[port], 0), Hi: out.Hi}
+		},
+		Files:   []kernel.File{kernels.File("decided_items")},
+		Defines: kernel.Defines{"MEANS": len(at.In) - 1},
+		Tiling:  tiling,
+	}
 }

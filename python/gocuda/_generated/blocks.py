@@ -2581,10 +2581,9 @@ class peak_detector_fb(Twin):
 
     Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion
     outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4095
-    items after it, or to the stream's end. Items from the highest so far on wait until it is decided, and then leave
-    two for each input. Those that wait at stop() or lock() are lost. A branch that joins the output must buffer as
-    many, or the flowgraph stalls. A default buffer serves for 4,095 items of up to 8 bytes; beyond that, use
-    set_min_output_buffer.
+    items after it, or to the stream's end. If a branch that joins the output has less than twice that room, as one
+    of wide items has, the limit is half of its room. Items from the highest so far on wait until it is decided. At
+    stop() or lock() they are lost, as are those in stock's buffers.
 
     Args:
         threshold_factor_rise: The multiple of the mean that begins an excursion.
@@ -2656,10 +2655,9 @@ class peak_detector_ib(Twin):
 
     Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion
     outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4095
-    items after it, or to the stream's end. Items from the highest so far on wait until it is decided, and then leave
-    two for each input. Those that wait at stop() or lock() are lost. A branch that joins the output must buffer as
-    many, or the flowgraph stalls. A default buffer serves for 4,095 items of up to 8 bytes; beyond that, use
-    set_min_output_buffer.
+    items after it, or to the stream's end. If a branch that joins the output has less than twice that room, as one
+    of wide items has, the limit is half of its room. Items from the highest so far on wait until it is decided. At
+    stop() or lock() they are lost, as are those in stock's buffers.
 
     Args:
         threshold_factor_rise: The multiple of the mean that begins an excursion.
@@ -2731,10 +2729,9 @@ class peak_detector_sb(Twin):
 
     Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion
     outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4095
-    items after it, or to the stream's end. Items from the highest so far on wait until it is decided, and then leave
-    two for each input. Those that wait at stop() or lock() are lost. A branch that joins the output must buffer as
-    many, or the flowgraph stalls. A default buffer serves for 4,095 items of up to 8 bytes; beyond that, use
-    set_min_output_buffer.
+    items after it, or to the stream's end. If a branch that joins the output has less than twice that room, as one
+    of wide items has, the limit is half of its room. Items from the highest so far on wait until it is decided. At
+    stop() or lock() they are lost, as are those in stock's buffers.
 
     Args:
         threshold_factor_rise: The multiple of the mean that begins an excursion.
@@ -2804,11 +2801,8 @@ class peak_detector2_fb(Twin):
     Outside a window, a sample above (1 + threshold_factor_rise) · mean begins one of look_ahead items.
 
     Unlike stock: It gives a window that the stream's end cuts short, with its peak; stock drops that. A setter lets
-    an open window finish, where stock searches it again, and the first of a shorter length may last until that one's
-    peak has left. Items from the highest so far on wait until it is decided, and then leave two for each input.
-    Those that wait at stop() or lock() are lost. A branch that joins the output must buffer as many, or the
-    flowgraph stalls. A default buffer serves for 4,095 items of up to 8 bytes; beyond that, use
-    set_min_output_buffer.
+    an open window finish, where stock searches it again. Items from the highest so far on wait until it is decided.
+    At stop() or lock() they are lost, as are those in stock's buffers.
 
     Args:
         threshold_factor_rise: How far above the mean a window begins, in multiples of it.
