@@ -99,11 +99,11 @@ def test_a_burst_goes_out_as_soon_as_its_length_is_known():
     assert_cut(out, x, ideal(trigger, max_length=200))
 
 
-def pause_at(graph, extractor, gates, start=0):
-    """Lets the feeds go up to their gates, in a run that began at start, and waits until the extractor has read that."""
-    for feed, gate in zip(graph.feeds, gates):
+def pause_at(graph, extractor, gate, start=0):
+    """Lets the feeds go up to a gate, in a run that began at start, and waits until the extractor has read that."""
+    for feed in graph.feeds:
         feed.gate = gate
-    until(lambda: min(extractor.nitems_read(port) for port in (0, 1)) == min(gates) - start)
+    until(lambda: extractor.nitems_read(0) == extractor.nitems_read(1) == gate - start)
 
 
 LOCKED = [
@@ -119,15 +119,15 @@ LOCKED = [
 @pytest.mark.usefixtures("each_layout")
 def test_locks_with_nothing_in_flight_change_no_sample(settings, counts, linked):
     x, trigger = noise(1500), np.repeat(np.uint8([0, 1, 0, 1, 0]), [100, 200, 400, 100, 700])
-    graph, extractor, starts = Graph(), gocuda.burst_extractor(8, **settings), [0]
+    graph, extractor, start = Graph(), gocuda.burst_extractor(8, **settings), 0
     graph.row(graph.feed(x, gate=0), *[gocuda.multiply_const_cc(1)] * linked, extractor)
     graph.row(graph.feed(trigger, gate=0), (extractor, 1))
     out = graph.capture(extractor)
     graph.start()
-    for gate, count in zip([95, 104, 104, 300, 302, 690, 1000, 1001], counts):
-        pause_at(graph, extractor, [gate, gate], starts[-1])
+    for gate, count in zip([95, 104, 104, 300, 302, 690, 1000, 1001], counts, strict=True):
+        pause_at(graph, extractor, gate, start)
         until(lambda count=count: out.count == count)
-        starts.append(gate)
+        start = gate
         graph.relock()
     graph.finish()
     bursts = ideal(trigger, **settings)
@@ -142,7 +142,7 @@ def test_an_open_burst_has_a_negative_offset_after_a_lock_and_is_lost_at_a_stop(
     extractor = wire(graph, x, trigger, gocuda.burst_extractor(8, **settings), gate=0)
     out = graph.capture(extractor)
     graph.start()
-    pause_at(graph, extractor, [500, 500])
+    pause_at(graph, extractor, 500)
     graph.relock() if locks else graph.stop().start()
     graph.finish()
     first = x[450:550] if locks else x[500:][: settings.get("length", 50)]

@@ -157,7 +157,8 @@ def test_the_joining_branch_may_have_blocks_and_its_own_may_gather_items(namespa
 def test_a_branch_may_join_it_across_a_change_of_rate():
     x, graph, join = np.ones(64 * 5000, np.float32), Graph(), blocks.burst_tagger(4)
     feed = graph.feed(x)
-    graph.row(feed, blocks.integrate_ff(64), gocuda.peak_detector_fb(), blocks.char_to_short(), blocks.repeat(2, 64), (join, 1))
+    peaks = graph.row(feed, blocks.integrate_ff(64), gocuda.peak_detector_fb())
+    graph.row(peaks, blocks.char_to_short(), blocks.repeat(2, 64), (join, 1))
     out = graph.capture(feed, join, dtype=np.float32)
     graph.run()
     assert_close(out.samples, x)
