@@ -32,6 +32,9 @@ linters:
         plan:
           files: ["**/engine/plan/**", "!$test"]
           allow: [$gostd, github.com, gocuda/engine/device, gocuda/engine/kernel]
+        rewrite:
+          files: ["**/engine/rewrite/**", "!$test"]
+          allow: [$gostd, github.com, gocuda/engine/device, gocuda/engine/kernel, gocuda/engine/plan, gocuda/engine/shape]
         compile:
           files: ["**/engine/compile/**", "!$test"]
           allow: [$gostd, github.com, gocuda/engine/device, gocuda/engine/report]
@@ -49,7 +52,7 @@ linters:
           allow: [$gostd, github.com, gocuda/cuda, gocuda/engine/device, gocuda/engine/env, gocuda/engine/family, gocuda/engine/profile, gocuda/engine/report]
         island:
           files: ["**/engine/island/**", "!$test"]
-          allow: [$gostd, github.com, gocuda/engine/backend, gocuda/engine/compile, gocuda/engine/device, gocuda/engine/env, gocuda/engine/family, gocuda/engine/kernel, gocuda/engine/plan, gocuda/engine/report, gocuda/engine/run, gocuda/engine/shape]
+          allow: [$gostd, github.com, gocuda/engine/backend, gocuda/engine/compile, gocuda/engine/device, gocuda/engine/env, gocuda/engine/family, gocuda/engine/kernel, gocuda/engine/plan, gocuda/engine/report, gocuda/engine/rewrite, gocuda/engine/run, gocuda/engine/shape]
         cuda:
           files: ["**/cuda/**", "!$test"]
           allow: [$gostd, github.com, gorgonia.org, gocuda/cuda, gocuda/engine/device, gocuda/engine/env]

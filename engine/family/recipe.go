@@ -25,8 +25,7 @@ func (s Step) Form(d device.Info) *kernel.Form {
 	for _, in := range s.In {
 		site.In = append(site.In, in.Type)
 	}
-	form := s.Shape.Form(site)
-	return &form
+	return site.Form(s.Shape)
 }
 
 // Recipe is what a block computes under one set of values. A change must leave the ports, the steps and their

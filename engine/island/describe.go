@@ -19,6 +19,9 @@ func (isl *island) describe(g *graph, stages []*plan.Stage) {
 	for _, n := range isl.nodes {
 		p.IDs, p.Blocks = append(p.IDs, n.block.ID), append(p.Blocks, n.connections.Alias)
 	}
+	for _, found := range g.rewrites {
+		p.Rewrites = append(p.Rewrites, report.Rewrite{What: found.What, Blocks: ownersOf(found.Ops)})
+	}
 	p.Uploads = isl.describeUploads(g, made)
 	p.Stages = isl.describeStages(stages, made)
 	p.Downloads = isl.describeDownloads(made)
@@ -26,6 +29,15 @@ func (isl *island) describe(g *graph, stages []*plan.Stage) {
 	if report.Record(p); isl.debug.Plan {
 		report.Log(report.Info, strings.TrimSpace(p.String()))
 	}
+}
+
+func ownersOf(ops []*plan.Op) (blocks []string) {
+	for _, op := range ops {
+		if !slices.Contains(blocks, op.Owner) {
+			blocks = append(blocks, op.Owner)
+		}
+	}
+	return blocks
 }
 
 func (isl *island) describeUploads(g *graph, made positions) []report.Transfer {
@@ -54,13 +66,8 @@ func (isl *island) describeStages(stages []*plan.Stage, made positions) []report
 		}
 	}
 	for i, stage := range stages {
-		s := report.Stage{Notes: []string{}, Reads: []int{}}
+		s := report.Stage{Blocks: ownersOf(stage.Ops), Notes: []string{}, Reads: []int{}}
 		s.Meter, _ = isl.executor.Stream(stage.Root()).Meters()
-		for _, op := range stage.Ops {
-			if !slices.Contains(s.Blocks, op.Owner) {
-				s.Blocks = append(s.Blocks, op.Owner)
-			}
-		}
 		for _, op := range stage.Reads {
 			s.Reads = append(s.Reads, made[op])
 		}

@@ -119,7 +119,8 @@ func (isl *island) prepare() error {
 
 func (isl *island) newExecutor(stages []*plan.Stage, wake func()) (*run.Executor, error) {
 	options := run.Options{
-		CPU: backend.CPU(), Sync: isl.debug.Sync, Poison: isl.debug.Poison, FixedCosts: isl.debug.Wide, Serial: isl.debug.Serial, Wake: wake,
+		CPU: backend.CPU(), Sync: isl.debug.Sync, Poison: isl.debug.Poison, FixedCosts: isl.debug.Wide, Serial: isl.debug.Serial,
+		Rewrite: isl.debug.Rewrite, Wake: wake,
 	}
 	if isl.debug.Source {
 		options.Show = func(source string) { report.Log(report.Info, source) }

@@ -4,6 +4,7 @@ import (
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
+	"gocuda/engine/rewrite"
 )
 
 // graph is an island's blocks, as the planner sees them.
@@ -11,10 +12,11 @@ type graph struct {
 	// ops lie with inputs before their readers.
 	ops []*plan.Op
 	// uploads has the op of each host buffer that the island reads.
-	uploads map[*byte]*plan.Op
+	uploads  map[*byte]*plan.Op
+	rewrites []rewrite.Found
 }
 
-// lower turns the steps of all nodes into ops, and sizes the windows.
+// lower turns the steps of all nodes into ops, rewrites those, and sizes the windows.
 func (isl *island) lower() (*graph, error) {
 	g := &graph{uploads: map[*byte]*plan.Op{}}
 	for _, n := range isl.nodes {
@@ -23,6 +25,9 @@ func (isl *island) lower() (*graph, error) {
 			return nil, err
 		}
 		g.add(n, recipe)
+	}
+	if !isl.debug.NoRewrite {
+		g.rewrites = rewrite.Apply(g.ops, isl.info, isl.debug.Rewrite)
 	}
 	isl.sizeWindows()
 	return g, nil
@@ -67,15 +72,11 @@ func (n *node) element() kernel.Type {
 }
 
 func (g *graph) add(n *node, recipe *family.Recipe) {
-	n.first, n.readBack, n.cancelsSplit = recipe, recipe.ReadBack(), make([]bool, len(recipe.Steps))
-	for i, step := range recipe.Steps {
-		op := &plan.Op{Owner: n.connections.Alias, Out: step.Out, Form: n.form(recipe, i)}
+	n.first, n.readBack = recipe, recipe.ReadBack()
+	for _, step := range recipe.Steps {
+		op := &plan.Op{Owner: n.connections.Alias, Out: step.Out, Form: step.Form(n.island.info)}
 		for _, in := range step.In {
 			op.In = append(op.In, plan.Edge{From: g.source(n, in), Type: in.Type})
-		}
-		if whole, ok := op.CancelsSplit(); ok {
-			n.cancelsSplit[i] = true
-			op.In, op.Form = []plan.Edge{whole}, n.form(recipe, i)
 		}
 		n.ops, g.ops = append(n.ops, op), append(g.ops, op)
 	}

@@ -7,7 +7,6 @@ import (
 	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
 	"gocuda/engine/run"
-	"gocuda/engine/shape"
 )
 
 // node is a block during one run.
@@ -20,12 +19,10 @@ type node struct {
 	linked  atomic.Pointer[island]
 	inputs  []*input
 	outputs []*output
-	// first is the recipe that the run began with. ops, streams and cancelsSplit have an entry for each of its steps.
+	// first is the recipe that the run began with. ops and streams have an entry for each of its steps.
 	first   *family.Recipe
 	ops     []*plan.Op
 	streams []*run.Stream
-	// cancelsSplit marks a step that only interleaves what an earlier block deinterleaved, and so reads that block's input.
-	cancelsSplit []bool
 	// limited and rows are reused by limits and drainChanges, so that a call allocates nothing.
 	limited, rows []int64
 	// histories are those of the run that this one continues, until the island has opened.
@@ -153,11 +150,10 @@ func newNode(b *Block, c Connections) *node {
 }
 
 func (n *node) form(recipe *family.Recipe, index int) *kernel.Form {
-	step := recipe.Steps[index]
-	if n.cancelsSplit[index] {
-		step.Shape = shape.Same{}
+	if op := n.ops[index]; op.Replaced {
+		return op.Form
 	}
-	return step.Form(n.island.info)
+	return recipe.Steps[index].Form(n.island.info)
 }
 
 func (n *node) rate() *family.Rate { return &n.block.recipe.Rate }
@@ -186,7 +182,7 @@ func (n *node) drainChanges() (changes []paramChange, now paramChange) {
 	defer n.block.lock().Unlock()
 	for i, step := range n.first.Steps {
 		for port, in := range step.In {
-			if in.Port && !n.first.Rate.Fixed && !n.cancelsSplit[i] {
+			if in.Port && !n.first.Rate.Fixed && !n.ops[i].Replaced {
 				n.streams[i].Hold(port, n.kind.oldest(in.Index)*n.first.Inputs.Ports[in.Index].Width)
 			}
 		}

@@ -65,7 +65,7 @@ func (n *node) saveHistories() {
 	histories := []history{}
 	for i, stream := range n.streams {
 		for port, in := range n.first.Steps[i].In {
-			if n.cancelsSplit[i] {
+			if n.ops[i].Replaced {
 				continue
 			}
 			bytes := stream.Committed(port)

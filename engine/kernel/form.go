@@ -12,11 +12,20 @@ type Site struct {
 // Shape is a pattern of indexing, filled in with a block's maths and values. It computes one stream from others.
 type Shape interface{ Form(Site) Form }
 
+// Form lays a shape out.
+func (at Site) Form(shape Shape) *Form {
+	form := shape.Form(at)
+	form.Shape = shape
+	return &form
+}
+
 // Defines are macros for an op's files. In (the first input's type) and Out are always defined.
 type Defines map[string]any
 
 // Form is a shape laid out for one device: all that the planner knows. Exactly one of Inline, Tiling, Part and Call is set.
 type Form struct {
+	// Shape is what the form is of, for rewrites to recognise.
+	Shape Shape
 	// Footprint returns the elements of an input that a span of outputs depends on. The span starts at 0 or later, and
 	// the result's bounds must never fall as the span's rise.
 	Footprint func(port int, out Span) Span

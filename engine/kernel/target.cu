@@ -139,6 +139,12 @@ typedef i32 i32x16 __attribute__((vector_size(64), aligned(4)));
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CEIL_DIV(count, by) (((count) + (by) - 1) / (by))
 
+// Lets a kernel that belongs to no stage use AT.
+#define OPEN_HEAP   \
+  const struct {    \
+    GLOBAL u8 *heap; \
+  } here = {HEAP}, *s = &here
+
 // The first parameters of a function that reads an op's inputs by itself.
 #define INPUTS const Stage *s, bool checked
 

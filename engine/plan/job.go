@@ -36,10 +36,10 @@ type History struct {
 
 // Record returns an op's parameters as its kernel reads them, for the elements from an index on.
 func Record(from int64, fields []kernel.Field, addressOf func(table kernel.Field) device.Addr) []byte {
-	record := appendWords(make([]byte, 0, (1+len(fields))*wordBytes), from)
+	record := AppendWords(make([]byte, 0, (1+len(fields))*wordBytes), from)
 	for _, field := range fields {
 		if field.Table {
-			record = appendWords(record, addressOf(field))
+			record = AppendWords(record, addressOf(field))
 			continue
 		}
 		var word [wordBytes]byte
@@ -61,13 +61,13 @@ func Pack(args []byte, jobs []Job, passes int) []byte {
 		}
 		if job.Ways != nil {
 			job.Out = device.Addr(olderAt + len(older))
-			older = appendWords(older, job.Ways...)
+			older = AppendWords(older, job.Ways...)
 		}
-		args = appendWords(args, job.Span.Lo, job.Span.Len(), checked, int64(passes), int64(job.Saves))
-		args = appendWords(args, job.Out, job.StateIn, job.StateOut, job.Scratch)
-		args = appendWords(args, job.Rings...)
+		args = AppendWords(args, job.Span.Lo, job.Span.Len(), checked, int64(passes), int64(job.Saves))
+		args = AppendWords(args, job.Out, job.StateIn, job.StateOut, job.Scratch)
+		args = AppendWords(args, job.Rings...)
 		for _, history := range job.Histories {
-			args = appendWords(args, int64(history.Addr), history.Len)
+			args = AppendWords(args, int64(history.Addr), history.Len)
 		}
 		for _, records := range job.Records {
 			last := len(records) - 1
@@ -95,7 +95,8 @@ func (j Job) bytes() int {
 	return size
 }
 
-func appendWords[T int64 | device.Addr](data []byte, words ...T) []byte {
+// AppendWords appends words as kernels read them.
+func AppendWords[T int64 | device.Addr](data []byte, words ...T) []byte {
 	for _, word := range words {
 		data = binary.LittleEndian.AppendUint64(data, uint64(word))
 	}

@@ -24,6 +24,20 @@ type Op struct {
 	Stored bool
 	// Slack is how many elements the op may run ahead of a slow reader. It is 0 for a stream inside a block.
 	Slack int64
+
+	// Replaced means that a rewrite has given the op its form and inputs, for the whole run. Bypassed means that one has left it
+	// with no use.
+	Replaced, Bypassed bool
+	// Member is set if a joint can compute the op's stream.
+	Member *Member
+}
+
+// Member is a stage's part in a joint.
+type Member struct {
+	Joint  kernel.Joint
+	Number int
+	// Ops and Reads are those of the stage, in the order that the joint has for them. The root is the last op.
+	Ops, Reads []*Op
 }
 
 // Edge is an op's input. GNU Radio matches only item sizes, so the type need not be the one that was written.
@@ -44,27 +58,12 @@ func (op *Op) LooksBack(port int) bool {
 	return op.Form.LooksBack || op.Form.Retain > 0 || !first.Empty() && first.Lo < 0
 }
 
-func (op *Op) way() *kernel.Way {
+// Way returns the way that the op picks of its input, or nil.
+func (op *Op) Way() *kernel.Way {
 	if op.Form == nil || op.Form.Inline == nil {
 		return nil
 	}
 	return op.Form.Inline.Deinterleaves
-}
-
-// CancelsSplit returns the original stream, if the op interleaves all the ways of that stream in their order.
-func (op *Op) CancelsSplit() (whole Edge, ok bool) {
-	if op.Form.Inline == nil || op.Form.Inline.Interleaves == 0 {
-		return whole, false
-	}
-	for port, edge := range op.In {
-		way := edge.From.way()
-		if way == nil || way.Index != int64(port) || way.Ways != int64(len(op.In)) ||
-			way.Run*edge.From.Out.Size != op.Form.Inline.Interleaves*edge.Type.Size ||
-			edge.From.In[0].From != op.In[0].From.In[0].From {
-			return whole, false
-		}
-	}
-	return Edge{op.In[0].From.In[0].From, op.In[0].Type}, true
 }
 
 // Stage is the ops that run as one kernel. Only its root's stream is stored, or else its Ways.
@@ -88,6 +87,14 @@ type Stage struct {
 
 // Root returns the op whose stream the stage computes.
 func (s *Stage) Root() *Op { return s.Ops[len(s.Ops)-1] }
+
+// Member returns the stage's part in a joint, or nil. It has none if its ops have been cut apart.
+func (s *Stage) Member() *Member {
+	if m := s.Root().Member; m != nil && len(m.Ops) == len(s.Ops) {
+		return m
+	}
+	return nil
+}
 
 const (
 	// maxEvaluations bounds how often a stage computes each element of one op.
@@ -128,11 +135,11 @@ func Cut(ops []*Op, fuse bool) []*Stage {
 	readers, places := map[*Op][]Input{}, map[*Op]place{}
 	var stages []*Stage
 	sizes := expansions{}
-	allReaders := readersOf(ops)
+	allReaders := ReadersOf(ops)
 	ways, cuts := multiOutputOps(ops, allReaders, fuse), narrowestCuts(ops, allReaders)
 	for i := len(ops) - 1; i >= 0; i-- {
 		op := ops[i]
-		if op.Form == nil || op.Form.Part > 0 || op.way() != nil && (ways[op.In[0].From] != nil || !op.Exported && len(readers[op]) == 0) {
+		if op.Form == nil || op.Form.Part > 0 || op.Bypassed || op.Way() != nil && (ways[op.In[0].From] != nil || !op.Exported && len(readers[op]) == 0) {
 			continue
 		}
 		at, joins := join(op, readers[op], places)
@@ -161,11 +168,14 @@ func Cut(ops []*Op, fuse bool) []*Stage {
 	return stages
 }
 
-func readersOf(ops []*Op) map[*Op][]*Op {
+// ReadersOf lists the ops that read each, once for each input.
+func ReadersOf(ops []*Op) map[*Op][]*Op {
 	readers := map[*Op][]*Op{}
 	for _, op := range ops {
 		for _, edge := range op.In {
-			readers[edge.From] = append(readers[edge.From], op)
+			if !op.Bypassed {
+				readers[edge.From] = append(readers[edge.From], op)
+			}
 		}
 	}
 	return readers
@@ -190,7 +200,7 @@ func multiOutputOps(ops []*Op, readers map[*Op][]*Op, fuse bool) map[*Op][]*Op {
 // areAllWays reports whether some ops are all the ways of a stream, in order and in runs of one.
 func areAllWays(ops []*Op) bool {
 	for i, op := range ops {
-		if way := op.way(); way == nil || *way != (kernel.Way{Index: int64(i), Ways: int64(len(ops)), Run: 1}) {
+		if way := op.Way(); way == nil || *way != (kernel.Way{Index: int64(i), Ways: int64(len(ops)), Run: 1}) {
 			return false
 		}
 	}

@@ -49,10 +49,13 @@ func (s *Stage) render(tiled *kernel.Form, outline bool) string {
 }
 
 // Standalone returns the source of a kernel that belongs to no stage, and reads its arguments by itself.
-func Standalone(file kernel.File, lanes int) string {
+func Standalone(k kernel.Standalone) string {
 	r := &renderer{}
-	r.prelude(lanes)
-	r.file(file)
+	r.prelude(k.Lanes)
+	r.define(k.Defines)
+	for _, file := range k.Files {
+		r.file(file)
+	}
 	return r.text.String()
 }
 

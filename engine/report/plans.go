@@ -19,10 +19,17 @@ type Plan struct {
 	Uploads   []Transfer `json:"uploads"`
 	Stages    []Stage    `json:"stages"`
 	Downloads []Transfer `json:"downloads"`
+	Rewrites  []Rewrite  `json:"rewrites,omitempty"`
 	// Placed says why the island is not on its blocks' device, if it is not.
 	Placed string `json:"placed,omitempty"`
 	// IDs are those of the blocks.
 	IDs []int64 `json:"-"`
+}
+
+// Rewrite is a quicker way that the planner has found for some blocks.
+type Rewrite struct {
+	What   string   `json:"what"`
+	Blocks []string `json:"blocks"`
 }
 
 // Transfer is an upload or a download.
@@ -78,6 +85,9 @@ func (p *Plan) String() string {
 	lines := []string{fmt.Sprintf("island %d on %s (%s)", p.Number, p.Device, p.Model)}
 	if p.Placed != "" {
 		lines = append(lines, "placed   "+p.Placed)
+	}
+	for _, rewrite := range p.Rewrites {
+		lines = append(lines, fmt.Sprintf("rewrite  %s: %s", rewrite.What, strings.Join(rewrite.Blocks, ", ")))
 	}
 	for _, up := range p.Uploads {
 		lines = append(lines, "up       into "+up.names())

@@ -13,20 +13,23 @@ var Counters struct {
 	Launches, Compiles, LoopSteps, SerialSteps  atomic.Int64
 	// ReadBacks counts the waits for a copy to the host, and WakeUps the times that a twin's thread has run the driver.
 	ReadBacks, WakeUps atomic.Int64
+	// JointOutputs counts the elements that joints have computed for their members.
+	JointOutputs atomic.Int64
 }
 
 // Stats are the process's counters.
 type Stats struct {
-	BytesUp     int64 `json:"bytes_up"`
-	BytesDown   int64 `json:"bytes_down"`
-	BytesFound  int64 `json:"bytes_found"`
-	Launches    int64 `json:"launches"`
-	Compiles    int64 `json:"compiles"`
-	LoopSteps   int64 `json:"loop_steps"`
-	SerialSteps int64 `json:"serial_steps"`
-	DeviceBytes int64 `json:"device_bytes"`
-	ReadBacks   int64 `json:"read_backs"`
-	WakeUps     int64 `json:"wake_ups"`
+	BytesUp      int64 `json:"bytes_up"`
+	BytesDown    int64 `json:"bytes_down"`
+	BytesFound   int64 `json:"bytes_found"`
+	Launches     int64 `json:"launches"`
+	Compiles     int64 `json:"compiles"`
+	LoopSteps    int64 `json:"loop_steps"`
+	SerialSteps  int64 `json:"serial_steps"`
+	DeviceBytes  int64 `json:"device_bytes"`
+	ReadBacks    int64 `json:"read_backs"`
+	WakeUps      int64 `json:"wake_ups"`
+	JointOutputs int64 `json:"joint_outputs"`
 }
 
 // ReadStats returns the counters now.
@@ -35,7 +38,7 @@ func ReadStats() Stats {
 	return Stats{
 		c.BytesUp.Load(), c.BytesDown.Load(), c.BytesFound.Load(),
 		c.Launches.Load(), c.Compiles.Load(), c.LoopSteps.Load(), c.SerialSteps.Load(), c.DeviceBytes.Load(),
-		c.ReadBacks.Load(), c.WakeUps.Load(),
+		c.ReadBacks.Load(), c.WakeUps.Load(), c.JointOutputs.Load(),
 	}
 }
 

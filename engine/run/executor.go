@@ -16,6 +16,7 @@ import (
 
 	"gocuda/engine/compile"
 	"gocuda/engine/device"
+	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
 )
 
@@ -31,6 +32,8 @@ type Options struct {
 	FixedCosts bool
 	// Serial has feedback loops run on cores, and uncut.
 	Serial bool
+	// Rewrite has joints take all that they can, whether or not that pays.
+	Rewrite bool
 	// Wake is called whenever a task has ended, from its thread, and must lead to a Collect. Without it, tasks run in the caller.
 	Wake func()
 	// Show, if set, is given the source of each kernel.
@@ -58,6 +61,7 @@ type Executor struct {
 	stages  []*stage
 	levels  [][]*stage
 	uploads []*Upload
+	teams   map[kernel.Joint]*team
 
 	tasks
 	downloading  bool
@@ -74,6 +78,7 @@ type Executor struct {
 // New returns an executor with its kernels compiled. The ops' forms must have been made for info.
 func New(d device.Device, info device.Info, ops []*plan.Op, stages []*plan.Stage, options Options) (ex *Executor, err error) {
 	ex = &Executor{device: d, info: info, options: options, timing: Timing.Load(), ops: ops, streams: map[*plan.Op]*Stream{}}
+	ex.teams = map[kernel.Joint]*team{}
 	if ex.own, err = newWorker(ex); err != nil {
 		return nil, err
 	}
@@ -82,8 +87,9 @@ func New(d device.Device, info device.Info, ops []*plan.Op, stages []*plan.Stage
 		ex.streams[op] = newStream(ex, op)
 	}
 	compiling := ex.startCompiling(stages)
+	ex.openTeams()
 	if info.Wide && hasManyPieces(ops) {
-		if ex.gather, err = loadGather(d, info); !errors.As(err, new(device.Unfit)) {
+		if ex.gather, err = compile.Load(d, plan.Standalone(gatherKernel(info))); !errors.As(err, new(device.Unfit)) {
 			ex.fail(err)
 		}
 	}
@@ -132,10 +138,14 @@ func (ex *Executor) Stream(op *plan.Op) *Stream { return ex.streams[op] }
 // Siblings returns the groups of stages that share their launches.
 func (ex *Executor) Siblings() (groups [][]*plan.Stage) {
 	for _, level := range ex.levels {
-		for _, siblings := range bySiblings(level) {
+		var jobs []job
+		for _, s := range level {
+			jobs = append(jobs, job{stage: s})
+		}
+		for _, siblings := range bySiblings(jobs) {
 			var group []*plan.Stage
-			for _, s := range siblings {
-				group = append(group, s.Stage)
+			for _, j := range siblings {
+				group = append(group, j.stage.Stage)
 			}
 			groups = append(groups, group)
 		}
@@ -166,24 +176,38 @@ func (ex *Executor) Advance() (launched bool) {
 
 func (ex *Executor) launchDue() (launched bool) {
 	for _, level := range ex.levels {
-		for ex.Err() == nil {
-			var due []*stage
-			for _, s := range level {
-				if !s.external && s.due() {
-					s.prepare()
-					due = append(due, s)
-				}
-			}
-			if len(due) == 0 {
-				break
-			}
-			for _, siblings := range bySiblings(due) {
-				ex.launch(siblings)
-			}
+		for ex.Err() == nil && ex.launchLevel(level) {
 			launched = true
 		}
 	}
 	return launched
+}
+
+// launchLevel starts the next job of each stage that is due, and reports whether there was any.
+func (ex *Executor) launchLevel(level []*stage) bool {
+	var alone []job
+	var teams []*team
+	members := map[*team][]job{}
+	for _, s := range level {
+		if s.external || !s.due() {
+			continue
+		}
+		if s.prepare(); ex.Err() != nil {
+			return false
+		}
+		if s.team == nil || s.unfit != "" {
+			alone = append(alone, s.begin())
+		} else if members[s.team] = append(members[s.team], s.begin()); len(members[s.team]) == 1 {
+			teams = append(teams, s.team)
+		}
+	}
+	for _, t := range teams {
+		ex.launchTeam(t, members[t])
+	}
+	for _, siblings := range bySiblings(alone) {
+		ex.launchSiblings(siblings)
+	}
+	return len(teams)+len(alone) > 0
 }
 
 // noteQueued counts a launch on the executor's own queue.
@@ -192,19 +216,6 @@ func (ex *Executor) noteQueued() {
 		ex.queued, ex.batching = ex.queued+1, true
 	}
 	ex.awaited = min(ex.awaited, ex.queued-1)
-}
-
-// bySiblings groups stages by their kernel. A stage that has none on the device goes alone.
-func bySiblings(stages []*stage) (groups [][]*stage) {
-	index := map[*compile.Kernel]int{}
-	for _, s := range stages {
-		if i, known := index[s.kernel]; known && s.kernel != nil {
-			groups[i] = append(groups[i], s)
-			continue
-		}
-		index[s.kernel], groups = len(groups), append(groups, []*stage{s})
-	}
-	return groups
 }
 
 // Mark makes an event stand for all the work queued so far.
@@ -245,6 +256,11 @@ func (ex *Executor) Close() {
 	}
 	ex.releaseRetired()
 	ex.gather.Release()
+	for _, t := range ex.teams {
+		for _, k := range t.kernels {
+			k.Release()
+		}
+	}
 	if ex.recutting != nil {
 		ex.recutting.abandon()
 	}

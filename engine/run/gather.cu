@@ -6,9 +6,7 @@ typedef struct {
 } Copy;
 
 STAGE {
-  const struct {
-    GLOBAL u8 *heap;
-  } here = {HEAP}, *s = &here;
+  OPEN_HEAP;
   const Copy copy = ((GLOBAL const Copy *)args)[JOB];
   const i64 first = GROUP * copy.tile;
   EACH(i, (int)MIN(copy.bytes - first, copy.tile)) AT(u8, copy.to)[first + i] = AT(const u8, copy.from)[first + i];

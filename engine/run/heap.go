@@ -76,19 +76,18 @@ func (h *heap) free(addr device.Addr) {
 	}
 }
 
-// scratchBuffer is reusable memory that grows on demand.
-type scratchBuffer struct {
-	addr  device.Addr
-	bytes int64
+// Fit implements kernel.Memory.
+func (h *heap) Fit(buffer *kernel.Buffer, bytes int64) {
+	if bytes > buffer.Bytes {
+		h.free(buffer.Addr)
+		buffer.Addr, buffer.Bytes = h.alloc(bytes)
+	}
 }
 
-// fit grows a buffer to at least so many bytes, and returns its address. Its content may be lost.
-func (h *heap) fit(buffer *scratchBuffer, bytes int64) device.Addr {
-	if bytes > buffer.bytes {
-		h.free(buffer.addr)
-		buffer.addr, buffer.bytes = h.alloc(bytes)
-	}
-	return buffer.addr
+// fit is Fit, and returns the buffer's address.
+func (h *heap) fit(buffer *kernel.Buffer, bytes int64) device.Addr {
+	h.Fit(buffer, bytes)
+	return buffer.Addr
 }
 
 func (h *heap) close() {

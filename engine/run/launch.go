@@ -3,6 +3,7 @@ package run
 import (
 	"slices"
 
+	"gocuda/engine/compile"
 	"gocuda/engine/device"
 	"gocuda/engine/plan"
 )
@@ -18,26 +19,28 @@ type job struct {
 	marks []*Mark
 }
 
-// launch starts the next job of each of some stages that have one kernel.
-func (ex *Executor) launch(siblings []*stage) {
-	first, jobs, size := siblings[0], make([]job, len(siblings)), int64(0)
-	for i, s := range siblings {
-		jobs[i] = s.begin()
-		size += jobs[i].Span.Len()
-	}
+// launchSiblings starts some jobs that have one kernel.
+func (ex *Executor) launchSiblings(jobs []job) {
+	first := jobs[0].stage
+	ex.launch(jobs, first.isQueued(), &first.cost, func() {}, func(w *worker) { w.dispatch(jobs) })
+}
+
+// launch has a worker compute some jobs, and then calls done. Unless the work is only queued, it is a task.
+func (ex *Executor) launch(jobs []job, queued bool, expected *cost, done func(), work func(*worker)) {
 	if ex.Err() != nil {
 		return
 	}
 	var seconds float64
 	finish := func(err error) {
-		first.fail(err)
+		jobs[0].stage.fail(err)
 		for _, j := range jobs {
 			j.stage.finish(j, seconds/float64(len(jobs)))
 		}
+		done()
 	}
-	dispatch := func(w *worker) { seconds = w.timed(func() { w.dispatch(jobs) }) }
-	if first.isQueued() {
-		dispatch(ex.own)
+	run := func(w *worker) { seconds = w.timed(func() { work(w) }) }
+	if queued {
+		run(ex.own)
 		if ex.options.Sync {
 			ex.own.wait()
 		}
@@ -45,7 +48,27 @@ func (ex *Executor) launch(siblings []*stage) {
 		finish(ex.own.Err())
 		return
 	}
-	ex.start(&task{run: dispatch, finish: finish, hold: func() func() { return ex.hold(jobs) }, cost: &first.cost, size: size})
+	ex.start(&task{run: run, finish: finish, hold: func() func() { return ex.hold(jobs) }, cost: expected, size: outputsOf(jobs)})
+}
+
+func outputsOf(jobs []job) (count int64) {
+	for _, j := range jobs {
+		count += j.Span.Len()
+	}
+	return count
+}
+
+// bySiblings groups jobs by their kernel. One that has none on the device goes alone.
+func bySiblings(jobs []job) (groups [][]job) {
+	index := map[*compile.Kernel]int{}
+	for _, j := range jobs {
+		if i, known := index[j.stage.kernel]; known && j.stage.kernel != nil {
+			groups[i] = append(groups[i], j)
+			continue
+		}
+		index[j.stage.kernel], groups = len(groups), append(groups, []job{j})
+	}
+	return groups
 }
 
 // isQueued reports whether the host's part in the stage's jobs ends with their launch.

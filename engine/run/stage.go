@@ -32,6 +32,8 @@ type stage struct {
 	waitsFor []kernel.Span
 	// touched means that the stage may have come to need less than it holds.
 	touched bool
+	// team is set if the stage is a member of a joint.
+	team *team
 	// external means that the executor's caller runs the jobs.
 	external bool
 	// These are of the launches in which the stage was the first sibling.
@@ -50,7 +52,7 @@ type stage struct {
 
 func newStage(ex *Executor, p *program) *stage {
 	planned := p.stage
-	s := &stage{Stage: planned, executor: ex, root: ex.streams[planned.Root()], anchor: ex.streams[planned.Anchor]}
+	s := &stage{Stage: planned, executor: ex, root: ex.streams[planned.Root()], anchor: ex.streams[planned.Anchor], team: ex.teamOf(planned)}
 	for _, way := range planned.Ways {
 		s.stores = append(s.stores, ex.streams[way])
 	}
@@ -91,7 +93,7 @@ func (s *stage) settled() bool { return !s.busy && s.done >= s.root.committed }
 
 // due reports whether the stage can start on what has been committed. Tasks may still be computing its inputs.
 func (s *stage) due() bool {
-	if s.busy || s.done >= s.root.committed {
+	if s.busy || s.done >= s.root.committed || s.team != nil && s.team.busy {
 		return false
 	}
 	if !slices.ContainsFunc(s.reads(), func(read *Stream) bool { return !read.Computed() }) {
@@ -198,7 +200,7 @@ func (s *stage) nextJob() plan.Job {
 		}
 		if s.form.Tiling != nil {
 			a.fitState(a.epochs[i])
-			job.StateIn, job.StateOut, job.Scratch = a.state.now, a.state.next, a.state.scratch.addr
+			job.StateIn, job.StateOut, job.Scratch = a.state.now, a.state.next, a.state.scratch.Addr
 		}
 	}
 	s.makeRoom(&job)

@@ -7,10 +7,8 @@ import (
 
 	"github.com/pkg/errors"
 
-	"gocuda/engine/compile"
 	"gocuda/engine/device"
 	"gocuda/engine/kernel"
-	"gocuda/engine/plan"
 	"gocuda/engine/report"
 )
 
@@ -31,7 +29,7 @@ const (
 // staging is page-locked host memory that a worker's small copies pass through, and its image on the device.
 type staging struct {
 	HostBuffer
-	image scratchBuffer
+	image kernel.Buffer
 }
 
 // piece is some bytes on the device, and their offset in the staging memory.
@@ -65,8 +63,8 @@ func (s *staging) release() {
 	}
 }
 
-func loadGather(d device.Device, info device.Info) (*compile.Kernel, error) {
-	return compile.Load(d, plan.Standalone(kernel.File{Name: "gather", Text: gatherText}, gatherLanes(info)))
+func gatherKernel(info device.Info) kernel.Standalone {
+	return kernel.Standalone{Files: []kernel.File{{Name: "gather", Text: gatherText}}, Lanes: gatherLanes(info)}
 }
 
 func gatherLanes(info device.Info) int { return min(info.MaxLanes, 256) }

@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"gocuda/engine/device"
+	"gocuda/engine/kernel"
 )
 
 // state is what one job of a tiled op hands to the next. Its groups run at once, so a job reads one copy and writes another.
 type state struct {
 	bytes     int64
 	now, next device.Addr
-	scratch   scratchBuffer
+	scratch   kernel.Buffer
 	// A feedback loop keeps its state on the host instead.
 	loop        []float32
 	speculation speculation

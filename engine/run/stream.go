@@ -81,7 +81,7 @@ func (s *Stream) Hold(port int, index int64) {
 func (s *Stream) StartEpoch(form *kernel.Form, resetState bool) {
 	e := &epoch{from: s.committed, form: form, resetState: resetState}
 	e.record, e.tables = s.executor.heap.record(e.from, form)
-	if last := len(s.epochs) - 1; last >= 0 && s.latest().from == e.from {
+	if last := len(s.epochs) - 1; last >= 0 && (s.latest().from == e.from || s.op.Bypassed) {
 		e.resetState = e.resetState || s.latest().resetState
 		s.drop(last, last+1)
 	}

@@ -3,6 +3,7 @@ package run
 import (
 	"gocuda/engine/compile"
 	"gocuda/engine/device"
+	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
 	"gocuda/engine/report"
 )
@@ -18,7 +19,7 @@ type worker struct {
 	// args is reused by every launch.
 	args []byte
 	// results holds what kernels leave for the host: the seams of loops, and the counts of sparse stages.
-	results scratchBuffer
+	results kernel.Buffer
 	staging staging
 	cpu     *cpuFallback // nil until a job has run there
 	err     error

@@ -28,10 +28,11 @@ func (f FIR) BreakEven(sample kernel.Type) float64 {
 	return float64(direct) / transformed
 }
 
+// transformCost has a default that favours the direct filter, whose speed does not depend on the samples.
+func transformCost(d device.Info) float64 { return float64(cmp.Or(d.TransformCost, 150)) }
+
 func (f FIR) prefersOverlapSave(d device.Info, sample kernel.Type) bool {
-	// The default favours the direct filter, whose speed does not depend on the samples.
-	const usualCost = 150
-	return float64(cmp.Or(d.TransformCost, usualCost)) < f.BreakEven(sample) && d.SharedBytes >= pointsBytes+guardBytes && f.guardable()
+	return transformCost(d) < f.BreakEven(sample) && d.SharedBytes >= pointsBytes+guardBytes && f.guardable()
 }
 
 // overlapSave lays the filter out as transforms, each of which gives a block of outputs.

@@ -12,3 +12,9 @@ DEVICE f32 power_of(In x) { return cnorm(typed2(cast, cf32, In)(x)); }
 
 // kernel: sum_of
 DEVICE In sum_of(In a, In b) { return typed(add, In)(a, b); }
+
+// kernel: product_of
+DEVICE Out product_of(In a, In b) { return typed(mul, In)(a, b); }
+
+// kernel: rotated
+DEVICE cf32 rotated(cf32 x, Angle phase) { return cmul(x, cis(phase)); }

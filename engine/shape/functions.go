@@ -5,6 +5,9 @@ import "gocuda/engine/kernel"
 // Sum returns the function that adds two elements, or one and an argument. Integers wrap.
 func Sum(args ...kernel.Arg) Func { return Call(kernels.File("sum_of"), args...) }
 
+// Times returns the function that multiplies two elements, or one and an argument. Integers wrap.
+func Times(args ...kernel.Arg) Func { return Call(kernels.File("product_of"), args...) }
+
 // Larger returns the function that picks the larger of two floats, neither of which is NaN.
 func Larger() Func { return Call(kernels.File("larger")) }
 

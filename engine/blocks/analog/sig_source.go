@@ -16,6 +16,9 @@ var waveforms = &family.Enum{
 	Members: []string{"GR_CONST_WAVE", "GR_SIN_WAVE", "GR_COS_WAVE", "GR_SQR_WAVE", "GR_TRI_WAVE", "GR_SAW_WAVE"},
 }
 
+// The first waveforms, counted from 0.
+const constantWave, sineWave, cosineWave = 0, 1, 2
+
 // How the oscillators differ from stock's, whose phase has 32 bits.
 const (
 	computedSine   = "Its sine is computed. Stock reads a table that is good to 5e-6."
@@ -76,7 +79,7 @@ A pair or a dictionary on the cmd port sets "freq", "ampl", "phase" or "offset".
 
 func buildSigSource(b *family.Builder) {
 	waveform := b.Int("waveform") - int64(waveforms.First)
-	constant := waveform == 0
+	constant := waveform == constantWave
 	var step kernel.Angle
 	// A constant needs no sample rate, and Companion's Constant Source passes 0.
 	if !constant {
@@ -106,7 +109,8 @@ func buildSigSource(b *family.Builder) {
 		kernel.Scalar("waveform", kernel.I32, complex(float64(waveform), 0)),
 		kernel.Scalar("ampl", precision, b.List("ampl")[0]), b.Arg("offset")))
 	wave.Defines = kernel.Defines{"Real": precision.Name, "PARTS": parts}
-	b.Output(b.Apply(wave, b.Out), 1)
+	tone := parts == 2 && (waveform == sineWave || waveform == cosineWave) && b.List("offset")[0] == 0
+	b.Output(b.Apply(shape.Wave{Map: wave, Tone: tone, Amplitude: float64(float32(b.Float("ampl"))), Phase: phase}, b.Out), 1)
 }
 
 // stepOf returns the phase step per sample. It is rounded up, so that a sample that falls exactly on the jump of a square or

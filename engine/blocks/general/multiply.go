@@ -15,7 +15,7 @@ var _ = family.Register(family.Family{
 	Variants:   family.Suffixes("cc=vcc ff=vff ii=vii ss=vss"),
 	Params:     []family.Param{family.Vlen},
 	Companions: foldCompanion("blocks_multiply_xx", "Multiply"),
-	Build:      func(b *family.Builder) { fold(b, shape.Call(kernels.File("multiply")), 1) },
+	Build:      func(b *family.Builder) { combine(b, shape.Product{}, 1) },
 })
 
 var _ = family.Register(family.Family{
@@ -59,4 +59,4 @@ A tag that holds no number is logged, and changes nothing.`,
 })
 
 // multiplyBy is y[n] = k · x[n].
-func multiplyBy(k kernel.Arg) shape.Map { return shape.Map(shape.Call(kernels.File("multiply"), k)) }
+func multiplyBy(k kernel.Arg) shape.Map { return shape.Map(shape.Times(k)) }

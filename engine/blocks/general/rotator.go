@@ -47,7 +47,7 @@ across a change.`,
 	}},
 	Build: func(b *family.Builder) {
 		phase := b.Oscillator(kernel.Radians(b.Float("phase_inc")), 1, nil)
-		b.Through(shape.Map(shape.Call(kernels.File("rotator"), phase.Arg())), 1)
+		b.Through(shape.Rotate{By: phase}, 1)
 		if b.Context.ByMessage && b.Bool("tag_inc_updates") {
 			b.Tag(family.Tag{Key: "rot_phase_inc", Value: float64(float32(b.Float("phase_inc"))), Stacks: true})
 		}

@@ -1,1 +1,0 @@
-DEVICE Out multiply(In a, In b) { return typed(mul, In)(a, b); }

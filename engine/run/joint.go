@@ -1,0 +1,143 @@
+package run
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/pkg/errors"
+
+	"gocuda/engine/compile"
+	"gocuda/engine/device"
+	"gocuda/engine/kernel"
+	"gocuda/engine/plan"
+	"gocuda/engine/report"
+)
+
+// team is a joint on one executor.
+type team struct {
+	kernel.Team
+	kernels []*compile.Kernel
+	lanes   []int
+	// unfit means that the device cannot run the kernels, so that each member runs its own.
+	unfit bool
+	// busy means that a task has the team's last work.
+	busy bool
+	cost cost
+}
+
+// openTeams compiles the kernels of all joints, side by side.
+func (ex *Executor) openTeams() {
+	var all sync.WaitGroup
+	var failed sync.Mutex
+	for _, op := range ex.ops {
+		if op.Member == nil || ex.teams[op.Member.Joint] != nil {
+			continue
+		}
+		sources := op.Member.Joint.Kernels()
+		t := &team{Team: op.Member.Joint.Open(ex.heap), kernels: make([]*compile.Kernel, len(sources))}
+		ex.teams[op.Member.Joint] = t
+		for i, source := range sources {
+			t.lanes = append(t.lanes, source.Lanes)
+			all.Add(1)
+			go func() {
+				defer all.Done()
+				k, err := ex.loadStandalone(source)
+				failed.Lock()
+				defer failed.Unlock()
+				if t.kernels[i] = k; errors.As(err, new(device.Unfit)) {
+					t.unfit = true
+				} else {
+					ex.fail(err)
+				}
+			}()
+		}
+	}
+	all.Wait()
+}
+
+func (ex *Executor) loadStandalone(k kernel.Standalone) (*compile.Kernel, error) {
+	source := plan.Standalone(k)
+	if ex.options.Show != nil {
+		ex.options.Show(source)
+	}
+	return compile.Load(ex.device, source)
+}
+
+// teamOf returns the team that a stage belongs to, or nil.
+func (ex *Executor) teamOf(planned *plan.Stage) *team {
+	if member := planned.Member(); member != nil && !ex.teams[member.Joint].unfit {
+		return ex.teams[member.Joint]
+	}
+	return nil
+}
+
+// share describes a member's job to its team.
+func (s *stage) share(j job) kernel.Share {
+	member := s.Root().Member
+	share := kernel.Share{Member: member.Number, Span: j.Span, Out: j.Out}
+	spans, _ := s.spans(&j.Job, false)
+	for _, op := range member.Ops {
+		at := len(s.Reads) + slices.Index(s.Ops, op)
+		within := s.streams[at].epochs.within(spans[at])
+		share.Shapes, share.Since = append(share.Shapes, within.latest().form.Shape), append(share.Since, within.latest().from)
+	}
+	for _, read := range member.Reads {
+		share.In = append(share.In, j.Rings[slices.Index(s.Reads, read)])
+	}
+	return share
+}
+
+// launchTeam starts the jobs of some members, together if that pays.
+func (ex *Executor) launchTeam(t *team, jobs []job) {
+	shares := make([]kernel.Share, len(jobs))
+	for i, j := range jobs {
+		shares[i] = j.stage.share(j)
+	}
+	work := t.Plan(shares, ex.options.Rewrite)
+	if work.Run == nil {
+		for _, siblings := range bySiblings(jobs) {
+			ex.launchSiblings(siblings)
+		}
+		return
+	}
+	t.busy = true
+	queued := !ex.info.Synchronous && !work.ReadsBack
+	ex.launch(jobs, queued, &t.cost, func() { t.busy = false }, func(w *worker) {
+		var rest []job
+		for i, spans := range work.Run(&launcher{w, t}) {
+			for _, span := range spans {
+				rest = append(rest, jobs[i])
+				rest[len(rest)-1].Span = span
+			}
+		}
+		report.Counters.JointOutputs.Add(outputsOf(jobs) - outputsOf(rest))
+		for _, siblings := range bySiblings(rest) {
+			w.run(siblings)
+		}
+		if !queued {
+			w.wait()
+		}
+	})
+}
+
+// launcher is the kernel.Launcher of a worker that has a team's work.
+type launcher struct {
+	*worker
+	team *team
+}
+
+func (l *launcher) Launch(k, groups, jobs int, args []int64) {
+	l.args = plan.AppendWords(l.args[:0], args...)
+	l.queue.Launch(l.team.kernels[k].Code, device.Grid{Groups: groups, Lanes: l.team.lanes[k], Jobs: jobs}, 1, l.args)
+	l.count(1)
+}
+
+func (l *launcher) Upload(to device.Addr, data []byte) { l.queue.Upload(to, data) }
+
+func (l *launcher) ReadBack(from device.Addr, bytes int64) []byte {
+	staged := l.stage(bytes)
+	if l.readBack(piece{from, 0, bytes}); l.Err() != nil {
+		return nil
+	}
+	return staged[:bytes]
+}
