@@ -178,7 +178,8 @@ class Soak(Graph):
             callers = [pool.submit(keep_calling, call) for call in meanwhile]
             try:
                 until(lambda: self.filter.nitems_written(0) > 1 << 22)
-                # A ring may yet double, as batches grow.
+                # Windows start small. After that a ring may yet double, as batches grow.
+                time.sleep(seconds / 4)
                 with flat(f"{seconds} s of {label}", device_bytes=128 << 20):
                     first = self.filter.nitems_written(0)
                     time.sleep(seconds)

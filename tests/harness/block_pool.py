@@ -39,6 +39,8 @@ decides = _named(
 )
 # Stock's error grows with the stream, and the case's tolerance is for a stream of its own length.
 drifts = _named("rotator|freq_xlating_fir|frequency_modulator|vco_")
+# Stock's running sums keep their roundings. That shows on the steady or falling level that another block may give.
+keeps_roundings = _named("moving_average_[cf]|probe_avg_mag_sqrd_cf")
 # These sum their input for ever, and the errors of stock's tables are biased.
 integrates = _named("frequency_modulator|vco_")
 # Stock is right only for samples up to SMALL, as the twin's documentation says.

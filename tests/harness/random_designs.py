@@ -241,7 +241,8 @@ def _stock_serves(case, inputs):
 
 def _closed_form(case, inputs):
     """Returns the closed form that replaces stock as the reference for impaired inputs, if there is one."""
-    return any(stream.events for stream in inputs) and references.closed_form(case)
+    impaired = block_pool.keeps_roundings(case) or any(stream.events for stream in inputs)
+    return impaired and references.closed_form(case)
 
 
 def _bears(case, event):

@@ -13,6 +13,7 @@ from gnuradio.gocuda import stock
 
 from . import block_pool
 from .bounds import assert_within
+from .case_graph import takes_packets
 from .compare import Tolerance, assert_close
 from .graph import Graph
 from .harmless_calls import calling_meanwhile, harmless_calls
@@ -98,7 +99,8 @@ def _build(graph, made, twins):
         case = node.case
         file = {"filename": str(Path(block_pool.folder().name, str(number)))} if case.name == "file_sink" else {}
         block = case.make(stock.namespace) if node.device == "stock" else case.make(twins, device=node.device, **file)
-        if node.call and not isinstance(block, gr.hier_block2):
+        # Stock waits for ever for room for a packet that is longer than its cap.
+        if node.call and hasattr(block, "output_multiple") and not (node.device == "stock" and takes_packets(case)):
             block.set_max_noutput_items(node.call * block.output_multiple())
         if made.meddled and node.device != "stock":
             calls += harmless_calls(block, case).values()
