@@ -39,8 +39,10 @@ decides = _named(
 )
 # Stock's error grows with the stream, and the case's tolerance is for a stream of its own length.
 drifts = _named("rotator|freq_xlating_fir|frequency_modulator|vco_")
-# Stock's running sums keep their roundings. That shows on the steady or falling level that another block may give.
-keeps_roundings = _named("moving_average_[cf]|probe_avg_mag_sqrd_cf")
+# Stock's running sum keeps its roundings, which depend on its calls. That shows wherever the level falls.
+keeps_roundings = _named("moving_average_[cf]")
+# Stock interpolates a table of sines. Its chords lie inside the circle, and an average of the power keeps that bias.
+reads_chords = _named("vco_c|frequency_modulator|sig_source_c")
 # These sum their input for ever, and the errors of stock's tables are biased.
 integrates = _named("frequency_modulator|vco_")
 # Stock is right only for samples up to SMALL, as the twin's documentation says.

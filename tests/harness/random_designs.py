@@ -354,6 +354,8 @@ def _outputs(node, flags, items):
         if not block_pool.moves(case) and (rows.dtype.kind in "fc" or case.tolerance.atol or not exact):
             error = _own_error(node, rows, disturbed)
             disturbed = [_disturb(other, error, run, _truncates(case)) for run, other in enumerate(disturbed)]
+            if block_pool.reads_chords(case):
+                disturbed[-1] = (others[-1][0] + error * np.exp(1j * np.angle(rows))).astype(rows.dtype)
         goes_on = not inputs and len(rows) == items
         ends = len(rows) == case.arguments.get("nitems") or not inputs or _runs_dry(node)
         outputs.append(stream := Stream(rows, tags, disturbed, ends, goes_on, met, allowance))

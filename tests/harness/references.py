@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 
@@ -46,11 +45,6 @@ def _moving_average(x, length, scale, **_):
     return ideal.direct(x, [scale] * length)
 
 
-def _mean_power(x, alpha, **_):
-    powers = np.abs(x[:-1].astype(complex)) ** 2
-    return np.array([*accumulate(powers, lambda mean, power: (1 - alpha) * mean + alpha * power, initial=0)])[: len(x)]
-
-
 def _dc_blocker(x, D, long_form):
     mean = np.ones(1)
     for _ in range(4 if long_form else 2):
@@ -82,7 +76,6 @@ def _decibels(x, n, k, **_):
 # Each takes a column of samples, and the case's arguments.
 _CLOSED_FORMS = [
     (named("moving_average_[cf]"), _moving_average),  # stock's running sum keeps a burst's rounding, and a NaN
-    (named("probe_avg_mag_sqrd_cf"), _mean_power),  # stock's mean stops short of a steady power
     (named("dc_blocker"), _dc_blocker),  # so do its two or four
     (named("correctiq$|correctiq_auto"), _less_slow_mean),  # stock's mean keeps each rounding for 100,000 samples
     (named("freq_xlating_fft"), _translating),  # stock's FFT spreads both
