@@ -241,7 +241,8 @@ def _stock_serves(case, inputs):
 
 def _closed_form(case, inputs):
     """Returns the closed form that replaces stock as the reference for impaired inputs, if there is one."""
-    return any(stream.events for stream in inputs) and references.closed_form(case)
+    impaired = block_pool.keeps_roundings(case) or any(stream.events for stream in inputs)
+    return impaired and references.closed_form(case)
 
 
 def _bears(case, event):
@@ -353,6 +354,8 @@ def _outputs(node, flags, items):
         if not block_pool.moves(case) and (rows.dtype.kind in "fc" or case.tolerance.atol or not exact):
             error = _own_error(node, rows, disturbed)
             disturbed = [_disturb(other, error, run, _truncates(case)) for run, other in enumerate(disturbed)]
+            if block_pool.reads_chords(case):
+                disturbed[-1] = (others[-1][0] + error * np.exp(1j * np.angle(rows))).astype(rows.dtype)
         goes_on = not inputs and len(rows) == items
         ends = len(rows) == case.arguments.get("nitems") or not inputs or _runs_dry(node)
         outputs.append(stream := Stream(rows, tags, disturbed, ends, goes_on, met, allowance))
