@@ -1,5 +1,5 @@
 // Elementary functions, good to a few units in the last place. The C library's would keep loops from vectorising, so
-// on the CPU they are polynomials (least-squares fits at Chebyshev nodes) without branches.
+// most are polynomials (least-squares fits at Chebyshev nodes) without branches.
 
 #define PI 3.14159265358979f
 #define SMALLEST_NORMAL 1.17549435e-38f
@@ -27,19 +27,29 @@ DEVICE cf32 cis(Angle angle) {
   return cis_near_axis((top + 0x20000000u) >> 30, (f32)(i32)(top << 2) * 0x1p-32f);
 }
 
-#ifdef ON_CPU
+// a / b to 2 units in the last place. CUDA's exact division has a branch, across which its compiler moves no load.
+DEVICE f32 divide_nearly(f32 a, f32 b) {
+#ifdef __CUDACC_RTC__
+  asm("div.full.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+#else
+  return a / b;
+#endif
+}
 
 // The argument of a number that is not zero, in radians.
 DEVICE f32 carg32(cf32 z) {
   f32 across = fabsf(z.re), up = fabsf(z.im);
   bool steep = up > across;
-  f32 t = (steep ? across : up) / (steep ? up : across), tt = t * t;
+  f32 t = divide_nearly(steep ? across : up, steep ? up : across), tt = t * t;
   f32 high = 0.106367541f + tt * (-0.0749544544f + tt * (0.0425876075f + tt * (-0.0160050305f + tt * 0.0028340643f)));
   f32 angle = t * (0.999999984f + tt * (-0.333330668f + tt * (0.199924836f + tt * (-0.142025705f + tt * high))));
   angle = steep ? PI / 2 - angle : angle;
   angle = z.re < 0 ? PI - angle : angle;
   return z.im < 0 ? -angle : angle;
 }
+
+#ifdef ON_CPU
 
 // The base-2 logarithm of a number that is at least SMALLEST_NORMAL, or NaN.
 DEVICE f32 log2_normal(f32 x) {
@@ -53,8 +63,6 @@ DEVICE f32 log2_normal(f32 x) {
 
 #else
 
-// Adding 0 changes -0 to 0, so that the negative real axis is at π, as on the CPU.
-DEVICE f32 carg32(cf32 z) { return atan2f(z.im + 0.0f, z.re); }
 DEVICE f32 log2_normal(f32 x) { return log2f(x); }
 #endif
 

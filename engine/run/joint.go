@@ -114,7 +114,8 @@ func (ex *Executor) launchTeam(t *team, jobs []job) {
 		for _, siblings := range bySiblings(rest) {
 			w.run(siblings)
 		}
-		if !queued {
+		// The executor's own queue keeps the order by itself.
+		if w != ex.own || ex.options.Sync {
 			w.wait()
 		}
 	})

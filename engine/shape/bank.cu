@@ -207,8 +207,8 @@ STAGE_FOR(2) {
   GLOBAL const cf32 *tables[TUNERS];
   UNROLL for (int t = 0; t < TUNERS; t++) tables[t] = AT(const cf32, tuners[MIN(t, count - 1)].table);
 #if VECTOR > 1
-  for (int bin = 0; bin < SIZE; bin++) {
-    for (int t = 0; t < count; t += HELD) {
+  for (int t = 0; t < count; t += HELD) {
+    for (int bin = 0; bin < SIZE; bin++) {
       Point sums[HELD];
       sum_products(sums, &b, AT(const Point, b.spectra), tables + t, block, bin);
       UNROLL for (int k = 0; k < HELD; k++) points[PLACE(t + k, bin)] = sums[k];

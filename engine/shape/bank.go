@@ -45,8 +45,7 @@ type bankTile struct{ tuners, blocks, vector int64 }
 
 func (b *Bank) tile() bankTile {
 	if !b.Device.Wide {
-		tuners := min(int64(b.Members+3)/4*4, bankSignals)
-		return bankTile{tuners, 1, 8}
+		return bankTile{min(int64(b.Members+3)/4*4, bankSignals), 1, 8}
 	}
 	if b.Members <= 4 {
 		return bankTile{4, 8, 1}
@@ -159,9 +158,9 @@ const mixCost = 25
 
 func (b *Bank) costs() bankCosts {
 	if b.Device.Synchronous {
-		return bankCosts{load: 10, forward: 100, inverse: 100, product: 5, launch: 1e5}
+		return bankCosts{load: 25, forward: 125, inverse: 150, product: 12, launch: 1e6}
 	}
-	return bankCosts{load: 200, forward: 300, inverse: 100, product: 16, launch: 1e9}
+	return bankCosts{load: 100, forward: 250, inverse: 100, product: 9, launch: 1e9}
 }
 
 // cost returns what so many blocks of so many tuners take, in whole tiles.

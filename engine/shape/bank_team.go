@@ -11,7 +11,7 @@ import (
 
 const (
 	// A tuner joins once its tuning has lasted so many outputs. One that hops more often would not repay its spectra.
-	settlingOutputs = 16 * bankPoints
+	settlingOutputs = 32 * bankPoints
 	// The spectra of the input take so many bytes at a time, on a GPU and on a CPU.
 	wideChunkBytes, narrowChunkBytes = 96 << 20, 8 << 20
 	// mostGaps bounds the stretches of uneven blocks in one batch, each of which is a job for every tuner.

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"math/cmplx"
 	"slices"
 
 	"gocuda/engine/device"
@@ -93,8 +94,9 @@ func (f FIR) Form(at kernel.Site) kernel.Form {
 
 // polyphase lays out a filter that does not interpolate for a wide device.
 func (f FIR) polyphase(form *kernel.Form, d device.Info, sample, sum kernel.Type) {
-	// An odd run spreads the lanes' reads over the banks of shared memory.
-	const run, pieces = 9, 384
+	// These runs spread the lanes' reads over the banks of shared memory, and take as many registers as each other.
+	run := 1 + 64/sum.Size
+	const pieces, loads = 384, 4
 	shared := int64(min(d.SharedBytes, 40<<10))
 	phases := min(f.Decimation, 128)
 	runs := pieces / phases
@@ -104,7 +106,14 @@ func (f FIR) polyphase(form *kernel.Form, d device.Info, sample, sum kernel.Type
 	form.Defines["SHARED_BYTES"] = max(shared, runs*phases*run*sum.Size)
 	form.Files = append(form.Files, kernels.File("fir_polyphase"))
 	form.Fields = append(form.Fields, kernel.Table("taps", f.Tap, f.branch(0)).Fields...)
-	form.Tiling = &kernel.Tiling{Lanes: lanes(d, runs*phases), Tile: runs * run}
+	form.Tiling = &kernel.Tiling{Lanes: lanes(d, runs*phases), Tile: runs * run, Copies: int(loads) + 1}
+	if form.Defines["LOADS"] = loads; f.Mix != nil {
+		turns := make([]complex128, rows/runs+loads+1)
+		for k := range turns {
+			turns[k] = cmplx.Rect(1, (f.Mix.Step * kernel.Angle(int64(k)*runs*f.Decimation)).Radians())
+		}
+		form.Fields = append(form.Fields, kernel.Table("turns", kernel.CF32, turns).Fields...)
+	}
 }
 
 // resample lays out an interpolating filter for a wide device.

@@ -8,11 +8,36 @@
 #define PIECES (RUNS * PHASES)
 #define PER_LANE CEIL_DIV(PIECES, LANES)
 
-// Loads rows of the tile, the first from index start. Nothing at or after end is read.
-DEVICE void load_tile(const Stage *s, Params p, LOCAL Sample *tile, int rows, i64 start, i64 end, bool checked) {
+// Loads rows of the tile, the first from index start. Nothing at or after end is read: no output of the job needs that.
+DEVICE void load_with_checks(const Stage *s, Params p, LOCAL Sample *tile, int rows, i64 start, i64 end) {
   EACH(i, rows * PHASES) {
     i64 n = start + (PHASES == DECIMATION ? i : (i64)(i / PHASES) * DECIMATION + i % PHASES);
-    tile[i] = n >= p.horizon && n < end ? sample(s, p, n, checked) : typed(zero, Sample)();
+    tile[i] = n >= p.horizon && n < end ? sample(s, p, n, true) : typed(zero, Sample)();
+  }
+}
+
+// The same, where nothing needs a check. A piece takes every RUNS-th row of its phase, LOADS at a time, so that their waits
+// for memory overlap. Its oscillator is computed once, and turned from there by a table.
+DEVICE void load(const Stage *s, Params p, LOCAL Sample *tile, int rows, i64 start, i64 end) {
+  const bool checked = false;
+  const int last = (int)MIN(end - 1 - start, 0x7fffffff);
+  EACH(piece, PIECES) {
+    const int top = piece / PHASES * DECIMATION + piece % PHASES;
+#ifdef MIX
+    const i64 n = start + top;
+    const cf32 phasor = cis(MIX);
+#endif
+    for (int done = 0; done * PIECES + piece < rows * PHASES; done += LOADS) {
+      In x[LOADS];
+      UNROLL for (int k = 0; k < LOADS; k++) x[k] = INPUT(start + MIN(top + (done + k) * (RUNS * DECIMATION), last));
+      UNROLL for (int k = 0; k < LOADS; k++) {
+        Sample y = typed2(cast, Sample, In)(x[k]);
+#ifdef MIX
+        y = cmul(y, cmul(phasor, AT(const cf32, p.turns)[done + k]));
+#endif
+        if ((done + k) * PIECES + piece < rows * PHASES) tile[(done + k) * PIECES + piece] = y;
+      }
+    }
   }
 }
 
@@ -58,7 +83,11 @@ STAGE {
   for (int left = 0; left < MIN(DECIMATION, length); left += PHASES) {
     for (i64 corner = left; corner < length; corner += (i64)DEPTH * DECIMATION) {
       int remaining = length - (int)corner, rows = runs * RUN - 1 + MIN(DEPTH, CEIL_DIV(remaining, DECIMATION));
-      WITH_CHECKS(load_tile(s, p, tile, rows, oldest_input(p, first) + corner, end, checked));
+      const i64 start = oldest_input(p, first) + corner;
+      if (s->job.checked || start < p.horizon)
+        load_with_checks(s, p, tile, rows, start, end);
+      else
+        load(s, p, tile, rows, start, end);
       BARRIER;
       for (int mine = 0; mine < PER_LANE; mine++) {
         int piece = lane + mine * LANES, run = piece / PHASES, phase = piece % PHASES;

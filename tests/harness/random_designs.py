@@ -127,9 +127,8 @@ class Designer:
 
     def __init__(self, seed, devices=DEVICES):
         self.chance = chance = random.Random(seed)
-        self.made = Design(
-            [], chance.choice([[], [], [], ["wide"], ["nofuse"]]), chance.choice([None, [1, 700, 3, 4099]])
-        )
+        flags = chance.choice([[], ["rewrite"], ["norewrite"], ["wide", "rewrite"], ["nofuse"]])
+        self.made = Design([], flags, chance.choice([None, [1, 700, 3, 4099]]))
         self.devices, self.ending = devices, chance.random() < 0.3
 
     def add(self, case, fresh=False):

@@ -19,6 +19,7 @@ def stats() -> dict[str, Any]:
     kernels and library calls, and ``compiles`` the kernels that were not in the cache. ``loop_steps`` counts the items
     of feedback loops, and ``serial_steps`` those that a GPU left to the CPU, whose copies are not among the bytes.
     ``read_backs`` counts the waits for a copy from a device, and ``wake_ups`` the times that a twin's thread was woken.
+    ``joint_outputs`` counts the elements that a rewrite has computed for several blocks at once, as a bank does.
     ``device_bytes`` is the memory that running flowgraphs hold now.
     """
     return {"device": _default_device()["name"], **json.loads(loader.native().report())["stats"]}

@@ -9,13 +9,14 @@ from gnuradio import blocks, gr
 
 from ..._core.twin import Twin
 from . import peers, signals
-from .flowgraph import Flowgraph
+from .flowgraph import Flowgraph, debugging
 from .measure import Rate, source_rate
-from .workloads import WORKLOADS, Workload
+from .workloads import WORKLOADS, Workload, tuners
 
 # The first rounds size the rings, and let each loop settle on how far to speculate.
 WARM_ROUNDS, TIMED_ROUNDS = 4, 5
 PATTERN_ITEMS = 1 << 22
+TUNER_COUNTS = 1, 8, 64, 512
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,15 @@ class OnDevice:
 
 
 @dataclass(frozen=True)
+class Tuners:
+    """The rate of so many tuners on one input, on a quarter of the batch: as planned, and with no rewrite."""
+
+    count: int
+    planned: OnDevice
+    apart: OnDevice
+
+
+@dataclass(frozen=True)
 class Kernels:
     """Each workload's rate on batches of `items`, and two rates to compare them with."""
 
@@ -45,6 +55,7 @@ class Kernels:
     unfused_chain: OnDevice | None
     cufft: float | None
     """The rate of bare 4096-point transforms."""
+    tuners: list[Tuners]
 
 
 def measure(workloads: list[Workload], twins: Any, seconds: float) -> Kernels:
@@ -59,10 +70,18 @@ def measure(workloads: list[Workload], twins: Any, seconds: float) -> Kernels:
         cupy = cupy_rate(workload.name, workload.signal)
         return replace(kernels, cupy=cupy, flowgraph=rate, flowgraph_share=rate.median / kernels.median)
 
+    def bank(count: int) -> Tuners:
+        planned = time_kernels(tuners(count), twins, items // 4)
+        with debugging("norewrite"):
+            apart = time_kernels(tuners(count), twins, items // 4)
+        cupy = peers.tuners_rate(count, items // 4, int(float(number))) if kind == "cuda" else None
+        return Tuners(count, replace(planned, cupy=cupy), apart)
+
     results = {workload.name: on_device(workload) for workload in workloads if not workload.framed}
     unfused = time_kernels(WORKLOADS["chain"], twins, items, fuse=False) if "chain" in results else None
     cufft = cupy_rate("cuFFT", signals.complex_noise) if "spectrum" in results else None
-    return Kernels(items, results, unfused, cufft)
+    banks = [bank(count) for count in TUNER_COUNTS] if "fm_band" in results else []
+    return Kernels(items, results, unfused, cufft, banks)
 
 
 def time_kernels(workload: Workload, twins: Any, items: int, fuse: bool = True) -> OnDevice:

@@ -1,11 +1,13 @@
 """Runs a workload between a stock file source and stock sinks."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from gnuradio import blocks, gr
 
@@ -81,3 +83,8 @@ class Flowgraph:
 
 def _item_size(block: Any, port: int) -> int:
     return int(block.to_basic_block().output_signature().sizeof_stream_item(port))
+
+
+def debugging(word: str) -> AbstractContextManager[Any]:
+    """Returns a context in which flowgraphs start with a word added to GOCUDA_DEBUG."""
+    return mock.patch.dict(os.environ, GOCUDA_DEBUG=f"{os.environ.get('GOCUDA_DEBUG', '')},{word}")

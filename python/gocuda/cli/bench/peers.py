@@ -18,11 +18,40 @@ Program = Callable[[Any], Any]
 
 def rate(name: str, signal: signals.Signal, items: int, card: int) -> float | None:
     """Returns input items a second on a card, timed by CUDA events, or None without CuPy or such a program."""
+    return _rate(lambda cp, dsp: _programs(cp, dsp, items).get(name), signal, items, card)
+
+
+def tuners_rate(count: int, items: int, card: int) -> float | None:
+    """Returns the rate of so many tuners that share their transforms."""
+    offsets = workloads.tuner_offsets(count)
+    return _rate(lambda cp, _: shared_transforms(cp, offsets), signals.complex_noise, items, card)
+
+
+def shared_transforms(xp: Any, offsets: list[float], decimation: int = 40, size: int = 256) -> Program:
+    """Returns tuners that transform each phase of the input once, and take one matrix product at each bin."""
+    taps, turns = np.array(filter.firdes.low_pass(1, signals.FM_RATE, 100e3, 40e3)), np.array(offsets) / signals.FM_RATE
+    rows = -(-len(taps) // decimation)
+    hop, shifted = size + 1 - rows, np.zeros((size * decimation, len(turns)), complex)
+    shifted[: len(taps)] = taps[:, None] * np.exp(2j * np.pi * np.outer(np.arange(len(taps)), turns))
+    spectra = xp.asarray(np.fft.fft(shifted.reshape(size, decimation, -1)[:, ::-1], axis=0), np.complex64)
+    steps = xp.asarray(-2 * np.pi * (turns * decimation % 1), np.float32)
+
+    def program(x: Any) -> Any:
+        blocks = (len(x) // decimation - size) // hop + 1
+        strides = (8 * decimation, 8 * decimation * hop, 8)
+        segments = xp.lib.stride_tricks.as_strided(x, (size, blocks, decimation), strides)
+        y = xp.fft.ifft(xp.fft.fft(segments, axis=0) @ spectra, axis=0)[rows - 1 :].transpose(2, 1, 0)
+        return y.reshape(len(turns), -1) * xp.exp(1j * steps[:, None] * xp.arange(blocks * hop, dtype=np.float32))
+
+    return program
+
+
+def _rate(make: Callable[[Any, Any], Program | None], signal: signals.Signal, items: int, card: int) -> float | None:
     if importlib.util.find_spec("cupy") is None:
         return None
     cp, dsp = importlib.import_module("cupy"), importlib.import_module("cupyx.scipy.signal")
     with cp.cuda.Device(card):
-        program = _programs(cp, dsp, items).get(name)
+        program = make(cp, dsp)
         if program is None:
             return None
         x, seconds = cp.resize(cp.asarray(signal(min(items, 1 << 22))), items), []

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 
-from .device import TIMED_ROUNDS, Kernels, OnDevice
+from .device import TIMED_ROUNDS, Kernels, OnDevice, Tuners
 from .live import BURST, RATE, Live
 from .measure import INTERVALS, Agreement, Rate
 from .whole import SHORT, Program, Programs, Time
@@ -131,6 +131,20 @@ def _kernel_lines(kernels: Kernels) -> list[str]:
         *_aligned(
             ["workload", "gocuda", "launches", "of a copy", "flowgraph", "of kernels", "CuPy", "vs CuPy", ""], *rows
         ),
+        *(_tuner_lines(kernels.tuners) if kernels.tuners else []),
+    ]
+
+
+def _tuner_lines(banks: list[Tuners]) -> list[str]:
+    def cells(bank: Tuners) -> list[str]:
+        cupy = figure(bank.planned.cupy / 1e9) if bank.planned.cupy else ""
+        each = figure(1e12 / bank.planned.median / bank.count)
+        return [str(bank.count), _rate(bank.planned, 1e9), each, _rate(bank.apart, 1e9), cupy, ""]
+
+    return [
+        "",
+        "The tuners of fm_band alone, in the same unit, and the picoseconds that each takes over an item",
+        *_aligned(["tuners", "gocuda", "ps", "no rewrite", "CuPy", ""], *map(cells, banks)),
     ]
 
 

@@ -56,10 +56,26 @@ def _row(connect: Connect, *row: Any) -> Ports:
     return [(row[-1], 0)]
 
 
+def _tuner(ns: Any, offset: float) -> Any:
+    return ns.freq_xlating_fir_filter_ccf(40, firdes.low_pass(1, signals.FM_RATE, 100e3, 40e3), offset, signals.FM_RATE)
+
+
 def _station(connect: Connect, ns: Any, source: Any, offset: float) -> Ports:
-    taps = firdes.low_pass(1, signals.FM_RATE, 100e3, 40e3)
-    tuner = ns.freq_xlating_fir_filter_ccf(40, taps, offset, signals.FM_RATE)
-    return _row(connect, source, tuner, ns.wfm_rcv(480e3, 10))
+    return _row(connect, source, _tuner(ns, offset), ns.wfm_rcv(480e3, 10))
+
+
+def tuner_offsets(count: int) -> list[float]:
+    """Returns frequencies that lie on no grid."""
+    return list(np.random.default_rng(1).uniform(-0.45, 0.45, count) * signals.FM_RATE)
+
+
+def tuners(count: int) -> Workload:
+    """Returns so many of fm_band's tuners, without their receivers."""
+
+    def bank(connect: Connect, ns: Any, source: Any) -> Ports:
+        return [port for offset in tuner_offsets(count) for port in _row(connect, source, _tuner(ns, offset))]
+
+    return Workload(bank)
 
 
 def long_taps() -> list[complex]:

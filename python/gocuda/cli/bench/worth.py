@@ -6,6 +6,7 @@ from typing import Any
 from unittest import mock
 
 from ..._core.status import stats
+from .flowgraph import debugging
 from .measure import Bench, Rate
 from .workloads import WORKLOADS, Connect, Ports, chain
 
@@ -31,7 +32,7 @@ def measure(bench: Bench, twins: Any) -> Worth:
 
     workload = WORKLOADS["chain"]
     fused = bench.rate(workload, twins)
-    with mock.patch.dict(os.environ, GOCUDA_DEBUG=os.environ.get("GOCUDA_DEBUG", "") + ",nofuse"):
+    with debugging("nofuse"):
         unfused = bench.rate(workload, twins)
     with mock.patch.dict(os.environ, GOCUDA_DEVICE=stats()["device"]):  # auto would keep each block on the CPU
         copied = bench.rate(replace(workload, build=unlinked), twins)
