@@ -28,6 +28,7 @@ type twin struct {
 	calling bool
 	// These are set from gocuda_block_resume, gocuda_block_set_slack and gocuda_block_entrust until the next start.
 	resumes bool
+	gap     bool
 	slack   int64
 	books   *C.gocuda_books
 }

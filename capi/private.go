@@ -25,14 +25,10 @@ func gocuda_block_packet(handle *C.gocuda_block) (items C.int64_t) {
 	return items
 }
 
-//export gocuda_block_heeds_slack
-func gocuda_block_heeds_slack(handle *C.gocuda_block) (heeds C.int) {
-	orFault(func() {
-		if twinOf(handle).Recipe().HeedsSlack {
-			heeds = 1
-		}
-	})
-	return heeds
+//export gocuda_block_holds_back
+func gocuda_block_holds_back(handle *C.gocuda_block) (items C.int64_t) {
+	orFault(func() { items = C.int64_t(twinOf(handle).Recipe().HoldsBack) })
+	return items
 }
 
 //export gocuda_block_set_slack
@@ -41,7 +37,9 @@ func gocuda_block_set_slack(handle *C.gocuda_block, items C.int64_t) {
 }
 
 //export gocuda_block_resume
-func gocuda_block_resume(handle *C.gocuda_block) { orFault(func() { twinOf(handle).resumes = true }) }
+func gocuda_block_resume(handle *C.gocuda_block, gap C.int) {
+	orFault(func() { twinOf(handle).resumes, twinOf(handle).gap = true, gap != 0 })
+}
 
 //export gocuda_open
 func gocuda_open(handles **C.gocuda_block, count C.size_t) {

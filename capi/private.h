@@ -20,11 +20,13 @@ gocuda_error *gocuda_block_get_array(gocuda_block *block, gocuda_text name, char
 
 /* Returns the most output items that a reader may want at once, or 0 if the block knows of none. */
 int64_t gocuda_block_packet(gocuda_block *block);
-/* Returns whether the block chooses how many items it holds back. If so, say before start what it must stay below. */
-int gocuda_block_heeds_slack(gocuda_block *block);
+/* Returns the most items that the block holds back, where stock's holds none. It then has one input, and a rate of 1. */
+int64_t gocuda_block_holds_back(gocuda_block *block);
+/* Says, before start, that such a block must hold back fewer than so many. */
 void gocuda_block_set_slack(gocuda_block *block, int64_t items);
-/* Says, before start, that the run continues the last one's streams: filters then keep their history. */
-void gocuda_block_resume(gocuda_block *block);
+/* Says, before start, that the run continues the last one's streams: filters then keep their history. With gap, items
+ * were lost between the two. */
+void gocuda_block_resume(gocuda_block *block, int gap);
 /* Links and compiles some blocks now, instead of in their first forecast. All that share buffers with them, directly or
  * through each other, must have started. */
 void gocuda_open(gocuda_block **blocks, size_t count);

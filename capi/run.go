@@ -43,11 +43,12 @@ func gocuda_block_start(handle *C.gocuda_block, hookup *C.gocuda_hookup) *C.gocu
 			Outputs:       buffersFromC(hookup.output_buffers, hookup.outputs),
 			UpstreamAlias: func(port int) string { return C.GoString(C.upstream_alias(&callback, C.int(port))) },
 			Resumes:       t.resumes,
+			Gap:           t.gap,
 			Slack:         t.slack,
 		}
 		t.entrust(&connections)
 		err := t.Start(connections)
-		if t.resumes, t.slack, t.books = false, 0, nil; err == nil {
+		if t.resumes, t.gap, t.slack, t.books = false, false, 0, nil; err == nil {
 			recipe := t.Recipe()
 			t.call = island.Call{Inputs: make([]island.Input, hookup.inputs), Outputs: make([]island.Output, hookup.outputs)}
 			t.inputs, t.outputs = recipe.Inputs.Ports, recipe.Outputs.Ports

@@ -59,7 +59,7 @@ documentation: |-
 
   An excursion begins with a sample above threshold_factor_rise · mean. It ends before one that is neither its highest so far nor above threshold_factor_fall · mean.
 
-  Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4095 items after it, or to the stream's end. If a branch that joins the output has less than twice that room, as one of wide items has, the limit is half of its room. Items from the highest so far on wait until it is decided. At stop() or lock() they are lost, as are those in stock's buffers.
+  Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4095 items after it, or to the stream's end. A branch that joins the output gets that much more room. Where that would pass 256 MiB in one buffer, the limit is what fits, and is logged. Items from the highest so far on wait until it is decided. At stop() or lock() they are lost, as are those in stock's buffers.
 
   Threshold Factor Rise: The multiple of the mean that begins an excursion.
   Threshold Factor Fall: The multiple of the mean that ends it.

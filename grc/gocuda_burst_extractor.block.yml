@@ -77,7 +77,7 @@ documentation: |-
 
   A burst is a run of the trigger with the items before and after it. Bursts that touch become one. With a fixed length, a burst begins before a run does, and a run counts only if no other has begun less than that length before it.
 
-  The first item of each burst gets a length tag, and a tag burst_offset with its index in the input. Incoming tags are dropped. A burst that is open when an input ends is given as far as it goes, or with a fixed length is filled with zeros, as it is before the start. One that is open at lock() goes on after unlock(), where indices count from 0 again, so its burst_offset is negative. One that is open at stop() is lost.
+  The first item of each burst gets a length tag, and a tag burst_offset with its index in the input. Incoming tags are dropped. A burst that is open when an input ends is given as far as it goes, or with a fixed length is filled with zeros, as it is before the start. One that is open at lock() goes on after unlock(), where indices count from 0 again, so its burst_offset is negative. If the lock loses input, it is closed there, as at the end. One that is open at stop() is lost.
 
   Stock GNU Radio has no such block.
 

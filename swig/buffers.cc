@@ -17,11 +17,17 @@
 namespace gocuda {
 namespace {
 
+constexpr long most_room_bytes = 256 << 20;
+
 int port_of(const gr::buffer_sptr &buffer) {
   int port = 0;
   while (buffer->link()->detail()->output(port) != buffer) port++;
   return port;
 }
+
+bool is_custom(const gr::buffer &buffer) { return typeid(buffer) != typeid(PacedBuffer) && typeid(buffer) != typeid(gr::buffer_double_mapped); }
+
+gr::buffer_sptr allocate(const gr::buffer_sptr &like, long items) { return gr::make_buffer(items, like->get_sizeof_item(), 1, 1, like->link()); }
 
 // GNU Radio makes room for twice the input that a reader needs for one output multiple.
 long items_for_reader(const gr::block &reader, long history) {
@@ -56,6 +62,11 @@ void replace(const gr::buffer_sptr &old, int port, const gr::buffer_sptr &fresh)
   old->link()->detail()->set_output(port, fresh);
 }
 
+// GNU Radio keeps a buffer's size as its writer's cap. One that differs would pass for the user's.
+void note_size(const gr::block_sptr &writer, int port) {
+  if (!as_twin(writer) && user_cap(*writer, port) == LONG_MAX) writer->set_max_output_buffer(port, writer->detail()->output(port)->bufsize());
+}
+
 }  // namespace
 
 long stock_items(gr::buffer &buffer, int port) {
@@ -82,31 +93,63 @@ long items_for_stock_readers(gr::buffer &buffer) {
 }
 
 void fit_buffer(const gr::buffer_sptr &buffer, long times) {
+  if (is_custom(*buffer)) return;
   auto paced = std::dynamic_pointer_cast<PacedBuffer>(buffer);
-  if (const gr::buffer &kind = *buffer; !paced && typeid(kind) != typeid(gr::buffer_double_mapped)) return;  // a custom buffer
-
   const gr::block_sptr writer = buffer->link();
   const Blocks readers = readers_of(*buffer);
   const int port = port_of(buffer);
   const long stock = stock_items(*buffer, port), size = buffer->bufsize();
-  const auto allocate = [&](long items) { return gr::make_buffer(items, buffer->get_sizeof_item(), 1, 1, writer); };
   long large = 0;
   for (const gr::block_sptr &reader : readers) {
     if (const NativeBlock *twin = as_twin(reader)) large = std::max<long>(large, layout_of(twin->handle()).input_items);
   }
 
   if (!std::all_of(readers.begin(), readers.end(), takes_any_call_size)) {
-    if (size > stock) replace(buffer, port, allocate(stock));
+    if (size > stock) replace(buffer, port, allocate(buffer, stock));
     return;
   }
   if (as_twin(writer) || (!paced && (large <= stock || user_cap(*writer, port) < large))) return;
   if (!paced) {
     large = std::min({times * large, user_cap(*writer, port), long{INT_MAX}});
-    paced = std::make_shared<PacedBuffer>(size < large ? allocate(large) : buffer, writer);
+    paced = std::make_shared<PacedBuffer>(size < large ? allocate(buffer, large) : buffer, writer);
     replace(buffer, port, paced);
     writer->set_max_output_buffer(port, paced->bufsize());
   }
   paced->restart(stock, takes_any_call_size(writer));
+}
+
+// A custom buffer cannot be replaced, and lends half of what it has.
+long most_room(gr::buffer &buffer) { return is_custom(buffer) ? buffer.bufsize() / 2 : most_room_bytes / buffer.get_sizeof_item(); }
+
+gr::buffer_sptr add_room(const gr::buffer_sptr &buffer, const Rooms &rooms) {
+  if (is_custom(*buffer)) return buffer;
+  const gr::block_sptr writer = buffer->link();
+  const auto paced = std::dynamic_pointer_cast<PacedBuffer>(buffer);
+  const int port = port_of(buffer);
+  const long size = buffer->bufsize(), usual = paced ? paced->stock_items() : size;
+  long most = 0;
+  for (const auto &[input, room] : rooms) most = std::max(most, room);
+  const gr::buffer_sptr memory = allocate(buffer, size + most);
+  const auto roomy = std::make_shared<PacedBuffer>(memory, writer, memory->bufsize() - size);
+  roomy->restart(usual, takes_any_call_size(writer));
+  replace(buffer, port, roomy);
+  note_size(writer, port);
+  std::lock_guard guard(topology_mutex);
+  for (const auto &[input, room] : rooms) {
+    const auto &[reader, at] = input;
+    const bool sees_all = as_twin(reader) || (takes_any_call_size(reader) && user_cap(*writer, port) == LONG_MAX);
+    reader->detail()->set_input(at, PacedBuffer::make_late(*reader->detail()->input(at), room, sees_all ? INT_MAX : usual - 1));
+  }
+  return roomy;
+}
+
+void remove_room(const gr::block_sptr &writer) {
+  for (int port = 0; port < writer->detail()->noutputs(); port++) {
+    const auto roomy = std::dynamic_pointer_cast<PacedBuffer>(writer->detail()->output(port));
+    if (!roomy || !roomy->room()) continue;
+    replace(roomy, port, allocate(roomy, roomy->stock_items()));
+    note_size(writer, port);
+  }
 }
 
 }  // namespace gocuda

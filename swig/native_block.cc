@@ -14,7 +14,6 @@
 #include "buffers.h"
 #include "paced_buffer.h"
 #include "pmt_values.h"
-#include "slack.h"
 #include "start_group.h"
 #include "user_caps.h"
 #include "wiring.h"
@@ -90,6 +89,7 @@ bool NativeBlock::check_topology(int inputs, int outputs) {
   before_start();
   wiring::open();
   check(gocuda_block_wire(handle(), inputs, outputs));
+  input_lost_ = gocuda_block_packet(handle()) && items_in_flight(*this);
   const bool users_own = is_set_max_noutput_items() && max_noutput_items() != allocated_most_items_;
   users_most_items_ = users_own ? max_noutput_items() : INT_MAX;
   restore_buffers();
@@ -123,6 +123,11 @@ void NativeBlock::restore_buffers() {
     d_max_output_buffer[port] = (*users_bounds_)[port].max;
   }
   users_bounds_.reset();
+}
+
+void NativeBlock::hold_back_only(long items) {
+  d_logger->warn("holds back {} items at most, as a branch that joins its output can have no more room", items);
+  gocuda_block_set_slack(handle(), items + 1);
 }
 
 // An exception from start, work or stop would hang or abort the process, so a failure finishes the block instead.
@@ -162,6 +167,7 @@ void NativeBlock::start_engine() {
     gr::buffer &buffer = *output_buffers_.emplace_back(ports->output(port));
     outputs.push_back(describe(buffer, output_signature()->sizeof_stream_item(port)));
     outputs.back().floor = std::max<int64_t>({items_for_stock_readers(buffer), min_output_buffer(port), 2 * output_multiple()});
+    if (const auto *roomy = dynamic_cast<PacedBuffer *>(&buffer)) outputs.back().floor = stock_items(buffer, port) + roomy->room();
     if (!withhold_alias_) put_alias_tag(buffer, alias_pmt());
   }
   const auto upstream_alias = [](void *context, int port) noexcept {
@@ -172,8 +178,7 @@ void NativeBlock::start_engine() {
   const std::string name = alias();
   gocuda_hookup hookup{name.c_str(), ports->ninputs(), ports->noutputs(), inputs.data(), outputs.data(), upstream_alias, this};
   // unlock() keeps a block's block_detail, where start() makes a new one.
-  if (std::exchange(last_ports_, ports).lock() == ports) gocuda_block_resume(handle());
-  if (gocuda_block_heeds_slack(handle())) gocuda_block_set_slack(handle(), slack_around(*this));
+  if (std::exchange(last_ports_, ports).lock() == ports) gocuda_block_resume(handle(), input_lost_);
   gocuda_block_entrust(handle(), books_.open(layout_of(handle()), users_most_items_, runner_));
   check(gocuda_block_start(handle(), &hookup));
 }

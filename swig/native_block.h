@@ -34,6 +34,9 @@ class NativeBlock : public gr::block {
   // Undoes enlarge_buffers' changes to the relative rate and the buffer bounds, once the buffers have been allocated.
   void restore_buffers();
 
+  // Has the next run hold back no more than so many items, and logs that.
+  void hold_back_only(long items);
+
   bool check_topology(int inputs, int outputs) override;
   bool start() override;
   bool stop() override;
@@ -78,6 +81,8 @@ class NativeBlock : public gr::block {
   std::string upstream_alias_;
   Books books_{*this};
   bool failed_ = false;
+  // Whether the last run left items on their way to this block, which unlock() drops.
+  bool input_lost_ = false;
   // Set once the thread has left the scheduler's loop. A run that is stopped at once leaves its message for the next.
   std::atomic<bool> serving_{false};
 };

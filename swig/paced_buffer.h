@@ -17,13 +17,25 @@
 
 namespace gocuda {
 
+// A reader that may fall further behind than the others, as it waits for a branch that holds items back.
+struct LateReader : gr::buffer_reader {
+  LateReader(const gr::buffer_sptr &buffer, unsigned index, const gr::block_sptr &block, long room, int most_shown)
+      : gr::buffer_reader(buffer, index, block), room(room), most_shown(most_shown) {}
+
+  int items_available() const override { return std::min(gr::buffer_reader::items_available(), most_shown); }
+
+  const long room;
+  const int most_shown;
+};
+
 class PacedBuffer : public gr::buffer {
  public:
-  // Takes over the memory of another buffer, which nothing may use from then on.
-  PacedBuffer(gr::buffer_sptr memory, const gr::block_sptr &writer)
+  // Takes over the memory of another buffer, which nothing may use from then on. Of that, `room` items are for late readers.
+  PacedBuffer(gr::buffer_sptr memory, const gr::block_sptr &writer, long room = 0)
       : gr::buffer(gr::buffer_mapping_type::double_mapped, memory->bufsize(), memory->get_sizeof_item(), 1, 1, writer),
         memory_(std::move(memory)),
-        writer_(*writer) {
+        writer_(*writer),
+        room_(room) {
     d_base = const_cast<char *>(memory_->base());
     d_bufsize = memory_->bufsize();
   }
@@ -33,25 +45,38 @@ class PacedBuffer : public gr::buffer {
     stock_items_ = stock_items;
     any_call_size_ = any_call_size;
     rate_ = {};
-    read_by_twin_ = true;
+    running_ = true;
   }
 
   // Ends a run. The buffer may outlast its twins, as across lock(), and is then as small as stock's.
-  void stop() { read_by_twin_ = false; }
+  void stop() { running_ = false; }
+
+  long stock_items() const { return stock_items_; }
+  long room() const { return room_; }
+
+  // Returns a reader to take the place of one that has read nothing.
+  static gr::buffer_reader_sptr make_late(gr::buffer_reader &reader, long room, int most_shown) {
+    auto &self = static_cast<PacedBuffer &>(*reader.buffer());
+    const auto late = std::make_shared<LateReader>(reader.buffer(), self.index_sub(0, reader.items_available()), reader.link(), room, most_shown);
+    late->declare_sample_delay(reader.sample_delay());
+    self.d_readers.push_back(late.get());
+    return late;
+  }
 
   int space_available() override {
-    int backlog = 0;
+    long backlog = 0;
     uint64_t taken = nitems_written();
     // What a block needs for one call may grow while it runs.
     long least = std::max({stock_items_, 2L * writer_.output_multiple(), 2L * writer_.min_noutput_items()});
     for (gr::buffer_reader *reader : d_readers) {
-      backlog = std::max(backlog, reader->items_available());
+      const auto *late = room_ && running_ ? dynamic_cast<LateReader *>(reader) : nullptr;
+      backlog = std::max(backlog, reader->gr::buffer_reader::items_available() - (late ? late->room : 0));
       taken = std::min(taken, reader->nitems_read());
       least = std::max(least, 2L * reader->link()->history());
     }
     if (taken != d_last_min_items_read) prune_tags(std::exchange(d_last_min_items_read, taken));
 
-    const long size = std::min<long>(std::max(least, read_by_twin_ ? rate_.items_in_horizon(taken, least) : 0), d_bufsize);
+    const long size = std::min<long>(std::max(least, running_ ? rate_.items_in_horizon(taken, least) : 0), d_bufsize - room_);
     // As in stock, a call gets half of the buffer at most. A source on a pipe waits until it has filled its call.
     return std::clamp(size - 1 - backlog, 0L, (any_call_size_ ? size : std::min(least, size)) / 2);
   }
@@ -92,9 +117,10 @@ class PacedBuffer : public gr::buffer {
 
   const gr::buffer_sptr memory_;
   const gr::block &writer_;
+  const long room_;
   long stock_items_ = 0;
   bool any_call_size_ = false;
-  std::atomic<bool> read_by_twin_{false};
+  std::atomic<bool> running_{false};
   SustainedRate rate_;
 };
 

@@ -18,6 +18,8 @@
 #include "buffers.h"
 #include "message_sinks.h"
 #include "native_block.h"
+#include "paced_buffer.h"
+#include "room.h"
 #include "wiring.h"
 
 namespace gocuda {
@@ -42,6 +44,8 @@ class StartGroup {
   // Returns once the twins' buffers, and the stock blocks around them, are ready.
   void prepare() {
     std::call_once(prepared_, [this] {
+      const Blocks blocks = reachable(twins_[0], Follow::streams);
+      std::for_each(blocks.begin(), blocks.end(), remove_room);
       std::set<gr::buffer_sptr> buffers;
       for (const auto &twin : twins_) {
         twin->restore_buffers();
@@ -53,6 +57,8 @@ class StartGroup {
       const long feeds = std::count_if(buffers.begin(), buffers.end(), [](const gr::buffer_sptr &buffer) { return !as_twin(buffer->link()); });
       const long times = std::clamp<long>(twins_.size() / 64 / std::max(feeds, 1L), 1, 4);
       for (const gr::buffer_sptr &buffer : buffers) fit_buffer(buffer, times);
+      const RoomPlan plan(blocks);
+      for (const auto &[buffer, rooms] : plan.rooms()) roomy_.push_back(add_room(buffer, rooms));
       await_all_publishers(twins_[0]);
       wiring::record(twins_[0]);
     });
@@ -78,12 +84,16 @@ class StartGroup {
   // Counts a member whose thread is ending.
   void stop() {
     if (++stopped_ < members_.size()) return;
+    for (const gr::buffer_sptr &buffer : roomy_) {
+      if (auto *paced = dynamic_cast<PacedBuffer *>(buffer.get())) paced->stop();
+    }
     for (NativeBlock *member : members_) member->end_run();
   }
 
  private:
   std::vector<std::shared_ptr<NativeBlock>> twins_;
   std::once_flag prepared_;
+  std::vector<gr::buffer_sptr> roomy_;
   // These do not change once all the twins have started.
   std::mutex mutex_;
   size_t started_ = 0;

@@ -42,6 +42,26 @@ inline Blocks subscribers_of(gr::block &publisher) {
   return subscribers;
 }
 
+// Returns whether the last run left items unread in any buffer on the way to a block.
+inline bool items_in_flight(gr::block &last) {
+  Blocks found{shared(last)};
+  std::set<gr::block_sptr> known;
+  std::lock_guard guard(topology_mutex);
+  try {
+    for (size_t next = 0; next < found.size(); next++) {
+      const gr::block_detail_sptr ports = found[next]->detail();
+      for (int port = 0; ports && port < ports->ninputs(); port++) {
+        const gr::buffer_reader_sptr input = ports->input(port);
+        if (!input || input->nitems_read() < input->buffer()->nitems_written()) return true;
+        if (known.insert(input->buffer()->link()).second) found.push_back(input->buffer()->link());
+      }
+    }
+  } catch (const std::bad_weak_ptr &) {
+    return true;  // The rest of its flowgraph is gone.
+  }
+  return false;
+}
+
 enum class Follow { streams, messages_too };
 
 // Returns a block and all that can be reached from it: along streams either way, and from publisher to subscriber.

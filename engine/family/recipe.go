@@ -60,8 +60,9 @@ type Behaviour struct {
 	History int64
 	// Packet is the most output items that a reader may want at once, if the block knows.
 	Packet int64
-	// HeedsSlack asks for Wiring.Slack. The block must have one input, and give an item for each.
-	HeedsSlack bool
+	// HoldsBack is the most items that the block keeps waiting, where stock's keeps none. Branches that join it get that
+	// much room. The block must have one input, give an item for each, and heed Wiring.Slack.
+	HoldsBack int64
 	// ResetState zeroes the steps' state at Builder.Start.
 	ResetState    bool
 	Tags          TagRules
@@ -123,8 +124,10 @@ type Wiring struct {
 	Inputs, Outputs int
 	// Element is the type of an untyped block's neighbours. Moving its items as that type lets it fuse with them.
 	Element kernel.Type
-	// Slack, if above 0, is how many items a block that HeedsSlack must not hold back, or a branch that joins it would stall.
+	// Slack is above 0 if a branch could not get room for all that the block HoldsBack. It must then hold fewer items than this.
 	Slack int64
 	// Continues means that the end of the last run lies before index 0, as after unlock().
 	Continues bool
+	// Gap means that items on their way to a block with a Packet were lost there.
+	Gap bool
 }

@@ -22,8 +22,8 @@ type Form struct {
 	Footprint func(port int, out Span) Span
 	// Retain is how many input elements before the footprint must stay available, in case a later form reads them.
 	Retain int64
-	// LooksBack means that a later form may read before index 0, though it retains nothing.
-	LooksBack bool
+	// LooksBack is how many elements before index 0 a later form may read, though it retains nothing.
+	LooksBack int64
 
 	// Effort is about how many times as long as copying its widest stream a form that is not inline takes on a CPU. It is 0
 	// if that is unknown, or far too long for the CPU to compete.

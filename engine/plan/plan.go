@@ -41,7 +41,7 @@ type Input struct {
 // LooksBack reports whether the op may read an input before index 0, now or after a change.
 func (op *Op) LooksBack(port int) bool {
 	first := op.Form.Footprint(port, kernel.Span{Hi: 1})
-	return op.Form.LooksBack || op.Form.Retain > 0 || !first.Empty() && first.Lo < 0
+	return op.Form.LooksBack > 0 || op.Form.Retain > 0 || !first.Empty() && first.Lo < 0
 }
 
 func (op *Op) way() *kernel.Way {

@@ -35,7 +35,8 @@ func (s *Stream) History(port int, end int64) []byte {
 	next := max(s.committed, own.future()[len(own.Reads)+at].Lo)
 	span := kernel.Span{Lo: max(s.footprint(port, kernel.Span{Lo: next, Hi: next + 1}, true).Lo, -s.histories[port].Len), Hi: end}
 	if s.holds[port] == 0 {
-		span.Lo = -s.histories[port].Len // The op has let go of nothing in this run.
+		// The op has let go of nothing in this run, and may still want some of the last.
+		span.Lo = max(min(span.Lo, end-s.op.Form.LooksBack), -s.histories[port].Len)
 	}
 	elements := make([]byte, span.Len()*s.op.In[port].Type.Size)
 	if len(elements) == 0 {

@@ -16,8 +16,9 @@ type Packets struct {
 	Whole bool
 	// State is the bytes that one table leaves at job.state_out, for the next to find at job.state_in.
 	State int64
-	// LooksBack lets a packet begin before index 0. After unlock() it finds there what the last run's framer had not taken.
-	LooksBack bool
+	// LooksBack lets a packet begin so many elements before index 0. After unlock() it finds there what the last run's framer
+	// had not taken.
+	LooksBack int64
 }
 
 func (p Packets) Form(at kernel.Site) kernel.Form {

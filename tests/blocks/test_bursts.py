@@ -106,6 +106,7 @@ def pause_at(graph, extractor, gate, start=0):
     until(lambda: extractor.nitems_read(0) == extractor.nitems_read(1) == gate - start)
 
 
+RAMP = 999_983
 LOCKED = [
     ({}, [0, 0, 0, 0, 200, 200, 300, 300]),
     ({"min_length": 30, "before": 17, "after": 5}, [0, 0, 0, 0, 0, 222, 344, 344]),
@@ -153,7 +154,7 @@ def test_an_open_burst_has_a_negative_offset_after_a_lock_and_is_lost_at_a_stop(
 @pytest.mark.parametrize("settings", [{"before": 3, "after": 2}, {"length": 40, "before": 10}], ids=str)
 def test_locks_in_full_flow_leave_no_gap_in_a_burst_and_no_burst_open(settings):
     graph, extractor = Graph(), gocuda.burst_extractor(4, **settings)
-    graph.row(blocks.null_source(4), gocuda.add_const_ff(1), extractor)
+    graph.row(blocks.vector_source_f(range(RAMP), True), gocuda.add_const_ff(1), extractor)
     graph.row(blocks.vector_source_b([0] * 50 + [1] * 30, True), (extractor, 1))
     out = graph.capture(extractor, blocks.throttle(4, 1e6), dtype=np.float32)
     graph.start()
@@ -161,8 +162,71 @@ def test_locks_in_full_flow_leave_no_gap_in_a_burst_and_no_burst_open(settings):
         until(lambda seen=out.count: out.count > seen + 100)
         graph.relock()
     graph.stop()
-    assert out.samples.all()
+    bursts = np.split(out.samples, [tag.offset for tag in out.tags if tag.key == "packet_len"])
+    for burst in bursts:
+        assert (np.diff(np.trim_zeros(burst) if "length" in settings else burst) % RAMP == 1).all()
+    assert sum(not burst.all() for burst in bursts) <= 21
     assert max(tag.value for tag in out.tags if tag.key == "packet_len") <= 80
+
+
+def relock_at(graph, extractor, gates):
+    """Locks once each feed has come to a gate of its own, and the extractor has read what both have sent."""
+    graph.feeds[0].gate, graph.feeds[1].gate = gates
+    until(lambda: tuple(feed.sent for feed in graph.feeds) == gates)
+    until(lambda: min(map(extractor.nitems_read, (0, 1))) == min(gates))
+    graph.relock()
+
+
+def packets(capture):
+    starts = [tag.offset for tag in capture.tags if tag.key == "packet_len"]
+    return [burst.tolist() for burst in np.split(capture.samples, starts)[1:]]
+
+
+@pytest.mark.parametrize("gates", [(520, 500), (501, 500), (500, 520)], ids=str)
+@pytest.mark.parametrize("settings", [{"before": 100, "after": 3}, {"length": 80}], ids=str)
+@pytest.mark.usefixtures("each_layout")
+def test_a_lock_that_loses_input_closes_the_burst(settings, gates):
+    x, trigger, graph = np.arange(1000, dtype=np.float32), np.zeros(1000, np.uint8), Graph()
+    trigger[450:500] = trigger[gates[1] + 90 :][:10] = 1
+    extractor = wire(graph, x, trigger, gocuda.burst_extractor(4, **settings), gate=0)
+    out = graph.capture(extractor, dtype=np.float32)
+    graph.start()
+    relock_at(graph, extractor, gates)
+    graph.finish()
+    if "after" in settings:
+        assert packets(out) == [[*range(350, 500)], [*range(gates[0], gates[0] + 103)]]
+    else:
+        assert packets(out) == [[*range(450, 500)] + [0] * 30, [*range(gates[0] + 90, gates[0] + 170)]]
+
+
+def test_a_loss_further_upstream_counts_too_and_zeros_stand_for_what_is_lost():
+    x, trigger, graph = np.arange(1000, dtype=np.float32), np.zeros(1000, np.uint8), Graph()
+    trigger[485:497] = trigger[520:525] = 1
+    extractor = gocuda.burst_extractor(4, before=22, length=30)
+    graph.row(graph.feed(x, gate=0), blocks.stream_to_vector(4, 10), blocks.vector_to_stream(4, 10), extractor)
+    graph.row(graph.feed(trigger, gate=0), (extractor, 1))
+    out = graph.capture(extractor, dtype=np.float32)
+    graph.start()
+    pause_at(graph, extractor, 500)
+    until(lambda: out.count == 30)
+    relock_at(graph, extractor, (507, 500))
+    graph.finish()
+    assert packets(out) == [[*range(463, 493)], [0, 0, *range(507, 535)]]
+
+
+def test_many_short_runs_keep_no_more_history_than_a_burst_can_need():
+    x, trigger, graph = noise(500_000), np.zeros(500_000, np.uint8), Graph()
+    trigger[480_001:480_003] = 1
+    extractor = wire(graph, x, trigger, gocuda.burst_extractor(8, before=10_000, max_length=20_000), gate=0)
+    out, held = graph.capture(extractor), []
+    graph.start()
+    for gate in range(8000, 480_001, 8000):
+        pause_at(graph, extractor, gate, gate - 8000)
+        held.append(gocuda.stats()["device_bytes"])
+        graph.relock()
+    graph.finish()
+    assert_close(out.samples, x[470_001:480_003])
+    assert min(held[-10:]) < max(held[5:15]) + x.nbytes / 4
 
 
 def test_a_stock_reader_gets_long_packets_whole():

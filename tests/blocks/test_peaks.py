@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from gnuradio import blocks, gocuda
+from gnuradio import blocks, gocuda, gr
 
 from harness import Graph, Tag, assert_close, call, noise, same_as_stock, through, twin, until
 
@@ -141,10 +141,118 @@ def excursions(width):
     return np.repeat(np.float32(np.resize(np.concatenate(levels), (6144, 1))), width, 1)
 
 
-@pytest.mark.parametrize(("width", "room", "horizon"), [(16, None, 511), (1024, None, 7), (16, 64, 31), (1024, 4, 1)])
-def test_a_branch_of_wide_items_may_join_it_and_half_its_room_is_the_limit(width, room, horizon):
+@pytest.mark.parametrize(("width", "room"), [(16, None), (1024, None), (16, 64), (1024, 4)])
+def test_a_branch_of_wide_items_may_join_it_and_sets_no_limit(width, room):
     x = excursions(width)
-    assert_close(joined(x, gocuda.peak_detector_fb(), room=room), excursion_peaks(x[:, 0], 0.25, 0.4, 0.001, horizon))
+    assert_close(joined(x, gocuda.peak_detector_fb(), room=room), excursion_peaks(x[:, 0], 0.25, 0.4, 0.001))
+
+
+def test_it_holds_back_less_where_the_room_would_pass_256_mib(capfd):
+    x, graph, join = excursions(1)[:, 0], Graph(), blocks.burst_tagger(1 << 18)
+    feed, detector = graph.feed(x), gocuda.peak_detector_fb()
+    graph.row(feed, detector, blocks.char_to_short(), (join, 1))
+    graph.row(feed, blocks.repeat(4, 1 << 16), blocks.stream_to_vector(4, 1 << 16), join, blocks.null_sink(1 << 18))
+    out = graph.capture(detector, dtype=np.uint8)
+    graph.run()
+    assert_close(out.samples, excursion_peaks(x, 0.25, 0.4, 0.001, 1024))
+    assert "".join(capfd.readouterr()).count("holds back 1024 items at most") == 1
+
+
+def spikes(tail):
+    x = np.zeros(96_000, np.complex64)
+    for at in range(100, 88_000, 2000):
+        x[at : at + tail], x[at] = 4, 9
+    return x
+
+
+def rejoin(graph, feed, *row, join=None):
+    """Has a block read a complex stream in step with what some blocks, which end in a detector, make of it."""
+    join = join or blocks.burst_tagger(8)
+    graph.row(feed, blocks.complex_to_real(), *row, blocks.char_to_short(), (join, 1))
+    graph.row(feed, join, blocks.null_sink(8))
+    return graph.capture(row[-1], dtype=np.uint8)
+
+
+@pytest.mark.parametrize("writer", [None, "stock", "twin", "capped twin"])
+@pytest.mark.parametrize(("items", "tail"), [(8000, 150), (6000, 600)])
+def test_it_finds_stocks_peaks_where_its_branch_takes_up_all_of_stocks_room(items, tail, writer):
+    def build(graph, ns):
+        source = graph.feed(spikes(tail))
+        if writer:
+            source = graph.row(source, (blocks if writer == "stock" else ns).multiply_const_cc(1))
+        if writer == "capped twin":
+            source.set_max_output_buffer(0, 8192)
+        vectors = blocks.stream_to_vector(4, items), blocks.vector_to_stream(4, items)
+        rejoin(graph, source, *vectors, ns.peak_detector_fb())
+
+    assert same_as_stock(build).captures[0].samples.sum() == 44
+
+
+@pytest.mark.parametrize("locks", [0, 3])
+@pytest.mark.parametrize("detectors", [1, 3])
+@pytest.mark.parametrize(("skipped", "twins"), [(4200, False), (4500, True), (8000, False)])
+def test_a_flowgraph_that_ends_on_stock_ends_however_much_is_held_back(skipped, twins, detectors, locks):
+    def count(ns):
+        graph, others = Graph(), ns if twins else blocks
+        row = [others.skiphead(4, skipped), ns.peak_detector_fb()]
+        for _ in range(detectors - 1):
+            row += [others.char_to_float(), others.add_const_ff(1), ns.peak_detector_fb()]
+        feed = graph.row(graph.feed(np.ones(24_000, np.complex64), gate=0), others.multiply_const_cc(1))
+        out = rejoin(graph, feed, *row, join=others.burst_tagger(8))
+        graph.start()
+        for _ in range(locks):
+            graph.relock()
+        graph.finish()
+        return out.count
+
+    assert count(gocuda) == count(blocks) == 24_000 - skipped
+
+
+def test_detectors_on_both_branches_may_hold_back_at_different_times():
+    def build(graph, ns):
+        feed, join = graph.feed(np.ones(200_000, np.float32)), blocks.and_bb()
+        graph.row(feed, blocks.skiphead(4, 97_000), ns.peak_detector_fb(), join)
+        graph.row(feed, blocks.multiply_const_ff(0), ns.peak_detector_fb(), (join, 1))
+        graph.capture(join, dtype=np.uint8)
+
+    same_as_stock(build)
+
+
+class Join(gr.basic_block):
+    """Takes two inputs in step, and notes the most that it is shown of the first."""
+
+    def __init__(self):
+        super().__init__("join", [np.complex64, np.int16], [np.complex64])
+        self.most = 0
+
+    def general_work(self, inputs, outputs):
+        self.most, count = max(self.most, len(inputs[0])), min(map(len, [*inputs, *outputs]))
+        self.consume_each(count)
+        return count
+
+
+@pytest.mark.parametrize(("cap", "most"), [(None, 8191), (512, 511)])
+def test_the_joining_block_is_shown_no_more_than_in_stock(cap, most):
+    graph, join = Graph(), Join()
+    feed = graph.feed(np.ones(50_000, np.complex64))
+    if cap:
+        feed.set_max_output_buffer(0, cap)
+    rejoin(graph, feed, blocks.skiphead(4, most - 100), gocuda.peak_detector_fb(), join=join)
+    graph.run()
+    assert (join.most, join.nitems_read(0)) == (most, 50_100 - most)
+
+
+def test_the_room_goes_with_the_detector():
+    graph, join, detector = Graph(), blocks.burst_tagger(8), gocuda.peak_detector_fb()
+    source, real, short = blocks.null_source(8), blocks.complex_to_real(), blocks.char_to_short()
+    other = gocuda.float_to_char()
+    graph.row(source, real, detector, short, (join, 1))
+    graph.capture(source, join, stalled=True)
+    graph.start()
+    until(lambda: source.nitems_written(0) - join.nitems_read(0) >= 8191 + HORIZON)
+    graph.relock(lambda: (graph.top.disconnect(real, detector, short), graph.row(real, other, short)))
+    until(lambda: source.nitems_written(0) >= 2 * 8191)
+    assert source.nitems_written(0) == 2 * 8191
 
 
 @pytest.mark.parametrize("namespace", [blocks, gocuda])

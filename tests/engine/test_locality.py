@@ -141,7 +141,7 @@ def remembers(case):
         inputs = [np.where(changed, np.roll(rows, 1, axis=0), rows) for rows in plain]
         device = "cpu" if block_pool.only_on_cpu(case) else None
         made = case.make(gocuda, device=device) if block_pool.own_reference(case) else case.make_to_run(stock.namespace)
-        return locality.respond(case, made, inputs)
+        return locality.respond(case, made, inputs, is_stock=not block_pool.own_reference(case))
 
     for same, first, second in zip(outputs(False), outputs(half), outputs(~half), strict=True):
         count = min(len(same), len(first), len(second))

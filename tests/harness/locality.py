@@ -15,10 +15,10 @@ LAYOUTS = {"native": [], "wide": ["wide"]}
 LAX, MOST_LAX = 0.05, 0.1
 
 
-def respond(case, block, inputs):
+def respond(case, block, inputs, *, is_stock=False):
     """Returns the rows of each output."""
     graph = Graph()
-    if references.drops_a_tail(case) and hasattr(block, "set_max_noutput_items"):
+    if is_stock and references.drops_a_tail(case) and hasattr(block, "set_max_noutput_items"):
         block.set_max_noutput_items(200)  # in long calls, stock's banks read beyond their input
     for port, rows in enumerate(inputs):
         feed = graph.feed(rows, tags=frames(case, len(rows)))
@@ -55,7 +55,7 @@ def assert_local(case, event, twins=gocuda):
 def _due(case, inputs):
     if form := references.closed_form(case):
         return [form(*inputs)]
-    return respond(case, case.make_to_run(stock.namespace), inputs)
+    return respond(case, case.make_to_run(stock.namespace), inputs, is_stock=True)
 
 
 def _by_reference(case, plain, harsh):

@@ -21,7 +21,7 @@ a burst begins before a run does, and a run counts only if no other has begun le
 The first item of each burst gets a length tag, and a tag burst_offset with its index in the input. Incoming tags are
 dropped. A burst that is open when an input ends is given as far as it goes, or with a fixed length is filled with
 zeros, as it is before the start. One that is open at lock() goes on after unlock(), where indices count from 0 again, so
-its burst_offset is negative. One that is open at stop() is lost.`,
+its burst_offset is negative. If the lock loses input, it is closed there, as at the end. One that is open at stop() is lost.`,
 	Variants: family.Only(family.Untyped, family.Untyped),
 	Params: []family.Param{
 		family.ItemSize,
@@ -59,11 +59,12 @@ func buildBurstExtractor(b *family.Builder) {
 	window := shape.Sliding{Func: shape.Sum(), First: 1 - least, Len: least, Width: 1, Horizon: shape.NoHorizon}
 	count := b.Apply(window, kernel.I32, b.Apply(atLeast(1), kernel.I32, in[1]))
 	join := shape.JoinPackets()
-	join.LooksBack = true
+	lead := least - 1 + b.Int("before")
+	join.LooksBack = (lead + b.Int(bound) + 1) * width
 	c := burstCutter{
 		burstState: carryBursts(b, general.FindEdges(b, b.Apply(atLeast(least), kernel.U8, count))),
 		bursts:     b.ForPackets(join, family.Item{Type: t, Width: width}, in[0]),
-		key:        b.Text("len_tag_key"), length: b.Int(bound), lead: least - 1 + b.Int("before"), after: b.Int("after"),
+		key:        b.Text("len_tag_key"), length: b.Int(bound), lead: lead, after: b.Int("after"),
 	}
 	b.Output(c.bursts, width)
 	if b.Frame(1, 1, c.nextBurst); fixed > 0 {
@@ -93,6 +94,9 @@ type burstState struct {
 	// edges are those that have yet to be followed, and last is the one before them.
 	edges *[]general.Edge
 	last  general.Edge
+	// gaps are where locks have lost input, and have yet to be passed. No burst has items before first, where the last ended.
+	gaps  []kernel.Span
+	first int64
 }
 
 // carryBursts returns the state of a run, which takes up the last one's if it continues that.
@@ -102,11 +106,13 @@ func carryBursts(b *family.Builder, edges *[]general.Edge) *burstState {
 		case b.Start.Ticks > 0:
 			return before
 		case b.Context.Restart:
-			return before.from(b.Context.At.Consumed(0), edges)
+			// The inputs must have come equally far. Items beyond the trigger's belong to no burst.
+			items, triggers := b.Context.At.Consumed(0), b.Context.At.Ticks
+			return before.from(items, edges).withGap(items != triggers, min(triggers-items, 0))
 		case b.Wiring.Continues:
-			return before.from(0, edges)
+			return before.from(0, edges).withGap(b.Wiring.Gap, 0)
 		}
-		return &burstState{lastOnset: -family.Never, edges: edges, last: general.Edge{Tick: -1}}
+		return &burstState{lastOnset: -family.Never, first: -family.Never, edges: edges, last: general.Edge{Tick: -1}}
 	})
 }
 
@@ -123,30 +129,65 @@ func (s burstState) from(first int64, edges *[]general.Edge) *burstState {
 	if latest.Rises || latest.Tick > 0 {
 		*edges = append(*edges, general.Edge{})
 	}
-	s.edges = edges
+	gaps := s.gaps
+	s.edges, s.gaps, s.first = edges, nil, s.first-first
+	for _, gap := range gaps {
+		s.gaps = append(s.gaps, kernel.Span{Lo: gap.Lo - first, Hi: gap.Hi - first})
+	}
 	return &s
+}
+
+// withGap notes, if input was lost, that the last run's streams end at an item.
+func (s *burstState) withGap(lost bool, end int64) *burstState {
+	if lost {
+		s.gaps = append(s.gaps, kernel.Span{Lo: end})
+	}
+	return s
+}
+
+// inStep is the Framer's, with an end at the next gap.
+func (s *burstState) inStep(f *family.Framer) (known int64, ended bool) {
+	if len(s.gaps) > 0 {
+		return s.gaps[0].Lo, true
+	}
+	return f.InStep()
+}
+
+// passGap goes on after a gap, with no burst open.
+func (s *burstState) passGap() {
+	s.first, s.gaps = s.gaps[0].Hi, s.gaps[1:]
+	s.left = kernel.Span{Lo: s.first, Hi: s.first}
+	for len(*s.edges) > 0 && ((*s.edges)[0].Tick < s.first || !(*s.edges)[0].Rises) {
+		s.passEdge()
+	}
 }
 
 func (s *burstState) passEdge() { s.last, *s.edges = (*s.edges)[0], (*s.edges)[1:] }
 
-// give enters a burst. It has zeros before the stream's start, and from item known on.
+// give enters a burst. It has zeros before the stream's start or a gap, and from item known on.
 func (c burstCutter) give(f *family.Framer, burst kernel.Span, known int64) bool {
-	made := f.Add(c.bursts, burst.Len(), nil, kernel.Span{Lo: burst.Lo, Hi: min(burst.Hi, known)})
+	start := min(max(burst.Lo, c.first), burst.Hi)
+	made := f.Add(c.bursts, start-burst.Lo, nil, kernel.Span{Lo: start, Hi: start})
+	made.Hi = f.Add(c.bursts, burst.Hi-start, nil, kernel.Span{Lo: start, Hi: min(burst.Hi, known)}).Hi
 	f.Tag(family.Tag{Offset: made.Lo, Key: "burst_offset", Value: burst.Lo})
 	f.TagLength(c.key, made)
 	f.Take(0, min(burst.Hi, known))
 	return true
 }
 
-// await drops the items before first, which no burst will have, and waits for more than are known.
+// await drops the items before first, which no burst will have, and waits for more than are known. At a gap it goes on.
 func (c burstCutter) await(f *family.Framer, first, known int64) bool {
+	if len(c.gaps) > 0 {
+		c.passGap()
+		return true
+	}
 	f.Take(0, min(first, known))
 	f.Take(1, known)
 	return f.BothHave(known + 1)
 }
 
 func (c burstCutter) nextBurst(f *family.Framer) bool {
-	known, ended := f.InStep()
+	known, ended := c.inStep(f)
 	// The burst is whole once no later run can touch it.
 	whole := false
 	for !whole && len(*c.edges) > 0 && (*c.edges)[0].Tick < known {
@@ -176,7 +217,7 @@ func (c burstCutter) nextBurst(f *family.Framer) bool {
 }
 
 func (c burstCutter) nextOfFixedLength(f *family.Framer) bool {
-	known, ended := f.InStep()
+	known, ended := c.inStep(f)
 	for ; c.left.Empty() && len(*c.edges) > 0 && (*c.edges)[0].Tick < known; c.passEdge() {
 		if edge := (*c.edges)[0]; edge.Rises && edge.Tick != c.last.Tick {
 			if edge.Tick-c.lastOnset >= c.length {

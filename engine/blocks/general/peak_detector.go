@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// peak_detector holds back fewer than peakHorizon items, which is what a default buffer of complex items has slack for.
+	// peak_detector holds back fewer than peakHorizon items.
 	peakHorizon   = 4096
 	maxPeakWindow = 1 << 16
 )
@@ -43,8 +43,8 @@ An excursion begins with a sample above threshold_factor_rise · mean. It ends b
 far nor above threshold_factor_fall · mean.`,
 	Differs: fmt.Sprintf("Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion outlasts "+
 		"the call, and averages the samples after it twice. This loses one only if the excursion goes on for %d items after it, "+
-		"or to the stream's end. If a branch that joins the output has less than twice that room, as one of wide items has, the "+
-		"limit is half of its room. %s", peakHorizon-1, heldPeaks),
+		"or to the stream's end. A branch that joins the output gets that much more room. Where that would pass 256 MiB in "+
+		"one buffer, the limit is what fits, and is logged. %s", peakHorizon-1, heldPeaks),
 	Variants: family.Suffixes("fb ib sb"),
 	Params: []family.Param{
 		peakFactor("threshold_factor_rise", 0.25, "The multiple of the mean that begins an excursion."),
@@ -54,8 +54,8 @@ far nor above threshold_factor_fall · mean.`,
 	},
 	Companions: []family.Companion{{ID: "blocks_peak_detector_xb", Label: "Peak Detector", Category: family.PeakDetectors}},
 	Build: func(b *family.Builder) {
-		b.HeedsSlack = true
-		horizon := min(cmp.Or(b.Wiring.Slack, peakHorizon), peakHorizon)
+		b.HoldsBack = peakHorizon - 1
+		horizon := cmp.Or(b.Wiring.Slack, peakHorizon)
 		step := classed("peak_detector", b.In, kernel.Index, kernel.Integer("end", b.InputEnd()),
 			b.Arg("threshold_factor_rise"), b.Arg("threshold_factor_fall"), b.Arg("alpha"), kernel.Float("horizon", float64(horizon)))
 		notes := findPeaks(b, b.Input(b.In, 1), step, kernel.Variable{Name: "open"}, kernel.Variable{Name: "rest"})

@@ -2581,9 +2581,9 @@ class peak_detector_fb(Twin):
 
     Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion
     outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4095
-    items after it, or to the stream's end. If a branch that joins the output has less than twice that room, as one
-    of wide items has, the limit is half of its room. Items from the highest so far on wait until it is decided. At
-    stop() or lock() they are lost, as are those in stock's buffers.
+    items after it, or to the stream's end. A branch that joins the output gets that much more room. Where that would
+    pass 256 MiB in one buffer, the limit is what fits, and is logged. Items from the highest so far on wait until it
+    is decided. At stop() or lock() they are lost, as are those in stock's buffers.
 
     Args:
         threshold_factor_rise: The multiple of the mean that begins an excursion.
@@ -2655,9 +2655,9 @@ class peak_detector_ib(Twin):
 
     Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion
     outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4095
-    items after it, or to the stream's end. If a branch that joins the output has less than twice that room, as one
-    of wide items has, the limit is half of its room. Items from the highest so far on wait until it is decided. At
-    stop() or lock() they are lost, as are those in stock's buffers.
+    items after it, or to the stream's end. A branch that joins the output gets that much more room. Where that would
+    pass 256 MiB in one buffer, the limit is what fits, and is logged. Items from the highest so far on wait until it
+    is decided. At stop() or lock() they are lost, as are those in stock's buffers.
 
     Args:
         threshold_factor_rise: The multiple of the mean that begins an excursion.
@@ -2729,9 +2729,9 @@ class peak_detector_sb(Twin):
 
     Unlike stock: Its peaks do not depend on how the stream is cut into calls. Stock loses a peak whose excursion
     outlasts the call, and averages the samples after it twice. This loses one only if the excursion goes on for 4095
-    items after it, or to the stream's end. If a branch that joins the output has less than twice that room, as one
-    of wide items has, the limit is half of its room. Items from the highest so far on wait until it is decided. At
-    stop() or lock() they are lost, as are those in stock's buffers.
+    items after it, or to the stream's end. A branch that joins the output gets that much more room. Where that would
+    pass 256 MiB in one buffer, the limit is what fits, and is logged. Items from the highest so far on wait until it
+    is decided. At stop() or lock() they are lost, as are those in stock's buffers.
 
     Args:
         threshold_factor_rise: The multiple of the mean that begins an excursion.
