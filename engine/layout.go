@@ -54,12 +54,20 @@ func (b *Block) Layout() (Layout, error) {
 		Inputs: r.Inputs, Outputs: r.Outputs, History: r.History, Tags: r.Tags,
 		RateOut: r.Rate.Out, RateIn: r.Rate.In, Multiple: r.Rate.Multiple,
 	}
-	for _, input := range r.Inputs.Ports {
-		layout.InputItems = max(layout.InputItems, bytes/input.Bytes(), 2*(r.Rate.Granule()+r.History))
+	// One count of items serves all the ports of a side, so it follows the widest.
+	if len(r.Inputs.Ports) > 0 {
+		layout.InputItems = max(bytes/widestItem(r.Inputs), 2*(r.Rate.Granule()+r.History))
 	}
-	outputBytes := min(max(allOutputsBytes/int64(max(r.Wiring.Outputs, 1)), leastOutputBytes), outputBufferBytes)
-	for _, output := range r.Outputs.Ports {
-		layout.OutputItems = max(layout.OutputItems, kernel.CeilDiv(max(outputBytes, r.IO.Buffer), output.Bytes()), 2*layout.Multiple, 2*r.Packet)
+	if len(r.Outputs.Ports) > 0 {
+		outputBytes := min(max(allOutputsBytes/int64(max(r.Wiring.Outputs, 1)), leastOutputBytes), outputBufferBytes)
+		layout.OutputItems = max(kernel.CeilDiv(max(outputBytes, r.IO.Buffer), widestItem(r.Outputs)), 2*layout.Multiple, 2*r.Packet)
 	}
 	return layout, nil
+}
+
+func widestItem(side family.Side) (bytes int64) {
+	for _, port := range side.Ports {
+		bytes = max(bytes, port.Bytes())
+	}
+	return bytes
 }

@@ -191,3 +191,12 @@ def test_a_sink_that_two_branches_send_to_gets_the_messages_of_the_later(sources
     relay.let.set()
     graph.wait()
     assert sink.num_messages() == 20
+
+
+def test_wide_items_beside_a_narrow_trigger_get_no_huge_buffer():
+    rows, graph = noise((40, 8192)), Graph()
+    tagger = gocuda.burst_tagger(rows[0].nbytes)
+    graph.row(graph.feed(np.ones(len(rows), np.int16)), (tagger, 1))
+    out = graph.capture(graph.feed(rows), tagger)
+    graph.run()
+    assert (out.samples.reshape(rows.shape) == rows).all()
