@@ -44,7 +44,7 @@ func (f FFT) Form(at kernel.Site) kernel.Form {
 	if last > 16 {
 		last /= 16
 	}
-	form.Files = []kernel.File{kernels.File("fft_passes"), kernels.File("fft")}
+	form.Files = []kernel.File{kernels.File("fft_passes"), kernels.File("fft_rows"), kernels.File("fft")}
 	form.Defines = kernel.Defines{"SIZE": f.Size, "LAST": last, "FORWARD": f.Forward, "VECTOR": 1}
 	form.Fields = twiddles(f.Size).Fields
 	form.Tiling = &kernel.Tiling{Lanes: lanes(at.Device, points/16), Tile: points, Copies: 20, Groups: func(tiles int) int { return tiles + 1 }}
@@ -58,7 +58,7 @@ func (f FFT) planar(form *kernel.Form) {
 	for columns*columns > f.Size {
 		columns /= 2
 	}
-	form.Files = []kernel.File{kernels.File("vector"), kernels.File("runs"), kernels.File("fft_planar")}
+	form.Files = []kernel.File{kernels.File("vector"), kernels.File("runs"), kernels.File("fft_planar_rows"), kernels.File("fft_planar")}
 	form.Defines = kernel.Defines{"SIZE": f.Size, "FORWARD": f.Forward, "VECTOR_LIMIT": columns}
 	form.Fields = planarTwiddles(f.Size, columns)
 	form.Tiling = &kernel.Tiling{Lanes: 1, Tile: max(f.Size, 8192), Runs: true, Groups: func(tiles int) int { return tiles + 1 }}

@@ -1,4 +1,5 @@
-// Transforms rows of SIZE elements, a power of two, on one lane with vector instructions. A job may begin and end inside a row.
+// kernel: fft_planar_rows
+// Transforms rows of SIZE elements, a power of two, on one lane with vector instructions.
 //
 // A row is a matrix of HEIGHT vectors. Its columns are transformed side by side. Each square of it is then twiddled and
 // transposed, and transformed down its columns again, which leaves the frequencies in their order.
@@ -68,20 +69,28 @@ static __attribute__((noinline)) void transform(Planes *restrict out, Planes *re
 }
 
 // The inverse is the forward transform, with real and imaginary parts swapped before and after.
-#define REAL(planes) ((f32 *)(FORWARD ? planes.re : planes.im))
-#define IMAGINARY(planes) ((f32 *)(FORWARD ? planes.im : planes.re))
+#define REAL(planes) ((f32 *)(FORWARD ? (planes).re : (planes).im))
+#define IMAGINARY(planes) ((f32 *)(FORWARD ? (planes).im : (planes).re))
+
+// Transforms the row that starts at an element of the input.
+DEVICE void transform_row(Stage *s, Planes *out, Planes *in, i64 row) {
+  IN_RUNS(i, row, SIZE, {
+    const cf32 x = INPUT(row + i);
+    REAL(*in)[i] = x.re;
+    IMAGINARY(*in)[i] = x.im;
+  });
+  transform(out, in, AT(const cf32, PARAMS.roots), AT(const f32, PARAMS.twiddles));
+}
+
+// kernel: fft_planar
+// Stores the transforms. A job may begin and end inside a row.
 
 STAGE {
   SHARED Planes in, out;
   OPEN_JOB;
   const i64 start = (i64)((u64)s->job.first / SIZE * SIZE) + (i64)GROUP * TILE, end = s->job.first + s->job.count;
   for (i64 row = start; row < MIN(start + TILE, end); row += SIZE) {
-    IN_RUNS(i, row, SIZE, {
-      const cf32 x = INPUT(row + i);
-      REAL(in)[i] = x.re;
-      IMAGINARY(in)[i] = x.im;
-    });
-    transform(&out, &in, AT(const cf32, PARAMS.roots), AT(const f32, PARAMS.twiddles));
+    transform_row(s, &out, &in, row);
     const int from = (int)MAX(s->job.first - row, 0), count = (int)MIN(end - row, SIZE) - from;
     IN_RUNS(i, row + from, count, OUTPUT(row + from + i, cf(REAL(out)[from + i], IMAGINARY(out)[from + i])));
   }

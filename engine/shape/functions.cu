@@ -4,6 +4,9 @@ DEVICE cf32 conjugate(cf32 x) { return cconj(x); }
 // kernel: larger
 DEVICE f32 larger(f32 a, f32 b) { return MAX(a, b); }
 
+// kernel: magnitude_of
+DEVICE f32 magnitude_of(cf32 x) { return sqrtf(cnorm(x)); }
+
 // kernel: multiply_conjugate
 DEVICE cf32 multiply_conjugate(cf32 a, cf32 b) { return cmul(a, cconj(b)); }
 

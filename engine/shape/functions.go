@@ -14,6 +14,9 @@ func Larger() Func { return Call(kernels.File("larger")) }
 // Power returns y[n] = |x[n]|², for real or complex floats.
 func Power() Map { return Map{File: kernels.File("power_of")} }
 
+// Magnitude returns y[n] = |x[n]|, for complex floats.
+func Magnitude() Map { return Map{File: kernels.File("magnitude_of")} }
+
 // Conjugate returns y[n] = conj(x[n]).
 func Conjugate() Map { return Map{File: kernels.File("conjugate")} }
 

@@ -21,14 +21,23 @@ func reversed(state int64) int64 {
 	return int64(bits.Reverse8(uint8(state)) >> (8 - TrellisMemory))
 }
 
+// taps returns the bits of a state, in the kernels' order, whose parity is symbol j for an input of 0. The bit above them is
+// set if that is inverted.
+func (t Trellis) taps(j int) int64 {
+	if t[j] < 0 {
+		return reversed(-t[j]>>1) | 1<<TrellisMemory
+	}
+	return reversed(t[j] >> 1)
+}
+
 // form returns a tiled decoder, which stores its decisions after every run of so many steps.
-func (t Trellis) form(at kernel.Site, file string, run int, tile int64) kernel.Form {
+func (t Trellis) form(at kernel.Site, run int, tile int64, files ...kernel.File) kernel.Form {
 	const butterflies = 1 << TrellisMemory / 2
 	signs := make([]complex128, butterflies)
 	for i := range signs {
-		for j, poly := range t {
+		for j := range t {
 			sign := 1 << (16 * j)
-			if (bits.OnesCount64(uint64(reversed(int64(2*i))<<1&max(poly, -poly)))%2 == 1) != (poly < 0) {
+			if bits.OnesCount64(uint64(int64(2*i|1<<TrellisMemory)&t.taps(j)))%2 == 1 {
 				sign = -sign
 			}
 			signs[i] += complex(float64(sign), 0)
@@ -39,7 +48,7 @@ func (t Trellis) form(at kernel.Site, file string, run int, tile int64) kernel.F
 		tiling.Lanes = butterflies
 	}
 	return kernel.Form{
-		Files:   []kernel.File{kernels.File("trellis"), kernels.File(file)},
+		Files:   append([]kernel.File{kernels.File("trellis")}, files...),
 		Defines: kernel.Defines{"RUN": run},
 		Fields:  kernel.Table("signs", kernel.I32, signs).Fields,
 		Tiling:  tiling,
@@ -67,8 +76,14 @@ const (
 )
 
 func (v Viterbi) Form(at kernel.Site) kernel.Form {
-	const tile = 512
-	form := v.form(at, "viterbi", 16, tile)
+	const window, teams = 512, 4
+	form := v.form(at, 16, window, kernels.File("viterbi_windows"), kernels.File("viterbi"))
+	if at.Device.Wide {
+		form.Files = append(form.Files, kernels.File("viterbi_teams"))
+		form.Defines["TAPS0"], form.Defines["TAPS1"], form.Defines["ROWS_AT_ONCE"] = v.taps(0), v.taps(1), 4
+		form.Tiling.Tile, form.Tiling.Copies = teams*window, 20
+	}
+	form.Defines["WINDOW"] = window
 	form.Defines["MARGIN"], form.Defines["CIRCULAR"], form.Defines["IN_PACKETS"] = margin, 0, 0
 	if v.Circular {
 		form.Defines["CIRCULAR"] = 1
@@ -90,7 +105,7 @@ func (v Viterbi) Form(at kernel.Site) kernel.Form {
 		return kernel.Span{Lo: max(frames.Lo*v.Stride-before, 0), Hi: min((frames.Hi-1)*v.Stride+v.Symbols, v.Limit)}
 	}
 	form.Tiling.Epochs, form.Fields = true, append(form.Fields, fieldsOf(
-		kernel.Integer("bits", v.Bits), kernel.Integer("window", kernel.CeilDiv(v.Bits, kernel.CeilDiv(v.Bits, tile))),
+		kernel.Integer("bits", v.Bits), kernel.Integer("window", kernel.CeilDiv(v.Bits, kernel.CeilDiv(v.Bits, window))),
 		kernel.Integer("stride", v.Stride), kernel.Integer("symbols", v.Symbols), kernel.Integer("limit", v.Limit),
 	)...)
 	return form
@@ -108,7 +123,7 @@ const (
 
 func (v ViterbiBytes) Form(at kernel.Site) kernel.Form {
 	const tile = 64
-	form := v.form(at, "viterbi_bytes", 8, tile)
+	form := v.form(at, 8, tile, kernels.File("viterbi_bytes"))
 	form.Defines["WARM"], form.Defines["DELAY"] = warmBytes, 3
 	form.Tiling.Groups = func(tiles int) int { return tiles + 1 }
 	form.Footprint = func(_ int, out kernel.Span) kernel.Span {

@@ -151,6 +151,20 @@ def test_any_chunking_and_layout_decode_noise_alike(mode, size):
         assert np.array_equal(run(gocuda, make, symbols, pieces=PIECES).samples, whole)
 
 
+@every_mode
+@pytest.mark.parametrize(("polys", "end"), [(POLYS, 21), ([-91, 121], -1), ([79, -79], 63)])
+def test_every_device_takes_the_same_decisions(mode, polys, end):
+    """Noise of two or three levels is full of ties, and has the widest spread of costs."""
+    levels = noise(12_000, np.uint8)
+    symbols = np.concatenate([levels, levels // 128 * 255, np.uint8([0, 128, 255])[levels % 3], levels * 0])
+    for size in 3, 100, 513, 2048, 2570:
+        ours, cpus = (
+            through(symbols, gocuda.decoder(decoding(size, mode, 37, end, polys=polys), 1, 1, **on), dtype=np.uint8)
+            for on in ({}, {"device": "cpu"})
+        )
+        assert cpus.any() and np.array_equal(ours, cpus)
+
+
 @pytest.mark.parametrize("size", [1, 8, 80, 256, 1237])
 def test_frames_make_no_difference_to_a_streaming_code(size):
     """Its bits are those of one long frame, but for a few ties between paths."""

@@ -1,8 +1,5 @@
 // kernel: complex_to_arg
 DEVICE f32 complex_to_arg(cf32 x) { return carg_or_zero(x); }
 
-// kernel: complex_to_mag
-DEVICE f32 complex_to_mag(cf32 x) { return sqrtf(cnorm(x)); }
-
 // kernel: complex_part
 DEVICE f32 complex_part(cf32 x, int part) { return part ? x.im : x.re; }

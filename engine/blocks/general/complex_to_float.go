@@ -36,6 +36,7 @@ var _ = registerConverter("complex_to_mag", "Complex to Mag", kernel.CF32, kerne
 	Doc: `Takes the magnitude.
 
 	y[n] = |x[n]|`,
+	Build: func(b *family.Builder) { b.Through(shape.Magnitude(), b.Int("vlen")) },
 })
 
 var _ = registerConverter("complex_to_mag_squared", "Complex to Mag^2", kernel.CF32, kernel.F32, family.Family{
@@ -66,7 +67,7 @@ var _ = registerConverter("complex_to_magphase", "Complex to Mag Phase", kernel.
 	y0[n] = |x[n]|, y1[n] = arg(x[n])`,
 	Differs:    tableArctangent,
 	Companions: []family.Companion{{Outputs: polarSockets}},
-	Build:      func(b *family.Builder) { split(b, 2, shape.Map{File: kernels.File("complex_to_mag")}, ComplexToArg) },
+	Build:      func(b *family.Builder) { split(b, 2, shape.Magnitude(), ComplexToArg) },
 })
 
 // split declares a block that has one map of its input for each output. The first least outputs must be connected.
