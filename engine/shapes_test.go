@@ -35,6 +35,18 @@ func ripple(count int) family.Value {
 	return list(taps...)
 }
 
+// Only a rewrite makes a shape.Spectrum, so a family of these tests' own stands for the blocks that it replaces.
+var _ = family.Register(family.Family{
+	Stock:    "fft.spectrum",
+	Variants: family.Only(kernel.CF32, kernel.F32),
+	Build: func(b *family.Builder) {
+		const size, rows = 512, 45
+		b.Decimate(rows)
+		spectrum := shape.Spectrum{FFT: shape.FFT{Size: size, Forward: true}, Detector: shape.Magnitude(), Rows: rows}
+		b.Output(b.Apply(spectrum, b.Out, b.Input(b.In, size)), size)
+	},
+})
+
 // tuned are examples that reach the layouts which no twin's usual arguments do.
 var tuned = []example{
 	{"fir_filter_ccf", family.Values{"decimation": number(5), "taps": ripple(53)}},

@@ -28,7 +28,11 @@ typedef unsigned long long u64;
 #define lane ((int)threadIdx.x)
 #define GROUP ((int)blockIdx.x)
 #define JOB ((int)blockIdx.y)
+#if LANES == 32
+#define BARRIER __syncwarp()
+#else
 #define BARRIER __syncthreads()
+#endif
 #define PREFETCH(at) asm volatile("prefetch.global.L1 [%0];" ::"l"(at))
 #define UNROLL _Pragma("unroll")
 #define INDEPENDENT

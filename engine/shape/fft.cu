@@ -60,8 +60,8 @@ DEVICE void later_passes(GLOBAL const cf32 *twiddles, LOCAL Point *points, Point
 #define RESULT(k) ((k) / LAST * LAST + LAST_BIN((k) % LAST))
 DEVICE int place_of(int piece, int k) {
   // Each pass has chosen a digit of the frequency, the lowest first.
-  const int at = 16 * piece + k, digits = at % SIZE / LAST;
-  const int frequency = (SIZE > 256 ? digits / 16 + digits % 16 * 16 : digits) + k % LAST * (SIZE / LAST);
+  const u32 at = 16 * piece + k, digits = at % SIZE / LAST;
+  const u32 frequency = (SIZE > 256 ? digits / 16 + digits % 16 * 16 : digits) + k % LAST * (SIZE / LAST);
   return PADDED(at / SIZE * SIZE + frequency);
 }
 

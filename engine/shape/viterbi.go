@@ -80,8 +80,8 @@ func (v Viterbi) Form(at kernel.Site) kernel.Form {
 	form := v.form(at, 16, window, kernels.File("viterbi_windows"), kernels.File("viterbi"))
 	if at.Device.Wide {
 		form.Files = append(form.Files, kernels.File("viterbi_teams"))
-		form.Defines["TAPS0"], form.Defines["TAPS1"], form.Defines["ROWS_AT_ONCE"] = v.taps(0), v.taps(1), 4
-		form.Tiling.Tile, form.Tiling.Copies = teams*window, 20
+		form.Defines["TAPS0"], form.Defines["TAPS1"], form.Defines["ROWS_AT_ONCE"] = v.taps(0), v.taps(1), 8
+		form.Tiling.Tile, form.Tiling.Copies = teams*window, 32
 	}
 	form.Defines["WINDOW"] = window
 	form.Defines["MARGIN"], form.Defines["CIRCULAR"], form.Defines["IN_PACKETS"] = margin, 0, 0

@@ -1,13 +1,14 @@
 // A team of 8 lanes decodes a window, with the words of trellis.cu for 8 states in each lane's registers. Word j of member m
 // starts as state 8m + j. Each step rotates that number to the right, so three steps need no other lane's words. Then the
 // team transposes them.
+// TAPS0 and TAPS1 are Trellis.taps.
 #if LANES > 1
 
 #define TEAM 8
 #define TEAMS (LANES / TEAM)
 // A row of shared memory first holds the weights of a run of ROW_STEPS steps, and then its 64 decisions of 16 bits.
 #define ROW_STEPS 15
-#define ROWS CEIL_DIV(MOST_STEPS, ROW_STEPS)
+#define ROWS (CEIL_DIV(MOST_STEPS, ROW_STEPS * ROWS_AT_ONCE) * ROWS_AT_ONCE)
 #define DECISIONS ((1 << ROW_STEPS) - 1)
 // Weights come in pairs whose sum is even, so costs stay clear of the decisions.
 #define UNIT (1 << (ROW_STEPS - 1))
@@ -22,32 +23,28 @@ typedef Quad Row[TEAM];
 DEVICE int parity(u32 bits) { return 0x6996 >> (bits ^ bits >> 4) % 16 & 1; }
 DEVICE u32 rotated_by(u32 state, int steps) { return (state | state << MEMORY) >> steps & (STATES - 1); }
 
-// What a symbol's weight costs on the way from a state to state / 2.
-DEVICE i32 sign_of(u32 state, u32 taps) { return 1 - 2 * parity((state | STATES) & taps); }
-
-// The known steps are followed by others that lead to state 0: from the last state if that is given, or else from the best.
-DEVICE i32 weight_at(INPUTS, const Window *w, int step, int symbol) {
-  if (step >= w->known) {
-    return w->last_state < 0 ? 0 : -CERTAIN * sign_of(w->last_state >> MIN(step - w->known, MEMORY), symbol ? TAPS1 : TAPS0);
-  }
-  const int at = CIRCULAR ? ((w->start + step) % w->whole + w->whole) % w->whole : w->start + step;
-  return weight(INPUT(w->origin + 2 * at + symbol));
-}
-
-// A member loads two steps of each row. The last has a step to spare.
-DEVICE void load_rows(INPUTS, LOCAL Row *rows, const Window *w, int member, int runs) {
-  int run = 0;
-  // Away from the ends, many loads are issued before the first is used.
-  for (; !checked && !CIRCULAR && (run + ROWS_AT_ONCE) * ROW_STEPS < w->known; run += ROWS_AT_ONCE) {
-    const i64 n = w->origin + 2 * (w->start + run * ROW_STEPS + 2 * member);
+// A member loads two steps of each row, whose last is spare. It issues many loads before it uses the first.
+DEVICE void load_rows(INPUTS, LOCAL Row *rows, const Window *w, int member) {
+  for (int run = 0; run * ROW_STEPS < w->known; run += ROWS_AT_ONCE) {
     Quad quads[ROWS_AT_ONCE];
-    UNROLL for (int i = 0; i < 4 * ROWS_AT_ONCE; i++) quads[i / 4].word[i % 4] = UNIT * weight(INPUT(n + i / 4 * 2 * ROW_STEPS + i % 4));
+    UNROLL for (int i = 0; i < ROWS_AT_ONCE; i++) {
+      UNROLL for (int t = 0; t < 2; t++) {
+        const int step = w->start + MIN((run + i) * ROW_STEPS + 2 * member + t, w->known - 1);
+        const i64 n = w->origin + 2 * (i64)(CIRCULAR ? (step % w->whole + w->whole) % w->whole : step);
+        quads[i].word[2 * t] = UNIT * weight(INPUT(n)), quads[i].word[2 * t + 1] = UNIT * weight(INPUT(n + 1));
+      }
+    }
     UNROLL for (int i = 0; i < ROWS_AT_ONCE; i++) rows[run + i][member] = quads[i];
   }
-  for (; run < runs; run++) {
-    Quad quad;
-    UNROLL for (int i = 0; i < 4; i++) quad.word[i] = UNIT * weight_at(s, checked, w, run * ROW_STEPS + 2 * member + i / 2, i % 2);
-    rows[run][member] = quad;
+}
+
+// Follows the known steps with others that lead to state 0: from the last state if that is given, or else from the best.
+DEVICE void pad_rows(LOCAL Row *rows, const Window *w, int member, int runs) {
+  const i32 zero = w->last_state < 0 ? 0 : -CERTAIN * UNIT;
+  for (u32 step = w->known + member; step < runs * ROW_STEPS; step += TEAM) {
+    const u32 state = (u32)w->last_state >> MIN(step - w->known, MEMORY) | STATES, t = step % ROW_STEPS;
+    LOCAL i32 *pair = rows[step / ROW_STEPS][t / 2].word + t % 2 * 2;
+    pair[0] = parity(state & TAPS0) ? -zero : zero, pair[1] = parity(state & TAPS1) ? -zero : zero;
   }
 }
 
@@ -106,7 +103,10 @@ STAGE {
   const int team = (u32)lane / TEAM, member = (u32)lane % TEAM;
   LOCAL Row *rows = (LOCAL Row *)all_rows[team];
   i32 signs[6];
-  UNROLL for (int i = 0; i < 6; i++) signs[i] = sign_of(rotated_by(8 * member, i / 2), i % 2 ? TAPS1 : TAPS0);
+  UNROLL for (int k = 0; k < 3; k++) {
+    const i32 both = AT(const i32, PARAMS.signs)[rotated_by(8 * member, k) / 2];
+    signs[2 * k] = (i16)both, signs[2 * k + 1] = (both + 0x8000) >> 16;
+  }
 
   for (i64 n = first; n < first + count;) {
     // The teams take the next windows, and all go on for as long as the longest.
@@ -118,7 +118,9 @@ STAGE {
       if (taken++ == team) own = w;
       runs = MAX(runs, CEIL_DIV(w.known + MEMORY, ROW_STEPS));
     }
-    WITH_CHECKS(load_rows(s, checked, rows, &own, member, runs));
+    WITH_CHECKS(load_rows(s, checked, rows, &own, member));
+    BARRIER;
+    pad_rows(rows, &own, member, runs);
     i32 words[8];
     UNROLL for (int j = 0; j < 8; j++) words[j] = own.first_state >= 0 && 8 * member + j != own.first_state ? HANDICAP * UNIT : 0;
     BARRIER;
