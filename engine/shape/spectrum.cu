@@ -70,27 +70,26 @@ STAGE_FOR(RESIDENT) {
 
 STAGE {
   SHARED Planes in, out;
-  SHARED f32 sums[SIZE];
+  SHARED f32 sums[TILE];
   OPEN_JOB;
   const int slices = slices_of(s);
   OPEN_SLICE;
   if (pass > 0 && (slices == 1 || slice > 0)) return;
-  for (int at = 0; at < to; at += SIZE) {
-    const int skipped = MAX(from - at, 0), count = MIN(to - at, SIZE) - skipped;
-    const i64 first = start + at + skipped;
-    EACH(i, count) sums[i] = 0;
-    if (pass > 0) {
-      for (int k = 0; k < slices; k++) EACH(i, count) sums[i] += PARTIAL(k, first + i);
-    } else {
-      for (i64 row = (i64)slice * ROWS / slices; row < (i64)(slice + 1) * ROWS / slices; row++) {
+  const i64 first = start + from, top = (i64)slice * ROWS / slices, bottom = (i64)(slice + 1) * ROWS / slices;
+  EACH(i, CEIL_DIV(to, SIZE) * SIZE) sums[i] = 0;
+  if (pass > 0) {
+    for (int k = 0; k < slices; k++) EACH(i, to - from) sums[from + i] += PARTIAL(k, first + i);
+  } else {
+    for (i64 at = 0; at < to; at += SIZE) {
+      for (i64 row = top; row < bottom; row++) {
         transform_row(s, &out, &in, (start + at) * ROWS + row * SIZE);
-        EACH(i, count) sums[i] += DETECT(cf(REAL(out)[skipped + i], IMAGINARY(out)[skipped + i]));
+        EACH(i, SIZE) sums[at + i] += DETECT(cf(REAL(out)[i], IMAGINARY(out)[i]));
       }
     }
-    if (pass == 0 && slices > 1) {
-      EACH(i, count) PARTIAL(slice, first + i) = sums[i];
-    } else {
-      IN_RUNS(i, first, count, OUTPUT(first + i, sums[i]));
-    }
+  }
+  if (pass == 0 && slices > 1) {
+    EACH(i, to - from) PARTIAL(slice, first + i) = sums[from + i];
+  } else {
+    IN_RUNS(i, first, to - from, OUTPUT(first + i, sums[from + i]));
   }
 }
