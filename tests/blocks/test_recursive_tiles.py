@@ -26,9 +26,11 @@ QUICK = "fourth order", "slow"
 def at_once(x, block):
     graph = Graph()
     feed = graph.feed(x)
-    feed.set_min_output_buffer(0, len(x) + 1)  # so that one launch can take it all
+    for writer in feed, block:
+        writer.set_min_output_buffer(0, 2 * len(x))  # so that one launch can take it all
     out = graph.capture(feed, block, dtype=x.dtype.type)
     graph.run()
+    assert graph.counted("launches") < 10
     return out.samples
 
 
