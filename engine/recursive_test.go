@@ -37,6 +37,7 @@ var delicateRecursive = map[string]example{
 	"cancelled pole":   iir("ffd", list(1, -0.999), list(1, -1.499, 0.4995)),
 	"tiny gain":        iir("ffd", list(1e-30), list(1, -0.5)),
 	"huge gain":        iir("ffd", list(1e30), list(1, -0.5)),
+	"a wrapped step":   {"rms_ff", family.Values{"alpha": number(0.1)}},
 	"complex taps":     iir("ccz", list(1), list(1, -0.5)),
 }
 

@@ -21,8 +21,8 @@ type Scan struct {
 	Order int
 	// Terms say what f computes: first its output, and then the next state.
 	Terms []Term
-	// Nonlinear means that f does more to its output than the Terms say.
-	Nonlinear bool
+	// TermsOf names the function that the Terms describe. If File wraps that in another, they hold only for the state.
+	TermsOf string
 	// Width, if above 1, cuts the stream into rows of so many elements, and gives each column a state of its own.
 	Width int64
 }
@@ -126,7 +126,7 @@ func OnePole(t kernel.Type, alpha float64, width int64) Scan {
 		state = kernel.CF64
 	}
 	return Scan{
-		File: kernels.File("one_pole"), State: state, Tap: kernel.F64, Taps: taps, Order: 1, Width: width,
+		File: kernels.File("one_pole"), State: state, Tap: kernel.F64, Taps: taps, Order: 1, Width: width, TermsOf: "one_pole",
 		Terms: []Term{{To: Y, From: X, Tap: 0}, {To: Y, From: 0, Tap: 1}, {To: 0, From: Y, Tap: Unscaled}},
 	}
 }

@@ -22,7 +22,8 @@ const (
 
 // inBlocks lays a form out as scan_blocks.cu, if that suits the device and is accurate for the recurrence.
 func (s Scan) inBlocks(form *kernel.Form, at kernel.Site) bool {
-	if !at.Device.Wide || !at.Device.Mail || s.Nonlinear || s.Width > 1 || s.Order > highestBlockOrder || s.Tap.Class == kernel.Complex {
+	suits := s.File.Name == s.TermsOf && s.Width <= 1 && s.Order <= highestBlockOrder && s.Tap.Class != kernel.Complex
+	if !suits || !at.Device.Wide || !at.Device.Mail {
 		return false
 	}
 	// A chunk's length is odd, to spread the lanes' reads over the banks of shared memory.

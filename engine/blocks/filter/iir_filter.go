@@ -62,7 +62,8 @@ does, if it is false. New taps clear the filter's state.`,
 		}
 		b.Through(shape.Scan{
 			File: kernels.File("iir_filter"), State: state, Tap: b.Tap, Taps: slices.Concat(forward, back),
-			Defines: kernel.Defines{"FORWARD_TAPS": forwardTaps, "BACK_TAPS": backTaps}, Order: order, Terms: terms,
+			Defines: kernel.Defines{"FORWARD_TAPS": forwardTaps, "BACK_TAPS": backTaps}, Order: order,
+			Terms: terms, TermsOf: "iir_filter",
 		}, 1)
 		b.ResetState = b.Changed("fftaps") || b.Changed("fbtaps")
 	},

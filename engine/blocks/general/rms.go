@@ -19,7 +19,7 @@ var _ = family.Register(family.Family{
 	Build: func(b *family.Builder) {
 		power := b.Apply(shape.Power(), b.Out, b.Input(b.In, 1))
 		mean := shape.OnePole(b.Out, b.Float("alpha"), 1)
-		mean.File, mean.Nonlinear = kernels.File("rms").After(mean.File), true
+		mean.File = kernels.File("rms").After(mean.File)
 		b.Output(b.Apply(mean, b.Out, power), 1)
 		b.ResetState = b.Changed("alpha")
 	},
