@@ -1,4 +1,4 @@
-"""Recursive filters, in jobs of many tiles and in jobs of a few samples. Stock's recurrence in float64 is the reference."""
+"""Recursive filters with a float64 state, in jobs of many tiles and in jobs of a few samples."""
 
 import numpy as np
 import pytest
