@@ -271,7 +271,7 @@ char *gocuda_diagnose(void);
 gocuda_error *gocuda_profile(char **result);
 /* Describes the islands of some blocks, or with a count of 0 all that have started. */
 char *gocuda_explain(gocuda_block **blocks, size_t count);
-/* Uploads a batch once, and times the kernels of a running block's island on it. The island must have one upload.
+/* Uploads a batch once, and times the kernels of a running block's island on it. Its uploads get equal parts.
  * Returns JSON: {"seconds": [...], "copy_seconds": [...], "launches": ..., "bytes_out": ...}. */
 gocuda_error *gocuda_rehearse(gocuda_block *block, gocuda_text batch, size_t bytes, int rounds, int fuse, char **result);
 /* Ends all work, so that the process can exit while flowgraphs run. */

@@ -35,7 +35,7 @@ type Layout struct {
 	Inputs, Outputs family.Side
 	History         int64
 	Tags            family.TagRules
-	// RateOut over RateIn is the block's relative rate.
+	// RateOut over RateIn is the block's relative rate, until a call gives another.
 	RateOut, RateIn int64
 	// Multiple is the fewest outputs that come at once.
 	Multiple int64
@@ -50,12 +50,13 @@ func (b *Block) Layout() (Layout, error) {
 		return Layout{}, b.core.Named(err)
 	}
 	r := b.Recipe()
+	rate := r.Rate.Buffered()
 	layout := Layout{
 		Inputs: r.Inputs, Outputs: r.Outputs, History: r.History, Tags: r.Tags,
-		RateOut: r.Rate.Out, RateIn: r.Rate.In, Multiple: r.Rate.Multiple,
+		RateOut: rate.Out, RateIn: rate.In, Multiple: r.Rate.Multiple,
 	}
 	for _, input := range r.Inputs.Ports {
-		layout.InputItems = max(layout.InputItems, bytes/input.Bytes(), 2*(r.Rate.Granule()+r.History))
+		layout.InputItems = max(layout.InputItems, bytes/input.Bytes(), 2*(rate.Granule()+r.History))
 	}
 	outputBytes := min(max(allOutputsBytes/int64(max(r.Wiring.Outputs, 1)), leastOutputBytes), outputBufferBytes)
 	for _, output := range r.Outputs.Ports {

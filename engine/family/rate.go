@@ -35,6 +35,8 @@ type Rate struct {
 	// Fixed promises that every recipe of a run has this rate, and that Required holds from tick 0. Only set_decimation may
 	// change In; the next tick then starts at the same input as it would have.
 	Fixed bool
+	// Gradual is set by Builder.Gradually. The inputs are then consumed in step, and no buffer is sized for a whole tick.
+	Gradual bool
 }
 
 // Ratio is the Fixed rate of a block that consumes in items from each input for every out that it produces.

@@ -37,6 +37,8 @@ type Recipe struct {
 	Steps           []Step
 	// Kept are the results given to Builder.Keep.
 	Kept []Port
+	// Gradual are the results given to Builder.Gradually.
+	Gradual []Gradual
 	// Flushes is set by Builder.Flush.
 	Flushes bool
 	// Readings are the values given to Builder.Report.

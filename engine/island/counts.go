@@ -18,6 +18,12 @@ func (n *node) limits(c *Call, items func(*input) int64) family.Limits {
 			l.Ticks = min(l.Ticks, n.produced+max(items(in)-consumed(port, n.produced), 0))
 		}
 	}
+	if n.rate().Gradual {
+		slowest := slices.Min(l.Inputs)
+		for port := range l.Inputs {
+			l.Inputs[port] = slowest
+		}
+	}
 	for port, out := range n.outputs {
 		l.Outputs[port] = min(out.produced+c.Space, out.limit)
 	}

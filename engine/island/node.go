@@ -205,6 +205,9 @@ func (n *node) commit() {
 		}
 	}
 	n.commitStreams(now)
+	for _, step := range n.first.Gradual {
+		n.streams[step.Index].Commit(step.Ready(n.inputs[0].consumed))
+	}
 	n.kind.commitTables()
 }
 

@@ -21,33 +21,39 @@ type KernelTimes struct {
 	BytesOut int64 `json:"bytes_out"`
 }
 
-// TimeKernels times the kernels of a running block's island, on an executor of their own. Each round gives the island's one
-// upload the batch again.
+// TimeKernels times the kernels of a running block's island, on an executor of their own. Each round shares the batch out
+// equally among the island's uploads.
 func (b *Block) TimeKernels(batch []byte, rounds int, fuse bool) (r KernelTimes, err error) {
 	_, isl := b.linked()
 	hidesCounts := func(n *node) bool {
 		return n.first.DataDependent.Slots > 0 && slices.ContainsFunc(n.outputs, func(out *output) bool { return out.links != nil })
 	}
-	if isl == nil || !isl.use(func() {}) || len(isl.graph.uploads) != 1 || slices.ContainsFunc(isl.nodes, hidesCounts) {
-		return r, errors.WithStack(family.BadArgument("timing kernels needs a running island with one upload, and no twin behind a gated one"))
+	if isl == nil || !isl.use(func() {}) || len(isl.graph.uploads) == 0 || slices.ContainsFunc(isl.nodes, hidesCounts) {
+		return r, errors.WithStack(family.BadArgument("timing kernels needs a running island with an upload, and no twin behind a gated one"))
 	}
 	e, err := isl.newExecutor(plan.Cut(isl.graph.ops, fuse), nil)
 	if err != nil {
 		return r, err
 	}
 	// The batch is the caller's, and may be Go's, so it is not pinned.
-	var upload *run.Upload
+	var uploads []*run.Upload
 	defer e.Close()
 	for _, op := range isl.graph.uploads {
-		if upload, err = e.Upload(op, &run.HostBuffer{}); err != nil {
+		upload, err := e.Upload(op, &run.HostBuffer{})
+		if err != nil {
 			return r, err
 		}
+		uploads = append(uploads, upload)
 	}
+	share := len(batch) / len(uploads)
 	for range rounds {
-		if upload.Send(upload.Arrived(), batch, func() {}); e.Err() != nil {
+		for i, upload := range uploads {
+			upload.Send(upload.Arrived(), batch[i*share:][:share], func() {})
+		}
+		if e.Err() != nil {
 			break
 		}
-		isl.commitAll(e, upload.Arrived())
+		isl.commitAll(e, uploads[0].Arrived())
 		r.Launches, r.BytesOut = -e.Launches.Load(), 0
 		r.Seconds = append(r.Seconds, e.Time(func() { e.Advance() }))
 		r.Launches += e.Launches.Load()
@@ -64,7 +70,7 @@ func (b *Block) TimeKernels(batch []byte, rounds int, fuse bool) (r KernelTimes,
 	return r, err
 }
 
-// commitAll has an executor compute all that so many uploaded bytes allow.
+// commitAll has an executor compute all that so many bytes of each upload allow.
 func (isl *island) commitAll(e *run.Executor, bytes int64) {
 	ticks := map[*node]int64{}
 	for _, n := range isl.nodes {

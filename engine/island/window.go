@@ -141,7 +141,7 @@ func (isl *island) sizeWindows() {
 			floor = max(floor, out.buffer.Floor, 2*n.first.Rate.Multiple, n.first.Packet)
 			for _, in := range out.twins {
 				reader := in.node.block.Recipe()
-				floor = max(floor, 2*(reader.Rate.Granule()+reader.History))
+				floor = max(floor, 2*(reader.Rate.Buffered().Granule()+reader.History))
 			}
 			if !lean {
 				floor = inWholePages(floor, out.port.Bytes())

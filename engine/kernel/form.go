@@ -62,7 +62,10 @@ type Batch struct {
 }
 
 // Alone reports whether nothing fuses with the form.
-func (f *Form) Alone() bool { return f.Call != nil || f.Loop() != nil }
+func (f *Form) Alone() bool { return f.Call != nil || f.Loop() != nil || f.Direct() }
+
+// Direct reports whether the form is tiled, and reads and writes the rings itself.
+func (f *Form) Direct() bool { return f.Tiling != nil && f.Tiling.Direct }
 
 // Loop returns the feedback loop that the form is, if there is a form and it is one.
 func (f *Form) Loop() *Feedback {
@@ -128,6 +131,9 @@ type Tiling struct {
 	Runs bool
 	// Deinterleaves means that the kernel can store each Way (in runs of one) itself, if nothing else reads its output.
 	Deinterleaves bool
+	// Direct means that the kernel finds its inputs at the addresses in RINGS, one for each port, and writes at job.out.
+	// It suits a great many inputs. Nothing fuses with it, and it must not read before index 0.
+	Direct bool
 	// Sparse, if above 0, makes each output a row of so many elements, which the kernel may leave out. It packs the
 	// other rows from job.out on, and leaves their number at job.state_out, as an i64. It also ranks the marks at
 	// job.state_in, as select.cu does. Nothing after it fuses with it.

@@ -72,7 +72,7 @@ type Stage struct {
 	Ops []*Op
 	// Anchor is the op that is tiled or calls a library, if there is one.
 	Anchor *Op
-	// Reads are the stored streams that the stage reads.
+	// Reads are the stored streams that the stage reads: each once, or for a Direct form one for each port.
 	Reads []*Op
 	// Ways are the ops whose streams the root stores instead of its own: its deinterleaved ways, or its Call's parts.
 	Ways []*Op
@@ -252,7 +252,8 @@ func join(op *Op, readers []Input, places map[*Op]place) (at place, ok bool) {
 		at.waiting = max(at.waiting, inputFor(r.Op, r.Port, above.waiting)+op.Slack)
 	}
 	for port, edge := range op.In {
-		if inputFor(op, port, at.waiting) > maxWaitingBytes/edge.Type.Size {
+		// The members of a joint share their inputs, so it takes less to hold those than a stream for each member.
+		if inputFor(op, port, at.waiting) > maxWaitingBytes/edge.Type.Size && at.stage.Root().Member == nil {
 			return at, false
 		}
 	}
@@ -278,7 +279,7 @@ func (s *Stage) findInputs(places map[*Op]place) {
 				s.LookingBack = append(s.LookingBack, Input{op, port})
 			}
 			from := places[edge.From].stage
-			if from == s || slices.Contains(s.Reads, edge.From) {
+			if from == s || slices.Contains(s.Reads, edge.From) && !op.Form.Direct() {
 				continue
 			}
 			s.Reads = append(s.Reads, edge.From)

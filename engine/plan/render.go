@@ -23,6 +23,7 @@ import (
 //	OUTPUT(n, y)             stores its element n, through the ops after it
 //	VALUE(n)                 element n, not yet stored; defined if the stage has no anchor
 //	WAY(way)                 points to the stream of one way; defined if the stage has Ways
+//	RINGS                    points to the address of each input; defined if its Tiling is Direct
 //	RUN_PERIOD, UNSTEADY     where runs end, and whether the one from s->run on is checked; defined if its Tiling has Runs
 //
 // INPUT and OUTPUT need checked in scope, as WITH_CHECKS provides.
@@ -300,6 +301,9 @@ func (r *renderer) entry() {
 	r.printf("#define %s (AT(%s, s->job.out)[n] = cast_%[2]s_%[2]s(%s))\n", output, root.Out.Name, r.call(root))
 	if r.Ways != nil {
 		r.printf("#define WAY(way) AT(Out, ((GLOBAL const u64 *)(s->args + s->job.out))[way])\n")
+	}
+	if r.tiled.Direct() {
+		r.printf("#define RINGS (&((GLOBAL const Job *)args)[JOB].ring0)\n")
 	}
 	qualifier := "const "
 	if r.tiled.Tiling.Runs {

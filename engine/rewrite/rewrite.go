@@ -14,7 +14,7 @@ import (
 )
 
 // rules run in this order.
-var rules = []func(*graph){regather, bankTuners}
+var rules = []func(*graph){regather, bankTuners, correlatePairs, formBeams}
 
 // Found is a rewrite, as a report shows it.
 type Found struct {

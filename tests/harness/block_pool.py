@@ -16,7 +16,8 @@ from .signals import noise, taps
 
 # Stock is no reference for these, so the reference is the twin itself, alone and unfused.
 own_reference = _named(
-    "burst_extractor|persistence_spectrum|kernel|array_block|additive_scrambler_[sifc]",  # stock has none, or not yet
+    "burst_extractor|correlator|persistence_spectrum|kernel|array_block",  # stock has none
+    "additive_scrambler_[sifc]",  # or not yet
     "noise_source|fastnoise_source|random_uniform|.*fading|cfo_model|sro_model|dynamic_channel",  # another generator
     "peak_detector|plateau|ofdm_sync",  # stock's peaks depend on its calls, or it drops its last window
     "ofdm_rx",  # stock loses some packets
@@ -33,8 +34,8 @@ only_as_twin = _named(
 )
 # These take decisions, which may go either way on a rounded number.
 decides = _named(
-    "agc|feedforward|clock_recovery|pfb_clock_sync|symbol_sync|corr|persistence|complex_to_arg|complex_to_magphase",
-    "msk_timing|constellation_receiver|channel_model2",
+    "agc|feedforward|clock_recovery|pfb_clock_sync|symbol_sync|persistence|complex_to_arg|complex_to_magphase",
+    "corr_est|correlate_|correctiq|msk_timing|constellation_receiver|channel_model2",
     "peak_detector|plateau|ofdm_(sync|chanest|frame|rx)",
 )
 # Stock's error grows with the stream, and the case's tolerance is for a stream of its own length.
@@ -143,6 +144,7 @@ def _further():
         [case("pfb.interpolator_ccf", "ccf", 1, 1, SUMS, interp=3, taps=taps(31))],
         [case(f"pfb.arb_resampler_{s}", s, 1, 1, SUMS, rate=0.7, taps=taps(120)) for s in ("ccc", "ccf", "fff")],
         [case("burst_extractor", "b", 2, itemsize=1, min_length=90, before=7, after=2, length=n) for n in (0, 50)],
+        [case("correlator", "c", count, 1, SUMS, inputs=count, vlen=1, length=n) for count, n in ((2, 5), (3, 24))],
         [case("persistence_spectrum", "cf", 1, 3, **picture)],
         [case("kernel", "c", source="y = x * gain + 1", **ports, params={"gain": 0.5j})],
         [case("array_block", "c", inputs=[np.complex64], outputs=[np.complex64], work=lambda _: _negate)],

@@ -70,3 +70,11 @@ def philox(seed, indices, stream=0):
         left, right = a * np.uint64(0xD2511F53), c * np.uint64(0xCD9E8D57)
         a, b, c, d = right >> shift ^ b ^ keys[0], right & low, left >> shift ^ d ^ keys[1], left & low
     return np.stack([a, b, c, d])
+
+
+def baselines(inputs, length):
+    """Returns a row for each `length` items: the sums of x_a · conj(x_b) for a ≤ b, bin by bin."""
+    sums = min(map(len, inputs)) // length
+    x = np.array([rows[: sums * length].reshape(sums, length, rows[0].size) for rows in inputs], complex)
+    with np.errstate(invalid="ignore"):
+        return np.hstack([(x[a] * x[b].conj()).sum(1) for a, b in zip(*np.triu_indices(len(x)), strict=True)])

@@ -86,6 +86,8 @@ _CLOSED_FORMS = [
 
 def closed_form(case):
     """Returns the function from input rows to output rows that takes stock's place, if there is one."""
+    if case.name == "correlator":
+        return lambda *inputs: ideal.baselines(inputs, case.arguments["length"]).astype(case.types.output)
     form = next((form for matches, form in _CLOSED_FORMS if matches(case)), None)
 
     def apply(rows):

@@ -1,5 +1,6 @@
 // Package general declares the twins of gnuradio.blocks: arithmetic, type converters, and the blocks that switch, drop or
-// regroup items. That module's file blocks are in package files, and its vco in package analog.
+// regroup items. That module's file blocks are in package files, and its vco in package analog. It also has
+// correlator, which stock lacks.
 package general
 
 import (

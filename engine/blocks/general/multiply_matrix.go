@@ -56,10 +56,8 @@ func buildMultiplyMatrix(b *family.Builder) {
 	}
 	x := b.Inputs(b.In, 1, columns, columns)
 	b.Outputs(1, rows, rows, func(row, _ int) family.Stream {
-		weights := kernel.Table("row", b.In, entries[row*columns:][:columns])
 		b.Effort = float64(columns)
-		mix := shape.Call(kernels.File("multiply_matrix"), weights, kernel.Const(int64(columns)))
-		return b.Apply(shape.Indexed{Func: mix, Footprint: shape.Rowwise(1, 1)}, b.Out, x...)
+		return b.Apply(shape.WeightedSum{Weights: entries[row*columns:][:columns]}, b.Out, x...)
 	})
 	// The handler is set under every policy, because the user may choose TPP_CUSTOM later.
 	b.MoveTags(func(tag family.Incoming) (tags []family.Tag) {

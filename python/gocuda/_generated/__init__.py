@@ -366,6 +366,7 @@ from .filter import (
 )
 from .gocuda import (
     burst_extractor,
+    correlator,
     persistence_spectrum,
 )
 
@@ -450,6 +451,7 @@ __all__ = [
     "correlate_access_code_ff_ts",
     "correlate_access_code_tag_bb",
     "correlate_access_code_tag_ff",
+    "correlator",
     "costas_loop_cc",
     "cpfsk_bc",
     "crc32_bb",

@@ -63,6 +63,30 @@ class burst_extractor(Twin):
         )
 
 
+class correlator(Twin):
+    """Sums the products of all pairs of its inputs, bin by bin, as the X part of an FX correlator does.
+
+        y[a, b, k] = Σ xa[n, k] · conj(xb[n, k]), over each length items n
+
+    An output item has the inputs · (inputs + 1) / 2 baselines with a ≤ b, in the order (0, 0), (0, 1), …, (1, 1),
+    (1, 2), … which numpy.triu_indices gives. Each has vlen elements. Items that do not fill a last sum are dropped.
+
+    The sums are taken as the input comes, so neither memory nor rounding grows with length. A NaN or an infinity
+    spoils only the baselines of its input, in its own bin and sum.
+
+    Args:
+        inputs: How many streams to correlate.
+        vlen: Elements in each input item, such as the bins of a spectrum.
+        length: Items in each sum.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    _own: ClassVar[str] = "correlator"
+
+    def __init__(self, inputs: int, vlen: int, length: int, *, device: str | None = None) -> None:
+        super().__init__(device, inputs=inputs, vlen=vlen, length=length)
+
+
 class ofdm_headers(Twin):
     """Gives the symbols of a header, without their prefixes, for each trigger.
 

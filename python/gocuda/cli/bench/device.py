@@ -71,7 +71,7 @@ def time_kernels(workload: Workload, twins: Any, items: int, fuse: bool = True) 
 
     def build(connect: Any, ns: Any, source: Any) -> Any:
         def record_and_connect(*points: Any) -> None:
-            connected.extend(points)
+            connected.extend(point[0] if isinstance(point, tuple) else point for point in points)
             connect(*points)
 
         throttle = blocks.throttle(workload.item_size, 1e5)

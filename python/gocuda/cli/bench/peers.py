@@ -59,15 +59,27 @@ def _programs(cp: Any, dsp: Any, items: int) -> dict[str, Program]:
         power = bins.real**2 + bins.imag**2
         return 10 * cp.log10(power[: len(power) // 100 * 100].reshape(-1, 100, 4096).sum(axis=1))
 
+    def correlator(x: Any) -> Any:
+        # The samples are taken to lie as cuBLAS wants them. It conjugates by itself, where matmul would make a copy.
+        cublas, n, k = cp.cuda.cublas, workloads.ANTENNAS, workloads.CORRELATOR_LENGTH
+        sums, one, zero = cp.empty((items // (n * k), n, n), x.dtype), np.ones(1, x.dtype), np.zeros(1, x.dtype)
+        factor, product = (x.data.ptr, k, n * k), (sums.data.ptr, n, n * n)
+        sizes = cp.cuda.device.get_cublas_handle(), cublas.CUBLAS_OP_C, cublas.CUBLAS_OP_N, n, n, k
+        cublas.cgemmStridedBatched(*sizes, one.ctypes.data, *factor, *factor, zero.ctypes.data, *product, len(sums))
+        return sums
+
     channel = floats(filter.firdes.low_pass(1, signals.FM_RATE, 100e3, 40e3))
     audio, weights = floats(filter.firdes.low_pass(1, 480e3, 22.5e3, 1.5e3)), floats(window.blackmanharris(4096))
     long_taps = cp.asarray(workloads.long_taps(), np.complex64)
+    beams = cp.asarray(workloads.beam_weights(), np.complex64)
     phases = floats(filter.rational_resampler_ccf(147, 160).taps()) / 147
     return {
         "chain": chain,
         "wbfm": wbfm,
         "fir": lambda x: dsp.oaconvolve(x, long_taps),
         "spectrum": spectrum,
+        "correlator": correlator,
+        "beamformer": lambda x: beams @ x.reshape(workloads.ANTENNAS, -1),
         "resample": lambda x: dsp.resample_poly(x, 147, 160, window=phases),
         "iir": lambda x: dsp.lfilter(cp.asarray(workloads.FEEDFORWARD), cp.asarray(workloads.FEEDBACK), x),
         "cuFFT": lambda x: cp.fft.fft(x.reshape(-1, 4096)),

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from gnuradio import digital, fec, gr
+from gnuradio import blocks, digital, fec, gr
 from gnuradio.fft import window
 from gnuradio.filter import firdes
 from numpy.typing import NDArray
 
+from ..._core.twin import Twin
 from . import signals
 
 Connect = Callable[..., None]
@@ -22,6 +23,7 @@ Builder = Callable[[Connect, Any, Any], Ports]
 FEEDFORWARD = [0.00482434, 0.01929737, 0.02894606, 0.01929737, 0.00482434]
 FEEDBACK = [1.0, -2.36951301, 2.31398841, -1.05466541, 0.18737949]
 FADING_DOPPLER, FADING_DELAYS, FADING_MAGS, FADING_TAPS = 1e-4, [0, 0.9, 1.7], [1, 0.99, 0.97], 8
+ANTENNAS, CORRELATOR_BINS, CORRELATOR_LENGTH = 64, 32, 512
 
 
 @dataclass(frozen=True)
@@ -170,6 +172,48 @@ def fading(connect: Connect, ns: Any, source: Any) -> Ports:
     return _row(connect, source, ns.selective_fading_model(8, FADING_DOPPLER, False, 4.0, 0, *paths))
 
 
+def _antennas(connect: Connect, ns: Any, source: Any, vlen: int) -> Ports:
+    """Deals the source out to the antennas. A host's source is split on the host, so that each goes up as a radio's."""
+    ns, size = ns if isinstance(source, Twin) else blocks, vlen * gr.sizeof_gr_complex
+    split = ns.deinterleave(size, 1024 // vlen)
+    connect(source, *([ns.stream_to_vector(gr.sizeof_gr_complex, vlen)] if vlen > 1 else []), split)
+    return [(split, k) for k in range(ANTENNAS)]
+
+
+def correlator(connect: Connect, ns: Any, source: Any) -> Ports:
+    antennas = _antennas(connect, ns, source, CORRELATOR_BINS)
+    if not hasattr(ns, "correlator"):
+        return _stock_correlator(connect, ns, antennas)
+    block = ns.correlator(ANTENNAS, CORRELATOR_BINS, CORRELATOR_LENGTH)
+    for k, antenna in enumerate(antennas):
+        connect(antenna, (block, k))
+    return [(block, 0)]
+
+
+def _stock_correlator(connect: Connect, ns: Any, antennas: Ports) -> Ports:
+    """Puts all baselines in one vector, since blocks for each would take thousands of threads."""
+    width = ANTENNAS * (ANTENNAS + 1) // 2 * CORRELATOR_BINS
+    product = ns.multiply_conjugate_cc(width)
+    for side, members in enumerate(np.triu_indices(ANTENNAS)):
+        gather = ns.streams_to_vector(CORRELATOR_BINS * gr.sizeof_gr_complex, len(members))
+        for port, member in enumerate(members):
+            connect(antennas[member], (gather, port))
+        connect(gather, (product, side))
+    # In two steps, the buffers hold far fewer vectors.
+    return _row(connect, product, ns.integrate_cc(16, width), ns.integrate_cc(CORRELATOR_LENGTH // 16, width))
+
+
+def beam_weights() -> NDArray[Any]:
+    return np.exp(2j * np.pi * np.random.default_rng(2).random((ANTENNAS, ANTENNAS))) / 8
+
+
+def beamformer(connect: Connect, ns: Any, source: Any) -> Ports:
+    block = ns.multiply_matrix_cc(beam_weights().tolist(), gr.TPP_DONT)
+    for k, antenna in enumerate(_antennas(connect, ns, source, 1)):
+        connect(antenna, (block, k))
+    return [(block, k) for k in range(ANTENNAS)]
+
+
 def impulses(count: int) -> NDArray[Any]:
     """One for each FADING_TAPS samples, so that the rows of a channel's output are its impulse responses."""
     return np.asarray(np.arange(count) % FADING_TAPS == 0, np.complex64)
@@ -200,6 +244,8 @@ WORKLOADS = {
         Workload(fft_filter, tail=1024),  # Stock drops its last partial block.
         Workload(spectrum, output=np.float32),
         Workload(channelizer),
+        Workload(correlator),
+        Workload(beamformer),
         Workload(resample, tail=147),  # Stock's count varies from run to run.
         Workload(iir, signals.real_noise, np.float32),
         Workload(loops, signals.qpsk, tolerance=1e-3),  # Feedback carries rounding along.
