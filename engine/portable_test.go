@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -13,6 +14,9 @@ import (
 
 	"gocuda/cuda/nvrtc"
 	"gocuda/engine/family"
+	"gocuda/engine/kernel"
+	"gocuda/engine/plan"
+	"gocuda/engine/shape"
 )
 
 func eachGPUSource(t *testing.T, check func(t *testing.T, source string)) {
@@ -24,6 +28,17 @@ func eachGPUSource(t *testing.T, check func(t *testing.T, source string)) {
 			}
 		})
 	})
+	gpu := new(fakeGPU).Info()
+	for _, joint := range []kernel.Joint{
+		&shape.Pairs{Device: gpu, Correlation: shape.Correlation{Antennas: 70, Bins: 3, Length: 5000}},
+		&shape.Beams{Device: gpu, Sample: kernel.CF32, Rows: 64, Columns: 64},
+	} {
+		t.Run(fmt.Sprintf("%T", joint), func(t *testing.T) {
+			for _, k := range joint.Kernels() {
+				check(t, plan.Standalone(k))
+			}
+		})
+	}
 }
 
 func TestEveryKernelCompilesForCUDA(t *testing.T) {
