@@ -40,14 +40,14 @@ type beamsLayout struct {
 func (b *Beams) layout() (l beamsLayout) {
 	l.Defines = kernel.Defines{"In": b.Sample.Name, "COLUMNS": b.Columns}
 	if b.Device.Wide {
-		// A lane has laneSamples of laneRows, and each warp the same rows. A group holds depth columns at a time.
-		const warps, laneSamples, heldSamples, resident = 8, 4, 2048, 2
+		// A lane has laneSamples of laneRows, and each warp the same rows. A group holds heldSamples of its inputs at a time.
+		const warps, laneSamples, heldSamples = 8, 4, 2048
 		laneRows := min(kernel.CeilDiv(b.Rows, 4)*4, 8)
 		down := kernel.CeilDiv(b.Rows, kernel.CeilDiv(b.Rows, warps*laneRows)*laneRows)
 		across := warps / down * 32
 		l.samples, l.rows = across*laneSamples, down*laneRows
 		l.Lanes, l.Files = lanes(b.Device, down*across), []kernel.File{kernels.File("own"), kernels.File("beams"), kernels.File("beams_tiled")}
-		l.Defines["LANE_ROWS"], l.Defines["LANE_SAMPLES"], l.Defines["RESIDENT"] = laneRows, laneSamples, resident
+		l.Defines["LANE_ROWS"], l.Defines["LANE_SAMPLES"] = laneRows, laneSamples
 		l.Defines["DEPTH"] = kernel.CeilDiv(b.Columns, kernel.CeilDiv(b.Columns, heldSamples/l.samples))
 	} else {
 		l.samples, l.rows, l.Lanes = 1024, kernel.CeilDiv(b.Rows, 4)*4, 1

@@ -98,12 +98,17 @@ func (c Correlation) layout(at kernel.Site, arguments string) (l productsLayout)
 
 // tile lays the kernel out for a GPU.
 func (l *productsLayout) tile(at kernel.Site, side, steps int64, severalSquares bool) {
-	// So many samples are on their way to each lane, and so many groups share a multiprocessor.
-	const groupLanes, inFlight, resident = 256, 8, 2
-	rows, columns := int64(8), int64(8)
-	if side <= 16 {
-		rows = min(kernel.CeilDiv(side, 2)*2, 4)
-		columns = rows
+	// A lane has rows by columns of sums, and inFlight samples on their way. Two groups share a multiprocessor's registers.
+	var rows, columns, groupLanes, inFlight int64
+	switch {
+	case side <= 2:
+		rows, columns, groupLanes, inFlight = 2, 2, 256, 8
+	case side <= 16:
+		rows, columns, groupLanes, inFlight = 4, 4, 256, 8
+	case side <= 56:
+		rows, columns, groupLanes, inFlight = 8, 8, 256, 8
+	default:
+		rows, columns, groupLanes, inFlight = 16, 8, 128, 16
 	}
 	l.side = kernel.CeilDiv(side, rows) * rows
 	tiles := l.side / rows * (l.side / columns)
@@ -118,7 +123,7 @@ func (l *productsLayout) tile(at kernel.Site, side, steps int64, severalSquares 
 		loads *= 2
 	}
 	l.Lanes, l.Files = lanes(at.Device, tiles*l.strands), append(l.Files, kernels.File("own"), kernels.File("correlation_tiled"))
-	l.Defines["ROWS"], l.Defines["COLUMNS"], l.Defines["PITCH"], l.Defines["RESIDENT"] = rows, columns, pitch(), resident
+	l.Defines["ROWS"], l.Defines["COLUMNS"], l.Defines["PITCH"] = rows, columns, pitch()
 	l.Defines["AHEAD"] = min(max(inFlight/loads, 1), steps, int64(at.Device.SharedBytes)/stepBytes())
 }
 

@@ -23,7 +23,7 @@ const (
 )
 
 func (p *Pairs) products() productsLayout {
-	return p.layout(kernel.Site{Device: p.Device}, "parts_of_joint")
+	return p.layout(kernel.Site{Device: p.Device}, "correlation_pairs")
 }
 
 // tile returns the outputs of a group, in the kernels after the products.
