@@ -4,7 +4,7 @@ label: Correlator (gocuda)
 category: '[gocuda]/Math Operators'
 flags: [python]
 parameters:
-- id: inputs
+- id: num_streams
   label: Inputs
   dtype: int
   default: '2'
@@ -28,18 +28,18 @@ inputs:
 - domain: stream
   dtype: complex
   vlen: ${vlen}
-  multiplicity: ${inputs}
+  multiplicity: ${num_streams}
 outputs:
 - domain: stream
   dtype: complex
-  vlen: ${inputs * (inputs + 1) // 2 * vlen}
+  vlen: ${num_streams * (num_streams + 1) // 2 * vlen}
 asserts:
-- ${1 <= inputs <= 256}
+- ${1 <= num_streams <= 256}
 - ${1 <= vlen <= 134217728}
 - ${1 <= length <= 2147483647}
 templates:
   imports: from gnuradio import gocuda
-  make: gocuda.correlator(${inputs}, ${vlen}, ${length}, device=${device})
+  make: gocuda.correlator(${num_streams}, ${vlen}, ${length}, device=${device})
 documentation: |-
   Sums the products of all pairs of its inputs, bin by bin, as the X part of an FX correlator does.
 

@@ -1,4 +1,4 @@
-"""Sums of products become a correlator, and the rows of a matrix a beamformer. Each gives what its blocks give alone."""
+"""Sums of products become a correlator, and the rows of a matrix a beamformer. Neither changes the streams."""
 
 import itertools
 

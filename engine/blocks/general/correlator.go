@@ -25,9 +25,11 @@ the baselines of its input, in its own bin and sum.`,
 	},
 	Companions: []family.Companion{{
 		ID: "correlator", Label: "Correlator", Category: family.MathOperators,
-		Fields:  []family.Field{{For: "inputs", Default: "2"}, {For: "vlen", Default: "1024"}, {For: "length", Default: "1000"}},
-		Inputs:  []family.Socket{{Count: "${inputs}"}},
-		Outputs: []family.Socket{{Vlen: "${inputs * (inputs + 1) // 2 * vlen}"}},
+		Fields: []family.Field{
+			{For: "inputs", ID: "num_streams", Default: "2"}, {For: "vlen", Default: "1024"}, {For: "length", Default: "1000"},
+		},
+		Inputs:  []family.Socket{{Count: "${num_streams}"}},
+		Outputs: []family.Socket{{Vlen: "${num_streams * (num_streams + 1) // 2 * vlen}"}},
 	}},
 	Build: buildCorrelator,
 })

@@ -204,7 +204,7 @@ def _stock_correlator(connect: Connect, ns: Any, antennas: Ports) -> Ports:
 
 
 def beam_weights() -> NDArray[Any]:
-    return np.exp(2j * np.pi * np.random.default_rng(2).random((ANTENNAS, ANTENNAS))) / 8
+    return np.asarray(np.exp(2j * np.pi * np.random.default_rng(2).random((ANTENNAS, ANTENNAS))) / 8)
 
 
 def beamformer(connect: Connect, ns: Any, source: Any) -> Ports:
