@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"gocuda/cuda/nvrtc"
 	"gocuda/engine/family"
+	"gocuda/engine/plan"
 )
 
 func eachGPUSource(t *testing.T, check func(t *testing.T, source string)) {
@@ -24,6 +26,13 @@ func eachGPUSource(t *testing.T, check func(t *testing.T, source string)) {
 			}
 		})
 	})
+	for _, joint := range joints() {
+		t.Run(fmt.Sprintf("%T", joint), func(t *testing.T) {
+			for _, k := range joint.Kernels() {
+				check(t, plan.Standalone(k))
+			}
+		})
+	}
 }
 
 func TestEveryKernelCompilesForCUDA(t *testing.T) {

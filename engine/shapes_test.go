@@ -20,6 +20,7 @@ import (
 	"gocuda/engine/device/cpu"
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
+	"gocuda/engine/plan"
 	"gocuda/engine/report"
 	"gocuda/engine/shape"
 )
@@ -59,6 +60,19 @@ var tuned = []example{
 	{"integrate_ff", family.Values{"decim": number(100)}},
 	{"pfb_channelizer_ccf", family.Values{"numchans": number(12), "taps": ripple(100), "oversample_rate": number(2)}},
 	{"agc_cc", nil},
+	{"multiply_matrix_cc", family.Values{"entries": ripple(9 * 19), "rows": number(9)}},
+	{"correlator", family.Values{"inputs": number(20), "vlen": number(3), "length": number(170)}},
+}
+
+// joints returns one of each, laid out for a GPU. It takes a flowgraph to run them, so Python's tests do that.
+func joints() []kernel.Joint {
+	gpu := new(fakeGPU).Info()
+	return []kernel.Joint{
+		&shape.Bank{Site: kernel.Site{Device: gpu, In: []kernel.Type{kernel.CF32}, Out: kernel.CF32}, Members: 64},
+		&shape.Bank{Site: kernel.Site{Device: gpu, In: []kernel.Type{kernel.I16}, Out: kernel.F32}, Members: 3},
+		&shape.Pairs{Device: gpu, Correlation: shape.Correlation{Antennas: 70, Bins: 3, Length: 5000}},
+		&shape.Beams{Device: gpu, Sample: kernel.CF32, Rows: 64, Columns: 64},
+	}
 }
 
 var (
@@ -100,6 +114,14 @@ func everyShape(t *testing.T) (examples []example) {
 		e := example{twin.Name(), anyArguments(twin)}
 		if traits := e.traits(t); slices.ContainsFunc(traits, func(trait string) bool { return !slices.Contains(covered, trait) }) {
 			examples, covered = append(examples, e), append(covered, traits...)
+		}
+	}
+	for _, joint := range joints() {
+		for _, k := range joint.Kernels() {
+			for _, file := range fileStart.Split(plan.Standalone(k), -1) {
+				name, _, _ := strings.Cut(file, `"`)
+				covered = append(covered, name)
+			}
 		}
 	}
 	paths, _ := fs.Glob(shapeFiles, "shape/*")

@@ -29,9 +29,9 @@ type bankTeam struct {
 
 // bankSeat is what a team keeps of one member.
 type bankSeat struct {
-	tuning
-	// outputs counts those under that tuning. The member's levels are taken over stretches of levelInputs.
-	outputs, levelInputs int64
+	tuned tuning
+	// outputs counts those under that tuning. The member's levels are taken over a stretch of so many inputs.
+	outputs, stretch int64
 	// tapsGain is Σ |tap| with the mixer's gain.
 	tapsGain float64
 	// table has the spectra of the tuning in so many parts, unless that is 0.
@@ -60,8 +60,8 @@ func (t *bankTeam) jobOf(share kernel.Share, forced bool) (j bankJob, ok bool) {
 	if j.tuner, ok = t.tunerOf(share.Shapes); !ok {
 		return j, false
 	}
-	if now := j.tuner.tuning(); now != j.bankSeat.tuning {
-		*j.bankSeat = bankSeat{tuning: now, table: j.table, tapsGain: gain(j.Taps) * math.Abs(j.tuner.gain)}
+	if now := j.tuning(); now != j.tuned {
+		*j.bankSeat = bankSeat{tuned: now, table: j.table, tapsGain: gain(j.Taps) * math.Abs(j.gain)}
 	}
 	oldest := max(j.Horizon, 0)
 	for _, since := range share.Since[:len(share.Since)-1] {
@@ -137,16 +137,16 @@ func (b *bankBatch) reserve() {
 	if b.Device.Synchronous {
 		bytes = narrowChunkBytes
 	}
-	blockBytes, step := b.bankLayout.decimation*bankPoints*kernel.CF32.Size, tile.blocks*tile.vector
+	blockBytes, step := b.decimation*bankPoints*kernel.CF32.Size, tile.blocks*tile.vector
 	chunks := kernel.CeilDiv(b.blocks*blockBytes, bytes)
 	b.chunkBlocks, b.first = kernel.CeilDiv(b.blocks, chunks*step)*step, b.twiddles.Bytes == 0
 	b.memory.Fit(&b.chunk, (b.chunkBlocks+(b.parts-1)*tile.vector)*blockBytes)
 	b.memory.Fit(&b.verdicts, b.blocks)
 	b.memory.Fit(&b.twiddles, int64(len(twiddles(bankPoints).Fields[0].Data)))
 	for _, j := range b.jobs {
-		if j.bankSeat.parts != b.parts {
+		if j.parts != b.parts {
 			b.memory.Fit(&j.table, b.spectraBytes())
-			j.bankSeat.parts, j.bankSeat.levelInputs, b.stale = b.parts, j.tuner.levelInputs(), append(b.stale, j)
+			j.parts, j.stretch, b.stale = b.parts, j.levelInputs(), append(b.stale, j)
 		}
 	}
 }
@@ -174,13 +174,13 @@ func (b *bankBatch) upload(l kernel.Launcher) {
 func (b *bankBatch) args(blocks kernel.Span, withTuners bool) []int64 {
 	stretch, tapsGain := int64(math.MaxInt64), 1.0
 	for _, j := range b.jobs {
-		stretch, tapsGain = min(stretch, j.bankSeat.levelInputs), max(tapsGain, j.tapsGain)
+		stretch, tapsGain = min(stretch, j.stretch), max(tapsGain, j.tapsGain)
 	}
 	tile := b.tile()
 	args := []int64{
 		int64(b.jobs[0].share.In[0]), int64(b.chunk.Addr), int64(b.verdicts.Addr), int64(b.twiddles.Addr),
 		b.inputs.Lo, b.inputs.Hi, b.jobs[0].Advance, b.outputs.Lo + blocks.Lo*b.hop,
-		b.bankLayout.decimation, b.parts, b.hop, kernel.CeilDiv(blocks.Len(), tile.blocks*tile.vector) * tile.blocks,
+		b.decimation, b.parts, b.hop, kernel.CeilDiv(blocks.Len(), tile.blocks*tile.vector) * tile.blocks,
 		int64(len(b.jobs)), stretch, int64(math.Float32bits(float32(wildLevel / tapsGain))),
 	}
 	for i := 0; withTuners && i < len(b.jobs); i++ {
@@ -205,7 +205,7 @@ func (b *bankBatch) run(l kernel.Launcher, shares []kernel.Share) (left [][]kern
 			continue
 		}
 		tiles := kernel.CeilDiv(chunk.Len(), tile.blocks*tile.vector)
-		signals := (tiles*tile.blocks + b.parts - 1) * b.bankLayout.decimation
+		signals := (tiles*tile.blocks + b.parts - 1) * b.decimation
 		l.Launch(bankForward, int(kernel.CeilDiv(signals, bankSignals)), 1, b.args(chunk, false))
 		l.Launch(bankProducts, int(tiles*kernel.CeilDiv(int64(len(b.jobs)), tile.tuners)), 1, b.args(chunk, true))
 	}
