@@ -27,7 +27,8 @@ def translating(graph, source, k):
 
 
 def rotated(graph, source, k):
-    return graph.row(source, gocuda.rotator_cc(0.3 * k - 1), gocuda.fir_filter_ccc(10, taps_of(90 + 31 * k, k, np.complex64)))
+    taps = taps_of(90 + 31 * k, k, np.complex64)
+    return graph.row(source, gocuda.rotator_cc(0.3 * k - 1), gocuda.fir_filter_ccc(10, taps))
 
 
 def multiplied(graph, source, k):
@@ -39,7 +40,8 @@ def of_all_kinds(graph, source, k):
 
 
 def plain(name, decimation, length, tap=np.float32):
-    return lambda graph, source, k: graph.row(source, getattr(gocuda, name)(decimation, taps_of(length + 7 * k, k, tap)))
+    make = getattr(gocuda, name)
+    return lambda graph, source, k: graph.row(source, make(decimation, taps_of(length + 7 * k, k, tap)))
 
 
 def real_tuner(name):
@@ -106,6 +108,10 @@ def test_rounding_stays_local(event):
     x = event(X[:, None])[:, 0]
     alone, banked = (run(x, translating, 5, flag) for flag in ("norewrite", "rewrite"))
     assert joint_share(banked) > 0.1
+    assert_locally_alike(banked, alone, x)
+
+
+def assert_locally_alike(banked, alone, x):
     own_sums = np.convolve(np.nan_to_num(np.abs(x), posinf=0), np.abs(LOW))[: len(x) : 10]
     for ours, theirs in zip(banked.captures, alone.captures, strict=True):
         finite = np.isfinite(theirs.samples)
@@ -113,13 +119,12 @@ def test_rounding_stays_local(event):
         assert (np.abs(ours.samples - theirs.samples)[finite] <= 2e-6 * own_sums[finite]).all()
 
 
-def test_many_bursts_leave_few_launches():
+def test_more_clicks_than_a_batch_has_gaps_for_stay_local_too():
     x = X.copy()
-    x[::5000] *= 1e5
-    alone, banked = (run(x, plain("fir_filter_ccf", 2, 64), 5, flag) for flag in ("norewrite", "rewrite"))
-    for ours, theirs in zip(banked.captures, alone.captures, strict=True):
-        assert np.abs(ours.samples - theirs.samples)[np.abs(theirs.samples) < 10].max() < 1e-2
-        assert np.median(np.abs(ours.samples - theirs.samples)) < 1e-6
+    x[np.arange(12) * 7000 + 500] *= 1e5
+    alone, banked = (run(x, translating, 5, flag) for flag in ("norewrite", "rewrite"))
+    assert joint_share(banked) > 0.1
+    assert_locally_alike(banked, alone, x)
 
 
 CHANGES = {
