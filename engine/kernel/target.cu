@@ -20,8 +20,7 @@ typedef unsigned long long u64;
 #define LOCAL
 #define SHARED __shared__
 #define ALIGNED(bytes) __align__(bytes)
-// A pointer that is known to be global cannot alias shared memory, so its loads may pass the stores there.
-#define AT(T, address) ((T *)__cvta_global_to_generic((u64)(address)))
+#define AT(T, address) ((T *)(address))
 #define BOUNDED_STAGE(...) extern "C" __global__ void __launch_bounds__(__VA_ARGS__) stage(const u8 *__restrict__ args, i64 pass)
 #define STAGE BOUNDED_STAGE(LANES)
 #define STAGE_FOR(groups) BOUNDED_STAGE(LANES, groups)
