@@ -61,6 +61,8 @@ type Launcher interface {
 	// Launch runs one of the joint's kernels, on so many groups for each job. It reads args as 64-bit words.
 	Launch(kernel, groups, jobs int, args []int64)
 	Upload(to device.Addr, data []byte)
+	// SideBySide does some of the host's work for each index below count, on a thread each, and waits for all.
+	SideBySide(count int, work func(index int))
 	// ReadBack waits for some bytes, which stay valid until the next call. It returns nil after a failure.
 	ReadBack(from device.Addr, bytes int64) []byte
 }

@@ -249,7 +249,9 @@ func join(op *Op, readers []Input, places map[*Op]place) (at place, ok bool) {
 		}
 		at.evaluations, at.copies = at.evaluations+above.evaluations*reads, at.copies+above.inputCopies
 		at.aligned = at.aligned && above.aligned && form.Inline != nil && form.Inline.Pointwise
-		at.waiting = max(at.waiting, inputFor(r.Op, r.Port, above.waiting)+op.Slack)
+		// All that one of the reader's outputs needs must wait too.
+		slack := max(op.Slack, form.Footprint(r.Port, kernel.Span{Hi: 1}).Len()-1)
+		at.waiting = max(at.waiting, inputFor(r.Op, r.Port, above.waiting)+slack)
 	}
 	for port, edge := range op.In {
 		// The members of a joint share their inputs, so it takes less to hold those than a stream for each member.

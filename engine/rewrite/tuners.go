@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"fmt"
+	"math/bits"
 
 	"gocuda/engine/kernel"
 	"gocuda/engine/plan"
@@ -9,34 +10,44 @@ import (
 )
 
 // bankTuners makes a shape.Bank of the filters that have one input and one decimation, with any mixer in front of each.
+// All of a bank's members pay for its longest, so far longer ones get another.
 func bankTuners(g *graph) {
 	type key struct {
-		input      plan.Edge
-		out        kernel.Type
-		decimation int64
+		input       plan.Edge
+		out         kernel.Type
+		decimation  int64
+		lengthClass int
+	}
+	newBank := func(input plan.Edge, out kernel.Type) *shape.Bank {
+		return &shape.Bank{Site: kernel.Site{Device: g.device, In: []kernel.Type{input.Type}, Out: out}}
 	}
 	var banks groups[key]
 	for _, op := range g.ops {
 		if f, ok := shapeOf[shape.FIR](op); ok && f.Interpolation <= 1 && !op.Out.Integer() {
 			input, mixer := g.beforeMixer(op.In[0])
-			banks.add(key{input, op.Out, f.Decimation}, &plan.Member{Ops: append(mixer, op), Reads: []*plan.Op{input.From}})
+			m := &plan.Member{Ops: append(mixer, op), Reads: []*plan.Op{input.From}}
+			if parts := newBank(input, op.Out).PartsFor(shapesOf(m)); parts > 0 {
+				banks.add(key{input, op.Out, f.Decimation, bits.Len64(uint64(parts - 1))}, m)
+			}
 		}
 	}
 	for _, k := range banks.keys {
-		members := banks.members[k]
+		bank, members := newBank(k.input, k.out), banks.members[k]
 		var tuners [][]kernel.Shape
 		for _, m := range members {
-			var shapes []kernel.Shape
-			for _, op := range m.Ops {
-				shapes = append(shapes, op.Form.Shape)
-			}
-			tuners = append(tuners, shapes)
+			tuners, bank.Parts = append(tuners, shapesOf(m)), max(bank.Parts, bank.PartsFor(shapesOf(m)))
 		}
-		bank := &shape.Bank{Site: kernel.Site{Device: g.device, In: []kernel.Type{k.input.Type}, Out: k.out}, Members: len(members)}
-		if len(members) > 1 && (g.forced || bank.Pays(tuners)) {
-			g.join(fmt.Sprintf("a bank of %d filters that share their transforms", len(members)), bank, members)
+		if bank.Members = len(members); bank.Members > 1 && (g.forced || bank.Pays(tuners)) {
+			g.join(fmt.Sprintf("a bank of %d filters that share their transforms", bank.Members), bank, members)
 		}
 	}
+}
+
+func shapesOf(m *plan.Member) (shapes []kernel.Shape) {
+	for _, op := range m.Ops {
+		shapes = append(shapes, op.Form.Shape)
+	}
+	return shapes
 }
 
 // beforeMixer returns what a stream is before it is shifted in frequency, and the ops that shift it.

@@ -16,8 +16,8 @@ import (
 // team is a joint on one executor.
 type team struct {
 	kernel.Team
+	sources []kernel.Standalone
 	kernels []*compile.Kernel
-	lanes   []int
 	// unfit means that the device cannot run the kernels, so that each member runs its own.
 	unfit bool
 	// busy means that a task has the team's last work.
@@ -25,34 +25,46 @@ type team struct {
 	cost cost
 }
 
-// openTeams compiles the kernels of all joints, side by side.
+// openTeams compiles the kernels of all joints.
 func (ex *Executor) openTeams() {
-	var all sync.WaitGroup
-	var failed sync.Mutex
 	for _, op := range ex.ops {
 		if op.Member == nil || ex.teams[op.Member.Joint] != nil {
 			continue
 		}
 		sources := op.Member.Joint.Kernels()
-		t := &team{Team: op.Member.Joint.Open(ex.heap), kernels: make([]*compile.Kernel, len(sources))}
+		t := &team{Team: op.Member.Joint.Open(ex.heap), sources: sources, kernels: make([]*compile.Kernel, len(sources))}
 		ex.teams[op.Member.Joint] = t
-		for i, source := range sources {
-			t.lanes = append(t.lanes, source.Lanes)
-			all.Add(1)
-			go func() {
-				defer all.Done()
-				k, err := ex.loadStandalone(source)
-				failed.Lock()
-				defer failed.Unlock()
-				if t.kernels[i] = k; errors.As(err, new(device.Unfit)) {
-					t.unfit = true
-				} else {
-					ex.fail(err)
-				}
-			}()
+		for _, err := range sideBySide(len(sources), func(i int) (err error) {
+			t.kernels[i], err = ex.loadStandalone(sources[i])
+			return err
+		}) {
+			if errors.As(err, new(device.Unfit)) {
+				t.unfit = true
+			} else {
+				ex.fail(err)
+			}
 		}
 	}
+}
+
+// sideBySide does some work for each index below count, on a thread each, and returns how each ended.
+func sideBySide(count int, work func(index int) error) []error {
+	var all sync.WaitGroup
+	failures := make([]error, count)
+	for i := range count {
+		all.Add(1)
+		go func() {
+			defer all.Done()
+			defer func() {
+				if cause := recover(); cause != nil {
+					failures[i] = report.Panicked(cause)
+				}
+			}()
+			failures[i] = work(i)
+		}()
+	}
 	all.Wait()
+	return failures
 }
 
 func (ex *Executor) loadStandalone(k kernel.Standalone) (*compile.Kernel, error) {
@@ -129,11 +141,20 @@ type launcher struct {
 
 func (l *launcher) Launch(k, groups, jobs int, args []int64) {
 	l.args = plan.AppendWords(l.args[:0], args...)
-	l.queue.Launch(l.team.kernels[k].Code, device.Grid{Groups: groups, Lanes: l.team.lanes[k], Jobs: jobs}, 1, l.args)
+	l.queue.Launch(l.team.kernels[k].Code, device.Grid{Groups: groups, Lanes: l.team.sources[k].Lanes, Jobs: jobs}, 1, l.args)
 	l.count(1)
 }
 
 func (l *launcher) Upload(to device.Addr, data []byte) { l.queue.Upload(to, data) }
+
+func (l *launcher) SideBySide(count int, work func(index int)) {
+	for _, err := range sideBySide(count, func(i int) error {
+		work(i)
+		return nil
+	}) {
+		l.fail(err)
+	}
+}
 
 func (l *launcher) ReadBack(from device.Addr, bytes int64) []byte {
 	staged := l.stage(bytes)

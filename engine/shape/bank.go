@@ -20,6 +20,8 @@ import (
 type Bank struct {
 	kernel.Site
 	Members int
+	// Parts is how many transforms a phase's taps are cut into. A member that comes to need more is left alone.
+	Parts int64
 }
 
 // The kernels of a Bank.
@@ -32,8 +34,8 @@ const (
 const (
 	// bankPoints is the size of its transforms, and bankSignals how many of those a group holds at once.
 	bankPoints, bankSignals = 256, 16
-	// A phase with more taps than longestPhase is cut into parts of half a transform.
-	longestPhase = 192
+	// partTaps is the most taps of a phase that one transform applies.
+	partTaps = bankPoints / 2
 	// mostSpectra bounds a tuner's spectra, and so the inputs of a block.
 	mostSpectra = 4096
 	// cpuSpectraBytes bounds the spectra of all tuners on a CPU. On a GPU they may take 1/spectraShare of the memory.
@@ -107,7 +109,7 @@ func (b *Bank) tunerOf(shapes []kernel.Shape) (t tuner, ok bool) {
 	}
 	direct := float64(t.Depth() * sample.Size / 4 * t.Tap.Size / 4)
 	t.own = direct*min(transformCost(b.Device)/t.BreakEven(sample), 1) + float64(t.Decimation)*(mixers*mixCost+b.costs().load)
-	return t, ok && t.Depth() >= 2*stretchInputs && t.Decimation*partsFor(t.rows()) <= mostSpectra
+	return t, ok && t.Depth() >= 2*stretchInputs && t.Decimation*t.parts() <= mostSpectra
 }
 
 const maxMixerGain = 0x1p20
@@ -115,12 +117,7 @@ const maxMixerGain = 0x1p20
 // rows returns the taps of the longest phase.
 func (t tuner) rows() int64 { return kernel.CeilDiv(t.Depth(), t.Decimation) }
 
-func partsFor(rows int64) int64 {
-	if rows <= longestPhase {
-		return 1
-	}
-	return kernel.CeilDiv(rows, bankPoints/2)
-}
+func (t tuner) parts() int64 { return kernel.CeilDiv(t.rows(), partTaps) }
 
 // levelInputs returns the length of the stretches whose levels must be even: half the width of the taps' main lobe, so that
 // a whole stretch lies under that.
@@ -138,11 +135,11 @@ type bankLayout struct {
 	decimation, parts, hop int64
 }
 
-func layoutOf(tuners []tuner) bankLayout {
-	rows := slices.MaxFunc(tuners, func(a, b tuner) int { return cmp.Compare(a.rows(), b.rows()) }).rows()
-	if parts := partsFor(rows); parts > 1 {
-		return bankLayout{tuners[0].Decimation, parts, bankPoints / 2}
+func (b *Bank) layoutOf(tuners []tuner) bankLayout {
+	if b.Parts > 1 {
+		return bankLayout{tuners[0].Decimation, b.Parts, partTaps}
 	}
+	rows := slices.MaxFunc(tuners, func(a, b tuner) int { return cmp.Compare(a.rows(), b.rows()) }).rows()
 	return bankLayout{tuners[0].Decimation, 1, bankPoints + 1 - rows}
 }
 
@@ -171,24 +168,31 @@ func (b *Bank) cost(l bankLayout, tuners, blocks int64) float64 {
 	return c.launch + bankPoints*rounded(blocks, tile.blocks*tile.vector)*(float64(l.decimation)*c.forward+rounded(tuners, tile.tuners)*each)
 }
 
-// fits reports whether the device has memory for the spectra of so many tuners.
-func (b *Bank) fits(l bankLayout, tuners int) bool {
-	return int64(tuners)*l.terms()*bankPoints*8 <= max(b.Device.Memory/spectraShare, cpuSpectraBytes)
+// fits reports whether the device has memory for the spectra of all members.
+func (b *Bank) fits(l bankLayout) bool {
+	return int64(b.Members)*l.spectraBytes() <= max(b.Device.Memory/spectraShare, cpuSpectraBytes)
 }
 
-// Pays reports whether the bank is quicker than its members' own kernels, on a long batch. Each has a list of shapes.
+// PartsFor returns the Parts that a member with some shapes needs, or 0 if it can be none.
+func (b *Bank) PartsFor(shapes []kernel.Shape) int64 {
+	if t, ok := b.tunerOf(shapes); ok {
+		return t.parts()
+	}
+	return 0
+}
+
+// Pays reports whether the bank is quicker than its members' own kernels, on a fast stream's batch. Each has a list of shapes.
 func (b *Bank) Pays(members [][]kernel.Shape) bool {
 	var tuners []tuner
 	own := 0.0
 	for _, shapes := range members {
-		if t, ok := b.tunerOf(shapes); ok {
-			tuners, own = append(tuners, t), own+t.own
-		}
+		t, _ := b.tunerOf(shapes)
+		tuners, own = append(tuners, t), own+t.own
 	}
-	const blocks = 1 << 20
-	if len(tuners) < 2 {
-		return false
+	l, inputs := b.layoutOf(tuners), int64(1<<23)
+	if b.Device.Synchronous {
+		inputs = 1 << 19
 	}
-	l := layoutOf(tuners)
-	return b.fits(l, len(tuners)) && b.cost(l, int64(len(tuners)), blocks) < own*float64(blocks*l.hop)
+	outputs := kernel.CeilDiv(inputs, l.decimation)
+	return b.fits(l) && b.cost(l, int64(b.Members), kernel.CeilDiv(outputs, l.hop)) < own*float64(outputs)
 }

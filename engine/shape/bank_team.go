@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"sync"
 
 	"gocuda/engine/kernel"
 )
@@ -34,9 +33,9 @@ type bankSeat struct {
 	outputs, stretch int64
 	// tapsGain is Σ |tap| with the mixer's gain.
 	tapsGain float64
-	// table has the spectra of the tuning in so many parts, unless that is 0.
+	// table has the spectra of the tuning, once it is made.
 	table kernel.Buffer
-	parts int64
+	made  bool
 }
 
 // Open implements kernel.Joint.
@@ -57,7 +56,7 @@ type bankJob struct {
 // jobOf returns the outputs of a share whose inputs are all known, and mixed by the latest oscillator.
 func (t *bankTeam) jobOf(share kernel.Share, forced bool) (j bankJob, ok bool) {
 	j = bankJob{bankSeat: &t.seats[share.Member], share: share, span: share.Span}
-	if j.tuner, ok = t.tunerOf(share.Shapes); !ok {
+	if j.tuner, ok = t.tunerOf(share.Shapes); !ok || j.parts() > t.Parts {
 		return j, false
 	}
 	if now := j.tuning(); now != j.tuned {
@@ -95,7 +94,7 @@ func (t *bankTeam) Plan(shares []kernel.Share, forced bool) kernel.Work {
 	for _, j := range most {
 		own += j.own * float64(j.span.Len())
 	}
-	if !t.fits(b.bankLayout, t.Members) || !forced && own < t.cost(b.bankLayout, int64(len(most)), b.blocks) {
+	if !t.fits(b.bankLayout) || !forced && own < t.cost(b.bankLayout, int64(len(most)), b.blocks) {
 		return kernel.Work{}
 	}
 	b.reserve()
@@ -126,7 +125,7 @@ func (t *bankTeam) batchOf(jobs []bankJob) *bankBatch {
 		tuners, b.outputs = append(tuners, j.tuner), b.outputs.Union(j.span)
 		b.inputs = b.inputs.Union(kernel.Span{Lo: j.Newest(j.span.Lo) - (j.Depth() - 1), Hi: j.Newest(j.span.Hi-1) + 1})
 	}
-	b.bankLayout = layoutOf(tuners)
+	b.bankLayout = t.layoutOf(tuners)
 	b.blocks = kernel.CeilDiv(b.outputs.Len(), b.hop)
 	return b
 }
@@ -144,9 +143,9 @@ func (b *bankBatch) reserve() {
 	b.memory.Fit(&b.verdicts, b.blocks)
 	b.memory.Fit(&b.twiddles, int64(len(twiddles(bankPoints).Fields[0].Data)))
 	for _, j := range b.jobs {
-		if j.parts != b.parts {
+		if !j.made {
 			b.memory.Fit(&j.table, b.spectraBytes())
-			j.parts, j.stretch, b.stale = b.parts, j.levelInputs(), append(b.stale, j)
+			j.made, j.stretch, b.stale = true, j.levelInputs(), append(b.stale, j)
 		}
 	}
 }
@@ -155,18 +154,14 @@ func (b *bankBatch) upload(l kernel.Launcher) {
 	if b.first {
 		l.Upload(b.twiddles.Addr, twiddles(bankPoints).Fields[0].Data)
 	}
-	tables := make([][]byte, len(b.stale))
-	var all sync.WaitGroup
-	for i, j := range b.stale {
-		all.Add(1)
-		go func() {
-			defer all.Done()
-			tables[i] = j.spectra(b.bankLayout, b.Device.Wide)
-		}()
-	}
-	all.Wait()
-	for i, j := range b.stale {
-		l.Upload(j.table.Addr, tables[i])
+	var tables [16][]byte
+	for stale := b.stale; len(stale) > 0; {
+		count := min(len(stale), len(tables))
+		l.SideBySide(count, func(i int) { tables[i] = stale[i].spectra(b.bankLayout, b.Device.Wide) })
+		for i, j := range stale[:count] {
+			l.Upload(j.table.Addr, tables[i])
+		}
+		stale = stale[count:]
 	}
 }
 

@@ -101,7 +101,7 @@ func (t *pairsTeam) Plan(shares []kernel.Share, forced bool) kernel.Work {
 		b := pairsBatch{sums: kernel.Span{Lo: edges[i-1], Hi: edges[i]}}
 		outputs := b.sums.Times(t.Bins)
 		for _, share := range shares {
-			if t.takes(share, outputs) {
+			if hasAll(share, outputs) {
 				b.shares = append(b.shares, share)
 			}
 		}
@@ -116,7 +116,7 @@ func (t *pairsTeam) Plan(shares []kernel.Share, forced bool) kernel.Work {
 	for i, share := range shares {
 		rest := share.Span
 		for _, b := range batches {
-			if outputs := b.sums.Times(t.Bins); t.takes(share, outputs) {
+			if outputs := b.sums.Times(t.Bins); hasAll(share, outputs) {
 				left[i], rest.Lo = append(left[i], kernel.Span{Lo: rest.Lo, Hi: outputs.Lo}), outputs.Hi
 			}
 		}
@@ -130,11 +130,8 @@ func (t *pairsTeam) Plan(shares []kernel.Share, forced bool) kernel.Work {
 	}}
 }
 
-// takes reports whether a share has some outputs, and no setter has changed what they sum.
-func (t *pairsTeam) takes(share kernel.Share, outputs kernel.Span) bool {
-	sum := share.Shapes[1].(Reduce)
-	return share.Span.Union(outputs) == share.Span && sum.Rows == t.Length && sum.Width == t.Bins
-}
+// hasAll reports whether a share has all of some outputs.
+func hasAll(share kernel.Share, outputs kernel.Span) bool { return share.Span.Union(outputs) == share.Span }
 
 func (t *pairsTeam) reserve(b pairsBatch) {
 	bytes := b.sums.Len() * t.matrices * t.MatrixSize() * kernel.F32.Size

@@ -94,9 +94,11 @@ func (f FIR) Form(at kernel.Site) kernel.Form {
 
 // polyphase lays out a filter that does not interpolate for a wide device.
 func (f FIR) polyphase(form *kernel.Form, d device.Info, sample, sum kernel.Type) {
-	// These runs spread the lanes' reads over the banks of shared memory, and take as many registers as each other.
-	run := 1 + 64/sum.Size
-	const pieces, loads = 384, 4
+	// These runs spread the lanes' reads over the banks of shared memory. Longer ones would cost a group its registers.
+	run, pieces, loads := int64(17), int64(384), int64(4)
+	if sum == kernel.CF32 {
+		run, pieces, loads = 13, 256, 10
+	}
 	shared := int64(min(d.SharedBytes, 40<<10))
 	phases := min(f.Decimation, 128)
 	runs := pieces / phases

@@ -125,3 +125,14 @@ def test_bins_that_another_block_reads_or_a_library_makes_are_left_alone(size, t
     graph.run()
     assert_close(out.samples, summed(powers(x, window.hamming(size)), 5), summing(size))
     assert REWRITE not in Plan(row[0]).text
+
+
+def test_a_long_average_does_not_hold_the_many_inputs_of_a_step_before_it():
+    graph, total, row = Graph(), gocuda.add_cc(1024), spectrum(1024, 16_000)
+    for port in range(8):
+        graph.row(graph.feed(vectors(1, 1024)), (total, port))
+    graph.capture(total, *row, dtype=np.float32)
+    graph.run()
+    plan = Plan(total)
+    assert REWRITE in plan.text
+    assert [total.alias() in stage and row[-1].alias() in stage for stage in plan.stages] == [False] * len(plan.stages)

@@ -75,7 +75,7 @@ def joint_share(graph):
         (of_all_kinds, 19, X, np.complex64),
         (plain("fir_filter_fff", 3, 700), 3, X.real.copy(), np.float32),
         slow(translating, 2, X, np.complex64),
-        slow(plain("fft_filter_ccc", 1, 1000, np.complex64), 5, X, np.complex64),
+        slow(plain("fft_filter_ccc", 1, 900, np.complex64), 5, X, np.complex64),
         slow(plain("fir_filter_ccf", 1, 40), 4, X, np.complex64),
         slow(plain("fir_filter_ccf", 300, 100), 9, X, np.complex64),
         slow(real_tuner("freq_xlating_fir_filter_fcf"), 6, X.real.copy(), np.complex64),
@@ -90,6 +90,22 @@ def test_a_bank_gives_what_its_filters_give_alone(channel, count, x, dtype):
         assert_alike(banked, alone)
         assert joint_share(banked) > 0.9
         assert f"rewrite  a bank of {count} filters" in Plan(banked.blocks[-2]).text
+
+
+def test_a_far_longer_filter_stays_out_of_a_bank():
+    def channel(graph, source, k):
+        return translating(graph, source, k) if k else plain("fir_filter_ccf", 10, 7000)(graph, source, k)
+
+    banked = run(X, channel, 5, "rewrite")
+    assert "a bank of 4 filters" in Plan(banked.blocks[-2]).text
+    assert_alike(banked, run(X, channel, 5, "norewrite"))
+
+
+@pytest.mark.slow
+def test_512_tuners_run(many_buffers):
+    banked = run(X[:30_000], translating, 512, "rewrite")
+    assert joint_share(banked) > 0.9
+    assert_alike(banked, run(X[:30_000], translating, 512, "norewrite"))
 
 
 def test_many_tuners_become_a_bank_by_themselves_and_two_short_filters_do_not():
