@@ -131,7 +131,9 @@ func (t *pairsTeam) Plan(shares []kernel.Share, forced bool) kernel.Work {
 }
 
 // hasAll reports whether a share has all of some outputs.
-func hasAll(share kernel.Share, outputs kernel.Span) bool { return share.Span.Union(outputs) == share.Span }
+func hasAll(share kernel.Share, outputs kernel.Span) bool {
+	return share.Span.Union(outputs) == share.Span
+}
 
 func (t *pairsTeam) reserve(b pairsBatch) {
 	bytes := b.sums.Len() * t.matrices * t.MatrixSize() * kernel.F32.Size
