@@ -35,6 +35,9 @@ func ReadFolder(files fs.FS) Folder {
 			if match := marker.FindStringSubmatch(line); match != nil {
 				name, first = match[1], true
 			}
+			if first && folder[name].Text != "" {
+				line = "#error two pieces have the name " + name + "\n"
+			}
 			if first {
 				line, first = fmt.Sprintf("#line %d %q\n%s", i+1, path, line), false
 			}

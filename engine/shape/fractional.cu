@@ -13,7 +13,7 @@ DEVICE Out fractional(INPUTS, i64 n, i64 origin, i64 start, u32 start_fraction, 
   return apply_filter(s, checked, oldest, k, depth, phase, beyond, BANK);
 }
 
-// kernel: bank
+// kernel: nearest_filters
 #if FILTERS == PHASES
 #define SLOPES , GLOBAL const Tap *slopes
 #define BANK taps, slopes

@@ -94,7 +94,7 @@ func (f Fractional) Form(at kernel.Site) kernel.Form {
 	if f.Slopes != nil {
 		args = append(args, oldestFirst("slopes", f.Slopes))
 	}
-	file := kernels.File("fractional").After(kernels.File(filter)).After(kernels.File("bank"))
+	file := kernels.File("fractional").After(kernels.File(filter)).After(kernels.File("nearest_filters"))
 	return Indexed{
 		Func: Func{File: file, Args: args, Defines: defines},
 		Footprint: func(_ int, out kernel.Span) kernel.Span {
