@@ -99,6 +99,10 @@ func (f FIR) polyphase(form *kernel.Form, d device.Info, sample, sum kernel.Type
 	if sum == kernel.CF32 {
 		run, pieces, loads = 13, 256, 10
 	}
+	// Each load inlines the steps before the filter. Unless it decimates much, fusing those is worth more.
+	if f.Decimation < 8 {
+		loads = 3
+	}
 	shared := int64(min(d.SharedBytes, 40<<10))
 	phases := min(f.Decimation, 128)
 	runs := pieces / phases

@@ -132,7 +132,7 @@ def assert_locally_alike(banked, alone, x):
     for ours, theirs in zip(banked.captures, alone.captures, strict=True):
         finite = np.isfinite(theirs.samples)
         assert (np.isfinite(ours.samples) == finite).all()
-        assert (np.abs(ours.samples - theirs.samples)[finite] <= 2e-6 * own_sums[finite]).all()
+        assert (np.abs(ours.samples[finite] - theirs.samples[finite]) <= 2e-6 * own_sums[finite]).all()
 
 
 def test_more_clicks_than_a_batch_has_gaps_for_stay_local_too():
