@@ -40,6 +40,18 @@ def test_one_launch_scales_many_packets_of_unequal_length():
     assert graph.blocks[1].k() == tags[-2].value
 
 
+@pytest.mark.parametrize("made_by_twin", [0, 1])
+def test_of_two_factors_that_meet_on_an_item_the_later_inputs_holds(made_by_twin):
+    def build(graph, ns):
+        add = ns.add_cc()
+        for port in range(2):
+            scale = [ns.tagged_stream_multiply_length(8, "gain", 2)] if port == made_by_twin else []
+            graph.row(graph.feed(noise(900, seed=port), tags=[Tag(222, "gain", 5 - 2 * port)]), *scale, (add, port))
+        graph.capture(add, ns.multiply_by_tag_value_cc("gain"))
+
+    assert same_as_stock(build).blocks[-2].k() == [3, 6][made_by_twin]
+
+
 test_correlate_access_code_tag = twin(
     "correlate_access_code_tag_??", access_code="1011001110001", threshold=2, tag_name="sync"
 ).follows_stock(

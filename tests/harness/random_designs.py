@@ -28,6 +28,8 @@ LONGEST, UNEVEN = 120_000, 100
 EVENTS = [None] * 5 + [events.burst, events.burst, events.fade, events.nan]
 # How many perturbed copies each stream has, and the radius in elements of the running maximum over its bounds.
 RUNS, RADIUS = 2, 12
+# Some cases obey the tags of this key.
+OBEYED = "input 0"
 
 
 @dataclass(eq=False)
@@ -200,8 +202,7 @@ class Designer:
         rows = event(rows) if met else rows
         marks = [0, *chance.sample(range(len(rows)), 4)]
         tags = [Tag(offset, "mark", chance.randrange(1000)) for offset in marks]
-        # Some cases obey this key. It has one value, since tags that meet on an item have no order.
-        tags += [Tag(chance.randrange(len(rows)), "input 0", -2) for _ in range(2)]
+        tags += [Tag(chance.randrange(len(rows)), OBEYED, -2) for _ in range(2)]
         tags += frames(case, len(rows))
         return Stream(rows, unsigned(tags), [rows] * RUNS, self.ending or block_pool.flushes(case), events=met)
 
@@ -301,6 +302,12 @@ def _is_tagged(stream):
     return end >= len(stream.rows)
 
 
+def _contradict(tags):
+    """Returns whether an item has two values to obey. The last one holds, and `unsigned` forgets which that is."""
+    orders = {(tag.offset, tag.value) for tag in tags if tag.key == OBEYED}
+    return len(orders) > len(dict(orders))
+
+
 def unsigned(tags):
     """Returns tags in order, without the aliases of blocks and codes, which differ from one flowgraph to the next."""
     plain = (Tag(tag.offset, re.sub(r"(?<=^cc_decoder)\d+", "", tag.key), outlined(tag).value) for tag in tags)
@@ -343,7 +350,7 @@ def _outputs(node, flags, items):
     near = [given([_as_rounded_by(case, stream, run) for stream in inputs]) for run in range(RUNS)]
     mended = given([_without_nan(stream.rows) for stream in inputs])
     for (rows, tags), (whole, _), *others in zip(true, mended, *near, strict=True):
-        if len(rows) < 30 or rows.size > LONGEST or len(tags) > 2000 or len(whole) != len(rows):
+        if len(rows) < 30 or rows.size > LONGEST or len(tags) > 2000 or len(whole) != len(rows) or _contradict(tags):
             return None
         if block_pool.has_lower_floor(case) and not _closed_form(case, inputs) and (rows < block_pool.FLOOR).any():
             return None
