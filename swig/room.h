@@ -88,9 +88,8 @@ class RoomPlan {
     for (const auto &[port, in] : looped) {
       double lag = 0;
       for (const auto &[_, other] : looped) {
-        // A multiplexer may take more of one input than of another.
-        const bool uneven = !block->fixed_rate() && in->source == other->source;
-        lag = std::max(lag, other->lag * (uneven ? std::max(in->rate / other->rate, 1.0) : 1));
+        // Branches of one source differ in rate at a multiplexer, and seem to behind a block that declares none, as repeat.
+        lag = std::max(lag, other->lag * (in->source == other->source ? std::max(in->rate / other->rate, 1.0) : 1));
       }
       out.lag = std::max(out.lag, whole_calls(*block, lag * block->relative_rate()));
       // What the writer may hold back, it may also give at once.
