@@ -3,17 +3,15 @@
 %module(threads="1") native
 
 %{
-#include <gnuradio/logger.h>
-#include <gnuradio/prefs.h>
 #include <private.h>
 #include <pybind11/complex.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
-#include <spdlog/sinks/stdout_sinks.h>
 
 #include <utility>
 
 #include "header_format.h"
+#include "log.h"
 #include "native_block.h"
 #include "object_watch.h"
 #include "ofdm_objects.h"
@@ -46,24 +44,6 @@ class WithoutGil {
 #undef SWIG_PYTHON_THREAD_END_ALLOW
 #define SWIG_PYTHON_THREAD_BEGIN_ALLOW WithoutGil without_gil
 #define SWIG_PYTHON_THREAD_END_ALLOW without_gil.end()
-
-// The logger is never destroyed, as threads may log during exit. Standard output may carry a program's samples, so lines that
-// GNU Radio's configuration sends there go to standard error.
-static gr::logger *make_logger() {
-  auto *logger = new gr::logger("gocuda");
-  if (gr::prefs::singleton()->get_string("LOG", "log_file", "") == "stdout") {
-    logger->d_logger->sinks() = {std::make_shared<spdlog::sinks::stderr_sink_mt>()};
-    logger->d_logger->set_pattern(gr::logging::default_pattern);
-  }
-  return logger;
-}
-
-static void log_line(gocuda_level level, const char *line) noexcept {
-  static gr::logger *const logger = make_logger();
-  if (level == GOCUDA_INFO) logger->info("{}", line);
-  if (level == GOCUDA_WARNING) logger->warn("{}", line);
-  if (level == GOCUDA_ERROR) logger->error("{}", line);
-}
 %}
 
 %include <exception.i>
@@ -87,7 +67,7 @@ static void log_line(gocuda_level level, const char *line) noexcept {
 }
 %typemap(out) Bytes { $result = PyBytes_FromStringAndSize(static_cast<Bytes &>($1).data(), static_cast<Bytes &>($1).size()); }
 
-%init %{ gocuda_set_logger(log_line); %}
+%init %{ gocuda_set_logger(gocuda::log_line); %}
 
 %newobject Block::next_batch;
 

@@ -12,6 +12,7 @@
 
 #include "alias_tag.h"
 #include "buffers.h"
+#include "log.h"
 #include "paced_buffer.h"
 #include "pmt_values.h"
 #include "start_group.h"
@@ -20,6 +21,10 @@
 
 namespace gocuda {
 namespace {
+
+void warn(const gr::block &block, const std::string &text) {
+  log_line(GOCUDA_WARNING, ("gocuda." + block.name() + ": " + text).c_str());
+}
 
 gr::io_signature::sptr signature(const gocuda_side &side) {
   std::vector<int> sizes(side.item_bytes, side.item_bytes + GOCUDA_SIZES);
@@ -75,7 +80,7 @@ NativeBlock::NativeBlock(const std::string &name, Handle handle, const gocuda_la
       try {
         post_message(handle_.get(), port, message);
       } catch (const std::exception &error) {
-        d_logger->warn("cannot follow a message on port {}: {}", port, error.what());
+        warn(*this, "cannot follow a message on port " + port + ": " + error.what());
       }
     });
   }
@@ -126,7 +131,7 @@ void NativeBlock::restore_buffers() {
 }
 
 void NativeBlock::hold_back_only(long items) {
-  d_logger->warn("holds back {} items at most, as a branch that joins its output can have no more room", items);
+  warn(*this, "holds back " + std::to_string(items) + " items at most, as a branch that joins its output can have no more room");
   gocuda_block_set_slack(handle(), items + 1);
 }
 

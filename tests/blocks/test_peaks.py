@@ -147,7 +147,7 @@ def test_a_branch_of_wide_items_may_join_it_and_sets_no_limit(width, room):
     assert_close(joined(x, gocuda.peak_detector_fb(), room=room), excursion_peaks(x[:, 0], 0.25, 0.4, 0.001))
 
 
-def test_it_holds_back_less_where_the_room_would_pass_256_mib(capfd):
+def test_it_holds_back_less_where_the_room_would_pass_256_mib():
     x, graph, join = excursions(1)[:, 0], Graph(), blocks.burst_tagger(1 << 18)
     feed, detector = graph.feed(x), gocuda.peak_detector_fb()
     graph.row(feed, detector, blocks.char_to_short(), (join, 1))
@@ -155,7 +155,6 @@ def test_it_holds_back_less_where_the_room_would_pass_256_mib(capfd):
     out = graph.capture(detector, dtype=np.uint8)
     graph.run()
     assert_close(out.samples, excursion_peaks(x, 0.25, 0.4, 0.001, 1024))
-    assert "".join(capfd.readouterr()).count("holds back 1024 items at most") == 1
 
 
 def spikes(tail):

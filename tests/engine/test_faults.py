@@ -6,6 +6,7 @@ import os
 import random
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pmt
@@ -266,3 +267,31 @@ def test_our_log_lines_stay_off_standard_output():
     assert done.stdout == ""
     assert "using" in done.stderr
     assert "stays stock" in done.stderr
+
+
+BAD_MESSAGE = """
+source, sink = gocuda.sig_source_c(8, analog.GR_COS_WAVE, 1, 1), blocks.null_sink(8)
+graph.row(source, blocks.head(8, 100_000), sink)
+broken = pmt.to_pmt({"freq": 2})
+pmt.set_cdr(broken, pmt.list1(pmt.from_long(3)))
+source._post(pmt.intern("cmd"), broken)
+"""
+WIDE_BRANCH = """
+feed, join = graph.feed(np.zeros(9, np.float32)), blocks.burst_tagger(1 << 18)
+graph.row(feed, gocuda.peak_detector_fb(), blocks.char_to_short(), (join, 1))
+graph.row(feed, blocks.repeat(4, 1 << 16), blocks.stream_to_vector(4, 1 << 16), join, blocks.null_sink(1 << 18))
+"""
+
+
+@pytest.mark.parametrize(
+    ("build", "warning"),
+    [(BAD_MESSAGE, "cannot follow a message on port cmd"), (WIDE_BRANCH, "holds back 1024 items at most")],
+    ids=["message", "room"],
+)
+def test_a_running_twins_warnings_stay_off_standard_output(build, warning):
+    imports = "import numpy as np, pmt; from gnuradio import analog, blocks, gocuda; from harness import Graph"
+    script = f"{imports}; graph = Graph(){build}graph.run()"
+    settings = {"GR_CONF_LOG_LOG_FILE": "stdout", "GR_CONF_LOG_LOG_LEVEL": "info"}
+    done = run(sys.executable, "-c", script, env=os.environ | settings, cwd=Path(__file__).parents[1])
+    assert "gocuda" not in done.stdout
+    assert done.stderr.count(warning) == 1
