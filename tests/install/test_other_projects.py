@@ -1,0 +1,58 @@
+"""Twins work beside what another project brings in C++: buffers of its own kind, an equalizer or a header."""
+
+import importlib
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+from gnuradio import blocks, gocuda
+
+from harness import Graph, assert_close, command, noise
+
+
+def build_module(name, folder):
+    libraries = subprocess.check_output(
+        ["pkg-config", "--cflags", "--libs", "gnuradio-digital", "gnuradio-runtime", "spdlog"], text=True
+    ).split()
+    source, include = Path(__file__).with_name(f"{name}.cc"), sysconfig.get_path("include")
+    compiler = ["c++", "-std=c++17", "-shared", "-fPIC", "-I", include]
+    subprocess.run([*compiler, source, *libraries, "-o", folder / f"{name}.so"], check=True)
+
+
+@pytest.mark.slow
+def test_items_pass_through_buffers_that_move_them(tmp_path, monkeypatch):
+    build_module("custom_buffer", tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    copy = importlib.import_module("custom_buffer").copy
+    x, graph = noise(3_000_017), Graph()
+    row = gocuda.conjugate_cc(), copy(), gocuda.fir_filter_ccf(3, [1]), copy(), gocuda.conjugate_cc()
+    sink = graph.row(graph.feed(x), *row, blocks.vector_sink_c())
+    graph.run()
+    assert_close(sink.data(), x[::3][: len(x) // 3])
+
+
+OWN_CLASSES = """
+import own_classes
+from gnuradio import blocks, digital, gr
+
+top, symbols, headers = gr.top_block(), blocks.vector_sink_c(4), blocks.vector_sink_b()
+for _ in range(2):
+    equalizer = digital.ofdm_frame_equalizer_vcvc(own_classes.equalizer(), 0, "frame")
+    generator = digital.packet_headergenerator_bb(own_classes.header(), "frame")
+ones = blocks.vector_source_c([1] * 8, vlen=4)
+top.connect(ones, blocks.stream_to_tagged_stream(8, 4, 2, "frame"), equalizer, symbols)
+top.connect(blocks.vector_source_b([0] * 5), blocks.stream_to_tagged_stream(1, 1, 5, "frame"), generator, headers)
+top.run()
+assert (list(symbols.data()), list(headers.data())) == ([2] * 8, [5] * 3)
+"""
+
+
+@pytest.mark.slow
+def test_an_equalizer_or_a_header_of_its_own_keeps_stocks_block_with_one_log_line(tmp_path):
+    build_module("own_classes", tmp_path)
+    (program := tmp_path / "program.py").write_text(OWN_CLASSES)
+    done = command("run", program)
+    assert done.returncode == 0, done.stdout
+    for name in "ofdm_frame_equalizer_vcvc", "packet_headergenerator_bb":
+        assert done.stdout.count(f"digital.{name} stays stock") == 1
