@@ -31,7 +31,7 @@ find_path(PYBIND11_INCLUDE pybind11/pybind11.h HINTS ${python_include} REQUIRED)
 add_library(gnuradio_bindings INTERFACE)
 target_link_libraries(gnuradio_bindings INTERFACE gnuradio::gnuradio-runtime)
 # As CMake packages, these would ask for the headers of all that they depend on.
-foreach(module digital filter)
+foreach(module blocks digital filter)
   find_library(gnuradio_${module} gnuradio-${module} HINTS ${Gnuradio_DIR}/../.. REQUIRED)
   target_link_libraries(gnuradio_bindings INTERFACE ${gnuradio_${module}})
 endforeach()

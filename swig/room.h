@@ -1,9 +1,13 @@
 // Finds the room that branches need where they meet again, if a twin on one holds items back that stock's block would not.
 //
 // Every stream lags by what is held back on its way. A block goes at the pace of the input that lags most, so the others
-// need room for the difference. With that, whatever runs on stock runs. A stream on no loop of connections needs none.
+// need room for the difference. A stream on no loop of connections needs none.
+//
+// A user's block may change the rate without declaring it. A lag is then known only in the items before that block, so
+// branches get their room in front of each such block too.
 #pragma once
 
+#include <gnuradio/blocks/repeat.h>
 #include <private.h>
 
 #include <algorithm>
@@ -43,14 +47,18 @@ class RoomPlan {
   const std::map<gr::buffer_sptr, Rooms> &rooms() const { return rooms_; }
 
  private:
+  using Input = Rooms::key_type;
+
   // What a block writes.
   struct Stream {
     // It has so many items for each of a source's.
     const gr::block *source;
     double rate;
     // The items that its holders may keep from it.
-    double lag;
-    std::set<gr::block_sptr> holders;
+    double lag = 0;
+    std::set<gr::block_sptr> holders{};
+    // The inputs on its way whose blocks declare no rate, each with its own stream's rate.
+    std::map<Input, double> undeclared{};
   };
 
   // Searches depth first, along streams either way. Returns the earliest block to which the search came round.
@@ -76,28 +84,29 @@ class RoomPlan {
   const Stream &follow(const gr::block_sptr &block) {
     if (streams_.count(block)) return streams_[block];
     gr::block_detail &ports = *block->detail();
-    Stream out{block.get(), 1, 0, {}};
+    Stream out{block.get(), 1};
     std::map<int, const Stream *> looped;
+    bool lag_in_doubt = false;
     for (int port = 0; port < ports.ninputs(); port++) {
       const Stream &in = follow(ports.input(port)->buffer()->link());
-      if (port == 0) out = {in.source, in.rate * block->relative_rate(), 0, {}};
+      if (port == 0) out = {in.source, in.rate * rate_of(block)};
       if (!on_loop_.count(ports.input(port).get())) continue;
       looped[port] = &in;
+      lag_in_doubt |= in.lag > 0 && !in.undeclared.empty();
       out.holders.insert(in.holders.begin(), in.holders.end());
+      out.undeclared.insert(in.undeclared.begin(), in.undeclared.end());
+      if (!declares_rate(block)) out.undeclared[{block, port}] = in.rate;
     }
     for (const auto &[port, in] : looped) {
       double lag = 0;
       for (const auto &[_, other] : looped) {
-        // Branches of one source differ in rate at a multiplexer, and seem to behind a block that declares none, as repeat.
+        // Branches of one source differ in rate at a multiplexer, and seem to where only one declares its change.
         lag = std::max(lag, other->lag * (in->source == other->source ? std::max(in->rate / other->rate, 1.0) : 1));
       }
-      out.lag = std::max(out.lag, whole_calls(*block, lag * block->relative_rate()));
-      // What the writer may hold back, it may also give at once.
-      const gr::buffer_sptr buffer = ports.input(port)->buffer();
-      const double room = whole_calls(*buffer->link(), lag - in->lag + held_on_loop(buffer->link())), most = most_room(*buffer);
-      if (room > 0) rooms_[buffer][{block, port}] = std::min(room, most);
-      for (const gr::block_sptr &holder : out.holders) {
-        if (room > most) cut_[holder] = std::min(cut_.emplace(holder, 1).first->second, most / room);
+      out.lag = std::max(out.lag, whole_calls(*block, lag * rate_of(block)));
+      give_room({block, port}, lag - in->lag, out.holders);
+      for (const auto &[input, rate] : in->undeclared) {
+        if (lag_in_doubt) give_room(input, (lag - in->lag) * rate / in->rate, out.holders);
       }
     }
     if (const long items = held_on_loop(block)) {
@@ -106,6 +115,25 @@ class RoomPlan {
     }
     return streams_[block] = out;
   }
+
+  // Lets so many more items wait at an input, or notes how far the holders that cause it must be cut.
+  void give_room(const Input &input, double items, const std::set<gr::block_sptr> &holders) {
+    const gr::buffer_sptr buffer = input.first->detail()->input(input.second)->buffer();
+    // What the writer may hold back, it may also give at once.
+    const double room = whole_calls(*buffer->link(), items + held_on_loop(buffer->link())), most = most_room(*buffer);
+    if (room > 0) rooms_[buffer][input] = std::max<long>(rooms_[buffer][input], std::min(room, most));
+    for (const gr::block_sptr &holder : holders) {
+      if (room > most) cut_[holder] = std::min(cut_.emplace(holder, 1).first->second, most / room);
+    }
+  }
+
+  // In 3.10.12, repeat keeps its rate from the scheduler.
+  static double rate_of(const gr::block_sptr &block) {
+    const auto repeat = std::dynamic_pointer_cast<gr::blocks::repeat>(block);
+    return repeat ? repeat->interpolation() : block->relative_rate();
+  }
+
+  static bool declares_rate(const gr::block_sptr &block) { return as_twin(block) || block->fixed_rate() || rate_of(block) != 1; }
 
   long held_on_loop(const gr::block_sptr &block) {
     return held_.count(block) && on_loop_.count(block->detail()->input(0).get()) ? held_[block] : 0;

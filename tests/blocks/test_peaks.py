@@ -261,14 +261,63 @@ def test_the_joining_branch_may_have_blocks_and_its_own_may_gather_items(namespa
     assert joined(excursions(256), gocuda.peak_detector_fb(), before=before, beside=beside).sum() >= 4
 
 
-def test_a_branch_may_join_it_across_a_change_of_rate():
+class Decimate(gr.basic_block):
+    """Keeps one item in 64, and declares no rate."""
+
+    def __init__(self):
+        super().__init__("decimate", [np.float32], [np.float32])
+
+    def forecast(self, outputs, inputs):
+        return [64 * outputs]
+
+    def general_work(self, inputs, outputs):
+        count = min(len(inputs[0]) // 64, len(outputs[0]))
+        outputs[0][:count] = inputs[0][: 64 * count : 64]
+        self.consume_each(64 * count)
+        return count
+
+
+@pytest.mark.parametrize("declared", [True, False])
+def test_a_branch_may_join_it_across_a_change_of_rate(declared):
     x, graph, join = np.ones(64 * 5000, np.float32), Graph(), blocks.burst_tagger(4)
-    feed = graph.feed(x)
-    peaks = graph.row(feed, blocks.integrate_ff(64), gocuda.peak_detector_fb())
+    feed, decimator = graph.feed(x), blocks.integrate_ff(64) if declared else Decimate()
+    peaks = graph.row(feed, decimator, gocuda.peak_detector_fb())
     graph.row(peaks, blocks.char_to_short(), blocks.repeat(2, 64), (join, 1))
     out = graph.capture(feed, join, dtype=np.float32)
     graph.run()
     assert_close(out.samples, x)
+
+
+class Repeat(gr.basic_block):
+    """Gives each vector four times, and declares no rate."""
+
+    def __init__(self, dtype, width):
+        super().__init__("repeat", *[[(dtype, (width,))]] * 2)
+        self.set_output_multiple(4)
+
+    def forecast(self, outputs, inputs):
+        return [outputs // 4]
+
+    def general_work(self, inputs, outputs):
+        count = min(len(inputs[0]), len(outputs[0]) // 4)
+        outputs[0][: 4 * count] = np.repeat(inputs[0][:count], 4, 0)
+        self.consume_each(count)
+        return 4 * count
+
+
+@pytest.mark.parametrize(
+    "repeat", [Repeat, lambda dtype, width: blocks.repeat(np.dtype(dtype).itemsize * width, 4)], ids=["own", "stock"]
+)
+def test_both_branches_may_interpolate_without_declaring_it(repeat):
+    x = excursions(64)
+    graph, join, detector = Graph(), blocks.burst_tagger(x[0].nbytes), gocuda.peak_detector_fb()
+    feed = graph.feed(x)
+    graph.row(feed, blocks.max_ff(64), detector, blocks.char_to_short(), repeat(np.int16, 1), (join, 1))
+    out = graph.capture(feed, repeat(np.float32, 64), join, dtype=np.float32)
+    peaks = graph.capture(detector, dtype=np.uint8)
+    graph.run()
+    assert_close(out.samples, np.repeat(x, 4, 0))
+    assert_close(peaks.samples, excursion_peaks(x[:, 0], 0.25, 0.4, 0.001))
 
 
 def test_branches_may_meet_through_another_source():
