@@ -26,10 +26,10 @@ type twin struct {
 	lent tagList
 	// calling means that the block's own thread has called the engine in this run.
 	calling bool
-	// These are set from gocuda_block_resume, gocuda_block_set_slack and gocuda_block_entrust until the next start.
+	// These are set from gocuda_block_resume, gocuda_block_set_horizon and gocuda_block_entrust until the next start.
 	resumes bool
 	gap     bool
-	slack   int64
+	horizon int64
 	books   *C.gocuda_books
 }
 

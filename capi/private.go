@@ -31,9 +31,9 @@ func gocuda_block_holds_back(handle *C.gocuda_block) (items C.int64_t) {
 	return items
 }
 
-//export gocuda_block_set_slack
-func gocuda_block_set_slack(handle *C.gocuda_block, items C.int64_t) {
-	orFault(func() { twinOf(handle).slack = int64(items) })
+//export gocuda_block_set_horizon
+func gocuda_block_set_horizon(handle *C.gocuda_block, items C.int64_t) {
+	orFault(func() { twinOf(handle).horizon = int64(items) })
 }
 
 //export gocuda_block_resume

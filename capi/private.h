@@ -23,7 +23,7 @@ int64_t gocuda_block_packet(gocuda_block *block);
 /* Returns the most items that the block holds back, where stock's holds none. It then has one input, and a rate of 1. */
 int64_t gocuda_block_holds_back(gocuda_block *block);
 /* Says, before start, that such a block must hold back fewer than so many. */
-void gocuda_block_set_slack(gocuda_block *block, int64_t items);
+void gocuda_block_set_horizon(gocuda_block *block, int64_t items);
 /* Says, before start, that the run continues the last one's streams: filters then keep their history. With gap, items
  * were lost between the two. */
 void gocuda_block_resume(gocuda_block *block, int gap);

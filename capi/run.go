@@ -44,11 +44,11 @@ func gocuda_block_start(handle *C.gocuda_block, hookup *C.gocuda_hookup) *C.gocu
 			UpstreamAlias: func(port int) string { return C.GoString(C.upstream_alias(&callback, C.int(port))) },
 			Resumes:       t.resumes,
 			Gap:           t.gap,
-			Slack:         t.slack,
+			Horizon:       t.horizon,
 		}
 		t.entrust(&connections)
 		err := t.Start(connections)
-		if t.resumes, t.gap, t.slack, t.books = false, false, 0, nil; err == nil {
+		if t.resumes, t.gap, t.horizon, t.books = false, false, 0, nil; err == nil {
 			recipe := t.Recipe()
 			t.call = island.Call{Inputs: make([]island.Input, hookup.inputs), Outputs: make([]island.Output, hookup.outputs)}
 			t.inputs, t.outputs = recipe.Inputs.Ports, recipe.Outputs.Ports

@@ -132,7 +132,7 @@ void NativeBlock::restore_buffers() {
 
 void NativeBlock::hold_back_only(long items) {
   warn(*this, "holds back " + std::to_string(items) + " items at most, as a branch that joins its output can have no more room");
-  gocuda_block_set_slack(handle(), items + 1);
+  gocuda_block_set_horizon(handle(), items + 1);
 }
 
 // An exception from start, work or stop would hang or abort the process, so a failure finishes the block instead.

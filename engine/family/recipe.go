@@ -62,7 +62,7 @@ type Behaviour struct {
 	// Packet is the most output items that a reader may want at once, if the block knows.
 	Packet int64
 	// HoldsBack is the most items that the block keeps waiting, where stock's keeps none. Branches that join it get that
-	// much room. The block must have one input, give an item for each, and heed Wiring.Slack.
+	// much room. The block must have one input, give an item for each, and heed Wiring.Horizon.
 	HoldsBack int64
 	// ResetState zeroes the steps' state at Builder.Start.
 	ResetState    bool
@@ -125,8 +125,8 @@ type Wiring struct {
 	Inputs, Outputs int
 	// Element is the type of an untyped block's neighbours. Moving its items as that type lets it fuse with them.
 	Element kernel.Type
-	// Slack is above 0 if a branch could not get room for all that the block HoldsBack. It must then hold fewer items than this.
-	Slack int64
+	// Horizon is above 0 if a branch could not get room for all that the block HoldsBack. It must then hold fewer items than this.
+	Horizon int64
 	// Continues means that the end of the last run lies before index 0, as after unlock().
 	Continues bool
 	// Gap means that items on their way to a block with a Packet were lost there.

@@ -11,9 +11,9 @@ type Connections struct {
 	UpstreamAlias func(port int) string
 	// Resumes means that the run continues the streams of the last, so that filters keep their history.
 	Resumes bool
-	// Gap and Slack are those of family.Wiring.
-	Gap   bool
-	Slack int64
+	// Gap and Horizon are those of family.Wiring.
+	Gap     bool
+	Horizon int64
 	// Scheduler, if set, has the block advanced by Drive instead of Forecast and Work. All or none of a flowgraph's have one.
 	Scheduler Scheduler
 }

@@ -42,7 +42,7 @@ func (n *node) initialRecipe() (*family.Recipe, error) {
 	}
 	defer b.lock().Unlock()
 	wiring := b.recipe.Wiring
-	wiring.Element, wiring.Slack, wiring.Continues = element, n.connections.Slack, n.histories != nil
+	wiring.Element, wiring.Horizon, wiring.Continues = element, n.connections.Horizon, n.histories != nil
 	wiring.Gap = n.connections.Gap
 	err := b.change(family.BuildContext{Wiring: wiring})
 	n.changes = nil

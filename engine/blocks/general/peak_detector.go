@@ -55,7 +55,7 @@ far nor above threshold_factor_fall · mean.`,
 	Companions: []family.Companion{{ID: "blocks_peak_detector_xb", Label: "Peak Detector", Category: family.PeakDetectors}},
 	Build: func(b *family.Builder) {
 		b.HoldsBack = peakHorizon - 1
-		horizon := cmp.Or(b.Wiring.Slack, peakHorizon)
+		horizon := cmp.Or(b.Wiring.Horizon, peakHorizon)
 		step := classed("peak_detector", b.In, kernel.Index, kernel.Integer("end", b.InputEnd()),
 			b.Arg("threshold_factor_rise"), b.Arg("threshold_factor_fall"), b.Arg("alpha"), kernel.Float("horizon", float64(horizon)))
 		notes := findPeaks(b, b.Input(b.In, 1), step, kernel.Variable{Name: "open"}, kernel.Variable{Name: "rest"})
