@@ -171,6 +171,11 @@ func (d *dialog) asserts() (asserts []string) {
 
 func (d *dialog) templates() grcTemplates {
 	imports := slices.Compact([]string{"from gnuradio import gocuda", "from gnuradio import " + stockModule(d.family.Stock)})
+	for _, p := range d.family.Public() {
+		if p.Enum != nil && d.family.Own() {
+			imports = slices.Compact(append(imports, "from gnuradio import "+stockModule(p.Enum.Class)))
+		}
+	}
 
 	class := d.byType("twin", func(t family.Twin) string { return publicName(t.Family) + t.Suffix })
 	arguments := append(each(d.family.Public(), d.argument), "device=${device}")

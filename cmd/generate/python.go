@@ -89,7 +89,8 @@ func hierDocs(families []*family.Family) string {
 // module is a Python module's definitions, and what they need imported.
 type module struct {
 	page
-	names        []string
+	names []string
+	// stockImports is true for a module that the code reads as it runs, and false for one that only annotations name.
 	stockImports map[string]bool
 	bases        map[string]bool
 	takesLists   bool
@@ -98,16 +99,28 @@ type module struct {
 }
 
 func (m *module) header(name string) string {
-	var standard, others, own page
-	if m.takesLists {
-		standard.linef("from collections.abc import Sequence\nfrom typing import Any, ClassVar")
-	} else if m.takesObjects {
-		standard.linef("from typing import Any, ClassVar")
-	} else {
-		standard.linef("from typing import ClassVar")
+	var standard, others, own, annotations page
+	var read, named, typing []string
+	for _, module := range sortedKeys(m.stockImports) {
+		if m.stockImports[module] {
+			read = append(read, module)
+		} else {
+			named = append(named, module)
+		}
 	}
-	if len(m.stockImports) > 0 {
-		others.linef("from gnuradio import %s", strings.Join(sortedKeys(m.stockImports), ", "))
+	if named != nil {
+		typing = append(typing, "TYPE_CHECKING")
+		annotations.linef("if TYPE_CHECKING:\n%sfrom gnuradio import %s", tab, strings.Join(named, ", "))
+	}
+	if m.takesLists {
+		standard.linef("from collections.abc import Sequence")
+	}
+	if m.takesLists || m.takesObjects {
+		typing = append(typing, "Any")
+	}
+	standard.linef("from typing import %s", strings.Join(append(typing, "ClassVar"), ", "))
+	if read != nil {
+		others.linef("from gnuradio import %s", strings.Join(read, ", "))
 	}
 	if m.takesLists {
 		others.linef("from numpy.typing import NDArray")
@@ -129,7 +142,7 @@ func (m *module) header(name string) string {
 	}
 	sections := []string{
 		fmt.Sprintf("# %s\n\"\"\"%s.\"\"\"\n", notice, summary),
-		"from __future__ import annotations\n", standard.String(), others.String(), own.String(),
+		"from __future__ import annotations\n", standard.String(), others.String(), own.String(), annotations.String(),
 	}
 	return strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n")
 }
@@ -290,7 +303,8 @@ func (m *module) accepted(t family.Twin, p family.Param) string {
 	case p.Type == family.Object:
 		m.takesObjects = true
 	case p.Enum != nil:
-		m.stockImports[stockModule(p.Enum.Class)] = true
+		module := stockModule(p.Enum.Class)
+		m.stockImports[module] = m.stockImports[module] || p.Default != nil || p.Get != ""
 		return p.Enum.Class
 	case p.Length != nil:
 		m.takesLists = true

@@ -10,6 +10,7 @@ import (
 	_ "gocuda/engine/blocks/analog"
 	_ "gocuda/engine/blocks/channels"
 	_ "gocuda/engine/blocks/digital"
+	_ "gocuda/engine/blocks/dtv"
 	_ "gocuda/engine/blocks/fec"
 	_ "gocuda/engine/blocks/fft"
 	_ "gocuda/engine/blocks/files"

@@ -55,6 +55,8 @@ const (
 	ChannelModels      Category = "Channel Models"
 	Channelizers       Category = "Channelizers"
 	Deprecated         Category = "Deprecated"
+	DVB                Category = "DVB"
+	DVBS2              Category = "DVB-S2"
 	Equalizers         Category = "Equalizers"
 	Coding             Category = "Coding"
 	Decoders           Category = "Decoders"

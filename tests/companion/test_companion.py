@@ -292,6 +292,7 @@ def record(block: Any) -> Any:
         "blocks",
         "channels",
         "digital",
+        "dtv",
         "fec",
         "fft",
         "filter",

@@ -295,6 +295,9 @@ from .digital import (
     symbol_sync_cc,
     symbol_sync_ff,
 )
+from .dtv import (
+    dvb_bbscrambler_bb,
+)
 from .fec import (
     decode_ccsds_27_fb,
     decoder,
@@ -472,6 +475,7 @@ __all__ = [
     "divide_ff",
     "divide_ii",
     "divide_ss",
+    "dvb_bbscrambler_bb",
     "encode_ccsds_27_bb",
     "encoder",
     "endian_swap",

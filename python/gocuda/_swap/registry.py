@@ -36,7 +36,10 @@ def pairs() -> list[Pair]:
     found = []
     for name, path in STOCK_PATHS.items():
         place, _, own_name = path.rpartition(".")
-        module = vars(importlib.import_module(f"gnuradio.{place}"))
+        try:
+            module = vars(importlib.import_module(f"gnuradio.{place}"))
+        except ModuleNotFoundError:  # GNU Radio may be built without dtv
+            continue
         if stock := module.get(name.rpartition(".")[2], module.get(own_name)):
             found.append(Pair(name, path, stock))
     return found

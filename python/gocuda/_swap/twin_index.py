@@ -110,6 +110,7 @@ STOCK_PATHS = {
     "divide_ff": "blocks.divide_ff",
     "divide_ii": "blocks.divide_ii",
     "divide_ss": "blocks.divide_ss",
+    "dvb_bbscrambler_bb": "dtv.dvb_bbscrambler_bb",
     "dynamic_channel_model": "channels.dynamic_channel_model",
     "encode_ccsds_27_bb": "fec.encode_ccsds_27_bb",
     "encoder": "fec.encoder",
