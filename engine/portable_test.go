@@ -26,6 +26,14 @@ func eachGPUSource(t *testing.T, check func(t *testing.T, source string)) {
 			}
 		})
 	})
+	for _, e := range tuned {
+		t.Run(e.name, func(t *testing.T) {
+			t.Parallel()
+			for _, source := range gpuSources(t, e) {
+				check(t, source)
+			}
+		})
+	}
 	for _, joint := range joints() {
 		t.Run(fmt.Sprintf("%T", joint), func(t *testing.T) {
 			for _, k := range joint.Kernels() {

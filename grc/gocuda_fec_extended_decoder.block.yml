@@ -44,11 +44,11 @@ templates:
     from gnuradio import fec
   make: gocuda.extended_decoder(${decoder_list}, ${None if str(threadtype) == 'none' else repr(str(threadtype))}, ${ann}, ${puncpat}, 10000, None, None, device=${device})
 documentation: |-
-  Decodes punctured symbols near −1 and 1.
+  Decodes punctured symbols near −1 and 1. As in stock, only a convolutional code may be punctured, and the others get the floats as they are.
 
       48 · x + 128 → float_to_uchar → depuncture_bb → decoder
 
-  Unlike stock: It takes only the codes of gocuda.cc_encoder.make or gocuda.cc_decoder.make, and those of a list must be alike. ann must be None, as it must for stock to run. The frames of a list of codes are all tagged as the first one's.
+  Unlike stock: It takes only the codes of gocuda's makers, and those of a list must be alike. ann must be None, as it must for stock to run. The frames of a list of codes are all tagged as the first one's.
 
   Codes (decoder_obj_list): A code, or a list of like ones.
   Annihilator (ann): None.

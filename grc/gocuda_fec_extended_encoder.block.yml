@@ -35,11 +35,11 @@ templates:
     from gnuradio import fec
   make: gocuda.extended_encoder(${encoder_list}, ${None if str(threadtype) == 'none' else repr(str(threadtype))}, ${puncpat}, device=${device})
 documentation: |-
-  Encodes and punctures.
+  Encodes and punctures. It packs and unpacks the bits for a code that asks for that.
 
       encoder → puncture_bb
 
-  Unlike stock: It takes only the codes of gocuda.cc_encoder.make or gocuda.cc_decoder.make, and those of a list must be alike. A puncpat of None punctures nothing, where stock fails.
+  Unlike stock: It takes only the codes of gocuda's makers, and those of a list must be alike. A puncpat of None punctures nothing, where stock fails.
 
   Codes (encoder_obj_list): A code, or a list of like ones.
   Puncture Pattern (puncpat): The puncturing pattern, in which a 0 is a hole.

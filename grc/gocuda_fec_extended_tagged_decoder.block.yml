@@ -50,16 +50,16 @@ templates:
     from gnuradio import fec
   make: gocuda.extended_tagged_decoder(${decoder_list}, ${ann}, ${puncpat}, 10000, None, None, ${lentagname}, ${mtu}, device=${device})
 documentation: |-
-  Decodes packets of punctured symbols near −1 and 1.
+  Decodes packets of punctured symbols near −1 and 1. As in stock, only a convolutional code may be punctured, and the others get the floats as they are.
 
       48 · x + 128 → float_to_uchar → depuncture_bb → tagged_decoder
 
-  Unlike stock: It takes only the codes of gocuda.cc_encoder.make or gocuda.cc_decoder.make, and those of a list must be alike. ann must be None, as it must for stock to run.
+  Unlike stock: It takes only the codes of gocuda's makers, and those of a list must be alike. ann must be None, as it must for stock to run.
 
   Codes (decoder_obj_list): A code, or a list of like ones.
   Annihilator (ann): None.
   Puncture Pattern (puncpat): The puncturing pattern, in which a 0 is a hole.
   Length Tag Name (lentagname): The key of the length tags, which count the holes too. With None it takes whole frames.
-  MTU (bytes) (mtu): The most bytes that a packet may decode to.
+  MTU (bytes) (mtu): The most bytes that a packet may hold without its code.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 file_format: 1

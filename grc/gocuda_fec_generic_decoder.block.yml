@@ -11,7 +11,7 @@ parameters:
 - id: itype
   label: Input Type
   dtype: enum
-  options: [byte]
+  options: [byte, float]
   hide: part
 - id: otype
   label: Output Type
@@ -27,7 +27,7 @@ parameters:
   hide: ${'part' if device is None else 'none'}
 inputs:
 - domain: stream
-  dtype: byte
+  dtype: ${itype}
 outputs:
 - domain: stream
   dtype: byte
@@ -35,14 +35,14 @@ templates:
   imports: |-
     from gnuradio import gocuda
     from gnuradio import fec
-  make: gocuda.decoder(${decoder}, 1, 1, device=${device})
+  make: gocuda.decoder(${decoder}, ${4 if str(itype) == 'float' else 1}, 1, device=${device})
 documentation: |-
-  Decodes frames of a convolutional code by Viterbi's algorithm. Symbols run from 0, a sure zero, to 255.
+  Decodes frames of a code of the FEC API. A convolutional code's symbols are bytes, from 0, a sure zero, to 255. The other codes take floats, which are positive for a 1.
 
   Each byte of the output holds one bit. A tag with the code's alias follows each frame.
 
-  Unlike stock: It takes only the codes of gocuda.cc_decoder.make, with polynomials that tap both ends of the register. It weighs all 8 bits of a symbol and never saturates, so in a frame that is near the limit it errs in other places than stock, and a little less often. In streaming mode stock errs far more often at a frame's edges, and this one does not. So it waits for the 180 symbols after a frame, or the stream's end, where stock waits for 12. Frames of up to 96 bits come in runs of up to 192.
+  Unlike stock: It takes only the codes of gocuda's makers, whose entries say how each differs.
 
-  Code (my_decoder): What gocuda.cc_decoder.make returned.
+  Code (my_decoder): A code from one of gocuda's makers, such as gocuda.cc_decoder.make.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 file_format: 1

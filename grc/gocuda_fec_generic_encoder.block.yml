@@ -27,7 +27,7 @@ parameters:
   hide: ${'part' if device is None else 'none'}
 inputs:
 - domain: stream
-  dtype: byte
+  dtype: ${itype}
 outputs:
 - domain: stream
   dtype: byte
@@ -35,14 +35,12 @@ templates:
   imports: |-
     from gnuradio import gocuda
     from gnuradio import fec
-  make: gocuda.encoder(${encoder}, 1, 1, device=${device})
+  make: gocuda.encoder(${encoder}, ${4 if str(itype) == 'float' else 1}, 1, device=${device})
 documentation: |-
-  Encodes frames with a convolutional code. Each byte holds one bit, or one symbol.
+  Encodes frames with a code of the FEC API. Each byte holds one bit, or one symbol, unless the code packs them.
 
-      y[rate·n + i] = Σ bit j of polys[i] · x[n − j], modulo 2
+  Unlike stock: It takes only the codes of gocuda's makers, whose entries say how each differs.
 
-  Unlike stock: It takes only the codes of gocuda.cc_encoder.make. Padding is zeros, where stock leaves what its buffer held.
-
-  Code (my_encoder): What gocuda.cc_encoder.make returned.
+  Code (my_encoder): A code from one of gocuda's makers, such as gocuda.cc_encoder.make.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 file_format: 1

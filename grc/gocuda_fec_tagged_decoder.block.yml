@@ -19,7 +19,7 @@ parameters:
 - id: itype
   label: Input Type
   dtype: enum
-  options: [byte]
+  options: [byte, float]
   hide: part
 - id: otype
   label: Output Type
@@ -35,7 +35,7 @@ parameters:
   hide: ${'part' if device is None else 'none'}
 inputs:
 - domain: stream
-  dtype: byte
+  dtype: ${itype}
 outputs:
 - domain: stream
   dtype: byte
@@ -45,16 +45,16 @@ templates:
   imports: |-
     from gnuradio import gocuda
     from gnuradio import fec
-  make: gocuda.tagged_decoder(${decoder}, 1, 1, ${lentagname}, ${mtu}, device=${device})
+  make: gocuda.tagged_decoder(${decoder}, ${4 if str(itype) == 'float' else 1}, 1, ${lentagname}, ${mtu}, device=${device})
 documentation: |-
-  Decodes each packet of a tagged stream as one frame of a convolutional code. One launch serves many packets.
+  Decodes each packet of a tagged stream. One launch serves many packets.
 
-  The code's frame_size bounds the bits that a packet gives.
+  A packet is one frame of a convolutional or a polar code, and any number of the others' words. What exceeds the code's frame_size is dropped, except by the LDPC codes.
 
-  Unlike stock: It takes only the codes of gocuda.cc_decoder.make, with polynomials that tap both ends of the register. It weighs all 8 bits of a symbol and never saturates, so in a frame that is near the limit it errs in other places than stock, and a little less often. A terminated packet gives no bits for its tail and padding, in any release. Nothing beyond a packet's end is read, and its tags stay inside it. A packet above the MTU is a fault, where stock hangs.
+  Unlike stock: It takes only the codes of gocuda's makers, whose entries say how each differs. Nothing beyond a packet's end is read, and its tags stay inside it. A packet above the MTU is a fault, where stock hangs. So is one that ends inside a word of a block code. A terminated packet gives no bits for its tail and padding, in any release.
 
-  Code (my_decoder): What gocuda.cc_decoder.make returned.
+  Code (my_decoder): A code from one of gocuda's makers, such as gocuda.cc_decoder.make.
   Length Tag Name (lengthtagname): The key of the tags that give each packet's length.
-  MTU (bytes) (mtu): The most bytes that a packet may decode to.
+  MTU (bytes) (mtu): The most bytes that a packet may hold without its code.
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 file_format: 1

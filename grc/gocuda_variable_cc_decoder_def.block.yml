@@ -71,9 +71,11 @@ templates:
     from gnuradio import fec
   var_make: self.${id} = ${id} = ${'[' * int(ndim)}gocuda.cc_decoder.make(${framebits}, ${k}, ${rate}, ${polys}, ${state_start}, ${state_end}, ${mode}, ${padding})${''.join(' for _ in range(' + str(n) + ')]' for n in [dim2, dim1][2 - int(ndim):])}
 documentation: |-
-  Defines a convolutional code for the decoders.
+  Defines a convolutional code for the decoders, which take Viterbi's algorithm to it.
 
   It returns stock's own object, which stock blocks take too, and records the arguments, which that object does not reveal.
+
+  Unlike stock: The polynomials must tap both ends of the register. The decoders weigh all 8 bits of a symbol and never saturate, so in a frame that is near the limit they err in other places than stock, and a little less often. In streaming mode stock errs far more often at a frame's edges, and gocuda.decoder does not. So it waits for the 180 symbols after a frame, or the stream's end, where stock waits for 12. Frames of up to 96 bits come in runs of up to 192.
 
   Frame Bits (frame_size): Bits in a frame.
   Constraint Length (k): The constraint length.

@@ -64,7 +64,11 @@ templates:
 documentation: |-
   Defines a convolutional code for the encoders.
 
+      y[rate·n + i] = Σ bit j of polys[i] · x[n − j], modulo 2
+
   It returns stock's own object, which stock blocks take too, and records the arguments, which that object does not reveal.
+
+  Unlike stock: Padding is zeros, where stock leaves what its buffer held.
 
   Frame Bits (frame_size): Bits in a frame.
   Constraint Length (k): The constraint length.

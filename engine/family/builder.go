@@ -84,6 +84,9 @@ func (b *Builder) Refuse(format string, args ...any) {
 	}
 }
 
+// Refused reports whether the values have been rejected.
+func (b *Builder) Refused() bool { return b.err != nil }
+
 // Fail is Refuse for an outside cause, such as a missing file. It ignores nil, and reports whether err is an error.
 func (b *Builder) Fail(err error) bool {
 	if b.err == nil {

@@ -11,6 +11,14 @@ type Framing struct {
 	Steps []PacketStep
 	// Surveyed is the input whose items are the block's ticks. The steps of Builder.OnEvent read no other.
 	Surveyed int
+	// Further is set by Builder.OutputOfPackets.
+	Further *Further
+}
+
+// Further is the rate of an output that plain steps compute from a step's packets: Out items for each In.
+type Further struct {
+	From    Stream
+	In, Out int64
 }
 
 // PacketStep is a step that has a table of packets, and whose items are Width elements.
@@ -24,8 +32,8 @@ type PacketStep struct {
 // enters one more packet and returns true. If it cannot, it returns false, and is called again once more input has come:
 // what Framer.Has found missing, or else any. The block finishes when such an input has ended.
 //
-// The block has all its outputs from ForPackets. Unless it sets another policy afterwards, it passes on only the tags that
-// next gives to the Framer. A change of parameters holds from the next packet that is entered.
+// The block has all its outputs from ForPackets, or one from OutputOfPackets. Unless it sets another policy afterwards, it
+// passes on only the tags that next gives to the Framer. A change of parameters holds from the next packet that is entered.
 func (b *Builder) Frame(in, out int64, next func(*Framer) bool) {
 	b.Framing.Next, b.Rate = next, Varying(in, out, OneForOne().Required)
 	b.Tags.Policy, b.Tags.Framed = Dropped, true
@@ -37,6 +45,13 @@ func (b *Builder) ForPackets(shape kernel.Shape, out Item, in ...Stream) Stream 
 	result := b.Apply(shape, out.Type, in...)
 	b.Framing.Steps = append(b.Framing.Steps, PacketStep{Port: Port{result, out.Width}})
 	return result
+}
+
+// OutputOfPackets declares the block's one output, which plain steps compute from a step of ForPackets. They give out
+// elements for each row of in, and every packet is whole rows. Their parameters must not change.
+func (b *Builder) OutputOfPackets(result, packets Stream, in, out int64) {
+	b.Output(result, 1)
+	b.Framing.Further = &Further{packets, in, out}
 }
 
 // AboutPackets is ForPackets for a step that gives the host one item about each packet of Framer.Ask, such as a verdict.

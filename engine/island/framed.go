@@ -165,10 +165,18 @@ func (n *framed) settle() (moved bool) {
 		moved, n.kept[port] = moved || in.Next > n.kept[port], in.Next
 	}
 	for port, out := range n.outputs {
-		made := n.framer.Made(out.port.Stream)
+		made := n.made(out)
 		moved, n.ready[port] = moved || made > n.ready[port], made
 	}
 	return moved
+}
+
+// made returns how many items of an output the packets so far give.
+func (n *framed) made(out *output) int64 {
+	if further := n.first.Framing.Further; further != nil {
+		return n.framer.Made(further.From) / further.In * further.Out
+	}
+	return n.framer.Made(out.port.Stream)
 }
 
 func (n *framed) takeAnswers() map[int][]byte {
@@ -181,7 +189,7 @@ func (n *framed) takeAnswers() map[int][]byte {
 
 func (n *framed) hasRoom(c *Call) bool {
 	for _, out := range n.outputs {
-		if n.framer.Made(out.port.Stream) >= max(out.limit, out.produced+c.Multiple) {
+		if n.made(out) >= max(out.limit, out.produced+c.Multiple) {
 			return false
 		}
 	}
@@ -241,4 +249,7 @@ func (n *framed) commitTables() {
 		stream.Commit(table.end)
 	}
 	n.tables = nil
+	if n.first.Framing.Further != nil {
+		n.outputs[0].stream().Commit(n.made(n.outputs[0]))
+	}
 }

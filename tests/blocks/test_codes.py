@@ -1,7 +1,6 @@
 """Convolutional codes: their encoders, their Viterbi decoders, and the wrappers of both."""
 
 import functools
-import re
 
 import numpy as np
 import pytest
@@ -9,24 +8,25 @@ from gnuradio import fec, gocuda
 from gnuradio.gocuda import stock
 
 from harness import Graph, Tag, debug, noise, through, twin, until
+from harness.codes import (
+    PIECES,
+    STOCK,
+    TAGS,
+    assert_as_stock,
+    assert_makes_stocks_object,
+    bits,
+    decoded,
+    encoded,
+    length_tags,
+    received,
+    run,
+    tests,
+)
 from harness.interface import parameters
 
-STOCK = stock.namespace
 POLYS = [79, -109]
 MODES = {name: getattr(fec, f"CC_{name.upper()}") for name in ("terminated", "truncated", "tailbiting", "streaming")}
 every_mode = pytest.mark.parametrize("mode", MODES.values(), ids=MODES)
-
-
-def tests(*names):
-    """Marks a test as that of some twins."""
-    return lambda test: setattr(test, "twins", names) or test
-
-
-tests.__test__ = False
-
-
-def bits(count, seed=0):
-    return noise(count, np.uint8, seed) & 1
 
 
 def encoding(size, mode, start=0, padded=False, polys=POLYS, k=7):
@@ -35,20 +35,6 @@ def encoding(size, mode, start=0, padded=False, polys=POLYS, k=7):
 
 def decoding(size, mode, start=0, end=-1, padded=False, polys=POLYS):
     return gocuda.cc_decoder.make(size, 7, 2, polys, start, end, mode, padded)
-
-
-def encoded(data, code, namespace=STOCK):
-    return through(data, namespace.encoder(code, 1, 1), dtype=np.uint8)
-
-
-def decoded(symbols, code, namespace=gocuda):
-    return through(symbols, namespace.decoder(code, 1, 1), dtype=np.uint8)
-
-
-def received(symbols, decibels=5, rate=0.5, seed=1):
-    """Returns symbols near ±1, at an Eb/N0. At 5 dB, 4% of them have the wrong sign."""
-    sigma = (2 * rate * 10 ** (decibels / 10)) ** -0.5
-    return (2.0 * symbols - 1 + sigma * noise(len(symbols), np.float32, seed)).astype(np.float32)
 
 
 def soft(symbols, decibels=7, **options):
@@ -65,44 +51,24 @@ def sent(size, frames, mode, **options):
 @tests("cc_encoder", "cc_decoder")
 def test_codes_are_stocks_objects():
     for name in "cc_encoder", "cc_decoder":
-        ours, theirs = (getattr(namespace, name).make(80, 7, 2, POLYS) for namespace in (gocuda, STOCK))
-        assert type(ours) is type(theirs)
-        assert (ours.get_input_size(), ours.get_output_size()) == (theirs.get_input_size(), theirs.get_output_size())
-        names = [name for name, _ in parameters(getattr(gocuda, name).make)]
-        assert names == re.findall(r"(\w+): \D", getattr(STOCK, name).make.__doc__.splitlines()[0])
+        assert_makes_stocks_object(name, 80, 7, 2, POLYS)
 
 
-@pytest.mark.parametrize("name", ["decoder", "tagged_decoder", "encoder"])
+@pytest.mark.parametrize("name", ["decoder", "tagged_decoder", "encoder", "tagged_encoder"])
 def test_refuses_a_code_that_it_does_not_know(name):
     kind = name.removeprefix("tagged_")
     assert parameters(getattr(gocuda, name)) == parameters(stock.find(name))
     other = (decoding if kind == "encoder" else encoding)(80, fec.CC_STREAMING)
     for code in stock.find(f"cc_{kind}").make(80, 7, 2, POLYS), stock.find(f"dummy_{kind}").make(80), other, "text":
-        with pytest.raises(TypeError, match=rf"^gocuda\.{name}: my_{kind} must come from gocuda\.cc_{kind}\.make, got"):
+        with pytest.raises(TypeError, match=rf"^gocuda\.{name}: my_{kind} must come from .*\.cc_{kind}\.make, got"):
             getattr(gocuda, name)(code, 1, 1)
 
 
 def test_refuses_what_it_cannot_decode():
     with pytest.raises(ValueError, match=r"^gocuda\.decoder: my_decoder must .* got 7 and \[79 108\]"):
         gocuda.decoder(decoding(80, fec.CC_STREAMING, polys=[79, 108]), 1, 1)
-    with pytest.raises(ValueError, match=r"^gocuda\.decoder: input_item_size must be at most 1, got 4"):
+    with pytest.raises(ValueError, match=r"^gocuda\.decoder: input_item_size must be 1 for this code, got 4"):
         gocuda.decoder(decoding(80, fec.CC_STREAMING), 4, 1)
-
-
-def run(namespace, make, items, tags=(), runs=1, **options):
-    """Returns the capture of a block's output."""
-    graph = Graph(late_tags=namespace is STOCK)
-    block = make(namespace)
-    capture = graph.capture(graph.feed(items, tags=tags, **options), block, dtype=np.uint8)
-    graph.run()
-    for _ in range(runs - 1):
-        graph.run_again()
-    capture.signer = block.alias()
-    return capture
-
-
-PIECES = [1, 2, 7, 64, 257, 1021]
-TAGS = [Tag(offset, "mark", offset, "feed") for offset in (0, 1, 5, 333, 1500)]
 
 
 @tests("encoder")
@@ -288,6 +254,18 @@ def test_tagged_decoder(mode):
         assert np.array_equal(ours.samples, data)
         assert np.array_equal(ours.samples, theirs.samples)
         assert ours.tags == theirs.tags
+
+
+@tests("tagged_encoder", "extended_tagged_encoder")
+@every_mode
+@pytest.mark.parametrize("puncpat", ["11", "1110"])
+def test_tagged_encoder(mode, puncpat):
+    def make(namespace):
+        return namespace.extended_tagged_encoder(encoding(2000, mode, start=37), puncpat, "length", mtu=300)
+
+    assert parameters(gocuda.extended_tagged_encoder) == parameters(stock.find("extended_tagged_encoder"))
+    sizes = [80, 1500, 6, 44, 2100, 600]
+    assert_as_stock(make, bits(sum(sizes)), [*length_tags(sizes, "length"), Tag(33, "mark", 2)])
 
 
 def test_one_launch_serves_many_packets():

@@ -68,8 +68,9 @@ def test_finds_twins_in_modules_and_factories():
         from gnuradio.gocuda import stock
         from gnuradio.gocuda._swap.twin_index import STOCK_PATHS
         class decoder:
-            stock = "fec.repetition_decoder"
-            make = staticmethod(lambda frame_size, rep: "code")
+            stock = "fec.tpc_decoder"
+            make = staticmethod(lambda *arguments: "code")
+        product = [3], [43], 26, 6, 9, 3, 6, 1
         def function(points): return "function"
         function.stock = "digital.psk_constellation"
         class nested:
@@ -79,13 +80,13 @@ def test_finds_twins_in_modules_and_factories():
         gocuda.module.nested = nested
         STOCK_PATHS |= {"a_code": decoder.stock, "function": function.stock, "module.nested": nested.stock}
         gocuda.enable(strict=True)
-        assert fec.repetition_decoder.make(8, 3) == fec.repetition_decoder_make(8, 3) == "code"
-        assert fec.code.repetition_decoder.make(8, 3) == "code"
+        assert fec.tpc_decoder.make(*product) == fec.tpc_decoder_make(*product) == "code"
+        assert fec.fec_python.tpc_decoder.make(*product) == "code"
         assert digital.psk_constellation(4) == "function"
         assert type(filter.pfb.channelizer_hier_ccf(4)) is nested
-        assert isinstance(stock.namespace.repetition_decoder_make(8, 3), fec.generic_decoder)
-        gocuda.enable(keep=["repetition_decoder", "psk_constellation"])
-        assert isinstance(fec.repetition_decoder.make(8, 3), fec.generic_decoder)
+        assert isinstance(stock.namespace.tpc_decoder_make(*product), fec.generic_decoder)
+        gocuda.enable(keep=["tpc_decoder", "psk_constellation"])
+        assert isinstance(fec.tpc_decoder.make(*product), fec.generic_decoder)
         assert digital.psk_constellation(4).arity() == 4
     """)
 
@@ -380,7 +381,9 @@ def test_run_swaps_the_blocks_of_known_codes_alone():
         assert type(fec.tagged_decoder(gocuda.cc_decoder.make(80, 7, 2, [79, 109]), 1, 1)) is gocuda.tagged_decoder
         assert stock.namespace.decoder(known[0], 1, 1).name() == "fec_decoder"
 
-        other = fec.repetition_decoder.make(80, 3)
+        assert type(fec.decoder(fec.repetition_decoder.make(80, 3), 4, 1)) is gocuda.decoder
+
+        other = fec.tpc_decoder.make([3], [43], 26, 6, 9, 3, 6, 1)
         assert fec.decoder(other, 4, 1).name() == "fec_decoder"
         assert type(fec.extended_decoder(other, None)) is not gocuda.extended_decoder
     """)

@@ -66,7 +66,7 @@ def test_a_refusal_is_quoted_for_the_blocks_inside_a_hier_block():
         ranking("""
         from gnuradio import fec
         gocuda.enable()
-        code = fec.repetition_encoder_make(80, 3)
+        code = gocuda.stock.namespace.repetition_encoder_make(80, 3)
         tb.connect(blocks.vector_source_b([1] * 800), blocks.not_bb(), fec.extended_encoder(code, None, "11"),
                    blocks.not_bb(), blocks.vector_sink_b())
         tb.run()

@@ -1,6 +1,7 @@
 """The coders and their codes in Companion's files."""
 
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,8 +10,10 @@ from gnuradio.gocuda.cli import companion as _companion
 
 from harness.process import run_in
 
-CODERS = ["generic_encoder", "generic_decoder", "tagged_decoder"]
-WRAPPERS = ["extended_encoder", "extended_decoder", "extended_tagged_decoder"]
+CODERS = ["generic_encoder", "generic_decoder", "tagged_encoder", "tagged_decoder"]
+WRAPPERS = ["extended_encoder", "extended_decoder", "extended_tagged_encoder", "extended_tagged_decoder"]
+FILES = sorted(Path(__file__).parents[2].glob("grc/gocuda_variable_*.block.yml"))
+VARIABLES = [key for path in FILES for key in _companion.CODE_VARIABLE.findall(path.name)]
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +21,7 @@ def library():
     return _companion.Library()
 
 
-@pytest.mark.parametrize("key", [*(f"fec_{name}" for name in CODERS + WRAPPERS), *sorted(_companion.CODE_VARIABLES)])
+@pytest.mark.parametrize("key", [*(f"fec_{name}" for name in CODERS + WRAPPERS), *VARIABLES])
 def test_has_stocks_fields(library, key):
     ours, stock = library.fields(f"gocuda_{key}"), library.fields(key)
     assert ours.keys() - {"device"} == stock.keys()
@@ -90,5 +93,5 @@ def test_a_converted_flowgraph_decodes_what_it_encodes(library, tmp_path):
 @pytest.mark.parametrize("code", ["other", "missing", "fec.cc_decoder.make(80, 7, 2, [79, 109])"])
 def test_convert_leaves_the_blocks_of_other_codes(library, code):
     row = [("fec_extended_decoder", {"decoder_list": code})]
-    result = _companion.convert(flowgraph([("other", "variable_repetition_decoder_def", {})], row), library)
-    assert result.left == [("b0", row[0][0], f"{code} is not the name of a convolutional code's definition")]
+    result = _companion.convert(flowgraph([("other", "variable_tpc_decoder_def", {})], row), library)
+    assert result.left == [("b0", row[0][0], f"{code} is not the name of a code's definition that has a twin")]

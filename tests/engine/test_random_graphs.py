@@ -18,8 +18,6 @@ ROOT = Path(__file__).parents[2]
 FIRST, END = map(int, os.environ.get("GOCUDA_SEEDS", "0-240").split("-"))
 QUICK = range(FIRST, END, 1 if "GOCUDA_SEEDS" in os.environ else 24)
 NEVER_DRAWN = {
-    "cc_encoder": "is a code, which the encoders are drawn with",
-    "cc_decoder": "is a code, which the decoders are drawn with",
     "cuda_kernel": "runs on CUDA alone, and a seed must serve on every back end",
 }
 SEEDS = [seed if seed in QUICK else slow(seed) for seed in range(FIRST, END)]
@@ -50,6 +48,8 @@ def test_the_repertoire_has_every_block():
         name: operator.attrgetter(name)(gocuda) for name in gocuda.__all__ + [f"pfb.{n}" for n in gocuda.pfb.__all__]
     }
     blocks = {name: found for name, found in find.items() if hasattr(found, "stock") or hasattr(found, "_own")}
+    # The encoders and decoders are drawn with codes.
+    blocks = {name: found for name, found in blocks.items() if name not in gocuda.codes.__all__}
     drawn = {blocks[case.name] for family in block_pool.families() for case in family}
     assert {name for name, block in blocks.items() if block not in drawn} == NEVER_DRAWN.keys()
 

@@ -29,9 +29,7 @@ own_reference = _named(
 # Across time these agree to a share of their interpolator's step. A flowgraph with one is serial, and exact.
 times_symbols = _named("clock_recovery|msk_timing|pfb_clock_sync|symbol_sync")
 # In stock these let items out before their tags, or give a tail only at the end of the stream.
-only_as_twin = _named(
-    "deinterleave|interleave$|selector|.*pack|pfb_|(pwr|ctcss)_squelch|keep_m|logpwrfft|delay|file_"
-)
+only_as_twin = _named("deinterleave|interleave$|selector|.*pack|pfb_|(pwr|ctcss)_squelch|keep_m|logpwrfft|delay|file_")
 # These take decisions, which may go either way on a rounded number.
 decides = _named(
     "agc|feedforward|clock_recovery|pfb_clock_sync|symbol_sync|persistence|complex_to_arg|complex_to_magphase",
@@ -120,6 +118,7 @@ def _further():
     modes = fec.CC_TERMINATED, fec.CC_TRUNCATED, fec.CC_TAILBITING, fec.CC_STREAMING
     encoders = [lambda _, mode=mode: gocuda.cc_encoder.make(40, 7, 2, [79, 109], 0, mode) for mode in modes]
     decoders = [lambda _, mode=mode: gocuda.cc_decoder.make(40, 7, 2, [79, 109], 0, -1, mode) for mode in modes]
+    repeating = [lambda _: gocuda.repetition_encoder.make(40, 3), encoders[0]]
     sizes, noisy = {"input_item_size": 1, "output_item_size": 1}, {"type": analog.GR_GAUSSIAN, "ampl": 900, "seed": 5}
     ports, wrapping = {"inputs": {"x": complex}, "outputs": {"y": complex}}, {"threading": None, "puncpat": "1110"}
     tuning = {"decim": 2, "taps": taps(31), "center_freq": 5e3, "samp_rate": 48e3}
@@ -134,6 +133,8 @@ def _further():
         [case("encoder", "b", my_encoder=code, **sizes) for code in encoders],
         [case("decoder", "b", my_decoder=code, **sizes) for code in decoders],
         [case("tagged_decoder", "b", my_decoder=code, **sizes, lengthtagname="frame") for code in decoders[:3]],
+        [case("tagged_encoder", "b", my_encoder=code, **sizes, lengthtagname="frame") for code in repeating],
+        [case("extended_tagged_encoder", "b", encoder_obj_list=code, lentagname="frame") for code in repeating],
         [case("extended_encoder", "b", encoder_obj_list=code, **wrapping) for code in encoders],
         [case("extended_decoder", "fb", decoder_obj_list=code, **wrapping) for code in decoders],
         [case("extended_tagged_decoder", "fb", decoder_obj_list=code, lentagname="frame") for code in decoders[:3]],

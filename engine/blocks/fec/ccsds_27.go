@@ -8,6 +8,39 @@ import (
 
 var ccsds = shape.Trellis{0o155, 0o117}
 
+func ccsdsCode(bits, mode, start int64) convolutional {
+	c := convolutional{bits: bits, k: shape.TrellisMemory + 1, mode: mode, polys: family.Reals([]float64{float64(ccsds[0]), float64(ccsds[1])})}
+	if c.start = c.state(start); mode == terminated {
+		c.tail = c.rate() * shape.TrellisMemory
+	}
+	return c
+}
+
+// unpacked returns the bits of some bytes, highest first.
+func unpacked(b *family.Builder, bytes family.Stream) family.Stream {
+	return b.Apply(shape.Indexed{Func: shape.Call(kernels.File("bit_of")), Footprint: shape.Rowwise(1, 8), Reads: 8}, kernel.U8, bytes)
+}
+
+var _ = define(maker{
+	Stock:   "fec.ccsds_encoder.make",
+	Doc:     "Defines the convolutional code [109, 79] for the encoders. They take its bits in bytes, highest first.",
+	Differs: "A frame must be whole bytes. A tagged packet must be whole frames, where stock encodes only an eighth of it.",
+	Params:  []family.Param{frameSize, startState, mode},
+	ID:      "variable_ccsds_encoder_def", Label: "CCSDS Encoder Definition",
+	Fields: []family.Field{frameBits, {For: "start_state", ID: "state_start"}},
+})
+
+// packedFrame is the frame_size that the code was made with. A block's own counts bytes.
+var packedFrame = family.Param{Name: "frame_bits", Type: kernel.I64, Range: frameSize.Range, Default: 8}
+
+var _ = encoders.add("ccsds", []family.Param{packedFrame, startState, mode}, func(b *family.Builder) coder {
+	c := ccsdsCode(b.Int("frame_bits"), b.Int("mode"), b.Int("start_state"))
+	if c.bits%8 != 0 {
+		b.Refuse("frame_size must be a multiple of 8, got %d", c.bits)
+	}
+	return coder{Type: kernel.U8, In: c.bits / 8, Out: c.symbols(), Apply: func(bytes family.Stream) family.Stream { return c.encode(b, unpacked(b, bytes)) }}
+})
+
 var _ = family.Register(family.Family{
 	Stock:      "fec.encode_ccsds_27",
 	Doc:        "Encodes bytes, highest bit first, with the convolutional code [109, 79]. Each gives 16 symbols, one to a byte.",
@@ -15,10 +48,8 @@ var _ = family.Register(family.Family{
 	Inherits:   family.Interpolator,
 	Companions: []family.Companion{{ID: "fec_encode_ccsds_27_bb", Label: "Encode CCSDS 27", Category: family.ErrorCoding}},
 	Build: func(b *family.Builder) {
-		c := code{bits: 8, k: shape.TrellisMemory + 1, polys: family.Reals([]float64{float64(ccsds[0]), float64(ccsds[1])})}
-		unpack := shape.Indexed{Func: shape.Call(kernels.File("bit_of")), Footprint: shape.Rowwise(1, 8), Reads: 8}
 		b.Rate = family.Ratio(1, 16)
-		b.Output(c.encode(b, b.Apply(unpack, kernel.U8, b.Input(b.In, 1))), 1)
+		b.Output(ccsdsCode(8, streaming, 0).encode(b, unpacked(b, b.Input(b.In, 1))), 1)
 	},
 })
 

@@ -1,9 +1,7 @@
 """The blocks that take a code object."""
 
 from collections.abc import Sequence
-from typing import Any
-
-from gnuradio import fec
+from typing import Any, ClassVar
 
 from .._core.twin import RefusedValueError, Twin
 from ..codes import arguments_of
@@ -40,21 +38,30 @@ class Decoder(Framed):
         return recorded | {"frame_size": code.get_output_size(), "key": code.alias()}
 
 
-class TaggedDecoder(Twin):
-    """Passes the engine its code's arguments."""
+class _Tagged(Twin):
+    """Passes the engine its code's arguments. The frame size is the largest that the code was made for."""
+
+    _role: ClassVar[str]
 
     def calculate_output_stream_length(self, ninput_items: Sequence[int]) -> int:
-        """Returns the bits that a packet gives. The list holds its length in symbols."""
-        k, mode, padded, frame_size, mtu = (
-            self._get(name, int) for name in ("k", "mode", "padded", "frame_size", "mtu")
-        )
-        tail = 2 * (k - 1) if mode == int(fec.CC_TERMINATED) else 0
-        bits = (ninput_items[0] - tail - (-tail % 8 if padded else 0)) // 2
-        if bits > 8 * mtu:
-            raise RefusedValueError(
-                f"gocuda.{self._name}: a packet must decode to at most {mtu} bytes, got {bits} bits"
-            )
-        return min(max(bits, 0), frame_size)
+        """Returns the items that a packet gives. The list holds its length."""
+        word_in, word_out, tail_in, tail_out, most = self._get_list("packet_sizes", int)
+        words, mtu = max(ninput_items[0] - tail_in, 0) // word_in, self._get("mtu", int)
+        if (bits := words * (word_in if self._role == "encoder" else word_out)) > 8 * mtu:
+            raise RefusedValueError(f"gocuda.{self._name}: a packet must carry at most {mtu} bytes, got {bits} bits")
+        return min(words, most) * word_out + tail_out
 
     def _translate(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        return arguments_of(arguments["my_decoder"], "decoder", self._name, "my_decoder")
+        return arguments_of(arguments[f"my_{self._role}"], self._role, self._name, f"my_{self._role}")
+
+
+class TaggedEncoder(_Tagged):
+    """Takes an encoder."""
+
+    _role = "encoder"
+
+
+class TaggedDecoder(_Tagged):
+    """Takes a decoder."""
+
+    _role = "decoder"

@@ -307,6 +307,7 @@ from .fec import (
     puncture_bb,
     puncture_ff,
     tagged_decoder,
+    tagged_encoder,
 )
 from .fft import (
     fft_vcc,
@@ -700,6 +701,7 @@ __all__ = [
     "tag_gate",
     "tag_share",
     "tagged_decoder",
+    "tagged_encoder",
     "tagged_stream_align",
     "tagged_stream_multiply_length",
     "tagged_stream_mux",

@@ -27,25 +27,22 @@ class decode_ccsds_27_fb(_rates.Decimator):
 
 
 class decoder(_codes.Decoder):
-    """Decodes frames of a convolutional code by Viterbi's algorithm. Symbols run from 0, a sure zero, to 255.
+    """Decodes frames of a code of the FEC API. A convolutional code's symbols are bytes, from 0, a sure zero, to 255.
+    The other codes take floats, which are positive for a 1.
 
     Each byte of the output holds one bit. A tag with the code's alias follows each frame.
 
-    Unlike stock: It takes only the codes of gocuda.cc_decoder.make, with polynomials that tap both ends of the
-    register. It weighs all 8 bits of a symbol and never saturates, so in a frame that is near the limit it errs in
-    other places than stock, and a little less often. In streaming mode stock errs far more often at a frame's edges,
-    and this one does not. So it waits for the 180 symbols after a frame, or the stream's end, where stock waits for
-    12. Frames of up to 96 bits come in runs of up to 192.
+    Unlike stock: It takes only the codes of gocuda's makers, whose entries say how each differs.
 
     Args:
-        my_decoder: What gocuda.cc_decoder.make returned.
-        input_item_size: It is 1 for these codes.
-        output_item_size: It is 1 for these codes.
+        my_decoder: A code from one of gocuda's makers, such as gocuda.cc_decoder.make.
+        input_item_size: It is 1 for a convolutional code, and 4 for the others, which take floats.
+        output_item_size: It is 1.
         device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
     stock: ClassVar[str] = "fec.decoder"
-    _texts = ("key",)
+    _texts = ("key", "kind")
     _objects = ("my_decoder",)
 
     def __init__(
@@ -103,21 +100,19 @@ class encode_ccsds_27_bb(_rates.Interpolator):
 
 
 class encoder(_codes.Encoder):
-    """Encodes frames with a convolutional code. Each byte holds one bit, or one symbol.
+    """Encodes frames with a code of the FEC API. Each byte holds one bit, or one symbol, unless the code packs them.
 
-        y[rate·n + i] = Σ bit j of polys[i] · x[n − j], modulo 2
-
-    Unlike stock: It takes only the codes of gocuda.cc_encoder.make. Padding is zeros, where stock leaves what its
-    buffer held.
+    Unlike stock: It takes only the codes of gocuda's makers, whose entries say how each differs.
 
     Args:
-        my_encoder: What gocuda.cc_encoder.make returned.
-        input_item_size: It is 1 for these codes.
-        output_item_size: It is 1 for these codes.
+        my_encoder: A code from one of gocuda's makers, such as gocuda.cc_encoder.make.
+        input_item_size: It is 1.
+        output_item_size: It is 1.
         device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
     stock: ClassVar[str] = "fec.encoder"
+    _texts = ("kind",)
     _objects = ("my_encoder",)
 
     def __init__(
@@ -169,27 +164,27 @@ class puncture_ff(_codes.Framed):
 
 
 class tagged_decoder(_codes.TaggedDecoder):
-    """Decodes each packet of a tagged stream as one frame of a convolutional code. One launch serves many packets.
+    """Decodes each packet of a tagged stream. One launch serves many packets.
 
-    The code's frame_size bounds the bits that a packet gives.
+    A packet is one frame of a convolutional or a polar code, and any number of the others' words. What exceeds the
+    code's frame_size is dropped, except by the LDPC codes.
 
-    Unlike stock: It takes only the codes of gocuda.cc_decoder.make, with polynomials that tap both ends of the
-    register. It weighs all 8 bits of a symbol and never saturates, so in a frame that is near the limit it errs in
-    other places than stock, and a little less often. A terminated packet gives no bits for its tail and padding, in
-    any release. Nothing beyond a packet's end is read, and its tags stay inside it. A packet above the MTU is a
-    fault, where stock hangs.
+    Unlike stock: It takes only the codes of gocuda's makers, whose entries say how each differs. Nothing beyond a
+    packet's end is read, and its tags stay inside it. A packet above the MTU is a fault, where stock hangs. So is
+    one that ends inside a word of a block code. A terminated packet gives no bits for its tail and padding, in any
+    release.
 
     Args:
-        my_decoder: What gocuda.cc_decoder.make returned.
-        input_item_size: It is 1 for these codes.
-        output_item_size: It is 1 for these codes.
+        my_decoder: A code from one of gocuda's makers, such as gocuda.cc_decoder.make.
+        input_item_size: It is 1 for a convolutional code, and 4 for the others, which take floats.
+        output_item_size: It is 1.
         lengthtagname: The key of the tags that give each packet's length.
-        mtu: The most bytes that a packet may decode to.
+        mtu: The most bytes that a packet may hold without its code.
         device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
     """
 
     stock: ClassVar[str] = "fec.tagged_decoder"
-    _texts = ("lengthtagname",)
+    _texts = ("lengthtagname", "kind")
     _objects = ("my_decoder",)
 
     def __init__(
@@ -205,6 +200,49 @@ class tagged_decoder(_codes.TaggedDecoder):
         super().__init__(
             device,
             my_decoder=my_decoder,
+            input_item_size=input_item_size,
+            output_item_size=output_item_size,
+            lengthtagname=lengthtagname,
+            mtu=mtu,
+        )
+
+
+class tagged_encoder(_codes.TaggedEncoder):
+    """Encodes each packet of a tagged stream. One launch serves many packets.
+
+    A packet is one frame of a convolutional or a polar code, and any number of the others' words. What exceeds the
+    code's frame_size is dropped, except by the LDPC codes.
+
+    Unlike stock: It takes only the codes of gocuda's makers, whose entries say how each differs. Nothing beyond a
+    packet's end is read, and its tags stay inside it. A packet above the MTU is a fault, where stock hangs. So is
+    one that ends inside a word of a block code.
+
+    Args:
+        my_encoder: A code from one of gocuda's makers, such as gocuda.cc_encoder.make.
+        input_item_size: It is 1.
+        output_item_size: It is 1.
+        lengthtagname: The key of the tags that give each packet's length.
+        mtu: The most bytes that a packet may hold without its code.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "fec.tagged_encoder"
+    _texts = ("lengthtagname", "kind")
+    _objects = ("my_encoder",)
+
+    def __init__(
+        self,
+        my_encoder: Any,
+        input_item_size: int,
+        output_item_size: int,
+        lengthtagname: str = "packet_len",
+        mtu: int = 1500,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            my_encoder=my_encoder,
             input_item_size=input_item_size,
             output_item_size=output_item_size,
             lengthtagname=lengthtagname,

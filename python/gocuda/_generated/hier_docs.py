@@ -239,9 +239,8 @@ Args:
 """,
     "extended_decoder": r"""
 
-Unlike stock: It takes only the codes of gocuda.cc_encoder.make or gocuda.cc_decoder.make, and those of a list
-must be alike. ann must be None, as it must for stock to run. The frames of a list of codes are all tagged as the
-first one's.
+Unlike stock: It takes only the codes of gocuda's makers, and those of a list must be alike. ann must be None, as
+it must for stock to run. The frames of a list of codes are all tagged as the first one's.
 
 Args:
     decoder_obj_list: A code, or a list of like ones.
@@ -255,8 +254,8 @@ Args:
 """,
     "extended_encoder": r"""
 
-Unlike stock: It takes only the codes of gocuda.cc_encoder.make or gocuda.cc_decoder.make, and those of a list
-must be alike. A puncpat of None punctures nothing, where stock fails.
+Unlike stock: It takes only the codes of gocuda's makers, and those of a list must be alike. A puncpat of None
+punctures nothing, where stock fails.
 
 Args:
     encoder_obj_list: A code, or a list of like ones.
@@ -266,8 +265,8 @@ Args:
 """,
     "extended_tagged_decoder": r"""
 
-Unlike stock: It takes only the codes of gocuda.cc_encoder.make or gocuda.cc_decoder.make, and those of a list
-must be alike. ann must be None, as it must for stock to run.
+Unlike stock: It takes only the codes of gocuda's makers, and those of a list must be alike. ann must be None, as
+it must for stock to run.
 
 Args:
     decoder_obj_list: A code, or a list of like ones.
@@ -277,7 +276,19 @@ Args:
     flush: Has no effect.
     rotator: Has no effect.
     lentagname: The key of the length tags, which count the holes too. With None it takes whole frames.
-    mtu: The most bytes that a packet may decode to.
+    mtu: The most bytes that a packet may hold without its code.
+    device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+""",
+    "extended_tagged_encoder": r"""
+
+Unlike stock: It takes only the codes of gocuda's makers, and those of a list must be alike. A puncpat of None
+punctures nothing, where stock fails. With length tags it refuses a code of packed bits, which stock garbles.
+
+Args:
+    encoder_obj_list: A code, or a list of like ones.
+    puncpat: The puncturing pattern, in which a 0 is a hole.
+    lentagname: The key of the length tags, which count the holes too. With None it takes whole frames.
+    mtu: The most bytes that a packet may hold without its code.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
     "logpwrfft_c": r"""

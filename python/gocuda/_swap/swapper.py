@@ -18,7 +18,7 @@ from .reasons import Reasons
 from .report import Report
 
 # The static methods that make an object of their class: those of fec's codes, and cpmmod_bc's.
-FACTORIES = "make", "make_gmskmod_bc"
+FACTORIES = "make", "make_H", "make_gmskmod_bc"
 
 
 class NoTwinError(RuntimeError):

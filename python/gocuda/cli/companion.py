@@ -14,9 +14,9 @@ PREFIX = "gocuda_"
 MAX_BYTES = 16 << 20
 # These have ports, but only join other blocks.
 WIRING = {"pad_sink", "pad_source", "virtual_sink", "virtual_source"}
-# The fields that name a code, and the variables that make the only codes which twins take.
+# The fields that name a code, and the variables that make codes. Twins take only those of variables that have twins.
 CODE_FIELDS = {"decoder", "decoder_list", "encoder", "encoder_list"}
-CODE_VARIABLES = {"variable_cc_decoder_def", "variable_cc_encoder_def"}
+CODE_VARIABLE = re.compile(r"variable_\w*(?:en|de)coder\w*_def")
 # The fields that hold an equalizer or a header format, and what makes the only ones that twins take.
 OBJECT_FIELDS = {"equalizer", "format", "header_formatter"}
 STOCK_OBJECT = re.compile(
@@ -90,8 +90,8 @@ def convert(content: bytes, library: Library) -> Result:
             result.left.append((name, key, reason))
         elif DEVICE_FILE.match(str(block.get("parameters", {}).get("file"))):
             result.left.append((name, key, "its twin takes no pipe or device"))
-        elif key.startswith("fec_") and (code := _foreign_code(block, graph["blocks"])):
-            result.left.append((name, key, f"{code} is not the name of a convolutional code's definition"))
+        elif key.startswith("fec_") and (code := _foreign_code(block, graph["blocks"], library)):
+            result.left.append((name, key, f"{code} is not the name of a code's definition that has a twin"))
         elif made := _foreign_object(block, graph["blocks"]):
             result.left.append((name, key, f"{made} is not known to be one of stock's own equalizers or formats"))
         else:
@@ -201,14 +201,14 @@ def _obstacle(settings: dict[str, Any], stock: Fields, twin: Fields) -> str | No
     return None
 
 
-def _foreign_code(block: dict[str, Any], blocks: list[dict[str, Any]]) -> str | None:
-    """Returns a block's code expression, unless that is the name of a convolutional code's variable."""
+def _foreign_code(block: dict[str, Any], blocks: list[dict[str, Any]], library: Library) -> str | None:
+    """Returns a block's code expression, unless that is the name of a code's variable that has a twin."""
     for name in CODE_FIELDS & block.get("parameters", {}).keys():
         code = str(block["parameters"][name]).strip()
         named = [other for other in blocks if other["name"] == code]
         enabled = [other for other in named if not _disabled(other)]
         kinds = {other["id"].removeprefix(PREFIX) for other in enabled or named}
-        if not kinds or kinds - CODE_VARIABLES:
+        if not kinds or not all(CODE_VARIABLE.fullmatch(kind) and PREFIX + kind in library for kind in kinds):
             return code
     return None
 

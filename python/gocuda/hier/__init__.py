@@ -5,7 +5,7 @@ from .channels import channel_model, channel_model2
 from .cpm import cpmmod_bc, gmskmod_bc
 from .demodulators import am_demod_cf, demod_10k0a3e_cf, demod_20k0f3e_cf, demod_200kf3e_cf, fm_demod_cf, nbfm_rx
 from .dynamic_channel import dynamic_channel_model
-from .extended import extended_decoder, extended_encoder, extended_tagged_decoder
+from .extended import extended_decoder, extended_encoder, extended_tagged_decoder, extended_tagged_encoder
 from .fm import fm_deemph, fm_preemph, wfm_rcv
 from .ofdm import ofdm_rx, ofdm_sync_sc_cfb, ofdm_tx
 from .spectrum import logpwrfft_c, logpwrfft_f
@@ -25,6 +25,7 @@ __all__ = [
     "extended_decoder",
     "extended_encoder",
     "extended_tagged_decoder",
+    "extended_tagged_encoder",
     "fm_deemph",
     "fm_demod_cf",
     "fm_preemph",

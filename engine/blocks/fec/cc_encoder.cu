@@ -60,3 +60,19 @@ STAGE {
     WITH_CHECKS(EACH(i, run) OUTPUT(n + i, symbols[skipped + i]));
   }
 }
+
+// kernel: encode_packet
+DEVICE void encode_packet(PACKET, GLOBAL const i32 *polys, i64 start) {
+  const int bits = packet->length;
+  EACH_OUTPUT(i) {
+    const i32 poly = polys[i % RATE];
+    u32 sum = poly < 0, taps = poly < 0 ? -(u32)poly : poly;
+    if (i >= packet->count - PADDING) sum = taps = 0;
+    for (int t = i / RATE; taps != 0; t--, taps >>= 1) {
+      if (t >= bits) sum ^= taps & (u32)start >> (bits + K - 2 - t);
+      else if (t >= 0) sum ^= taps & GET(t);
+      else sum ^= taps & (TAILBITING ? GET((t % bits + bits) % bits) : (u32)start >> (-1 - t));
+    }
+    PUT(i, (u8)(sum & 1));
+  }
+}

@@ -8,29 +8,36 @@ import (
 	"gocuda/engine/shape"
 )
 
-var _ = family.Register(family.Family{
-	Stock: "fec.encoder",
-	Doc: `Encodes frames with a convolutional code. Each byte holds one bit, or one symbol.
+var _ = define(maker{
+	Stock: "fec.cc_encoder.make",
+	Doc: `Defines a convolutional code for the encoders.
 
 	y[rate·n + i] = Σ bit j of polys[i] · x[n − j], modulo 2`,
-	Differs:    "It takes only the codes of gocuda.cc_encoder.make. Padding is zeros, where stock leaves what its buffer held.",
-	Variants:   family.Only(kernel.U8, kernel.U8),
-	Params:     append(coderParams("encoder"), codeParams()...),
-	Example:    byteSizes,
-	Base:       "codes.Encoder",
-	Companions: coderBlock("fec_generic_encoder", "FEC Encoder", "encoder"),
-	Build: func(b *family.Builder) {
-		c := codeOf(b)
-		b.Rate = family.Ratio(c.bits, c.symbols())
-		b.Output(c.encode(b, b.Input(b.In, 1)), 1)
-	},
+	Differs: "Padding is zeros, where stock leaves what its buffer held.",
+	Params:  []family.Param{frameSize, constraint, rate, polys, startState, mode, padded},
+	ID:      "variable_cc_encoder_def", Label: "CC Encoder Definition", Fields: ccFields,
+})
+
+var _ = encoders.add("cc", ccParams, func(b *family.Builder) coder {
+	c := convolutionalOf(b)
+	result := coder{Type: kernel.U8, In: c.bits, Out: c.symbols(), PacketWords: c.bits}
+	result.Apply = func(bits family.Stream) family.Stream { return c.encode(b, bits) }
+	if c.mode == streaming {
+		result.In, result.Out = 1, c.rate()
+	} else {
+		encode := shape.Call(kernels.File("encode_packet"), kernel.Table("polys", kernel.I32, c.polys), kernel.Integer("start", c.start))
+		encode.Defines = kernel.Defines{"K": c.k, "RATE": c.rate(), "PADDING": c.padding, "TAILBITING": c.mode == tailbiting}
+		result.Packet = &packetCoder{shape.Packets{Func: encode}, 1, c.rate(), c.tail, c.padding}
+	}
+	return result
 })
 
 // encode applies the code to a stream of bits. In streaming mode the register keeps its state across restarts.
-func (c code) encode(b *family.Builder, bits family.Stream) family.Stream {
+func (c convolutional) encode(b *family.Builder, bits family.Stream) family.Stream {
 	start, past := c.start, int64(0)
 	if c.mode == streaming {
-		past = c.k - 1
+		// Frames make no difference, and a packet may end anywhere.
+		past, c.bits = c.k-1, 1<<12
 		bits = b.Apply(shape.PrependLastRun{Len: past}, kernel.U8, bits)
 		start = family.Carry(b, "start", func(last int64) int64 {
 			if b.Initial() {
@@ -47,8 +54,10 @@ func (c code) encode(b *family.Builder, bits family.Stream) family.Stream {
 		"STREAMING": c.mode == streaming, "TAILBITING": c.mode == tailbiting,
 	}
 	footprint := func(_ int, out kernel.Span) kernel.Span {
-		in := out.Rows(c.symbols()).Times(c.bits)
-		return kernel.Span{Lo: in.Lo, Hi: in.Hi + past}
+		if c.mode == streaming {
+			return kernel.Span{Lo: out.Lo / c.rate(), Hi: kernel.CeilDiv(out.Hi, c.rate()) + past}
+		}
+		return out.Rows(c.symbols()).Times(c.bits)
 	}
 	return b.Apply(encoder{Func: encode, Footprint: footprint, Reads: c.k * c.rate()}, kernel.U8, bits)
 }
