@@ -7,6 +7,7 @@
 //   STAGE_FOR(n)    is STAGE, with few enough registers for n groups to share a multiprocessor
 //   EACH(i, n)      divides the indices below n, which must not depend on each other, among the lanes
 //   BARRIER         waits for the group's lanes and their writes to shared memory
+//   GLOBAL_BARRIER  also waits for their writes to global memory, which the group's lanes alone may then read
 //   PREFETCH(at)    asks for global memory that the lane will soon read
 
 #if defined(__CUDACC_RTC__)
@@ -33,6 +34,7 @@ typedef unsigned long long u64;
 #else
 #define BARRIER __syncthreads()
 #endif
+#define GLOBAL_BARRIER BARRIER
 #define PREFETCH(at) asm volatile("prefetch.global.L1 [%0];" ::"l"(at))
 #define UNROLL _Pragma("unroll")
 #define INDEPENDENT
@@ -60,6 +62,7 @@ typedef unsigned long u64;
 #define GROUP ((int)get_group_id(0))
 #define JOB ((int)get_group_id(1))
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
+#define GLOBAL_BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define PREFETCH(at)
 #define UNROLL _Pragma("unroll")
 #define INDEPENDENT
@@ -97,6 +100,7 @@ typedef _Bool bool;
 #define HEAP 0
 #define lane 0
 #define BARRIER
+#define GLOBAL_BARRIER
 #define PREFETCH(at)
 #define UNROLL _Pragma("GCC unroll 16")
 #ifdef __clang__

@@ -297,6 +297,7 @@ from .digital import (
 )
 from .dtv import (
     dvb_bbscrambler_bb,
+    dvb_ldpc_bb,
 )
 from .fec import (
     decode_ccsds_27_fb,
@@ -371,6 +372,7 @@ from .filter import (
 from .gocuda import (
     burst_extractor,
     correlator,
+    dvb_ldpc_decoder,
     persistence_spectrum,
 )
 
@@ -477,6 +479,8 @@ __all__ = [
     "divide_ii",
     "divide_ss",
     "dvb_bbscrambler_bb",
+    "dvb_ldpc_bb",
+    "dvb_ldpc_decoder",
     "encode_ccsds_27_bb",
     "encoder",
     "endian_swap",

@@ -34,3 +34,30 @@ class dvb_bbscrambler_bb(Twin):
         device: str | None = None,
     ) -> None:
         super().__init__(device, standard=standard, framesize=framesize, rate=rate)
+
+
+class dvb_ldpc_bb(Twin):
+    """Appends the parity bits of an LDPC code to each frame of N_bch bits, one to a byte.
+
+    Unlike stock: It has the codes of DVB-S2 and DVB-T2, and refuses those of DVB-S2X.
+
+    Args:
+        standard: DVB-S2 or DVB-T2.
+        framesize: The size of a coded frame: 64,800 bits if normal, and 16,200 if short.
+        rate: The rate of the LDPC code.
+        constellation: The modulation.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "dtv.dvb_ldpc_bb"
+
+    def __init__(
+        self,
+        standard: dtv.dvb_standard_t,
+        framesize: dtv.dvb_framesize_t,
+        rate: dtv.dvb_code_rate_t,
+        constellation: dtv.dvb_constellation_t,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, standard=standard, framesize=framesize, rate=rate, constellation=constellation)

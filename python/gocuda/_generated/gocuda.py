@@ -4,13 +4,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from numpy.typing import NDArray
 
 from .._adapters import ofdm as _ofdm
 from .._adapters import pictures as _pictures
 from .._core.twin import Twin
+
+if TYPE_CHECKING:
+    from gnuradio import dtv
 
 
 class burst_extractor(Twin):
@@ -86,6 +89,35 @@ class correlator(Twin):
 
     def __init__(self, inputs: int, vlen: int, length: int, *, device: str | None = None) -> None:
         super().__init__(device, inputs=inputs, vlen=vlen, length=length)
+
+
+class dvb_ldpc_decoder(Twin):
+    """Decodes DVB-S2's LDPC code: the 64,800 or 16,200 soft bits of a frame give its N_bch information bits, one to a
+    byte.
+
+    The soft bits are in the order of dvb_ldpc_bb's output, and positive for a 1. They may have any scale, which it
+    finds for each frame. A 0 or NaN is an erasure. A frame that it cannot decode gives its best guess.
+
+    Args:
+        framesize: The size of a coded frame: 64,800 bits if normal, and 16,200 if short.
+        rate: The rate of the LDPC code.
+        max_iterations: The most passes over a frame's checks.
+        stop_early: Whether a frame is done as soon as it passes every check.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    _own: ClassVar[str] = "dvb_ldpc_decoder"
+
+    def __init__(
+        self,
+        framesize: dtv.dvb_framesize_t,
+        rate: dtv.dvb_code_rate_t,
+        max_iterations: int = 50,
+        stop_early: bool = True,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, framesize=framesize, rate=rate, max_iterations=max_iterations, stop_early=stop_early)
 
 
 class ofdm_headers(Twin):

@@ -114,6 +114,7 @@ STOCK_PATHS = {
     "dummy_decoder": "fec.dummy_decoder",
     "dummy_encoder": "fec.dummy_encoder",
     "dvb_bbscrambler_bb": "dtv.dvb_bbscrambler_bb",
+    "dvb_ldpc_bb": "dtv.dvb_ldpc_bb",
     "dynamic_channel_model": "channels.dynamic_channel_model",
     "encode_ccsds_27_bb": "fec.encode_ccsds_27_bb",
     "encoder": "fec.encoder",
