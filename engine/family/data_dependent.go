@@ -20,6 +20,8 @@ type Event struct {
 	Step   int
 	Width  int64
 	Handle func(tick int64, details []float64) []Tag
+	// Every, if above 0, means that there is a row for each frame of so many ticks. Otherwise each row starts with its tick.
+	Every int64
 }
 
 // Gated makes the block's count of outputs depend on its samples. Its nominal rate is out items for in, and one input
@@ -44,5 +46,12 @@ func (b *Builder) OnEvent(flags, details Stream, width int64, handle func(tick i
 	details.Type = kernel.F32
 	rows := b.Apply(shape.Select{Width: width, Stamped: true}, kernel.F32, flags, details)
 	b.Keep(rows, 1)
-	b.DataDependent.Events = append(b.DataDependent.Events, Event{rows.Index, width, handle})
+	b.DataDependent.Events = append(b.DataDependent.Events, Event{Step: rows.Index, Width: width, Handle: handle})
+}
+
+// OnFrame is OnEvent for the first tick of every frame of size ticks, which is the block's Multiple. details has a row for
+// each frame. handle may return the same slice each time.
+func (b *Builder) OnFrame(details Stream, size, width int64, handle func(tick int64, details []float64) []Tag) {
+	b.recipe.Kept = append(b.recipe.Kept, Kept{Port{details, width}, size})
+	b.DataDependent.Events = append(b.DataDependent.Events, Event{Step: details.Index, Width: width, Handle: handle, Every: size})
 }

@@ -105,7 +105,13 @@ func (b *Builder) Parallel(in Item, outWidth int64, least, most int, result func
 
 // Keep makes a step run although no output reads it, as a probe's must. It has width elements for each tick.
 func (b *Builder) Keep(result Stream, width int64) {
-	b.recipe.Kept = append(b.recipe.Kept, Port{result, width})
+	b.recipe.Kept = append(b.recipe.Kept, Kept{Port{result, width}, 1})
+}
+
+// Kept is a stream that no output reads. It has one item for Every so many ticks.
+type Kept struct {
+	Port
+	Every int64
 }
 
 // Through declares a block that is one step from the variant's input type to its output type.

@@ -36,7 +36,7 @@ type Recipe struct {
 	Inputs, Outputs Side
 	Steps           []Step
 	// Kept are the results given to Builder.Keep.
-	Kept []Port
+	Kept []Kept
 	// Gradual are the results given to Builder.Gradually.
 	Gradual []Gradual
 	// Flushes is set by Builder.Flush.

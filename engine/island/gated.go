@@ -112,13 +112,18 @@ func (n *node) eventsArrived() bool {
 // handleEvents adds the tags of those that have arrived.
 func (n *node) handleEvents(c *Call) {
 	for i, event := range n.block.recipe.DataDependent.Events {
-		// A row is its tick, and then its details.
 		details := make([]float64, event.Width)
-		for rows, size := slices.Concat(n.found[i]...), 8+4*event.Width; len(rows) > 0; rows = rows[size:] {
-			for j := range details {
-				details[j] = float64(math.Float32frombits(binary.LittleEndian.Uint32(rows[8+4*j:])))
+		for rows, size := slices.Concat(n.found[i]...), 4*event.Width; len(rows) > 0; rows = rows[size:] {
+			var tick int64
+			if event.Every > 0 {
+				tick = (n.settled/event.Every - int64(len(rows))/size) * event.Every
+			} else {
+				tick, rows = int64(binary.LittleEndian.Uint64(rows)), rows[8:]
 			}
-			c.Tags = append(c.Tags, event.Handle(int64(binary.LittleEndian.Uint64(rows)), details)...)
+			for j := range details {
+				details[j] = float64(math.Float32frombits(binary.LittleEndian.Uint32(rows[4*j:])))
+			}
+			c.Tags = append(c.Tags, event.Handle(tick, details)...)
 		}
 		n.found[i] = nil
 	}

@@ -217,6 +217,6 @@ func (n *node) commitStreams(before paramChange) {
 		out.stream().Commit(before.rows[port] * out.port.Width)
 	}
 	for _, kept := range n.first.Kept {
-		n.streams[kept.Index].Commit(before.at * kept.Width)
+		n.streams[kept.Index].Commit(before.at / kept.Every * kept.Width)
 	}
 }

@@ -41,7 +41,11 @@ type Column struct{ Width, At, Len int64 }
 func (c Column) Form(kernel.Site) kernel.Form {
 	run := max(c.Len, 1)
 	element := fmt.Sprintf("X0(n / %[1]d * %d + %d + n %% %[1]d)", run, c.Width, c.At)
-	return kernel.Form{Footprint: Rowwise(c.Width, run), Inline: &kernel.Inline{Expr: element, Reads: 1}}
+	inline := &kernel.Inline{Expr: element, Reads: 1}
+	if run > 1 {
+		inline.Steady = kernel.Steady{Expr: fmt.Sprintf("X0(s->run / %d * %d + %d + n)", run, c.Width-run, c.At), Period: run}
+	}
+	return kernel.Form{Footprint: Rowwise(c.Width, run), Inline: inline}
 }
 
 // Reshape is y[n] = x[f(n)], where each row of Out outputs comes from the matching row of In inputs.

@@ -49,6 +49,9 @@ TYPELESS_PORTS = {"blocks_swapiq"}
 # Stock's tree has no branch for these.
 UNLISTED = {"digital_ofdm_sync_sc_cfb": ["OFDM"], "analog_fmdet_cf": ["Modulators"]}
 
+# These have only some of stock's options, and convert leaves a block that has another. Each constellation has these rates.
+PARTIAL = {key: {"rate1": "C8_9", "rate3": "C8_9"} for key in FILES if key.startswith("dtv_dvbs2_")}
+
 # The blocks that stock does not have.
 OWN = {key for key, path in FILES.items() if "Stock GNU Radio has no such block." in path.read_text()}
 
@@ -200,7 +203,7 @@ def cases(platform: Any, key: str) -> Iterator[Settings]:
     names, params = fields(platform, key), place(platform, PREFIX + key, {}).params
     options = [{name: option} for name in names for option in params[name].options] or [{}]
     widths = [{"vlen": "1"}, {"vlen": str(LENGTH)}] if "vlen" in names else [{}]
-    for chosen in ({**option, **width} for option in options for width in widths):
+    for chosen in ({**PARTIAL.get(key, {}), **option, **width} for option in options for width in widths):
         params = place(platform, PREFIX + key, chosen).params
         free = [name for name in names if not params[name].options]
         numbers = {name: VALUES.get((key, name)) or sample(params[name].dtype, 4 + i) for i, name in enumerate(free)}
@@ -229,7 +232,8 @@ def test_has_stocks_fields(platform: Any, key: str) -> None:
     assert set(ours) == {*stock, "device", *NEWER.get(key, ())}
     for name in fields(platform, key):
         if stock[name].options:
-            assert set(ours[name].options) == set(stock[name].options), name
+            assert set(ours[name].options) <= set(stock[name].options), name
+            assert set(ours[name].options) == set(stock[name].options) or key in PARTIAL, name
         # A saved flowgraph lacks the fields that are newer than it is, and gets their defaults.
         if stock[name].default not in ("", ours[name].default) and (key, name) not in CHANGED:
             assert float(ours[name].default) == float(stock[name].default), name

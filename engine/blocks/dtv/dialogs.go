@@ -91,3 +91,28 @@ func coderDialog(id, title string) family.Companion {
 		},
 	}
 }
+
+// modcodDialog returns the Companion block of a twin that has only DVB-S2. Its menus lack stock's other options, so a
+// flowgraph that uses one keeps stock's block when it is converted.
+func modcodDialog(id, title string, more ...family.Field) []family.Companion {
+	const isNormal = "str(framesize) == '" + normal + "'"
+	c := family.Companion{
+		ID: id, Label: title, Category: family.DVBS2,
+		Fields: []family.Field{
+			menu("framesize", "FECFRAME size", normal+" "+short, ""),
+			menu("rate1", "Code rate", s2NormalRates, isNormal),
+			menu("rate2", "Code rate", mediumRates, "False"),
+			menu("rate3", "Code rate", s2ShortRates, "not "+isNormal),
+			menu("constellation", "Constellation", s2Constellations, ""),
+		},
+		Args: map[string]string{
+			"framesize": "dtv.${framesize}", "rate": "dtv.${rate1 if " + isNormal + " else rate3}", "constellation": "dtv.${constellation}",
+		},
+	}
+	for _, field := range more {
+		if c.Fields = append(c.Fields, field); field.For == "" {
+			c.Args[field.ID] = "dtv.${" + field.ID + "}"
+		}
+	}
+	return []family.Companion{c}
+}

@@ -22,3 +22,6 @@ func numbers[T byte | uint16 | int | int64](list []T) []complex128 {
 	}
 	return converted
 }
+
+// scaledTags is how each twin that changes the rate differs from stock's block, which does not declare that.
+const scaledTags = "A tag's offset is scaled by the block's rate. Stock leaves it as it is, so its tags drift away from their frames."

@@ -107,3 +107,6 @@ func (m modcod) interleaving() (first, perSymbol, perBit int64) {
 	}
 	return 0, 1, m.symbols()
 }
+
+// onlyS2 is how each twin that calls modcodOf differs from stock's block.
+const onlyS2 = "It takes only the modes of DVB-S2, and none of DVB-S2X. "

@@ -297,7 +297,11 @@ from .digital import (
 )
 from .dtv import (
     dvb_bbscrambler_bb,
+    dvb_bch_bb,
     dvb_ldpc_bb,
+    dvbs2_interleaver_bb,
+    dvbs2_modulator_bc,
+    dvbs2_physical_cc,
 )
 from .fec import (
     decode_ccsds_27_fb,
@@ -372,8 +376,11 @@ from .filter import (
 from .gocuda import (
     burst_extractor,
     correlator,
+    dvb_bch_decoder,
     dvb_ldpc_decoder,
     persistence_spectrum,
+    reed_solomon_decoder,
+    reed_solomon_encoder,
 )
 
 __all__ = [
@@ -479,8 +486,13 @@ __all__ = [
     "divide_ii",
     "divide_ss",
     "dvb_bbscrambler_bb",
+    "dvb_bch_bb",
+    "dvb_bch_decoder",
     "dvb_ldpc_bb",
     "dvb_ldpc_decoder",
+    "dvbs2_interleaver_bb",
+    "dvbs2_modulator_bc",
+    "dvbs2_physical_cc",
     "encode_ccsds_27_bb",
     "encoder",
     "endian_swap",
@@ -663,6 +675,8 @@ __all__ = [
     "rational_resampler_fff",
     "rational_resampler_fsf",
     "rational_resampler_scc",
+    "reed_solomon_decoder",
+    "reed_solomon_encoder",
     "repack_bits_bb",
     "repeat",
     "rms_cf",

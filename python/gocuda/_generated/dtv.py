@@ -36,6 +36,32 @@ class dvb_bbscrambler_bb(Twin):
         super().__init__(device, standard=standard, framesize=framesize, rate=rate)
 
 
+class dvb_bch_bb(Twin):
+    """Puts the parity of the outer BCH code behind each frame of K_bch bits, one to a byte.
+
+    Unlike stock: Only the lowest bit of each byte counts. A tag's offset is scaled by the block's rate. Stock leaves
+    it as it is, so its tags drift away from their frames.
+
+    Args:
+        standard: DVB-S2 or DVB-T2.
+        framesize: The size of a coded frame: 64,800 bits if normal, and 16,200 if short.
+        rate: The rate of the LDPC code.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "dtv.dvb_bch_bb"
+
+    def __init__(
+        self,
+        standard: dtv.dvb_standard_t,
+        framesize: dtv.dvb_framesize_t,
+        rate: dtv.dvb_code_rate_t,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, standard=standard, framesize=framesize, rate=rate)
+
+
 class dvb_ldpc_bb(Twin):
     """Appends the parity bits of an LDPC code to each frame of N_bch bits, one to a byte.
 
@@ -61,3 +87,105 @@ class dvb_ldpc_bb(Twin):
         device: str | None = None,
     ) -> None:
         super().__init__(device, standard=standard, framesize=framesize, rate=rate, constellation=constellation)
+
+
+class dvbs2_interleaver_bb(Twin):
+    """Interleaves each FECFRAME, whose bits are one to a byte, and gives a byte for each symbol's label.
+
+    Unlike stock: It takes only the modes of DVB-S2, and none of DVB-S2X. A tag's offset is scaled by the block's
+    rate. Stock leaves it as it is, so its tags drift away from their frames.
+
+    Args:
+        framesize: The size of a coded frame: 64,800 bits if normal, and 16,200 if short.
+        rate: The rate of the LDPC code.
+        constellation: The modulation.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "dtv.dvbs2_interleaver_bb"
+
+    def __init__(
+        self,
+        framesize: dtv.dvb_framesize_t,
+        rate: dtv.dvb_code_rate_t,
+        constellation: dtv.dvb_constellation_t,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, framesize=framesize, rate=rate, constellation=constellation)
+
+
+class dvbs2_modulator_bc(Twin):
+    """Turns each label into its point of a DVB-S2 constellation, whose mean energy is 1.
+
+    The rate sets the radii of 16APSK and 32APSK. QPSK and 8PSK take any rate and framesize.
+
+    Unlike stock: It has only the constellations of DVB-S2. A tag's offset is scaled by the block's rate. Stock
+    leaves it as it is, so its tags drift away from their frames.
+
+    Args:
+        framesize: The size of a coded frame: 64,800 bits if normal, and 16,200 if short.
+        rate: The rate of the LDPC code.
+        constellation: The modulation.
+        interpolation: Whether a zero follows each symbol.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "dtv.dvbs2_modulator_bc"
+
+    def __init__(
+        self,
+        framesize: dtv.dvb_framesize_t,
+        rate: dtv.dvb_code_rate_t,
+        constellation: dtv.dvb_constellation_t,
+        interpolation: dtv.dvbs2_interpolation_t,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            framesize=framesize,
+            rate=rate,
+            constellation=constellation,
+            interpolation=interpolation,
+        )
+
+
+class dvbs2_physical_cc(Twin):
+    """Makes a PLFRAME of each FECFRAME's symbols: it adds the header and the pilots, and scrambles all but the header.
+
+    A zero follows each symbol, for the pulse-shaping filter to fill in.
+
+    Unlike stock: It takes only the modes of DVB-S2, and none of DVB-S2X. A goldcode out of range is refused, where
+    stock takes 0. A tag's offset is scaled by the block's rate. Stock leaves it as it is, so its tags drift away
+    from their frames.
+
+    Args:
+        framesize: The size of a coded frame: 64,800 bits if normal, and 16,200 if short.
+        rate: The rate of the LDPC code.
+        constellation: The modulation.
+        pilots: Whether a block of 36 pilots follows every 16 slots.
+        goldcode: The number of the sequence that scrambles the symbols. Broadcasts use 0.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "dtv.dvbs2_physical_cc"
+
+    def __init__(
+        self,
+        framesize: dtv.dvb_framesize_t,
+        rate: dtv.dvb_code_rate_t,
+        constellation: dtv.dvb_constellation_t,
+        pilots: dtv.dvbs2_pilots_t,
+        goldcode: int,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(
+            device,
+            framesize=framesize,
+            rate=rate,
+            constellation=constellation,
+            pilots=pilots,
+            goldcode=goldcode,
+        )

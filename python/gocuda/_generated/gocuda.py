@@ -91,6 +91,25 @@ class correlator(Twin):
         super().__init__(device, inputs=inputs, vlen=vlen, length=length)
 
 
+class dvb_bch_decoder(Twin):
+    """Corrects frames of the outer BCH code of DVB-S2, S2X or T2: N_bch bits, one to a byte, give K_bch.
+
+    The stream must begin with a frame. It corrects up to 12 bits in each, or 10 or 8 at some rates of normal frames.
+    The tag `corrected`, on each frame's first item, holds how many errors that had. It holds −1 if a codeword had
+    too many, and the data of that one then come out as they went in.
+
+    Args:
+        framesize: The size of a coded frame: 64,800 bits if normal, and 16,200 if short.
+        rate: The rate of the LDPC code.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    _own: ClassVar[str] = "dvb_bch_decoder"
+
+    def __init__(self, framesize: dtv.dvb_framesize_t, rate: dtv.dvb_code_rate_t, *, device: str | None = None) -> None:
+        super().__init__(device, framesize=framesize, rate=rate)
+
+
 class dvb_ldpc_decoder(Twin):
     """Decodes DVB-S2's LDPC code: the 64,800 or 16,200 soft bits of a frame give its N_bch information bits, one to a
     byte.
@@ -263,3 +282,43 @@ class persistence_spectrum(_pictures.Pictures):
     def set_persistence(self, persistence: float) -> None:
         """Sets ``persistence``."""
         self._set(persistence=persistence)
+
+
+class reed_solomon_decoder(Twin):
+    """Corrects frames of a Reed-Solomon code, and gives their bytes of data. The stream must begin with a frame.
+
+    It corrects up to 16 bytes in each codeword, or in DVB 8. The tag `corrected`, on each frame's first item, holds
+    how many errors that had. It holds −1 if a codeword had too many, and the data of that one then come out as they
+    went in.
+
+    Args:
+        code: "ccsds" is the (255, 223) code in the dual basis, as CCSDS 131.0-B has it, and "ccsds_conventional" the
+            same code in the conventional basis. "dvb" is the (204, 188) code of DVB-S, DVB-C and DVB-T.
+        data_bytes: Bytes of data in a codeword, if the code is shortened. 0 stands for 223, or in DVB 188.
+        depth: Codewords in a frame. They are interleaved byte by byte.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    _own: ClassVar[str] = "reed_solomon_decoder"
+    _texts = ("code",)
+
+    def __init__(self, code: str = "ccsds", data_bytes: int = 0, depth: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, code=code, data_bytes=data_bytes, depth=depth)
+
+
+class reed_solomon_encoder(Twin):
+    """Puts the parity of a Reed-Solomon code behind each frame of bytes.
+
+    Args:
+        code: "ccsds" is the (255, 223) code in the dual basis, as CCSDS 131.0-B has it, and "ccsds_conventional" the
+            same code in the conventional basis. "dvb" is the (204, 188) code of DVB-S, DVB-C and DVB-T.
+        data_bytes: Bytes of data in a codeword, if the code is shortened. 0 stands for 223, or in DVB 188.
+        depth: Codewords in a frame. They are interleaved byte by byte.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    _own: ClassVar[str] = "reed_solomon_encoder"
+    _texts = ("code",)
+
+    def __init__(self, code: str = "ccsds", data_bytes: int = 0, depth: int = 1, *, device: str | None = None) -> None:
+        super().__init__(device, code=code, data_bytes=data_bytes, depth=depth)
