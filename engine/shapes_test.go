@@ -60,6 +60,8 @@ var tuned = []example{
 	{"integrate_ff", family.Values{"decim": number(100)}},
 	{"pfb_channelizer_ccf", family.Values{"numchans": number(12), "taps": ripple(100), "oversample_rate": number(2)}},
 	{"agc_cc", nil},
+	{"reed_solomon_decoder", family.Values{"depth": number(2)}},
+	{"dvb_bch_decoder", family.Values{"framesize": number(0), "rate": number(0)}},
 	{"multiply_matrix_cc", family.Values{"entries": ripple(9 * 19), "rows": number(9)}},
 	{"correlator", family.Values{"inputs": number(20), "vlen": number(3), "length": number(170)}},
 }

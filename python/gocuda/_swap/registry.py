@@ -2,6 +2,7 @@
 
 import importlib
 import re
+from collections.abc import Callable
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -31,11 +32,13 @@ class Pair(NamedTuple):
         return names | {TYPE_SUFFIX.sub("", name) for name in names}
 
 
-def pairs() -> list[Pair]:
-    """Returns a pair for each name of each twin that the installed GNU Radio has a counterpart for."""
+def pairs(wanted: Callable[[str], bool] = lambda module: True) -> list[Pair]:
+    """Returns a pair for each name of each twin that the installed GNU Radio has a counterpart for, by its module."""
     found = []
     for name, path in STOCK_PATHS.items():
         place, _, own_name = path.rpartition(".")
+        if not wanted(f"gnuradio.{place}"):
+            continue
         try:
             module = vars(importlib.import_module(f"gnuradio.{place}"))
         except ModuleNotFoundError:  # GNU Radio may be built without dtv

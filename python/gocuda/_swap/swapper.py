@@ -13,12 +13,15 @@ from gnuradio import gr
 
 from .._core import loader
 from . import registry
+from .imports import after_import
 from .proxy import is_proxy, paused, proxy
 from .reasons import Reasons
 from .report import Report
 
 # The static methods that make an object of their class: those of fec's codes, and cpmmod_bc's.
 FACTORIES = "make", "make_H", "make_gmskmod_bc"
+# Few programs need this module, so its blocks get their proxies only once one imports it.
+SELDOM_USED = "gnuradio.dtv"
 
 
 class NoTwinError(RuntimeError):
@@ -28,15 +31,17 @@ class NoTwinError(RuntimeError):
 class Swapper:
     """Chooses between twin and stock, at each call to a proxy."""
 
-    def __init__(self, pairs: list[registry.Pair]) -> None:
-        self.pairs, self.report = pairs, Report(Reasons(pairs))
+    def __init__(self) -> None:
+        self.pairs: list[registry.Pair] = []
+        self.report = Report(Reasons(self.pairs))
         self.strict = False
         self.kept: set[Any] = set()
 
-    def install(self) -> None:
-        """Puts a proxy under every name that a module has for a stock block. Later imports copy them."""
+    def install(self, pairs: list[registry.Pair]) -> None:
+        """Puts a proxy under every name that a module has for one of these stock blocks. Later imports copy them."""
+        self.pairs += pairs
         proxies = {}
-        for pair in self.pairs:
+        for pair in pairs:
             twin = partial(getattr, pair, "twin")
             made = proxies[id(pair.stock)] = proxy(pair.stock, partial(self.make, pair, "twin"), twin)
             for maker in FACTORIES:
@@ -119,13 +124,14 @@ def enable(*, strict: bool = False, keep: Iterable[str] = (), report: bool = Tru
         report: At exit, say on standard error what was replaced, and which stock blocks split islands.
     """
     global _swapper
-    swapper = _swapper or Swapper(registry.pairs())
+    swapper = _swapper or Swapper()
     names = [keep] if isinstance(keep, str) else list(keep)
-    swapper.kept = _twins_named(names, swapper.pairs) if names else set()
+    swapper.kept = _twins_named(names, registry.pairs()) if names else set()
     swapper.strict = strict
     if _swapper is None:
         _swapper = swapper
-        swapper.install()
+        swapper.install(registry.pairs(lambda module: module != SELDOM_USED))
+        after_import(SELDOM_USED, lambda: swapper.install(registry.pairs(lambda module: module == SELDOM_USED)))
     atexit.unregister(swapper.report.print)
     if report:
         atexit.register(swapper.report.print)
