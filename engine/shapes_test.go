@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"math/bits"
 	"math/cmplx"
 	"os"
 	"regexp"
@@ -48,6 +49,24 @@ var _ = family.Register(family.Family{
 	},
 })
 
+// polar is a block with a polar code that freezes the places with few ones in their index.
+func polar(name string, size, paths int, systematic float64) example {
+	var frozen []float64
+	for place := range size {
+		if 2*bits.OnesCount(uint(place)) < bits.Len(uint(size)) {
+			frozen = append(frozen, float64(place))
+		}
+	}
+	arguments := family.Values{
+		"kind": {Texts: []string{"polar"}}, "frame_size": number(1), "input_item_size": number(1), "output_item_size": number(1),
+		"block_size": number(float64(size)), "frozen_bit_positions": list(frozen...), "systematic": number(systematic),
+	}
+	if name == "decoder" {
+		arguments["input_item_size"], arguments["max_list_size"] = number(4), number(float64(paths))
+	}
+	return example{name, arguments}
+}
+
 // tuned are examples that reach the layouts which no twin's usual arguments do.
 var tuned = []example{
 	{"fir_filter_ccf", family.Values{"decimation": number(5), "taps": ripple(53)}},
@@ -62,6 +81,8 @@ var tuned = []example{
 	{"agc_cc", nil},
 	{"reed_solomon_decoder", family.Values{"depth": number(2)}},
 	{"dvb_bch_decoder", family.Values{"framesize": number(0), "rate": number(0)}},
+	polar("encoder", 512, 1, 1), polar("decoder", 512, 1, 0), polar("decoder", 8192, 1, 1),
+	polar("decoder", 64, 6, 0), polar("decoder", 1024, 16, 0),
 	{"multiply_matrix_cc", family.Values{"entries": ripple(9 * 19), "rows": number(9)}},
 	{"correlator", family.Values{"inputs": number(20), "vlen": number(3), "length": number(170)}},
 }

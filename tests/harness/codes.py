@@ -68,7 +68,7 @@ def assert_as_stock(make, items, tags=TAGS):
 
 def _plain(tags):
     """Leaves out the numbers of codes and the signatures of blocks."""
-    return sorted((tag.offset, re.sub(r"\d+$", "", tag.key), tag.value) for tag in tags)
+    return sorted((tag.offset, re.sub(r"-?\d+$", "", tag.key), tag.value) for tag in tags)
 
 
 def assert_makes_stocks_object(name, *arguments):

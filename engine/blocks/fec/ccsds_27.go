@@ -16,11 +16,6 @@ func ccsdsCode(bits, mode, start int64) convolutional {
 	return c
 }
 
-// unpacked returns the bits of some bytes, highest first.
-func unpacked(b *family.Builder, bytes family.Stream) family.Stream {
-	return b.Apply(shape.Indexed{Func: shape.Call(kernels.File("bit_of")), Footprint: shape.Rowwise(1, 8), Reads: 8}, kernel.U8, bytes)
-}
-
 var _ = define(maker{
 	Stock:   "fec.ccsds_encoder.make",
 	Doc:     "Defines the convolutional code [109, 79] for the encoders. They take its bits in bytes, highest first.",
