@@ -60,6 +60,14 @@ def test_the_other_parts_and_the_chart(tmp_path):
     assert "chain" in [element.text for element in ElementTree.parse(tmp_path / "chart.svg").iter()]
 
 
+@pytest.mark.slow
+def test_codes_count_bits_of_information():
+    report = json.loads(run("polar", "--seconds=0.1", "--parts=codes", "--json").stdout)
+    (rate,) = report["codes"].values()
+    assert 0 < rate["low"] <= rate["median"] <= rate["high"] and rate["flowgraph"] > 0
+    assert rate["launches"] == 1 and not report["workloads"]
+
+
 def test_table():
     *_, heading, row = run("chain", "--seconds", "0.1").stdout.splitlines()
     assert heading.split()[:3] == ["workload", "source", "stock"]

@@ -1,14 +1,14 @@
 """``gocuda bench``: times whole programs and reference workloads with twins and with stock blocks, in one run.
 
-The part `whole` runs `programs`, and measure, device, worth and live build flowgraphs from `workloads`. Each puts its
-figures into one Report.
+The part `whole` runs `programs`, and measure, device, codes, worth and live build flowgraphs from `workloads`. Each puts
+its figures into one Report.
 """
 
 import argparse
 import os
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -17,25 +17,27 @@ from typing import Any
 from gnuradio import gocuda, gr
 
 from ..output import refuse, stdout_to_stderr
-from . import device, live, whole, worth
+from . import codes, device, live, whole, worth
+from .codes import CODES
 from .flowgraph import Stalled
 from .measure import Bench, Rate
 from .report import Report, Result
 from .rules import RULES
 from .workloads import WORKLOADS, Workload, source_only
 
-PARTS = ("programs", "host", "device", "worth", "live")
+PARTS = ("programs", "host", "device", "codes", "worth", "live")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add, usual = parser.add_argument, whole.Options()
-    names = f"the programs {', '.join(RULES)}, and of the workloads {', '.join(WORKLOADS)}"
+    names = f"the programs {', '.join(RULES)}, the workloads {', '.join(WORKLOADS)}, and the codes {', '.join(CODES)}"
     add("names", nargs="*", metavar="NAME", help=f"any of {names} (default: all)")
     add(
         "--parts",
         help="any of programs (whole and unchanged, beside stock), host (to host, beside stock), device (kernels "
-        "alone), worth (of fusion, links and the file twin) and live (latency, CPU, start-up, memory), joined by "
-        "commas (default: all, or programs if programs are named, and host if workloads are)",
+        "alone), codes (decoders alone), worth (of fusion, links and the file twin) and live (latency, CPU, start-up, "
+        "memory), joined by commas (default: all, or programs, host and codes for the programs, workloads and codes "
+        "that are named)",
     )
     add("--seconds", type=float, default=2.0, help="time for each measurement of a workload (default: %(default)s)")
     add("--scale", type=float, default=usual.scale, help="multiplies the programs' lengths (default: %(default)s)")
@@ -69,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
 def benchmark(
     twins: Any, names: Sequence[str], seconds: float, parts: Sequence[str] = (), options: whole.Options | None = None
 ) -> Report:
-    """Measures the named programs and workloads, or all of a kind of which none is named.
+    """Measures the named programs, workloads and codes, or all of a kind of which none is named.
 
     The workloads get the blocks of the namespace `twins`. Without `parts`, the names decide which parts run.
     """
@@ -77,10 +79,13 @@ def benchmark(
         raise ValueError(f"--seconds must be above 0 and at most 3600, got {seconds:g}")
     if unknown := set(parts) - set(PARTS):
         raise ValueError(f"no part is called {min(unknown)}; choose from {', '.join(PARTS)}")
-    if unknown := set(names) - {*RULES, *WORKLOADS}:
-        raise ValueError(f"no workload is called {min(unknown)}; choose from {', '.join([*RULES, *WORKLOADS])}")
-    programs, workloads = ([name for name in dict.fromkeys(names) if name in kind] for kind in (RULES, WORKLOADS))
-    parts = parts or [part for part, named in {"programs": programs, "host": workloads}.items() if named] or PARTS
+    kinds: dict[str, Container[str]] = {"programs": RULES, "host": WORKLOADS, "codes": CODES}
+    known = dict.fromkeys([*RULES, *WORKLOADS, *CODES])
+    if unknown := set(names) - known.keys():
+        raise ValueError(f"no workload is called {min(unknown)}; choose from {', '.join(known)}")
+    named = {part: [name for name in dict.fromkeys(names) if name in kind] for part, kind in kinds.items()}
+    programs, workloads = named["programs"], named["host"]
+    parts = parts or [part for part in named if named[part]] or PARTS
     chosen, options = [WORKLOADS[name] for name in workloads or WORKLOADS], options or whole.Options()
     cores = len(os.sched_getaffinity(0))
     report = Report(twins.stats()["device"], twins.device_name(), cores, gr.version(), seconds)
@@ -119,6 +124,9 @@ def benchmark(
     if "device" in parts:
         with measuring("device"):
             report.kernels = device.measure(chosen, twins, seconds)
+    for name in (named["codes"] or CODES) if "codes" in parts else []:
+        with measuring(name):
+            report.codes[name] = codes.measure(CODES[name], twins, seconds)
     return report
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gnuradio import blocks, gr
+from numpy.typing import NDArray
 
 from ..._core.twin import Twin
 from . import peers, signals
@@ -58,9 +59,17 @@ class Kernels:
     tuners: list[Tuners]
 
 
+def batch_items(twins: Any) -> int:
+    return PATTERN_ITEMS if twins.stats()["device"].partition(":")[0] == "cpu" else 1 << 26
+
+
+def _pattern(workload: Workload, items: int = PATTERN_ITEMS) -> NDArray[Any]:
+    return workload.signal(items // workload.frame * workload.frame)
+
+
 def measure(workloads: list[Workload], twins: Any, seconds: float) -> Kernels:
     kind, _, number = twins.stats()["device"].partition(":")
-    items = PATTERN_ITEMS if kind == "cpu" else 1 << 26
+    items = batch_items(twins)
 
     def cupy_rate(name: str, signal: signals.Signal) -> float | None:
         return peers.rate(name, signal, items, int(float(number))) if kind == "cuda" else None
@@ -100,7 +109,8 @@ def time_kernels(workload: Workload, twins: Any, items: int, fuse: bool = True) 
     graph = Flowgraph(build, twins, blocks.null_source(workload.item_size))
     graph.drain()
     twin = _first_twin(connected)
-    batch = workload.signal(min(items, PATTERN_ITEMS)).tobytes() * max(items // PATTERN_ITEMS, 1)
+    batch = _pattern(workload, min(items, PATTERN_ITEMS)).tobytes() * max(items // PATTERN_ITEMS, 1)
+    items = len(batch) // workload.item_size
     with graph.running():
         graph.wait_until(lambda: bool(twin._engine.explain()))
         found = json.loads(twin._engine.time_kernels(batch, WARM_ROUNDS + TIMED_ROUNDS, fuse))
@@ -112,7 +122,7 @@ def time_kernels(workload: Workload, twins: Any, items: int, fuse: bool = True) 
 
 def time_flowgraph(workload: Workload, twins: Any, seconds: float) -> Rate:
     """Runs the workload between twins that copy nothing, which adds only the scheduler's cost to the kernels'."""
-    pattern = workload.signal(PATTERN_ITEMS)
+    pattern = _pattern(workload)
     suffix = {"complex64": "c", "float32": "f", "uint8": "b"}[pattern.dtype.name]
     source = getattr(twins, f"vector_source_{suffix}")(pattern, True)
     return source_rate(workload, twins, source, seconds, sinks_from=twins)

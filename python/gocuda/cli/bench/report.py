@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 
+from .codes import Decoding
 from .device import TIMED_ROUNDS, Kernels, OnDevice, Tuners
 from .live import BURST, RATE, Live
 from .measure import INTERVALS, Agreement, Rate
@@ -37,6 +38,7 @@ class Report:
     failed: dict[str, str] = field(default_factory=dict)
     """Programs and workloads that faulted or stalled, each with the reason."""
     kernels: Kernels | None = None
+    codes: dict[str, Decoding] = field(default_factory=dict)
     worth: Worth | None = None
     live: Live | None = None
 
@@ -62,6 +64,7 @@ class Report:
                 ),
             ]
         lines += _kernel_lines(self.kernels) if self.kernels else []
+        lines += _code_lines(self.codes) if self.codes else []
         lines += _worth_lines(self.worth) if self.worth else []
         lines += _live_lines(self.live) if self.live else []
         lines += [f"{name} FAILED: {reason}" for name, reason in self.failed.items()]
@@ -148,6 +151,18 @@ def _tuner_lines(banks: list[Tuners]) -> list[str]:
     ]
 
 
+def _code_lines(codes: dict[str, Decoding]) -> list[str]:
+    rows = [
+        [name, _rate(it, 1e9), str(it.launches), figure(it.flowgraph / 1e9), it.description]
+        for name, it in codes.items()
+    ]
+    return [
+        "",
+        f"Codes, on the device, in Gbit/s of information: the median of {TIMED_ROUNDS} batches",
+        *_aligned(["code", "gocuda", "launches", "flowgraph", ""], *rows),
+    ]
+
+
 def _worth_lines(worth: Worth) -> list[str]:
     return [
         "",
@@ -200,7 +215,7 @@ def figure(value: float) -> str:
     return f"{value:.0f}" if value >= 99.95 else f"{value:#.3g}"
 
 
-def _rate(rate: Rate | OnDevice | Time, unit: float = 1e6) -> str:
+def _rate(rate: Rate | OnDevice | Time | Decoding, unit: float = 1e6) -> str:
     return f"{figure(rate.median / unit)} ±{(rate.high - rate.low) / 2 / rate.median:3.0%}"
 
 

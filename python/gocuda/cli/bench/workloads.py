@@ -43,6 +43,8 @@ class Workload:
     """Where stock's samples are wrong, gives an output's error against theory instead."""
     framed: bool = False
     """Whether it works on packets. The host lays those out, so its kernels cannot be timed alone."""
+    frame: int = 1
+    """The items of a frame, where the signal must repeat after whole ones."""
 
     @property
     def name(self) -> str:
@@ -166,6 +168,18 @@ def viterbi(connect: Connect, ns: Any, source: Any) -> Ports:
     return _row(connect, source, ns.decoder(code, gr.sizeof_char, gr.sizeof_char))
 
 
+def polar_code() -> tuple[int, int, list[int], list[int]]:
+    """Returns the arguments of a (512, 256) code, which freezes the places with the worst Bhattacharyya parameters."""
+    z = np.array([0.45])
+    while len(z) < 512:
+        z = np.stack([2 * z - z * z, z * z], 1).ravel()
+    return 512, 256, sorted(np.argsort(z)[256:].tolist()), []
+
+
+def polar(connect: Connect, ns: Any, source: Any) -> Ports:
+    return _row(connect, source, ns.decoder(ns.polar_decoder_sc.make(*polar_code()), gr.sizeof_float, gr.sizeof_char))
+
+
 def packets(connect: Connect, ns: Any, source: Any) -> Ports:
     key = "length"
     return _row(
@@ -268,6 +282,8 @@ WORKLOADS = {
         # Stock differs from itself by 1e-3 when its input changes by one rounding, and drops a tail.
         Workload(timing, signals.shaped_qpsk, tolerance=3e-3, tail=24),
         Workload(viterbi, signals.random_bytes, np.uint8, check_signal=signals.coded_frames, tolerance=0),
+        # A sum that rounds to exactly 0 may cost either decoder part of a frame.
+        Workload(polar, signals.real_noise, np.uint8, tolerance=0.03),
         Workload(packets, signals.random_bytes, np.uint8, tolerance=0, framed=True),
         Workload(channel, tolerance=0.12, tail=16),  # Each draws its own noise, and the two differ by 0.1.
         # A mean of only 100 Doppler cycles is off by about 0.1. Stock's is off by 0.5.

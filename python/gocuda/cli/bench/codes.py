@@ -1,0 +1,55 @@
+"""Times the decoders on input that is on the device already, in bits of information."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from gnuradio import gr
+
+from . import device, signals
+from .workloads import WORKLOADS, Connect, Ports, Workload, polar_code
+
+
+@dataclass(frozen=True)
+class Code:
+    """A decoder's workload, what it decodes, and the bits of information that each input item carries."""
+
+    workload: Workload
+    description: str
+    bits_per_item: float
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """Bits of information a second: the kernels' over several rounds, and their median in a running flowgraph."""
+
+    description: str
+    median: float
+    low: float
+    high: float
+    launches: int
+    flowgraph: float
+
+
+def polar_list(connect: Connect, ns: Any, source: Any) -> Ports:
+    decoder = ns.decoder(ns.polar_decoder_sc_list.make(8, *polar_code()), gr.sizeof_float, gr.sizeof_char)
+    connect(source, decoder)
+    return [(decoder, 0)]
+
+
+CODES = {
+    code.workload.name: code
+    for code in [
+        Code(WORKLOADS["viterbi"], "Rate 1/2, K = 7", 0.5 / (1 + (signals.CONSTRAINT - 1) / signals.FRAME_BITS)),
+        Code(WORKLOADS["polar"], "Polar (512, 256), successive cancellation", 0.5),
+        Code(Workload(polar_list, signals.real_noise), "Polar (512, 256), a list of 8", 0.5),
+    ]
+}
+
+
+def measure(code: Code, twins: Any, seconds: float) -> Decoding:
+    kernels = device.time_kernels(code.workload, twins, device.batch_items(twins))
+    running = device.time_flowgraph(code.workload, twins, seconds)
+    median, low, high, flowgraph = (
+        rate * code.bits_per_item for rate in (kernels.median, kernels.low, kernels.high, running.median)
+    )
+    return Decoding(code.description, median, low, high, kernels.launches, flowgraph)
