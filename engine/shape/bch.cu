@@ -57,7 +57,7 @@ DEVICE void divide_chunk(const Stage *s, LOCAL Dividend *d, int chunk) {
 #if CHUNKS > 1
   u64 carried[LIMBS] = {0};
   UNROLL for (int j = 0; j < LIMBS; j++) {
-    for (int bit = 0; bit < MIN(PARITY * SYMBOL_BITS - 64 * j, 64); bit++) {
+    _Pragma("unroll 8") for (int bit = 0; bit < MIN(PARITY * SYMBOL_BITS - 64 * j, 64); bit++) {
       const Remainder row = AT(const Remainder, PARAMS.carries)[(64 * j + bit) * CHUNKS + chunk];
       UNROLL for (int k = 0; k < LIMBS; k++) carried[k] ^= row.limb[k] & -(limbs[j] >> (63 - bit) & 1);
     }
@@ -86,13 +86,26 @@ DEVICE u8 remainder_symbol(LOCAL const Dividend *d, u32 i) {
   return d->parts[0].limb[i * SYMBOL_BITS / 64] >> (64 - SYMBOL_BITS - i * SYMBOL_BITS % 64) & SYMBOL_MASK;
 }
 
+DEVICE u8 symbol_at(LOCAL const Dividend *d, u32 place) {
+  return d->bytes[(PADDING + place) / PER_BYTE] >> (8 - SYMBOL_BITS - (PADDING + place) % PER_BYTE) & SYMBOL_MASK;
+}
+
+// A CPU copies data that are as they came sooner than it unpacks them.
+DEVICE void output_data(const Stage *s, LOCAL const Dividend *d, i64 row, bool intact) {
+  if (LANES == 1 && intact) {
+    OUTPUT_ROW(row, i, 0, DATA, INPUT(row * ROW_IN + i) & SYMBOL_MASK);
+  } else {
+    OUTPUT_ROW(row, i, 0, DATA, symbol_at(d, i));
+  }
+}
+
 // kernel: bch_encoder
 STAGE {
   SHARED Dividend dividends[CODEWORDS];
   OPEN_ROWS(first, count);
   divide(s, dividends, first, count);
   for (int w = 0; w < count; w++) {
-    OUTPUT_ROW(first + w, i, 0, DATA, INPUT((first + w) * DATA + i) & SYMBOL_MASK);
+    output_data(s, dividends + w, first + w, true);
     OUTPUT_ROW(first + w, i, DATA, LENGTH, remainder_symbol(dividends + w, i - DATA));
   }
 }

@@ -110,10 +110,6 @@ DEVICE void correct(const Stage *s, LOCAL Dividend *d, LOCAL Diagnosis *g) {
 
 DEVICE bool has_errors(LOCAL const Diagnosis *g) { return g->errors != 0 && g->errors != FAILED; }
 
-DEVICE u8 symbol_at(LOCAL const Dividend *d, u32 place) {
-  return d->bytes[(PADDING + place) / PER_BYTE] >> (8 - SYMBOL_BITS - (PADDING + place) % PER_BYTE) & SYMBOL_MASK;
-}
-
 STAGE {
   SHARED Dividend words[CODEWORDS];
   SHARED Diagnosis diagnoses[CODEWORDS];
@@ -135,7 +131,7 @@ STAGE {
   }
   BARRIER;
   for (int w = 0; w < count; w++) {
-    OUTPUT_ROW(first + w, i, 0, DATA, symbol_at(words + w, i));
+    output_data(s, words + w, first + w, !has_errors(diagnoses + w));
     OUTPUT_ROW(first + w, i, DATA, DATA + 1, diagnoses[w].errors);
   }
 }

@@ -79,6 +79,22 @@ func (x Indexed) Form(kernel.Site) kernel.Form {
 	return form
 }
 
+// Framewise makes each frame of Out elements from the matching frame of In. Element i is f(INPUTS, first, i), where the
+// function reads its frame from X0(first) on. Both sizes are fixed for the block's life.
+type Framewise struct {
+	Func
+	In, Out int64
+}
+
+func (f Framewise) Form(kernel.Site) kernel.Form {
+	inFrameOf := func(index string) string {
+		frame := fmt.Sprintf("(i64)((u64)%s / %d)", index, f.Out)
+		return f.call("s", "checked", fmt.Sprintf("%s * %d", frame, f.In), fmt.Sprintf("n - %s * %d", frame, f.Out))
+	}
+	steady := kernel.Steady{Expr: inFrameOf("s->run"), Period: f.Out}
+	return f.inline(Rowwise(f.In, f.Out), kernel.Inline{Expr: inFrameOf("n"), Steady: steady, Reads: 1})
+}
+
 // Rowwise returns the footprint of a shape whose every row of out elements comes from the matching row of in elements.
 func Rowwise(in, out int64) func(int, kernel.Span) kernel.Span {
 	return func(_ int, span kernel.Span) kernel.Span { return span.Rows(out).Times(in) }

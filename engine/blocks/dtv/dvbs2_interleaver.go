@@ -1,8 +1,6 @@
 package dtv
 
 import (
-	"fmt"
-
 	"gocuda/engine/family"
 	"gocuda/engine/kernel"
 	"gocuda/engine/shape"
@@ -23,11 +21,7 @@ var _ = family.Register(family.Family{
 		}
 		b.Rate = family.Ratio(m.nLDPC, m.symbols())
 		first, perSymbol, perBit := m.interleaving()
-		layout := kernel.Arg{Expr: fmt.Sprintf("%d, %d, %d, %d, %d", m.symbols(), m.bits, first, perSymbol, perBit)}
-		b.Through(shape.Indexed{
-			Func:      shape.Call(kernels.File("dvbs2_interleaver"), kernel.Index, layout),
-			Footprint: shape.Rowwise(m.nLDPC, m.symbols()),
-			Steady:    kernel.Steady{Expr: "dvbs2_interleaver(s, checked, n, s->run, " + layout.Expr + ")", Period: m.symbols()},
-		}, 1)
+		label := shape.Call(kernels.File("dvbs2_interleaver"), kernel.Const(m.bits), kernel.Const(first), kernel.Const(perSymbol), kernel.Const(perBit))
+		b.Through(shape.Framewise{Func: label, In: m.nLDPC, Out: m.symbols()}, 1)
 	},
 })

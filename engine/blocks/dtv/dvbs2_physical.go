@@ -39,7 +39,6 @@ func buildPhysical(b *family.Builder) {
 		layout = append(layout, index<<2|int(turns))
 	}
 	b.Rate = family.Ratio(p.symbols(), 2*p.length())
-	frame := shape.Call(kernels.File("dvbs2_physical"), kernel.Const(p.length()), kernel.Const(p.symbols()),
-		kernel.Table("layout", kernel.I32, numbers(layout)), kernel.Table("known", kernel.CF32, known))
-	b.Through(shape.Indexed{Func: frame, Footprint: shape.Rowwise(p.symbols(), 2*p.length())}, 1)
+	frame := shape.Call(kernels.File("dvbs2_physical"), kernel.Table("layout", kernel.I32, numbers(layout)), kernel.Table("known", kernel.CF32, known))
+	b.Through(shape.Framewise{Func: frame, In: p.symbols(), Out: 2 * p.length()}, 1)
 }
