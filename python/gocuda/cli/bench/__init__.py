@@ -1,7 +1,7 @@
 """``gocuda bench``: times whole programs and reference workloads with twins and with stock blocks, in one run.
 
-The part `whole` runs `programs`, and measure, device, codes, worth and live build flowgraphs from `workloads`. Each puts
-its figures into one Report.
+The part `whole` runs `programs`, and measure, device, codes, worth and live build flowgraphs from `workloads`. Each
+puts its figures into one Report.
 """
 
 import argparse
