@@ -1,6 +1,8 @@
 package family
 
 import (
+	"cmp"
+	"io"
 	"sort"
 
 	"github.com/pkg/errors"
@@ -20,7 +22,7 @@ type Framer struct {
 	Inputs []FramedInput
 	// Tags are those that the engine has yet to send.
 	Tags []Tag
-	// Err ends the block, once the packets before it are out.
+	// Err ends the block, once the packets before it are out. It is a fault, unless it is io.EOF.
 	Err error
 
 	// tables has an entry for each step. Only those of the Framing's steps are used.
@@ -193,6 +195,9 @@ func (f *Framer) TakeTable(step Stream) kernel.Packets {
 
 // Tag puts a tag on an output.
 func (f *Framer) Tag(tag Tag) { f.Tags = append(f.Tags, tag) }
+
+// Finish ends the block, though its inputs go on.
+func (f *Framer) Finish() { f.Err = cmp.Or(f.Err, io.EOF) }
 
 // Fail ends the block with a fault. Only the first counts.
 func (f *Framer) Fail(format string, args ...any) {

@@ -1,6 +1,7 @@
 package island
 
 import (
+	"io"
 	"slices"
 
 	"github.com/pkg/errors"
@@ -121,7 +122,9 @@ func (n *framed) give(c *Call) (moved bool) {
 		out.released, moved = out.produced, moved || count > 0
 	}
 	if err := n.framer.Err; err != nil && !moved && !n.asking && !n.waiting(c) && !n.finishing {
-		report.Fault(errors.WithMessagef(err, "gocuda.%s: %s", n.block.Twin.Name(), n.connections.Alias))
+		if !errors.Is(err, io.EOF) {
+			report.Fault(errors.WithMessagef(err, "gocuda.%s: %s", n.block.Twin.Name(), n.connections.Alias))
+		}
 		n.finishing = true
 	}
 	return moved

@@ -304,6 +304,7 @@ from .dtv import (
     dvbs2_physical_cc,
 )
 from .fec import (
+    ber_bf,
     decode_ccsds_27_fb,
     decoder,
     depuncture_bb,
@@ -424,6 +425,7 @@ __all__ = [
     "argmax_fs",
     "argmax_is",
     "argmax_ss",
+    "ber_bf",
     "binary_slicer_fb",
     "burst_extractor",
     "burst_shaper_cc",

@@ -7,6 +7,42 @@ from typing import Any, ClassVar
 
 from .._adapters import codes as _codes
 from .._adapters import rates as _rates
+from .._core.twin import Twin
+
+
+class ber_bf(Twin):
+    """Compares two streams of bytes, all 8 bits of each, and gives their rate of errors so far.
+
+        y = log10(errors / bits)
+
+    In test mode it gives one item and ends: the rate once it has enough errors, or ber_limit once the rate is below
+    that.
+
+    Unlike stock: It looks at the rate after every 16,384 bytes and at the stream's end, where stock does so after
+    each call. It passes on no tags, and logs nothing.
+
+    Args:
+        test_mode: Whether it gives only a final result.
+        berminerrors: The errors that end a test.
+        ber_limit: The logarithm of the rate below which a test ends, if it has seen an error.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    stock: ClassVar[str] = "fec.ber_bf"
+
+    def __init__(
+        self,
+        test_mode: bool = False,
+        berminerrors: int = 100,
+        ber_limit: float = -7.0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, test_mode=test_mode, berminerrors=berminerrors, ber_limit=ber_limit)
+
+    def total_errors(self) -> int:
+        """Returns ``total_errors``. The errors so far."""
+        return self._get("total_errors", int)
 
 
 class decode_ccsds_27_fb(_rates.Decimator):

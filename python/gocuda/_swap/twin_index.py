@@ -43,6 +43,7 @@ STOCK_PATHS = {
     "argmax_fs": "blocks.argmax_fs",
     "argmax_is": "blocks.argmax_is",
     "argmax_ss": "blocks.argmax_ss",
+    "ber_bf": "fec.ber_bf",
     "binary_slicer_fb": "digital.binary_slicer_fb",
     "burst_shaper_cc": "digital.burst_shaper_cc",
     "burst_shaper_ff": "digital.burst_shaper_ff",
