@@ -127,9 +127,9 @@ func (d *dialog) block() grcBlock {
 
 // makeVariable gives a block a value, which Companion both evaluates and writes into the program.
 func (d *dialog) makeVariable(b *grcBlock) {
-	call := "gocuda." + publicName(d.family) + "(" + strings.Join(each(d.family.Public(), d.argument), ", ") + ")"
+	call := cmp.Or(d.Call, "gocuda."+publicName(d.family)+"("+strings.Join(each(d.family.Public(), d.argument), ", ")+")")
 	b.Flags, b.Parameters = append(b.Flags, "show_id"), each(d.fields, d.parameter)
-	b.Value = "${" + strings.NewReplacer("${", "", "}", "").Replace(call) + "}"
+	b.Value = cmp.Or(d.Value, "${"+strings.NewReplacer("${", "", "}", "").Replace(call)+"}")
 	b.Templates = grcTemplates{Imports: b.Templates.Imports, Variable: "self.${id} = ${id} = " + fmt.Sprintf(d.Variable, call)}
 }
 

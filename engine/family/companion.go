@@ -37,6 +37,8 @@ type Companion struct {
 
 	// Variable makes the block a variable, with no ports and no device. It is its value's template, with %s for the call.
 	Variable string
+	// Call replaces a variable's call. Value replaces it only where Companion evaluates the variable, as it edits.
+	Call, Value string
 
 	// Inputs and Outputs replace the one stream on that side. A Source has no inputs, and a Sink no outputs.
 	Inputs, Outputs []Socket

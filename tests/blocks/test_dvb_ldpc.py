@@ -54,7 +54,9 @@ def with_its_rate(block):
 
 test_encoder = twin(
     "dvb_ldpc_bb", standard=dtv.STANDARD_DVBS2, framesize=SHORT, rate=dtv.C1_4, constellation=dtv.MOD_OTHER
-).follows_stock(bits(5 * 3240 + 100), like=with_its_rate, brief=True, refuses={"rate": dtv.C11_45, "constellation": dtv.MOD_128APSK})
+).follows_stock(
+    bits(5 * 3240 + 100), like=with_its_rate, brief=True, refuses={"rate": dtv.C11_45, "constellation": dtv.MOD_128APSK}
+)
 
 
 @pytest.mark.parametrize(("size", "rate"), CODES)

@@ -20,8 +20,8 @@ type maker struct {
 	ID, Label string
 	Fields    []family.Field
 	Args      map[string]string
-	// Dimension2 is the default of that field, if it is not 1.
-	Dimension2 string
+	// Dimension1 and Dimension2 are the defaults of those fields, if they are not 1.
+	Dimension1, Dimension2 string
 }
 
 var (
@@ -53,7 +53,7 @@ func define(m maker) *family.Family {
 			Variable: "${'[' * int(ndim)}%s${''.join(' for _ in range(' + str(n) + ')]' for n in [dim2, dim1][2 - int(ndim):])}",
 			Fields: slices.Concat([]family.Field{
 				{ID: "ndim", Label: "Parallelism", Type: "enum", Default: "0", Options: []string{"0", "1", "2"}},
-				dimension("1", "1"), dimension("2", cmp.Or(m.Dimension2, "1")),
+				dimension("1", cmp.Or(m.Dimension1, "1")), dimension("2", cmp.Or(m.Dimension2, "1")),
 			}, m.Fields),
 			Asserts: []string{"${min([1, dim1, dim2][:1 + int(ndim)]) >= 1}"},
 		}},

@@ -291,6 +291,26 @@ Args:
     mtu: The most bytes that a packet may hold without its code.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
+    "ldpc_G_matrix": r"""
+
+Unlike stock: It takes a file however that is spaced or filled up with zeros, and raises ValueError where stock
+would abort or read amiss. Columns times rows may be 2²⁸ at most.
+
+Args:
+    filename: The matrix, in the alist format.
+    device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+""",
+    "ldpc_H_matrix": r"""
+
+Unlike stock: It takes a file however that is spaced or filled up with zeros, and raises ValueError where stock
+would abort or read amiss. Columns times rows may be 2²⁸ at most. It must be upper triangular but for its last
+gap rows, as stock's encoder assumes.
+
+Args:
+    filename: The matrix, in the alist format.
+    gap: The rows below the upper triangle that the matrix begins with.
+    device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+""",
     "logpwrfft_c": r"""
 
 Unlike stock: An empty bin has the floor of nlog10_ff, which is lower than stock's.

@@ -2,6 +2,20 @@
 
 from ._record import arguments_of as arguments_of
 from .convolutional import cc_decoder, cc_decoder_make, cc_encoder, cc_encoder_make, ccsds_encoder, ccsds_encoder_make
+from .ldpc import (
+    ldpc_bit_flip_decoder,
+    ldpc_decoder,
+    ldpc_decoder_make,
+    ldpc_encoder,
+    ldpc_encoder_make,
+    ldpc_G_matrix,
+    ldpc_gen_mtrx_encoder,
+    ldpc_gen_mtrx_encoder_make,
+    ldpc_H_matrix,
+    ldpc_par_mtrx_encoder,
+    ldpc_par_mtrx_encoder_make,
+    ldpc_par_mtrx_encoder_make_H,
+)
 from .polar import (
     polar_decoder_sc,
     polar_decoder_sc_list,
@@ -33,6 +47,18 @@ __all__ = [
     "dummy_decoder_make",
     "dummy_encoder",
     "dummy_encoder_make",
+    "ldpc_G_matrix",
+    "ldpc_H_matrix",
+    "ldpc_bit_flip_decoder",
+    "ldpc_decoder",
+    "ldpc_decoder_make",
+    "ldpc_encoder",
+    "ldpc_encoder_make",
+    "ldpc_gen_mtrx_encoder",
+    "ldpc_gen_mtrx_encoder_make",
+    "ldpc_par_mtrx_encoder",
+    "ldpc_par_mtrx_encoder_make",
+    "ldpc_par_mtrx_encoder_make_H",
     "polar_decoder_sc",
     "polar_decoder_sc_list",
     "polar_decoder_sc_systematic",
