@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/bits"
 	"math/cmplx"
+	"math/rand"
 	"os"
 	"regexp"
 	"slices"
@@ -67,6 +68,25 @@ func polar(name string, size, paths int, systematic float64) example {
 	return example{name, arguments}
 }
 
+// ldpc returns the decoder of a code that has no circulants. Its checks have about so many ones each.
+func ldpc(columns, checks, weight int) example {
+	var weights, ones []float64
+	random := rand.New(rand.NewSource(1))
+	for check := range checks {
+		row := random.Perm(columns)[:weight+check%2]
+		slices.Sort(row)
+		for _, column := range row {
+			ones = append(ones, float64(column))
+		}
+		weights = append(weights, float64(len(row)))
+	}
+	return example{"decoder", family.Values{
+		"kind": {Texts: []string{"ldpc"}}, "frame_size": number(1), "input_item_size": number(4), "output_item_size": number(1),
+		"word_symbols": number(float64(columns)), "check_weights": list(weights...), "check_columns": list(ones...),
+		"information_columns": list(ones[:columns/2]...), "max_iterations": number(2),
+	}}
+}
+
 // tuned are examples that reach the layouts which no twin's usual arguments do.
 var tuned = []example{
 	{"fir_filter_ccf", family.Values{"decimation": number(5), "taps": ripple(53)}},
@@ -83,6 +103,8 @@ var tuned = []example{
 	{"dvb_bch_decoder", family.Values{"framesize": number(0), "rate": number(0)}},
 	polar("encoder", 512, 1, 1), polar("decoder", 512, 1, 0), polar("decoder", 8192, 1, 1),
 	polar("decoder", 64, 6, 0), polar("decoder", 1024, 16, 0),
+	ldpc(2000, 1000, 5), ldpc(600, 10, 60),
+	{"dvb_ldpc_decoder", family.Values{"framesize": number(0), "rate": number(6), "max_iterations": number(2)}},
 	{"multiply_matrix_cc", family.Values{"entries": ripple(9 * 19), "rows": number(9)}},
 	{"correlator", family.Values{"inputs": number(20), "vlen": number(3), "length": number(170)}},
 }

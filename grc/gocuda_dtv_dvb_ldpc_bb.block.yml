@@ -78,7 +78,7 @@ templates:
 documentation: |-
   Appends the parity bits of an LDPC code to each frame of N_bch bits, one to a byte.
 
-  Unlike stock: It has the codes of DVB-S2 and DVB-T2, and refuses those of DVB-S2X.
+  Unlike stock: It has the codes of DVB-S2 and DVB-T2, and refuses those of DVB-S2X. A tag's offset is scaled by the block's rate. Stock leaves it as it is, so its tags drift away from their frames.
 
   Device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 file_format: 1

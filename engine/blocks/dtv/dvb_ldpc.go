@@ -9,7 +9,7 @@ import (
 var _ = family.Register(family.Family{
 	Stock:      "dtv.dvb_ldpc",
 	Doc:        "Appends the parity bits of an LDPC code to each frame of N_bch bits, one to a byte.",
-	Differs:    "It has the codes of DVB-S2 and DVB-T2, and refuses those of DVB-S2X.",
+	Differs:    "It has the codes of DVB-S2 and DVB-T2, and refuses those of DVB-S2X. " + scaledTags,
 	Variants:   family.Suffixes("bb"),
 	Params:     []family.Param{standardParam, framesizeParam, rateParam, constellationParam},
 	Example:    example(standardParam, framesizeParam, rateParam, constellationParam),

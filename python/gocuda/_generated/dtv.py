@@ -65,7 +65,8 @@ class dvb_bch_bb(Twin):
 class dvb_ldpc_bb(Twin):
     """Appends the parity bits of an LDPC code to each frame of N_bch bits, one to a byte.
 
-    Unlike stock: It has the codes of DVB-S2 and DVB-T2, and refuses those of DVB-S2X.
+    Unlike stock: It has the codes of DVB-S2 and DVB-T2, and refuses those of DVB-S2X. A tag's offset is scaled by
+    the block's rate. Stock leaves it as it is, so its tags drift away from their frames.
 
     Args:
         standard: DVB-S2 or DVB-T2.

@@ -36,12 +36,21 @@ def polar_list(connect: Connect, ns: Any, source: Any) -> Ports:
     return [(decoder, 0)]
 
 
+def ldpc(connect: Connect, ns: Any, source: Any) -> Ports:
+    from gnuradio import dtv  # GNU Radio may be built without it
+
+    decoder = ns.dvb_ldpc_decoder(dtv.FECFRAME_NORMAL, dtv.C1_2, max_iterations=20, stop_early=False)
+    connect(source, decoder)
+    return [(decoder, 0)]
+
+
 CODES = {
     code.workload.name: code
     for code in [
         Code(WORKLOADS["viterbi"], "Rate 1/2, K = 7", 0.5 / (1 + (signals.CONSTRAINT - 1) / signals.FRAME_BITS)),
         Code(WORKLOADS["polar"], "Polar (512, 256), successive cancellation", 0.5),
         Code(Workload(polar_list, signals.real_noise), "Polar (512, 256), a list of 8", 0.5),
+        Code(Workload(ldpc, signals.real_noise, frame=64_800), "DVB-S2 LDPC (64800, 32400), 20 iterations", 0.5),
     ]
 }
 
