@@ -73,10 +73,11 @@ func buildBER(b *family.Builder) {
 			f.Finish()
 			return false
 		}
-		known, ended := f.InStep()
 		next := kernel.Span{Lo: f.Inputs[0].Next, Hi: f.Inputs[0].Next + berInterval}
-		if ended && known > next.Lo {
-			next.Hi = min(next.Hi, known)
+		for _, in := range f.Inputs {
+			if in.Ended && in.Arrived > next.Lo {
+				next.Hi = min(next.Hi, in.Arrived)
+			}
 		}
 		if !f.BothHave(next.Hi) {
 			return false
