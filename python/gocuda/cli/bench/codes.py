@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from gnuradio import gr
+from gnuradio import gocuda, gr
+from numpy.typing import NDArray
 
 from . import device, signals
 from .workloads import WORKLOADS, Connect, Ports, Workload, polar_code
@@ -44,6 +45,31 @@ def ldpc(connect: Connect, ns: Any, source: Any) -> Ports:
     return [(decoder, 0)]
 
 
+def reed_solomon(connect: Connect, ns: Any, source: Any) -> Ports:
+    decoder = ns.reed_solomon_decoder("ccsds")
+    connect(source, decoder)
+    return [(decoder, 0)]
+
+
+def bch(connect: Connect, ns: Any, source: Any) -> Ports:
+    from gnuradio import dtv
+
+    decoder = ns.dvb_bch_decoder(dtv.FECFRAME_NORMAL, dtv.C1_2)
+    connect(source, decoder)
+    return [(decoder, 0)]
+
+
+def reed_solomon_words(count: int) -> NDArray[Any]:
+    return signals.codewords(count, gocuda.reed_solomon_encoder("ccsds", device="cpu"), 255, symbols=256, errors=8)
+
+
+def bch_words(count: int) -> NDArray[Any]:
+    from gnuradio import dtv
+
+    encoder = gocuda.dvb_bch_bb(dtv.STANDARD_DVBS2, dtv.FECFRAME_NORMAL, dtv.C1_2, device="cpu")
+    return signals.codewords(count, encoder, 32_400, symbols=2, errors=2)
+
+
 CODES = {
     code.workload.name: code
     for code in [
@@ -51,6 +77,12 @@ CODES = {
         Code(WORKLOADS["polar"], "Polar (512, 256), successive cancellation", 0.5),
         Code(Workload(polar_list, signals.real_noise), "Polar (512, 256), a list of 8", 0.5),
         Code(Workload(ldpc, signals.real_noise, frame=64_800), "DVB-S2 LDPC (64800, 32400), 20 iterations", 0.5),
+        Code(Workload(bch, bch_words, frame=32_400), "DVB-S2 BCH (32400, 32208), 2 errors in each", 32_208 / 32_400),
+        Code(
+            Workload(reed_solomon, reed_solomon_words, frame=255),
+            "Reed-Solomon (255, 223), 8 errors in each",
+            8 * 223 / 255,
+        ),
     ]
 }
 

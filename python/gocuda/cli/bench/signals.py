@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from gnuradio import blocks, gr
 from numpy.typing import NDArray
 
 Signal = Callable[[int], NDArray[Any]]
@@ -61,3 +62,15 @@ def coded_frames(count: int) -> NDArray[Any]:
         frames.append(np.column_stack(parities).ravel())
     soft = 80 + 96 * np.concatenate(frames)[:count] + rng.normal(0, 20, count)
     return np.asarray(soft.clip(0, 255), np.uint8)
+
+
+def codewords(count: int, encoder: Any, length: int, symbols: int, errors: int) -> NDArray[Any]:
+    """What an encoder makes of random data, with so many errors in each codeword. Its alphabet has `symbols`."""
+    rng, rows = np.random.default_rng(0), math.ceil(count / length)
+    top, sink = gr.top_block(), blocks.vector_sink_b()
+    top.connect(blocks.vector_source_b(rng.integers(0, symbols, min(rows, 32) * length).tolist()), encoder, sink)
+    top.run()
+    words = np.resize(np.array(sink.data(), np.uint8), (rows, length))
+    for word in words:
+        word[rng.choice(length, errors, replace=False)] ^= rng.integers(1, symbols, errors, dtype=np.uint8)
+    return words.ravel()[:count]
