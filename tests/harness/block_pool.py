@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from gnuradio import analog, fec, gocuda
+from gnuradio import analog, dtv, fec, gocuda
 
 from . import catalogue
 from .case import Case, types_of
@@ -16,7 +16,7 @@ from .signals import noise, taps
 
 # Stock is no reference for these, so the reference is the twin itself, alone and unfused.
 own_reference = _named(
-    "burst_extractor|correlator|persistence_spectrum|kernel|array_block",  # stock has none
+    "burst_extractor|correlator|persistence_spectrum|kernel|array_block|reed_solomon",  # stock has none
     "additive_scrambler_[sifc]",  # or not yet
     "noise_source|fastnoise_source|random_uniform|.*fading|cfo_model|sro_model|dynamic_channel",  # another generator
     "peak_detector|plateau|ofdm_sync",  # stock's peaks depend on its calls, or it drops its last window
@@ -138,6 +138,8 @@ def _further():
         [case("extended_encoder", "b", encoder_obj_list=code, **wrapping) for code in encoders],
         [case("extended_decoder", "fb", decoder_obj_list=code, **wrapping) for code in decoders],
         [case("extended_tagged_decoder", "fb", decoder_obj_list=code, lentagname="frame") for code in decoders[:3]],
+        [case(f"reed_solomon_{kind}", "b", code="dvb", data_bytes=20, depth=2) for kind in ("encoder", "decoder")],
+        [case("dvb_bch_decoder", "b", framesize=dtv.FECFRAME_SHORT, rate=dtv.C1_4)],
         [case("freq_xlating_fft_filter_ccc", "c", 1, 1, SUMS, **tuning)],
         [case("pfb.channelizer_ccf", "ccf", 1, 3, SUMS, numchans=3, taps=taps(31))],
         [case("pfb.channelizer_hier_ccf", "ccf", 1, 2, SUMS, n_chans=3, taps=taps(31), outchans=[2, 0])],

@@ -163,6 +163,7 @@ _EXCUSES = [
         "where all symbols are about as far, rounding picks one",
     ),
     Excuse(named("burst_extractor"), STEPS, FORGETS, "stock has no such block"),
+    Excuse(named("reed_solomon_encoder"), STEPS, FORGETS, "stock has no such block"),
     Excuse(
         named("persistence_spectrum"),
         STEPS + NOT_FINITE,
