@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 
@@ -86,27 +87,28 @@ func (d *division) carries(bits, chunks, chunkBytes int64) []remainder {
 
 // rawTable returns the field of a table whose entries the kernel gives a type of its own.
 func rawTable(name string, entries any) kernel.Field {
-	data, _ := binary.Append(nil, binary.LittleEndian, entries)
-	return kernel.Field{Name: name, Type: kernel.U8, Data: data, Table: true}
+	var data bytes.Buffer
+	_ = binary.Write(&data, binary.LittleEndian, entries) // It fails only for a type of no fixed size.
+	return kernel.Field{Name: name, Type: kernel.U8, Data: data.Bytes(), Table: true}
 }
 
 // form returns a kernel that divides each row of in inputs by the generator, and then makes a row of out outputs. On a GPU
 // a short codeword has a lane, and a long one a group.
 func (c BCH) form(at kernel.Site, in, out int64, files ...kernel.File) kernel.Form {
-	bytes, parity, table := kernel.CeilDiv(in*c.symbolBits(), 8), (c.N-c.K)*c.symbolBits(), c.division()
+	size, parity, table := kernel.CeilDiv(in*c.symbolBits(), 8), (c.N-c.K)*c.symbolBits(), c.division()
 	tiling := &kernel.Tiling{Lanes: 1, Groups: func(tiles int) int { return tiles + 1 }, Copies: 16}
 	codewords, team, chunks := int64(32), 1, int64(1)
 	if at.Device.Wide {
 		tiling.Lanes = lanes(at.Device, codewords)
 	}
-	if bytes > 256 {
+	if size > 256 {
 		if codewords = 1; at.Device.Wide {
 			tiling.Lanes = lanes(at.Device, 128)
 			team, chunks = tiling.Lanes, 32
 		}
 	}
 	tiling.Tile = codewords * out
-	chunk := kernel.CeilDiv(bytes, chunks)
+	chunk := kernel.CeilDiv(size, chunks)
 	form := kernel.Form{
 		Footprint: Rowwise(in, out),
 		Files:     append([]kernel.File{kernels.File("bch")}, files...),

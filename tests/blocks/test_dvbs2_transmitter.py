@@ -1,5 +1,6 @@
 """The blocks of the DVB-S2 transmitter, against stock's."""
 
+import functools
 import itertools
 
 import numpy as np
@@ -82,7 +83,7 @@ def test_the_coders_have_each_of_stocks_frames_and_no_other(framesize):
 @pytest.mark.parametrize("framesize", [NORMAL, SHORT])
 @pytest.mark.parametrize("constellation", RATES)
 def test_each_mode_gives_stocks_frames(constellation, framesize):
-    def build(graph, namespace):
+    def build(mode, pilots, graph, namespace):
         row = (
             namespace.dvbs2_interleaver_bb(*mode),
             namespace.dvbs2_modulator_bc(*mode, dtv.INTERPOLATION_OFF),
@@ -93,7 +94,7 @@ def test_each_mode_gives_stocks_frames(constellation, framesize):
     for rate, pilots in itertools.product(RATES[constellation].split(), (dtv.PILOTS_OFF, dtv.PILOTS_ON)):
         if (framesize, rate) != (SHORT, "9_10"):
             mode = framesize, getattr(dtv, f"C{rate}"), getattr(dtv, f"MOD_{constellation}")
-            same_as_stock(build)
+            same_as_stock(functools.partial(build, mode, pilots))
 
 
 def test_a_program_gets_stocks_block_for_a_mode_of_dvb_s2x():

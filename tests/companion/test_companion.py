@@ -49,7 +49,7 @@ TYPELESS_PORTS = {"blocks_swapiq"}
 # Stock's tree has no branch for these.
 UNLISTED = {"digital_ofdm_sync_sc_cfb": ["OFDM"], "analog_fmdet_cf": ["Modulators"]}
 
-# These have only some of stock's options, and convert leaves a block that has another. Each constellation has these rates.
+# These have only DVB-S2's options, and convert leaves a block that has another. Each constellation has these rates.
 PARTIAL = {key: {"rate1": "C8_9", "rate3": "C8_9"} for key in FILES if key.startswith("dtv_dvbs2_")}
 
 # The blocks that stock does not have.
