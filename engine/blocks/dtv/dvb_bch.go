@@ -25,7 +25,9 @@ var _ = family.Register(family.Family{
 	Build: func(b *family.Builder) {
 		if f, ok := frameOf(b); ok {
 			b.Rate = family.Ratio(f.kBCH, f.nBCH)
-			b.Through(shape.BCHEncoder{BCH: f.bch()}, 1)
+			// On a CPU, the scrambler in front of it takes vectors only in a stage of its own.
+			bits := b.Apply(shape.Stored{}, b.In, b.Input(b.In, 1))
+			b.Output(b.Apply(shape.BCHEncoder{BCH: f.bch()}, b.Out, bits), 1)
 		}
 	},
 })

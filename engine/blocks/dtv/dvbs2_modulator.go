@@ -33,6 +33,8 @@ The rate sets the radii of 16APSK and 32APSK. QPSK and 8PSK take any rate and fr
 		b.Rate = family.Ratio(1, samples)
 		b.Rate.Multiple = 2
 		modulate := shape.Call(kernels.File("dvbs2_modulator"), kernel.Const(int64(len(points)-1)), kernel.Table("points", kernel.CF32, points))
-		b.Through(shape.Spread{Func: modulate, By: samples}, 1)
+		// On a CPU, the interleaver in front of it takes vectors only in a stage of its own.
+		labels := b.Apply(shape.Stored{}, b.In, b.Input(b.In, 1))
+		b.Output(b.Apply(shape.Spread{Func: modulate, By: samples}, b.Out, labels), 1)
 	},
 })
