@@ -1,14 +1,44 @@
 // A group decodes a frame by layers: each hears what those before it have just learnt, which halves the iterations.
 
+// Does EACH(i, n) write, given value = read. A GPU's lane issues several reads before it waits for the first. It
+// spends so little of its time on them that one copy of their code serves checked jobs too.
+#ifdef ON_CPU
+#define CHECKING WITH_CHECKS
+#define COPY_EACH(i, n, T, value, read, write) \
+  EACH(i, n) {                                 \
+    const T value = read;                      \
+    write;                                     \
+  }
+#else
+#define CHECKING(statement)              \
+  {                                      \
+    const bool checked = s->job.checked; \
+    statement;                           \
+  }
+#define COPY_EACH(i, n, T, value, read, write)                 \
+  for (int first = lane; first < (n); first += BATCH * LANES) { \
+    T batch[BATCH];                                            \
+    UNROLL for (int k = 0; k < BATCH; k++) {                   \
+      const int i = MIN(first + k * LANES, (n) - 1);           \
+      batch[k] = read;                                         \
+    }                                                          \
+    UNROLL for (int k = 0; k < BATCH; k++) {                   \
+      const int i = first + k * LANES;                         \
+      const T value = batch[k];                                \
+      if (i < (n)) write;                                      \
+    }                                                          \
+  }
+#endif
+
 // Sets the posteriors to the soft bits, which pass through the messages' memory to be read in order, and then clears that.
 DEVICE void load_frame(const Stage *s, const Frame *f, i64 origin, f32 scale) {
-  WITH_CHECKS(EACH(i, COLUMNS) f->messages[i] = quantised(INPUT(origin + i), scale));
+  CHECKING(COPY_EACH(i, COLUMNS, f32, soft, INPUT(origin + i), f->messages[i] = quantised(soft, scale)));
   SETTLE;
   GLOBAL const i32 *columns = AT(const i32, PARAMS.columns);
-  EACH(i, COLUMNS) set_posterior(f, SPARES + i, f->messages[columns[i]]);
+  COPY_EACH(i, COLUMNS, i8, soft, f->messages[columns[i]], set_posterior(f, SPARES + i, soft));
   if (lane == 0) set_posterior(f, 0, SURE);
   SETTLE;
-  EACH(i, MESSAGE_BYTES / 8) ((MESSAGES u64 *)f->messages)[i] = 0;
+  EACH(i, MESSAGE_BYTES / 8) ((MESSAGES u64 *)f->messages)[i] = (u64)BIAS * 0x0101010101010101;
   SETTLE;
 }
 
@@ -20,7 +50,7 @@ DEVICE void iterate(const Frame *f) {
       lend(f, layer);
       SETTLE;
     }
-    update_layer(f, number);
+    update_layer(f, layer);
     SETTLE;
     if (lends) {
       repay(f, layer);
@@ -52,8 +82,7 @@ DEVICE bool is_codeword(const Frame *f) {
 #define NEAR_WORDS CEIL_DIV(NEAR_BYTES, 8)
 #define SHARED_WORDS MAX(NEAR_WORDS + NEAR_MESSAGES * MESSAGE_BYTES / 8, CEIL_DIV(SAMPLES, 2))
 
-// A lane needs two registers for each slot, and about 36 more.
-STAGE_FOR(MAX(MIN(65536 / LANES / (36 + 2 * HELD), 1024 * 3 / 2 / MAX(LANES, 96)), 1)) {
+STAGE_FOR(GROUPS_AT_ONCE) {
   SHARED u64 memory[SHARED_WORDS];
   SHARED i32 sums[LANES + PARTS];
   OPEN_JOB;
@@ -69,7 +98,7 @@ STAGE_FOR(MAX(MIN(65536 / LANES / (36 + 2 * HELD), 1024 * 3 / 2 / MAX(LANES, 96)
 #endif
   f.layers = AT(const Layer, PARAMS.layers), f.loans = AT(const Loan, PARAMS.loans), f.lists = AT(const i32, PARAMS.lists);
 
-  WITH_CHECKS(take_samples(s, checked, (LOCAL f32 *)memory, frame * COLUMNS));
+  CHECKING(take_samples(s, checked, (LOCAL f32 *)memory, frame * COLUMNS));
   load_frame(s, &f, frame * COLUMNS, find_scale(&f, (LOCAL const f32 *)memory, AT(const i32, PARAMS.surplus)));
   for (int left = (int)PARAMS.iterations; left > 0; left--) {
     if (PARAMS.stop_early && is_codeword(&f)) break;
@@ -78,5 +107,5 @@ STAGE_FOR(MAX(MIN(65536 / LANES / (36 + 2 * HELD), 1024 * 3 / 2 / MAX(LANES, 96)
 
   const int lo = (int)MAX(s->job.first - out, 0), hi = (int)MIN(s->job.first + s->job.count - out, WANTED);
   GLOBAL const i32 *wanted = AT(const i32, PARAMS.wanted) + lo;
-  WITH_CHECKS(EACH(i, hi - lo) OUTPUT(out + lo + i, (u8)(posterior(&f, wanted[i]) < 0)));
+  CHECKING(COPY_EACH(i, hi - lo, int, at, wanted[i], OUTPUT(out + lo + i, (u8)(posterior(&f, at) < 0))));
 }

@@ -3,6 +3,7 @@ package shape
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"gocuda/engine/device"
 	"gocuda/engine/kernel"
@@ -25,18 +26,20 @@ const (
 	// So many of a frame's soft bits set its scale.
 	ldpcSamples = 2048
 	// A lane holds the slots of a row in registers, if it has no more than these.
-	ldpcMostHeld = 48
+	ldpcMostHeld = 40
+	// It has so many reads of a frame's input or output on their way.
+	ldpcBatch = 8
 )
 
 func (c LDPC) Form(at kernel.Site) kernel.Form {
-	d, rows, group, shared := at.Device, "ldpc_vectors", 1, 0
-	if d.Wide {
-		rows, group = "ldpc_lanes", lanes(d, min(int64(c.width), 512))
-		shared = d.SharedBytes - 4*group - 256
-	}
-	m, columns, bits := c.place(shared), len(c.places), int64(len(c.Wanted))
+	d, columns, bits := at.Device, len(c.places), int64(len(c.Wanted))
+	m, group, rowFiles := c.layOut(d)
 	layers, loans, lists := m.schedule()
 	table, defines := m.layerTable(layers)
+	var files []kernel.File
+	for _, name := range slices.Concat([]string{"ldpc_frame", "ldpc_check"}, rowFiles, []string{"ldpc_scale", "ldpc"}) {
+		files = append(files, kernels.File(name))
+	}
 
 	wanted := make([]int, bits)
 	for i, column := range c.Wanted {
@@ -50,6 +53,7 @@ func (c LDPC) Form(at kernel.Site) kernel.Form {
 		"COLUMNS": columns, "WANTED": bits, "SIZE": c.size, "STRIDE": m.stride, "LISTED": flag(c.listed != nil),
 		"SPARES": m.spares, "NEAR_BYTES": m.nearBytes, "FAR_BYTES": far, "MESSAGE_BYTES": m.messageBytes, "SCRATCH": scratch,
 		"NEAR_MESSAGES": flag(m.nearMessages), "LENDS": flag(loans != nil), "MOST_HELD": ldpcMostHeld,
+		"BIAS": 128 * flag(m.ways == 4), "BATCH": ldpcBatch, "GROUPS_AT_ONCE": m.groupsAtOnce(group, defines["SLOTS"].(int)),
 		"STRONGEST": ldpcStrongest, "SAMPLES": min(columns, ldpcSamples, d.SharedBytes/8),
 	}) {
 		defines[name] = value
@@ -57,7 +61,7 @@ func (c LDPC) Form(at kernel.Site) kernel.Form {
 	frames := c.framesAtOnce(d, int64(scratch))
 	return kernel.Form{
 		Footprint: Rowwise(int64(columns), bits),
-		Files:     []kernel.File{kernels.File("ldpc_frame"), kernels.File("ldpc_check"), kernels.File(rows), kernels.File("ldpc_scale"), kernels.File("ldpc")},
+		Files:     files,
 		Defines:   defines,
 		Fields: fieldsOf(
 			integers("layers", table), integers("loans", loans), integers("lists", lists), integers("columns", m.columns()),
@@ -66,9 +70,39 @@ func (c LDPC) Form(at kernel.Site) kernel.Form {
 		),
 		// A job that begins inside a frame touches one more.
 		Tiling: &kernel.Tiling{
-			Lanes: group, Tile: bits, MaxGroups: frames, Scratch: (frames + 1) * int64(scratch), Groups: func(tiles int) int { return tiles + 1 },
+			Lanes: group, Tile: bits, MaxGroups: frames, Scratch: (frames + 1) * int64(scratch), Copies: ldpcBatch,
+			Groups: func(tiles int) int { return tiles + 1 },
 		},
 	}
+}
+
+// layOut returns a frame's memory on a device, the lanes of its group, and the files that update a layer.
+func (l *Layers) layOut(d device.Info) (_ ldpcMemory, group int, files []string) {
+	if !d.Wide {
+		return l.place(0, 1), 1, []string{"ldpc_vectors"}
+	}
+	withWays := func(ways int) ldpcMemory {
+		group = lanes(d, min(int64(l.width/ways), 512/int64(ways)))
+		return l.place(d.SharedBytes-4*group-256, ways)
+	}
+	// Four rows to a lane take half the instructions, if there are still enough for a warp.
+	if l.size%4 == 0 && l.size >= 64 {
+		m := withWays(4)
+		if layers, _, _ := m.schedule(); mostSlots(layers, 0)+mostSlots(layers, 1) <= ldpcMostHeld {
+			return m, group, []string{"ldpc_slots", "ldpc_quads"}
+		}
+	}
+	m := withWays(1)
+	return m, group, []string{"ldpc_slots", "ldpc_lanes"}
+}
+
+// groupsAtOnce returns how many groups a multiprocessor of 64 Ki registers can hold without spilling them.
+func (m ldpcMemory) groupsAtOnce(group, slots int) int {
+	registers := 36 + 2*min(slots, ldpcMostHeld)
+	if m.ways == 4 {
+		registers = 56 + 6*slots
+	}
+	return min(max(1<<16/registers/group, 1), 16)
 }
 
 // framesAtOnce bounds a launch, by its scratch memory and by its time. A card's memory stands for its speed.
@@ -78,34 +112,6 @@ func (c LDPC) framesAtOnce(d device.Info, scratch int64) int64 {
 	}
 	work := max(c.Depth(), 1) * int64(max(c.width, 32)) * max(c.Iterations, 1)
 	return max(min(d.Memory/256/max(scratch, 1), d.Memory/work, 1<<16), 16)
-}
-
-// layerTable returns the words of the Layers of ldpc_frame.cu, and the macros that give their shape.
-func (m ldpcMemory) layerTable(layers []ldpcLayer) (words []int, _ kernel.Defines) {
-	most, least := [2]int{}, [2]int{math.MaxInt, math.MaxInt}
-	for _, layer := range layers {
-		for side, slots := range layer.slots {
-			most[side], least[side] = max(most[side], len(slots)), min(least[side], len(slots))
-		}
-	}
-	messages, circulants := 0, 2
-	if m.listed == nil {
-		circulants = roundUp(max(most[0]+most[1], 1), 2)
-	}
-	for _, layer := range layers {
-		near, far := len(layer.slots[0]), len(layer.slots[1])
-		words = append(words, layer.rows, near, far, messages, layer.firstLoan, layer.loans, 0, 0)
-		messages += (near + far) * m.stride
-		slots := make([][2]int, most[0]+most[1]+2)
-		copy(slots, layer.slots[0])
-		copy(slots[most[0]:], layer.slots[1])
-		for _, slot := range slots[:circulants] {
-			words = append(words, slot[:]...)
-		}
-	}
-	return words, kernel.Defines{
-		"LAYERS": len(layers), "CIRCULANTS": circulants, "NEAR": most[0], "FAR": most[1], "LEAST_NEAR": least[0], "LEAST_FAR": least[1],
-	}
 }
 
 // surplus returns, for each size of a soft bit, how much more information it carries than a good code of some rate needs on

@@ -14,10 +14,12 @@ DEVICE void hear(Small input, Small *signs, Small *first, Small *second, Small *
 }
 
 // The magnitude of the exclusive or of two bits. It is min(a, b) − g(|a − b|) + g(a + b), where g(x) = ln(1 + exp(−x)).
-// A parabola stands for g, which is 0 from 20 steps on.
+// The parabola CURVATURE · (REACH − x)² / 1024 stands for g.
+#define REACH 20
+#define CURVATURE 11
 DEVICE Small box_plus(Small a, Small b) {
-  const Small least = lesser(a, b), rest = 20 - greater(a, b), apart = greater(rest + least, 0), together = greater(rest - least, 0);
-  return least - ((Small)((apart * apart - together * together) * 11 + 512) >> 10);
+  const Small least = lesser(a, b), rest = REACH - greater(a, b), apart = greater(rest + least, 0), together = greater(rest - least, 0);
+  return least - ((Small)((apart * apart - together * together) * CURVATURE + 512) >> 10);
 }
 
 // Turns the second and third magnitudes into those of the messages: to the weakest bit, and to the others.

@@ -1,8 +1,7 @@
 // The memory of a frame that is being decoded, as ldpc_memory.go lays it out. Posteriors and messages are log-likelihood ratios
-// of one byte, positive for a 0.
+// of one byte, positive for a 0, and stored above a BIAS.
 
 #define SURE 127
-#define SLOTS MAX(NEAR + FAR, 1)
 
 #if NEAR_MESSAGES
 #define MESSAGES LOCAL
@@ -18,7 +17,9 @@ typedef struct {
 
 // A slot is one circulant of a layer, or one entry in the list of each of its rows. The far slots start at number NEAR.
 typedef struct ALIGNED(16) {
-  i32 rows, near, far, first_message, first_loan, loans, unused[2];
+  i32 rows, near, far, first_message, first_loan, loans;
+  // Where the next layer's messages start, and a far block that it needs and this one does not.
+  i32 next_message, next_far;
   Circulant circulant[CIRCULANTS];
 } Layer;
 
@@ -42,13 +43,13 @@ typedef struct {
 
 #define IS_NEAR(at) (FAR_BYTES == 0 || (NEAR_BYTES > 0 && (at) < NEAR_BYTES))
 
-DEVICE i8 posterior(const Frame *f, int at) { return IS_NEAR(at) ? f->near[at] : f->far[at - NEAR_BYTES]; }
+DEVICE i8 posterior(const Frame *f, int at) { return (i8)((IS_NEAR(at) ? f->near[at] : f->far[at - NEAR_BYTES]) ^ BIAS); }
 
 DEVICE void set_posterior(const Frame *f, int at, i8 value) {
   if (IS_NEAR(at)) {
-    f->near[at] = value;
+    f->near[at] = (i8)(value ^ BIAS);
   } else {
-    f->far[at - NEAR_BYTES] = value;
+    f->far[at - NEAR_BYTES] = (i8)(value ^ BIAS);
   }
 }
 

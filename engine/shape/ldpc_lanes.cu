@@ -1,4 +1,5 @@
-// A layer on a GPU: a lane takes a row, and holds its inputs in registers. It reads a row that is too long for those twice.
+// kernel: ldpc_slots
+// What a GPU's two layouts have in common. A lane holds the inputs of its rows in registers, unless they have too many slots.
 
 #if SLOTS <= MOST_HELD
 #define HELD SLOTS
@@ -8,35 +9,41 @@
 #define OVER_SLOTS for
 #endif
 
-// Only the slots that some layer lacks cost a test.
+// These need the layer's near and far in scope. Only the slots that some layer lacks cost a test.
 #define EACH_SLOT(k)                    \
   OVER_SLOTS(int k = 0; k < SLOTS; k++) \
   if (k < NEAR ? k < LEAST_NEAR || k < near : k - NEAR < LEAST_FAR || k - NEAR < far)
 #define MESSAGE(k) ((k < NEAR ? k : k - NEAR + near) * STRIDE)
 
+#define SECTOR 32
+
+// Asks for what the next layer needs from global memory, while this one is computed.
+DEVICE void look_ahead(const Frame *f, GLOBAL const Layer *layer, int next_message, int next_far) {
+#if !NEAR_MESSAGES
+  const int at = lane * SECTOR;
+  UNROLL for (int first = 0; first < MIN(USUAL_SLOTS, MOST_HELD) * STRIDE; first += LANES * SECTOR) {
+    if (first + at < USUAL_SLOTS * STRIDE) PREFETCH(f->messages + MIN(next_message + first + at, MESSAGE_BYTES - 1));
+  }
+  if (at < (int)sizeof(Layer)) PREFETCH((GLOBAL const u8 *)(layer + 1) + at);
+  if (FAR > 0 && at < SIZE) PREFETCH(f->far + next_far + at);
+#endif
+}
+
+// kernel: ldpc_lanes
+// A layer on a GPU, with a row in each lane. It reads a row twice if it cannot hold that.
+
 DEVICE u32 address(const Frame *f, GLOBAL const Layer *layer, int k, u32 row) {
   if (LISTED) return f->lists[layer->first_message + k * STRIDE + row];
   const Circulant c = layer->circulant[LISTED ? 0 : k];
-  return c.base + MIN(row + c.shift, row - SIZE + c.shift);
+  const u32 element = row + c.shift;
+  return c.base + MIN(element, element - SIZE);
 }
 
 DEVICE int read_slot(const Frame *f, int k, u32 at) { return k < NEAR ? f->near[at] : (f->far - NEAR_BYTES)[at]; }
 
-// Asks for what the next layer needs from global memory, while this one is computed.
-DEVICE void look_ahead(const Frame *f, int number) {
-#if !NEAR_MESSAGES && !LISTED
-  GLOBAL const Layer *next = f->layers + (number + 1 < LAYERS ? number + 1 : 0);
-  if (lane * 32 < (int)sizeof(Layer)) PREFETCH((GLOBAL const u8 *)(f->layers + MIN(number + 2, LAYERS - 1)) + lane * 32);
-  if (lane * 32 < (next->near + next->far) * STRIDE) PREFETCH(f->messages + next->first_message + lane * 32);
-  const int k = (LANES - 1 - lane) / CEIL_DIV(SIZE, 32), element = (LANES - 1 - lane) % CEIL_DIV(SIZE, 32) * 32;
-  if (FAR > 0 && k < next->far) PREFETCH(f->far - NEAR_BYTES + next->circulant[NEAR + k].base + element);
-#endif
-}
-
-DEVICE void update_layer(const Frame *f, int number) {
-  GLOBAL const Layer *layer = f->layers + number;
+DEVICE void update_layer(const Frame *f, GLOBAL const Layer *layer) {
   const int near = layer->near, far = layer->far, rows = LISTED ? layer->rows : SIZE;
-  look_ahead(f, number);
+  look_ahead(f, layer, layer->next_message, layer->next_far);
   for (int row = lane; row < rows; row += LANES) {
     MESSAGES i8 *messages = f->messages + layer->first_message + row;
     Small inputs[HELD], signs = 0, first = SURE, second = SURE, third = SURE;

@@ -1,6 +1,10 @@
 package shape
 
-import "slices"
+import (
+	"slices"
+
+	"gocuda/engine/kernel"
+)
 
 // ldpcMemory says where the bytes of one frame lie while it is decoded. Each column has a posterior, at an address. Those below
 // nearBytes are near, in shared memory, and the others are far, in scratch memory. Each one of the matrix has a message.
@@ -13,6 +17,8 @@ type ldpcMemory struct {
 	// A layer's messages form a row of stride bytes for each of its slots.
 	stride, messageBytes int
 	nearMessages         bool
+	// ways is how many rows a lane takes, 1 or 4. Elements of a block that lie size / ways apart are neighbours in memory.
+	ways int
 }
 
 // isLent reports whether circulant i of a layer works on a copy of its block. It must if it has a hole, or shares that block.
@@ -21,8 +27,8 @@ func isLent(layer []circulant, i int) bool {
 }
 
 // place lays a frame out, with so many bytes of shared memory.
-func (l *Layers) place(shared int) ldpcMemory {
-	m := ldpcMemory{Layers: l, spares: 1, stride: l.width, bases: make([]int, len(l.places)/l.size)}
+func (l *Layers) place(shared, ways int) ldpcMemory {
+	m := ldpcMemory{Layers: l, ways: ways, spares: ways, stride: l.width, bases: make([]int, len(l.places)/l.size)}
 	if l.width > 8 {
 		m.stride = roundUp(l.width, 32)
 	}
@@ -54,8 +60,24 @@ func (l *Layers) place(shared int) ldpcMemory {
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
+// offset returns where in its block an element lies.
+func (m ldpcMemory) offset(element int) int {
+	if element == noHole {
+		return noHole
+	}
+	return element%(m.size/m.ways)*m.ways + element/(m.size/m.ways)
+}
+
 func (m ldpcMemory) address(column int) int {
-	return m.bases[m.places[column]/m.size] + m.places[column]%m.size
+	return m.bases[m.places[column]/m.size] + m.offset(m.places[column]%m.size)
+}
+
+// circulantWords returns a Circulant as the kernel for so many ways reads it.
+func (m ldpcMemory) circulantWords(base, shift int) []int {
+	if quads := m.size / 4; m.ways == 4 {
+		return []int{base + shift%quads*4, (quads-shift%quads)<<8 | shift/quads*8}
+	}
+	return []int{base, shift}
 }
 
 // columns returns the column at each address that is not spare.
@@ -82,7 +104,7 @@ func (m ldpcMemory) schedule() (layers []ldpcLayer, loans, lists []int) {
 		for i, c := range circulants {
 			base := m.bases[c.block]
 			if isLent(circulants, i) {
-				loans, base = append(loans, base, c.hole), 2*layer.loans*m.size
+				loans, base = append(loans, base, m.offset(c.hole)), 2*layer.loans*m.size
 				layer.loans++
 			}
 			layer.slots[side(base)] = append(layer.slots[side(base)], [2]int{base, c.shift})
@@ -100,4 +122,46 @@ func (m ldpcMemory) schedule() (layers []ldpcLayer, loans, lists []int) {
 		layers, lists = append(layers, layer), append(lists, addresses...)
 	}
 	return layers, loans, lists
+}
+
+// mostSlots returns the most near slots that a layer has, for side 0, or the most far ones.
+func mostSlots(layers []ldpcLayer, side int) (most int) {
+	for _, layer := range layers {
+		most = max(most, len(layer.slots[side]))
+	}
+	return most
+}
+
+// layerTable returns the words of the Layers of ldpc_frame.cu, and the macros that give their shape. A blank one ends them.
+func (m ldpcMemory) layerTable(layers []ldpcLayer) (words []int, _ kernel.Defines) {
+	mostNear, mostFar := mostSlots(layers, 0), mostSlots(layers, 1)
+	slots, leastNear, leastFar := max(mostNear+mostFar, 1), mostNear, mostFar
+	circulants, messages := 2, 0
+	if m.listed == nil {
+		circulants = roundUp(slots, 2)
+	}
+	for i, layer := range layers {
+		near, far, nextFar := len(layer.slots[0]), len(layer.slots[1]), 0
+		leastNear, leastFar = min(leastNear, near), min(leastFar, far)
+		for _, next := range layers[(i+1)%len(layers)].slots[1] {
+			if !slices.ContainsFunc(layer.slots[1], func(slot [2]int) bool { return slot[0] == next[0] }) {
+				nextFar = next[0] - m.nearBytes
+			}
+		}
+		first := messages
+		if messages += (near + far) * m.stride; i == len(layers)-1 {
+			messages = 0
+		}
+		words = append(words, layer.rows, near, far, first, layer.firstLoan, layer.loans, messages, nextFar)
+		inOrder := make([][2]int, slots+1)
+		copy(inOrder, layer.slots[0])
+		copy(inOrder[mostNear:], layer.slots[1])
+		for _, slot := range inOrder[:circulants] {
+			words = append(words, m.circulantWords(slot[0], slot[1])...)
+		}
+	}
+	return append(words, make([]int, len(words)/len(layers))...), kernel.Defines{
+		"LAYERS": len(layers), "CIRCULANTS": circulants, "SLOTS": slots, "USUAL_SLOTS": kernel.CeilDiv(m.Depth(), int64(len(layers))),
+		"NEAR": mostNear, "FAR": mostFar, "LEAST_NEAR": leastNear, "LEAST_FAR": leastFar,
+	}
 }

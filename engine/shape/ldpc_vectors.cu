@@ -25,8 +25,7 @@ DEVICE void scatter(const Frame *f, GLOBAL const Layer *layer, int k, const i8 *
 // So many slots stay gathered between the two passes. A longer row is gathered twice.
 #define HELD (SLOTS <= MOST_HELD ? SLOTS : 1)
 
-DEVICE void update_layer(const Frame *f, int number) {
-  GLOBAL const Layer *layer = f->layers + number;
+DEVICE void update_layer(const Frame *f, GLOBAL const Layer *layer) {
   const int slots = layer->far;
   i8 *messages = f->messages + layer->first_message;
   SHARED i8 held[HELD][STRIDE];
