@@ -199,6 +199,7 @@ func (e example) run(t *testing.T, d device.Device) (results [][]complex128) {
 	r, b := newRig(t, ""), e.on(t, d)
 	var inputs []*wire
 	ports := b.Recipe().Inputs.Ports
+	signal, tags := e.signal(t)
 	for _, port := range ports {
 		w := r.wire(port.Bytes())
 		w.written, inputs = kernel.CeilDiv(elements, port.Width*int64(len(ports))), append(inputs, w)
@@ -212,10 +213,13 @@ func (e example) run(t *testing.T, d device.Device) (results [][]complex128) {
 		if strings.HasPrefix(e.name, "fir_filter") {
 			clear(values[elements/2 : elements*3/4])
 		}
+		if signal != nil {
+			w.written, values = int64(len(signal)), signal
+		}
 		copy(w.memory, port.Type.Encode(values...))
 	}
 	p := r.place(b, inputs...)
-	p.tags = lengthTags(b.Recipe(), inputs)
+	p.tags = append(tags, lengthTags(b.Recipe(), inputs)...)
 	r.start()
 	if r.largest = elements; len(p.outputs) > 0 {
 		r.largest = int(kernel.CeilDiv(elements, b.Recipe().Outputs.Ports[0].Width))

@@ -27,6 +27,18 @@ DEVICE cf32 cis(Angle angle) {
   return cis_near_axis((top + 0x20000000u) >> 30, (f32)(i32)(top << 2) * 0x1p-32f);
 }
 
+// The same of a number of turns, below 2^29 in size.
+DEVICE cf32 cis_turns(f32 angle) {
+  f32 quarters = rintf(4 * angle);
+  return cis_near_axis((u32)(i32)quarters, 4 * angle - quarters);
+}
+
+// How far the top of the parabola through three values lies from the middle one, up to half a step.
+DEVICE f32 parabolic_peak(f32 before, f32 middle, f32 after) {
+  f32 bend = 2 * middle - before - after, offset = bend > 0 ? 0.5f * (after - before) / bend : 0;
+  return offset > 0.5f ? 0.5f : offset < -0.5f ? -0.5f : offset == offset ? offset : 0;
+}
+
 // a / b to 2 units in the last place. CUDA's exact division has a branch, across which its compiler moves no load.
 DEVICE f32 divide_nearly(f32 a, f32 b) {
 #ifdef __CUDACC_RTC__

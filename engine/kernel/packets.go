@@ -1,6 +1,9 @@
 package kernel
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
 // Packets is a table of the packets that one job computes, which lies on the device beside their samples.
 //
@@ -14,6 +17,9 @@ type Packets struct {
 	Out Span
 	In  []Span
 }
+
+// RealDetail returns the word that holds a real number among a row's details, in single precision.
+func RealDetail(x float64) int64 { return int64(math.Float32bits(float32(x))) }
 
 // Add appends a row for a packet with so many outputs.
 func (t *Packets) Add(outputs int64, in []Span, details []int64) {

@@ -14,6 +14,10 @@ type Packets struct {
 	// Whole keeps each packet to one group, for a function whose outputs depend on each other. Otherwise a long packet is
 	// cut into slices, with a group for each.
 	Whole bool
+	// Workspace is the bytes of shared memory that the function has at WORKSPACE.
+	Workspace int64
+	// Lanes is the size of a wide group, for packets that are too long for the usual 128.
+	Lanes int64
 	// State is the bytes that one table leaves at job.state_out, for the next to find at job.state_in.
 	State int64
 	// LooksBack lets a packet begin so many elements before index 0. After unlock() it finds there what the last run's framer
@@ -28,14 +32,15 @@ func (p Packets) Form(at kernel.Site) kernel.Form {
 	}
 	form := kernel.Form{
 		Effort:  8,
-		Files:   []kernel.File{kernels.File("packets"), p.File, kernels.File("each_packet")},
+		Files:   []kernel.File{kernels.File("own"), kernels.File("packets"), p.File, kernels.File("each_packet")},
 		Defines: p.defines(kernel.Defines{"PORTS": len(at.In), "EACH_INPUT(DO)": strings.Join(inputs, " "), "COMPUTE": p.call("s", "checked", "&packet")}),
 		Fields:  p.fields(),
 		Tiling:  &kernel.Tiling{Lanes: 1, Tile: 1 << 14, State: p.State},
 	}
 	if form.LooksBack = p.LooksBack; at.Device.Wide {
-		form.Tiling.Lanes, form.Tiling.Tile = lanes(at.Device, 128), 2048
+		form.Tiling.Lanes, form.Tiling.Tile = lanes(at.Device, max(p.Lanes, 128)), 2048
 	}
+	form.Defines["WORKSPACE_WORDS"] = kernel.CeilDiv(p.Workspace, 4)
 	return withTables(form, func(form *kernel.Form, table kernel.Packets) {
 		slices, tile := int64(1), form.Tiling.Tile
 		if !p.Whole && table.Rows > 0 {

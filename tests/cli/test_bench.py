@@ -68,6 +68,13 @@ def test_codes_count_bits_of_information():
     assert rate["launches"] == 1 and not report["workloads"]
 
 
+@pytest.mark.slow
+def test_the_receiver_gives_what_was_sent():
+    rows = run("--parts=dvbs2", "--seconds=0.5").stdout.splitlines()[-2:]
+    for row, module in zip(rows, ("blocks", "gocuda"), strict=True):
+        assert re.fullmatch(rf"{module}.file_source +[\d.]+ ± *\d+% +[\d.]+ +as sent", row)
+
+
 def test_table():
     *_, heading, row = run("chain", "--seconds", "0.1").stdout.splitlines()
     assert heading.split()[:3] == ["workload", "source", "stock"]

@@ -51,6 +51,7 @@ UNLISTED = {"digital_ofdm_sync_sc_cfb": ["OFDM"], "analog_fmdet_cf": ["Modulator
 
 # These have only DVB-S2's options, and convert leaves a block that has another. Each constellation has these rates.
 PARTIAL = {key: {"rate1": "C8_9", "rate3": "C8_9"} for key in FILES if key.startswith("dtv_dvbs2_")}
+PARTIAL |= {key: {"rate": "dtv.C8_9"} for key in FILES if key.startswith("dvbs2_")}
 
 # The blocks that stock does not have.
 OWN = {key for key, path in FILES.items() if "Stock GNU Radio has no such block." in path.read_text()}
@@ -130,6 +131,8 @@ VALUES = {
     ("digital_protocol_formatter_bb", "len_tag_key"): '"length"',
     ("digital_symbol_sync_xx", "constellation"): "digital.constellation_qpsk()",
     ("digital_symbol_sync_xx", "nfilters"): LENGTH,
+    ("dvbs2_rx", "rolloff"): 0.25,
+    ("feedforward_symbol_sync_cc", "window"): 1024,
     ("fft_vxx", "fft_size"): LENGTH,
     ("filterbank_vcvcf", "taps"): [[1, 2, 3], [4, 5, 6]],
     ("logpwrfft_x", "avg_alpha"): 0.5,

@@ -20,6 +20,11 @@ QUICK = range(FIRST, END, 1 if "GOCUDA_SEEDS" in os.environ else 24)
 NEVER_DRAWN = {
     "ber_bf": "gives too few items for any block to follow",
     "cuda_kernel": "runs on CUDA alone, and a seed must serve on every back end",
+    "feedforward_symbol_sync_cc": "one rounding may tip its estimates on noise",
+    **dict.fromkeys(
+        ["dvbs2_rx", "dvbs2_frame_sync_cc", "dvbs2_carrier_sync_cc", "dvbs2_demapper_cf", "dvbs2_deframer_bb"],
+        "needs frames of DVB-S2",
+    ),
 }
 SEEDS = [seed if seed in QUICK else slow(seed) for seed in range(FIRST, END)]
 

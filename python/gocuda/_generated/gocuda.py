@@ -139,6 +139,174 @@ class dvb_ldpc_decoder(Twin):
         super().__init__(device, framesize=framesize, rate=rate, max_iterations=max_iterations, stop_early=stop_early)
 
 
+class dvbs2_carrier_sync_cc(Twin):
+    """Takes the carrier off the frames of dvbs2_frame_sync_cc, and gives their data symbols with a mean energy of 1.
+
+    It has no loop. A frame's frequency is the likeliest near its tag freq_offset, given its header, its pilots, a
+    harmonic of its data, and the frames before it. The phase is interpolated between the pilots, or else follows
+    that harmonic.
+
+    A frame's first symbol gets the tag snr, with Es/N0 in dB, and all other tags of the frame.
+
+    Args:
+        framesize: The size of a coded frame: 64,800 bits if normal, and 16,200 if short.
+        rate: The rate of the LDPC code.
+        constellation: The modulation.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    _own: ClassVar[str] = "dvbs2_carrier_sync_cc"
+
+    def __init__(
+        self,
+        framesize: dtv.dvb_framesize_t,
+        rate: dtv.dvb_code_rate_t,
+        constellation: dtv.dvb_constellation_t,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, framesize=framesize, rate=rate, constellation=constellation)
+
+    def snr(self) -> float:
+        """Returns ``snr``. The latest Es/N0 in dB, from headers and pilots. It is NaN before the first frame."""
+        return self._get("snr", float)
+
+    def frequency_offset(self) -> float:
+        """Returns ``frequency_offset``. The latest offset of the carrier, in cycles a symbol."""
+        return self._get("frequency_offset", float)
+
+
+class dvbs2_deframer_bb(Twin):
+    """Takes the transport stream out of descrambled baseband frames of K_bch bits, one to a byte. It undoes
+    dvb_bbheader_bb.
+
+    It gives only whole packets of 188 bytes that pass their CRC-8, which the next packet carries. It gives nothing
+    of a frame that dvb_bch_decoder has tagged as failed, and joins no packet across a tag frame_gap. The frames must
+    carry a single stream, without time stamps or deleted null packets. Incoming tags are dropped.
+
+    Args:
+        framesize: The size of a coded frame: 64,800 bits if normal, and 16,200 if short.
+        rate: The rate of the LDPC code.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    _own: ClassVar[str] = "dvbs2_deframer_bb"
+
+    def __init__(self, framesize: dtv.dvb_framesize_t, rate: dtv.dvb_code_rate_t, *, device: str | None = None) -> None:
+        super().__init__(device, framesize=framesize, rate=rate)
+
+    def frames(self) -> int:
+        """Returns ``frames``. The frames so far, good or bad."""
+        return self._get("frames", int)
+
+    def frame_errors(self) -> int:
+        """Returns ``frame_errors``. The frames that could not be corrected, or whose header is not that of a single
+        transport stream.
+        """
+        return self._get("frame_errors", int)
+
+    def packet_errors(self) -> int:
+        """Returns ``packet_errors``. The packets of the other frames that have failed their CRC-8."""
+        return self._get("packet_errors", int)
+
+
+class dvbs2_demapper_cf(Twin):
+    """Turns each frame of DVB-S2 symbols into soft bits, and undoes their interleaving.
+
+        y = (min |x − c₀|² − min |x − c₁|²) · Es/N0
+
+    c₀ and c₁ are the points whose label has a 0 and a 1 there, with a mean energy of 1. So a soft bit is a
+    log-likelihood ratio, and positive for a 1. Those of a symbol that is not finite are 0. All tags of a frame move
+    to its first bit.
+
+    Args:
+        framesize: The size of a coded frame: 64,800 bits if normal, and 16,200 if short.
+        rate: The rate of the LDPC code.
+        constellation: The modulation.
+        snr: Es/N0 in dB, for frames whose first symbol has no tag snr.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    _own: ClassVar[str] = "dvbs2_demapper_cf"
+
+    def __init__(
+        self,
+        framesize: dtv.dvb_framesize_t,
+        rate: dtv.dvb_code_rate_t,
+        constellation: dtv.dvb_constellation_t,
+        snr: float = 10.0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, framesize=framesize, rate=rate, constellation=constellation, snr=snr)
+
+    def snr(self) -> float:
+        """Returns ``snr``. Es/N0 in dB, for frames whose first symbol has no tag snr."""
+        return self._get("snr", float)
+
+    def set_snr(self, snr: float) -> None:
+        """Sets ``snr``."""
+        self._set(snr=snr)
+
+
+class dvbs2_frame_sync_cc(Twin):
+    """Finds the PLFRAMEs of one mode in a stream of DVB-S2 symbols, and gives them descrambled, as a tagged stream.
+
+    The symbols may have any level, and a carrier offset of up to 4% of their rate. Each header says whether its
+    frame has pilots. Dummy frames and those of other modes are left out. A symbol that is not finite becomes 0, as
+    do up to 90 that the stream's last frame lacks.
+
+    A frame's first symbol gets the tags frame_len and freq_offset, which is in cycles a symbol. It also gets
+    frame_gap, if frames may have been lost before it.
+
+    Args:
+        framesize: The size of a coded frame: 64,800 bits if normal, and 16,200 if short.
+        rate: The rate of the LDPC code.
+        constellation: The modulation.
+        goldcode: The number of the sequence that scrambles the symbols. Broadcasts use 0.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    _own: ClassVar[str] = "dvbs2_frame_sync_cc"
+
+    def __init__(
+        self,
+        framesize: dtv.dvb_framesize_t,
+        rate: dtv.dvb_code_rate_t,
+        constellation: dtv.dvb_constellation_t,
+        goldcode: int = 0,
+        *,
+        device: str | None = None,
+    ) -> None:
+        super().__init__(device, framesize=framesize, rate=rate, constellation=constellation, goldcode=goldcode)
+
+    def locked(self) -> bool:
+        """Returns ``locked``. Whether the last header came where the frame before it ended."""
+        return self._get("locked", bool)
+
+
+class feedforward_symbol_sync_cc(Twin):
+    """Finds the symbol clock of a PSK or QAM signal behind its matched filter, and gives one sample for each symbol.
+
+        τ = −arg(Σ |x[n]|² · exp(−2πj n / sps)) / 2π
+
+    It has no loop. It measures the clock's phase and rate in windows that overlap by half, and interpolates between
+    their middles. So it needs no time to lock, and depends neither on the signal's level nor on its carrier's phase.
+    It follows a clock that is off by up to 8 symbols in a window, and holds back one window at most. A tag moves to
+    the nearest symbol.
+
+    Args:
+        sps: Samples in a symbol. It need not be a whole number.
+        window: Symbols in each measurement. A weaker signal or a smaller roll-off needs more.
+        device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+    """
+
+    _own: ClassVar[str] = "feedforward_symbol_sync_cc"
+
+    def __init__(self, sps: float, window: int = 8192, *, device: str | None = None) -> None:
+        super().__init__(device, sps=sps, window=window)
+
+
 class ofdm_headers(Twin):
     """Gives the symbols of a header, without their prefixes, for each trigger.
 

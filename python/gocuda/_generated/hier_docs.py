@@ -423,4 +423,15 @@ Args:
     atten: That design's stopband attenuation in dB.
     device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
 """,
+    "dvbs2_rx": r"""
+
+Args:
+    framesize: The size of a coded frame: 64,800 bits if normal, and 16,200 if short.
+    rate: The rate of the LDPC code.
+    constellation: The modulation.
+    sps: Samples in a symbol. It need not be a whole number.
+    rolloff: That of the root-raised-cosine pulse.
+    goldcode: The number of the sequence that scrambles the symbols. Broadcasts use 0.
+    device: Where it runs, such as "cpu" or "cuda:1". By default, where GOCUDA_DEVICE or GNU Radio's config says.
+""",
 }

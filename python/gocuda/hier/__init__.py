@@ -4,6 +4,7 @@ from . import pfb
 from .channels import channel_model, channel_model2
 from .cpm import cpmmod_bc, gmskmod_bc
 from .demodulators import am_demod_cf, demod_10k0a3e_cf, demod_20k0f3e_cf, demod_200kf3e_cf, fm_demod_cf, nbfm_rx
+from .dvbs2 import dvbs2_rx
 from .dynamic_channel import dynamic_channel_model
 from .extended import extended_decoder, extended_encoder, extended_tagged_decoder, extended_tagged_encoder
 from .fm import fm_deemph, fm_preemph, wfm_rcv
@@ -21,6 +22,7 @@ __all__ = [
     "demod_10k0a3e_cf",
     "demod_20k0f3e_cf",
     "demod_200kf3e_cf",
+    "dvbs2_rx",
     "dynamic_channel_model",
     "extended_decoder",
     "extended_encoder",

@@ -48,13 +48,15 @@ class HierTwin(gr.hier_block2):  # type: ignore[misc, unused-ignore]
     """
 
     stock: ClassVar[str]
+    # A block that stock does not have sets this name instead.
+    _own: ClassVar[str] = ""
     # The hier twin's names for its inner twins' parameters, for the engine's error messages.
     _passed_on: ClassVar[dict[str, str]] = {}
 
     def __init_subclass__(cls) -> None:
         if not cls.__module__.startswith(f"{__package__}."):  # a user's subclass
             return
-        if "stock" in vars(cls):
+        if {"stock", "_own"} & vars(cls).keys():
             cls.__doc__ = inspect.cleandoc(cls.__doc__ or "") + DOC_ENDINGS[cls.__name__]
         for name, method in list(vars(cls).items()):
             if name == "__init__" or name.startswith("set_"):
@@ -66,7 +68,7 @@ class HierTwin(gr.hier_block2):  # type: ignore[misc, unused-ignore]
 
     @property
     def _name(self) -> str:
-        return self.stock.partition(".")[2]
+        return self._own or self.stock.partition(".")[2]
 
     def _positive(self, name: str, value: float) -> float:
         if self._finite(name, value) <= 0:

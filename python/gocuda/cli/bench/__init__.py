@@ -17,7 +17,7 @@ from typing import Any
 from gnuradio import gocuda, gr
 
 from ..output import refuse, stdout_to_stderr
-from . import codes, device, live, whole, worth
+from . import codes, device, dvbs2, live, whole, worth
 from .codes import CODES
 from .flowgraph import Stalled
 from .measure import Bench, Rate
@@ -25,7 +25,7 @@ from .report import Report, Result
 from .rules import RULES
 from .workloads import WORKLOADS, Workload, source_only
 
-PARTS = ("programs", "host", "device", "codes", "worth", "live")
+PARTS = ("programs", "host", "device", "codes", "dvbs2", "worth", "live")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,9 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--parts",
         help="any of programs (whole and unchanged, beside stock), host (to host, beside stock), device (kernels "
-        "alone), codes (decoders alone), worth (of fusion, links and the file twin) and live (latency, CPU, start-up, "
-        "memory), joined by commas (default: all, or programs, host and codes for the programs, workloads and codes "
-        "that are named)",
+        "alone), codes (decoders alone), dvbs2 (its receiver, host to host), worth (of fusion, links and the file "
+        "twin) and live (latency, CPU, start-up, memory), joined by commas (default: all, or programs, host and codes "
+        "for the programs, workloads and codes that are named)",
     )
     add("--seconds", type=float, default=2.0, help="time for each measurement of a workload (default: %(default)s)")
     add("--scale", type=float, default=usual.scale, help="multiplies the programs' lengths (default: %(default)s)")
@@ -115,6 +115,9 @@ def benchmark(
                 if workload.item_size not in sources:
                     sources[workload.item_size] = bench.stock_rates(replace(workload, build=source_only))[1]
                 report.workloads[workload.name] = _measure(bench, workload, twins, sources[workload.item_size])
+        if "dvbs2" in parts:
+            with measuring("dvbs2"):
+                report.dvbs2 = dvbs2.measure(Path(folder), twins, seconds)
         if "worth" in parts:
             with measuring("worth"):
                 report.worth = worth.measure(bench, twins)

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 
 from .codes import Decoding
 from .device import TIMED_ROUNDS, Kernels, OnDevice, Tuners
+from .dvbs2 import SPS, Receiver
 from .live import BURST, RATE, Live
 from .measure import INTERVALS, Agreement, Rate
 from .whole import SHORT, Program, Programs, Time
@@ -39,13 +40,15 @@ class Report:
     """Programs and workloads that faulted or stalled, each with the reason."""
     kernels: Kernels | None = None
     codes: dict[str, Decoding] = field(default_factory=dict)
+    dvbs2: Receiver | None = None
     worth: Worth | None = None
     live: Live | None = None
 
     @property
     def ok(self) -> bool:
         differs = self.programs and any(program.differences for program in self.programs.results.values())
-        return not self.failed and not differs and all(result.check.ok for result in self.workloads.values())
+        checks = [result.check.ok for result in self.workloads.values()] + [not self.dvbs2 or self.dvbs2.ok]
+        return not self.failed and not differs and all(checks)
 
     def json(self) -> str:
         return json.dumps(asdict(self), indent=2)
@@ -65,6 +68,7 @@ class Report:
             ]
         lines += _kernel_lines(self.kernels) if self.kernels else []
         lines += _code_lines(self.codes) if self.codes else []
+        lines += _receiver_lines(self.dvbs2) if self.dvbs2 else []
         lines += _worth_lines(self.worth) if self.worth else []
         lines += _live_lines(self.live) if self.live else []
         lines += [f"{name} FAILED: {reason}" for name, reason in self.failed.items()]
@@ -160,6 +164,19 @@ def _code_lines(codes: dict[str, Decoding]) -> list[str]:
         "",
         f"Codes, on the device, in Gbit/s of information: the median of {TIMED_ROUNDS} batches",
         *_aligned(["code", "gocuda", "launches", "flowgraph", ""], *rows),
+    ]
+
+
+def _receiver_lines(it: Receiver) -> list[str]:
+    verdict = "as sent" if it.ok else "DIFFERS"
+    rows = [
+        [name, _rate(rate, SPS * 1e6), figure(rate.median * it.bits_per_sample / 1e6), verdict]
+        for name, rate in it.rates.items()
+    ]
+    return [
+        "",
+        f"dvbs2_rx, host to host: {it.mode} at an Es/N0 of {it.snr:g} dB and {SPS} samples a symbol",
+        *_aligned(["source", "M symbols/s", "Mbit/s", "packets"], *rows),
     ]
 
 
