@@ -72,9 +72,9 @@ def test_every_mode(mode):
 @pytest.mark.parametrize(
     ("sps", "rolloff", "offset", "clock", "gain"),
     [
-        (2, 0.2, -0.04, 0.9992, 3e4),
+        (2, 0.2, -0.04, 0.999, 3e4),
         slow(5, 0.35, 0, 1, 1e-5),
-        slow(3, 0.25, 0.03, 1.0008, 1),
+        slow(3, 0.25, 0.03, 1.001, 1),
         slow(2, 0.05, 0.01, 1, 1),
     ],
 )

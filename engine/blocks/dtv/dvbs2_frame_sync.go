@@ -36,7 +36,7 @@ const (
 	searchPlaces = 2048
 	// A header is tried at so many frequencies, a third of its resolution apart, and then at more around the best.
 	headerBins, headerBinWidth, fineBins = 25, 1.0 / (3 * headerSymbols), 128
-	// Scores are those of find_header. Noise reaches findScore once in 10¹⁰ symbols, and keepScore in one header of 100.
+	// Scores are those of find_header. Noise reaches findScore less than once in 10¹⁰ symbols, and keepScore in under one header of 100.
 	ownBonus, findScore, keepScore = 6, 24 + ownBonus, 9 + ownBonus
 	// leastLookahead is how many guesses the device gets at once after a wrong one.
 	leastLookahead = 4
