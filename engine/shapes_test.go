@@ -50,11 +50,12 @@ var _ = family.Register(family.Family{
 	},
 })
 
-// polar is a block with a polar code that freezes the places with few ones in their index.
+// polar is a block with a polar code that freezes the places with more than one zero in their index. A simulator takes
+// long over each bit of information.
 func polar(name string, size, paths int, systematic float64) example {
 	var frozen []float64
 	for place := range size {
-		if 2*bits.OnesCount(uint(place)) < bits.Len(uint(size)) {
+		if bits.OnesCount(uint(size-1-place)) > 1 {
 			frozen = append(frozen, float64(place))
 		}
 	}
@@ -102,7 +103,7 @@ var tuned = []example{
 	{"reed_solomon_decoder", family.Values{"depth": number(2)}},
 	{"dvb_bch_decoder", family.Values{"framesize": number(0), "rate": number(0)}},
 	polar("encoder", 512, 1, 1), polar("decoder", 512, 1, 0), polar("decoder", 8192, 1, 1),
-	polar("decoder", 64, 6, 0), polar("decoder", 1024, 16, 0),
+	polar("decoder", 1024, 6, 0), polar("decoder", 2048, 33, 0),
 	ldpc(2000, 1000, 5), ldpc(600, 10, 60),
 	{"dvb_ldpc_decoder", family.Values{"framesize": number(0), "rate": number(6), "max_iterations": number(2)}},
 	{"multiply_matrix_cc", family.Values{"entries": ripple(9 * 19), "rows": number(9)}},

@@ -36,7 +36,7 @@ parameters:
   hide: ${'none' if int(ndim) >= 2 else 'all'}
 value: ${gocuda.polar_decoder_sc_list.make(max_list_size, block_size, num_info_bits, frozen_bit_positions, frozen_bit_values)}
 asserts:
-- ${1 <= max_list_size <= 32}
+- ${1 <= max_list_size <= 64}
 - ${8 <= block_size <= 32768}
 - ${1 <= num_info_bits <= 32768}
 - ${min([1, dim1, dim2][:1 + int(ndim)]) >= 1}
@@ -50,7 +50,7 @@ documentation: |-
 
   It returns stock's own object, which stock blocks take too, and records the arguments, which that object does not reveal.
 
-  Unlike stock: block_size must be from 8 to 32,768. Where both values of a bit are just as likely, as with inputs of only ±1, it may take the other. NaN counts as 0. max_list_size must be at most 32, and times block_size at most 262,144. It need not be a power of 2. It errs less often than stock, which now and then overwrites a path that it has kept.
+  Unlike stock: block_size must be from 8 to 32,768. Where both values of a bit are just as likely, as with inputs of only ±1, it may take the other. NaN counts as 0. max_list_size must be at most 64, and times block_size at most 262,144. It need not be a power of 2. It errs less often than stock, which now and then overwrites a path that it has kept.
 
   Max List Size: Paths that it follows.
   Block Size (N) (block_size): Symbols in a frame: a power of 2.

@@ -8,7 +8,7 @@ import (
 
 // PolarCode is a polar code in Arıkan's order: its word is u·B·F⊗n, where B reverses the bits of an index.
 type PolarCode struct {
-	// Frozen marks the elements of u that carry no information. Their number is a power of 2, and at least 8.
+	// Frozen marks the elements of u that carry no information. Their number is a power of 2, from 8 to 32,768.
 	Frozen []bool
 	// Values holds u at those places, and zeros at the others.
 	Values []byte
@@ -72,7 +72,7 @@ func (e PolarEncoder) Form(at kernel.Site) kernel.Form {
 // PolarDecoder decodes floats that are positive for a 1, by successive cancellation with the min-sum rule.
 type PolarDecoder struct {
 	PolarCode
-	// Paths, if above 1, is the size of a list of candidates. It is at most 32.
+	// Paths, if above 1, is the size of a list of candidates. It is at most 64.
 	Paths int64
 }
 
@@ -121,7 +121,7 @@ func (d PolarDecoder) Form(at kernel.Site) kernel.Form {
 	places, size := d.information(func(place int) int { return place }), d.size()
 	var form kernel.Form
 	if d.Paths > 1 {
-		form = wordwise(at, size, int64(len(places)), 1, 4*size*(d.Paths+2), 4*d.Paths*max(size/1024, 1), "polar_decoder", "polar_list")
+		form = wordwise(at, size, int64(len(places)), 1, 4*size*(d.Paths+1+kernel.CeilDiv(d.Paths, 32)), 4*d.Paths*max(size/1024, 1), "polar_decoder", "polar_list")
 		form.Defines["PATHS"] = d.Paths
 	} else {
 		// A GPU's words take 18 KiB where they can, so that a dozen groups share a multiprocessor. A CPU's fill its vectors.

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -22,34 +23,60 @@ def union_bound(decibels: float) -> float:
     return min(sum(bits * uncoded(decibels, 5 + k) for k, bits in enumerate(BIT_WEIGHTS)), 0.5)
 
 
+@dataclass(frozen=True)
+class Curve:
+    """A code's errors in so many bits at each Eb/N0. It is bounded if the union bound is that code's."""
+
+    label: str
+    decibels: Sequence[float]
+    errors: Sequence[int]
+    bits: int
+    bounded: bool
+
+    @classmethod
+    def of(
+        cls, label: str, decibels: Sequence[float], counts: Sequence[float], frame_bits: int, bounded: bool
+    ) -> "Curve":
+        """Adds up `counts`, which has each frame's errors, point after point."""
+        frames = len(counts) // len(decibels)
+        errors = [round(sum(counts[point * frames : (point + 1) * frames])) for point in range(len(decibels))]
+        return cls(label, decibels, errors, frames * frame_bits, bounded)
+
+    def table(self) -> str:
+        theories = {"bound": union_bound, "uncoded": uncoded} if self.bounded else {"uncoded": uncoded}
+        lines = [self.label, "Eb/N0 dB     errors   measured" + "".join(f" {name:>10}" for name in theories)]
+        for level, errors in zip(self.decibels, self.errors, strict=True):
+            rates = errors / self.bits, *(theory(level) for theory in theories.values())
+            lines.append(f"{level:8.2f} {errors:10}" + "".join(f" {rate:10.2e}" for rate in rates))
+        return "\n".join(lines)
+
+
 def report(decibels: Sequence[float], counts: Sequence[float], frame_bits: int, path: str | Path | None) -> None:
-    """Prints a sweep, and plots it if there is a path. `counts` has each frame's errors, point after point."""
-    frames = len(counts) // len(decibels)
-    measured = []
-    print("Eb/N0 dB     errors   measured      bound    uncoded")
-    for point, level in enumerate(decibels):
-        errors = round(sum(counts[point * frames : (point + 1) * frames]))
-        rate = errors / (frames * frame_bits)
-        print(f"{level:8.2f} {errors:10} {rate:10.2e} {union_bound(level):10.2e} {uncoded(level):10.2e}")
-        if errors:
-            measured.append((level, rate))
+    """Prints a sweep of the convolutional code, and plots it if there is a path."""
+    curve = Curve.of("k = 7, rate 1/2", decibels, counts, frame_bits, bounded=True)
+    print(curve.table())
     if path:
-        plot(measured, math.floor(min(decibels)), math.floor(max(decibels)) + 1, path)
+        plot([curve], path)
 
 
-def plot(measured: Sequence[tuple[float, float]], left: int, right: int, path: str | Path) -> None:
-    """Writes an SVG of the measured (Eb/N0, rate) points and of theory, from `left` to `right` dB."""
+def plot(curves: Sequence[Curve], path: str | Path) -> None:
+    """Writes an SVG of the points that have errors, and of theory. The curves have the same Eb/N0s."""
     try:
         from matplotlib.figure import Figure
     except ImportError:
         raise InputError(f"{path}: plotting needs Matplotlib; install python3-matplotlib") from None
-    decibels, rates = np.reshape(measured, (-1, 2)).T
+    left, right = math.floor(min(curves[0].decibels)), math.floor(max(curves[0].decibels)) + 1
+    least = min((errors / curve.bits for curve in curves for errors in curve.errors if errors), default=1e-5)
     figure, levels = Figure(), np.linspace(left, right, 200)
-    axes = figure.add_subplot(title="Bit error rate, k = 7, rate 1/2", xlabel="Eb/N0 (dB)", yscale="log")
-    axes.set(xlim=(left, right), ylim=(min(rates, default=1e-5) / 10, 1))
-    axes.plot(levels, [uncoded(level) for level in levels], label="uncoded")
-    axes.plot(levels, [union_bound(level) for level in levels], label="union bound")
-    axes.plot(decibels, rates, "o-", label="measured", gid="measured")
+    axes = figure.add_subplot(title="Bit error rate", xlabel="Eb/N0 (dB)", yscale="log")
+    axes.set(xlim=(left, right), ylim=(least / 10, 1))
+    axes.plot(levels, [uncoded(level) for level in levels], "k:", label="uncoded")
+    for number, curve in enumerate(curves):
+        errors, name = np.array(curve.errors), f"measured{number or ''}"
+        points = np.array(curve.decibels)[errors > 0], errors[errors > 0] / curve.bits
+        (line,) = axes.plot(*points, "o-", label=curve.label, gid=name)
+        if curve.bounded:
+            axes.plot(levels, [union_bound(it) for it in levels], "--", color=line.get_color(), label="its union bound")
     axes.grid()
-    axes.legend()
+    axes.legend(fontsize="small")
     figure.savefig(path, format="svg")

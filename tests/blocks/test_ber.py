@@ -8,7 +8,7 @@ from harness import Graph, noise
 from harness.codes import PIECES, STOCK, tests
 from harness.interface import parameters
 
-INTERVAL = 1 << 14
+INTERVAL = 10_240
 
 
 def compared(block, a, b, runs=1, **options):

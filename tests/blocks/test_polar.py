@@ -123,7 +123,7 @@ def listed(symbols, paths, size, _, frozen, values):
     return np.delete(decode(-symbols[None].astype(float), np.zeros(1), 0)[1][0], frozen)
 
 
-@pytest.mark.parametrize(("paths", "size"), [(8, 256), slow(2, 8), slow(5, 64), slow(32, 128), slow(16, 1024)])
+@pytest.mark.parametrize(("paths", "size"), [(8, 256), slow(2, 8), slow(5, 64), slow(64, 128), slow(16, 1024)])
 def test_list_decoder(paths, size):
     encoder, decoder = makers(paths, size, size // 2)
     data = bits(2048)
@@ -197,7 +197,7 @@ def test_refuses_bad_arguments():
         (lambda: gocuda.polar_encoder.make(4, 2, [0, 1], []), "block_size must be from 8 to 32768, got 4"),
         (lambda: gocuda.polar_encoder.make(size, information, frozen[::-1], values), "positions must rise"),
         (lambda: gocuda.polar_decoder_sc.make(size, information, frozen, [0] * 16), "must be at most 7, got 16"),
-        (lambda: gocuda.polar_decoder_sc_list.make(33, *code(16, 9)), "max_list_size must be from 1 to 32, got 33"),
+        (lambda: gocuda.polar_decoder_sc_list.make(65, *code(16, 9)), "max_list_size must be from 1 to 64, got 65"),
         (lambda: gocuda.encoder(gocuda.polar_encoder.make(*code(16, 9), True), 1, 1), "a multiple of 8 .* got 9"),
         (lambda: gocuda.decoder(makers(17, 16384, 9)[1](), 4, 1), "at most 16 for this block_size"),
     ]:

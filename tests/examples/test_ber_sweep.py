@@ -1,5 +1,6 @@
 """The BER sweep example, as a script and from Companion."""
 
+import math
 import os
 import sys
 from pathlib import Path
@@ -28,6 +29,24 @@ def test_the_sweep_stays_on_the_device(tmp_path):
     output = run_in(tmp_path, sys.executable, EXAMPLES / "ber_sweep.py", *arguments)
     assert_follows_theory(output, tmp_path / "ber.svg")
     assert "0 bytes up, 240 bytes down" in output.splitlines()[-1]
+
+
+def sweep(folder, *arguments):
+    """Returns the measured and the uncoded rate of each code, at one Eb/N0."""
+    output = run_in(folder, sys.executable, EXAMPLES / "ber_sweep.py", "--bits=300k", *arguments)
+    return np.array([line.split()[-2:] for line in output.splitlines() if line[:8].strip()[-3:-2] == "."], float).T
+
+
+@pytest.mark.slow
+def test_the_other_codes_come_in_the_order_of_their_strength(tmp_path):
+    codes = "repetition", "dummy", "polar", "polar-systematic", "dvb-s2"
+    measured, (uncoded, *_) = sweep(tmp_path, "-e", "1.8", "--code", *codes, "polar-list")
+    assert np.all(np.diff(measured[[0, 1, 3, 4]]) < 0) and measured[4] == 0
+    assert max(measured[3], measured[5]) < measured[2] / 2
+    # Three votes, each with a third of the energy.
+    wrong = math.erfc(math.sqrt(10**0.18 / 3)) / 2
+    assert measured[:2] == pytest.approx([3 * wrong**2 - 2 * wrong**3, uncoded], rel=0.03)
+    assert len(ElementTree.parse(tmp_path / "ber.svg").findall(".//*[@id='measured5']//{*}use")) == 1
 
 
 @pytest.mark.slow

@@ -249,6 +249,8 @@ def test_wifi_bursts(form, capture, flowgraph):
         (["spectrometer", "sky_2.4Msps.cu8", "-osky_2.4Msps.cu8"], "is the input"),
         (["spectrometer", "sky_2.4Msps.cu8", "-n99999999999"], "--bins must be from 8 to 16777216"),
         (["spectrometer", "sky_2.4Msps.cu8", "--rate=-1M"], "the sample rate must be above 0"),
+        (["ber_sweep", "-c", "polar", "--polar", "500", "250"], "--polar needs a power of 2"),
+        (["ber_sweep", "-c", "ldpc"], "give --alist"),
         (["ber_sweep", "-b", "1G", "-o", "nowhere/ber.svg"], "cannot write nowhere/ber.svg"),
     ],
 )

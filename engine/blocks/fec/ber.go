@@ -11,7 +11,7 @@ import (
 )
 
 // berInterval is the bytes from one look at the rate of errors to the next.
-const berInterval = 1 << 14
+const berInterval = 10 << 10
 
 var _ = family.Register(family.Family{
 	Stock: "fec.ber_bf",
@@ -20,7 +20,7 @@ var _ = family.Register(family.Family{
 	y = log10(errors / bits)
 
 In test mode it gives one item and ends: the rate once it has enough errors, or ber_limit once the rate is below that.`,
-	Differs: "It looks at the rate after every 16,384 bytes and at the stream's end, where stock does so after each call. It passes " +
+	Differs: "It looks at the rate after every 10,240 bytes and at the stream's end, where stock does so after each call. It passes " +
 		"on no tags, and logs nothing.",
 	Variants: family.Only(kernel.U8, kernel.F32),
 	Params: []family.Param{

@@ -33,7 +33,7 @@ var (
 		Name: "is_packed", Type: family.Bool, Default: false, Doc: "Whether input and output have 8 bits to a byte, highest first.",
 	}
 	listSize = family.Param{
-		Name: "max_list_size", Type: kernel.I32, Range: &family.Range{Min: 1, Max: 32}, Doc: "Paths that it follows.",
+		Name: "max_list_size", Type: kernel.I32, Range: &family.Range{Min: 1, Max: 64}, Doc: "Paths that it follows.",
 	}
 	systematic = family.Param{Name: "systematic", Type: family.Bool, Default: false}
 )
@@ -66,7 +66,7 @@ var (
 		polarTies, blockSize, infoBits, frozenPositions)
 	_ = definePolar("decoder_sc_list", "Polar SC List Decoder Definition",
 		"Defines a polar code for the decoders, which use successive cancellation on a list of paths, and give the likeliest.",
-		polarTies+" max_list_size must be at most 32, and times block_size at most 262,144. It need not be a power of 2. "+
+		polarTies+" max_list_size must be at most 64, and times block_size at most 262,144. It need not be a power of 2. "+
 			"It errs less often than stock, which now and then overwrites a path that it has kept.",
 		listSize, blockSize, infoBits, frozenPositions, frozenValues)
 )

@@ -7,7 +7,7 @@ from .. import stock
 from .._core.twin import RefusedValueError
 from ._record import record
 
-SHORTEST, LONGEST = 8, 1 << 15
+SHORTEST, LONGEST, MOST_PATHS = 8, 1 << 15, 64
 
 
 def _made(name: str, arguments: dict[str, Any], **implied: Any) -> Any:
@@ -16,7 +16,7 @@ def _made(name: str, arguments: dict[str, Any], **implied: Any) -> Any:
     frozen, values = len(arguments["frozen_bit_positions"]), len(arguments.get("frozen_bit_values", ()))
     for wrong, complaint in [
         (not SHORTEST <= size <= LONGEST, f"block_size must be from {SHORTEST} to {LONGEST}, got {size}"),
-        (not 1 <= paths <= 32, f"max_list_size must be from 1 to 32, got {paths}"),
+        (not 1 <= paths <= MOST_PATHS, f"max_list_size must be from 1 to {MOST_PATHS}, got {paths}"),
         (values > frozen, f"the length of frozen_bit_values must be at most {frozen}, got {values}"),
     ]:
         if wrong:
