@@ -103,7 +103,7 @@ var tuned = []example{
 	{"reed_solomon_decoder", family.Values{"depth": number(2)}},
 	{"dvb_bch_decoder", family.Values{"framesize": number(0), "rate": number(0)}},
 	polar("encoder", 512, 1, 1), polar("decoder", 512, 1, 0), polar("decoder", 8192, 1, 1),
-	polar("decoder", 1024, 6, 0), polar("decoder", 2048, 33, 0),
+	polar("decoder", 1024, 3, 0), polar("decoder", 4096, 2, 0),
 	ldpc(2000, 1000, 5), ldpc(600, 10, 60),
 	{"dvb_ldpc_decoder", family.Values{"framesize": number(0), "rate": number(6), "max_iterations": number(2)}},
 	{"multiply_matrix_cc", family.Values{"entries": ripple(9 * 19), "rows": number(9)}},

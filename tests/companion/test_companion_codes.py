@@ -90,6 +90,40 @@ def test_a_converted_flowgraph_decodes_what_it_encodes(library, tmp_path):
     assert (tmp_path / "out").read_bytes() == data
 
 
+@pytest.mark.slow
+def test_a_converted_flowgraph_takes_codes_of_floats(library, tmp_path):
+    polar = {"block_size": "8", "num_info_bits": "4", "frozen_bit_positions": "[0, 1, 2, 4]"}
+    polar |= {"frozen_bit_values": "[0, 1, 1, 0]"}
+    variables = [
+        ("polar", "variable_polar_encoder_def", polar),
+        ("listed", "variable_polar_decoder_sc_list_def", polar | {"max_list_size": "4"}),
+        ("repeated", "variable_repetition_encoder_def", {"framebits": "40"}),
+        ("voted", "variable_repetition_decoder_def", {"framebits": "40"}),
+    ]
+    signed = [("blocks_char_to_float", {"scale": "0.5"}), ("blocks_add_const_vxx", {"type": "float", "const": "-1"})]
+    key, floats = {"lentagname": "'length'"}, {"itype": "float", "otype": "byte"}
+    row = [
+        ("blocks_file_source", {"type": "byte", "file": "in", "repeat": "False"}),
+        ("blocks_stream_to_tagged_stream", {"type": "byte", "packet_len": "4", "len_tag_key": "'length'"}),
+        ("fec_extended_tagged_encoder", key | {"encoder_list": "polar"}),
+        ("fec_tagged_encoder", key | {"encoder": "repeated", "itype": "byte", "otype": "byte"}),
+        *signed,
+        ("fec_tagged_decoder", key | floats | {"decoder": "voted"}),
+        *signed,
+        ("fec_generic_decoder", floats | {"decoder": "listed"}),
+        ("blocks_file_sink", {"type": "byte", "file": "out"}),
+    ]
+    result = _companion.convert(flowgraph(variables, row), library)
+    assert result.left == []
+
+    (tmp_path / "graph.grc").write_bytes(result.content)
+    data = np.random.default_rng(0).integers(0, 2, 1200, np.uint8).tobytes()
+    (tmp_path / "in").write_bytes(data)
+    run_in(tmp_path, "grcc", "-o", ".", "graph.grc", HOME=str(tmp_path))
+    run_in(tmp_path, sys.executable, "-c", "import graph; graph.graph().run()")
+    assert (tmp_path / "out").read_bytes() == data
+
+
 @pytest.mark.parametrize("code", ["other", "missing", "fec.cc_decoder.make(80, 7, 2, [79, 109])"])
 def test_convert_leaves_the_blocks_of_other_codes(library, code):
     row = [("fec_extended_decoder", {"decoder_list": code})]
