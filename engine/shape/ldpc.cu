@@ -78,6 +78,22 @@ DEVICE bool is_codeword(const Frame *f) {
   return !fails;
 }
 
+// Where a fade has left part of a frame far weaker than the rest, the usual scale all but erases that part. So if such a frame
+// fails, it gets a second try at a scale that suits the weak part.
+DEVICE void decode(const Stage *s, const Frame *f, i64 origin) {
+  GLOBAL const i32 *surplus = AT(const i32, PARAMS.surplus);
+  LOCAL f32 *sizes = (LOCAL f32 *)f->near;
+  for (int attempt = 0, attempts = 1; attempt < attempts; attempt++) {
+    CHECKING(take_samples(s, checked, sizes, origin));
+    const f32 scale = find_scale(f, sizes, surplus, attempt > 0);
+    const bool faded = surplus_at(f, sizes, surplus, 4 * scale, true) < 0;
+    load_frame(s, f, origin, scale);
+    bool done = false;
+    for (int left = (int)PARAMS.iterations; !(done = PARAMS.stop_early && is_codeword(f)) && left > 0; left--) iterate(f);
+    if (PARAMS.stop_early && !done && faded) attempts = 2;
+  }
+}
+
 // The samples are done with before the frame needs their memory.
 #define NEAR_WORDS CEIL_DIV(NEAR_BYTES, 8)
 #define SHARED_WORDS MAX(NEAR_WORDS + NEAR_MESSAGES * MESSAGE_BYTES / 8, CEIL_DIV(SAMPLES, 2))
@@ -98,12 +114,7 @@ STAGE_FOR(GROUPS_AT_ONCE) {
 #endif
   f.layers = AT(const Layer, PARAMS.layers), f.loans = AT(const Loan, PARAMS.loans), f.lists = AT(const i32, PARAMS.lists);
 
-  CHECKING(take_samples(s, checked, (LOCAL f32 *)memory, frame * COLUMNS));
-  load_frame(s, &f, frame * COLUMNS, find_scale(&f, (LOCAL const f32 *)memory, AT(const i32, PARAMS.surplus)));
-  for (int left = (int)PARAMS.iterations; left > 0; left--) {
-    if (PARAMS.stop_early && is_codeword(&f)) break;
-    iterate(&f);
-  }
+  decode(s, &f, frame * COLUMNS);
 
   const int lo = (int)MAX(s->job.first - out, 0), hi = (int)MIN(s->job.first + s->job.count - out, WANTED);
   GLOBAL const i32 *wanted = AT(const i32, PARAMS.wanted) + lo;

@@ -114,15 +114,18 @@ func (c LDPC) framesAtOnce(d device.Info, scratch int64) int64 {
 	return max(min(d.Memory/256/max(scratch, 1), d.Memory/work, 1<<16), 16)
 }
 
-// surplus returns, for each size of a soft bit, how much more information it carries than a good code of some rate needs on
-// average, in 1/4096 bit.
+// surplus returns two tables by the size of a soft bit, in 1/4096. The first has how many more bits of information it carries than
+// a good code of some rate needs on average. The second has whether it is not faint, less the share of bits that should not be.
 func surplus(rate float64) []int {
-	needed, table := rate+0.3*rate*(1-rate), make([]int, ldpcStrongest+1)
-	for steps := range table {
+	const faint = 0.75 * ldpcUnit
+	var information, clarity []int
+	for steps := range ldpcStrongest + 1 {
 		wrong := 1 / (1 + math.Exp(float64(steps)/ldpcUnit))
-		table[steps] = int(math.Round(4096 * (1 + wrong*math.Log2(wrong) + (1-wrong)*math.Log2(1-wrong) - needed)))
+		carried := 1 + wrong*math.Log2(wrong) + (1-wrong)*math.Log2(1-wrong)
+		information = append(information, int(math.Round(4096*(carried-rate-0.3*rate*(1-rate)))))
+		clarity = append(clarity, int(math.Round(4096*(0.2*(1-rate)-float64(flag(float64(steps) < faint))))))
 	}
-	return table
+	return append(information, clarity...)
 }
 
 // integers passes a table of i32.

@@ -30,16 +30,23 @@ DEVICE void take_samples(INPUTS, LOCAL f32 *sizes, i64 origin) {
   EACH(i, SAMPLES) sizes[i] = magnitude(INPUT(origin + ((u32)i * COLUMNS + ((u32)i * 2654435761u >> 8) % COLUMNS) / SAMPLES));
 }
 
-// Finds the leading bits of the scale by bisection. Infinite soft bits, which say nothing of the others' scale, do not count.
-DEVICE f32 find_scale(const Frame *f, LOCAL const f32 *sizes, GLOBAL const i32 *surplus) {
+// Returns the samples' surplus at a scale, which rises with that. Infinite ones say nothing of the others' scale, and do not count.
+// For a frame that has `faded` in part, it is instead the surplus of soft bits that are not faint, among those that are not 0.
+DEVICE i32 surplus_at(const Frame *f, LOCAL const f32 *sizes, GLOBAL const i32 *surplus, f32 scale, bool faded) {
+  i32 sum = 0;
+  for (int i = lane; i < SAMPLES; i += LANES) {
+    const int counts = (sizes[i] <= LARGEST_FLOAT) & (!faded | (sizes[i] > 0));
+    sum += counts * surplus[faded * (STRONGEST + 1) + steps_of(sizes[i], scale)];
+  }
+  return group_sum(f, sum);
+}
+
+// Finds the leading bits of the scale that leaves no surplus, by bisection.
+DEVICE f32 find_scale(const Frame *f, LOCAL const f32 *sizes, GLOBAL const i32 *surplus, bool faded) {
   u32 found = 0;
   for (u32 bit = 1 << 30; bit >= 1 << 19; bit /= 2) {
     const u32 tried = MIN(found | bit, BITS_OF_LARGEST);
-    i32 sum = 0;
-    for (int i = lane; i < SAMPLES; i += LANES) {
-      sum += surplus[steps_of(sizes[i], float_of(tried))] * (sizes[i] <= LARGEST_FLOAT);
-    }
-    if (group_sum(f, sum) <= 0) found = tried;
+    if (surplus_at(f, sizes, surplus, float_of(tried), faded) <= 0) found = tried;
   }
   return float_of(found);
 }

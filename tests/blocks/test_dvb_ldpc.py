@@ -89,6 +89,13 @@ def test_zeros_and_nan_are_erasures_and_infinities_are_sure():
     np.testing.assert_array_equal(decoded(soft), sent)
 
 
+def test_a_frame_may_fade_in_part():
+    sent, coded = encoded(NORMAL, "C1_2", 3)
+    snr = np.tile(np.where(np.arange(64800) < 20000, 1.3, 300), 3)
+    ratios = 2 * snr * noisy(coded, 10 * np.log10(snr))
+    np.testing.assert_array_equal(decoded(ratios.astype(np.float32), NORMAL), sent)
+
+
 @pytest.mark.parametrize("junk", [0, np.nan, np.inf, -np.inf, np.finfo(np.float32).max])
 def test_a_frame_of_junk_spoils_no_other(junk):
     sent, coded = encoded(SHORT, "C1_2", 3)
