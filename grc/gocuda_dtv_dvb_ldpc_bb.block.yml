@@ -18,8 +18,8 @@ parameters:
 - id: framesize2
   label: FECFRAME size
   dtype: enum
-  options: [FECFRAME_NORMAL, FECFRAME_MEDIUM, FECFRAME_SHORT]
-  option_labels: [Normal, Medium, Short]
+  options: [FECFRAME_NORMAL, FECFRAME_SHORT]
+  option_labels: [Normal, Short]
   hide: ${'none' if str(standard) == 'STANDARD_DVBS2' else 'all'}
 - id: rate1
   label: Code rate
@@ -36,8 +36,8 @@ parameters:
 - id: rate3
   label: Code rate
   dtype: enum
-  options: [C1_4, C1_3, C2_5, C1_2, C3_5, C2_3, C3_4, C4_5, C5_6, C8_9, C9_10, C2_9_VLSNR, C13_45, C9_20, C90_180, C96_180, C11_20, C100_180, C104_180, C26_45, C18_30, C28_45, C23_36, C116_180, C20_30, C124_180, C25_36, C128_180, C13_18, C132_180, C22_30, C135_180, C140_180, C7_9, C154_180]
-  option_labels: [1/4, 1/3, 2/5, 1/2, 3/5, 2/3, 3/4, 4/5, 5/6, 8/9, 9/10, 2/9 VL-SNR, 13/45, 9/20, 90/180, 96/180, 11/20, 100/180, 104/180, 26/45, 18/30, 28/45, 23/36, 116/180, 20/30, 124/180, 25/36, 128/180, 13/18, 132/180, 22/30, 135/180, 140/180, 7/9, 154/180]
+  options: [C1_4, C1_3, C2_5, C1_2, C3_5, C2_3, C3_4, C4_5, C5_6, C8_9, C9_10]
+  option_labels: [1/4, 1/3, 2/5, 1/2, 3/5, 2/3, 3/4, 4/5, 5/6, 8/9, 9/10]
   hide: ${'none' if str(standard) == 'STANDARD_DVBS2' and str(framesize2) == 'FECFRAME_NORMAL' else 'all'}
 - id: rate4
   label: Code rate
@@ -48,15 +48,15 @@ parameters:
 - id: rate5
   label: Code rate
   dtype: enum
-  options: [C1_4, C1_3, C2_5, C1_2, C3_5, C2_3, C3_4, C4_5, C5_6, C8_9, C11_45, C4_15, C14_45, C7_15, C8_15, C26_45, C32_45, C1_5_VLSNR_SF2, C11_45_VLSNR_SF2, C1_5_VLSNR, C4_15_VLSNR, C1_3_VLSNR]
-  option_labels: [1/4, 1/3, 2/5, 1/2, 3/5, 2/3, 3/4, 4/5, 5/6, 8/9, 11/45, 4/15, 14/45, 7/15, 8/15, 26/45, 32/45, 1/5 VL-SNR SF2, 11/45 VL-SNR SF2, 1/5 VL-SNR, 4/15 VL-SNR, 1/3 VL-SNR]
+  options: [C1_4, C1_3, C2_5, C1_2, C3_5, C2_3, C3_4, C4_5, C5_6, C8_9]
+  option_labels: [1/4, 1/3, 2/5, 1/2, 3/5, 2/3, 3/4, 4/5, 5/6, 8/9]
   hide: ${'none' if str(standard) == 'STANDARD_DVBS2' and str(framesize2) == 'FECFRAME_SHORT' else 'all'}
 - id: constellation
   label: Constellation
   dtype: enum
-  options: [MOD_OTHER, MOD_128APSK]
-  option_labels: [OTHER, 128APSK]
-  hide: ${'none' if str(standard) == 'STANDARD_DVBS2' else 'all'}
+  options: [MOD_OTHER]
+  option_labels: [OTHER]
+  hide: ${'none' if False else 'all'}
 - id: device
   label: Device
   dtype: raw

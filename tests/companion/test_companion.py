@@ -52,6 +52,7 @@ UNLISTED = {"digital_ofdm_sync_sc_cfb": ["OFDM"], "analog_fmdet_cf": ["Modulator
 # These have only DVB-S2's options, and convert leaves a block that has another. Each constellation has these rates.
 PARTIAL = {key: {"rate1": "C8_9", "rate3": "C8_9"} for key in FILES if key.startswith("dtv_dvbs2_")}
 PARTIAL |= {key: {"rate": "dtv.C8_9"} for key in FILES if key.startswith("dvbs2_")}
+PARTIAL["dtv_dvb_ldpc_bb"] = {}
 
 # The blocks that stock does not have.
 OWN = {key for key, path in FILES.items() if "Stock GNU Radio has no such block." in path.read_text()}

@@ -129,3 +129,38 @@ def test_convert_leaves_the_blocks_of_other_codes(library, code):
     row = [("fec_extended_decoder", {"decoder_list": code})]
     result = _companion.convert(flowgraph([("other", "variable_tpc_decoder_def", {})], row), library)
     assert result.left == [("b0", row[0][0], f"{code} is not the name of a code's definition that has a twin")]
+
+
+@pytest.mark.slow
+def test_a_converted_flowgraph_of_ldpc_codes_decodes_what_it_encodes(library, tmp_path):
+    # Both a generator matrix and a parity-check matrix, of a (8, 4) code.
+    (tmp_path / "code").write_text("8 4\n3 4\n1 1 1 1 3 3 3 3\n4 4 4 4\n1\n2\n3\n4\n1 2 3\n1 2 4\n1 3 4\n2 3 4\n")
+    variables = [
+        ("G", "variable_ldpc_G_matrix_def", {"filename": "code"}),
+        ("H", "variable_ldpc_H_matrix_def", {"filename": "code", "gap": "1"}),
+        ("by_G", "variable_ldpc_encoder_G_def", {"G": "G"}),
+        ("by_H", "variable_ldpc_encoder_H_def", {"H": "H", "ndim": "1", "dim1": "2"}),
+        ("by_file", "variable_ldpc_encoder_def", {"file": "code"}),
+        ("a_flip_G", "variable_ldpc_bit_flip_decoder_def", {"matrix_object": "G"}),
+        ("a_flip_H", "variable_ldpc_bit_flip_decoder_def", {"matrix_object": "H"}),
+        ("soft", "variable_ldpc_decoder_def", {"file": "code", "sigma": "0.7", "max_iter": "9"}),
+    ]
+    row = [("blocks_file_source", {"type": "byte", "file": "in", "repeat": "False"})]
+    for encoder, decoder in [("by_G", "a_flip_G"), ("by_H", "a_flip_H"), ("by_file", "soft")]:
+        row += [
+            ("fec_extended_encoder", {"encoder_list": encoder}),
+            ("blocks_char_to_float", {"scale": "0.5"}),
+            ("blocks_add_const_vxx", {"type": "float", "const": "-1"}),
+            ("fec_extended_decoder", {"decoder_list": decoder}),
+        ]
+    result = _companion.convert(
+        flowgraph(variables, [*row, ("blocks_file_sink", {"type": "byte", "file": "out"})]), library
+    )
+    assert result.left == []
+
+    (tmp_path / "graph.grc").write_bytes(result.content)
+    data = np.random.default_rng(0).integers(0, 2, 1200, np.uint8).tobytes()
+    (tmp_path / "in").write_bytes(data)
+    run_in(tmp_path, "grcc", "-o", ".", "graph.grc", HOME=str(tmp_path))
+    run_in(tmp_path, sys.executable, "-c", "import graph; graph.graph().run()")
+    assert (tmp_path / "out").read_bytes() == data

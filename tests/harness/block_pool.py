@@ -139,6 +139,7 @@ def _further():
         [case("extended_decoder", "fb", decoder_obj_list=code, **wrapping) for code in decoders],
         [case("extended_tagged_decoder", "fb", decoder_obj_list=code, lentagname="frame") for code in decoders[:3]],
         [case(f"reed_solomon_{kind}", "b", code="dvb", data_bytes=20, depth=2) for kind in ("encoder", "decoder")],
+        [case("dvb_ldpc_decoder", "fb", framesize=dtv.FECFRAME_SHORT, rate=dtv.C1_4, max_iterations=2)],
         [case("dvb_bch_decoder", "b", framesize=dtv.FECFRAME_SHORT, rate=dtv.C1_4)],
         [case("freq_xlating_fft_filter_ccc", "c", 1, 1, SUMS, **tuning)],
         [case("pfb.channelizer_ccf", "ccf", 1, 3, SUMS, numchans=3, taps=taps(31))],

@@ -27,9 +27,16 @@ var _ = family.Register(family.Family{
 	},
 })
 
+// ldpcDialog lacks the options of DVB-S2X, so a flowgraph that uses one keeps stock's block when it is converted.
 func ldpcDialog() family.Companion {
 	dialog := coderDialog("dtv_dvb_ldpc_bb", "LDPC Encoder")
-	dialog.Fields = append(dialog.Fields, menu("constellation", "Constellation", "MOD_OTHER MOD_128APSK", "str(standard) == 'STANDARD_DVBS2'"))
+	for i, field := range dialog.Fields {
+		if members, fewer := map[string]string{"framesize2": normal + " " + short, "rate3": s2NormalRates, "rate5": s2ShortRates}[field.ID]; fewer {
+			dialog.Fields[i] = menu(field.ID, field.Label, members, "")
+			dialog.Fields[i].Hide = field.Hide
+		}
+	}
+	dialog.Fields = append(dialog.Fields, menu("constellation", "Constellation", "MOD_OTHER", "False"))
 	dialog.Args["constellation"] = "dtv.${constellation}"
 	return dialog
 }
