@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gnuradio import dtv, gocuda
 
-from harness import debug, slow, through, twin
+from harness import debug, python, slow, through, twin
 
 NORMAL, SHORT = dtv.FECFRAME_NORMAL, dtv.FECFRAME_SHORT
 # N_bch in normal and in short frames, and the Es/N0 in dB that the standard's table 13 asks for QPSK in normal frames.
@@ -122,7 +122,7 @@ def test_no_iterations_give_the_signs():
 def test_a_gpus_layout_errs_in_the_same_places(size, rate):
     sent, coded = encoded(size, rate, 2)
     soft = noisy(coded, RATES[rate][2] - 0.3)
-    usual = decoded(soft, size, rate, max_iterations=6)
+    usual = decoded(soft, size, rate, max_iterations=6, device="cpu")
     with debug("wide"):
         np.testing.assert_array_equal(decoded(soft, size, rate, max_iterations=6), usual)
     assert np.any(usual != sent)
@@ -139,3 +139,14 @@ def test_a_gpus_layout_errs_in_the_same_places(size, rate):
 def test_the_decoder_refuses(arguments, cause):
     with pytest.raises(ValueError, match=f"dvb_ldpc_decoder: {cause}"):
         gocuda.dvb_ldpc_decoder(*arguments)
+
+
+@pytest.mark.slow
+def test_a_code_of_dvb_s2x_stays_stock():
+    program = """
+from gnuradio import dtv, gocuda
+gocuda.enable(report=False)
+for rate in dtv.C1_2, dtv.C13_45:
+    print("gocuda" in type(dtv.dvb_ldpc_bb(dtv.STANDARD_DVBS2, dtv.FECFRAME_NORMAL, rate, dtv.MOD_OTHER)).__module__)
+"""
+    assert [word for word in python(program).split() if word in ("True", "False")] == ["True", "False"]

@@ -60,6 +60,7 @@ MATRICES = {
     "triangular": nearly_triangular,
     "redundant": lambda: np.vstack([(rows := scattered(40, 90))[:9], rows[0] ^ rows[1], 0 * rows[0], rows[9:]]),
     "cyclic": quasi_cyclic,
+    "large circulants": lambda: quasi_cyclic(64),
     "dense": lambda: scattered(12, 240, 5),
     "generator": lambda: np.hstack([np.eye(40, dtype=np.uint8), scattered(50, 40, 4).T]),
 }
@@ -122,7 +123,10 @@ def test_packets_of_several_words(files):
     np.testing.assert_array_equal(got[:500], sent)
 
 
-@pytest.mark.parametrize(("name", "decibels"), [("redundant", 3), ("cyclic", 2), ("dense", 6), slow("triangular", 3)])
+@pytest.mark.parametrize(
+    ("name", "decibels"),
+    [("redundant", 3), ("cyclic", 2), ("dense", 6), slow("triangular", 3), slow("large circulants", 1.5)],
+)
 def test_the_decoder_errs_no_more_than_stocks_at_its_best(files, name, decibels):
     encoder = gocuda.ldpc_encoder.make(files[name])
     rate, sent = encoder.get_input_size() / encoder.get_output_size(), bits(400 * encoder.get_input_size())
@@ -135,6 +139,7 @@ def test_the_decoder_errs_no_more_than_stocks_at_its_best(files, name, decibels)
     # The two fail on somewhat different words, so their counts differ by chance.
     assert wrong_words(got, sent, encoder) <= stocks + np.sqrt(stocks)
     np.testing.assert_array_equal(decoded(soft * np.float32(1024), code), got)
+    np.testing.assert_array_equal(decoded(soft, code, device="cpu"), got)
     with debug("wide"):
         np.testing.assert_array_equal(decoded(soft, code), got)
 

@@ -151,7 +151,7 @@ VALUES = {
 }
 
 # These make or need a code, and test_companion_codes.py compares them with stock's.
-CODED = {key for key in FILES if re.fullmatch(r"fec_\w+coder|variable_\w*(en|de)coder\w*_def", key)}
+CODED = {key for key in FILES if re.fullmatch(r"fec_\w+coder|variable_\w*(coder|matrix)\w*_def", key)}
 # The blocks that the installed release does not have yet.
 LATER = set() if hasattr(digital, "additive_scrambler_ff") else {"digital_additive_scrambler_xx"}
 

@@ -14,6 +14,7 @@ CODERS = ["generic_encoder", "generic_decoder", "tagged_encoder", "tagged_decode
 WRAPPERS = ["extended_encoder", "extended_decoder", "extended_tagged_encoder", "extended_tagged_decoder"]
 FILES = sorted(Path(__file__).parents[2].glob("grc/gocuda_variable_*.block.yml"))
 VARIABLES = [key for path in FILES for key in _companion.CODE_VARIABLE.findall(path.name)]
+VARIABLES += ["variable_ldpc_G_matrix_def", "variable_ldpc_H_matrix_def"]
 
 
 @pytest.fixture(scope="module")
