@@ -34,7 +34,7 @@ func reference(families []*family.Family) tree {
 		for i, f := range modules[module] {
 			if name := publicName(f); i == 0 || f.Stock != modules[module][i-1].Stock {
 				p.linef("\n## %s", name)
-				links = append(links, fmt.Sprintf("[%s](blocks/%s.md#%s)", name, module, strings.ReplaceAll(name, ".", "")))
+				links = append(links, fmt.Sprintf("[%s](blocks/%s.md#%s)", name, module, strings.ToLower(strings.ReplaceAll(name, ".", ""))))
 			}
 			p.linef("\n%s", entry(f))
 		}
