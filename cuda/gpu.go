@@ -44,7 +44,7 @@ func Open(number int) (device.Device, error) {
 		return nil, errors.Wrap(err, "cuDeviceGetAttribute")
 	}
 	g := &gpu{architecture: attributes[0]*10 + attributes[1], info: device.Info{
-		Name: fmt.Sprint("cuda:", number), Model: model, Wide: true,
+		Name: fmt.Sprint("cuda:", number), Model: model, Wide: true, Mail: true,
 		MaxLanes: attributes[2], SharedBytes: attributes[3], Subgroup: attributes[4],
 	}}
 	if g.compiler, err = nvrtc.Load(toolkit()); err != nil {

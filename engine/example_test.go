@@ -34,7 +34,7 @@ type fakeGPU struct {
 }
 
 func (*fakeGPU) Info() device.Info {
-	return device.Info{Name: "fake", Wide: true, MaxLanes: 1024, SharedBytes: 48 << 10}
+	return device.Info{Name: "fake", Wide: true, Mail: true, MaxLanes: 1024, SharedBytes: 48 << 10}
 }
 
 func (g *fakeGPU) Compile(source string) (device.Kernel, bool, error) {

@@ -57,7 +57,7 @@ documentation: |-
 
   The second sum starts at k = 1, so fbtaps[0] is ignored. It is added if oldstyle is true, and subtracted, as SciPy does, if it is false. New taps clear the filter's state.
 
-  Unlike stock: Each list holds at most 65 taps, all finite.
+  Unlike stock: Each list holds at most 65 taps, all finite. With CUDA, an output may be off by a few roundings of a float32 as large as the inputs that it comes from.
 
   Feed-forward Taps (fftaps): Feed-forward taps.
   Feedback Taps (fbtaps): Feedback taps.

@@ -53,7 +53,7 @@ documentation: |-
 
       y[n] = alpha · x[n] + (1 − alpha) · y[n − 1]
 
-  Unlike stock: Its state is a double. That of stock's single_pole_iir_filter_ff is a float, which stalls at a small alpha.
+  Unlike stock: Its state is a double. That of stock's single_pole_iir_filter_ff is a float, which stalls at a small alpha. With CUDA, an output may be off by a few roundings of a float32 as large as the inputs that it comes from.
 
   Alpha: The weight of each new item.
   Vector Length (vlen): Elements in each item.

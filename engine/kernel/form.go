@@ -123,6 +123,9 @@ type Tiling struct {
 	State int64
 	// Scratch is the bytes that a job's passes share.
 	Scratch int64
+	// Mailbox, if above 0, replaces the scratch memory by a box of so many bytes for each tile, and one more. They hold
+	// zeros, or what earlier jobs left there. It needs a device with Mail.
+	Mailbox int64
 	// Copies is how often the kernel inlines the ops on either side, if that is more than a few times.
 	Copies int
 	// Epochs lets one job span changes that leave the Defines alone. The kernel then reads its fields with PARAMS_AT.
@@ -147,6 +150,9 @@ type Tiling struct {
 
 // EndsStage reports whether the form must store its own outputs.
 func (t *Tiling) EndsStage() bool { return t.Sparse > 0 || t.ForPackets != nil }
+
+// MailBytes returns the size of the boxes for a job of so many outputs.
+func (t *Tiling) MailBytes(outputs int64) int64 { return (CeilDiv(outputs, t.Tile) + 1) * t.Mailbox }
 
 // Grid returns the groups and passes for a job of so many outputs.
 func (t *Tiling) Grid(outputs int64) (groups, passes int) {

@@ -144,11 +144,17 @@ func (w *worker) runOnCPU(jobs []job, scratch int64, run func(q device.Queue, jo
 
 // runUnfit runs on the CPU a job that the device is unfit for.
 func (w *worker) runUnfit(j job) {
-	s := j.stage
-	w.runOnCPU([]job{j}, 0, func(q device.Queue, jobs []plan.Job) {
+	s, mail := j.stage, int64(0)
+	if s.form.Tiling != nil {
+		mail = s.form.Tiling.MailBytes(j.Span.Len())
+	}
+	w.runOnCPU([]job{j}, mail, func(q device.Queue, jobs []plan.Job) {
 		if s.form.Call != nil {
 			w.count(s.form.Call(q, s.batch(jobs[0])))
 			return
+		}
+		if mail > 0 {
+			q.Fill(jobs[0].Scratch, 0, mail)
 		}
 		groups, passes := s.form.Tiling.Grid(j.Span.Len())
 		q.Launch(s.cpuKernel.Code, device.Grid{Groups: groups, Lanes: 1, Jobs: 1}, passes, plan.Pack(nil, jobs, passes))

@@ -200,7 +200,7 @@ func (s *stage) nextJob() plan.Job {
 		}
 		if s.form.Tiling != nil {
 			a.fitState(a.epochs[i])
-			job.StateIn, job.StateOut, job.Scratch = a.state.now, a.state.next, a.state.scratch.Addr
+			job.StateIn, job.StateOut, job.Scratch = a.state.now, a.state.next, a.scratchFor(s.form.Tiling, job.Span.Len())
 		}
 	}
 	s.makeRoom(&job)

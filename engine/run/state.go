@@ -12,6 +12,7 @@ type state struct {
 	bytes     int64
 	now, next device.Addr
 	scratch   kernel.Buffer
+	mail      kernel.Buffer
 	// A feedback loop keeps its state on the host instead.
 	loop        []float32
 	speculation speculation
@@ -32,6 +33,20 @@ func (s *Stream) fitState(e *epoch) {
 		s.executor.queue.Fill(st.now, 0, st.bytes)
 	}
 	e.resetState = false
+}
+
+// scratchFor returns the scratch memory of a job, or its mailboxes.
+func (s *Stream) scratchFor(tiling *kernel.Tiling, outputs int64) device.Addr {
+	if tiling.Mailbox == 0 {
+		return s.state.scratch.Addr
+	}
+	ex, mail := s.executor, &s.state.mail
+	if bytes := tiling.MailBytes(outputs); bytes > mail.Bytes {
+		if ex.heap.Fit(mail, bytes); ex.Err() == nil {
+			ex.queue.Fill(mail.Addr, 0, mail.Bytes)
+		}
+	}
+	return mail.Addr
 }
 
 // loopState returns the state of a feedback loop, at the size that its next step has.

@@ -7,7 +7,7 @@ import (
 	"gocuda/engine/kernel"
 )
 
-// matrix is square, and precise enough that its powers are right to twice the precision of a float64.
+// matrix is precise enough that its powers are right to twice the precision of a float64.
 type matrix [][]*big.Float
 
 const (
@@ -16,10 +16,10 @@ const (
 	exponentLimit = 4096
 )
 
-func zeroMatrix(size int) matrix {
-	m := make(matrix, size)
+func zeroMatrix(rows, columns int) matrix {
+	m := make(matrix, rows)
 	for row := range m {
-		for range size {
+		for range columns {
 			m[row] = append(m[row], new(big.Float).SetPrec(matrixPrecision))
 		}
 	}
@@ -27,10 +27,10 @@ func zeroMatrix(size int) matrix {
 }
 
 func (m matrix) times(other matrix) matrix {
-	product, term := zeroMatrix(len(m)), new(big.Float)
+	product, term := zeroMatrix(len(m), len(other[0])), new(big.Float)
 	for row, sums := range product {
 		for k, factor := range m[row] {
-			for column := 0; factor.Sign() != 0 && column < len(m); column++ {
+			for column := 0; factor.Sign() != 0 && column < len(sums); column++ {
 				sums[column].Add(sums[column], term.Mul(factor, other[k][column]))
 			}
 		}
@@ -44,6 +44,53 @@ func (m matrix) times(other matrix) matrix {
 		}
 	}
 	return product
+}
+
+func (m matrix) add(other matrix) {
+	for row, sums := range m {
+		for column, sum := range sums {
+			sum.Add(sum, other[row][column])
+		}
+	}
+}
+
+func (m matrix) transposed() matrix {
+	result := make(matrix, len(m[0]))
+	for _, row := range m {
+		for column, entry := range row {
+			result[column] = append(result[column], entry)
+		}
+	}
+	return result
+}
+
+func (m matrix) magnitudes() matrix {
+	result := make(matrix, len(m))
+	for row := range m {
+		for _, entry := range m[row] {
+			result[row] = append(result[row], new(big.Float).Abs(entry))
+		}
+	}
+	return result
+}
+
+// entries returns the nearest float64s, row by row.
+func (m matrix) entries() (nearest []complex128) {
+	for _, row := range m {
+		for _, entry := range row {
+			value, _ := entry.Float64()
+			nearest = append(nearest, complex(value, 0))
+		}
+	}
+	return nearest
+}
+
+// submatrix returns some rows and columns of a matrix, each from a first one up to an end.
+func submatrix[M ~[][]E, E any](m M, top, bottom, left, right int) (part M) {
+	for _, row := range m[top:bottom] {
+		part = append(part, row[left:right])
+	}
+	return part
 }
 
 func power[M interface{ times(other M) M }](m M, exponent int64) M {

@@ -8,7 +8,8 @@ import (
 )
 
 // Scan is a linear recurrence, y[n] = f(x[n], state, taps), whose input and output have one type. The function in File
-// updates the state in place. A wide device solves it as a parallel scan.
+// updates the state in place. A wide device solves it as a parallel scan: in one pass and in single precision
+// where that is accurate, and otherwise in two passes and in the state's precision.
 type Scan struct {
 	File  kernel.File
 	State kernel.Type
@@ -18,45 +19,66 @@ type Scan struct {
 	Defines kernel.Defines
 	// Order is the length of the state.
 	Order int
-	// Terms are the entries of the state's transition matrix: how f updates the state when the input is zero.
+	// Terms say what f computes: first its output, and then the next state.
 	Terms []Term
+	// TermsOf names the function that the Terms describe. If File wraps that in another, they hold only for the state.
+	TermsOf string
 	// Width, if above 1, cuts the stream into rows of so many elements, and gives each column a state of its own.
 	Width int64
 }
 
-// Term is next[To] += Taps[Tap] · state[From]. No two terms may have the same To and From.
+// Term is next[To] += Taps[Tap] · state[From]. From may also be X, and either may be Y. No two terms may have the same
+// To and From.
 type Term struct {
 	To, From int
 	// Tap is an index of Taps, or Unscaled.
 	Tap int
 }
 
-// Unscaled is the Tap of a term whose factor is 1.
-const Unscaled = -1
+const (
+	// X and Y stand for a step's input and its output in a Term.
+	X, Y = -1, -2
+	// Unscaled is the Tap of a term whose factor is 1.
+	Unscaled = -1
+)
 
-// transition returns the transition matrix and its signs. A complex state counts as interleaved real and imaginary parts.
-func (s Scan) transition() (matrix, signs) {
-	parts := int(s.State.Size / s.State.Part().Size)
-	values, stepSigns := zeroMatrix(parts*s.Order), noSigns(parts*s.Order)
+// system returns the recurrence in state space, and the signs of its transition. With two parts, each value counts as
+// its real and its imaginary part.
+func (s Scan) system(parts int) (system, signs) {
+	// Two matrices act in turn on the state, the input and the output. The first finds the output, and the second the next state.
+	x, y, size := parts*s.Order, parts*(s.Order+1), parts*(s.Order+2)
+	values, termSigns := [2]matrix{zeroMatrix(size, size), zeroMatrix(size, size)}, [2]signs{noSigns(size), noSigns(size)}
+	put := func(phase, row, column int, factor float64) {
+		values[phase][row][column].SetFloat64(factor)
+		termSigns[phase][row][column] = signOf(factor)
+	}
+	for kept := range y {
+		put(0, kept, kept, 1)
+	}
 	for _, term := range s.Terms {
-		put := func(to, from int, factor float64) {
-			row, column := parts*term.To+to, parts*term.From+from
-			values[row][column].SetFloat64(factor)
-			stepSigns[row][column] = signOf(factor)
+		phase, to, from, tap := 1, parts*term.To, parts*term.From, complex128(1)
+		if term.To == Y {
+			phase, to = 0, y
 		}
-		tap := complex128(1)
+		if term.From < 0 {
+			from = map[int]int{X: x, Y: y}[term.From]
+		}
 		if term.Tap != Unscaled {
 			tap = s.Taps[term.Tap]
 		}
 		for part := range parts {
-			put(part, part, real(tap))
+			put(phase, to+part, from+part, real(tap))
 		}
 		if term.Tap != Unscaled && s.Tap.Class == kernel.Complex {
-			put(0, 1, -imag(tap))
-			put(1, 0, imag(tap))
+			put(phase, to, from+1, -imag(tap))
+			put(phase, to+1, from, imag(tap))
 		}
 	}
-	return values, stepSigns
+	step := values[1].times(values[0])
+	return system{
+		transition: submatrix(step, 0, x, 0, x), drive: submatrix(step, 0, x, x, y),
+		output: submatrix(values[0], y, size, 0, x), direct: submatrix(values[0], y, size, x, y),
+	}, submatrix(termSigns[1].times(termSigns[0]), 0, x, 0, x)
 }
 
 func (s Scan) Form(at kernel.Site) kernel.Form {
@@ -70,16 +92,23 @@ func (s Scan) Form(at kernel.Site) kernel.Form {
 		Fields: kernel.Table("taps", s.Tap, s.Taps).Fields,
 	}
 	maps.Copy(form.Defines, s.Defines)
-	layout := scan(&form, at, max(s.Width, 1), order*s.State.Size)
-	if !at.Device.Wide {
+	if s.inBlocks(&form, at) {
 		return form
 	}
-	// The scan jumps over 1, 2, 4, ... chunks, and then over 1, 2, 4, ... bands.
-	step, stepSigns := s.transition()
-	levels := 2*layout.levels() + 1
-	jumps, largest := power(step, layout.chunk).doublings(levels, part)
+	if layout := scan(&form, at, max(s.Width, 1), order*s.State.Size); at.Device.Wide {
+		// The scan jumps over 1, 2, 4, ... chunks, and then over 1, 2, 4, ... bands.
+		s.addJumps(&form, layout.chunk, 2*layout.levels()+1)
+	}
+	return form
+}
+
+// addJumps gives a form what scan_linear.cu needs to carry a state across 1, 2, 4, ... chunks.
+func (s Scan) addJumps(form *kernel.Form, chunk int64, levels int) {
+	part := s.State.Part()
+	step, stepSigns := s.system(int(s.State.Size / part.Size))
+	jumps, largest := power(step.transition, chunk).doublings(levels, part)
 	form.Fields = append(form.Fields, fieldsOf(
-		kernel.Table("jumps", part, jumps), kernel.Table("signs", kernel.U8, power(stepSigns, layout.chunk).doublings(levels)))...)
+		kernel.Table("jumps", part, jumps), kernel.Table("signs", kernel.U8, power(stepSigns, chunk).doublings(levels)))...)
 	form.Defines["FMA"] = map[kernel.Type]string{kernel.F32: "fmaf", kernel.F64: "fma"}[part]
 
 	// Large entries cancel each other, and what rounding leaves is then amplified once more. Twice the precision in
@@ -87,7 +116,6 @@ func (s Scan) Form(at kernel.Site) kernel.Form {
 	if largest > map[kernel.Type]float64{kernel.F32: 4, kernel.F64: 1024}[part] {
 		form.Defines["COMPENSATED"] = 1
 	}
-	return form
 }
 
 // OnePole returns y[n] = alpha · x[n] + (1 − alpha) · y[n − 1] on elements of a type. Its state has twice their
@@ -98,7 +126,8 @@ func OnePole(t kernel.Type, alpha float64, width int64) Scan {
 		state = kernel.CF64
 	}
 	return Scan{
-		File: kernels.File("one_pole"), State: state, Tap: kernel.F64, Taps: taps, Order: 1, Terms: []Term{{Tap: 1}}, Width: width,
+		File: kernels.File("one_pole"), State: state, Tap: kernel.F64, Taps: taps, Order: 1, Width: width, TermsOf: "one_pole",
+		Terms: []Term{{To: Y, From: X, Tap: 0}, {To: Y, From: 0, Tap: 1}, {To: 0, From: Y, Tap: Unscaled}},
 	}
 }
 
@@ -117,6 +146,9 @@ func (r Running) Form(at kernel.Site) kernel.Form {
 	return form
 }
 
+// scanEffort is the Effort of any scan.
+const scanEffort = 6
+
 func (b bands) levels() int { return bits.Len64(uint64(b.chunks)) - 1 }
 
 // scan adds the serial or the parallel scan to a form whose files define Carry (a state of carryBytes), Rule (the
@@ -133,7 +165,7 @@ func scan(form *kernel.Form, at kernel.Site, width, carryBytes int64) bands {
 
 // scanInChunks is scan with so many rows for each lane of a wide device.
 func scanInChunks(form *kernel.Form, at kernel.Site, width, carryBytes, chunk int64) (layout bands) {
-	form.Footprint, form.Effort = sameSpan, 6
+	form.Footprint, form.Effort = sameSpan, scanEffort
 	if !at.Device.Wide {
 		form.Files = append(form.Files, kernels.File("scan_serial"))
 		form.Defines["WIDTH"] = width

@@ -1,4 +1,5 @@
-// A linear recurrence, for scan_serial.cu and scan_parallel.cu. A power of the transition matrix skips many samples.
+// A linear recurrence, for scan_serial.cu, scan_parallel.cu and scan_blocks.cu.
+// A power of the transition matrix skips many samples.
 
 typedef union {
   State values[ORDER];

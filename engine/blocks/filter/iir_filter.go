@@ -8,6 +8,8 @@ import (
 	"gocuda/engine/shape"
 )
 
+const singleOnCUDA = "With CUDA, an output may be off by a few roundings of a float32 as large as the inputs that it comes from."
+
 var iirLength = &family.Range{Min: 0, Max: 65}
 
 var _ = family.Register(family.Family{
@@ -18,7 +20,7 @@ var _ = family.Register(family.Family{
 
 The second sum starts at k = 1, so fbtaps[0] is ignored. It is added if oldstyle is true, and subtracted, as SciPy
 does, if it is false. New taps clear the filter's state.`,
-	Differs:  "Each list holds at most 65 taps, all finite.",
+	Differs:  "Each list holds at most 65 taps, all finite. " + singleOnCUDA,
 	Variants: family.Suffixes("ccc ccd ccf ccz ffd"),
 	Params: []family.Param{
 		{Name: "fftaps", Type: family.Tap, Length: iirLength, Range: family.Finite, Set: "set_taps", Doc: "Feed-forward taps."},
@@ -40,12 +42,15 @@ does, if it is false. New taps clear the filter's state.`,
 		forward, back := make([]complex128, order+1), make([]complex128, order+1)
 		copy(forward, b.List("fftaps"))
 		copy(back, b.List("fbtaps"))
-		var terms []shape.Term
+		terms := []shape.Term{{To: shape.Y, From: 0, Tap: shape.Unscaled}, {To: shape.Y, From: shape.X, Tap: 0}}
+		for k := 1; k < forwardTaps; k++ {
+			terms = append(terms, shape.Term{To: k - 1, From: shape.X, Tap: k})
+		}
 		for k := 1; k < backTaps; k++ {
 			if !b.Bool("oldstyle") {
 				back[k] = -back[k]
 			}
-			terms = append(terms, shape.Term{To: k - 1, From: 0, Tap: len(forward) + k})
+			terms = append(terms, shape.Term{To: k - 1, From: shape.Y, Tap: len(forward) + k})
 		}
 		for k := 1; k < order; k++ {
 			terms = append(terms, shape.Term{To: k - 1, From: k, Tap: shape.Unscaled})
@@ -57,7 +62,8 @@ does, if it is false. New taps clear the filter's state.`,
 		}
 		b.Through(shape.Scan{
 			File: kernels.File("iir_filter"), State: state, Tap: b.Tap, Taps: slices.Concat(forward, back),
-			Defines: kernel.Defines{"FORWARD_TAPS": forwardTaps, "BACK_TAPS": backTaps}, Order: order, Terms: terms,
+			Defines: kernel.Defines{"FORWARD_TAPS": forwardTaps, "BACK_TAPS": backTaps}, Order: order,
+			Terms: terms, TermsOf: "iir_filter",
 		}, 1)
 		b.ResetState = b.Changed("fftaps") || b.Changed("fbtaps")
 	},
@@ -68,7 +74,7 @@ var _ = family.Register(family.Family{
 	Doc: `Smooths a stream, or each element of a vector. On a GPU it runs as a parallel scan.
 
 	y[n] = alpha · x[n] + (1 − alpha) · y[n − 1]`,
-	Differs:  "Its state is a double. That of stock's single_pole_iir_filter_ff is a float, which stalls at a small alpha.",
+	Differs:  "Its state is a double. That of stock's single_pole_iir_filter_ff is a float, which stalls at a small alpha. " + singleOnCUDA,
 	Variants: family.Suffixes("cc ff"),
 	Params: []family.Param{
 		{Name: "alpha", Type: kernel.F64, Range: &family.Range{Min: 0, Max: 1}, Set: "set_taps", Doc: "The weight of each new item."},

@@ -21,7 +21,7 @@ type cpu struct{ info device.Info }
 
 // New returns a CPU device. Each number counts as another device, so twins on two of them do not link.
 func New(number int) device.Device {
-	info := device.Info{Name: "cpu", Model: cpuinfo("model name"), MaxLanes: 1, SharedBytes: 48 << 10, Synchronous: true, Cores: cores}
+	info := device.Info{Name: "cpu", Model: cpuinfo("model name"), MaxLanes: 1, SharedBytes: 48 << 10, Mail: true, Synchronous: true, Cores: cores}
 	if number > 0 {
 		info.Name = fmt.Sprint("cpu:", number)
 	}

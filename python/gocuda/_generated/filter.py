@@ -783,7 +783,8 @@ class iir_filter_ccc(Twin):
     The second sum starts at k = 1, so fbtaps[0] is ignored. It is added if oldstyle is true, and subtracted, as
     SciPy does, if it is false. New taps clear the filter's state.
 
-    Unlike stock: Each list holds at most 65 taps, all finite.
+    Unlike stock: Each list holds at most 65 taps, all finite. With CUDA, an output may be off by a few roundings of
+    a float32 as large as the inputs that it comes from.
 
     Args:
         fftaps: Feed-forward taps.
@@ -817,7 +818,8 @@ class iir_filter_ccd(Twin):
     The second sum starts at k = 1, so fbtaps[0] is ignored. It is added if oldstyle is true, and subtracted, as
     SciPy does, if it is false. New taps clear the filter's state.
 
-    Unlike stock: Each list holds at most 65 taps, all finite.
+    Unlike stock: Each list holds at most 65 taps, all finite. With CUDA, an output may be off by a few roundings of
+    a float32 as large as the inputs that it comes from.
 
     Args:
         fftaps: Feed-forward taps.
@@ -851,7 +853,8 @@ class iir_filter_ccf(Twin):
     The second sum starts at k = 1, so fbtaps[0] is ignored. It is added if oldstyle is true, and subtracted, as
     SciPy does, if it is false. New taps clear the filter's state.
 
-    Unlike stock: Each list holds at most 65 taps, all finite.
+    Unlike stock: Each list holds at most 65 taps, all finite. With CUDA, an output may be off by a few roundings of
+    a float32 as large as the inputs that it comes from.
 
     Args:
         fftaps: Feed-forward taps.
@@ -885,7 +888,8 @@ class iir_filter_ccz(Twin):
     The second sum starts at k = 1, so fbtaps[0] is ignored. It is added if oldstyle is true, and subtracted, as
     SciPy does, if it is false. New taps clear the filter's state.
 
-    Unlike stock: Each list holds at most 65 taps, all finite.
+    Unlike stock: Each list holds at most 65 taps, all finite. With CUDA, an output may be off by a few roundings of
+    a float32 as large as the inputs that it comes from.
 
     Args:
         fftaps: Feed-forward taps.
@@ -919,7 +923,8 @@ class iir_filter_ffd(Twin):
     The second sum starts at k = 1, so fbtaps[0] is ignored. It is added if oldstyle is true, and subtracted, as
     SciPy does, if it is false. New taps clear the filter's state.
 
-    Unlike stock: Each list holds at most 65 taps, all finite.
+    Unlike stock: Each list holds at most 65 taps, all finite. With CUDA, an output may be off by a few roundings of
+    a float32 as large as the inputs that it comes from.
 
     Args:
         fftaps: Feed-forward taps.
@@ -1894,7 +1899,8 @@ class single_pole_iir_filter_cc(Twin):
         y[n] = alpha · x[n] + (1 − alpha) · y[n − 1]
 
     Unlike stock: Its state is a double. That of stock's single_pole_iir_filter_ff is a float, which stalls at a
-    small alpha.
+    small alpha. With CUDA, an output may be off by a few roundings of a float32 as large as the inputs that it comes
+    from.
 
     Args:
         alpha: The weight of each new item.
@@ -1918,7 +1924,8 @@ class single_pole_iir_filter_ff(Twin):
         y[n] = alpha · x[n] + (1 − alpha) · y[n − 1]
 
     Unlike stock: Its state is a double. That of stock's single_pole_iir_filter_ff is a float, which stalls at a
-    small alpha.
+    small alpha. With CUDA, an output may be off by a few roundings of a float32 as large as the inputs that it comes
+    from.
 
     Args:
         alpha: The weight of each new item.
