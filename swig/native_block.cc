@@ -108,7 +108,7 @@ void NativeBlock::enlarge_buffers(const gocuda_layout &layout, int outputs) {
   // enlarges the input buffer, and nothing else gets its writer large calls. That would override a set_max_output_buffer,
   // and the writer is not known yet, so it is not done if any block has a small cap.
   const int64_t taken = (output_multiple() * layout.rate_in + layout.rate_out - 1) / layout.rate_out;
-  const bool capped = note_user_caps() < static_cast<size_t>(layout.input_items * layout.inputs.item_bytes[0]);
+  const bool capped = note_user_caps(*this) < static_cast<size_t>(layout.input_items * layout.inputs.item_bytes[0]);
   set_relative_rate(output_multiple(), std::max(capped ? 0 : layout.input_items / 2, taken + layout.history - 1));
   users_bounds_.emplace();
   for (int port = 0; port < outputs; port++) {
@@ -138,6 +138,7 @@ void NativeBlock::hold_back_only(long items) {
 // An exception from start, work or stop would hang or abort the process, so a failure finishes the block instead.
 bool NativeBlock::start() {
   if (!detail()) return true;
+  expire_user_caps();
   const std::shared_ptr<StartGroup> group = StartGroup::of(*this);
   // A flowgraph may be started again before the threads of its last run have ended.
   std::unique_lock guard(runner_mutex_);

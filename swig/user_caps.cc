@@ -9,6 +9,8 @@
 #include <climits>
 #include <map>
 #include <mutex>
+#include <set>
+#include <thread>
 
 namespace gocuda {
 namespace {
@@ -17,6 +19,11 @@ using Output = std::pair<long, int>;  // a block's unique_id, and a port
 
 std::mutex caps_mutex;
 std::map<Output, long> caps;
+size_t smallest_cap;
+
+// The blocks that the last note may still serve, on the thread that took it. One that asks twice is in a later start.
+std::set<long> unserved;
+std::thread::id noter;
 
 // Once a block has run, d_max_output_buffer holds the size of its buffer, which is no cap of the user's.
 bool is_only_last_size(const gr::block &block, int port, size_t item_bytes) {
@@ -26,24 +33,38 @@ bool is_only_last_size(const gr::block &block, int port, size_t item_bytes) {
          items >= static_cast<long>(default_buffer_bytes() / item_bytes) && !caps.count({block.unique_id(), port});
 }
 
-}  // namespace
-
-size_t note_user_caps() {
-  std::scoped_lock guard(caps_mutex, global_block_registry.d_mutex);
+void take_note() {
+  std::lock_guard guard(global_block_registry.d_mutex);
   std::map<Output, long> found;
-  size_t smallest = SIZE_MAX;
+  smallest_cap = SIZE_MAX;
+  noter = std::this_thread::get_id();
+  unserved.clear();
   for (const auto &[name, block] : global_block_registry.primitive_map) {
+    unserved.insert(block->unique_id());
     for (int port = 0; port < static_cast<int>(block->d_max_output_buffer.size()); port++) {
       const long items = block->d_max_output_buffer[port];
       if (items <= 0 || block->output_signature()->max_streams() == 0) continue;
       const size_t item_bytes = block->output_signature()->sizeof_stream_item(port);
       if (is_only_last_size(*block, port, item_bytes)) continue;
       found[{block->unique_id(), port}] = items;
-      smallest = std::min(smallest, items * item_bytes);
+      smallest_cap = std::min(smallest_cap, items * item_bytes);
     }
   }
   caps.swap(found);
-  return smallest;
+}
+
+}  // namespace
+
+size_t note_user_caps(const gr::block &twin) {
+  std::lock_guard guard(caps_mutex);
+  if (noter != std::this_thread::get_id() || !unserved.count(twin.unique_id())) take_note();
+  unserved.erase(twin.unique_id());
+  return smallest_cap;
+}
+
+void expire_user_caps() {
+  std::lock_guard guard(caps_mutex);
+  unserved.clear();
 }
 
 long user_cap(const gr::block &block, int port) {

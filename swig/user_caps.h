@@ -8,8 +8,12 @@
 
 namespace gocuda {
 
-// Notes the caps as they are now, and returns the smallest in bytes, or SIZE_MAX if there is none.
-size_t note_user_caps();
+// Notes the caps as they are now, and returns the smallest in bytes, or SIZE_MAX if there is none. The twins of one start
+// share the first one's note, or starting would take the square of their number.
+size_t note_user_caps(const gr::block &twin);
+
+// Ends that sharing, once the buffers are allocated.
+void expire_user_caps();
 
 // Returns the items to which an output was capped at the last note, or LONG_MAX.
 long user_cap(const gr::block &block, int port);
