@@ -15,9 +15,14 @@ import (
 
 	"gocuda/cuda/nvrtc"
 	"gocuda/engine/device"
+	"gocuda/engine/env"
 )
 
+// A slab takes at most mostSlabBytes, and 1/slabShare of the card.
+const mostSlabBytes, slabShare = 256 << 20, 256
+
 type gpu struct {
+	device.Slabs
 	info device.Info
 	// context is the card's primary one, which CuPy and PyTorch use too.
 	context      cu.CUContext
@@ -58,6 +63,11 @@ func Open(number int) (device.Device, error) {
 	}
 	if g.context, err = card.RetainPrimaryCtx(); err != nil {
 		return nil, errors.Wrap(err, "cuDevicePrimaryCtxRetain")
+	}
+	g.Take, g.Give = g.memAlloc, g.memFree
+	// A memory checker sees only the bounds of the driver's own allocations.
+	if !env.ReadDebug().Sync {
+		g.MostBytes = min(g.info.Memory/slabShare, mostSlabBytes)
 	}
 	return g, nil
 }
@@ -113,7 +123,7 @@ type kernel struct {
 
 func (g *gpu) Unload(k device.Kernel) { _ = g.do("cuModuleUnload", k.(kernel).module.Unload) }
 
-func (g *gpu) Alloc(bytes int64) (device.Addr, error) {
+func (g *gpu) memAlloc(bytes int64) (device.Addr, error) {
 	var addr cu.DevicePtr
 	err := g.do("cuMemAlloc", func() (err error) {
 		addr, err = cu.MemAlloc(bytes)
@@ -122,7 +132,7 @@ func (g *gpu) Alloc(bytes int64) (device.Addr, error) {
 	return device.Addr(addr), err
 }
 
-func (g *gpu) Free(addr device.Addr) {
+func (g *gpu) memFree(addr device.Addr) {
 	_ = g.do("cuMemFree", func() error { return cu.MemFree(cu.DevicePtr(addr)) })
 }
 
