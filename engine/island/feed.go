@@ -1,6 +1,7 @@
 package island
 
 import (
+	"sync"
 	"time"
 
 	"gocuda/engine/family"
@@ -41,6 +42,22 @@ func (isl *island) findFeeds() {
 			in.feed.readers = append(in.feed.readers, in)
 		}
 	}
+}
+
+// pinFileFeeds starts to page-lock the large buffers that file twins fill. Their first large copy follows at once, and would
+// wait a millisecond for each MiB.
+func (isl *island) pinFileFeeds() (pinning *sync.WaitGroup) {
+	pinning = new(sync.WaitGroup)
+	for _, f := range isl.feeds {
+		if writer := f.readers[0].writer; writer != nil && !writer.node.onDevice() && len(f.buffer.Memory) > 2*stockBufferBytes {
+			pinning.Add(1)
+			go func() {
+				defer pinning.Done()
+				f.buffer.Pin(isl.device)
+			}()
+		}
+	}
+	return pinning
 }
 
 // seeFeeds shows each of the node's feeds the items that a call has from it, up to the last that the node will need.

@@ -86,6 +86,7 @@ func (isl *island) prepare() error {
 	if isl.nodes[0].onDevice() {
 		isl.runOn(isl.device)
 		isl.place()
+		defer isl.pinFileFeeds().Wait()
 	} else {
 		isl.info.Name = "the host"
 	}

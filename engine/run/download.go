@@ -14,7 +14,8 @@ type HostBuffer struct {
 	unpin  func()
 }
 
-func (b *HostBuffer) pin(d device.Device) {
+// Pin page-locks the memory, if it is not yet. Its first large copy does that too.
+func (b *HostBuffer) Pin(d device.Device) {
 	if b.unpin == nil && b.Memory != nil {
 		// A driver maps the pages one by one, and takes no other call meanwhile.
 		const populateWrite = 23 // Linux's MADV_POPULATE_WRITE
@@ -116,7 +117,7 @@ func (w *worker) fetch(fetches []Fetch, total int64) {
 		if ex.info.Synchronous && !ex.info.Wide {
 			w.queue.Download(f.Into, f.from)
 		} else if f.direct(len(fetches), total) {
-			f.Buffer.pin(ex.device)
+			f.Buffer.Pin(ex.device)
 			w.queue.Download(f.Into, f.from)
 		} else {
 			pieces, places, size = append(pieces, piece{f.from, size, bytes}), append(places, f.Into), size+bytes

@@ -51,7 +51,7 @@ func (w *worker) stage(bytes int64) []byte {
 			return nil
 		}
 		s.Memory = memory
-		s.pin(w.executor.device)
+		s.Pin(w.executor.device)
 	}
 	return w.staging.Memory
 }

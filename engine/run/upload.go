@@ -69,7 +69,7 @@ func (u *Upload) Send(index int64, host []byte, done func()) {
 	}
 	u.busy = true
 	ex.start(&task{after: u.writable, finish: finish, run: func(w *worker) {
-		u.buffer.pin(ex.device)
+		u.buffer.Pin(ex.device)
 		seconds = w.timed(func() { w.queue.Upload(to, host) })
 		w.wait()
 	}})
