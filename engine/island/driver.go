@@ -77,6 +77,8 @@ type driver struct {
 	// wasStalled means that some node was, in the last round. calm grows while none is, and else shrinks.
 	wasStalled bool
 	calm       time.Duration
+	// halvings is how often that has halved the caution.
+	halvings atomic.Int64
 }
 
 // Begin sets the drivers of some open blocks going.

@@ -20,8 +20,11 @@ func (n *node) observeIntake() {
 
 // hasIntake reports whether the node is gated, or a loop.
 func (n *node) hasIntake() bool {
-	loops := slices.ContainsFunc(n.ops, func(op *plan.Op) bool { return op.Form.Loop() != nil })
-	return len(n.inputs) > 0 && len(n.outputs) > 0 && (loops || n.first.DataDependent.Slots > 0)
+	return len(n.inputs) > 0 && len(n.outputs) > 0 && (n.loops() || n.first.DataDependent.Slots > 0)
+}
+
+func (n *node) loops() bool {
+	return slices.ContainsFunc(n.ops, func(op *plan.Op) bool { return op.Form.Loop() != nil })
 }
 
 // readAhead frees a fast stream's uploaded items while a GPU is busy with the node's last batch, and reports whether there

@@ -18,7 +18,7 @@ func (n *node) see(c *Call) {
 	}
 	for port, out := range n.outputs {
 		seen := &c.Outputs[port]
-		out.window.observe(n.island.now, out.delivered-seen.Backlog, n.island.caution())
+		out.window.observe(n.island.now, out.delivered-seen.Backlog, out.caution())
 		if out.limit, out.free = out.window.limit(c.Multiple), seen.Data; seen.Capped || !n.onDevice() {
 			out.limit = min(out.limit, out.delivered+seen.Room)
 		}

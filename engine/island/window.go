@@ -2,6 +2,7 @@ package island
 
 import (
 	"os"
+	"slices"
 	"time"
 
 	"gocuda/engine/family"
@@ -31,10 +32,11 @@ type window struct {
 	// floor is the least size. With less slack than stock has, a flowgraph whose branches meet again can deadlock.
 	floor int64
 	// share is the island's depth. Behind a slow sink, all its outputs fill up, and so divide the horizon among them.
-	share  int64
-	reader readerKind
-	size   int64
-	taken  int64 // by the slowest reader, in all
+	// While the sinks keep up, only leastShare batches do.
+	share, leastShare int64
+	reader            readerKind
+	size              int64
+	taken             int64 // by the slowest reader, in all
 
 	// most bounds the memory that the items take.
 	most int64
@@ -52,7 +54,7 @@ type readerKind int
 const (
 	// linkedTwins are in the same island, which knows when they are stalled.
 	linkedTwins readerKind = iota
-	// otherTwins are in another, for which a writer as fast as a file is nearly always waiting.
+	// otherTwins are in other islands, for which a writer as fast as a file is nearly always waiting. Their caution counts.
 	otherTwins
 	// Behind stockBlocks, dozens of buffers may fill before anything shows how slow the sink is.
 	stockBlocks
@@ -62,14 +64,14 @@ const (
 //
 // A burst that only fills the buffers downstream must not count as a rate, or each edge would come to hold as much as
 // all those after it. So the size follows the lower rate of the last two intervals, and is a small share of all items so far.
-// While the sinks keep up, nothing piles up, and with less caution each batch gets up to half of the horizon.
+// While the sinks keep up, nothing piles up, and with less caution each batch gets more of the horizon.
 func (w *window) observe(now time.Time, taken, caution int64) {
 	w.taken = taken
 	if elapsed := now.Sub(w.since); elapsed >= horizon/2 && taken > w.takenSince {
 		latest := int64(float64(taken-w.takenSince) * float64(horizon) / float64(elapsed))
 		w.since, w.takenSince, w.latest, w.sustained = now, taken, latest, min(latest, w.latest)
 	}
-	share := max(w.share*caution/mostCaution, min(w.share, 2))
+	share := max(w.share*caution/mostCaution, w.leastShare)
 	rate := w.sustained
 	if caution == 1 {
 		rate = w.latest
@@ -79,7 +81,7 @@ func (w *window) observe(now time.Time, taken, caution int64) {
 	case linkedTwins:
 		slowStart = taken / (2 * caution)
 	case otherTwins:
-		slowStart = taken / 4
+		slowStart = taken / min(caution, 4)
 	case stockBlocks:
 		slowStart = w.floor + (taken-2*mostCaution*w.floor)/4
 	}
@@ -97,14 +99,30 @@ func (isl *island) passTime(now time.Time) {
 		isl.calm = min(isl.calm+elapsed, 5*calming)
 	}
 	isl.now = now
+	isl.halvings.Store(int64(isl.calm / calming))
 }
 
 // caution returns how far the island's windows should stay from their largest, as it has lately been stalled.
-func (isl *island) caution() int64 { return max(int64(mostCaution)>>(isl.calm/calming), 1) }
+// Other islands may ask too.
+func (isl *island) caution() int64 { return max(int64(mostCaution)>>isl.halvings.Load(), 1) }
+
+// caution returns that of the output's window.
+func (o *output) caution() (most int64) {
+	if o.window.reader != otherTwins {
+		return o.node.island.caution()
+	}
+	for _, in := range o.twins {
+		most = max(most, in.node.island.caution())
+	}
+	return most
+}
 
 // newWindow returns one that starts at its floor.
 func newWindow(floor, most, share int64) window {
-	return window{floor: floor, most: most, share: share, size: floor, since: time.Now(), latest: family.Never, sustained: family.Never}
+	return window{
+		floor: floor, most: most, share: share, leastShare: min(share, 2), size: floor,
+		since: time.Now(), latest: family.Never, sustained: family.Never,
+	}
 }
 
 // sizeWindows gives each output the slack that stock would have there, and its share of the horizon.
@@ -147,6 +165,10 @@ func (isl *island) sizeWindows() {
 				floor = inWholePages(floor, out.port.Bytes())
 			}
 			out.window = newWindow(floor, most/out.port.Bytes(), deepest)
+			// A loop's warm-up takes milliseconds in a batch of any size, so its batches get the whole horizon.
+			if slices.ContainsFunc(out.links, func(in *input) bool { return in.node.loops() }) {
+				out.window.leastShare = 1
+			}
 			if len(out.twins) < out.buffer.Readers {
 				out.window.reader = stockBlocks
 			} else if !out.ghost() {
