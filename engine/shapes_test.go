@@ -274,6 +274,16 @@ func TestEveryShapeRunsOnOpenCL(t *testing.T) {
 	})
 }
 
+// The Python tests check the shapes on CUDA. This is a short way through all of them, for tools/kit/sanitize.
+func TestEveryShapeRunsOnCUDA(t *testing.T) {
+	if os.Getenv("GOCUDA_DEVICE") != "cuda" {
+		t.Skip("GOCUDA_DEVICE is not cuda")
+	}
+	d, err := backend.Open("cuda")
+	require.NoError(t, err)
+	assertEveryShapeAgreesWithTheCPU(t, d, func(t *testing.T, plan string) { assert.NotContains(t, plan, "because") })
+}
+
 // unfitGPU has memory, and is unfit for all else.
 type unfitGPU struct{ fakeGPU }
 
