@@ -24,6 +24,7 @@ own_reference = _named(
     "divide_[is]",  # a zero ends stock's process
     "clock_recovery|msk_timing|pfb_clock_sync|symbol_sync",  # an unlocked loop diverges after one rounding error
     "corr_est|.*decoder$",  # stock's tags depend on its calls, and its errors on its rounding
+    ".*tagged_encoder",  # stock's tags drift out of their packets
     "freq_xlating_fft|stream_mux|extended_encoder|channel_model2|pfb\\.",  # stock drops a tail whose length varies
 )
 # Across time these agree to a share of their interpolator's step. A flowgraph with one is serial, and exact.
