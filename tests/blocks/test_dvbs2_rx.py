@@ -72,9 +72,9 @@ def test_every_mode(mode):
 @pytest.mark.parametrize(
     ("sps", "rolloff", "offset", "clock", "gain"),
     [
-        (2, 0.2, -0.04, 0.999, 3e4),
-        slow(5, 0.35, 0, 1, 1e-5),
-        slow(3, 0.25, 0.03, 1.001, 1),
+        (2, 0.2, -0.04, 0.999, 2e9),
+        slow(5, 0.35, 0, 1, 1e-15),
+        slow(3, 0.25, 0.03, 1.001, 1e15),
         slow(2, 0.05, 0.01, 1, 1),
     ],
 )
@@ -101,22 +101,36 @@ def test_pilots_carry_it_through_phase_noise_and_a_drifting_carrier(mode):
     np.testing.assert_array_equal(got, packets_in(mode, 0, 12))
 
 
-@pytest.mark.parametrize("lost", [0, np.nan, "noise", "cut", "jump"])
+@pytest.mark.parametrize("lost", [0, np.nan, "noise", "cut", "jump", "faint"])
 def test_it_finds_the_signal_again_after_a_fade(lost):
     samples, frame = on_air(symbols(QPSK, 12), 3), 2 * QPSK.frame_symbols
     before, during, after = np.split(samples, [int(3.6 * frame), int(6.4 * frame)])
     if lost == "jump":
-        after = on_air(symbols(QPSK, 12), 3, -0.013, 0.9999)[-len(after) :] * 10
+        after = on_air(symbols(QPSK, 12), 3, -0.013, 0.9999)[-len(after) :] / 10
     hiss = noise(len(during) + 333)
-    during = (
-        {"noise": hiss, "cut": hiss[:0], "jump": hiss}[lost] if isinstance(lost, str) else np.full(len(during), lost)
-    )
+    # The power of a faint signal is too small for a float32's reciprocal.
+    kinds = {"noise": hiss, "cut": hiss[:0], "jump": hiss, "faint": during * 1e-21}
+    during = kinds[lost] if isinstance(lost, str) else np.full(len(during), lost)
     receiver = gocuda.dvbs2_rx(*QPSK.arguments)
     got = receive(np.concatenate([before, during, after]), receiver)
     # The frame that fades may still be decoded, if the rest of it is erased.
     last = 4 if receiver.frame_errors() == 0 else 3
     np.testing.assert_array_equal(got, np.concatenate([packets_in(QPSK, 0, last), packets_in(QPSK, 7, 12)]))
     assert receiver.locked()
+
+
+@pytest.mark.parametrize(("burst", "lead"), [(30_000, 100), (33_093, 1500), slow(37_217, 100), slow(36_186, 10_000)])
+def test_the_first_whole_frame_counts_right_behind_a_louder_burst(burst, lead):
+    samples, frame = on_air(symbols(QPSK, 12), 3), 2 * QPSK.frame_symbols
+    heard = np.concatenate([samples[: 2 * frame + 5000], 10 * noise(burst), samples[7 * frame - lead :]])
+    got = receive(heard, gocuda.dvbs2_rx(*QPSK.arguments))
+    np.testing.assert_array_equal(got, np.concatenate([packets_in(QPSK, 0, 2), packets_in(QPSK, 7, 12)]))
+
+
+def test_single_wild_samples_cost_no_packet():
+    samples = on_air(symbols(QPSK, 12), 3).copy()
+    samples[[20_000, 60_000, 110_000, 150_000]] = np.nan, np.inf, 1e30, 300
+    np.testing.assert_array_equal(receive(samples, gocuda.dvbs2_rx(*QPSK.arguments)), packets_in(QPSK, 0, 12))
 
 
 @pytest.mark.parametrize("level", [1, 0, np.nan, np.inf, 1e30])

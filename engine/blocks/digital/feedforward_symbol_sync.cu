@@ -19,16 +19,31 @@ DEVICE void feedforward_symbol_sync(PACKET, GLOBAL const f32 *filters) {
 // A signal's power has a line at its symbol rate, which peaks at each symbol (Oerder and Meyr). Near 2 samples a symbol, the
 // line's mirror image would alias onto it. So one factor of the power is filtered, to keep only the lower edge of the band.
 
-// The line in every STRANDS-th sample of a part, from `first` on. `nominal` is the symbols in one sample.
-DEVICE cf32 strand_of_line(PACKET, int first, Angle nominal) {
+typedef struct {
+  cf32 line;
+  f32 energy;
+} Strand;
+
+// Sums every STRANDS-th sample of a part, from `first` on. `nominal` is the symbols in one sample.
+DEVICE Strand sum_strand(PACKET, int first, Angle nominal) {
   const cf32 tap = cscale(cis(nominal / 2), 0.5f), advance = cconj(cis(nominal * STRANDS));
-  cf32 clock = cconj(cis(nominal * (Angle)first)), sum = zero_cf32();
+  cf32 clock = cconj(cis(nominal * (Angle)first));
+  Strand sum = {zero_cf32(), 0};
   for (int n = first; n < MIN(first + PART, packet->length - 2); n += STRANDS) {
     const cf32 now = GET(n + 1), edge = mac_cf32_cf32(mac_cf32_cf32(now, GET(n), cconj(tap)), GET(n + 2), tap);
-    sum = mac_cf32_cf32(sum, cmul(now, cconj(edge)), clock);
+    sum.line = mac_cf32_cf32(sum.line, cmul(now, cconj(edge)), clock), sum.energy += cnorm(now);
     clock = cmul(clock, advance);
   }
-  return cnorm(sum) <= LARGEST_FLOAT ? sum : zero_cf32();
+  return sum;
+}
+
+// A part's line, as a share of its energy. So a burst or a spike outweighs no other part, and one that is not finite counts for nothing.
+DEVICE cf32 line_of_part(LOCAL const Strand *strands) {
+  cf32 line = zero_cf32();
+  f32 energy = 0;
+  for (int i = 0; i < STRANDS; i++) line = add_cf32(line, strands[i].line), energy += strands[i].energy;
+  const cf32 share = cscale(line, 1 / energy);
+  return cnorm(share) <= 4 ? share : zero_cf32();
 }
 
 // The line in the middle of the window, if it turns by `drift` in each part.
@@ -43,15 +58,12 @@ DEVICE f32 drift_of(f32 trial) { return (trial - TRIALS / 2) * (0.75f / TRIALS);
 
 // Gives the line and its drift, for the window that lies between the packet's first and last samples.
 DEVICE void measure_clock(PACKET, i64 nominal) {
-  LOCAL cf32 *strands = WORKSPACE(cf32), *parts = strands + PARTS * STRANDS;
+  LOCAL Strand *strands = WORKSPACE(Strand);
+  LOCAL cf32 *parts = (LOCAL cf32 *)(strands + PARTS * STRANDS);
   LOCAL f32 *strengths = (LOCAL f32 *)(parts + PARTS);
-  EACH(i, PARTS * STRANDS) strands[i] = strand_of_line(s, checked, packet, i / STRANDS * PART + i % STRANDS, (Angle)nominal);
+  EACH(i, PARTS * STRANDS) strands[i] = sum_strand(s, checked, packet, i / STRANDS * PART + i % STRANDS, (Angle)nominal);
   BARRIER;
-  EACH(part, PARTS) {
-    cf32 sum = zero_cf32();
-    for (int i = 0; i < STRANDS; i++) sum = add_cf32(sum, strands[part * STRANDS + i]);
-    parts[part] = sum;
-  }
+  EACH(part, PARTS) parts[part] = line_of_part(strands + part * STRANDS);
   BARRIER;
   EACH(trial, TRIALS) strengths[trial] = sqrtf(cnorm(line_at(parts, drift_of(trial))));
   const int best = 1 + place_of_largest(packet, strengths + 1, TRIALS - 2);

@@ -38,6 +38,8 @@ that is off by up to 8 symbols in a window, and holds back one window at most. A
 const (
 	// A window is summed in parts, each in strands for as many lanes. The parts are then added up for each trial of the drift.
 	windowParts, partStrands, driftTrials = 32, 8, 128
+	// Of two neighbouring windows, one holds alone if its line is so many times as strong.
+	clearLead = 2
 	// The interpolator has so many filters and taps. The place of filter 0 is that of its tap sincLead.
 	sincFilters, sincTaps, sincLead = 32, 8, 3
 )
@@ -52,12 +54,17 @@ var sincBank = sync.OnceValue(func() kernel.Arg {
 	return kernel.Table("filters", kernel.F32, taps)
 })
 
-// clockEstimate is what one window says of the clock, in its middle.
+// clockEstimate is what one window says of the clock.
 type clockEstimate struct {
-	// line has the clock's phase as its argument: 0 on a symbol. It is 0 if the window had no signal.
-	line complex128
-	// rate is the symbols in one sample.
-	rate float64
+	middle int64
+	// phase is in symbols, and whole if one lies in the middle. rate is the symbols in one sample.
+	phase, rate float64
+	// strength is that of the line, or 0 if the window had no signal.
+	strength float64
+}
+
+func (e clockEstimate) phaseAt(sample int64) float64 {
+	return e.phase + e.rate*float64(sample-e.middle)
 }
 
 // symbolClock is how far a run has come.
@@ -86,7 +93,7 @@ func buildFeedforwardSync(b *family.Builder) {
 	x := b.Input(b.In, 1)
 	measure := shape.Call(kernels.File("measure_clock"), kernel.Integer("nominal", int64(kernel.Turns(1/s.sps))))
 	measure.Defines = kernel.Defines{"PARTS": windowParts, "STRANDS": partStrands, "TRIALS": driftTrials, "PART": s.part}
-	workspace := int64(8*windowParts*(partStrands+1) + 4*driftTrials)
+	workspace := int64(8*windowParts*(2*partStrands+1) + 4*driftTrials)
 	s.estimates = b.AboutPackets(shape.Packets{Func: measure, Whole: true, Workspace: workspace, Lanes: 256}, family.Item{Type: kernel.F32, Width: 3}, x)
 	interpolate := shape.Call(kernels.File("feedforward_symbol_sync"), sincBank())
 	interpolate.Defines = kernel.Defines{"FILTERS": sincFilters, "TAPS": sincTaps}
@@ -113,24 +120,34 @@ func (s feedforwardSync) next(f *family.Framer) bool {
 	return false
 }
 
-// follow enters the symbols up to the middle of a window. The rates say how many whole symbols lie before it, and the line the rest.
+// follow enters the symbols up to the middle of a window.
 func (s feedforwardSync) follow(f *family.Framer, middle int64, answer []byte) {
 	found := family.Floats(kernel.F32.Decode(answer))
-	now := clockEstimate{complex(found[0], found[1]) * cmplx.Rect(1, 2*math.Pi*float64(s.hop)/s.sps), 1/s.sps + found[2]/float64(s.part)}
-	strength, samples := cmplx.Abs(now.line), float64(middle-s.at)
-	if !(strength > 0 && strength < math.Inf(1)) {
-		now, strength = clockEstimate{rate: 1 / s.sps}, 0
+	strength, angle := cmplx.Polar(complex(found[0], found[1]))
+	last, now := s.last, clockEstimate{middle, angle/(2*math.Pi) + float64(s.hop)/s.sps, 1 / s.sps, strength}
+	if strength > 0 {
+		now.rate += found[2] / float64(s.part)
 	}
-	phase, rate := cmplx.Phase(now.line)/(2*math.Pi), now.rate
-	if s.at == sincLead {
-		s.phase = phase - rate*samples - math.Floor(phase-rate*samples)
-	} else if earlier := cmplx.Abs(s.last.line); earlier > 0 {
-		rate += (s.last.rate - rate) * earlier / (earlier + strength)
-	}
-	symbols := rate*samples + math.Remainder(phase-s.phase-rate*samples, 1)
-	end := min(middle, f.Inputs[0].Arrived-(sincTaps-sincLead))
 	s.last = now
-	s.enter(f, end, symbols*float64(end-s.at)/samples)
+	switch end := min(middle, f.Inputs[0].Arrived-(sincTaps-sincLead)); {
+	case s.at == sincLead:
+		s.phase = now.phaseAt(s.at) - math.Floor(now.phaseAt(s.at))
+		s.steer(f, end, now, now.rate)
+	case now.strength >= clearLead*last.strength:
+		// A signal has begun, and the last window knew nothing of its clock.
+		s.steer(f, s.at+s.part, now, now.rate)
+		s.steer(f, end, now, now.rate)
+	case last.strength >= clearLead*now.strength:
+		s.steer(f, end, last, last.rate)
+	default:
+		s.steer(f, end, now, (last.rate*last.strength+now.rate*now.strength)/(last.strength+now.strength))
+	}
+}
+
+// steer enters the symbols up to a sample, and arrives there in phase with an estimate. A rate says how many whole ones they are.
+func (s feedforwardSync) steer(f *family.Framer, end int64, to clockEstimate, rate float64) {
+	symbols := rate * float64(end-s.at)
+	s.enter(f, end, symbols+math.Remainder(to.phaseAt(end)-s.phase-symbols, 1))
 }
 
 // enter gives the symbols up to a sample, by which the clock has advanced by so many.

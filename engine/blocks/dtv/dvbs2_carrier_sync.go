@@ -101,7 +101,8 @@ func (c carrierSync) enter(f *family.Framer, p family.Packet) {
 	pilots, rough := (p.Len()-plain.length())/pilotSymbols, math.Remainder(realTag(p, frequencyKey, 0), 1)
 	f.Ask(c.measured, func(answer []byte) {
 		found, gain := family.Floats(kernel.F32.Decode(answer)), 0.0
-		if power := found[0]; power > 0 && power < math.Inf(1) {
+		// A frame that is too faint or too loud to measure is erased, and leaves the track as it was.
+		if power := found[0]; power > 0 && !slices.ContainsFunc(found, notFinite) {
 			c.frequency, c.snr = c.follow(rough, found[2:]), c.average(found[1])
 			gain = 1 / math.Sqrt(power*(1-c.noise))
 		}

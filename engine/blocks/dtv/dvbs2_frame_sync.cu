@@ -21,6 +21,7 @@ DEVICE cf32 finite_or_zero(cf32 x) {
 
 // Returns the place in the packet that is most like one of our two headers. It compares only the steps from each symbol to the
 // next, which a carrier's offset hardly changes. Pilots invert every step after the first symbol of the code.
+// The likeness is a share of the energy at that place, or a burst of noise would outweigh a header beside it.
 DEVICE int likeliest_place(PACKET, GLOBAL const f32 *signs, int ours) {
   const int places = packet->length - HEADER + 1;
   LOCAL f32 *steps = WORKSPACE(f32), *common = steps + PLACES + HEADER, *rest = common + PLACES;
@@ -32,7 +33,13 @@ DEVICE int likeliest_place(PACKET, GLOBAL const f32 *signs, int ours) {
     const f32 sign = SIGN(ours, k) * SIGN(ours, k + 1) * (k % 2 ? -1 : 1);
     EACH(n, places) sums[n] += steps[n + k] * sign;
   }
-  EACH(n, places) common[n] = MAX(common[n] + fabsf(rest[n]), 0);
+  BARRIER;
+  LOCAL f32 *powers = steps, *energies = rest;
+  EACH(n, packet->length) powers[n] = cnorm(finite_or_zero(GET(n)));
+  EACH(n, places) common[n] += fabsf(rest[n]), energies[n] = 0;
+  BARRIER;
+  for (int k = 0; k < HEADER; k++) EACH(n, places) energies[n] += powers[n + k];
+  EACH(n, places) common[n] = MAX(common[n] / energies[n], 0);
   return place_of_largest(packet, common, places);
 }
 

@@ -64,10 +64,12 @@ func frameEvery(b *family.Builder, items, outputs int64, enter func(*family.Fram
 	})
 }
 
+func notFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
+
 // realTag returns the finite number in the tag of a key on a frame's first item, or else another.
 func realTag(p family.Packet, key string, otherwise float64) float64 {
 	if tag := p.Head(key); tag != nil {
-		if numbers := tag.Value().Numbers(); len(numbers) == 1 && math.Abs(real(numbers[0])) <= math.MaxFloat64 {
+		if numbers := tag.Value().Numbers(); len(numbers) == 1 && !notFinite(real(numbers[0])) {
 			return real(numbers[0])
 		}
 	}
