@@ -78,6 +78,13 @@ def test_the_frame_and_carrier_syncs_give_the_data_symbols(mode):
     assert [tag.value for tag in data.tags if tag.key == "snr"] == pytest.approx([snr] * 3, abs=1.2)
 
 
+def test_the_frame_sync_finds_a_header_just_behind_the_onset_of_a_signal():
+    frame, hiss = symbols(QPSK, 1)[0], 0.5 * noise(100 * 8500).reshape(100, -1)
+    bursts = np.pad(np.resize(np.roll(frame, 130), 8500) + hiss, [(0, 0), (0, 1000)])
+    got = run(bursts.ravel().astype(np.complex64), gocuda.dvbs2_frame_sync_cc(*QPSK.arguments))
+    assert got.count == 100 * len(frame)
+
+
 def test_a_frame_of_another_length_is_a_fault():
     graph = Graph()
     graph.capture(

@@ -21,11 +21,15 @@ DEVICE cf32 finite_or_zero(cf32 x) {
 
 // Returns the place in the packet that is most like one of our two headers. It compares only the steps from each symbol to the
 // next, which a carrier's offset hardly changes. Pilots invert every step after the first symbol of the code.
-// The likeness is a share of the energy at that place, or a burst of noise would outweigh a header beside it.
+// The likeness is a coefficient of correlation, so that neither a burst nor the edge of one outweighs a header beside it.
 DEVICE int likeliest_place(PACKET, GLOBAL const f32 *signs, int ours) {
   const int places = packet->length - HEADER + 1;
   LOCAL f32 *steps = WORKSPACE(f32), *common = steps + PLACES + HEADER, *rest = common + PLACES;
-  EACH(n, packet->length - 1) steps[n] = cmul(finite_or_zero(GET(n + 1)), cconj(finite_or_zero(GET(n)))).im;
+  EACH(n, packet->length - 1) {
+    // With the root, a step's square overflows no sooner than a symbol's power.
+    const f32 step = cmul(finite_or_zero(GET(n + 1)), cconj(finite_or_zero(GET(n)))).im;
+    steps[n] = sqrtf(fabsf(step)) * (step < 0 ? -1 : 1);
+  }
   BARRIER;
   EACH(n, places) common[n] = rest[n] = 0;
   for (int k = 0; k < HEADER - 1; k++) {
@@ -33,13 +37,10 @@ DEVICE int likeliest_place(PACKET, GLOBAL const f32 *signs, int ours) {
     const f32 sign = SIGN(ours, k) * SIGN(ours, k + 1) * (k % 2 ? -1 : 1);
     EACH(n, places) sums[n] += steps[n + k] * sign;
   }
-  BARRIER;
-  LOCAL f32 *powers = steps, *energies = rest;
-  EACH(n, packet->length) powers[n] = cnorm(finite_or_zero(GET(n)));
+  LOCAL f32 *energies = rest;
   EACH(n, places) common[n] += fabsf(rest[n]), energies[n] = 0;
-  BARRIER;
-  for (int k = 0; k < HEADER; k++) EACH(n, places) energies[n] += powers[n + k];
-  EACH(n, places) common[n] = MAX(common[n] / energies[n], 0);
+  for (int k = 0; k < HEADER - 1; k++) EACH(n, places) energies[n] += steps[n + k] * steps[n + k];
+  EACH(n, places) common[n] = MAX(common[n] / sqrtf(energies[n]), 0);
   return place_of_largest(packet, common, places);
 }
 
