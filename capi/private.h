@@ -56,7 +56,8 @@ typedef struct {
   gocuda_driven_output *output;
   int64_t space, multiple, rate_out, rate_in, tags_held;
   int tags, copying;
-  /* During GOCUDA_ACCOUNT: those tags, and their texts one after another. A tag has only the length of its text. */
+  /* During GOCUDA_ACCOUNT: those tags, and their texts one after another. A tag has only the length of its text.
+     A key may be followed by a zero, and the tag's source. */
   const gocuda_tag *tag;
   gocuda_text texts;
   gocuda_tag_policy tag_policy;

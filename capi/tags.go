@@ -81,12 +81,25 @@ type tagList struct {
 	texts []byte
 }
 
+// add puts a source after its tag's key and a zero. Reading a serialized tag would take a lock that all threads share.
+func (l *tagList) add(tag family.Tag) {
+	var source string
+	if _, vector := tag.Value.([]complex64); !vector {
+		source, tag.Source = tag.Source, ""
+	}
+	described, text := describe(tag)
+	if l.texts = append(l.texts, text...); source != "" {
+		l.texts = append(append(l.texts, 0), source...)
+		described.text_bytes += C.size_t(1 + len(source))
+	}
+	l.tags = append(l.tags, described)
+}
+
 // lend shows some tags to the books for the length of a call.
 func (l *tagList) lend(tags []family.Tag, to *C.gocuda_books, call func() error) error {
 	l.tags, l.texts = l.tags[:0], l.texts[:0]
 	for _, tag := range tags {
-		described, text := describe(tag)
-		l.tags, l.texts = append(l.tags, described), append(l.texts, text...)
+		l.add(tag)
 	}
 	if to.tags = C.int(len(tags)); len(tags) > 0 {
 		var pinner runtime.Pinner

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <map>
 #include <mutex>
 #include <string_view>
 #include <utility>
@@ -99,6 +100,18 @@ class Tags {
     std::deque<gr::tag_t> tags;
   };
 
+  struct Symbols {
+    pmt::pmt_t key, source;
+  };
+
+  // A text is a key, and may go on with a zero and a source. Interning takes a lock that all threads share.
+  const Symbols &symbols_of(std::string_view text) {
+    if (const auto known = symbols_.find(text); known != symbols_.end()) return known->second;
+    const size_t zero = text.find('\0');
+    const pmt::pmt_t source = zero == text.npos ? pmt::PMT_F : pmt::intern(std::string(text.substr(zero + 1)));
+    return symbols_.emplace(text, Symbols{pmt::intern(std::string(text.substr(0, zero))), source}).first->second;
+  }
+
   gr::tag_t build(const gocuda_tag &made, std::string_view text, const pmt::pmt_t &alias) {
     gr::tag_t tag;
     if (made.kind == GOCUDA_COPY || made.kind == GOCUDA_ANONYMOUS_COPY || made.kind == GOCUDA_AMENDED_COPY) {
@@ -119,9 +132,9 @@ class Tags {
       tag.srcid = pmt::tuple_ref(parts, 2);
       return tag;
     }
-    if (!last_key_ || text != last_text_) last_key_ = pmt::intern(last_text_ = text);
-    tag.key = last_key_;
-    tag.srcid = made.is_signed ? alias : pmt::PMT_F;
+    const Symbols &symbols = symbols_of(text);
+    tag.key = symbols.key;
+    tag.srcid = made.is_signed ? alias : symbols.source;
     tag.value = made.kind == GOCUDA_REAL       ? pmt::from_double(made.number[0])
                 : made.kind == GOCUDA_COMPLEX  ? pmt::from_complex(made.number[0], made.number[1])
                 : made.kind == GOCUDA_NOTHING  ? pmt::PMT_NIL
@@ -138,10 +151,10 @@ class Tags {
 
   std::vector<Input> inputs_;
   std::vector<gr::tag_t> found_;
-  // Most tags have the key of the one before, and most packets its length.
-  std::string last_text_;
+  std::map<std::string, Symbols, std::less<>> symbols_;
+  // Most packets have the length of the one before.
   int64_t last_integer_ = 0;
-  pmt::pmt_t last_key_, last_value_ = pmt::from_long(0);
+  pmt::pmt_t last_value_ = pmt::from_long(0);
   std::mutex held_mutex_;
   std::vector<pmt::pmt_t> held_;
 };
