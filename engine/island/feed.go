@@ -49,7 +49,7 @@ func (isl *island) findFeeds() {
 func (isl *island) pinFileFeeds() (pinning *sync.WaitGroup) {
 	pinning = new(sync.WaitGroup)
 	for _, f := range isl.feeds {
-		if writer := f.readers[0].writer; writer != nil && !writer.node.onDevice() && len(f.buffer.Memory) > 2*stockBufferBytes {
+		if f.readers[0].fromFile() && len(f.buffer.Memory) > 2*stockBufferBytes {
 			pinning.Add(1)
 			go func() {
 				defer pinning.Done()

@@ -23,6 +23,9 @@ func (n *node) onDevice() bool {
 	return !moves
 }
 
+// fromFile reports whether a file twin writes the input.
+func (in *input) fromFile() bool { return in.writer != nil && !in.writer.node.onDevice() }
+
 // Close releases what a stopped block holds outside Go's memory.
 func (b *Block) Close() {
 	defer b.lock().Unlock()

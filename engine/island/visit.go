@@ -86,11 +86,14 @@ func (n *node) canTake() bool {
 }
 
 // stalled reports whether some node is full for a reason that larger batches would not mend: a slow sink, an array block's
-// owner, or a reader's other input that waits for the host. One that waits for the device only needs more in each batch.
+// owner, or a reader's other input that waits for the host. One that waits for the device or a file only needs more in each batch.
 func (isl *island) stalled() bool {
 	for _, n := range isl.nodes {
 		n.starvedByHost = n.starved && slices.ContainsFunc(n.inputs, func(in *input) bool {
-			return in.starved() && (in.link == nil || in.link.node.starvedByHost || in.link.node.awaitsOwner())
+			if in.link == nil {
+				return in.starved() && !in.fromFile()
+			}
+			return in.starved() && (in.link.node.starvedByHost || in.link.node.awaitsOwner())
 		})
 	}
 	return slices.ContainsFunc(isl.nodes, (*node).stalled)

@@ -66,7 +66,10 @@ const (
 // all those after it. So the size follows the lower rate of the last two intervals, and is a small share of all items so far.
 // While the sinks keep up, nothing piles up, and with less caution each batch gets more of the horizon.
 func (w *window) observe(now time.Time, taken, caution int64) {
-	w.taken = taken
+	// The first interval begins with the stream, and not while its island is being planned.
+	if w.taken = taken; taken == 0 {
+		w.since = now
+	}
 	if elapsed := now.Sub(w.since); elapsed >= horizon/2 && taken > w.takenSince {
 		latest := int64(float64(taken-w.takenSince) * float64(horizon) / float64(elapsed))
 		w.since, w.takenSince, w.latest, w.sustained = now, taken, latest, min(latest, w.latest)
