@@ -14,12 +14,13 @@ const (
 	highestBlockOrder = 8
 	// A job has at most 2^tileLevels tiles.
 	tileLevels = 14
-	// With a gain between this and its inverse, and no wild sample, no sum overflows and no weight that matters underflows.
-	largestGain = 1 << 24
+	// With a gain between these, and no wild sample, no sum overflows and no weight that matters underflows.
+	leastGain, largestGain = 0x1p-24, 0x1p24
 	// Rounding may outlast the response to an impulse by so many times, which leaves it at a millionth of that.
 	largestLeak = 16
-	// The weights of an output's inputs may add up, in magnitude, to so many times an input or the response to a constant.
-	largestCancellation = 4
+	// An output's rounding is that of its inputs times the summed magnitudes of the impulse response, which may be so large.
+	// Beyond it, a pre-emphasis would bury its low frequencies, and an integrator drift.
+	largestWeight = 8
 )
 
 // inBlocks lays a form out as scan_blocks.cu, if that suits the device and is accurate for the recurrence.
@@ -81,28 +82,33 @@ func (m system) blockTables(chunk int64, levels int) (tables []complex128, accur
 		driven, rung = m.transition.times(driven), rung.times(m.transition)
 	}
 	gain := largestOf(slices.Concat(impulse, drive))
-	accurate = (gain == 0 || gain < largestGain && gain > 1.0/largestGain) && !cancels(impulse)
+	accurate = gain == 0 || gain > leastGain && gain < largestGain
 
 	// Rounding excites every mode. That must not outlast the true response, as it would where a zero all but cancels a pole.
 	// Nor may a jump grow: in this basis a stable filter's never do.
 	jump, struck := power(m.transition, chunk), m.drive.magnitudes()
-	for range levels {
-		entries := jump.entries()
-		leak, response := largestOf(jump.magnitudes().times(struck).entries()), largestOf(jump.times(m.drive).entries())
+	weight := ringing(impulse, []complex128{1})
+	for level := range levels {
+		entries, state := jump.entries(), jump.times(m.drive).entries()
+		// The first of 2^level chunks stands for them all.
+		weight += math.Ldexp(ringing(ring, state), level)
+		leak, response := largestOf(jump.magnitudes().times(struck).entries()), largestOf(state)
 		accurate = accurate && largestOf(entries) <= 1.001 && leak <= largestLeak*response+math.SmallestNonzeroFloat32*gain
 		tables, jump = append(tables, entries...), jump.times(jump)
 	}
-	return slices.Concat(tables, drive, ring, impulse[:chunk]), accurate
+	return slices.Concat(tables, drive, ring, impulse[:chunk]), accurate && weight <= largestWeight
 }
 
-// cancels reports whether an impulse response makes a slow signal's output out of far larger terms, as a pre-emphasis does.
-// Their rounding is white, so it would bury the low frequencies, which an FM modulator then integrates.
-func cancels(impulse []complex128) bool {
-	var sum, magnitudes float64
-	for _, weight := range impulse {
-		sum, magnitudes = sum+real(weight), magnitudes+math.Abs(real(weight))
+// ringing returns the summed magnitudes of the outputs that a state gives, by a table with a row for each.
+func ringing(rows, state []complex128) (sum float64) {
+	for ; len(rows) > 0; rows = rows[len(state):] {
+		var output complex128
+		for k, value := range state {
+			output += rows[k] * value
+		}
+		sum += math.Abs(real(output))
 	}
-	return magnitudes > largestCancellation*max(math.Abs(sum), 1)
+	return sum
 }
 
 func largestOf(entries []complex128) (largest float64) {

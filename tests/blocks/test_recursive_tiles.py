@@ -78,3 +78,9 @@ def test_a_pre_emphasis_keeps_a_low_tone_clean(rate):
     ours, stocks = (through(x, ns.fm_preemph(rate), dtype=np.float32) for ns in (gocuda, analog))
     # A modulator turns the errors' running sum into phase.
     assert np.abs(np.cumsum(ours - stocks, dtype=np.float64)).max() < 1e-6
+
+
+def test_an_integrator_does_not_drift():
+    period = noise(50, np.float32)
+    ours, stocks = both(np.tile(np.concatenate([period, -period]), 10_000), TAPS["integrator"])
+    assert np.abs(ours - stocks).max() < 1e-6
