@@ -145,6 +145,11 @@ func (isl *island) sizeWindows() {
 		deepest, widths[depths[n]] = max(deepest, depths[n]), widths[depths[n]]+int64(len(n.outputs))
 	}
 	budget, least := min(batchBytes, isl.info.Memory/memoryShare), int64(leastBatchBytes)
+	// On a GPU a loop's warm-up takes milliseconds in a batch of any size, so its island's batches are twice as long.
+	loops := !isl.info.Synchronous && slices.ContainsFunc(isl.nodes, (*node).loops)
+	if loops {
+		budget = min(2*batchBytes, isl.info.Memory/memoryShare)
+	}
 	if isl.info.Synchronous {
 		budget = coreBatchBytes * int64(min(isl.info.Cores, batchCores))
 		least = budget / cpuWindows
@@ -168,8 +173,7 @@ func (isl *island) sizeWindows() {
 				floor = inWholePages(floor, out.port.Bytes())
 			}
 			out.window = newWindow(floor, most/out.port.Bytes(), deepest)
-			// A loop's warm-up takes milliseconds in a batch of any size, so its batches get the whole horizon.
-			if slices.ContainsFunc(out.links, func(in *input) bool { return in.node.loops() }) {
+			if loops {
 				out.window.leastShare = 1
 			}
 			if len(out.twins) < out.buffer.Readers {
