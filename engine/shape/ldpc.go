@@ -65,7 +65,7 @@ func (c LDPC) Form(at kernel.Site) kernel.Form {
 		Defines:   defines,
 		Fields: fieldsOf(
 			integers("layers", table), integers("loans", loans), integers("lists", lists), integers("columns", m.columns()),
-			integers("wanted", wanted), integers("surplus", surplus(float64(bits)/float64(columns))),
+			integers("wanted", wanted), integers("surplus", surplus(len(c.Wanted), columns)),
 			kernel.Integer("iterations", c.Iterations), kernel.Integer("stop_early", int64(flag(c.StopEarly))),
 		),
 		// A job that begins inside a frame touches one more.
@@ -116,13 +116,16 @@ func (c LDPC) framesAtOnce(d device.Info, scratch int64) int64 {
 
 // surplus returns two tables by the size of a soft bit, in 1/4096. The first has how many more bits of information it carries than
 // a good code of some rate needs on average. The second has whether it is not faint, less the share of bits that should not be.
-func surplus(rate float64) []int {
+func surplus(bits, columns int) []int {
 	const faint = 0.75 * ldpcUnit
+	rate := float64(bits) / float64(columns)
+	// A short code needs more than a long one, by the inverse root of its length.
+	margin := max(0.3*rate*(1-rate), min(2/math.Sqrt(float64(columns)), (1-rate)/2))
 	var information, clarity []int
 	for steps := range ldpcStrongest + 1 {
 		wrong := 1 / (1 + math.Exp(float64(steps)/ldpcUnit))
 		carried := 1 + wrong*math.Log2(wrong) + (1-wrong)*math.Log2(1-wrong)
-		information = append(information, int(math.Round(4096*(carried-rate-0.3*rate*(1-rate)))))
+		information = append(information, int(math.Round(4096*(carried-rate-margin))))
 		clarity = append(clarity, int(math.Round(4096*(0.2*(1-rate)-float64(flag(float64(steps) < faint))))))
 	}
 	return append(information, clarity...)

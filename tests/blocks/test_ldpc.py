@@ -21,6 +21,7 @@ from harness.codes import (
 )
 
 GAP = 3
+STOCKS_FILES = Path(gr.prefix(), "share/gnuradio/fec/ldpc")
 
 
 def alist(matrix, fill=False):
@@ -144,6 +145,15 @@ def test_the_decoder_errs_no_more_than_stocks_at_its_best(files, name, decibels)
         np.testing.assert_array_equal(decoded(soft, code), got)
 
 
+@pytest.mark.skipif(not STOCKS_FILES.is_dir(), reason="GNU Radio's matrices are not installed")
+def test_a_short_code_of_low_rate_errs_less_than_stocks():
+    path = STOCKS_FILES / "n_0100_k_0023_gap_10.alist"
+    encoder, code, sent = gocuda.ldpc_encoder.make(path), gocuda.ldpc_decoder.make(path), bits(23_000)
+    soft = received(encoded(sent, encoder), 3, 0.23)
+    ratios = soft * np.float32(0.23 * 10**0.3 * (2 if release.before("3.10.10") else 4))
+    assert wrong_words(decoded(soft, code), sent, encoder) < wrong_words(decoded(ratios, code, STOCK), sent, encoder)
+
+
 @pytest.mark.parametrize("name", ["triangular", slow("generator")])
 def test_the_bit_flip_decoder_errs_less_than_stocks_on_signs_alone(files, name):
     matrix = matrix_of(gocuda, files, name)
@@ -156,7 +166,7 @@ def test_the_bit_flip_decoder_errs_less_than_stocks_on_signs_alone(files, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("path", sorted(Path(gr.prefix(), "share/gnuradio/fec/ldpc").glob("*")), ids=lambda it: it.name)
+@pytest.mark.parametrize("path", sorted(STOCKS_FILES.glob("*")), ids=lambda it: it.name)
 def test_gnu_radios_own_files(path):
     pairs = [(gocuda.ldpc_encoder.make(path), gocuda.ldpc_decoder.make(path))]
     if gap := path.stem.partition("gap_")[2]:
@@ -176,6 +186,7 @@ SAVED = {
     "tabs and blank lines": lambda text: ("\n" + text.replace(" ", "\t").replace("\n", " \n\n")).encode(),
     "one line": lambda text: " ".join(text.split()).encode(),
     "comments": lambda text: ("# rate ½\n" + text).encode("latin-1"),
+    "a note at the end": lambda text: (text + "\nRate 1/2, made in 2004\n").encode(),
     "no lists of rows": lambda text: "\n".join(text.splitlines()[:104]).encode(),
 }
 
@@ -194,14 +205,15 @@ def test_files_as_people_save_them(files, tmp_path, saved):
     [
         (None, "cannot be read: No such file"),
         ("", "ends before its sizes do"),
-        ("3 2\n2 2\n1 2", "ends before the weights"),
+        ("3 2\n2 2\n1 2", "has 3 columns and 2 rows, but the weights of 2"),
+        ("999999999 999999999 8 7", "but the weights of 0"),
         ("3 2\n2 2\n1 2 1\n2 2\n1\n1 2", "has 3 indices above 0, but its weights add up to 8"),
         ("3 2\n2 2\n1 2 1\n2 2\n0\n0 1\n1\n0 1\n1 2", "or count from 0"),
         ("3 2\n2 2\n1 2 1\n2 2\n1\n1 3\n2", "has the index 3 in column 2, which has only 2"),
         ("3 2\n2 2\n1 2 1\n2 2\n1\n1 1\n2", "has an index twice in column 2"),
         ("3 2\n2 2\n1 2 1\n2 2\n1\n1 2\n2\n1 2\n1 3", "has a list for row 2 that those of the columns contradict"),
         ("3 2\n2 2\n1 2 1\n2 2\n1\n1 -2\n2", "has '-2' in line 6"),
-        ("64800 32400 8 7", "has 64800 columns and 32400 rows, but .* at most 268435456"),
+        pytest.param("64800 32400 8 7" + " 1" * 97200, "has 64800 columns and .* at most 268435456", id="large"),
         ("2 3\n2 2\n2 2\n1 2 1\n1 2\n2 3", "leaves no information bits"),
         ("2 1 0 0 0 0 0", "has no ones"),
     ],

@@ -21,6 +21,12 @@ class RefusedValueError(ValueError, IndexError, RuntimeError):
     """A bad argument. Stock raises any of these three for one, so a program may catch any."""
 
 
+class FatalValueError(RefusedValueError):
+    """A bad argument that would crash stock, which ``gocuda run`` therefore does not try."""
+
+    fatal_to_stock = True
+
+
 @contextmanager
 def _refusing() -> Iterator[None]:
     """Turns a ValueError into a RefusedValueError."""

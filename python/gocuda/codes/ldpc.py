@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from .. import stock
 from .._core import release
-from .._core.twin import RefusedValueError, wrong_type
+from .._core.twin import FatalValueError, RefusedValueError, wrong_type
 from . import _alist, _linear
 from ._record import record
 
@@ -24,21 +24,24 @@ class _Source(NamedTuple):
     parameter: str
     path: FileName
 
-    def refusal(self, cause: str) -> Exception:
-        return RefusedValueError(f"gocuda.{self.maker}: {self.parameter} {os.fspath(self.path)!r:.200} {cause}")
+    def refusal(self, cause: str, error: type[Exception] = RefusedValueError) -> Exception:
+        return error(f"gocuda.{self.maker}: {self.parameter} {os.fspath(self.path)!r:.200} {cause}")
 
     def read(self) -> _alist.Matrix:
         if not isinstance(self.path, str | os.PathLike):
             raise wrong_type(self.maker, self.parameter, "the name of a file", self.path)
         try:
             return _alist.read(self.path)
+        except _alist.DamagedError as error:
+            raise self.refusal(str(error), FatalValueError) from None
         except _alist.AlistError as error:
             raise self.refusal(str(error)) from None
 
     def read_checks(self) -> _linear.LinearCode:
         code = _linear.of_checks(self.read())
         if not code.information:
-            raise self.refusal("leaves no information bits: its first number must be the length of a codeword")
+            cause = "leaves no information bits, and may be transposed: its first number must be a codeword's length"
+            raise self.refusal(cause, FatalValueError)
         if not any(code.checks.rows):
             raise self.refusal("has no ones")
         return code
