@@ -48,7 +48,7 @@ documentation: |-
 
   In test mode it gives one item and ends: the rate once it has enough errors, or ber_limit once the rate is below that.
 
-  Unlike stock: It looks at the rate after every 10,240 bytes and at the stream's end, where stock does so after each call. It passes on no tags, and logs nothing.
+  Unlike stock: It looks at the rate when it has compared all that has come, as stock does, and also after every 10,240 bytes. It passes on no tags, and logs nothing.
 
   Test Mode: Whether it gives only a final result.
   BER Min. Errors (berminerrors): The errors that end a test.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gnuradio import gocuda
 
-from harness import Graph, noise
+from harness import Graph, noise, until
 from harness.codes import PIECES, STOCK, tests
 from harness.interface import parameters
 
@@ -37,9 +37,22 @@ def test_gives_the_rate_so_far_at_each_interval_and_at_the_end(count):
     ends = np.append(np.arange(INTERVAL, count, INTERVAL), count)
     ours, theirs = gocuda.ber_bf(), STOCK.ber_bf()
     rates = compared(ours, sent, np.append(got, sent), pieces=PIECES)
-    assert np.array_equal(rates, np.log10(errors[ends - 1] / (8 * ends)).astype(np.float32))
+    with np.errstate(divide="ignore"):
+        so_far = np.log10(errors / (8 * np.arange(1, count + 1))).astype(np.float32)
+    assert np.isin(rates, so_far).all() and np.isin(so_far[ends - 1], rates).all()
     assert rates[-1] == compared(theirs, sent, got)[-1]
     assert ours.total_errors() == theirs.total_errors() == errors[-1]
+
+
+def test_a_stream_that_pauses_gets_its_rate_meanwhile():
+    sent, got, errors = streams(1000, 0.1)
+    graph, block = Graph(), gocuda.ber_bf()
+    graph.row(graph.feed(got, gate=300), (block, 1))
+    capture = graph.capture(graph.feed(sent, gate=300), block, dtype=np.float32)
+    graph.start()
+    until(lambda: capture.count and block.total_errors() == errors[299])
+    graph.finish()
+    assert np.float32(np.log10(errors[299] / 2400)) in capture.samples
 
 
 def test_the_count_goes_on_in_the_next_run():
@@ -55,8 +68,9 @@ def test_a_test_ends_an_endless_stream_once_it_has_enough_errors():
     graph.row(gocuda.vector_source_b(got, True), (block, 1))
     capture = graph.capture(gocuda.vector_source_b(sent, True), block, dtype=np.float32)
     graph.run()
-    end = (np.argmax(errors >= 100) // INTERVAL + 1) * INTERVAL
-    assert capture.samples.tolist() == [np.float32(np.log10(errors[end - 1] / (8 * end)))]
+    ends = np.arange(first := np.argmax(errors >= 100) + 1, first + INTERVAL)
+    (rate,) = capture.samples
+    assert rate in np.log10(errors[ends - 1] / (8 * ends)).astype(np.float32)
 
 
 @pytest.mark.parametrize(("share", "result"), [(1e-3, [-2]), (0, [])])

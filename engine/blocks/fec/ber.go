@@ -10,7 +10,7 @@ import (
 	"gocuda/engine/shape"
 )
 
-// berInterval is the bytes from one look at the rate of errors to the next.
+// berInterval is the most bytes from one look at the rate of errors to the next.
 const berInterval = 10 << 10
 
 var _ = family.Register(family.Family{
@@ -20,8 +20,8 @@ var _ = family.Register(family.Family{
 	y = log10(errors / bits)
 
 In test mode it gives one item and ends: the rate once it has enough errors, or ber_limit once the rate is below that.`,
-	Differs: "It looks at the rate after every 10,240 bytes and at the stream's end, where stock does so after each call. It passes " +
-		"on no tags, and logs nothing.",
+	Differs: "It looks at the rate when it has compared all that has come, as stock does, and also after every 10,240 bytes. It " +
+		"passes on no tags, and logs nothing.",
 	Variants: family.Only(kernel.U8, kernel.F32),
 	Params: []family.Param{
 		{Name: "test_mode", Type: family.Bool, Default: false, Doc: "Whether it gives only a final result."},
@@ -73,15 +73,11 @@ func buildBER(b *family.Builder) {
 			f.Finish()
 			return false
 		}
-		next := kernel.Span{Lo: f.Inputs[0].Next, Hi: f.Inputs[0].Next + berInterval}
-		for _, in := range f.Inputs {
-			if in.Ended && in.Arrived > next.Lo {
-				next.Hi = min(next.Hi, in.Arrived)
-			}
-		}
-		if !f.BothHave(next.Hi) {
+		first := f.Inputs[0].Next
+		if !f.BothHave(first + 1) {
 			return false
 		}
+		next := kernel.Span{Lo: first, Hi: min((first/berInterval+1)*berInterval, f.Inputs[0].Arrived, f.Inputs[1].Arrived)}
 		f.Ask(counts, func(count []byte) {
 			if !over() {
 				look(f, int64(binary.LittleEndian.Uint32(count)), next.Len())
