@@ -45,6 +45,10 @@ inputs:
 outputs:
 - domain: stream
   dtype: byte
+asserts:
+- ${str(constellation) != 'MOD_8PSK' or str(rate1 if str(framesize) == 'FECFRAME_NORMAL' else rate3) in ('C3_5', 'C2_3', 'C3_4', 'C5_6', 'C8_9', 'C9_10')}
+- ${str(constellation) != 'MOD_16APSK' or str(rate1 if str(framesize) == 'FECFRAME_NORMAL' else rate3) in ('C2_3', 'C3_4', 'C4_5', 'C5_6', 'C8_9', 'C9_10')}
+- ${str(constellation) != 'MOD_32APSK' or str(rate1 if str(framesize) == 'FECFRAME_NORMAL' else rate3) in ('C3_4', 'C4_5', 'C5_6', 'C8_9', 'C9_10')}
 templates:
   imports: |-
     from gnuradio import gocuda

@@ -69,7 +69,7 @@ func TestAFamilyMayHaveNoStockBlock(t *testing.T) {
 	assert.Contains(t, files[pythonFolder+"gocuda.py"], `_own: ClassVar[str] = "mixer_cc_up"`)
 	assert.NotContains(t, files[pythonFolder+"gocuda.py"], "stock:")
 	assert.NotContains(t, files[twinIndexFile], "mixer")
-	assert.Contains(t, files[grcFolder+"gocuda_mixer_xx.block.yml"], "imports: from gnuradio import gocuda\n")
+	assert.Contains(t, files[grcFolder+"gocuda_mixer_xx.block.yml"], "import gocuda\n    from gnuradio import gr\n  make:", "it imports only the module of its enumeration")
 	assert.Contains(t, files[grcFolder+"gocuda_mixer_xx.block.yml"], ownNotice)
 }
 

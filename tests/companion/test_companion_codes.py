@@ -1,13 +1,17 @@
 """The coders and their codes in Companion's files."""
 
 import sys
+from contextlib import nullcontext
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
 import yaml
+from gnuradio import dtv, gocuda
 from gnuradio.gocuda.cli import companion as _companion
 
+from harness import slow
 from harness.process import run_in
 
 CODERS = ["generic_encoder", "generic_decoder", "tagged_encoder", "tagged_decoder"]
@@ -165,3 +169,32 @@ def test_a_converted_flowgraph_of_ldpc_codes_decodes_what_it_encodes(library, tm
     run_in(tmp_path, "grcc", "-o", ".", "graph.grc", HOME=str(tmp_path))
     run_in(tmp_path, sys.executable, "-c", "import graph; graph.graph().run()")
     assert (tmp_path / "out").read_bytes() == data
+
+
+@pytest.mark.parametrize("matrix", ["plain", "fec.ldpc_H_matrix('code', 1)"])
+def test_convert_leaves_the_codes_of_other_matrices_and_their_blocks(library, matrix):
+    variables = [
+        ("plain", "variable", {"value": "fec.ldpc_H_matrix('code', 1)"}),
+        ("code", "variable_ldpc_encoder_H_def", {"H": matrix}),
+    ]
+    result = _companion.convert(flowgraph(variables, [("fec_extended_encoder", {"encoder_list": "code"})]), library)
+    assert result.replaced == []
+    assert result.left[0] == ("code", variables[1][1], f"{matrix} is not the name of a matrix's definition")
+
+
+@pytest.mark.parametrize(
+    ("name", "more"), [("interleaver_bb", []), ("modulator_bc", ["INTERPOLATION_OFF"]), ("physical_cc", ["PILOTS_ON"])]
+)
+@pytest.mark.parametrize(("size", "field"), [("FECFRAME_SHORT", "rate3"), slow("FECFRAME_NORMAL", "rate1")])
+def test_convert_replaces_just_the_dvb_modes_that_a_twin_takes(library, name, more, size, field):
+    key = f"dtv_dvbs2_{name}"
+    menus = library.fields(f"gocuda_{key}")
+    modes = list(product(menus[field]["options"], menus["constellation"]["options"]))
+    row = [(key, {"framesize": size, field: rate, "constellation": points}) for rate, points in modes]
+    left = {block: reason for block, _, reason in _companion.convert(flowgraph([], row), library).left}
+    for place, mode in enumerate(modes):
+        arguments = [getattr(dtv, it) for it in (size, *mode, *more)] + [0] * (name == "physical_cc")
+        refused = f"b{place}" in left
+        with pytest.raises(ValueError, match="rate must be") if refused else nullcontext():
+            getattr(gocuda, f"dvbs2_{name}")(*arguments)
+    assert "constellation MOD_16APSK" in left[f"b{modes.index(('C3_5', 'MOD_16APSK'))}"]

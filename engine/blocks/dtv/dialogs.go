@@ -93,9 +93,13 @@ func coderDialog(id, title string) family.Companion {
 }
 
 // modcodDialog returns the Companion block of a twin that has only DVB-S2. Its menus lack stock's other options, so a
-// flowgraph that uses one keeps stock's block when it is converted.
-func modcodDialog(id, title string, more ...family.Field) []family.Companion {
-	const isNormal = "str(framesize) == '" + normal + "'"
+// flowgraph that uses one keeps stock's block when it is converted. So does one that gives a constellation a rate which
+// DVB-S2 does not, if it is one of those whose rate matters.
+func modcodDialog(id, title, rateMatters string, more ...family.Field) []family.Companion {
+	const (
+		isNormal = "str(framesize) == '" + normal + "'"
+		rate     = "rate1 if " + isNormal + " else rate3"
+	)
 	c := family.Companion{
 		ID: id, Label: title, Category: family.DVBS2,
 		Fields: []family.Field{
@@ -106,8 +110,14 @@ func modcodDialog(id, title string, more ...family.Field) []family.Companion {
 			menu("constellation", "Constellation", s2Constellations, ""),
 		},
 		Args: map[string]string{
-			"framesize": "dtv.${framesize}", "rate": "dtv.${rate1 if " + isNormal + " else rate3}", "constellation": "dtv.${constellation}",
+			"framesize": "dtv.${framesize}", "rate": "dtv.${" + rate + "}", "constellation": "dtv.${constellation}",
 		},
+	}
+	for _, name := range strings.Fields(rateMatters) {
+		if has := modulations[name].rates; has != s2NormalRates {
+			quoted := "'" + strings.Join(strings.Fields(has), "', '") + "'"
+			c.Asserts = append(c.Asserts, "${str(constellation) != '"+name+"' or str("+rate+") in ("+quoted+")}")
+		}
 	}
 	for _, field := range more {
 		if c.Fields = append(c.Fields, field); field.For == "" {

@@ -6,7 +6,7 @@ import (
 	"gocuda/engine/shape"
 )
 
-// bbScrambling returns the first n bits of the sequence that scrambles a baseband frame (clause 5.2.2).
+// bbScrambling returns the first n bits of the sequence that scrambles a baseband frame.
 func bbScrambling(n int64) []byte {
 	bits := []byte{0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 1, 0, 0, 1} // the register, from its last stage to its first
 	for i := range n {

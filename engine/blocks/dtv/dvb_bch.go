@@ -7,7 +7,7 @@ import (
 	"gocuda/engine/shape"
 )
 
-// bch returns the frame's outer code (clause 5.3.1). The first polynomial of its table is the field's, and the others are
+// bch returns the frame's outer code. The first polynomial of its table is the field's, and the others are
 // those of α³, α⁵ and so on.
 func (f frame) bch() shape.BCH {
 	polynomial := map[string]uint32{normal: 0x1002d, medium: 0x802d, short: 0x402b}[f.size]

@@ -13,7 +13,7 @@ var _ = family.Register(family.Family{
 	Variants:   family.Suffixes("bb"),
 	Params:     []family.Param{framesizeParam, rateParam, constellationParam},
 	Example:    example(framesizeParam, rateParam, constellationParam),
-	Companions: modcodDialog("dtv_dvbs2_interleaver_bb", "Interleaver"),
+	Companions: modcodDialog("dtv_dvbs2_interleaver_bb", "Interleaver", s2Constellations),
 	Build: func(b *family.Builder) {
 		m, ok := modcodOf(b)
 		if !ok {

@@ -20,7 +20,7 @@ The rate sets the radii of 16APSK and 32APSK. QPSK and 8PSK take any rate and fr
 	Variants: family.Suffixes("bc"),
 	Params:   []family.Param{framesizeParam, rateParam, constellationParam, interpolationParam},
 	Example:  example(framesizeParam, rateParam, constellationParam, interpolationParam),
-	Companions: modcodDialog("dtv_dvbs2_modulator_bc", "DVB-S2 Modulator",
+	Companions: modcodDialog("dtv_dvbs2_modulator_bc", "DVB-S2 Modulator", apsk16+" "+apsk32,
 		menu("interpolation", "2X Interpolation", "INTERPOLATION_OFF INTERPOLATION_ON", "")),
 	Build: func(b *family.Builder) {
 		m := modcod{constellation: member(b, constellationParam)}

@@ -15,7 +15,7 @@ A zero follows each symbol, for the pulse-shaping filter to fill in.`,
 	Variants: family.Suffixes("cc"),
 	Params:   []family.Param{framesizeParam, rateParam, constellationParam, pilotsParam, goldcodeParam},
 	Example:  example(framesizeParam, rateParam, constellationParam, pilotsParam),
-	Companions: modcodDialog("dtv_dvbs2_physical_cc", "Physical Layer Framer",
+	Companions: modcodDialog("dtv_dvbs2_physical_cc", "Physical Layer Framer", s2Constellations,
 		menu("pilots", "Pilots", "PILOTS_OFF PILOTS_ON", ""), family.Field{For: "goldcode", Label: "Gold Code", Default: "0"}),
 	Build: buildPhysical,
 })

@@ -22,7 +22,7 @@ type frame struct {
 	m, t int64
 }
 
-// bchLengths has N_bch by size and rate: tables 5a and 5b, and then tables 4 to 6 of EN 302 307-2, which is DVB-S2X.
+// bchLengths has N_bch by size and rate: tables 5a and 5b, and then those of EN 302 307-2, which is DVB-S2X.
 // DVB-T2's frames are among those of DVB-S2.
 var bchLengths = map[string]map[string]int64{
 	normal: {

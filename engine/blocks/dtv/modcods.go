@@ -25,7 +25,7 @@ var modulations = map[string]struct {
 	bits, firstNumber int64
 	rates             string
 	radii             [][]float64
-	// rings and degrees place each label's point (figures 9 to 12). Ring 0 is the innermost.
+	// rings and degrees place each label's point. Ring 0 is the innermost.
 	rings   string
 	degrees []float64
 }{

@@ -17,6 +17,9 @@ WIRING = {"pad_sink", "pad_source", "virtual_sink", "virtual_source"}
 # The fields that name a code, and the variables that make codes. Twins take only those of variables that have twins.
 CODE_FIELDS = {"decoder", "decoder_list", "encoder", "encoder_list"}
 CODE_VARIABLE = re.compile(r"variable_\w*(?:en|de)coder\w*_def")
+# Likewise for the matrices of LDPC codes.
+MATRIX_FIELDS = {"G", "H", "matrix_object"}
+MATRIX_VARIABLE = re.compile(r"variable_ldpc_[GH]_matrix_def")
 # The fields that hold an equalizer or a header format, and what makes the only ones that twins take.
 OBJECT_FIELDS = {"equalizer", "format", "header_formatter"}
 STOCK_OBJECT = re.compile(
@@ -56,17 +59,23 @@ class Library:
                     self._texts[key[1].decode()] = text
         if not any(key.startswith(PREFIX) for key in self._texts):
             raise ConversionError("Companion cannot find gocuda's blocks; add their folder to GRC_BLOCKS_PATH")
-        self._fields: dict[str, Fields] = {}
+        self._parsed: dict[str, dict[str, Any]] = {}
 
     def __contains__(self, key: str) -> bool:
         return key in self._texts
 
     def fields(self, key: str) -> Fields:
         """Returns a block's parameters by id, less those that only say how it is drawn. An unknown block has none."""
-        if key in self and key not in self._fields:
-            parameters = yaml.safe_load(self._texts[key]).get("parameters", [])
-            self._fields[key] = {found["id"]: found for found in parameters if found["id"] not in DRAWING}
-        return self._fields.get(key, {})
+        return {found["id"]: found for found in self._part(key, "parameters") if found["id"] not in DRAWING}
+
+    def asserts(self, key: str) -> list[str]:
+        """Returns the Python expressions that must hold of a block's parameters."""
+        return [text.removeprefix("${").removesuffix("}").strip() for text in self._part(key, "asserts")]
+
+    def _part(self, key: str, name: str) -> list[Any]:
+        if key in self and key not in self._parsed:
+            self._parsed[key] = yaml.safe_load(self._texts[key])
+        return list(self._parsed.get(key, {}).get(name, []))
 
 
 def convert(content: bytes, library: Library) -> Result:
@@ -88,10 +97,14 @@ def convert(content: bytes, library: Library) -> Result:
             result.left.append((name, key, "the flowgraph generates C++, and twins are for Python"))
         elif reason := _obstacle(block.get("parameters", {}), library.fields(key), library.fields(PREFIX + key)):
             result.left.append((name, key, reason))
+        elif choices := _refused_choices(block.get("parameters", {}), PREFIX + key, library):
+            result.left.append((name, key, f"its twin does not take {choices} together"))
         elif DEVICE_FILE.match(str(block.get("parameters", {}).get("file"))):
             result.left.append((name, key, "its twin takes no pipe or device"))
         elif key.startswith("fec_") and (code := _foreign_code(block, graph["blocks"], library)):
             result.left.append((name, key, f"{code} is not the name of a code's definition that has a twin"))
+        elif CODE_VARIABLE.fullmatch(key) and (matrix := _foreign_code(block, graph["blocks"], library)):
+            result.left.append((name, key, f"{matrix} is not the name of a matrix's definition"))
         elif made := _foreign_object(block, graph["blocks"]):
             result.left.append((name, key, f"{made} is not known to be one of stock's own equalizers or formats"))
         else:
@@ -201,14 +214,30 @@ def _obstacle(settings: dict[str, Any], stock: Fields, twin: Fields) -> str | No
     return None
 
 
+def _refused_choices(settings: dict[str, Any], twin: str, library: Library) -> str | None:
+    """Returns the options that fail one of a twin's own asserts, of those that concern its menus alone."""
+    menus = {name: it for name, it in library.fields(twin).items() if it.get("dtype") == "enum"}
+    chosen = {name: str(settings.get(name, _default(menu))) for name, menu in menus.items()}
+    for text in library.asserts(twin):
+        condition = compile(text, twin, "eval")
+        names = [name for name in condition.co_names if name != "str"]
+        if set(names) <= chosen.keys() and not eval(condition, {"__builtins__": {"str": str}}, chosen):
+            return ", ".join(f"{name} {chosen[name]}" for name in sorted(names))
+    return None
+
+
 def _foreign_code(block: dict[str, Any], blocks: list[dict[str, Any]], library: Library) -> str | None:
-    """Returns a block's code expression, unless that is the name of a code's variable that has a twin."""
-    for name in CODE_FIELDS & block.get("parameters", {}).keys():
+    """Returns a coder's code or a code's matrix, unless that is the name of a variable that becomes a twin."""
+    is_coder = block["id"].startswith("fec_")
+    fields, variable = (CODE_FIELDS, CODE_VARIABLE) if is_coder else (MATRIX_FIELDS, MATRIX_VARIABLE)
+    for name in fields & block.get("parameters", {}).keys():
         code = str(block["parameters"][name]).strip()
         named = [other for other in blocks if other["name"] == code]
         enabled = [other for other in named if not _disabled(other)]
         kinds = {other["id"].removeprefix(PREFIX) for other in enabled or named}
-        if not kinds or not all(CODE_VARIABLE.fullmatch(kind) and PREFIX + kind in library for kind in kinds):
+        if not kinds or not all(variable.fullmatch(kind) and PREFIX + kind in library for kind in kinds):
+            return code
+        if is_coder and any(_foreign_code(other, blocks, library) for other in enabled or named):
             return code
     return None
 
