@@ -176,6 +176,12 @@ def polar_code() -> tuple[int, int, list[int], list[int]]:
     return 512, 256, sorted(np.argsort(z)[256:].tolist()), []
 
 
+def polar_frames(count: int) -> NDArray[Any]:
+    """Soft bits of stock's codewords, with some wrong, but too few to cost a bit."""
+    words = signals.codewords(count, fec.encoder(fec.polar_encoder.make(*polar_code()), 1, 1), 512, symbols=2, errors=0)
+    return np.asarray(2.0 * words - 1 + 0.45 * signals.real_noise(count), np.float32)
+
+
 def polar(connect: Connect, ns: Any, source: Any) -> Ports:
     return _row(connect, source, ns.decoder(ns.polar_decoder_sc.make(*polar_code()), gr.sizeof_float, gr.sizeof_char))
 
@@ -282,8 +288,7 @@ WORKLOADS = {
         # Stock differs from itself by 1e-3 when its input changes by one rounding, and drops a tail.
         Workload(timing, signals.shaped_qpsk, tolerance=3e-3, tail=24),
         Workload(viterbi, signals.random_bytes, np.uint8, check_signal=signals.coded_frames, tolerance=0),
-        # A sum that rounds to exactly 0 may cost either decoder part of a frame.
-        Workload(polar, signals.real_noise, np.uint8, tolerance=0.03),
+        Workload(polar, signals.real_noise, np.uint8, check_signal=polar_frames, tolerance=0),
         Workload(packets, signals.random_bytes, np.uint8, tolerance=0, framed=True),
         Workload(channel, tolerance=0.12, tail=16),  # Each draws its own noise, and the two differ by 0.1.
         # A mean of only 100 Doppler cycles is off by about 0.1. Stock's is off by 0.5.
