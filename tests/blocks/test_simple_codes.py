@@ -52,6 +52,22 @@ def test_ccsds_encoder(mode):
     assert_as_stock(lambda ns: ns.extended_encoder(gocuda.ccsds_encoder.make(104, 0xA5, mode), None, "11"), bits(2080))
 
 
+def test_ccsds_encoder_has_the_frame_size_that_was_set():
+    def make(ns):
+        code = gocuda.ccsds_encoder.make(104, 0, fec.CC_TERMINATED)
+        code.set_frame_size(40)
+        return ns.extended_encoder(code, None, "11")
+
+    assert_as_stock(make, bits(2080))
+
+
+def test_capillary_threading_takes_any_number_of_codes():
+    def make(ns):
+        return ns.extended_encoder([gocuda.repetition_encoder.make(8, 3)] * 3, "capillary")
+
+    assert np.array_equal(run(gocuda, make, bits(48)).samples, bits(48).repeat(3))
+
+
 def test_the_wrapper_packs_and_unpacks_for_the_dummy():
     assert_as_stock(lambda ns: ns.extended_encoder(gocuda.dummy_encoder.make(10, True, True), None, "11"), bits(2000))
 
@@ -80,7 +96,6 @@ def test_refuses_bad_arguments():
         (lambda: gocuda.encoder(gocuda.repetition_encoder.make(80, 0), 1, 1), "encoder: rep must be at least 1, got 0"),
         (lambda: gocuda.encoder(gocuda.ccsds_encoder.make(81), 1, 1), "encoder: frame_size must be a multiple of 8"),
         (lambda: gocuda.extended_decoder(code, None, puncpat="110"), "extended_decoder: puncpat must be '11' for a"),
-        (lambda: gocuda.extended_decoder([code] * 3, "capillary"), "extended_decoder: the length of .* a power of 2"),
     ]:
         with pytest.raises(ValueError, match=rf"^gocuda\.{words}"):
             make()

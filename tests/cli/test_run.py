@@ -387,3 +387,14 @@ def test_run_swaps_the_blocks_of_known_codes_alone():
         assert fec.decoder(other, 4, 1).name() == "fec_decoder"
         assert type(fec.extended_decoder(other, None)) is not gocuda.extended_decoder
     """)
+
+
+def test_a_damaged_alist_file_never_reaches_stock(run, tmp_path):
+    (path := tmp_path / "cut.alist").write_text("3 2\n2 2\n1 2 1\n2 2\n1\n1 2")
+    program = "import sys; from gnuradio import fec; fec.ldpc_H_matrix(sys.argv[1], 1)"
+    assert "cut.alist' has 3 indices above 0" in run(program, arguments=[path], status=1)
+
+
+def test_a_call_that_only_the_twin_takes_raises_stocks_error(run):
+    program = "from gnuradio import fec; fec.extended_encoder([fec.dummy_encoder_make(8)] * 3, 'capillary', '11')"
+    assert "AttributeError" in run(program, "--strict", status=1)

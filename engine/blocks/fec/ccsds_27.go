@@ -25,14 +25,14 @@ var _ = define(maker{
 	Fields: []family.Field{frameBits, {For: "start_state", ID: "state_start"}},
 })
 
-// packedFrame is the frame_size that the code was made with. A block's own counts bytes.
+// packedFrame is the frame_size that the code was made with. A block's own counts bytes, and follows set_frame_size.
 var packedFrame = family.Param{Name: "frame_bits", Type: kernel.I64, Range: frameSize.Range, Default: 8}
 
 var _ = encoders.add("ccsds", []family.Param{packedFrame, startState, mode}, func(b *family.Builder) coder {
-	c := ccsdsCode(b.Int("frame_bits"), b.Int("mode"), b.Int("start_state"))
-	if c.bits%8 != 0 {
-		b.Refuse("frame_size must be a multiple of 8, got %d", c.bits)
+	if bits := b.Int("frame_bits"); bits%8 != 0 {
+		b.Refuse("frame_size must be a multiple of 8, got %d", bits)
 	}
+	c := ccsdsCode(8*b.Int("frame_size"), b.Int("mode"), b.Int("start_state"))
 	return coder{Type: kernel.U8, In: c.bits / 8, Out: c.symbols(), Apply: func(bytes family.Stream) family.Stream { return c.encode(b, unpacked(b, bytes)) }}
 })
 

@@ -80,10 +80,14 @@ class Swapper:
                 with paused():
                     block = make_twin(*args, **keywords)
             except (TypeError, ValueError, OverflowError, RuntimeError) as error:
+                if getattr(error, "fatal_to_stock", False):
+                    raise
                 reason = re.sub(r" at 0x[0-9a-f]+>", ">", str(error))  # so that like refusals read alike
             else:
-                self.report.replaced[name] += 1
-                return block
+                # A twin may take a call for which the program expects stock's exception. It then says why.
+                if not (reason := getattr(block, "_stock_refuses", "")):
+                    self.report.replaced[name] += 1
+                    return block
             _check_device()
 
         # Stock goes first, so that a call which it refuses too raises what the program expects.

@@ -57,7 +57,8 @@ class ccsds_encoder:
     def make(frame_size: int, start_state: int = 0, mode: Any = fec.CC_STREAMING) -> Any:
         """Returns what ``fec.ccsds_encoder.make`` does, for twins and stock blocks alike."""
         code = stock.find("ccsds_encoder").make(frame_size, start_state, mode)
-        return record(code, "ccsds", frame_bits=frame_size, start_state=start_state, mode=mode)
+        size = code.get_input_size()
+        return record(code, "ccsds", frame_bits=frame_size, frame_size=size, start_state=start_state, mode=mode)
 
 
 cc_encoder_make, cc_decoder_make, ccsds_encoder_make = cc_encoder.make, cc_decoder.make, ccsds_encoder.make

@@ -17,7 +17,7 @@ class _Extended(HierTwin):
         codes, name = given if isinstance(given, list) and given else [given], f"{role}_obj_list"
         first, *others = (arguments_of(code, role, self._name, name) for code in codes)
         if threading == "capillary" and len(codes).bit_count() != 1:
-            raise self._refusal(f"the length of {name}", "a power of 2 for capillary threading", len(codes))
+            self._stock_refuses = f"the length of {name} is no power of 2, which stock's capillary threading needs"
         if any(other != first for other in others):
             raise self._refusal(name, "a list of like codes", f"{[first, *others]!r:.200}")
         return codes
