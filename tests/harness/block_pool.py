@@ -2,7 +2,7 @@
 
 import functools
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -120,6 +120,8 @@ def _further():
     encoders = [lambda _, mode=mode: gocuda.cc_encoder.make(40, 7, 2, [79, 109], 0, mode) for mode in modes]
     decoders = [lambda _, mode=mode: gocuda.cc_decoder.make(40, 7, 2, [79, 109], 0, -1, mode) for mode in modes]
     repeating = [lambda _: gocuda.repetition_encoder.make(40, 3), encoders[0]]
+    tagged = {"puncpat": "11", "lentagname": "frame"}
+    shortest_frames = {"framesize": dtv.FECFRAME_SHORT, "rate": dtv.C1_4}
     sizes, noisy = {"input_item_size": 1, "output_item_size": 1}, {"type": analog.GR_GAUSSIAN, "ampl": 900, "seed": 5}
     ports, wrapping = {"inputs": {"x": complex}, "outputs": {"y": complex}}, {"threading": None, "puncpat": "1110"}
     tuning = {"decim": 2, "taps": taps(31), "center_freq": 5e3, "samp_rate": 48e3}
@@ -135,13 +137,13 @@ def _further():
         [case("decoder", "b", my_decoder=code, **sizes) for code in decoders],
         [case("tagged_decoder", "b", my_decoder=code, **sizes, lengthtagname="frame") for code in decoders[:3]],
         [case("tagged_encoder", "b", my_encoder=code, **sizes, lengthtagname="frame") for code in repeating],
-        [case("extended_tagged_encoder", "b", encoder_obj_list=code, lentagname="frame") for code in repeating],
+        [case("extended_tagged_encoder", "b", encoder_obj_list=code, **tagged) for code in repeating],
         [case("extended_encoder", "b", encoder_obj_list=code, **wrapping) for code in encoders],
         [case("extended_decoder", "fb", decoder_obj_list=code, **wrapping) for code in decoders],
         [case("extended_tagged_decoder", "fb", decoder_obj_list=code, lentagname="frame") for code in decoders[:3]],
         [case(f"reed_solomon_{kind}", "b", code="dvb", data_bytes=20, depth=2) for kind in ("encoder", "decoder")],
-        [case("dvb_ldpc_decoder", "fb", framesize=dtv.FECFRAME_SHORT, rate=dtv.C1_4, max_iterations=2)],
-        [case("dvb_bch_decoder", "b", framesize=dtv.FECFRAME_SHORT, rate=dtv.C1_4)],
+        [replace(case("dvb_ldpc_decoder", "fb", **shortest_frames, max_iterations=2), items=20 * 16_200)],
+        [replace(case("dvb_bch_decoder", "b", **shortest_frames), items=20 * 3240)],
         [case("freq_xlating_fft_filter_ccc", "c", 1, 1, SUMS, **tuning)],
         [case("pfb.channelizer_ccf", "ccf", 1, 3, SUMS, numchans=3, taps=taps(31))],
         [case("pfb.channelizer_hier_ccf", "ccf", 1, 2, SUMS, n_chans=3, taps=taps(31), outchans=[2, 0])],
