@@ -19,6 +19,7 @@ all:
 demo: all
 	@$(RUN) python examples/demo.py
 
+test: GO_TEST_FLAGS := -short
 test-all: GO_TEST_FLAGS := -race
 test-all: PYTEST_FLAGS := --all
 test test-all: all

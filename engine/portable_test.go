@@ -19,6 +19,9 @@ import (
 
 func eachGPUSource(t *testing.T, check func(t *testing.T, source string)) {
 	eachTwin(func(twin family.Twin) {
+		if testing.Short() && twin.Variant.Suffix != twin.Family.Variants[0].Suffix {
+			return
+		}
 		t.Run(twin.Name(), func(t *testing.T) {
 			t.Parallel()
 			for _, source := range gpuSources(t, example{twin.Name(), anyArguments(twin)}) {
