@@ -106,6 +106,14 @@ def test_keeping_a_running_loop_within_bounds_does_not_take_it_back(method):
     assert_close(capture.samples, through(x, gocuda.pll_refout_cc(**PLL)), LOOP)
 
 
+def test_a_loop_that_a_nan_has_spoilt_can_still_be_stepped():
+    loop = gocuda.costas_loop_cc(0.06, 4)
+    through(np.full(100, np.nan, np.complex64), loop)
+    loop.frequency_limit()
+    loop.advance_loop(0.1)
+    assert np.isnan(loop.get_frequency())
+
+
 def test_frequency_limit_follows_a_new_limit():
     loop = gocuda.pll_refout_cc(**PLL)
     loop.set_frequency(0.375)

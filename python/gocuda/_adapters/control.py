@@ -18,6 +18,8 @@ class ControlLoop(Twin):
         """Advances the loop by one step with this phase error. It takes effect at the next sample."""
         alpha, beta, lowest, highest = (self._get(name, float) for name in ("alpha", "beta", "min_freq", "max_freq"))
         freq = self._get("freq", float)
+        if math.isnan(freq):  # a NaN sample has spoilt the loop, and no step changes that
+            return
         self._set(
             phase_nudge=math.fmod(freq + (alpha + beta) * error, math.tau),
             freq_nudge=min(max(freq + beta * error, lowest), highest) - freq,
@@ -29,7 +31,7 @@ class ControlLoop(Twin):
     def frequency_limit(self) -> None:
         """Brings the frequency within its limits."""
         lowest, freq, highest = (self._get(name, float) for name in ("min_freq", "freq", "max_freq"))
-        if not lowest <= freq <= highest:  # setting it always would rewind a running loop to what was read
+        if freq < lowest or freq > highest:  # setting it always would rewind a running loop to what was read
             self._set(freq=freq)
 
     def _get(self, name: str, kind: Callable[[Any], T]) -> T:
