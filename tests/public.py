@@ -42,10 +42,12 @@ def python_names(module, prefix):
 
 
 def signature(function):
-    """Leaves out annotations, whose text varies with Python's release."""
+    """Leaves out annotations, whose text varies with Python's release, and a sigma that GNU Radio has dropped."""
     if not inspect.isroutine(function):
         return ""
     parameters = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    if function is gocuda.ldpc_decoder.make:
+        parameters = [p for p in parameters if p.name != "sigma"]
     return str(inspect.Signature([p.replace(annotation=p.empty, default=default(p)) for p in parameters]))
 
 
