@@ -358,8 +358,9 @@ def _outputs(node, flags, items):
             return None
         disturbed = [other for other, _ in others]
         if not block_pool.moves(case) and (rows.dtype.kind in "fc" or case.tolerance.atol or not exact):
-            error = _own_error(node, rows, disturbed)
-            disturbed = [_disturb(other, error, run, _truncates(case)) for run, other in enumerate(disturbed)]
+            error, biased = _own_error(node, rows, disturbed), _truncates(case)
+            # The error may be just what the inputs' errors give, and must not cancel that in every run.
+            disturbed = [_disturb(it, error * (1 - run / 64), run, biased) for run, it in enumerate(disturbed)]
             if block_pool.reads_chords(case):
                 disturbed[-1] = (others[-1][0] + error * np.exp(1j * np.angle(rows))).astype(rows.dtype)
         goes_on = not inputs and len(rows) == items
