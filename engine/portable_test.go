@@ -19,7 +19,7 @@ import (
 
 func eachGPUSource(t *testing.T, check func(t *testing.T, source string)) {
 	eachTwin(func(twin family.Twin) {
-		if testing.Short() && twin.Variant.Suffix != twin.Family.Variants[0].Suffix {
+		if testing.Short() && twin.Suffix != twin.Variants[0].Suffix {
 			return
 		}
 		t.Run(twin.Name(), func(t *testing.T) {
