@@ -41,10 +41,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     args = parse_arguments()
     source = cli.open_recording(args, args.rate)
-    slowest, fastest = source.band.rate / MAX_SPS, source.band.rate / MIN_SPS
-    if not slowest <= args.symbol_rate <= fastest:
-        limits = f"{hertz.show(slowest)} to {hertz.show(fastest)}"
-        raise InputError(f"--symbol-rate must be from {limits}, got {hertz.show(args.symbol_rate)}")
+    cli.check_symbol_rate(args.symbol_rate, source.band.rate, MIN_SPS, MAX_SPS)
     sinks.check_writable(args.output, source.files)
 
     size = dtv.FECFRAME_SHORT if args.short else dtv.FECFRAME_NORMAL

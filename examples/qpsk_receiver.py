@@ -18,7 +18,7 @@ from typing import Any
 from gnuradio import blocks, digital, gocuda, gr
 from gnuradio.filter import firdes
 
-from common import cli, hertz, sinks
+from common import cli, sinks
 from common.band import InputError
 from common.sources import chain
 
@@ -59,10 +59,7 @@ def receiver(sps: float, rolloff: float) -> list[Any]:
 def main() -> int:
     args = parse_arguments()
     source = cli.open_recording(args, args.rate)
-    slowest, fastest = source.band.rate / MAX_SPS, source.band.rate / MIN_SPS
-    if not slowest <= args.symbol_rate <= fastest:
-        limits = f"{hertz.show(slowest)} to {hertz.show(fastest)}"
-        raise InputError(f"--symbol-rate must be from {limits}, got {hertz.show(args.symbol_rate)}")
+    cli.check_symbol_rate(args.symbol_rate, source.band.rate, MIN_SPS, MAX_SPS)
     if not 0 < args.rolloff <= 1:
         raise InputError(f"--rolloff must be above 0 and at most 1, got {args.rolloff:g}")
     sinks.check_writable(args.output, source.files)

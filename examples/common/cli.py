@@ -102,6 +102,14 @@ def open_recording_at(args: argparse.Namespace, rate: float) -> sources.Source:
     return open_recording(args, rate)
 
 
+def check_symbol_rate(symbol_rate: float, sample_rate: float, min_sps: float, max_sps: float) -> None:
+    """Refuses a --symbol-rate that leaves too few or too many samples a symbol."""
+    slowest, fastest = sample_rate / max_sps, sample_rate / min_sps
+    if not slowest <= symbol_rate <= fastest:
+        limits = f"{hertz.show(slowest)} to {hertz.show(fastest)}"
+        raise InputError(f"--symbol-rate must be from {limits}, got {hertz.show(symbol_rate)}")
+
+
 @contextmanager
 def building() -> Iterator[None]:
     """Turns a block constructor's error, as for a GOCUDA_DEVICE that cannot be opened, into an InputError."""
