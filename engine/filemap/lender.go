@@ -19,8 +19,8 @@ import (
 	"gocuda/engine/report"
 )
 
-// leastRecording is the bytes of the shortest that is mapped. Each pass ends an upload, and smaller uploads are slower.
-const leastRecording = 16 << 20
+// leastRecording is the bytes of the shortest that is mapped. Each pass is a copy of its own, and shorter copies are slower.
+const leastRecording = 1 << 20
 
 // Recording is the part of a file that a source plays.
 type Recording struct {
@@ -36,7 +36,7 @@ func (r Recording) bytes() int64 { return r.Items * r.ItemBytes }
 
 // Options are a Lender's.
 type Options struct {
-	// Least and Most bound the bytes of an upload from a mapping.
+	// A copy from a mapping has Least bytes or more, and all the copies of an upload have Most or fewer.
 	Least, Most int64
 	// Eager lends all that can be lent, even where that does not pay, and waits for each piece to be locked.
 	Eager bool
@@ -52,8 +52,8 @@ type Lender struct {
 	trial trial
 	// loans are in the order of the stream. None of their bytes has arrived.
 	loans []loan
-	// sending is the piece that an upload is reading, and recalled means that this upload does not count.
-	sending  *piece
+	// sending has the piece of each copy of the upload under way, and recalled means that this upload does not count.
+	sending  []*piece
 	recalled bool
 	// err says why some items that were lent cannot be had.
 	err    error
@@ -107,15 +107,18 @@ func (l *Lender) Lend(r Recording, tick int64, place []byte) (bytes int64, lent 
 	if l.play(r); l.file == nil || l.err != nil {
 		return int64(len(place)), false
 	}
-	at := (tick - r.Origin) % r.Items * r.ItemBytes
-	number, left := l.locate(at)
-	bytes = min(int64(len(place)), left)
-	l.played += bytes
-	l.trial.count(time.Now(), bytes)
 	if len(l.wanted) > 0 || l.locks() {
 		l.check()
 	}
+	at := (tick - r.Origin) % r.Items * r.ItemBytes
+	number, left := l.locate(at)
 	p := l.moveTo(number)
+	// While nothing is locked the source reads all at once, and so on more threads.
+	if bytes = int64(len(place)); len(l.wanted) > 0 {
+		bytes = min(bytes, left)
+	}
+	l.played += bytes
+	l.trial.count(time.Now(), bytes)
 	if p == nil {
 		return bytes, false
 	}
@@ -124,30 +127,42 @@ func (l *Lender) Lend(r Recording, tick int64, place []byte) (bytes int64, lent 
 	return bytes, true
 }
 
-// Next says how many of the published bytes from an index on should go up next. They are in mapped, and Arrived must follow
-// the copy, or else mapped is nil and they are in the buffer.
-func (l *Lender) Next(index, published int64) (mapped []byte, bytes int64, err error) {
+// Next says how many of the published bytes from an index on should go up next. They are in mapped, one part after the
+// other, and Arrived must follow their copies. Or else mapped is nil and they are in the buffer.
+func (l *Lender) Next(index, published int64) (mapped [][]byte, bytes int64, err error) {
 	defer l.lock().Unlock()
 	if len(l.loans) == 0 || l.err != nil {
 		return nil, published, l.err
 	}
-	first := l.loans[0]
-	if first.index > index {
+	if first := l.loans[0]; first.index > index {
 		return nil, min(published, first.index-index), nil
 	}
-	for _, next := range l.loans {
-		if next.piece != first.piece || next.index != index+bytes || next.offset != first.offset+bytes {
+	most := min(published, l.options.Most)
+	for loans := l.loans; len(loans) > 0 && loans[0].index == index+bytes && bytes < most; {
+		first := loans[0]
+		var length int64
+		length, loans = adjoining(loans)
+		if length = min(length, most-bytes); length < l.options.Least {
+			if mapped == nil {
+				l.endLoans(index+length, true)
+				return nil, length, l.err
+			}
 			break
 		}
-		bytes += int64(len(next.place))
+		first.piece.users++
+		l.sending, l.recalled = append(l.sending, first.piece), false
+		mapped, bytes = append(mapped, first.piece.memory[first.offset-first.piece.offset:][:length]), bytes+length
 	}
-	if bytes = min(bytes, published, l.options.Most); bytes < l.options.Least {
-		l.endLoans(index+bytes, true)
-		return nil, bytes, l.err
+	return mapped, bytes, nil
+}
+
+// adjoining returns the bytes of the first loans that follow each other in both the stream and one piece, and the other loans.
+func adjoining(loans []loan) (bytes int64, others []loan) {
+	first := loans[0]
+	for len(loans) > 0 && loans[0].piece == first.piece && loans[0].index == first.index+bytes && loans[0].offset == first.offset+bytes {
+		bytes, loans = bytes+int64(len(loans[0].place)), loans[1:]
 	}
-	l.sending, l.recalled = first.piece, false
-	l.sending.users++
-	return first.piece.memory[first.offset-first.piece.offset:][:bytes], bytes, nil
+	return bytes, loans
 }
 
 // Arrived is told that the bytes of the last Next have been copied, and reports whether they were the file's. If not, they
@@ -157,13 +172,19 @@ func (l *Lender) Arrived(index, bytes int64) (valid bool) {
 	if !l.recalled {
 		l.check()
 	}
-	l.letGo(l.sending)
-	if l.sending = nil; l.recalled {
+	if l.endSending(); l.recalled {
 		return false
 	}
 	l.endLoans(index+bytes, false)
 	report.Counters.BytesMapped.Add(bytes)
 	return true
+}
+
+func (l *Lender) endSending() {
+	for _, p := range l.sending {
+		l.letGo(p)
+	}
+	l.sending = nil
 }
 
 // endLoans ends those of the stream's bytes before an index. With fill, it reads them into their places.
@@ -207,10 +228,8 @@ func (l *Lender) Close() {
 	l.mutex.Lock()
 	l.endLoans(everything, false)
 	l.play(Recording{})
-	if l.closed = true; l.sending != nil {
-		l.letGo(l.sending)
-		l.sending = nil
-	}
+	l.endSending()
+	l.closed = true
 	l.mutex.Unlock()
 	l.threads.Wait()
 }

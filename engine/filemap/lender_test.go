@@ -50,8 +50,8 @@ type stream struct {
 	content   []byte
 	// buffer holds all that has been published, but for what is lent. expected is what that should be.
 	buffer, expected, uploaded []byte
-	// read counts the bytes that the source has copied, and mapped those that went up from a mapping.
-	read, mapped int
+	// read counts the bytes that the source has copied, and mapped those that went up from a mapping, in so many uploads.
+	read, mapped, uploads int
 }
 
 func newStream(t *testing.T, eager bool) *stream {
@@ -102,7 +102,7 @@ func (s *stream) publish(waiting int) {
 	}
 }
 
-// upload makes one copy of so many bytes at most, and calls meanwhile before a copy from a mapping has arrived.
+// upload sends so many bytes at most, and calls meanwhile before a copy from a mapping has arrived.
 func (s *stream) upload(most int, meanwhile func()) error {
 	index := int64(len(s.uploaded))
 	mapped, count, err := s.Next(index, min(int64(len(s.buffer))-index, int64(most)))
@@ -113,11 +113,14 @@ func (s *stream) upload(most int, meanwhile func()) error {
 		s.uploaded = append(s.uploaded, s.buffer[index:][:count]...)
 		return nil
 	}
-	require.GreaterOrEqual(s, len(mapped), testLeast)
-	require.LessOrEqual(s, len(mapped), testBuffer/2)
+	for _, part := range mapped {
+		require.GreaterOrEqual(s, len(part), testLeast)
+	}
+	require.LessOrEqual(s, int(count), testBuffer/2)
 	meanwhile()
-	if copied := bytes.Clone(mapped); s.Arrived(index, count) {
-		s.uploaded, s.mapped = append(s.uploaded, copied...), s.mapped+len(copied)
+	if copied := bytes.Join(mapped, nil); s.Arrived(index, count) {
+		require.Len(s, copied, int(count))
+		s.uploaded, s.mapped, s.uploads = append(s.uploaded, copied...), s.mapped+len(copied), s.uploads+1
 	}
 	return nil
 }
@@ -142,7 +145,8 @@ func TestAnyOrderOfLoansAndUploadsGivesTheRecording(t *testing.T) {
 		s := newStream(t, true)
 		for i := range 2000 {
 			if i%500 == 0 {
-				s.open(Recording{Start: s.random.Int63n(9000), Items: (20_000 + s.random.Int63n(1<<20)) / itemBytes, ItemBytes: itemBytes, Repeats: i != 500})
+				length := []int64{1 << 20, 1 << 20, 1 << 17, 1 << 10}[i/500]
+				s.open(Recording{Start: s.random.Int63n(9000), Items: (5000 + s.random.Int63n(length)) / itemBytes, ItemBytes: itemBytes, Repeats: i != 500})
 			} else if i%40 == 0 {
 				s.recording.Origin = s.tick() - s.random.Int63n(s.recording.Items) // a seek
 			}
@@ -181,6 +185,13 @@ func TestARepeatingFileIsLockedOnceIfItFits(t *testing.T) {
 		require.Zero(t, s.read)
 		s.Close()
 	}
+}
+
+func TestAnUploadTakesSeveralPassesOfAShortRecording(t *testing.T) {
+	s := newStream(t, true)
+	s.open(Recording{Start: 100, Items: testBuffer / 16, ItemBytes: 1, Repeats: true})
+	s.run(10 * testBuffer)
+	require.Equal(t, []int{0, 10 * testBuffer, 20}, []int{s.read, s.mapped, s.uploads})
 }
 
 func TestPastTheBudgetPiecesAreRead(t *testing.T) {
@@ -223,7 +234,7 @@ func (s *stream) maps() {
 func TestTheSourceNeverWaitsForALock(t *testing.T) {
 	s := newStream(t, false)
 	s.card.gate = make(chan struct{})
-	s.open(Recording{Items: leastRecording, ItemBytes: 1})
+	s.open(Recording{Items: 50 * testPiece, ItemBytes: 1})
 	s.maps()
 	s.run(20 * testPiece)
 	require.Equal(t, 20*testPiece, s.read)

@@ -54,7 +54,7 @@ type piece struct {
 	// memory is nil until they are locked.
 	memory []byte
 	unlock func()
-	// users counts its loans, the upload that reads it, the thread that locks it, and its entry in wanted.
+	// users counts its loans, the copies that read it, the thread that locks it, and its entry in wanted.
 	users int
 }
 

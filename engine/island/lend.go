@@ -51,7 +51,7 @@ func (n *node) changeRecording(recipe *family.Recipe) {
 	}
 }
 
-// send starts to upload what is new in the stream's bytes from an index on, or as much of that as lies in one place.
+// send starts to upload what is new in the stream's bytes from an index on, or as much of that as is all lent or all in the buffer.
 func (f *feed) send(index int64, available []byte) {
 	if f.lender == nil {
 		f.upload.Send(index, available, f.arrived)
@@ -67,7 +67,7 @@ func (f *feed) send(index int64, available []byte) {
 	case mapped == nil:
 		f.upload.Send(from, available[from-index:][:bytes], f.arrived)
 	default:
-		f.upload.Send(from, mapped, func() {
+		f.upload.Append(mapped, func() {
 			if !f.lender.Arrived(from, bytes) {
 				f.upload.Retract(from)
 			}

@@ -35,36 +35,53 @@ func (u *Upload) Busy() bool { return u.busy }
 // Send copies what is new in host, the stream's bytes from an index on, unless the upload is busy. It calls done once
 // they have arrived.
 func (u *Upload) Send(index int64, host []byte, done func()) {
-	ex, ring, end := u.stream.executor, &u.stream.ring, index+int64(len(host))
-	if u.busy || end <= u.Arrived() {
-		return
+	if !u.busy && index+int64(len(host)) > u.Arrived() {
+		u.Append([][]byte{host[u.Arrived()-index:]}, done)
 	}
-	if host = host[u.Arrived()-index:]; !ring.fits(end) {
+}
+
+// Append copies the stream's next bytes, which lie in several parts, and calls done once all have arrived. The upload must
+// not be busy.
+func (u *Upload) Append(parts [][]byte, done func()) {
+	var bytes int64
+	for _, part := range parts {
+		bytes += int64(len(part))
+	}
+	ex, ring, end := u.stream.executor, &u.stream.ring, u.Arrived()+bytes
+	if !ring.fits(end) {
 		u.slide(end)
 	}
 	if ex.Err() != nil {
 		return
 	}
 	to, seconds := ring.at(u.Arrived()), 0.0
+	queueOn := func(w *worker) {
+		seconds = w.timed(func() {
+			for _, part := range parts {
+				w.queue.Upload(to, part)
+				to = to.Plus(int64(len(part)))
+			}
+		})
+	}
 	finish := func(err error) {
 		if u.busy = false; err != nil {
 			ex.fail(err)
 			return
 		}
 		ring.held.Hi = end
-		u.stream.made.Add(int64(len(host)), seconds)
-		report.Counters.BytesUp.Add(int64(len(host)))
+		u.stream.made.Add(bytes, seconds)
+		report.Counters.BytesUp.Add(bytes)
 		done()
 	}
-	if len(host) <= device.SmallUpload {
-		seconds = ex.own.timed(func() { ex.queue.Upload(to, host) })
+	if bytes <= device.SmallUpload {
+		queueOn(ex.own)
 		finish(ex.Err())
 		return
 	}
 	u.busy = true
 	ex.start(&task{after: u.writable, finish: finish, run: func(w *worker) {
 		u.buffer.Pin(ex.device)
-		seconds = w.timed(func() { w.queue.Upload(to, host) })
+		queueOn(w)
 		w.wait()
 	}})
 }
