@@ -86,15 +86,18 @@ func (ex *Executor) teamOf(planned *plan.Stage) *team {
 // share describes a member's job to its team.
 func (s *stage) share(j job) kernel.Share {
 	member := s.Root().Member
-	share := kernel.Share{Member: member.Number, Span: j.Span, Out: j.Out}
-	spans, _ := s.spans(&j.Job, false)
+	share := kernel.Share{Member: member.Number, Span: j.Span, In: make([]device.Addr, len(s.sharedReads)), Out: j.Out}
 	for _, op := range member.Ops {
 		at := len(s.Reads) + slices.Index(s.Ops, op)
-		within := s.streams[at].epochs.within(spans[at])
+		within := s.streams[at].epochs
+		if len(within) > 1 {
+			spans, _ := s.spans(&j.Job, false)
+			within = within.within(spans[at])
+		}
 		share.Shapes, share.Since = append(share.Shapes, within.latest().form.Shape), append(share.Since, within.latest().from)
 	}
-	for _, read := range member.Reads {
-		share.In = append(share.In, j.Rings[slices.Index(s.Reads, read)])
+	for i, position := range s.sharedReads {
+		share.In[i] = j.Rings[position]
 	}
 	return share
 }

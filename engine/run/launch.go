@@ -144,7 +144,8 @@ func (s *stage) begin() job {
 	if s.loop() != nil || s.unfit != "" {
 		j.epochs = s.freeze()
 	}
-	if s.done, s.busy, s.touched = j.Span.Hi, true, true; s.anchor != nil {
+	s.done, s.busy = j.Span.Hi, true
+	if s.touch(); s.anchor != nil {
 		state := &s.anchor.state
 		state.now, state.next = state.next, state.now
 	}

@@ -32,8 +32,11 @@ type stage struct {
 	waitsFor []kernel.Span
 	// touched means that the stage may have come to need less than it holds.
 	touched bool
-	// team is set if the stage is a member of a joint.
-	team *team
+	// oldest has the first byte of each of its Reads that the stage may still need. It is empty until asked for, and after a touch.
+	oldest []int64
+	// team is set if the stage is a member of a joint. Then sharedReads are the member's Reads, as positions in the stage's.
+	team        *team
+	sharedReads []int
 	// external means that the executor's caller runs the jobs.
 	external bool
 	// These are of the launches in which the stage was the first sibling.
@@ -67,8 +70,15 @@ func newStage(ex *Executor, p *program) *stage {
 		s.streams = append(s.streams, ex.streams[op])
 	}
 	s.spanned, s.rings, s.records = make([]kernel.Span, len(ops)), make([]device.Addr, len(s.Reads)), make([][][]byte, len(s.Ops))
-	for _, read := range s.reads() {
-		read.readers = append(read.readers, s)
+	for i, read := range s.reads() {
+		if slices.Index(s.streams, read) == i {
+			read.readers = append(read.readers, reader{s, i})
+		}
+	}
+	if s.team != nil {
+		for _, read := range s.Root().Member.Reads {
+			s.sharedReads = append(s.sharedReads, slices.Index(s.Reads, read))
+		}
 	}
 	for _, op := range planned.Ops {
 		var inputs []int
@@ -180,8 +190,25 @@ func (s *stage) future() []kernel.Span {
 	return spans
 }
 
-// oldestByte returns the first byte of a stored stream that the stage may still read.
-func (s *stage) oldestByte(read *Stream) int64 { return s.future()[slices.Index(s.streams, read)].Lo }
+// touch notes a change in what the stage needs.
+func (s *stage) touch() { s.touched, s.oldest = true, s.oldest[:0] }
+
+// reader is a stage, and the position of some stored stream in its Reads.
+type reader struct {
+	*stage
+	position int
+}
+
+// oldestByte returns the first byte of the stream that the stage may still read. One trace serves all its Reads, whose
+// rings tend to slide together.
+func (r reader) oldestByte() int64 {
+	if len(r.oldest) == 0 {
+		for _, span := range r.future()[:len(r.Reads)] {
+			r.oldest = append(r.oldest, span.Lo)
+		}
+	}
+	return r.oldest[r.position]
+}
 
 // nextJob returns the next job, with room made for its output. It ends where the anchor's form changes, unless it spansEpochs.
 func (s *stage) nextJob() plan.Job {

@@ -30,7 +30,7 @@ type Stream struct {
 	// A stream is stored if it is uploaded, or has a writer.
 	writer  *stage
 	ring    ring
-	readers []*stage
+	readers []reader
 	// taken is how many bytes the host has asked for, if it reads any, and arrived how many it has got.
 	taken, arrived int64
 
@@ -114,7 +114,7 @@ func (s *Stream) reserve(end int64) {
 	}
 	keep := s.taken
 	for _, reader := range s.readers {
-		keep = min(keep, reader.oldestByte(s))
+		keep = min(keep, reader.oldestByte())
 	}
 	s.ring.slide(keep, end)
 }
@@ -134,6 +134,6 @@ func (s *Stream) Settled() bool { return s.stage == nil || s.stage.settled() }
 // touch has the next Advance look for what the op's stage no longer needs.
 func (s *Stream) touch() {
 	if s.stage != nil {
-		s.stage.touched = true
+		s.stage.touch()
 	}
 }
