@@ -38,21 +38,21 @@ type beamsLayout struct {
 }
 
 func (b *Beams) layout() (l beamsLayout) {
-	l.Defines = kernel.Defines{"In": b.Sample.Name, "COLUMNS": b.Columns}
+	l.Defines = kernel.Defines{"In": b.Sample.Name, "PARTS": b.Sample.Size / kernel.F32.Size, "COLUMNS": b.Columns}
 	if b.Device.Wide {
-		// A lane has laneSamples of laneRows, and each warp the same rows. A group holds heldSamples of its inputs at a time.
-		const warps, laneSamples, heldSamples = 8, 4, 2048
+		// A lane has laneSamples of laneRows, and each half of a warp the same rows. A group holds heldSamples of its inputs at a time.
+		const halfWarps, laneSamples, heldSamples = 8, 4, 1024
 		laneRows := min(kernel.CeilDiv(b.Rows, 4)*4, 8)
-		down := kernel.CeilDiv(b.Rows, kernel.CeilDiv(b.Rows, warps*laneRows)*laneRows)
-		across := warps / down * 32
+		down := kernel.CeilDiv(b.Rows, kernel.CeilDiv(b.Rows, halfWarps*laneRows)*laneRows)
+		across := halfWarps / down * 16
 		l.samples, l.rows = across*laneSamples, down*laneRows
 		l.Lanes, l.Files = lanes(b.Device, down*across), []kernel.File{kernels.File("own"), kernels.File("beams"), kernels.File("beams_tiled")}
-		l.Defines["LANE_ROWS"], l.Defines["LANE_SAMPLES"] = laneRows, laneSamples
+		l.Defines["LANE_ROWS"] = laneRows
 		l.Defines["DEPTH"] = kernel.CeilDiv(b.Columns, kernel.CeilDiv(b.Columns, heldSamples/l.samples))
 	} else {
 		l.samples, l.rows, l.Lanes = 1024, kernel.CeilDiv(b.Rows, 4)*4, 1
 		l.Files = []kernel.File{kernels.File("vector"), kernels.File("beams"), kernels.File("beams_planar")}
-		l.Defines["VECTOR_LIMIT"], l.Defines["PARTS"] = widestVector, b.Sample.Size/kernel.F32.Size
+		l.Defines["VECTOR_LIMIT"] = widestVector
 	}
 	l.Defines["SAMPLES"], l.Defines["ROWS"], l.Defines["BANDS"] = l.samples, l.rows, kernel.CeilDiv(b.Rows, l.rows)
 	return l
