@@ -98,33 +98,38 @@ func (c Correlation) layout(at kernel.Site, arguments string) (l productsLayout)
 
 // tile lays the kernel out for a GPU.
 func (l *productsLayout) tile(at kernel.Site, side, steps int64, severalSquares bool) {
-	// A lane has rows by columns of sums, and inFlight samples on their way. Two groups share a multiprocessor's registers.
-	var rows, columns, groupLanes, inFlight int64
+	// A lane has rows by columns of sums, and inFlight samples on their way. So many resident groups share a multiprocessor's registers.
+	const groupLanes = 256
+	var rows, columns, inFlight, resident int64
 	switch {
 	case side <= 2:
-		rows, columns, groupLanes, inFlight = 2, 2, 256, 8
+		rows, columns, inFlight, resident = 2, 2, 8, 2
 	case side <= 16:
-		rows, columns, groupLanes, inFlight = 4, 4, 256, 8
+		rows, columns, inFlight, resident = 4, 4, 8, 2
 	case side <= 56:
-		rows, columns, groupLanes, inFlight = 8, 8, 256, 8
+		rows, columns, inFlight, resident = 8, 8, 8, 2
 	default:
-		rows, columns, groupLanes, inFlight = 16, 8, 128, 16
+		rows, columns, inFlight, resident = 16, 8, 16, 1
 	}
 	l.side = kernel.CeilDiv(side, rows) * rows
-	tiles := l.side / rows * (l.side / columns)
-	// The gap keeps neighbouring tiles in different banks.
-	pitch := func() int64 { return l.strands + 4*min(l.strands/8, 1) }
-	stepBytes := func() int64 { return 2 * l.side * pitch() * kernel.CF32.Size }
-	for l.strands = 1 << (bits.Len64(uint64(groupLanes/tiles)) - 1); stepBytes() > int64(at.Device.SharedBytes); {
+	width, tiles := min(columns, 4), l.side/rows*(l.side/columns)
+	runs := l.side / width
+	// Each step takes two planes for the rows and two for the columns.
+	stepsHeld := func() int64 {
+		return int64(at.Device.SharedBytes) / (4 * kernel.CeilDiv(l.strands, 4) * 4 * (runs | 1) * width * kernel.F32.Size)
+	}
+	for l.strands = 1 << (bits.Len64(uint64(groupLanes/tiles)) - 1); stepsHeld() == 0; {
 		l.strands /= 2
 	}
-	loads := kernel.CeilDiv(l.side, tiles)
+	most, samplesInLoad := min(stepsHeld(), steps), width
 	if severalSquares {
-		loads *= 2
+		samplesInLoad *= 2
 	}
+	// Where a strand has more lanes than runs, they take turns at its steps.
+	turns := min(max(tiles/runs, 1), most)
 	l.Lanes, l.Files = lanes(at.Device, tiles*l.strands), append(l.Files, kernels.File("own"), kernels.File("correlation_tiled"))
-	l.Defines["ROWS"], l.Defines["COLUMNS"], l.Defines["PITCH"] = rows, columns, pitch()
-	l.Defines["AHEAD"] = min(max(inFlight/loads, 1), steps, int64(at.Device.SharedBytes)/stepBytes())
+	l.Defines["ROWS"], l.Defines["COLUMNS"], l.Defines["WIDTH"], l.Defines["RESIDENT"] = rows, columns, width, resident
+	l.Defines["TURNS"], l.Defines["AHEAD"] = turns, turns*min(inFlight/samplesInLoad, most/turns)
 }
 
 // vectorise lays the kernel out for a CPU. With few inputs a group has several vectors, and so reads longer runs of each.
