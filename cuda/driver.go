@@ -67,7 +67,7 @@ func Diagnose() []device.Finding {
 		}
 	}
 	const where = " of a CUDA that the driver and the card can run, from a toolkit (set CUDA_HOME), from conda or from NVIDIA's wheels."
-	compiler, err := nvrtc.LoadFor(toolkit(), first)
+	compiler, err := nvrtc.Load(toolkit(), first)
 	findings = append(findings, device.Found("NVRTC", compiler.String(), err, "A GPU needs the NVRTC"+where))
 	library, err := loadCuFFT(first)
 	return append(findings, device.Found("cuFFT", library.name, err, "FFTs on a GPU need the cuFFT"+where))

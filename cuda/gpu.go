@@ -58,7 +58,7 @@ func Open(number int) (device.Device, error) {
 		Integrated: attributes[3] != 0 || debug.Integrated, Pageable: attributes[4] == 0 || debug.Pageable,
 	}}
 	g.cuFFT = sync.OnceValues(func() (cuFFT, error) { return loadCuFFT(g.architecture) })
-	if g.compiler, err = nvrtc.LoadFor(toolkit(), g.architecture); err != nil {
+	if g.compiler, err = nvrtc.Load(toolkit(), g.architecture); err != nil {
 		return nil, err
 	}
 	if _, err := g.compiler.Target(g.architecture); err != nil {

@@ -55,14 +55,14 @@ func eachGPUSource(t *testing.T, check func(t *testing.T, source string)) {
 }
 
 func TestEveryKernelCompilesForCUDA(t *testing.T) {
-	compiler, err := nvrtc.Load(nvrtc.Newest)
+	compiler, err := nvrtc.Load(nvrtc.Newest, nvrtc.AnyCard)
 	require.NoError(t, err)
 	compileEveryKernel(t, compiler, 75, 80, 86, 89, 90, 120)
 }
 
 // make test-all brings the NVRTC of CUDA 12.0, the oldest that is supported.
 func TestEveryKernelCompilesForMaxwellAndPascal(t *testing.T) {
-	compiler, err := nvrtc.LoadFor(nvrtc.Newest, 50)
+	compiler, err := nvrtc.Load(nvrtc.Newest, 50)
 	if err != nil {
 		t.Skip(err)
 	}

@@ -20,7 +20,7 @@ const withoutEnds = `
 STAGE_FOR(RESIDENT)`
 
 func TestTheUsualRecursiveFiltersNeedNoFloat64ForEachSample(t *testing.T) {
-	compiler, err := nvrtc.Load(nvrtc.Newest)
+	compiler, err := nvrtc.Load(nvrtc.Newest, nvrtc.AnyCard)
 	require.NoError(t, err)
 	// A card that is newer than the compiler gets PTX.
 	const futureCard = 9990

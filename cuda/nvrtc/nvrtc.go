@@ -47,11 +47,9 @@ type Compiler struct {
 	log, cubin, ptx C.product
 }
 
-// Load returns the newest NVRTC whose major version is no more than newest, which is the driver's.
-func Load(newest int) (*Compiler, error) { return LoadFor(newest, AnyCard) }
-
-// LoadFor is Load among those that support a card, whose compute capability is architecture / 10.
-func LoadFor(newest, architecture int) (*Compiler, error) {
+// Load returns the newest NVRTC whose major version is no more than newest, which is the driver's, and which supports a
+// card whose compute capability is architecture / 10.
+func Load(newest, architecture int) (*Compiler, error) {
 	library, err := Part{Title: "NVRTC", File: "libnvrtc.so"}.Open(newest, architecture)
 	if err != nil {
 		return nil, err

@@ -24,7 +24,7 @@ func readProcessState(t *testing.T) (s processState) {
 func TestCompilingLeavesTheProcessAlone(t *testing.T) {
 	before := readProcessState(t)
 	require.NotZero(t, before.interrupt.handler)
-	compiler, err := Load(Newest)
+	compiler, err := Load(Newest, AnyCard)
 	if err != nil {
 		t.Skip(err)
 	}
@@ -41,7 +41,7 @@ func TestCompilingLeavesTheProcessAlone(t *testing.T) {
 }
 
 func TestPlainCharIsSignedWhereTheHostsIsNot(t *testing.T) {
-	compiler, err := Load(Newest)
+	compiler, err := Load(Newest, AnyCard)
 	if err != nil {
 		t.Skip(err)
 	}

@@ -40,7 +40,7 @@ func (g *fakeGPU) Compile(source string) (device.Kernel, bool, error) {
 
 // fakeCUDA compiles for an architecture. One that NVRTC does not know gives PTX.
 func fakeCUDA(t *testing.T, architecture int) *fakeGPU {
-	compiler, err := nvrtc.Load(nvrtc.Newest)
+	compiler, err := nvrtc.Load(nvrtc.Newest, nvrtc.AnyCard)
 	require.NoError(t, err)
 	return &fakeGPU{cpu.New(0), "cuda:0", func(source string) ([]byte, error) { return compiler.Compile(source, architecture) }}
 }
