@@ -19,8 +19,9 @@ import (
 	"gocuda/engine/report"
 )
 
-// leastRecording is the bytes of the shortest that is mapped. Each pass is a copy of its own, and shorter copies are slower.
-const leastRecording = 1 << 20
+// leastPass is the bytes of the shortest repeating recording that is mapped. Each pass is a copy of its own, and shorter
+// copies are slower.
+const leastPass = 1 << 20
 
 // Recording is the part of a file that a source plays.
 type Recording struct {
@@ -93,11 +94,22 @@ func (l *Lender) play(r Recording) {
 	l.recall()
 	l.file.close()
 	l.recording, l.file, l.trial, l.played = r, nil, trial{}, 0
-	if r.File != nil && (r.bytes() >= leastRecording || l.options.Eager && r.bytes() >= l.options.Least) {
+	if r.File != nil && l.longEnough() {
 		if l.file = duplicate(r.File); l.file != nil {
 			l.awaitNextStamp()
 		}
 	}
+}
+
+// longEnough reports whether any of the recording could come to be mapped.
+func (l *Lender) longEnough() bool {
+	switch r := l.recording; {
+	case l.options.Eager:
+		return r.bytes() >= l.options.Least
+	case r.Repeats:
+		return r.bytes() >= leastPass
+	}
+	return l.count() > nearest
 }
 
 // Lend is offered the place in the buffer of a recording's items from a tick on. It answers for so many of its first bytes,
@@ -137,12 +149,18 @@ func (l *Lender) Next(index, published int64) (mapped [][]byte, bytes int64, err
 	if first := l.loans[0]; first.index > index {
 		return nil, min(published, first.index-index), nil
 	}
-	most := min(published, l.options.Most)
+	least, most := l.options.Least, min(published, l.options.Most)
 	for loans := l.loans; len(loans) > 0 && loans[0].index == index+bytes && bytes < most; {
 		first := loans[0]
 		var length int64
 		length, loans = adjoining(loans)
-		if length = min(length, most-bytes); length < l.options.Least {
+		length = min(length, most-bytes)
+		// What is left of the piece must be enough for a copy too, or it would be read, and go up alone.
+		memory := first.piece.memory[first.offset-first.piece.offset:]
+		if left := int64(len(memory)) - length; 0 < left && left < least && (mapped != nil || length >= 2*least) {
+			length -= least - left
+		}
+		if length < least {
 			if mapped == nil {
 				l.endLoans(index+length, true)
 				return nil, length, l.err
@@ -151,7 +169,7 @@ func (l *Lender) Next(index, published int64) (mapped [][]byte, bytes int64, err
 		}
 		first.piece.users++
 		l.sending, l.recalled = append(l.sending, first.piece), false
-		mapped, bytes = append(mapped, first.piece.memory[first.offset-first.piece.offset:][:length]), bytes+length
+		mapped, bytes = append(mapped, memory[:length]), bytes+length
 	}
 	return mapped, bytes, nil
 }

@@ -91,10 +91,12 @@ func (s *stream) publish(waiting int) {
 		items = min(items, r.Origin+r.Items-s.tick())
 	}
 	for items > 0 {
-		at := (s.tick() - r.Origin) % r.Items
-		place := s.buffer[len(s.buffer):][:min(items, r.Items-at)*r.ItemBytes]
+		place := s.buffer[len(s.buffer):][:items*r.ItemBytes]
 		count, lent := s.Lend(r, s.tick(), place)
-		s.expected = append(s.expected, s.content[r.Start+at*r.ItemBytes:][:count]...)
+		for at, left := (s.tick()-r.Origin)%r.Items*r.ItemBytes, count; left > 0; at = 0 {
+			bytes := min(left, r.bytes()-at)
+			s.expected, left = append(s.expected, s.content[r.Start+at:][:bytes]...), left-bytes
+		}
 		if !lent {
 			s.read += copy(place, s.expected[len(s.buffer):])
 		}
@@ -187,11 +189,20 @@ func TestARepeatingFileIsLockedOnceIfItFits(t *testing.T) {
 	}
 }
 
-func TestAnUploadTakesSeveralPassesOfAShortRecording(t *testing.T) {
-	s := newStream(t, true)
-	s.open(Recording{Start: 100, Items: testBuffer / 16, ItemBytes: 1, Repeats: true})
-	s.run(10 * testBuffer)
-	require.Equal(t, []int{0, 10 * testBuffer, 20}, []int{s.read, s.mapped, s.uploads})
+func TestAnUploadTakesSeveralPassesOfAShortRecordingAndLeavesNoScraps(t *testing.T) {
+	const uploads = 100
+	for _, pass := range []int64{4 * testLeast, 4200, 5001, 9999} {
+		s := newStream(t, true)
+		s.open(Recording{Start: 100, Items: pass, ItemBytes: 1, Repeats: true})
+		for range uploads {
+			s.publish(testBuffer)
+			require.NoError(t, s.upload(testBuffer, func() {}))
+		}
+		require.Equal(t, uploads, s.uploads)
+		require.Greater(t, s.mapped, uploads*(testBuffer/2-2*testLeast))
+		s.drain()
+		s.Close()
+	}
 }
 
 func TestPastTheBudgetPiecesAreRead(t *testing.T) {
@@ -247,11 +258,14 @@ func TestTheSourceNeverWaitsForALock(t *testing.T) {
 }
 
 func TestAShortFileIsNeverLocked(t *testing.T) {
-	s := newStream(t, false)
-	s.open(Recording{Items: leastRecording - 1, ItemBytes: 1, Repeats: true})
-	s.maps()
-	s.run(20 * testPiece)
-	require.Zero(t, s.card.locks.Load())
+	for _, r := range []Recording{{Items: leastPass - 1, ItemBytes: 1, Repeats: true}, {Items: nearest * testPiece, ItemBytes: 1}} {
+		s := newStream(t, false)
+		s.open(r)
+		s.maps()
+		s.run(int(r.Items))
+		require.Zero(t, s.card.locks.Load())
+		require.Nil(t, s.file)
+	}
 }
 
 func TestAFileThatIsCutDuringACopyGivesAnError(t *testing.T) {

@@ -32,7 +32,8 @@ type stage struct {
 	waitsFor []kernel.Span
 	// touched means that the stage may have come to need less than it holds.
 	touched bool
-	// oldest has the first byte of each of its Reads that the stage may still need. It is empty until asked for, and after a touch.
+	// oldest has the first byte of each of its Reads that the stage may still need. It is empty until asked for, and after
+	// a touch. A Commit needs none, since it adds only to the far end of what is needed.
 	oldest []int64
 	// team is set if the stage is a member of a joint. Then sharedReads are the member's Reads, as positions in the stage's.
 	team        *team

@@ -53,7 +53,7 @@ def test_the_cpu_reads_next_to_nothing_of_a_long_file(recorded):
     assert bytes_read() - before < 0.1 * items.nbytes
 
 
-@pytest.mark.parametrize("arguments", [(), (True,), (True, 1001, 700_001)])
+@pytest.mark.parametrize("arguments", [(), (True,), (True, 1001, 700_001), (True, 7, 300_001)])
 def test_items_and_tags_are_stocks(recorded, arguments):
     found = []
     for module in gocuda, blocks:
