@@ -66,6 +66,17 @@ def many_buffers():
 
 
 @pytest.fixture
+def room_for(request):
+    """Takes many_buffers if a test's case has so many streams that it needs that."""
+
+    def make_room(streams):
+        if streams >= 64:
+            request.getfixturevalue("many_buffers")
+
+    return make_room
+
+
+@pytest.fixture
 def recorded(tmp_path):
     """Writes an array to a file, and returns the file's name."""
 

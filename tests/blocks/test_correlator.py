@@ -53,7 +53,8 @@ def assert_sums(actual, inputs, length):
         slow(256, 2, 20, 45),
     ],
 )
-def test_sums(count, vlen, length, items):
+def test_sums(count, vlen, length, items, room_for):
+    room_for(count)
     inputs = antennas(count, vlen, items)
     for pieces in None, [1, 7, items // 5, 2]:
         assert_sums(correlated(inputs, length, pieces=pieces), inputs, length)

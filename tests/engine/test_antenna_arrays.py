@@ -62,7 +62,8 @@ SOME = [(0, 1), (2, 0), (0, 2), (3, 3), (3, 1), (0, 1), (4, 2)]
         slow(66, [(k, (k + 1) % 66) for k in range(66)], 2, 40, 100),
     ],
 )
-def test_pairs_give_what_they_give_alone(count, pairs, vlen, length, items):
+def test_pairs_give_what_they_give_alone(count, pairs, vlen, length, items, room_for):
+    room_for(count)
     inputs = antennas(count, vlen, items)
     alone = run_pairs(inputs, pairs, length, "norewrite")
     assert joint_share(alone) == 0 and "rewrite" not in plan_of(alone)
@@ -148,7 +149,8 @@ def assert_beams(graph, expected, columns):
         slow(20, 33, np.float32),
     ],
 )
-def test_beams_give_what_they_give_alone(rows, columns, dtype):
+def test_beams_give_what_they_give_alone(rows, columns, dtype, room_for):
+    room_for(rows)
     weights, x = noise((rows, columns), dtype, seed=1), noise((columns, 2501), dtype)
     x[-1, 1000] = np.nan
     for flag, pieces in ("norewrite", None), ("rewrite", None), ("rewrite", [700, 1, 33]):
@@ -163,7 +165,8 @@ def test_beams_give_what_they_give_alone(rows, columns, dtype):
 
 @pytest.mark.usefixtures("each_layout")
 @pytest.mark.parametrize(("rows", "columns"), [(9, 19), slow(64, 64)])
-def test_new_weights_hold_from_their_item_and_compile_nothing(rows, columns):
+def test_new_weights_hold_from_their_item_and_compile_nothing(rows, columns, room_for):
+    room_for(rows)
     weights, x = noise((3, rows, columns), seed=1), noise((columns, 3000))
     graph, edges = Graph(), [0, 1001, 1002, 3000]
     block = wire_beams(graph, weights[0], x, gate=0)
