@@ -20,6 +20,7 @@
 #include "native_block.h"
 #include "paced_buffer.h"
 #include "room.h"
+#include "throttles.h"
 #include "wiring.h"
 
 namespace gocuda {
@@ -59,6 +60,7 @@ class StartGroup {
       for (const gr::buffer_sptr &buffer : buffers) fit_buffer(buffer, times);
       const RoomPlan plan(blocks);
       for (const auto &[buffer, rooms] : plan.rooms()) roomy_.push_back(add_room(buffer, rooms));
+      throttles_ = throttles_behind_twins(blocks);
       await_all_publishers(twins_[0]);
       wiring::record(twins_[0]);
     });
@@ -79,7 +81,9 @@ class StartGroup {
 
   // Counts a member whose thread the scheduler has let go of.
   void serve() {
-    if (++serving_ == members_.size()) gocuda_begin(handles_.data(), handles_.size());
+    if (++serving_ != members_.size()) return;
+    restart_clocks(throttles_);
+    gocuda_begin(handles_.data(), handles_.size());
   }
 
   // Counts a member whose thread is ending.
@@ -95,6 +99,7 @@ class StartGroup {
   std::vector<std::shared_ptr<NativeBlock>> twins_;
   std::once_flag prepared_;
   std::vector<gr::buffer_sptr> roomy_;
+  Blocks throttles_;
   // These do not change once all the twins have started.
   std::mutex mutex_;
   size_t started_ = 0;

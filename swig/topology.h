@@ -62,9 +62,9 @@ inline bool items_in_flight(gr::block &last) {
   return false;
 }
 
-enum class Follow { streams, messages_too };
+enum class Follow { writers, streams, messages_too };
 
-// Returns a block and all that can be reached from it: along streams either way, and from publisher to subscriber.
+// Returns a block and all that can be reached from it: up its streams, along them either way, or also from publisher to subscriber.
 inline Blocks reachable(const gr::block_sptr &first, Follow follow) {
   Blocks found{first};
   std::set<gr::block_sptr> known{first};
@@ -81,7 +81,7 @@ inline Blocks reachable(const gr::block_sptr &first, Follow follow) {
       for (int port = 0; port < ports.ninputs(); port++) {
         if (const gr::buffer_reader_sptr input = ports.input(port)) add({input->buffer()->link()});
       }
-      for (int port = 0; port < ports.noutputs(); port++) add(readers_of(*ports.output(port)));
+      for (int port = 0; follow != Follow::writers && port < ports.noutputs(); port++) add(readers_of(*ports.output(port)));
     } catch (const std::bad_weak_ptr &) {
       // An old subscription has led to what is left of an earlier flowgraph.
     }

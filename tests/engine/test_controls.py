@@ -5,7 +5,7 @@ import time
 import numpy as np
 import pmt
 import pytest
-from gnuradio import analog, blocks, gocuda
+from gnuradio import analog, blocks, gocuda, gr
 
 from harness import Graph, assert_close, ideal, message, noise, same_as_stock, until
 
@@ -165,3 +165,22 @@ def test_seven_twins_run_no_further_ahead_than_stock_would(sink):
         time.sleep(0.01)
         leads.append(source.nitems_written(0) - out.count)
     assert 0 < max(leads) <= len(row) * STOCK_BUFFER + 0.02 * RATE
+
+
+def test_a_throttle_does_not_make_up_for_a_slow_start():
+    class SlowStarter(gr.sync_block):
+        """Holds all blocks up, as a compiler does."""
+
+        def start(self):
+            time.sleep(1)
+            self.ready = time.monotonic()
+            return True
+
+        def work(self, input_items, output_items):
+            return len(input_items[0])
+
+    graph, throttle, sink = Graph(), blocks.throttle(8, RATE), SlowStarter("slow", [np.complex64], None)
+    graph.row(gocuda.sig_source_c(RATE, analog.GR_COS_WAVE, 1000, 1), blocks.copy(8), throttle, sink)
+    graph.start()
+    until(lambda: throttle.nitems_written(0) > RATE / 2)
+    assert throttle.nitems_written(0) <= RATE * (time.monotonic() - sink.ready) + STOCK_BUFFER
