@@ -22,7 +22,7 @@ inline Blocks throttles_behind_twins(const Blocks &blocks) {
   return throttles;
 }
 
-// A throttle's start does nothing else, and is as safe in a running flowgraph as its setter.
+// A throttle's start does nothing else. It takes no lock, so this must come before the twins give any item.
 inline void restart_clocks(const Blocks &throttles) {
   for (const gr::block_sptr &throttle : throttles) throttle->start();
 }

@@ -155,7 +155,8 @@ func (l *Lender) Next(index, published int64) (mapped [][]byte, bytes int64, err
 		var length int64
 		length, loans = adjoining(loans)
 		length = min(length, most-bytes)
-		// What is left of the piece must be enough for a copy too, or it would be read, and go up alone.
+		// What is left of the piece must be enough for a copy too, or it would be read, and go up alone. A first part
+		// gives way for that only if it stays enough itself.
 		memory := first.piece.memory[first.offset-first.piece.offset:]
 		if left := int64(len(memory)) - length; 0 < left && left < least && (mapped != nil || length >= 2*least) {
 			length -= least - left

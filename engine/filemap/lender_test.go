@@ -268,6 +268,18 @@ func TestAShortFileIsNeverLocked(t *testing.T) {
 	}
 }
 
+func TestAFileThatIsJustLongEnoughIsLocked(t *testing.T) {
+	for _, r := range []Recording{{Items: leastPass, ItemBytes: 1, Repeats: true}, {Items: nearest*testPiece + 1, ItemBytes: 1}} {
+		s := newStream(t, false)
+		s.open(r)
+		s.maps()
+		s.run(testPiece)
+		s.threads.Wait()
+		require.Positive(t, s.card.locks.Load())
+		s.Close()
+	}
+}
+
 func TestAFileThatIsCutDuringACopyGivesAnError(t *testing.T) {
 	s := newStream(t, true)
 	s.open(Recording{Items: 4 * testPiece, ItemBytes: 1})
