@@ -40,6 +40,8 @@ type window struct {
 
 	// most bounds the memory that the items take.
 	most int64
+	// A linked window stays within stock's buffer until its readers have taken more than stock's could hold downstream.
+	stock, downstream int64
 
 	// The rate is measured over intervals. The last ended at since, when takenSince items had been taken.
 	since      time.Time
@@ -82,7 +84,7 @@ func (w *window) observe(now time.Time, taken, caution int64) {
 	var slowStart int64
 	switch w.reader {
 	case linkedTwins:
-		slowStart = taken / (2 * caution)
+		slowStart = min(taken/(2*caution), max(w.stock, taken-w.downstream))
 	case otherTwins:
 		slowStart = taken / min(caution, 4)
 	case stockBlocks:
@@ -180,6 +182,28 @@ func (isl *island) sizeWindows() {
 			}
 			if n.ops != nil {
 				out.op().Slack = floor * out.port.Width
+			}
+		}
+	}
+	for i := len(isl.nodes) - 1; i >= 0; i-- {
+		for _, out := range isl.nodes[i].outputs {
+			out.countDownstream()
+		}
+	}
+}
+
+// countDownstream notes how many of the output's items stock's buffers would hold beyond its readers. That is known only
+// where blocks that keep the rate lead to a stock block. It must have run for those blocks.
+func (o *output) countDownstream() {
+	w := &o.window
+	if w.stock = stockBufferBytes / o.port.Bytes(); w.reader == stockBlocks {
+		w.downstream = w.stock
+	}
+	for _, in := range o.links {
+		reader := in.node.first
+		for _, next := range in.node.outputs {
+			if next.window.downstream > 0 && reader.Rate.In == reader.Rate.Out && reader.DataDependent.Slots == 0 {
+				w.downstream = max(w.downstream, next.window.stock+next.window.downstream)
 			}
 		}
 	}

@@ -26,3 +26,19 @@ func TestAWindowFollowsTheRateThatItsReadersKeepUp(t *testing.T) {
 	take(1_000_000, 10*time.Millisecond)
 	assert.EqualValues(t, 50_000, take(1_000_000, 10*time.Millisecond), "the buffer bounds it")
 }
+
+// An island is calm while it waits for its device, before any sink has shown its pace.
+func TestACalmChainBeforeAStalledSinkHoldsNoMoreThanStocks(t *testing.T) {
+	const stock, links = 8192, 6
+	taken := int64(2 * stock)
+	for behind := range int64(links) {
+		w := newWindow(stock/8, 1<<20, links+1)
+		w.stock, w.downstream = stock, (behind+2)*stock
+		w.observe(w.since, taken, 1)
+		taken = w.limit(1)
+
+		w.observe(w.since, 100*stock, 1)
+		assert.EqualValues(t, 50*stock, w.size, "once items have gone through, it grows")
+	}
+	assert.EqualValues(t, (links+2)*stock, taken)
+}
